@@ -1,0 +1,49 @@
+"""xhlo reads the MLIR that TensorFlow and JAX print, rewrites it, and runs it at every level."""
+
+# Everything is imported on first use: xDSL loads this package in every run of its own tools.
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .compiler.api import apply as apply
+    from .compiler.api import compile as compile
+    from .compiler.api import load as load
+    from .compiler.program import Program as Program
+    from .dialects.errors import Error as Error
+    from .dialects.text.reader import parse as parse
+    from .dialects.text.writer import to_text as to_text
+    from .dialects.values import defined_by as defined_by
+    from .rewrites.builder import Builder as Builder
+    from .rewrites.rules import Declined as Declined
+    from .rewrites.rules import Outcome as Outcome
+    from .rewrites.rules import rule as rule
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Builder": "rewrites.builder",
+    "Declined": "rewrites.rules",
+    "Error": "dialects.errors",
+    "Outcome": "rewrites.rules",
+    "Program": "compiler.program",
+    "apply": "compiler.api",
+    "compile": "compiler.api",
+    "defined_by": "dialects.values",
+    "load": "compiler.api",
+    "parse": "dialects.text.reader",
+    "rule": "rewrites.rules",
+    "to_text": "dialects.text.writer",
+}
+__all__ = list(_HOMES)  # pyright: ignore[reportUnsupportedDunderAll]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, "__version__"]

@@ -1,0 +1,1 @@
+"""Indexing maps: which elements of its operands each element of a result depends on."""

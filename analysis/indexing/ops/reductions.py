@@ -1,0 +1,29 @@
+"""Maps of the ops that combine whole axes."""
+
+from ....dialects import mhlo
+from ....dialects.affine import variables_for
+from ....dialects.permutation import Permutation
+from ....dialects.tensors import other_axes, shape_of
+from ..maps import IndexingMap
+from ..table import index_map, indexing, result_index
+
+
+@indexing(mhlo.ReduceOp)
+def reduce(op: mhlo.ReduceOp) -> list[IndexingMap]:
+    shape, axes = shape_of(op.inputs[0]), sorted(op.dimensions)
+    d, s = result_index(op), variables_for((shape[axis] for axis in axes), "s")
+    subscripts = Permutation.sorting([*other_axes(len(shape), axes), *axes]).apply(d + s)
+    return [index_map(d, subscripts, s)] * len(op.inputs) + [index_map(d, ())] * len(op.inputs)
+
+
+@indexing(mhlo.DotLike)
+def dot(op: mhlo.DotLike) -> list[IndexingMap]:
+    (lhs, rhs), d = op.axes, result_index(op)
+    s = variables_for((shape_of(op.lhs)[axis] for axis in lhs.contracting), "s")
+    batch, free = d[: len(lhs.batch)], d[len(lhs.batch) :]
+    return [
+        index_map(
+            d, Permutation.sorting(x.batch + x.free + x.contracting).apply(batch + own + s), s
+        )
+        for x, own in ((lhs, free[: len(lhs.free)]), (rhs, free[len(lhs.free) :]))
+    ]

@@ -1,0 +1,30 @@
+"""The one home of each op's output-to-input maps."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from xdsl.ir import Operation
+
+from ...dialects.affine import Expr, Var, variables_for
+from ...dialects.discovery import OpTable
+from ...dialects.tensors import shape_of
+from .maps import IndexingMap
+
+OPERAND_MAPS = OpTable[Callable[[Any], Sequence[IndexingMap]]](f"{__package__}.ops")
+indexing = OPERAND_MAPS.row
+
+
+def operand_maps(op: Operation) -> Sequence[IndexingMap] | None:
+    """For each operand, the map from an index of the result; `None` if the op has no maps."""
+    maps = OPERAND_MAPS.get(type(op))
+    return None if maps is None else maps(op)
+
+
+def result_index(op: Operation) -> tuple[Var, ...]:
+    return variables_for(shape_of(op.results[0]))
+
+
+def index_map(
+    dimensions: tuple[Var, ...], results: Iterable[Expr | Var | int], ranges: tuple[Var, ...] = ()
+) -> IndexingMap:
+    return IndexingMap(dimensions, tuple(map(Expr.of, results)), ranges)

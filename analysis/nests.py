@@ -1,0 +1,154 @@
+"""What a loop nest reads, writes and accumulates."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from xdsl.dialects import arith
+from xdsl.ir import Operation, SSAValue
+
+from ..dialects import loop
+from ..dialects.affine import Expr, Var, linearize
+from ..dialects.tensors import shape_of, size_of
+from ..dialects.values import defined_by
+
+COMBINERS = {
+    "arith.addf": "add",
+    "arith.addi": "add",
+    "complex.add": "add",
+    "arith.mulf": "multiply",
+    "arith.muli": "multiply",
+    "complex.mul": "multiply",
+    "arith.maximumf": "maximum",
+    "arith.maxsi": "maximum",
+    "arith.minimumf": "minimum",
+    "arith.minsi": "minimum",
+    "arith.andi": "and",
+    "arith.ori": "or",
+    "arith.xori": "xor",
+}
+"""The scalar ops that may be applied in any order."""
+
+
+@dataclass(frozen=True)
+class Access:
+    op: loop.AccessOp
+    subscripts: tuple[Expr, ...]
+
+    @cached_property
+    def address(self) -> Expr:
+        """The element's position in the flat buffer."""
+        return linearize(self.subscripts, shape_of(self.op.target))
+
+    @property
+    def storage(self) -> SSAValue:
+        return loop.storage_of(self.op.target)
+
+    @property
+    def unproven(self) -> list[tuple[Expr, int]]:
+        """The subscripts whose bounds do not show them to be in range, each with its size."""
+        pairs = zip(self.subscripts, shape_of(self.op.target), strict=True)
+        return [(expr, size) for expr, size in pairs if expr.low < 0 or expr.high >= size]
+
+
+@dataclass(frozen=True)
+class Accumulation:
+    """`buffer[i] = combine(buffer[i], term)`, with no other access to that buffer in the nest."""
+
+    store: loop.StoreOp
+    load: loop.LoadOp
+    combine: Operation
+    term: SSAValue
+
+    @property
+    def combiner(self) -> str:
+        return COMBINERS[self.combine.name]
+
+    @property
+    def product(self) -> Operation | None:
+        """The multiplication whose results are summed, if this is a sum of products."""
+        op = self.term.owner
+        is_product = isinstance(op, Operation) and COMBINERS.get(op.name) == "multiply"
+        if is_product and self.combiner == "add" and self.term.has_one_use():
+            return op if isinstance(op, Operation) and op.parent is self.store.parent else None
+        return None
+
+
+class Nest:
+    """The facts about the ops directly inside one nest."""
+
+    def __init__(self, op: loop.NestOp) -> None:
+        self.op, self.variables = op, loop.Variables()
+        self.axes: list[Var] = [self.variables.of(argument) for argument in op.body.block.args]
+        kinds = [axis.kind for axis in op.axes]
+        self.reduced = [v for v, kind in zip(self.axes, kinds, strict=True) if kind == loop.REDUCE]
+        self.accesses: dict[Operation, Access] = {
+            inner: Access(inner, inner.subscripts(self.variables))
+            for inner in op.body.ops
+            if isinstance(inner, loop.AccessOp)
+        }
+        self.stores = [inner for inner in self.accesses if isinstance(inner, loop.StoreOp)]
+
+    @property
+    def iterations(self) -> int:
+        return math.prod(axis.extent for axis in self.axes)
+
+    @property
+    def is_perfect(self) -> bool:
+        """Whether the body is only loads, stores and arithmetic."""
+        structural = loop.AllocOp | loop.ConstantOp | loop.ViewOp | loop.LibraryOp
+        return not any(op.regions or isinstance(op, structural) for op in self.op.body.ops)
+
+    @cached_property
+    def access_counts(self) -> Counter[SSAValue]:
+        return Counter(access.storage for access in self.accesses.values())
+
+    @cached_property
+    def accumulations(self) -> dict[Operation, Accumulation]:
+        """By store."""
+        found = ((store, self._accumulation(store)) for store in self.stores)
+        return {store: accumulation for store, accumulation in found if accumulation}
+
+    def _accumulation(self, store: loop.StoreOp) -> Accumulation | None:
+        combine, written = store.value.owner, self.accesses[store]
+        if not isinstance(combine, Operation) or combine.name not in COMBINERS:
+            return None
+        if self.access_counts[written.storage] != 2 or not store.value.has_one_use():
+            return None
+        for old, term in combine.operands, reversed(combine.operands):
+            load = defined_by(old, loop.LoadOp)
+            if load is not None and load in self.accesses and old.has_one_use():
+                read = self.accesses[load]
+                if (read.storage, read.address) == (written.storage, written.address):
+                    return Accumulation(store, load, combine, term)
+        return None
+
+    def covers(self, store: loop.StoreOp) -> bool:
+        """Whether the parallel axes visit each element of the stored buffer exactly once."""
+        address = self.accesses[store].address
+        moving = [axis for axis in self.axes if axis not in self.reduced and axis.extent > 1]
+        stride = 1
+        for axis in sorted(moving, key=address.coefficient):
+            if address.coefficient(axis) != stride:
+                return False
+            stride *= axis.extent
+        is_plain = all(atom in moving or atom.low == atom.high == 0 for atom, _ in address.terms)
+        is_whole = stride == size_of(store.buffer) and address.constant == 0
+        return is_plain and is_whole and self.iterations > 0 and not store.is_masked
+
+
+def filled_before(nest: Nest) -> tuple[loop.NestOp, arith.ConstantOp] | None:
+    """The nest just before, if all that it does is to give this one's accumulator a constant."""
+    previous = nest.op.prev_op
+    if not isinstance(previous, loop.NestOp) or len(previous.body.block.ops) != 2:
+        return None
+    constant, store = previous.body.ops
+    if not isinstance(constant, arith.ConstantOp) or not isinstance(store, loop.StoreOp):
+        return None
+    if len(nest.stores) != 1 or not nest.accumulations or not nest.is_perfect:
+        return None
+    (own,) = nest.stores
+    same_buffer = own.buffer is store.buffer and store.value is constant.result
+    is_whole = same_buffer and nest.covers(own) and Nest(previous).covers(store)
+    return (previous, constant) if is_whole else None

@@ -1,0 +1,1 @@
+"""Pipelines, specialising on arguments, and choosing an engine."""

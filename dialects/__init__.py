@@ -1,0 +1,1 @@
+"""What programs are: the dialects, their types and attributes, and their text."""

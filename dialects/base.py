@@ -1,0 +1,180 @@
+"""What every op on tensors shares: one shape rule that builds, verifies and refines it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Protocol, Self, TypeAlias, TypeVar
+
+from xdsl.ir import Attribute, Dialect, Operation, OpResult, Region, SSAValue, SSAValues
+from xdsl.irdl import (
+    AnyAttr,
+    IRDLOperation,
+    OptPropertyDef,
+    irdl_op_definition,
+    result_def,
+    traits_def,
+)
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+from xdsl.traits import MemoryEffect, Pure
+
+from .properties import ELEMENTS, Prop, prop
+from .tensors import NotKnown, element_of, is_tensor, meet, require
+
+Types: TypeAlias = Attribute | Sequence[Attribute]
+OpT = TypeVar("OpT", bound="TensorOp")
+
+
+class Syntax(Protocol):
+    """An op's custom syntax: all that follows its name."""
+
+    def parse(self, parser: Parser, kind: "type[TensorOp]") -> "TensorOp": ...
+
+    def print(self, printer: Printer, op: Any) -> None: ...
+
+
+class TensorOp(IRDLOperation):
+    PROPS: ClassVar[Mapping[str, Prop]] = {}
+    SYNTAX: ClassVar[Syntax | None] = None
+    HAS_EFFECTS: ClassVar[bool] = False
+    """Whether the op must run even when nothing uses its results."""
+    ONLY_TENSORS: ClassVar[bool] = True
+    """False for the ops that also take or give tuples, tokens or scalars."""
+    RESULT_NAME: ClassVar[str | None] = None
+    """The name that MLIR prints for the result in place of a number."""
+
+    def infer(self) -> Types:
+        """Check the op, and say all that its operands and properties imply about its results.
+
+        It runs before the results exist when the op is built without a type.
+        """
+        raise NotImplementedError(self.name)
+
+    @classmethod
+    def make(
+        cls,
+        *operands: SSAValue,
+        type: Types | None = None,
+        regions: Sequence[Region] = (),
+        **properties: object,
+    ) -> Self:
+        """Build the op from Python values. `type` is needed only where `infer` cannot tell."""
+        encoded = {
+            cls.PROPS[name].key: cls.PROPS[name].codec.encode(value)
+            for name, value in properties.items()
+            if value is not None
+        }
+        op = cls.create(operands=operands, properties=encoded, regions=regions)
+        try:
+            types = _listed(op.infer() if type is None else type)
+        except Exception:
+            op.drop_all_references()
+            raise
+        op.results = SSAValues(OpResult(type, op, i) for i, type in enumerate(types))
+        return op
+
+    def inferred_types(self) -> Sequence[Attribute]:
+        """The declared result types, refined by what `infer` knows."""
+        declared = self.result_types
+        try:
+            inferred = _listed(self.infer())
+        except NotKnown:
+            return declared
+        counts = len(inferred), len(declared)
+        require(counts[0] == counts[1], "expects {} results, but has {}", *counts)
+        refined: list[Attribute] = []
+        for actual, expected in zip(declared, inferred, strict=True):
+            met = meet(actual, expected)
+            require(met is not None, "expects result type {}, but has {}", expected, actual)
+            refined.append(met or actual)
+        return refined
+
+    def refine_types(self) -> None:
+        for result, type in zip(self.results, self.inferred_types(), strict=True):
+            retype(result, type)
+
+    def declared_element(self, default: Attribute) -> Attribute:
+        """For ops that may choose their result's element type."""
+        return element_of(self.results[0]) if self.results else default
+
+    def verify_(self) -> None:
+        for name in self.PROPS:
+            getattr(self, name)
+        if self.ONLY_TENSORS:
+            for value in (*self.operands, *self.results):
+                require(is_tensor(value), "expects a tensor, but got {}", value)
+        self.inferred_types()
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        if cls.SYNTAX is None:
+            parser.raise_error(f"'{cls.name}' has no custom syntax; quote its name")
+        return cls.SYNTAX.parse(parser, cls)  # pyright: ignore[reportReturnType]
+
+
+class ConstantLike(TensorOp):
+    result = result_def()
+    value = prop(ELEMENTS)
+
+    def infer(self) -> Types:
+        return self.value.type
+
+
+class IdentityLike(TensorOp):
+    """An op whose results have the values of its operands."""
+
+    def infer(self) -> Types:
+        return self.operand_types
+
+
+class Elementwise(TensorOp):
+    """An op whose result at an index depends only on its operands at that index."""
+
+
+def retype(value: SSAValue, type: Attribute) -> None:
+    """Change a type in place. xDSL's way makes a new value, which every table would lose."""
+    value._type = type
+
+
+def _listed(types: Types) -> Sequence[Attribute]:
+    return [types] if isinstance(types, Attribute) else types
+
+
+def _print_custom(op: TensorOp, printer: Printer) -> None:
+    assert op.SYNTAX is not None
+    op.SYNTAX.print(printer, op)
+
+
+def define(name: str, **settings: object) -> Callable[[type[OpT]], type[OpT]]:
+    """Define an op through xDSL's IRDL. `syntax=x` sets the class's `SYNTAX`, and so on."""
+
+    def decorate(cls: type[OpT]) -> type[OpT]:
+        cls.name = name
+        irdl_op_definition(cls)
+        for key, value in settings.items():
+            assert hasattr(cls, key.upper()), f"{name} has no setting '{key}'"
+            setattr(cls, key.upper(), value)
+        fields = {key: x for base in reversed(cls.__mro__) for key, x in vars(base).items()}
+        cls.PROPS = {key: field for key, field in fields.items() if isinstance(field, Prop)}
+        definition = cls.get_irdl_definition()
+        for field in cls.PROPS.values():
+            definition.properties[field.key] = OptPropertyDef(AnyAttr())
+        if not (cls.HAS_EFFECTS or definition.regions or cls.has_trait(MemoryEffect)):
+            cls.traits = traits_def(*cls.traits, Pure())
+        if cls.SYNTAX is not None and not getattr(cls, "GENERIC_IN_MHLO", False):
+            cls.print = _print_custom  # pyright: ignore[reportAttributeAccessIssue]
+        return cls
+
+    return decorate
+
+
+def member(family: type[OpT], name: str, **settings: object) -> type[OpT]:
+    """Define an op that differs from the rest of its family only in its settings."""
+    words = Dialect.split_name(name)[1].split("_")
+    class_name = "".join(word[0].upper() + word[1:] for word in words) + "Op"
+    cls: Any = type(class_name, (family,), {"__module__": family.__module__})
+    return define(name, **settings)(cls)
+
+
+def ops_in(namespace: Mapping[str, object], dialect: str) -> list[type[Operation]]:
+    """The ops of a dialect that a module defines or imports."""
+    classes = (x for x in namespace.values() if isinstance(x, type) and issubclass(x, Operation))
+    return [cls for cls in classes if vars(cls).get("name", "").startswith(f"{dialect}.")]

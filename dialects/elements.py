@@ -1,0 +1,125 @@
+"""Element types: their kinds, and the NumPy dtypes that hold them."""
+
+from enum import Flag, auto
+from functools import cache
+from typing import Any, TypeAlias
+
+import ml_dtypes
+import numpy as np
+from xdsl.dialects import builtin
+from xdsl.dialects.builtin import ComplexType, IndexType, IntegerType, Signedness, f32, f64, i1
+from xdsl.ir import Attribute
+
+from .errors import Error
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+
+index = IndexType()
+complex64 = ComplexType(f32)
+complex128 = ComplexType(f64)
+
+
+class Kind(Flag):
+    BOOL = auto()
+    SIGNED = auto()
+    UNSIGNED = auto()
+    FLOAT = auto()
+    COMPLEX = auto()
+    OTHER = auto()
+    """Strings, resources and the like, which xhlo carries but does not compute with."""
+
+    INTEGER = SIGNED | UNSIGNED
+    BITS = BOOL | INTEGER
+    REAL = INTEGER | FLOAT
+    INEXACT = FLOAT | COMPLEX
+    NUMBER = INTEGER | INEXACT
+    ANY = BOOL | NUMBER
+
+    def __str__(self) -> str:
+        return " or ".join(str(kind.name).lower() for kind in self)
+
+
+def integer_type(bits: int, *, unsigned: bool = False) -> IntegerType:
+    return IntegerType(bits, Signedness.UNSIGNED if unsigned else Signedness.SIGNLESS)
+
+
+def _numpy_type(name: str) -> np.dtype[Any]:
+    return np.dtype(getattr(ml_dtypes, name, name))
+
+
+_INTEGER_WIDTHS = (2, 4, 8, 16, 32, 64)
+_FLOATS = {
+    builtin.f4E2M1FN: "float4_e2m1fn",
+    builtin.f6E2M3FN: "float6_e2m3fn",
+    builtin.f6E3M2FN: "float6_e3m2fn",
+    builtin.f8E3M4: "float8_e3m4",
+    builtin.f8E4M3: "float8_e4m3",
+    builtin.f8E4M3B11FNUZ: "float8_e4m3b11fnuz",
+    builtin.f8E4M3FN: "float8_e4m3fn",
+    builtin.f8E4M3FNUZ: "float8_e4m3fnuz",
+    builtin.f8E5M2: "float8_e5m2",
+    builtin.f8E5M2FNUZ: "float8_e5m2fnuz",
+    builtin.f8E8M0FNU: "float8_e8m0fnu",
+    builtin.bf16: "bfloat16",
+    builtin.f16: "float16",
+    f32: "float32",
+    f64: "float64",
+}
+_ROWS: list[tuple[Attribute, Kind, str]] = [
+    (i1, Kind.BOOL, "bool"),
+    *((integer_type(n), Kind.SIGNED, f"int{n}") for n in _INTEGER_WIDTHS),
+    *((integer_type(n, unsigned=True), Kind.UNSIGNED, f"uint{n}") for n in _INTEGER_WIDTHS),
+    *((element, Kind.FLOAT, name) for element, name in _FLOATS.items()),
+    (complex64, Kind.COMPLEX, "complex64"),
+    (complex128, Kind.COMPLEX, "complex128"),
+    (index, Kind.SIGNED, "int64"),
+]
+_KINDS = {element: kind for element, kind, _ in _ROWS}
+_DTYPES = {element: _numpy_type(name) for element, _, name in _ROWS}
+_ELEMENTS = {dtype: element for element, dtype in reversed(_DTYPES.items())}
+
+
+def kind_of(element: Attribute) -> Kind:
+    return _KINDS.get(element, Kind.OTHER)
+
+
+def dtype_of(element: Attribute) -> np.dtype[Any]:
+    if (dtype := _DTYPES.get(element)) is None:
+        raise Error(f"values of type {element} cannot be computed with")
+    return dtype
+
+
+def element_for(dtype: np.dtype[Any]) -> Attribute:
+    if (element := _ELEMENTS.get(dtype)) is None:
+        raise Error(f"the NumPy type {dtype} has no MLIR element type")
+    return element
+
+
+@cache
+def bits_of(element: Attribute) -> int:
+    if isinstance(element, ComplexType):
+        return 2 * bits_of(element.element_type)
+    return getattr(element, "bitwidth", 64)
+
+
+def real_type(element: Attribute) -> Attribute:
+    """The type of a complex number's parts. Any other type is its own."""
+    return element.element_type if isinstance(element, ComplexType) else element
+
+
+def compute_type(element: Attribute) -> Attribute:
+    """The type in which arithmetic runs before its result is rounded back."""
+    return f32 if kind_of(element) is Kind.FLOAT and bits_of(element) < 32 else element
+
+
+@cache
+def value_range(element: Attribute) -> tuple[float, float]:
+    """The least and greatest values, which are the identities of maximum and minimum."""
+    dtype, kind = dtype_of(element), kind_of(element)
+    if kind is Kind.BOOL:
+        return False, True
+    if kind in Kind.INTEGER:
+        return int(ml_dtypes.iinfo(dtype).min), int(ml_dtypes.iinfo(dtype).max)
+    if np.isinf(np.array(np.inf).astype(dtype)):
+        return -np.inf, np.inf
+    return float(ml_dtypes.finfo(dtype).min), float(ml_dtypes.finfo(dtype).max)

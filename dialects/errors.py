@@ -1,0 +1,131 @@
+"""Errors, and how they point into the program's text."""
+
+import difflib
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Self
+
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    CallSiteLoc,
+    FileLineColLoc,
+    FusedLoc,
+    NameLoc,
+    UnregisteredOp,
+)
+from xdsl.ir import Attribute, Operation
+
+_KEPT_COLUMNS = 4000
+_SHOWN_COLUMNS = 200
+
+
+class SourceName(str):
+    """A file's name that carries its lines, so that any location in it can quote them."""
+
+    lines: Sequence[str] = ()
+    first_line: int = 1
+
+    @classmethod
+    def of(cls, name: str, text: str, first_line: int = 1) -> Self:
+        source = cls(name)
+        source.lines, source.first_line = list(_clipped_lines(text)), first_line
+        return source
+
+
+def _clipped_lines(text: str) -> Iterator[str]:
+    """Clipping lets go of a model's weights, which are most of its text."""
+    start = 0
+    while start <= len(text):
+        end = text.find("\n", start)
+        end = len(text) if end < 0 else end
+        yield text[start : min(end, start + _KEPT_COLUMNS)].rstrip("\r")
+        start = end + 1
+
+
+class Position(NamedTuple):
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+    def excerpt(self) -> list[str]:
+        """The source line and a caret under the column, if the text is at hand."""
+        if not isinstance(self.file, SourceName):
+            return []
+        row = self.line - self.file.first_line
+        if not 0 <= row < len(self.file.lines):
+            return []
+        line, caret = self.file.lines[row], self.column - 1
+        if caret > len(line):
+            return [line[:_SHOWN_COLUMNS] + "...", "^"]
+        if caret > _SHOWN_COLUMNS - 20:
+            line, caret = "..." + line[caret - 60 :], 63
+        if len(line) > _SHOWN_COLUMNS:
+            line = line[:_SHOWN_COLUMNS] + "..."
+        return [line, "".join(c if c == "\t" else " " for c in line[:caret]) + "^"]
+
+
+def positions_in(location: Attribute) -> Iterator[Position]:
+    """Every file position in a location: the op's own text first, then callees before callers."""
+    pending, seen = [location], set[int]()
+    while pending:
+        location = pending.pop()
+        if id(location) in seen:
+            continue
+        seen.add(id(location))
+        match location:
+            case FileLineColLoc(filename=file, line=line, column=column):
+                yield Position(file.data, line.data, column.data)
+            case FusedLoc(locations=ArrayAttr(data=parts)):
+                pending.extend(reversed(parts))
+            case CallSiteLoc(callee=callee, caller=caller):
+                pending += [caller, callee]
+            case NameLoc(location=inner):
+                pending.append(inner)
+
+
+def position_of(op: Operation) -> Position | None:
+    """Where the op, or failing that the nearest op around it, was read from."""
+    around: Operation | None = op
+    while around is not None:
+        if position := next(positions_in(around.location), None):
+            return position
+        around = around.parent_op()
+    return None
+
+
+def name_of(op: Operation) -> str:
+    return op.op_name.data if isinstance(op, UnregisteredOp) else op.name
+
+
+class Error(Exception):
+    """The base of every error that xhlo reports. It prints as an MLIR diagnostic."""
+
+    def __init__(
+        self, message: str, at: Operation | Position | None = None, notes: Sequence[str] = ()
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.position = position_of(at) if isinstance(at, Operation) else at
+        self.notes = list(notes)
+
+    def __str__(self) -> str:
+        prefix = f"{self.position}: " if self.position else ""
+        excerpt = self.position.excerpt() if self.position else []
+        notes = [f"note: {note}" for note in self.notes]
+        return "\n".join([f"{prefix}error: {self.message}", *excerpt, *notes])
+
+
+class UsageError(Error):
+    """The request is wrong, not the program: an unknown pass, option or engine."""
+
+
+def op_error(op: Operation, message: str, notes: Sequence[str] = ()) -> Error:
+    return Error(f"'{name_of(op)}' op {message}", op, notes)
+
+
+def suggestion(mistyped: str, known: Iterable[str]) -> str:
+    """The tail of a message about an unknown name."""
+    close = difflib.get_close_matches(mistyped, list(known), n=1)
+    return f"; did you mean '{close[0]}'?" if close else ""

@@ -1,0 +1,283 @@
+"""Loads, stores and index arithmetic: the ops that apply an affine map to index values."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Self
+
+from xdsl.dialects.builtin import AffineMapAttr, i1
+from xdsl.ir import Attribute, SSAValue
+from xdsl.ir.affine import AffineMap
+from xdsl.irdl import (
+    IRDLOperation,
+    irdl_op_definition,
+    operand_def,
+    prop_def,
+    result_def,
+    traits_def,
+    var_operand_def,
+)
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+from xdsl.traits import Pure
+
+from ..affine import Expr, Var, from_xdsl, to_xdsl
+from ..elements import index
+from ..tensors import element_of, reject, require, shape_of
+from .buffers import is_buffer, register_type, require_buffer, require_writable, storage_of
+from .nests import PARALLEL, NestOp, Variables
+
+
+def _encode(exprs: Sequence[Expr], variables: Variables) -> tuple[AffineMapAttr, list[SSAValue]]:
+    attr, used = _map_for(tuple(exprs))
+    return attr, [variables.value(variable) for variable in used]
+
+
+@lru_cache(maxsize=4096)
+def _map_for(exprs: tuple[Expr, ...]) -> tuple[AffineMapAttr, list[Var]]:
+    used = list(dict.fromkeys(variable for expr in exprs for variable in expr.variables()))
+    return AffineMapAttr(AffineMap(len(used), 0, tuple(to_xdsl(e, used) for e in exprs))), used
+
+
+@lru_cache(maxsize=4096)
+def _apply(map: AffineMap, variables: tuple[Var, ...]) -> tuple[Expr, ...]:
+    return tuple(from_xdsl(result, [v.expr for v in variables]) for result in map.results)
+
+
+def _parse_subscripts(parser: Parser) -> tuple[AffineMapAttr, Sequence[SSAValue]]:
+    map, operands = parser.parse_affine_map_of_ssa_ids()
+    as_dimensions = AffineMap.identity(len(operands)).results
+    results = (e.replace_dims_and_symbols(as_dimensions, as_dimensions) for e in map.results)
+    return AffineMapAttr(AffineMap(len(operands), 0, tuple(results))), operands
+
+
+class MapOp(IRDLOperation):
+    map = prop_def(AffineMapAttr)
+
+    @property
+    def indices(self) -> Sequence[SSAValue]:
+        raise NotImplementedError
+
+    def subscripts(self, variables: Variables) -> tuple[Expr, ...]:
+        return _apply(self.map.data, tuple(map(variables.of, self.indices)))
+
+    def print_subscripts(self, printer: Printer) -> None:
+        unbounded = tuple(Var("d", i) for i in range(len(self.indices)))
+        exprs = _apply(self.map.data, unbounded)
+        text = ", ".join(expr.spell(lambda variable: f"@{variable.position}@") for expr in exprs)
+        for i, piece in enumerate(f"[{text}]".split("@")):
+            if i % 2:
+                printer.print_ssa_value(self.indices[int(piece)])
+            else:
+                printer.print_string(piece)
+
+    def checked_subscripts(self, variables: Variables, count: int) -> tuple[Expr, ...]:
+        map = self.map.data
+        fits = len(self.indices) == map.num_dims and all(x.type == index for x in self.indices)
+        require(fits, "expects {} index operands, but got {}", map.num_dims, self.indices)
+        require(
+            len(map.results) == count, "expects {} subscripts, but has {}", count, len(map.results)
+        )
+        try:
+            return self.subscripts(variables)
+        except ValueError as failure:
+            reject("{}", failure)
+
+
+class AccessOp(MapOp):
+    @property
+    def target(self) -> SSAValue:
+        raise NotImplementedError
+
+    @property
+    def is_masked(self) -> bool:
+        return False
+
+    def enclosing_nests(self) -> list[NestOp]:
+        nests, op = [], self.parent_op()
+        while op is not None:
+            nests += [op] if isinstance(op, NestOp) else []
+            op = op.parent_op()
+        return nests[::-1]
+
+    def verify_access(self, value: SSAValue) -> None:
+        require_buffer(self.target)
+        expected, shape = register_type(element_of(self.target)), shape_of(self.target)
+        require(value.type == expected, "expects a value of type {}, but has {}", expected, value)
+        subscripts = self.checked_subscripts(Variables(), len(shape))
+        for axis, (expr, size) in enumerate(zip(subscripts, shape, strict=True)):
+            if expr.low >= 0 and expr.high < size:
+                continue
+            # Bounds are exact only for linear subscripts; the engines check the rest as they run.
+            is_exact = expr.is_linear and all(v.kind == "d" for v in expr.variables())
+            runs = all(axis.extent for nest in self.enclosing_nests() for axis in nest.axes)
+            template = "subscript {} spans [{}, {}], which is outside {}"
+            is_outside = is_exact and runs and not self.is_masked
+            require(not is_outside, template, axis, expr.low, expr.high, self.target)
+
+    def print_tail(self, printer: Printer) -> None:
+        printer.print_op_attributes(self.attributes)
+        printer.print_string(" : ")
+        printer.print_attribute(self.target.type)
+
+
+def _parse_tail(parser: Parser) -> tuple[dict[str, Attribute], Attribute]:
+    attributes = parser.parse_optional_attr_dict()
+    parser.parse_punctuation(":")
+    start, type = parser.pos, parser.parse_type()
+    if not is_buffer(type):
+        parser.raise_error(f"expected a memref type, but got {type}", start)
+    return attributes, type
+
+
+@irdl_op_definition
+class LoadOp(AccessOp):
+    """`%x = loop.load %a[%i * 2 + %k, %j] : memref<9x5xf32>`"""
+
+    name = "loop.load"
+    buffer = operand_def()
+    index_operands = var_operand_def()
+    result = result_def()
+
+    @classmethod
+    def of(cls, buffer: SSAValue, subscripts: Sequence[Expr], variables: Variables) -> Self:
+        return cls._create(buffer, *_encode(subscripts, variables))
+
+    @classmethod
+    def _create(cls, buffer: SSAValue, map: AffineMapAttr, indices: Sequence[SSAValue]) -> Self:
+        type = register_type(element_of(buffer))
+        return cls.create(operands=[buffer, *indices], result_types=[type], properties={"map": map})
+
+    @property
+    def target(self) -> SSAValue:
+        return self.operands[0]
+
+    @property
+    def indices(self) -> Sequence[SSAValue]:
+        return self.operands[1:]
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        buffer, subscripts = parser.parse_unresolved_operand(), _parse_subscripts(parser)
+        attributes, type = _parse_tail(parser)
+        op = cls._create(parser.resolve_operand(buffer, type), *subscripts)
+        op.attributes = attributes
+        return op
+
+    def print(self, printer: Printer) -> None:
+        printer.print_string(" ")
+        printer.print_ssa_value(self.buffer)
+        self.print_subscripts(printer)
+        self.print_tail(printer)
+
+    def verify_(self) -> None:
+        self.verify_access(self.result)
+
+
+@irdl_op_definition
+class StoreOp(AccessOp):
+    """`loop.store %x, %a[%i, %j] if %inside : memref<9x5xf32>`; the mask is optional."""
+
+    name = "loop.store"
+    value = operand_def()
+    buffer = operand_def()
+    indices_and_mask = var_operand_def()
+
+    @classmethod
+    def of(
+        cls,
+        value: SSAValue,
+        buffer: SSAValue,
+        subscripts: Sequence[Expr],
+        variables: Variables,
+        mask: SSAValue | None = None,
+    ) -> Self:
+        map, indices = _encode(subscripts, variables)
+        operands = [value, buffer, *indices, *([mask] if mask else [])]
+        return cls.create(operands=operands, properties={"map": map})
+
+    @property
+    def target(self) -> SSAValue:
+        return self.operands[1]
+
+    @property
+    def indices(self) -> Sequence[SSAValue]:
+        return self.operands[2 : 2 + self.map.data.num_dims]
+
+    @property
+    def mask(self) -> SSAValue | None:
+        return self.operands[-1] if self.is_masked else None
+
+    @property
+    def is_masked(self) -> bool:
+        return len(self.operands) > 2 + self.map.data.num_dims
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        value = parser.parse_unresolved_operand()
+        parser.parse_punctuation(",")
+        buffer, (map, indices) = parser.parse_unresolved_operand(), _parse_subscripts(parser)
+        mask = [parser.parse_operand(i1)] if parser.parse_optional_keyword("if") else []
+        attributes, type = _parse_tail(parser)
+        stored = parser.resolve_operand(value, register_type(element_of(type)))
+        operands = [stored, parser.resolve_operand(buffer, type), *indices, *mask]
+        return cls.create(operands=operands, properties={"map": map}, attributes=attributes)
+
+    def print(self, printer: Printer) -> None:
+        printer.print_string(" ")
+        printer.print_list([self.value, self.buffer], printer.print_ssa_value)
+        self.print_subscripts(printer)
+        if self.mask is not None:
+            printer.print_string(" if ")
+            printer.print_ssa_value(self.mask)
+        self.print_tail(printer)
+
+    def verify_(self) -> None:
+        self.verify_access(self.value)
+        require_writable(self.buffer)
+        masks = [mask.type for mask in self.operands[2 + len(self.indices) :]]
+        require(masks in ([], [i1]), "expects at most one mask of type i1, but got {}", masks)
+        nest = self.parent_op()
+        if isinstance(nest, NestOp) and not self.is_masked:
+            self._verify_no_race(nest)
+
+    def _verify_no_race(self, nest: NestOp) -> None:
+        if any(x.owner.parent is nest.body.block for x in (*self.indices, storage_of(self.buffer))):
+            return  # A computed index or a private buffer may differ between iterations.
+        for position, (argument, axis) in enumerate(
+            zip(nest.body.block.args, nest.axes, strict=True)
+        ):
+            is_race = axis.kind == PARALLEL and axis.extent > 1 and argument not in self.indices
+            require(
+                not is_race, "writes one element from every iteration of parallel axis {}", position
+            )
+
+
+@irdl_op_definition
+class IndexOp(MapOp):
+    """`%n = loop.index [%i * 4 + %j]`: a subscript as a value."""
+
+    name = "loop.index"
+    index_operands = var_operand_def()
+    result = result_def(index)
+    traits = traits_def(Pure())
+
+    @classmethod
+    def of(cls, expr: Expr, variables: Variables) -> Self:
+        map, indices = _encode([expr], variables)
+        return cls.create(operands=indices, result_types=[index], properties={"map": map})
+
+    @property
+    def indices(self) -> Sequence[SSAValue]:
+        return self.operands[:]
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        map, indices = _parse_subscripts(parser)
+        return cls.create(operands=indices, result_types=[index], properties={"map": map})
+
+    def print(self, printer: Printer) -> None:
+        printer.print_string(" ")
+        self.print_subscripts(printer)
+
+    def verify_(self) -> None:
+        self.checked_subscripts(Variables(), 1)

@@ -1,0 +1,128 @@
+"""Sequential control flow and library calls. State lives in buffers, so nothing is yielded."""
+
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+from xdsl.dialects.builtin import StringAttr, i1
+from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.irdl import (
+    AttrSizedOperandSegments,
+    IRDLOperation,
+    irdl_op_definition,
+    operand_def,
+    prop_def,
+    region_def,
+    traits_def,
+    var_operand_def,
+    var_region_def,
+)
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+from xdsl.traits import NoTerminator
+
+from ..elements import index
+from ..tensors import require
+from .buffers import require_buffer, require_writable
+
+
+def _print_body(printer: Printer, body: Region) -> None:
+    printer.print_region(body, print_entry_block_args=False, print_empty_block=False)
+
+
+def _require_no_arguments(regions: Sequence[Region]) -> None:
+    require(not any(region.block.args for region in regions), "expects no block arguments")
+
+
+@irdl_op_definition
+class WhileOp(IRDLOperation):
+    """`loop.while { ...  loop.condition %go  ... }` repeats until the condition is false."""
+
+    name = "loop.while"
+    body = region_def("single_block")
+    traits = traits_def(NoTerminator())
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        return cls.create(regions=[parser.parse_region([])])
+
+    def print(self, printer: Printer) -> None:
+        printer.print_string(" ")
+        _print_body(printer, self.body)
+
+    def verify_(self) -> None:
+        _require_no_arguments(self.regions)
+        count = sum(isinstance(op, ConditionOp) for op in self.body.ops)
+        require(count == 1, "expects one loop.condition, but has {}", count)
+
+
+@irdl_op_definition
+class ConditionOp(IRDLOperation):
+    """Leaves the enclosing `loop.while` if its operand is false."""
+
+    name = "loop.condition"
+    condition = operand_def(i1)
+    assembly_format = "$condition attr-dict"
+
+    def verify_(self) -> None:
+        require(isinstance(self.parent_op(), WhileOp), "must be directly inside a loop.while")
+
+
+@irdl_op_definition
+class CaseOp(IRDLOperation):
+    """`loop.case %i { ... }, { ... }` runs one branch: the last, if `%i` is out of range."""
+
+    name = "loop.case"
+    selector = operand_def(index)
+    branches = var_region_def("single_block")
+    traits = traits_def(NoTerminator())
+
+    @classmethod
+    def of(cls, selector: SSAValue, count: int) -> Self:
+        return cls.create(operands=[selector], regions=[Region(Block()) for _ in range(count)])
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        selector, undelimited = parser.parse_operand(index), parser.Delimiter.NONE
+        branches = parser.parse_comma_separated_list(undelimited, lambda: parser.parse_region([]))
+        return cls.create(operands=[selector], regions=branches)
+
+    def print(self, printer: Printer) -> None:
+        with printer.delimited(" ", " "):
+            printer.print_ssa_value(self.selector)
+        printer.print_list(self.branches, lambda branch: _print_body(printer, branch))
+
+    def verify_(self) -> None:
+        require(self.branches, "expects at least one branch")
+        _require_no_arguments(self.regions)
+
+
+@irdl_op_definition
+class LibraryOp(IRDLOperation):
+    """Calls a routine of the runtime, which fills the outputs. Attributes are its options."""
+
+    name = "loop.library"
+    routine = prop_def(StringAttr)
+    inputs = var_operand_def()
+    outputs = var_operand_def()
+    irdl_options = (AttrSizedOperandSegments(as_property=True),)
+    assembly_format = (
+        "$routine (`ins` `(` $inputs^ `:` type($inputs) `)`)? "
+        "(`outs` `(` $outputs^ `:` type($outputs) `)`)? attr-dict"
+    )
+
+    @classmethod
+    def of(
+        cls,
+        routine: str,
+        inputs: Sequence[SSAValue],
+        outputs: Sequence[SSAValue],
+        options: Mapping[str, Attribute],
+    ) -> Self:
+        properties = {"routine": StringAttr(routine)}
+        return cls.build(operands=[inputs, outputs], properties=properties, attributes=options)
+
+    def verify_(self) -> None:
+        for buffer in self.operands:
+            require_buffer(buffer)
+        for buffer in self.outputs:
+            require_writable(buffer)

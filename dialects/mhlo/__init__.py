@@ -1,0 +1,17 @@
+"""The MHLO dialect, which is also StableHLO in memory.
+
+Ops mean what https://openxla.org/stablehlo/spec says.
+"""
+
+from xdsl.ir import Dialect
+
+from ..base import ops_in
+from .attributes import attributes_in
+from .base import *
+from .contractions import *
+from .elementwise import *
+from .movement import *
+from .reductions import *
+from .sizes import *
+
+DIALECT = Dialect("mhlo", ops_in(globals(), "mhlo"), attributes_in(globals()))

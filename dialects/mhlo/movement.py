@@ -1,0 +1,210 @@
+"""Ops that move elements without computing with them."""
+
+import math
+from typing import Any
+
+from xdsl.irdl import operand_def, result_def, var_operand_def
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+
+from ..base import TensorOp, Types, define
+from ..elements import Kind
+from ..permutation import Permutation
+from ..properties import INT, prop
+from ..tensors import (
+    Dim,
+    Typed,
+    common_element,
+    dims_agree,
+    dims_of,
+    is_static,
+    merge_dims,
+    rank_of,
+    require,
+    require_axes,
+    shape_of,
+    size_of,
+    tensor_type,
+    with_dims,
+)
+from .attributes import INTS, PERMUTATION
+from .base import MhloOp
+from .syntax import (
+    FUNCTIONAL,
+    ONE_TYPE,
+    Keywords,
+    finish_op,
+    parse_operands,
+    print_operands,
+    print_other_attributes,
+)
+
+
+class RearrangeOp(MhloOp):
+    """Each element of the result is an element of the one operand."""
+
+    operand = operand_def()
+    result = result_def()
+
+
+def require_static(result: Typed) -> None:
+    require(is_static(result), "expects a result of known shape, but has {}", result)
+
+
+@define("mhlo.transpose", syntax=Keywords(dims="permutation"), generic_in_mhlo=True)
+class TransposeOp(RearrangeOp):
+    permutation = prop(PERMUTATION)
+
+    @property
+    def perm(self) -> Permutation:
+        return self.permutation
+
+    def infer(self) -> Types:
+        perm = self.perm
+        require(perm.is_valid, "{} is not a permutation", perm)
+        return with_dims(self.operand, perm.apply(dims_of(self.operand, len(perm))))
+
+
+@define("mhlo.reshape", syntax=Keywords())
+class ReshapeOp(RearrangeOp):
+    def infer(self) -> Types:
+        require_static(self.result)
+        fits = not is_static(self.operand) or size_of(self.operand) == size_of(self.result)
+        require(fits, "cannot reshape {} to {}", self.operand, self.result)
+        return with_dims(self.operand, shape_of(self.result))
+
+
+def require_broadcastable(operand: Typed, axes: tuple[int, ...], result: Typed) -> None:
+    target = dims_of(result)
+    require_axes(axes, len(target), "broadcast_dimensions")
+    for size, axis in zip(dims_of(operand, len(axes)), axes, strict=True):
+        fits = size == 1 or dims_agree([size], [target[axis]])
+        require(fits, "cannot broadcast {} to {} along {}", operand, result, axes)
+
+
+@define("mhlo.broadcast_in_dim", syntax=Keywords(dims="broadcast_dimensions"), generic_in_mhlo=True)
+class BroadcastInDimOp(RearrangeOp):
+    broadcast_dimensions = prop(INTS)
+
+    def infer(self) -> Types:
+        require_static(self.result)
+        require_broadcastable(self.operand, self.broadcast_dimensions, self.result)
+        return with_dims(self.operand, shape_of(self.result))
+
+
+@define("mhlo.reverse", syntax=Keywords(ONE_TYPE, dims="dimensions"), generic_in_mhlo=True)
+class ReverseOp(RearrangeOp):
+    dimensions = prop(INTS)
+
+    def infer(self) -> Types:
+        require_axes(self.dimensions, rank_of(self.operand), "dimensions")
+        return self.operand.type
+
+
+class _SliceSyntax:
+    """`%x [1:5:2, 0:3]`"""
+
+    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
+        def parse_range() -> tuple[int, int, int]:
+            start = parser.parse_integer()
+            parser.parse_punctuation(":")
+            limit = parser.parse_integer()
+            return (
+                start,
+                limit,
+                parser.parse_integer() if parser.parse_optional_punctuation(":") else 1,
+            )
+
+        operands = parse_operands(parser)
+        ranges = parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parse_range)
+        values: dict[str, Any] = {key: [r[i] for r in ranges] for i, key in enumerate(kind.PROPS)}
+        return finish_op(parser, kind, operands, values)
+
+    def print(self, printer: Printer, op: "SliceOp") -> None:
+        print_operands(printer, op)
+        ranges = (f"{r.start}:{r.stop}" + (f":{r.step}" if r.step != 1 else "") for r in op.ranges)
+        printer.print_string(f" [{', '.join(ranges)}]")
+        print_other_attributes(printer, op, list(op.PROPS))
+        FUNCTIONAL.print(printer, op)
+
+
+@define("mhlo.slice", syntax=_SliceSyntax(), generic_in_mhlo=True)
+class SliceOp(RearrangeOp):
+    start_indices = prop(INTS)
+    limit_indices = prop(INTS)
+    strides = prop(INTS)
+
+    @property
+    def ranges(self) -> list[range]:
+        return list(map(range, self.start_indices, self.limit_indices, self.strides))
+
+    def infer(self) -> Types:
+        lists = self.start_indices, self.limit_indices, self.strides
+        require(len(set(map(len, lists))) == 1, "has lists of unequal length: {}", lists)
+        require(all(step > 0 for step in self.strides), "strides {} must be positive", self.strides)
+        for r, size in zip(self.ranges, dims_of(self.operand, len(self.strides)), strict=True):
+            fits = 0 <= r.start <= r.stop <= (math.inf if size is None else size)
+            require(fits, "cannot take {}:{} from an axis of {}", r.start, r.stop, self.operand)
+        return with_dims(self.operand, map(len, self.ranges))
+
+
+@define("mhlo.concatenate", syntax=Keywords(dim="dimension"), generic_in_mhlo=True)
+class ConcatenateOp(MhloOp):
+    inputs = var_operand_def()
+    result = result_def()
+    dimension = prop(INT)
+
+    def infer(self) -> Types:
+        require(self.inputs, "expects at least one operand")
+        element, axis = common_element(*self.inputs), self.dimension
+        rank = rank_of(self.inputs[0])
+        require_axes([axis], rank, "dimension")
+        rest: tuple[Dim, ...] = (None,) * (rank - 1)
+        total: Dim = 0
+        for value in self.inputs:
+            dims = list(dims_of(value, rank))
+            size = dims.pop(axis)
+            require(dims_agree(rest, dims), "cannot join {} along axis {}", self.inputs, axis)
+            rest = merge_dims(rest, dims)
+            total = None if total is None or size is None else total + size
+        return tensor_type([*rest[:axis], total, *rest[axis:]], element)
+
+
+@define(
+    "mhlo.pad",
+    syntax=Keywords(low="edge_padding_low", high="edge_padding_high", interior="interior_padding"),
+    generic_in_mhlo=True,
+)
+class PadOp(MhloOp):
+    operand = operand_def()
+    padding_value = operand_def()
+    result = result_def()
+    edge_padding_low = prop(INTS)
+    edge_padding_high = prop(INTS)
+    interior_padding = prop(INTS)
+
+    def infer(self) -> Types:
+        lists = self.edge_padding_low, self.edge_padding_high, self.interior_padding
+        require(len(set(map(len, lists))) == 1, "has lists of unequal length: {}", lists)
+        require(min(lists[2], default=0) >= 0, "interior_padding {} is negative", lists[2])
+        dims_of(self.padding_value, 0)
+        dims = [
+            None if size is None else low + size + max(size - 1, 0) * gap + high
+            for size, low, high, gap in zip(
+                dims_of(self.operand, len(lists[0])), *lists, strict=True
+            )
+        ]
+        require(all(size is None or size >= 0 for size in dims), "gives negative sizes {}", dims)
+        return tensor_type(dims, common_element(self.operand, self.padding_value))
+
+
+@define("mhlo.iota", syntax=Keywords(ONE_TYPE, dim="iota_dimension"), generic_in_mhlo=True)
+class IotaOp(MhloOp):
+    result = result_def()
+    iota_dimension = prop(INT)
+
+    def infer(self) -> Types:
+        require_static(self.result)
+        require_axes([self.iota_dimension], rank_of(self.result), "iota_dimension")
+        common_element(self.result, accepts=Kind.NUMBER)
+        return self.result.type

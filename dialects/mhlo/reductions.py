@@ -1,0 +1,158 @@
+"""`mhlo.reduce`, and what other ops that combine elements with a region share with it."""
+
+from collections.abc import Sequence
+
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.irdl import SameVariadicOperandSize, region_def, var_operand_def, var_result_def
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+
+from ..base import TensorOp, Types, define
+from ..elements import Kind, bits_of, kind_of
+from ..properties import prop
+from ..tensors import (
+    common_dims,
+    common_element,
+    dims_of,
+    element_of,
+    is_tensor,
+    other_axes,
+    require,
+    require_axes,
+    tensor_type,
+)
+from ..text.writer import Writer
+from ..values import returned_by
+from .attributes import INTS
+from .base import MhloOp, ReturnOp, require_signature
+from .elementwise import AddOp, AndOp, MaxOp, MinOp, MulOp, OrOp, XorOp
+from .syntax import FUNCTIONAL, finish_op, print_other_attributes
+
+_COMMUTATIVE = (AddOp, AndOp, MaxOp, MinOp, MulOp, OrOp, XorOp)
+
+
+def combiner_region(kind: type[Operation], element: Attribute) -> Region:
+    """The region `(a, b) -> kind(a, b)` on scalars."""
+    scalar = tensor_type((), element)
+    block = Block(arg_types=[scalar, scalar])
+    combined = kind.create(operands=block.args, result_types=[scalar])
+    block.add_ops([combined, ReturnOp.create(operands=combined.results)])
+    return Region(block)
+
+
+def combiner_of(region: Region) -> type[TensorOp] | None:
+    """The commutative op that a region applies to its two arguments, if that is all it does."""
+    op = region.block.first_op
+    if not isinstance(op, _COMMUTATIVE) or len(region.block.ops) != 2:
+        return None
+    takes_both = len(region.block.args) == 2 and set(op.operands) == set(region.block.args)
+    return type(op) if takes_both and returned_by(region) == tuple(op.results) else None
+
+
+def accumulator_elements(body: Region, inputs: Sequence[SSAValue]) -> list[Attribute]:
+    """Check a reducer. Its element types may be wider than those of the inputs."""
+    count = len(inputs)
+    require(len(body.blocks) == 1, "expects a body")
+    arguments = body.block.args
+    require(len(arguments) == 2 * count, "expects a body of {} arguments", 2 * count)
+    elements = [element_of(argument) for argument in arguments[:count]]
+    scalars = [tensor_type((), element) for element in elements]
+    require_signature(body, scalars * 2, scalars, "the body")
+    for value, wide in zip(inputs, elements, strict=True):
+        narrow = element_of(value)
+        kinds = kind_of(narrow) | kind_of(wide)
+        is_wider = (len(kinds) == 1 or kinds is Kind.INTEGER) and bits_of(narrow) <= bits_of(wide)
+        require(narrow == wide or is_wider, "cannot accumulate {} in {}", value, wide)
+    return elements
+
+
+class _ReduceSyntax:
+    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
+        inputs, inits = [], []
+        while parser.parse_optional_punctuation("("):
+            inputs.append(parser.parse_unresolved_operand())
+            parser.parse_keyword("init")
+            parser.parse_punctuation(":")
+            inits.append(parser.parse_unresolved_operand())
+            parser.parse_punctuation(")")
+            parser.parse_optional_punctuation(",")
+        combiner = None
+        if parser.parse_optional_keyword("applies"):
+            combiner = parser._get_op_by_name(parser.parse_identifier())
+        parser.parse_keyword("across")
+        parser.parse_keyword("dimensions")
+        parser.parse_punctuation("=")
+        assert INTS.parse is not None
+        op = finish_op(parser, kind, inputs + inits, {"dimensions": INTS.parse(parser)})
+        if combiner is None:
+            op.add_region(self._parse_reducer(parser))
+        elif len(inputs) == 1 and is_tensor(op.operands[0]):
+            op.add_region(combiner_region(combiner, element_of(op.operands[0])))
+        else:
+            parser.raise_error("'applies' needs exactly one tensor to reduce")
+        return op
+
+    def _parse_reducer(self, parser: Parser) -> Region:
+        def parse_argument() -> Parser.Argument:
+            argument = parser.parse_argument()
+            parser.parse_optional_location()
+            return argument
+
+        parser.parse_keyword("reducer")
+        accumulators, elements = [], []
+        while parser.parse_optional_punctuation("("):
+            accumulators.append(parse_argument())
+            parser.parse_punctuation(",")
+            elements.append(parse_argument())
+            parser.parse_punctuation(")")
+        return parser.parse_region(accumulators + elements)
+
+    def print(self, printer: Printer, op: "ReduceOp") -> None:
+        def print_pair(pair: tuple[SSAValue, SSAValue]) -> None:
+            with printer.in_parens():
+                printer.print_list(pair, printer.print_ssa_value, " init: ")
+
+        printer.print_list(zip(op.inputs, op.init_values, strict=True), print_pair)
+        arguments, inner = op.body.block.args, op.body.block.first_op
+        assert inner is not None
+        is_short = (
+            combiner_of(op.body) is not None
+            and tuple(inner.operands) == tuple(arguments)
+            and not inner.attributes
+            and element_of(arguments[0]) == element_of(op.inputs[0])
+        )
+        if is_short:
+            name = printer.op_name(inner) if isinstance(printer, Writer) else inner.name
+            printer.print_string(f" applies {name}")
+        printer.print_string(f" across dimensions = {list(op.dimensions)}")
+        print_other_attributes(printer, op, ["dimensions"])
+        FUNCTIONAL.print(printer, op)
+        if not is_short:
+            printer.print_string("\n reducer")
+            for i in range(len(op.inputs)):
+                with printer.delimited("(", ") "):
+                    printer.print_list(arguments[i :: len(op.inputs)], printer.print_block_argument)
+            printer.print_string(" ")
+            printer.print_region(op.body, print_entry_block_args=False)
+
+
+@define("mhlo.reduce", syntax=_ReduceSyntax())
+class ReduceOp(MhloOp):
+    inputs = var_operand_def()
+    init_values = var_operand_def()
+    outputs = var_result_def()
+    body = region_def("single_block")
+    dimensions = prop(INTS)
+    irdl_options = (SameVariadicOperandSize(),)
+
+    def infer(self) -> Types:
+        require(self.inputs, "expects at least one input")
+        for value, init in zip(self.inputs, self.init_values, strict=True):
+            common_element(value, init)
+            dims_of(init, 0)
+        elements = accumulator_elements(self.body, self.inputs)
+        kept = None
+        if (dims := common_dims(*self.inputs)) is not None:
+            require_axes(self.dimensions, len(dims), "dimensions")
+            kept = [dims[axis] for axis in other_axes(len(dims), self.dimensions)]
+        return [tensor_type(kept, element) for element in elements]

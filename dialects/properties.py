@@ -1,0 +1,156 @@
+"""Op properties that read as Python values: `op.transpose_a` is a bool, not an attribute."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    BoolAttr,
+    FloatAttr,
+    IntegerAttr,
+    StringAttr,
+    SymbolRefAttr,
+    f32,
+    i1,
+    i32,
+    i64,
+)
+from xdsl.ir import Attribute, Operation
+from xdsl.parser import Parser
+
+from .dense import Dense
+from .opaque import OpaqueElements
+from .tensors import reject
+
+T = TypeVar("T")
+A = TypeVar("A", bound=Attribute)
+
+
+def _unchanged(attr: Attribute) -> Attribute:
+    return attr
+
+
+@dataclass(frozen=True)
+class Codec(Generic[T]):
+    """How one kind of value is held in an attribute, and how custom syntax abbreviates it."""
+
+    description: str
+    decode: Callable[[Any], T | None]
+    """Gives `None` for an attribute of the wrong kind."""
+    encode: Callable[[T], Attribute]
+    parse: Callable[[Parser], T] | None = None
+    spell: Callable[[T], str] = str
+    from_stablehlo: Callable[[Attribute], Attribute] = _unchanged
+    to_stablehlo: Callable[[Attribute], Attribute] = _unchanged
+
+
+class Prop(property):
+    """The descriptor behind `prop` and `optional`."""
+
+    def __init__(self, codec: Codec[Any], default: object, *, required: bool) -> None:
+        super().__init__(self._read)
+        self.codec, self.default, self.required, self.key = codec, default, required, ""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.key = name.removesuffix("_")  # `name_` stands for a key that Operation has taken.
+
+    def _read(self, op: Operation) -> object:
+        attr = op.properties.get(self.key)
+        if attr is None:
+            if self.required:
+                reject("requires attribute '{}'", self.key)
+            return self.default
+        value = self.codec.decode(attr)
+        if value is None:
+            reject("attribute '{}' must be {}, but got {}", self.key, self.codec.description, attr)
+        return value
+
+
+def prop(codec: Codec[T], default: T | None = None) -> T:
+    """A property, which is required unless it has a default."""
+    return Prop(codec, default, required=default is None)  # pyright: ignore[reportReturnType]
+
+
+def optional(codec: Codec[T]) -> T | None:
+    return Prop(codec, None, required=False)  # pyright: ignore[reportReturnType]
+
+
+def attribute(kind: type[A], description: str) -> Codec[A]:
+    """An attribute that is used as it is."""
+    return Codec(description, lambda attr: attr if isinstance(attr, kind) else None, lambda x: x)
+
+
+def list_of(item: Codec[T]) -> Codec[tuple[T, ...]]:
+    """`[a, b, ...]`."""
+
+    def decode(attr: Attribute) -> tuple[Any, ...] | None:
+        values = tuple(map(item.decode, attr.data)) if isinstance(attr, ArrayAttr) else (None,)
+        return None if None in values else values
+
+    def parse(parser: Parser) -> tuple[T, ...]:
+        parse_item = item.parse or (lambda parser: parser.raise_error("expected ']'"))
+        delimiter = parser.Delimiter.SQUARE
+        return tuple(parser.parse_comma_separated_list(delimiter, lambda: parse_item(parser)))
+
+    def spell(values: Sequence[T]) -> str:
+        return f"[{', '.join(map(item.spell, values))}]"
+
+    return Codec(
+        f"a list, each item {item.description}",
+        decode,
+        lambda values: ArrayAttr(map(item.encode, values)),
+        parse,
+        spell,
+    )
+
+
+def one_of(*choices: str) -> Codec[str]:
+    """A string from a fixed set."""
+    return Codec(
+        "one of " + ", ".join(f'"{choice}"' for choice in choices),
+        lambda attr: attr.data if isinstance(attr, StringAttr) and attr.data in choices else None,
+        StringAttr,
+    )
+
+
+def _integer(type: Any) -> Codec[int]:
+    return Codec(
+        "an integer",
+        lambda attr: attr.value.data if isinstance(attr, IntegerAttr) else None,
+        lambda value: IntegerAttr(int(value), type),
+        lambda parser: parser.parse_integer(allow_boolean=False),
+    )
+
+
+INT = _integer(i64)
+INT32 = _integer(i32)
+BOOL = Codec[bool](
+    "true or false",
+    lambda attr: (
+        attr.value.data != 0 if isinstance(attr, IntegerAttr) and attr.type == i1 else None
+    ),
+    lambda value: BoolAttr.from_bool(bool(value)),
+    Parser.parse_boolean,
+    lambda value: str(value).lower(),
+)
+FLOAT = Codec[float](
+    "a float",
+    lambda attr: attr.value.data if isinstance(attr, FloatAttr) else None,
+    lambda value: FloatAttr(float(value), f32),
+)
+STRING = Codec[str](
+    "a string", lambda attr: attr.data if isinstance(attr, StringAttr) else None, StringAttr
+)
+SYMBOL = Codec[str](
+    "a symbol",
+    lambda attr: attr.string_value() if isinstance(attr, SymbolRefAttr) else None,
+    SymbolRefAttr,
+)
+INT_LIST = list_of(INT)
+ANY = attribute(Attribute, "an attribute")
+ELEMENTS = Codec[Dense | OpaqueElements](
+    "a dense constant",
+    lambda attr: attr if isinstance(attr, Dense | OpaqueElements) else None,
+    lambda attr: attr,
+)

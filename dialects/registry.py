@@ -1,0 +1,57 @@
+"""The dialects that xhlo reads. Each is imported when a program first mentions it."""
+
+import importlib
+from functools import cache
+from importlib.util import find_spec
+
+from xdsl.ir import Attribute, Dialect, Operation
+
+_FROM_XDSL = {
+    "affine": "Affine",
+    "arith": "Arith",
+    "builtin": "Builtin",
+    "complex": "Complex",
+    "func": "Func",
+    "math": "Math",
+    "memref": "MemRef",
+    "scf": "Scf",
+    "tensor": "Tensor",
+}
+
+
+@cache
+def load_dialect(name: str) -> Dialect | None:
+    """Ours are the modules of this package that define `DIALECT`; they shadow xDSL's."""
+    if name.isidentifier() and not name.startswith("_") and find_spec(f".{name}", __package__):
+        return getattr(importlib.import_module(f".{name}", __package__), "DIALECT", None)
+    if name in _FROM_XDSL:
+        return getattr(importlib.import_module(f"xdsl.dialects.{name}"), _FROM_XDSL[name])
+    return None
+
+
+def in_memory_name(name: str) -> str:
+    """StableHLO is a spelling of MHLO."""
+    return name.replace("stablehlo", "mhlo", 1) if name.startswith("stablehlo.") else name
+
+
+@cache
+def _definitions(
+    dialect_name: str,
+) -> tuple[dict[str, type[Operation]], dict[str, type[Attribute]]]:
+    if (dialect := load_dialect(dialect_name)) is None:
+        return {}, {}
+    return {op.name: op for op in dialect.operations}, {a.name: a for a in dialect.attributes}
+
+
+def ops_of(dialect_name: str) -> dict[str, type[Operation]]:
+    return _definitions(dialect_name)[0]
+
+
+def find_op(name: str) -> type[Operation] | None:
+    name = in_memory_name(name)
+    return ops_of(name.partition(".")[0]).get(name)
+
+
+def find_attribute(name: str) -> type[Attribute] | None:
+    name = in_memory_name(name)
+    return _definitions(name.partition(".")[0])[1].get(name)

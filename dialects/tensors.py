@@ -1,0 +1,210 @@
+"""Tensor types, and the vocabulary of shape rules.
+
+An accessor that cannot answer raises `NotKnown`. So a shape rule or a rewrite rule is written for
+the case that it understands: the verifier then has nothing to object to, and the driver declines.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NoReturn, TypeAlias
+
+from xdsl.dialects.builtin import (
+    DYNAMIC_INDEX,
+    MemRefType,
+    TensorType,
+    TupleType,
+    UnrankedTensorType,
+)
+from xdsl.ir import Attribute, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from .elements import Kind, kind_of
+
+Dim: TypeAlias = int | None
+"""The size of one axis; `None` when it is unknown."""
+Dims: TypeAlias = tuple[Dim, ...]
+Shape: TypeAlias = tuple[int, ...]
+Typed: TypeAlias = SSAValue | Attribute
+
+
+class NotKnown(Exception):
+    """A rank, size or value is not known until the program runs."""
+
+    def __init__(self, template: str, *subjects: object) -> None:
+        super().__init__(template, *subjects)
+
+    def __str__(self) -> str:
+        return _format(*self.args)
+
+
+def _spell(subject: object) -> str:
+    if isinstance(subject, SSAValue):
+        return str(subject.type)
+    if isinstance(subject, Iterable) and not isinstance(subject, str | Attribute):
+        return f"[{', '.join(map(_spell, subject))}]"
+    return "?" if subject is None else str(subject)
+
+
+def _format(template: str, *subjects: object) -> str:
+    return template.format(*map(_spell, subjects))
+
+
+def reject(template: str, *subjects: object) -> NoReturn:
+    """Fail verification. Each `{}` takes a subject in MLIR's spelling; a value gives its type."""
+    raise VerifyException(_format(template, *subjects))
+
+
+def require(condition: object, template: str, *subjects: object) -> None:
+    if not condition:
+        reject(template, *subjects)
+
+
+def tensor_type(dims: Iterable[Dim] | None, element: Attribute) -> Attribute:
+    """`tensor<DIMS x ELEMENT>`, unranked when `dims` is `None`."""
+    return _tensor_type(None if dims is None else tuple(dims), element)
+
+
+@lru_cache(maxsize=4096)
+def _tensor_type(dims: Dims | None, element: Attribute) -> Attribute:
+    if dims is None:
+        return UnrankedTensorType(element)
+    return TensorType(element, [DYNAMIC_INDEX if dim is None else int(dim) for dim in dims])
+
+
+def type_of(x: Typed) -> Attribute:
+    return x.type if isinstance(x, SSAValue) else x
+
+
+def is_tensor(x: Typed) -> bool:
+    return isinstance(type_of(x), TensorType | UnrankedTensorType)
+
+
+def element_of(x: Typed) -> Attribute:
+    type = type_of(x)
+    if not isinstance(type, TensorType | UnrankedTensorType | MemRefType):
+        reject("expects a tensor, but got {}", type)
+    return type.element_type
+
+
+def element_kind(x: Typed) -> Kind:
+    return kind_of(element_of(x))
+
+
+def dims_if_ranked(x: Typed) -> Dims | None:
+    type = type_of(x)
+    if not isinstance(type, TensorType | MemRefType):
+        return None
+    return tuple([None if dim.data == DYNAMIC_INDEX else dim.data for dim in type.shape.data])
+
+
+def dims_of(x: Typed, rank: int | None = None) -> Dims:
+    """The sizes, known or not. Given `rank`, it requires that rank and assumes it if unranked."""
+    dims = dims_if_ranked(x)
+    if dims is None:
+        if rank is None:
+            raise NotKnown("the rank of {} is unknown", x)
+        return (None,) * rank
+    require(rank in (None, len(dims)), "expects a tensor of rank {}, but got {}", rank, x)
+    return dims
+
+
+def rank_of(x: Typed) -> int:
+    return len(dims_of(x))
+
+
+def is_static(x: Typed) -> bool:
+    dims = dims_if_ranked(x)
+    return dims is not None and None not in dims
+
+
+def shape_of(x: Typed) -> Shape:
+    dims = dims_of(x)
+    if None in dims:
+        raise NotKnown("{} has unknown sizes", x)
+    return dims  # pyright: ignore[reportReturnType]
+
+
+def size_of(x: Typed) -> int:
+    return math.prod(shape_of(x))
+
+
+def with_element(x: Typed, element: Attribute) -> Attribute:
+    return tensor_type(dims_if_ranked(x), element)
+
+
+def with_dims(x: Typed, dims: Iterable[Dim] | None) -> Attribute:
+    return tensor_type(dims, element_of(x))
+
+
+def dims_agree(a: Sequence[Dim] | None, b: Sequence[Dim] | None) -> bool:
+    if a is None or b is None:
+        return True
+    return len(a) == len(b) and all(
+        x is None or y is None or x == y for x, y in zip(a, b, strict=True)
+    )
+
+
+def merge_dims(a: Sequence[Dim], b: Sequence[Dim]) -> Dims:
+    """All that two agreeing descriptions of one shape say."""
+    return tuple(y if x is None else x for x, y in zip(a, b, strict=True))
+
+
+def meet(a: Attribute, b: Attribute) -> Attribute | None:
+    """The type of the values that have both types, or `None` if there are none."""
+    if a is b or a == b:
+        return a
+    if isinstance(a, TupleType) and isinstance(b, TupleType) and len(a.types) == len(b.types):
+        met = [part for x, y in zip(a.types, b.types, strict=True) if (part := meet(x, y))]
+        return TupleType(tuple(met)) if len(met) == len(a.types) else None  # pyright: ignore[reportArgumentType]
+    if not (is_tensor(a) and is_tensor(b)) or element_of(a) != element_of(b):
+        return None
+    x, y = dims_if_ranked(a), dims_if_ranked(b)
+    if x is None or y is None:
+        return b if x is None else a
+    if not dims_agree(x, y):
+        return None
+    merged = merge_dims(x, y)
+    return a if merged == x else with_dims(a, merged)
+
+
+def common_dims(*values: Typed) -> Dims | None:
+    """The one shape that all the values must have."""
+    known: Dims | None = None
+    for value in values:
+        if (dims := dims_if_ranked(value)) is not None and dims != known:
+            require(dims_agree(known, dims), "expects equal shapes, but got {}", values)
+            known = dims if known is None else merge_dims(known, dims)
+    return known
+
+
+def common_element(*values: Typed, accepts: Kind | None = None) -> Attribute:
+    """The one element type that all the values must have."""
+    element = element_of(values[0])
+    for other in values[1:]:
+        require(element_of(other) == element, "expects one element type, but got {}", values)
+    if accepts is not None:
+        fits = kind_of(element) in accepts
+        require(fits, "expects {} elements, but got {}", str(accepts), values[0])
+    return element
+
+
+def broadcast_dims(a: Sequence[Dim], b: Sequence[Dim]) -> Dims:
+    """The shape that NumPy and TensorFlow broadcast two shapes to."""
+    rank = max(len(a), len(b))
+    dims: list[Dim] = []
+    for x, y in zip([*[1] * (rank - len(a)), *a], [*[1] * (rank - len(b)), *b], strict=True):
+        require(x == y or {x, y} & {1, None}, "cannot broadcast shapes {} and {}", a, b)
+        dims.append(y if x == 1 or (x is None and y != 1) else x)
+    return tuple(dims)
+
+
+def require_axes(axes: Sequence[int], rank: int, what: str) -> None:
+    in_range = all(0 <= axis < rank for axis in axes)
+    require(in_range, "{} {} must be in the range [0, {})", what, axes, rank)
+    require(len(set(axes)) == len(axes), "{} {} must not repeat an axis", what, axes)
+
+
+def other_axes(rank: int, axes: Iterable[int]) -> tuple[int, ...]:
+    taken = set(axes)
+    return tuple(axis for axis in range(rank) if axis not in taken)

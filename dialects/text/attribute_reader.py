@@ -1,0 +1,227 @@
+"""Reads types, attributes and locations, parsing each distinct spelling once."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import (
+    CallSiteLoc,
+    FileLineColLoc,
+    FunctionType,
+    FusedLoc,
+    IntAttr,
+    IntegerType,
+    LocationAttr,
+    NameLoc,
+    NoneAttr,
+    Signedness,
+    StringAttr,
+    TensorType,
+    UnknownLoc,
+)
+from xdsl.ir import Attribute, Data, ParametrizedAttribute, TypeAttribute
+from xdsl.parser import Parser, ParserState
+from xdsl.utils.lexer import Input
+from xdsl.utils.mlir_lexer import MLIRTokenKind
+
+from ..elements import Kind
+from ..limits import MAX_ELEMENTS, MAX_NESTING, MAX_RANK
+from ..opaque import OpaqueAttr, OpaqueElements, OpaqueType
+from ..registry import find_attribute
+from ..tensors import element_kind, is_static
+from .lexer import STRING, Lexer
+from .literals import BadLiteral, read_decimal, read_hex
+
+T = TypeVar("T")
+
+# Each pattern only guesses where a spelling ends. The parser confirms it the first time.
+_TENSOR = r"(?:tensor|memref)<[^<>\n]*+(?:<[^<>\n]*+>)?>"
+_TYPE = re.compile(_TENSOR)
+_SIGNATURE = re.compile(rf"\([^()\n]*+\) -> (?:{_TENSOR}|\([^()\n]*+\))")
+_DICTIONARY = re.compile(r"\{[^{}\n]{0,500}+\}")
+_PROPERTIES = re.compile(r"<\{[^{}\n]{0,500}+\}>")
+
+_LITERAL_BODY = re.compile(rf'(?:[^>"/]++|//[^\n]*+|{STRING})*+>')
+_ALIAS_DEFINITION = re.compile(r"\n[ \t]*(?=#[\w$.-]+\s*=\s*loc\b)")
+
+
+class AttributeReader(Parser):
+    def __init__(self, text: str, name: str) -> None:
+        super().__init__(Context(), "", name)
+        self._parser_state = ParserState(Lexer(Input(text, name)))
+        self.text = text
+        self._spellings: dict[tuple[re.Pattern[str], str], Any] = {}
+        self._alias_ends: dict[int, int] = {}
+        self._has_read_ahead = False
+        self._depth = 0
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        if self._depth >= MAX_NESTING:
+            self.raise_error(f"nesting is deeper than the limit of {MAX_NESTING} levels")
+        self._depth += 1
+        yield
+        self._depth -= 1
+
+    def _cached(self, extent: re.Pattern[str], parse: Callable[[], T]) -> T:
+        match = extent.match(self.text, self.pos)
+        if match is None:
+            return parse()
+        key = extent, match[0]
+        if key in self._spellings:
+            self._resume_from(match.end())
+            return self._spellings[key]
+        parsed = parse()
+        if self.pos >= match.end() and not self.text[match.end() : self.pos].strip():
+            self._spellings[key] = parsed
+        return parsed
+
+    def parse_optional_type(self) -> TypeAttribute | None:
+        return self._cached(_TYPE, self._parse_new_type)
+
+    def _parse_new_type(self) -> TypeAttribute | None:
+        start = self.pos
+        with self.nested():
+            type = super().parse_optional_type()
+        if isinstance(type, IntegerType) and type.signedness.data is Signedness.SIGNED:
+            return IntegerType(type.width)
+        if (shape := getattr(type, "get_shape", tuple)()) and len(shape) > MAX_RANK:
+            self.raise_error(f"rank {len(shape)} is over the limit of {MAX_RANK}", start)
+        if math.prod(max(size, 1) for size in shape) > MAX_ELEMENTS:
+            self.raise_error("the type has more than the limit of 2^62 elements", start)
+        return type
+
+    def parse_function_type(self) -> FunctionType:
+        return self._cached(_SIGNATURE, super().parse_function_type)
+
+    def parse_optional_dictionary_attr_dict(self) -> dict[str, Attribute]:
+        return dict(self._cached(_DICTIONARY, super().parse_optional_dictionary_attr_dict))
+
+    def parse_optional_properties_dict(self) -> dict[str, Attribute]:
+        return dict(self._cached(_PROPERTIES, super().parse_optional_properties_dict))
+
+    def parse_optional_attribute(self) -> Attribute | None:
+        token = self._current_token
+        if token.kind is MLIRTokenKind.BARE_IDENT and token.text in ("dense", "dense_resource"):
+            return self._parse_elements()
+        with self.nested():
+            return super().parse_optional_attribute()
+
+    def _parse_elements(self) -> Attribute:
+        start, keyword = self.pos, self._consume_token().text
+        if self._current_token.kind is not MLIRTokenKind.LESS:
+            self.raise_error(f"expected '<' after '{keyword}'")
+        first = self.pos + 1
+        if is_hex := self.text.startswith('"0x', first):  # Far too long for a pattern.
+            end = self.text.find('">', first) + 1
+        else:
+            match = _LITERAL_BODY.match(self.text, first)
+            end = match.end() - 1 if match else 0
+        if not end:
+            self.raise_error("the constant has no closing '>'", start)
+        self._resume_from(end + 1)
+        self.parse_punctuation(":", " after a constant")
+        type = self.parse_type()
+        if not (isinstance(type, TensorType) and is_static(type)):
+            self.raise_error(f"a constant needs a tensor type of known shape, not {type}", start)
+        if keyword == "dense_resource" or element_kind(type) is Kind.OTHER:
+            return OpaqueElements(StringAttr(self.text[start : end + 1]), type)
+        try:
+            if is_hex:
+                return read_hex(self.text[first + 3 : end - 1], type)
+            return read_decimal(self.text[first:end], type)
+        except BadLiteral as failure:
+            self.raise_error(str(failure), start)
+
+    def _parse_extended_type_or_attribute(self, attr_or_dialect_name: str, is_type: bool) -> Any:
+        name, sigil = attr_or_dialect_name, "!" if is_type else "#"
+        has_body = self._current_token.kind is MLIRTokenKind.LESS
+        if "." not in name and not has_body:
+            return self._alias(sigil + name)
+        body_start = self.pos
+        if is_wrapped := "." not in name:  # As in #mhlo<precision DEFAULT>.
+            mnemonic = re.compile(r"<\s*([\w$.]*)").match(self.text, body_start)
+            name += f".{mnemonic[1] if mnemonic else ''}"
+        kind = find_attribute(name)
+        if kind is None or issubclass(kind, TypeAttribute) != is_type:
+            body = f"<{self._parse_dialect_symbol_body()}>" if has_body else ""
+            spelling = StringAttr(sigil + attr_or_dialect_name + body)
+            return OpaqueType(spelling) if is_type else OpaqueAttr(spelling)
+        if is_wrapped:
+            self._consume_token()
+            self._consume_token()
+        if issubclass(kind, ParametrizedAttribute):
+            attr = kind.new(kind.parse_parameters(self))
+        else:
+            assert issubclass(kind, Data)
+            attr = kind.new(kind.parse_parameter(self))
+        if is_wrapped:
+            self.parse_punctuation(">")
+        return attr
+
+    def _alias(self, name: str) -> Attribute:
+        if name not in self.attribute_aliases and not self._has_read_ahead:
+            self._read_location_aliases()
+        if name not in self.attribute_aliases:
+            self.raise_error(f"undefined alias '{name}'")
+        return self.attribute_aliases[name]
+
+    def _read_location_aliases(self) -> None:
+        """MLIR prints most location aliases after the module that uses them."""
+        self._has_read_ahead, resume = True, self.pos
+        for definition in _ALIAS_DEFINITION.finditer(self.text, resume - 1):
+            self._resume_from(definition.end())
+            self._parse_alias_def()
+        self._resume_from(resume)
+
+    def _parse_alias_def(self) -> None:
+        start = self.pos
+        if start in self._alias_ends:
+            self._resume_from(self._alias_ends[start])
+        else:
+            super()._parse_alias_def()
+            self._alias_ends[start] = self.pos
+
+    def _parse_location(self) -> LocationAttr:
+        with self.nested():
+            return self._parse_location_body()
+
+    def _parse_location_body(self) -> LocationAttr:
+        if alias := self._parse_optional_token(MLIRTokenKind.HASH_IDENT):
+            if not isinstance(location := self._alias(alias.text), LocationAttr):
+                self.raise_error(f"'{alias.text}' is not a location", alias.span)
+            return location
+        if (name := self.parse_optional_str_literal()) is not None:
+            return self._parse_named_location(StringAttr(name))
+        match self.parse_keyword_in(("unknown", "callsite", "fused"), " in a location"):
+            case "callsite":
+                with self.in_parens():
+                    callee = self._parse_location()
+                    self.parse_keyword("at")
+                    return CallSiteLoc(callee, self._parse_location())
+            case "fused":
+                metadata: Attribute = NoneAttr()
+                if self.parse_optional_punctuation("<"):
+                    metadata = self.parse_attribute()
+                    self.parse_punctuation(">")
+                parts = self.parse_comma_separated_list(self.Delimiter.SQUARE, self._parse_location)
+                return FusedLoc(tuple(parts), metadata)
+        return UnknownLoc()
+
+    def _parse_named_location(self, name: StringAttr) -> LocationAttr:
+        if self.parse_optional_punctuation("("):
+            inner = self._parse_location()
+            self.parse_punctuation(")")
+            return NameLoc(name, inner)
+        if not self.parse_optional_punctuation(":"):
+            return NameLoc(name, NoneAttr())
+        line = self.parse_integer()
+        column = self.parse_integer() if self.parse_optional_punctuation(":") else 0
+        if self.parse_optional_keyword("to"):  # Of a range, we keep the start.
+            self.parse_optional_integer()
+            self.parse_punctuation(":")
+            self.parse_integer()
+        return FileLineColLoc(name, IntAttr(line), IntAttr(column))

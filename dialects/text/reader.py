@@ -1,0 +1,185 @@
+"""Reads a program, stamping each op with the place where it was written."""
+
+from collections import ChainMap
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from xdsl.dialects.builtin import (
+    FileLineColLoc,
+    FusedLoc,
+    IntAttr,
+    ModuleOp,
+    NoneAttr,
+    StringAttr,
+    UnknownLoc,
+    UnregisteredOp,
+)
+from xdsl.ir import Operation, Region, SSAValue
+from xdsl.parser import Parser, UnresolvedOperand
+from xdsl.utils.exceptions import DiagnosticException, ParseError
+from xdsl.utils.lexer import Span
+from xdsl.utils.mlir_lexer import MLIRTokenKind
+
+from ..base import TensorOp
+from ..errors import Error, Position, SourceName, suggestion
+from ..registry import find_op, in_memory_name, ops_of
+from ..spelling import set_spelling
+from ..verify import verify
+from .attribute_reader import AttributeReader
+from .formats import refuse_other_formats
+
+_OPEN_DIALECTS = ("tf", "tf_device", "tf_executor", "tf_saved_model")
+"""Ops of these dialects are kept even when xhlo does not define them."""
+
+
+def parse(
+    text: str, name: str = "<string>", *, allow_unregistered: bool = False, first_line: int = 1
+) -> ModuleOp:
+    """Read and verify a program. `name` and `first_line` are what errors call the text."""
+    text = text.removeprefix("\ufeff")
+    source = SourceName.of(name, text, first_line)
+    refuse_other_formats(text, source)
+    reader = None
+    try:
+        reader = Reader(text, source, allow_unregistered=allow_unregistered)
+        module = reader.read_module()
+    except ParseError as failure:
+        raise Error(failure.msg, _position(text, source, failure.span.start)) from None
+    except (DiagnosticException, ValueError, AssertionError, OverflowError) as failure:
+        # xDSL's constructors check their arguments, but know nothing of positions.
+        message = " ".join(str(failure).split()) or "malformed syntax"
+        raise Error(message, _position(text, source, reader.pos if reader else 0)) from None
+    verify(module)
+    return module
+
+
+def _position(text: str, source: SourceName, offset: int) -> Position:
+    offset = min(offset, len(text.rstrip()))
+    line = source.first_line + text.count("\n", 0, offset)
+    return Position(source, line, offset - text.rfind("\n", 0, offset))
+
+
+_unregistered_op = cache(UnregisteredOp.with_name)
+
+
+class Reader(AttributeReader):
+    def __init__(self, text: str, source: SourceName, *, allow_unregistered: bool) -> None:
+        super().__init__(text, source)
+        self._allow_unregistered = allow_unregistered
+        self._file = StringAttr(source)
+        self._line, self._line_start, self._counted_to = source.first_line, 0, 0
+        self._first_uses: dict[str, Span] = {}
+        self._saw_stablehlo = False
+
+    def read_module(self) -> ModuleOp:
+        start, ops = self._here(), list[Operation]()
+        while (kind := self._current_token.kind) is not MLIRTokenKind.EOF:
+            if kind in (MLIRTokenKind.HASH_IDENT, MLIRTokenKind.EXCLAMATION_IDENT):
+                self._parse_alias_def()
+            else:
+                ops.append(self.expect(self.parse_optional_operation, "expected an operation"))
+        for name in self.forward_ssa_references:
+            self.raise_error(f"use of undefined value %{name}", self._first_uses[name])
+        if len(ops) == 1 and isinstance(ops[0], ModuleOp):
+            module = ops[0]
+        else:
+            module = ModuleOp(ops)
+            module.location = start
+        set_spelling(module, stablehlo=self._saw_stablehlo)
+        return module
+
+    def parse_operation(self) -> Operation:
+        start = self._current_token.span
+        bindings = self._parse_op_result_list()
+        position = self._here()
+        token = self._current_token
+        if token.kind is MLIRTokenKind.STRING_LIT:
+            kind = self._op_named(self.parse_str_literal(), token.span)
+            op = self._parse_generic_operation(kind)
+        else:
+            name = self._parse_token(MLIRTokenKind.BARE_IDENT, "expected an operation name").text
+            if "." not in name:
+                name = "builtin.module" if name == "module" else f"func.{name}"
+            kind = self._op_named(name, token.span)
+            if issubclass(kind, UnregisteredOp):
+                self.raise_error(f"the custom syntax of '{name}' is unknown", token.span)
+            op = kind.parse(self)
+            op.location = self.parse_optional_location() or op.location
+        written = op.location
+        unknown = isinstance(written, UnknownLoc)
+        op.location = position if unknown else FusedLoc((position, written), NoneAttr())
+        if isinstance(op, TensorOp):
+            _normalize_properties(op)
+        self._bind(bindings, op, start)
+        return op
+
+    def _bind(self, bindings: Sequence[tuple[Span, int]], op: Operation, start: Span) -> None:
+        count = sum(size for _, size in bindings)
+        if bindings and count != len(op.results):
+            self.raise_error(f"the op has {len(op.results)} results, but names {count}", start)
+        first = 0
+        for name, size in bindings:
+            self._register_ssa_definition(name.text[1:], op.results[first : first + size], name)
+            first += size
+
+    def _here(self) -> FileLineColLoc:
+        if newlines := self.text.count("\n", self._counted_to, self.pos):
+            self._line += newlines
+            self._line_start = self.text.rfind("\n", 0, self.pos) + 1
+        self._counted_to = self.pos
+        column = self.pos - self._line_start + 1
+        return FileLineColLoc(self._file, IntAttr(self._line), IntAttr(column))
+
+    def _op_named(self, name: str, span: Span) -> type[Operation]:
+        dialect = name.partition(".")[0]
+        self._saw_stablehlo |= dialect == "stablehlo"
+        if kind := find_op(name):
+            return kind
+        if dialect in _OPEN_DIALECTS or self._allow_unregistered:
+            return _unregistered_op(name)
+        if known := ops_of(in_memory_name(name).partition(".")[0]):
+            names = [f"{dialect}.{op.partition('.')[2]}" for op in known]
+            self.raise_error(f"unknown op '{name}'{suggestion(name, names)}", span)
+        hint = "--allow-unregistered-dialect keeps such ops"
+        self.raise_error(f"'{name}' is in an unknown dialect; {hint}", span)
+
+    def _get_op_by_name(self, name: str) -> type[Operation]:
+        return self._op_named(name, self._current_token.span)
+
+    def resolve_operand(self, operand: UnresolvedOperand, type: Any) -> Any:
+        value = super().resolve_operand(operand, type)
+        if self.forward_ssa_references:
+            self._first_uses.setdefault(operand.operand_name, operand.span)
+        return value
+
+    def parse_optional_region(
+        self, arguments: Sequence[Parser.Argument] | None = None
+    ) -> Region | None:
+        # xDSL copies the scope for each region, which is quadratic; this makes the copy empty.
+        outer: Any = self.ssa_values
+        self.ssa_values = _Scope({}, *getattr(outer, "maps", [outer]))  # pyright: ignore[reportAttributeAccessIssue]
+        with self.nested():
+            region = super().parse_optional_region(arguments)
+        self.ssa_values = outer
+        return region
+
+
+class _Scope(ChainMap[str, tuple[SSAValue, ...]]):
+    def get(self, key: str, default: Any = None) -> Any:
+        for names in self.maps:
+            if key in names:
+                return names[key]
+        return default
+
+    def __contains__(self, key: Any) -> bool:
+        return self.get(key) is not None
+
+
+def _normalize_properties(op: TensorOp) -> None:
+    """Give properties their in-memory form, whichever way the file spelled them."""
+    for field in op.PROPS.values():
+        if field.key in op.attributes and field.key not in op.properties:
+            op.properties[field.key] = op.attributes.pop(field.key)
+        if field.key in op.properties:
+            op.properties[field.key] = field.codec.from_stablehlo(op.properties[field.key])

@@ -1,0 +1,89 @@
+"""Questions about the values in a program: what defines them, and whether they are constant."""
+
+from typing import TypeVar
+
+from xdsl.ir import Operation, OpResult, Region, SSAValue
+from xdsl.traits import IsTerminator, is_side_effect_free
+
+from .base import ConstantLike, IdentityLike, TensorOp
+from .dense import Dense, is_splat, stored_elements, to_array
+from .elements import Array
+from .tensors import NotKnown, reject
+
+OpT = TypeVar("OpT", bound=Operation)
+
+_MAX_LISTED_INTEGERS = 1 << 16
+
+
+def defined_by(value: SSAValue, kind: type[OpT]) -> OpT | None:
+    return value.op if isinstance(value, OpResult) and isinstance(value.op, kind) else None
+
+
+def dense_of(value: SSAValue) -> Dense | None:
+    """The constant that defines a value, in any dialect and through any identities."""
+    while isinstance(value, OpResult):
+        op = value.op
+        if isinstance(op, IdentityLike) and value.index < len(op.operands):
+            value = op.operands[value.index]
+        elif isinstance(op, ConstantLike) or op.name == "arith.constant":
+            attr = op.properties.get("value")
+            return attr if isinstance(attr, Dense) else None
+        else:
+            break
+    return None
+
+
+def is_constant(value: SSAValue) -> bool:
+    return dense_of(value) is not None
+
+
+def constant_of(value: SSAValue) -> Array:
+    if (attr := dense_of(value)) is None:
+        raise NotKnown("an operand of type {} is not a constant", value)
+    return to_array(attr)
+
+
+def ints_of(value: SSAValue) -> tuple[int, ...]:
+    """A constant list of axes or sizes, flattened."""
+    array = constant_of(value)
+    if array.dtype.kind not in "iu" or array.size > _MAX_LISTED_INTEGERS:
+        reject("expects a short list of integers, but got {}", value)
+    return tuple(array.reshape(-1).tolist())
+
+
+def splat_of(value: SSAValue) -> Array | None:
+    """The scalar that every element equals, if the value is such a constant."""
+    attr = dense_of(value)
+    return stored_elements(attr).reshape(()) if attr is not None and is_splat(attr) else None
+
+
+def is_pure(op: Operation) -> bool:
+    """Whether the op may be dropped when it is unused, or merged with its twin."""
+    if isinstance(op, TensorOp):
+        inner = (inner for region in op.regions for block in region.blocks for inner in block.ops)
+        return not op.HAS_EFFECTS and all(is_pure(x) or is_terminator(x) for x in inner)
+    return bool(op.results) and is_side_effect_free(op)
+
+
+def is_terminator(op: Operation) -> bool:
+    return op.next_op is None and op.has_trait(IsTerminator, value_if_unregistered=False)
+
+
+def is_dead(op: Operation) -> bool:
+    unused = all(result.first_use is None for result in op.results)
+    return unused and not is_terminator(op) and is_pure(op)
+
+
+def returned_by(region: Region) -> tuple[SSAValue, ...]:
+    terminator = region.block.last_op
+    return () if terminator is None else tuple(terminator.operands)
+
+
+def captured_by(op: Operation) -> list[SSAValue]:
+    """The values from outside the op that it or its regions use, in order of first use."""
+    if not op.regions:
+        return list(dict.fromkeys(op.operands))
+    inside = {value for block in op.walk_blocks() for value in block.args}
+    inside.update(result for inner in op.walk() for result in inner.results)
+    used = (value for inner in op.walk() for value in inner.operands)
+    return list(dict.fromkeys(value for value in used if value not in inside))

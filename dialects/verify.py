@@ -1,0 +1,118 @@
+"""Verification of whole programs, with errors that point at the op."""
+
+from typing import Protocol, runtime_checkable
+
+from xdsl.dialects.builtin import FunctionType, ModuleOp, StringAttr, SymbolRefAttr, UnregisteredOp
+from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
+from xdsl.ir import Block, Operation, SSAValue
+from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator
+from xdsl.utils.exceptions import DiagnosticException
+
+from .errors import Error, op_error
+from .functions import functions_of
+from .tensors import reject, require
+
+
+@runtime_checkable
+class UsesFunctions(Protocol):
+    """An op that must agree with the functions that it names."""
+
+    def verify_callees(self, functions: dict[str, FuncOp]) -> None: ...
+
+
+def verify(root: Operation) -> None:
+    """Raise `Error` unless the op and all inside it are valid."""
+    _Verifier().visit(root, set())
+
+
+def verify_op(op: Operation) -> None:
+    """Check one op, but not the ops inside it nor its place in the program."""
+    try:
+        op.verify_()
+    except DiagnosticException as failure:
+        raise op_error(op, _one_line(failure)) from None
+
+
+def _verify_header(function: FuncOp) -> None:
+    for key, kind in ("sym_name", StringAttr), ("function_type", FunctionType):
+        if not isinstance(function.properties.get(key), kind):
+            raise op_error(function, f"requires attribute '{key}'")
+
+
+def _one_line(failure: Exception) -> str:
+    return " ".join(str(failure).split())
+
+
+class _Verifier:
+    def __init__(self) -> None:
+        self.functions: dict[str, FuncOp] = {}
+
+    def visit(self, op: Operation, visible: set[SSAValue]) -> None:
+        for position, operand in enumerate(op.operands):
+            if operand not in visible:
+                raise op_error(op, f"uses operand #{position} where it is not defined")
+        outer_functions = self.functions
+        if isinstance(op, ModuleOp):
+            self._enter(op)
+        if op.regions and op.has_trait(IsolatedFromAbove, value_if_unregistered=False):
+            visible = set()
+        for region in op.regions:
+            if len(region.blocks) > 1:
+                raise op_error(op, "has a region of several blocks; branches are not supported")
+            for block in region.blocks:
+                self._visit_block(op, block, visible)
+        try:
+            self._check(op)
+        except DiagnosticException as failure:
+            raise op_error(op, _one_line(failure)) from None
+        self.functions = outer_functions
+
+    def _enter(self, module: ModuleOp) -> None:
+        if [len(region.blocks) for region in module.regions] != [1]:
+            raise op_error(module, "expects one region of one block")
+        names: set[object] = set()
+        for op in module.ops:
+            if isinstance(op, FuncOp):
+                _verify_header(op)
+            if (name := op.get_attr_or_prop("sym_name")) in names:
+                raise Error(f"redefinition of symbol {name}", op)
+            names |= {name} - {None}
+        self.functions = functions_of(module)
+
+    def _visit_block(self, owner: Operation, block: Block, visible: set[SSAValue]) -> None:
+        defined: list[SSAValue] = list(block.args)
+        if getattr(owner, "IS_GRAPH", False):  # Its ops may come in any order.
+            defined += [result for op in block.ops for result in op.results]
+        visible.update(defined)
+        for op in block.ops:
+            self.visit(op, visible)
+            defined += op.results
+            visible.update(op.results)
+        visible.difference_update(defined)
+        last = block.last_op
+        if not owner.has_trait(NoTerminator) and (last is None or not last.has_trait(IsTerminator)):
+            raise op_error(owner, "has a block that does not end in a terminator")
+
+    def _check(self, op: Operation) -> None:
+        if isinstance(op, CallOp):  # xDSL's verifier searches the module for each call.
+            require(isinstance(op.properties.get("callee"), SymbolRefAttr), "requires a callee")
+            callee = callee_named(op.callee.string_value(), self.functions)
+            for ours, theirs, what in (
+                (op.operand_types, callee.function_type.inputs.data, "operand"),
+                (op.result_types, callee.function_type.outputs.data, "result"),
+            ):
+                require(ours == theirs, "expects {} types {}, but has {}", what, theirs, ours)
+            return
+        if isinstance(op, ReturnOp) and isinstance(function := op.parent_op(), FuncOp):
+            expected, actual = function.function_type.outputs.data, op.operand_types
+            require(expected == actual, "expects to return {}, but got {}", expected, actual)
+        if not isinstance(op, UnregisteredOp | ModuleOp):
+            op.verify_()
+        if hasattr(op, "verify_callees") and isinstance(op, UsesFunctions):
+            op.verify_callees(self.functions)
+
+
+def callee_named(name: str, functions: dict[str, FuncOp]) -> FuncOp:
+    if name not in functions:
+        reject("refers to @{}, which is not a function of the module", name)
+    return functions[name]

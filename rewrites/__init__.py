@@ -1,0 +1,1 @@
+"""How programs change: the rule driver, the rule library by topic, and the passes."""

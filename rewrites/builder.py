@@ -1,0 +1,297 @@
+"""Builds the ops that a rule returns, inferring their types."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+from numpy.typing import ArrayLike
+from xdsl.dialects.builtin import i32
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+
+from ..dialects import mhlo
+from ..dialects.base import TensorOp
+from ..dialects.dense import dense
+from ..dialects.elements import Kind
+from ..dialects.permutation import Permutation
+from ..dialects.tensors import (
+    Dim,
+    broadcast_dims,
+    dims_if_ranked,
+    dims_of,
+    element_kind,
+    element_of,
+    is_static,
+    rank_of,
+    shape_of,
+    tensor_type,
+    with_dims,
+    with_element,
+)
+
+OpT = TypeVar("OpT", bound=Operation)
+Operand: TypeAlias = SSAValue | complex
+"""A value, or a Python number that takes the element type of the operands beside it."""
+Size: TypeAlias = int | SSAValue
+"""The size of an axis: a number, or a `tensor<i32>` computed as the program runs."""
+
+
+def _unary(kind: type[TensorOp]) -> Callable[["Builder", SSAValue], SSAValue]:
+    return lambda b, x: b.make(kind, x)
+
+
+def _binary(kind: type[TensorOp]) -> Callable[["Builder", Operand, Operand], SSAValue]:
+    return lambda b, x, y: b.elementwise(kind, x, y)
+
+
+class Builder:
+    """Collects ops without inserting them, so a rule may still decline after it has built some.
+
+    `make` builds any op. The other methods are shorthand for MHLO.
+    """
+
+    def __init__(self) -> None:
+        self.ops: list[Operation] = []
+
+    def insert(self, op: OpT) -> OpT:
+        self.ops.append(op)
+        return op
+
+    def discard(self) -> None:
+        while self.ops:
+            self.ops.pop().drop_all_references()
+
+    def make(self, kind: type[TensorOp], *operands: SSAValue, **settings: Any) -> SSAValue:
+        """The result of a new op. See `TensorOp.make` for the settings."""
+        return self.make_all(kind, *operands, **settings)[0]
+
+    def make_all(
+        self, kind: type[TensorOp], *operands: SSAValue, **settings: Any
+    ) -> list[SSAValue]:
+        return list(self.insert(kind.make(*operands, **settings)).results)
+
+    def remake(self, op: TensorOp, *operands: SSAValue, **changes: Any) -> SSAValue:
+        """An op like `op`, on other operands or with other properties."""
+        kept = {name: getattr(op, name) for name, p in op.PROPS.items() if p.key in op.properties}
+        regions = [region.clone() for region in op.regions]
+        new = self.insert(type(op).make(*operands, regions=regions, **kept | changes))
+        new.attributes = dict(op.attributes)
+        return new.results[0]
+
+    def region(
+        self, types: Sequence[Attribute], body: Callable[..., SSAValue | Sequence[SSAValue]]
+    ) -> Region:
+        """A region that returns `body(builder, *arguments)`."""
+        block, inner = Block(arg_types=types), Builder()
+        try:
+            results = body(inner, *block.args)
+        except Exception:
+            inner.discard()
+            raise
+        inner.make_all(mhlo.ReturnOp, *([results] if isinstance(results, SSAValue) else results))
+        block.add_ops(inner.ops)
+        return Region(block)
+
+    # Constants and sizes
+
+    def constant(
+        self,
+        values: ArrayLike,
+        element: Attribute | None = None,
+        shape: Sequence[int] | None = None,
+    ) -> SSAValue:
+        return self.make(mhlo.ConstantOp, value=dense(values, element, shape))
+
+    def full(self, sizes: Sequence[Size], value: complex, element: Attribute) -> SSAValue:
+        if (shape := _known(sizes)) is not None:
+            return self.constant(value, element, shape)
+        return self.broadcast(self.constant(value, element), sizes, ())
+
+    def full_like(self, x: SSAValue, value: complex, element: Attribute | None = None) -> SSAValue:
+        return self.full(self.sizes(x), value, element or element_of(x))
+
+    def iota(self, shape: Sequence[int], axis: int, element: Attribute = i32) -> SSAValue:
+        return self.make(mhlo.IotaOp, iota_dimension=axis, type=tensor_type(shape, element))
+
+    def sizes(self, x: SSAValue) -> list[Size]:
+        return [
+            self.make(mhlo.GetDimensionSizeOp, x, dimension=axis) if size is None else size
+            for axis, size in enumerate(dims_of(x))
+        ]
+
+    def shape_vector(self, sizes: Sequence[Size]) -> SSAValue:
+        parts = [
+            self.constant([n], i32) if isinstance(n, int) else self.reshape(n, [1]) for n in sizes
+        ]
+        return self.concatenate(parts, 0)
+
+    def broadcast_sizes(self, *shapes: Sequence[Size]) -> list[Size]:
+        """The sizes that shapes broadcast to, aligned at their last axes."""
+        rank = max(map(len, shapes))
+        sizes: list[Size] = [1] * rank
+        for shape in shapes:
+            for axis, new in enumerate(shape, rank - len(shape)):
+                old = sizes[axis]
+                (known,) = broadcast_dims(_as_dims([old]), _as_dims([new]))
+                if known is not None:
+                    sizes[axis] = known
+                elif isinstance(old, int) or isinstance(new, int):
+                    sizes[axis] = new if isinstance(old, int) else old
+                else:
+                    sizes[axis] = self.select(self.compare("EQ", old, 1), new, old)
+        return sizes
+
+    # Data movement
+
+    def transpose(self, x: SSAValue, perm: Iterable[int]) -> SSAValue:
+        return self.make(mhlo.TransposeOp, x, permutation=Permutation(perm))
+
+    def reshape(self, x: SSAValue, sizes: Sequence[Size]) -> SSAValue:
+        type = with_dims(x, _as_dims(sizes))
+        if not is_static(type):
+            return self.make(mhlo.DynamicReshapeOp, x, self.shape_vector(sizes), type=type)
+        return x if x.type == type else self.make(mhlo.ReshapeOp, x, type=type)
+
+    def broadcast(
+        self, x: SSAValue, sizes: Sequence[Size], axes: Iterable[int] | None = None
+    ) -> SSAValue:
+        """Axis `i` of `x` becomes axis `axes[i]`; by default the last axes are aligned."""
+        rank, type = len(sizes), with_dims(x, _as_dims(sizes))
+        axes = tuple(range(rank - rank_of(x), rank) if axes is None else axes)
+        if not is_static(type):
+            operands = x, self.shape_vector(sizes)
+            return self.make(
+                mhlo.DynamicBroadcastInDimOp, *operands, broadcast_dimensions=axes, type=type
+            )
+        if x.type == type and Permutation(axes).is_identity:
+            return x
+        return self.make(mhlo.BroadcastInDimOp, x, broadcast_dimensions=axes, type=type)
+
+    def slice(self, x: SSAValue, ranges: Sequence[range]) -> SSAValue:
+        starts, limits, strides = (
+            [getattr(r, f) for r in ranges] for f in ("start", "stop", "step")
+        )
+        return self.make(
+            mhlo.SliceOp, x, start_indices=starts, limit_indices=limits, strides=strides
+        )
+
+    def slice_axis(self, x: SSAValue, axis: int, start: int, stop: int, step: int = 1) -> SSAValue:
+        ranges = [range(size) for size in shape_of(x)]
+        ranges[axis] = range(start, stop, step)
+        return self.slice(x, ranges)
+
+    def concatenate(self, values: Sequence[SSAValue], axis: int) -> SSAValue:
+        if len(values) == 1:
+            return values[0]
+        return self.make(mhlo.ConcatenateOp, *values, dimension=axis)
+
+    def reverse(self, x: SSAValue, axes: Iterable[int]) -> SSAValue:
+        return self.make(mhlo.ReverseOp, x, dimensions=tuple(axes))
+
+    def pad(
+        self,
+        x: SSAValue,
+        value: Operand,
+        low: Sequence[int],
+        high: Sequence[int],
+        interior: Sequence[int] | None = None,
+    ) -> SSAValue:
+        return self.make(
+            mhlo.PadOp,
+            x,
+            self.scalar(value, x),
+            edge_padding_low=low,
+            edge_padding_high=high,
+            interior_padding=interior or [0] * len(low),
+        )
+
+    # Arithmetic
+
+    def scalar(self, value: Operand, like: SSAValue) -> SSAValue:
+        return value if isinstance(value, SSAValue) else self.constant(value, element_of(like))
+
+    def aligned(self, *operands: Operand) -> list[SSAValue]:
+        """The operands broadcast to one shape, as NumPy would."""
+        values = [x for x in operands if isinstance(x, SSAValue)]
+        shaped = list(dict.fromkeys(x for x in values if dims_if_ranked(x) != ()))
+        if len(values) == len(operands) and len(shaped) == 1 and len(set(values)) == 1:
+            return values
+        sizes = self.broadcast_sizes([], *map(self.sizes, shaped))
+        return [
+            (x if [x] == shaped else self.broadcast(x, sizes))
+            if isinstance(x, SSAValue)
+            else self.full(sizes, x, element_of(values[-1]))
+            for x in operands
+        ]
+
+    def elementwise(self, kind: type[TensorOp], *operands: Operand, **settings: Any) -> SSAValue:
+        return self.make(kind, *self.aligned(*operands), **settings)
+
+    add = _binary(mhlo.AddOp)
+    subtract = _binary(mhlo.SubtractOp)
+    multiply = _binary(mhlo.MulOp)
+    divide = _binary(mhlo.DivOp)
+    maximum = _binary(mhlo.MaxOp)
+    minimum = _binary(mhlo.MinOp)
+    and_ = _binary(mhlo.AndOp)
+    or_ = _binary(mhlo.OrOp)
+    xor = _binary(mhlo.XorOp)
+    make_complex = _binary(mhlo.ComplexOp)
+    abs = _unary(mhlo.AbsOp)
+    exp = _unary(mhlo.ExpOp)
+    log = _unary(mhlo.LogOp)
+    negate = _unary(mhlo.NegOp)
+    not_ = _unary(mhlo.NotOp)
+    real = _unary(mhlo.RealOp)
+    imag = _unary(mhlo.ImagOp)
+    rsqrt = _unary(mhlo.RsqrtOp)
+    sqrt = _unary(mhlo.SqrtOp)
+
+    def compare(self, direction: str, x: Operand, y: Operand) -> SSAValue:
+        return self.elementwise(mhlo.CompareOp, x, y, comparison_direction=direction)
+
+    def select(self, pred: SSAValue, on_true: Operand, on_false: Operand) -> SSAValue:
+        """At least one of the choices must be a value."""
+        return self.elementwise(mhlo.SelectOp, pred, on_true, on_false)
+
+    def convert(self, x: SSAValue, element: Attribute) -> SSAValue:
+        if element_of(x) == element:
+            return x
+        return self.make(mhlo.ConvertOp, x, type=with_element(x, element))
+
+    def conjugate(self, x: SSAValue) -> SSAValue:
+        if element_kind(x) is not Kind.COMPLEX:
+            return x
+        return self.make(mhlo.ComplexOp, self.real(x), self.negate(self.imag(x)))
+
+    def reduce(
+        self, combiner: type[TensorOp], x: SSAValue, init: Operand, axes: Iterable[int]
+    ) -> SSAValue:
+        body = mhlo.combiner_region(combiner, element_of(x))
+        return self.make(
+            mhlo.ReduceOp, x, self.scalar(init, x), dimensions=tuple(axes), regions=[body]
+        )
+
+    def dot(self, lhs: SSAValue, rhs: SSAValue) -> SSAValue:
+        return self.make(mhlo.DotOp, lhs, rhs, precision_config=("DEFAULT", "DEFAULT"))
+
+    def dot_general(
+        self,
+        lhs: SSAValue,
+        rhs: SSAValue,
+        dimensions: mhlo.DotDimensions,
+        element: Attribute | None = None,
+        precision: Sequence[str] | None = ("DEFAULT", "DEFAULT"),
+    ) -> SSAValue:
+        settings = {"dot_dimension_numbers": dimensions, "precision_config": precision}
+        declared = tensor_type(None, element or element_of(lhs))
+        op = self.insert(mhlo.DotGeneralOp.make(lhs, rhs, type=declared, **settings))
+        op.refine_types()
+        return op.result
+
+
+def _as_dims(sizes: Sequence[Size]) -> list[Dim]:
+    return [None if isinstance(size, SSAValue) else int(size) for size in sizes]
+
+
+def _known(sizes: Sequence[Size]) -> list[int] | None:
+    shape = [int(size) for size in sizes if not isinstance(size, SSAValue)]
+    return shape if len(shape) == len(sizes) else None

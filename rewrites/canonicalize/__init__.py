@@ -1,0 +1,1 @@
+"""Rules that are always worth applying. `canonicalize` runs all of them."""

@@ -1,0 +1,11 @@
+"""Rules that drop ops which change nothing."""
+
+from ...dialects import tf
+from ..builder import Builder
+from ..rules import Outcome, rule
+
+
+@rule(tf.IdentityOp)
+def drop_tf_identity(op: tf.IdentityOp, b: Builder) -> Outcome:
+    """Identity(x) = x"""
+    return op.input

@@ -1,0 +1,27 @@
+"""Rules that make narrow floats accumulate in f32."""
+
+from ...dialects import mhlo
+from ...dialects.elements import compute_type
+from ...dialects.tensors import element_of
+from ..builder import Builder
+from ..rules import Declined, Outcome, rule
+
+
+@rule(mhlo.DotLike)
+def widen_dot(op: mhlo.DotLike, b: Builder) -> Outcome:
+    """dot(a, b) = convert(dot(a, b) in the compute type), for a result in a storage type"""
+    element = element_of(op.result)
+    if compute_type(element) == element:
+        return Declined("the result's type is wide enough")
+    wide = b.dot_general(op.lhs, op.rhs, op.dimensions, compute_type(element), op.precision_config)
+    return b.convert(wide, element)
+
+
+@rule(mhlo.ReduceOp)
+def widen_reduce(op: mhlo.ReduceOp, b: Builder) -> Outcome:
+    """reduce(x) = convert(reduce(x in the compute type)), for a plain reduction in a storage type"""
+    element, combiner = element_of(op.results[0]), mhlo.combiner_of(op.body)
+    if combiner is None or compute_type(element) == element:
+        return Declined("the body is not one op on a storage type")
+    x, init = (b.convert(value, compute_type(element)) for value in op.operands)
+    return b.convert(b.reduce(combiner, x, init, op.dimensions), element)

@@ -1,0 +1,1 @@
+"""Rules that turn TensorFlow ops into MHLO. `xla-legalize-tf` runs all of them."""

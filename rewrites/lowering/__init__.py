@@ -1,0 +1,1 @@
+"""Lowering MHLO to the loop dialect."""

@@ -1,0 +1,1 @@
+"""How each op lowers: the rows of the tables in `..tables`."""

@@ -1,0 +1,11 @@
+"""Apply the rules that are always worth applying, fold constants, and drop dead ops."""
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ..driver import apply_rules
+from ..library import rules_in
+from ..session import Session
+
+
+def run(module: ModuleOp, session: Session) -> None:
+    apply_rules(module, rules_in("canonicalize"), session)

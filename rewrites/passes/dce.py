@@ -1,0 +1,10 @@
+"""Erase the ops whose results are unused and that have no effects."""
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ..driver import apply_rules
+from ..session import Session
+
+
+def run(module: ModuleOp, session: Session) -> None:
+    apply_rules(module, [], session)

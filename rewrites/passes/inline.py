@@ -1,0 +1,77 @@
+"""Replace each call by the body of its callee, then erase unused private functions."""
+
+from graphlib import CycleError, TopologicalSorter
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.ir import Operation, SSAValue
+
+from ...dialects.errors import Error
+from ...dialects.functions import functions_of
+from ...dialects.limits import MAX_INLINED_OPS
+from ...dialects.values import returned_by
+from ..casts import keep_declared_type, make_cast
+from ..session import Session
+from . import symbol_dce
+
+
+def run(module: ModuleOp, session: Session) -> None:
+    functions = {name: f for name, f in functions_of(module).items() if f.body.blocks}
+    calls = {
+        name: [(op, callee) for op in f.walk() if (callee := _callee_of(op)) in functions]
+        for name, f in functions.items()
+    }
+    order = _callees_first(calls)
+    sizes: dict[str, int] = {}
+    for name in order:
+        sizes[name] = sum(1 for _ in functions[name].walk()) + sum(sizes[c] for _, c in calls[name])
+        if calls[name] and sizes[name] > MAX_INLINED_OPS:
+            raise Error(
+                f"inlining would pass the limit of {MAX_INLINED_OPS:,} ops", functions[name]
+            )
+    for name in order:
+        for call, callee in calls[name]:
+            _inline(call, functions[callee])
+    symbol_dce.run(module, session)
+
+
+def _callee_of(op: Operation) -> str | None:
+    """Any op can be inlined as a call by having an `inlined_callee`."""
+    return (
+        op.callee.string_value() if isinstance(op, CallOp) else getattr(op, "inlined_callee", None)
+    )
+
+
+def _callees_first(calls: dict[str, list[tuple[Operation, str]]]) -> list[str]:
+    """Recursive calls are taken out of `calls`, and so stay calls."""
+    while True:
+        try:
+            graph = {name: [callee for _, callee in made] for name, made in calls.items()}
+            return list(TopologicalSorter(graph).static_order())
+        except CycleError as failure:
+            cycle = set(failure.args[1])
+            for name, made in calls.items():
+                calls[name] = [call for call in made if call[1] not in cycle]
+
+
+def _inline(call: Operation, callee: FuncOp) -> None:
+    block, body = call.parent, callee.body.block
+    assert block is not None
+
+    def insert(op: Operation) -> None:
+        block.insert_op_before(op, call)
+
+    values: dict[SSAValue, SSAValue] = {}
+    for argument, operand in zip(body.args, call.operands, strict=True):
+        values[argument] = operand
+        if operand.type != argument.type:
+            insert(cast := make_cast(operand, argument.type, call))
+            values[argument] = cast.results[0]
+    for op in list(body.ops)[:-1]:
+        insert(op.clone(values))
+    results = [values[result] for result in returned_by(callee.body)]
+    for old, new in zip(call.results, results, strict=True):
+        keep_declared_type(old, new, insert)
+        old.replace_all_uses_with(new)
+    call.detach()
+    call.drop_all_references()

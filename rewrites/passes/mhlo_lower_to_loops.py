@@ -1,0 +1,48 @@
+"""Lower MHLO of known shapes to the loop dialect."""
+
+from collections import defaultdict
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
+
+from ...dialects.errors import Error, name_of, op_error, position_of
+from ...dialects.functions import functions_of, is_lowered
+from ...dialects.spelling import set_spelling
+from ...dialects.tensors import is_static
+from ...dialects.values import is_terminator
+from ..lowering.lowering import can_lower, lower_function
+from ..session import Session
+
+
+def run(module: ModuleOp, session: Session) -> None:
+    functions = [f for f in functions_of(module).values() if f.body.blocks and not is_lowered(f)]
+    _require_lowerings(functions)
+    for function in functions:
+        _require_known_shapes(function)
+        module.body.block.insert_op_before(lower_function(function), function)
+        function.detach()
+        function.drop_all_references()
+    set_spelling(module, stablehlo=False)
+
+
+def _require_lowerings(functions: list[FuncOp]) -> None:
+    missing: dict[str, list[Operation]] = defaultdict(list)
+    for op in (op for function in functions for op in function.body.walk()):
+        if not (can_lower(op) or is_terminator(op)):
+            missing[name_of(op)].append(op)
+    if missing:
+        notes = [
+            f"{len(ops)} x {name}, first at {position_of(ops[0])}" for name, ops in missing.items()
+        ]
+        first = next(iter(missing.values()))[0]
+        raise Error(f"cannot lower to loops: {', '.join(missing)}", first, notes)
+
+
+def _require_known_shapes(function: FuncOp) -> None:
+    for op in function.walk():
+        for value in function.args if op is function else op.results:
+            if not is_static(value):
+                raise op_error(
+                    op, f"cannot be lowered to loops: the shape of {value.type} is not known"
+                )

@@ -1,0 +1,1 @@
+"""What programs mean: the engines, which run IR as it is given."""

@@ -1,0 +1,203 @@
+"""Runs a function of the loop dialect. An engine only says how to run a nest."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.ir import Block, Operation, SSAValue
+
+from ...analysis.liveness import last_uses
+from ...dialects import loop
+from ...dialects.dense import to_array
+from ...dialects.elements import Array, dtype_of
+from ...dialects.errors import Error, op_error
+from ...dialects.tensors import element_of, shape_of, size_of
+from ...dialects.values import returned_by
+from ..memory import bytes_of, require_block_fits
+from .routines import routine_for
+from .scalar_ops import scalar_function
+
+Values: TypeAlias = dict[SSAValue, Any]
+"""A buffer is a flat array of its register type, so a view is the same array."""
+Step: TypeAlias = Callable[[Values], bool | None]
+"""Runs one op. `True` leaves the enclosing loop."""
+
+
+def register_dtype(buffer: SSAValue) -> np.dtype[Any]:
+    return dtype_of(loop.register_type(element_of(buffer)))
+
+
+def out_of_bounds(op: loop.AccessOp, subscript: int, size: int) -> Error:
+    return op_error(op, f"has subscript {subscript} on an axis of size {size} of {op.target.type}")
+
+
+def _flat(array: Array, buffer: SSAValue) -> Array:
+    return np.ascontiguousarray(array).reshape(-1).view(register_dtype(buffer))
+
+
+def _shaped(flat: Array, buffer: SSAValue) -> Array:
+    return flat.view(dtype_of(element_of(buffer))).reshape(shape_of(buffer))
+
+
+class LoopExecutable:
+    def __init__(self, function: FuncOp) -> None:
+        self._block = function.body.block
+        for value in (*self._block.args, *returned_by(function.body)):
+            if not loop.is_buffer(value):
+                raise op_error(function, f"must take and return buffers, not {value.type}")
+        require_block_fits(self._block, _allocated_bytes)
+        self._run = self.plan_block(self._block)
+
+    def __call__(self, arguments: Sequence[Array]) -> list[Array]:
+        values = {x: _flat(array, x) for x, array in zip(self._block.args, arguments, strict=True)}
+        with np.errstate(all="ignore"):
+            self._run(values)
+        terminator = self._block.last_op
+        assert terminator is not None
+        results, handed_out = list[Array](), set[SSAValue]()
+        for buffer in terminator.operands:
+            storage, array = loop.storage_of(buffer), self.read_whole(values, buffer, terminator)
+            is_ours = isinstance(storage.owner, loop.AllocOp) and storage not in handed_out
+            handed_out.add(storage)
+            results.append(array if is_ours else array.copy())
+        return results
+
+    def plan_nest(self, op: loop.NestOp) -> Step:
+        raise NotImplementedError
+
+    def plan_access(self, op: loop.AccessOp) -> Step:
+        """A load or store that is not directly in a perfect nest."""
+        variables = loop.Variables()
+        subscripts, shape = op.subscripts(variables), shape_of(op.target)
+
+        def run(values: Values) -> None:
+            if isinstance(op, loop.StoreOp) and op.mask is not None and not values[op.mask]:
+                return
+            address = 0
+            for expr, size in zip(subscripts, shape, strict=True):
+                subscript = expr.evaluate(lambda v: int(values[variables.value(v)]))
+                if not 0 <= subscript < size:
+                    raise out_of_bounds(op, subscript, size)
+                address = address * size + subscript
+            self.access(values, op, address)
+
+        return run
+
+    def access(self, values: Values, op: loop.AccessOp, address: int) -> None:
+        if isinstance(op, loop.StoreOp):
+            values[op.buffer][address] = values[op.value]
+        else:
+            values[op.results[0]] = values[op.target][address]
+
+    def allocate(self, buffer: SSAValue) -> Array:
+        return np.empty(size_of(buffer), register_dtype(buffer))
+
+    def read_whole(self, values: Values, buffer: SSAValue, reader: Operation) -> Array:
+        return _shaped(values[buffer], buffer)
+
+    def write_whole(self, values: Values, buffer: SSAValue, array: Array) -> None:
+        _shaped(values[buffer], buffer)[...] = array
+
+    def plan_block(self, block: Block) -> Step:
+        steps = [
+            (self._plan(op), dying)
+            for op, dying in last_uses(block)
+            if not isinstance(op, ReturnOp)
+        ]
+
+        def run(values: Values) -> bool | None:
+            for step, dying in steps:
+                if step(values):
+                    return True
+                for value in dying:
+                    del values[value]
+            return None
+
+        return run
+
+    def _plan(self, op: Operation) -> Step:
+        match op:
+            case loop.NestOp():
+                return self.plan_nest(op)
+            case loop.AccessOp():
+                return self.plan_access(op)
+            case loop.AllocOp():
+                return _defining(op, lambda: self.allocate(op.result))
+            case loop.ConstantOp():
+                constant = _flat(to_array(op.value), op.result)
+                return _defining(op, lambda: constant)
+            case loop.ViewOp():
+                return _defining(op, lambda source: source)
+            case loop.IndexOp():
+                return _defining(op, index_function(op))
+            case loop.ConditionOp():
+                return lambda values: not values[op.condition]
+            case loop.WhileOp():
+                return _repeating(self.plan_block(op.body.block))
+            case loop.CaseOp():
+                return _choosing(op.selector, [self.plan_block(r.block) for r in op.branches])
+            case loop.LibraryOp():
+                return self._plan_library_call(op)
+        return _defining(op, scalar_function(op))
+
+    def _plan_library_call(self, op: loop.LibraryOp) -> Step:
+        routine = routine_for(op)
+
+        def run(values: Values) -> None:
+            inputs = [self.read_whole(values, buffer, op) for buffer in op.inputs]
+            try:
+                for buffer, array in zip(op.outputs, routine(op, *inputs), strict=True):
+                    self.write_whole(values, buffer, array)
+            except (ValueError, TypeError, IndexError, KeyError) as failure:
+                raise op_error(op, f"does not fit its routine: {failure}") from None
+
+        return run
+
+
+def index_function(op: loop.IndexOp) -> Callable[..., Any]:
+    variables = loop.Variables()
+    (expr,) = op.subscripts(variables)
+    positions = {variables.of(value): i for i, value in enumerate(op.operands)}
+    return lambda *operands: np.int64(0) + expr.evaluate(lambda v: operands[positions[v]])
+
+
+def _allocated_bytes(value: SSAValue) -> int:
+    return bytes_of(value) if isinstance(value.owner, loop.AllocOp | loop.ConstantOp) else 0
+
+
+def _defining(op: Operation, function: Callable[..., Any]) -> Step:
+    operands, result = tuple(op.operands), op.results[0]
+
+    def run(values: Values) -> None:
+        values[result] = function(*[values[operand] for operand in operands])
+
+    return run
+
+
+def _repeating(body: Step) -> Step:
+    def run(values: Values) -> None:
+        while not body(values):
+            pass
+
+    return run
+
+
+def _choosing(selector: SSAValue, branches: Sequence[Step]) -> Step:
+    def run(values: Values) -> None:
+        chosen = int(values[selector])
+        branches[chosen if 0 <= chosen < len(branches) else -1](values)
+
+    return run
+
+
+def iterating(op: loop.NestOp, body: Step) -> Step:
+    """Run a nest's body once for each iteration, in order."""
+    arguments, extents = op.body.block.args, [axis.extent for axis in op.axes]
+
+    def run(values: Values) -> None:
+        for iteration in np.ndindex(*extents):
+            values.update(zip(arguments, map(np.int64, iteration), strict=True))
+            body(values)
+
+    return run

@@ -1,0 +1,1 @@
+"""The routines that `loop.library` calls. Every loop engine shares them."""

@@ -1,0 +1,1 @@
+"""The `vector` engine: whole nests at a time, through strided NumPy views."""

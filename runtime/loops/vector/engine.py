@@ -1,0 +1,19 @@
+"""The `vector` engine."""
+
+from ....analysis.nests import Nest, filled_before
+from ....dialects import loop
+from ..executable import LoopExecutable, Step, iterating
+from ..scalar_ops import constant_value
+from .kernel import Kernel
+
+
+class VectorExecutable(LoopExecutable):
+    def plan_nest(self, op: loop.NestOp) -> Step:
+        nest, following = Nest(op), op.next_op
+        if not nest.is_perfect:
+            return iterating(op, self.plan_block(op.body.block))
+        if isinstance(following, loop.NestOp) and len(op.body.block.ops) == 2:
+            if filled_before(Nest(following)):
+                return lambda values: None  # The next nest starts from the constant instead.
+        fill = filled_before(nest)
+        return Kernel(nest, None if fill is None else constant_value(fill[1]))

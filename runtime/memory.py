@@ -1,0 +1,47 @@
+"""Refuses a run that would not fit in memory, before it allocates anything."""
+
+import math
+import os
+import re
+from collections.abc import Callable
+
+from xdsl.ir import Block, Operation, SSAValue
+
+from ..analysis.liveness import peak_usage
+from ..dialects.elements import Kind, dtype_of
+from ..dialects.errors import Error, UsageError
+from ..dialects.limits import DEFAULT_MEMORY_BYTES, describe_bytes
+from ..dialects.tensors import Typed, element_kind, element_of, is_static, shape_of
+
+SETTING = "XHLO_MEMORY_LIMIT"
+
+
+def memory_limit() -> int:
+    if setting := os.environ.get(SETTING):
+        if (match := re.fullmatch(r"(\d+)\s*([KMGT]?)(i?B)?", setting, re.IGNORECASE)) is None:
+            raise UsageError(f"{SETTING} must be a size such as 512M or 32G, not '{setting}'")
+        return int(match[1]) << 10 * " KMGT".index(match[2].upper() or " ")
+    if hasattr(os, "sysconf") and "SC_PHYS_PAGES" in os.sysconf_names:
+        return min(DEFAULT_MEMORY_BYTES, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    return DEFAULT_MEMORY_BYTES
+
+
+def bytes_of(x: Typed) -> int:
+    """The size of a tensor or buffer; 0 where that is not known."""
+    if not is_static(x) or element_kind(x) is Kind.OTHER:
+        return 0
+    return math.prod(shape_of(x)) * dtype_of(element_of(x)).itemsize
+
+
+def require_memory(needed: int, at: Operation | None) -> None:
+    if needed > (limit := memory_limit()):
+        raise Error(
+            f"running this needs {describe_bytes(needed)} of memory, "
+            f"over the limit of {describe_bytes(limit)}",
+            at,
+            [f"set {SETTING}, as in {SETTING}=64G, to change the limit"],
+        )
+
+
+def require_block_fits(block: Block, cost: Callable[[SSAValue], int] = bytes_of) -> None:
+    require_memory(*peak_usage(block, cost))

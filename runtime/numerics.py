@@ -1,0 +1,125 @@
+"""Arithmetic where NumPy's choices are not XLA's. The engines share it."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..dialects.elements import (
+    Array,
+    Kind,
+    compute_type,
+    dtype_of,
+    element_for,
+    kind_of,
+    value_range,
+)
+
+LONG_SUM = 1024
+"""A float sum of more terms than this is accumulated in blocks, or in double precision."""
+
+
+@cache
+def kind_for(dtype: np.dtype[Any]) -> Kind:
+    return kind_of(element_for(dtype))
+
+
+@cache
+def compute_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return dtype_of(compute_type(element_for(dtype)))
+
+
+def decode(x: Array) -> Array:
+    """Widen a storage type to the type that arithmetic runs in."""
+    return x.astype(compute_dtype(x.dtype), copy=False)
+
+
+def convert(x: Array, dtype: np.dtype[Any]) -> Array:
+    """Float to integer saturates, with NaN giving 0; complex to real drops the imaginary part."""
+    source, target = kind_for(x.dtype), kind_for(dtype)
+    if x.dtype == dtype:
+        return x
+    if source is Kind.COMPLEX and target is not Kind.COMPLEX:
+        x, source = x.real, Kind.FLOAT
+    x = decode(x)
+    if source is Kind.FLOAT and target in Kind.INTEGER:
+        low, high = (np.array(bound, dtype) for bound in value_range(element_for(dtype)))
+        inside = np.where(np.isnan(x), 0, x).astype(dtype)
+        return np.where(x >= float(high), high, np.where(x <= float(low), low, inside))
+    return x.astype(dtype)
+
+
+def make_complex(real: Array, imag: Array) -> Array:
+    """`real + 1j * imag` would turn an infinite part into NaN."""
+    shape = np.broadcast_shapes(real.shape, imag.shape)
+    z = np.empty(shape, np.promote_types(real.dtype, np.complex64))
+    z.real, z.imag = real, imag
+    return z
+
+
+def divide(a: Array, b: Array) -> Array:
+    """Integers round toward zero, and dividing by zero gives all ones."""
+    if kind_for(a.dtype) in Kind.INEXACT:
+        return a / b
+    return np.where(b == 0, ~a.dtype.type(0), (a - np.fmod(a, b)) // b)
+
+
+def _extremum(pick: np.ufunc, settle: np.ufunc) -> Callable[[Array, Array], Array]:
+    def extremum(a: Array, b: Array) -> Array:
+        if a.dtype.kind == "c":
+            real, imag = pick(a.real, b.real), pick(a.imag, b.imag)
+            return np.where(np.where(a.real == b.real, imag == a.imag, real == a.real), a, b)
+        result = pick(a, b)
+        if kind_for(a.dtype) is not Kind.FLOAT or any(x.size == 1 and x.any() for x in (a, b)):
+            return result
+        if pick is np.maximum and any(x.size == 1 and not np.signbit(x).any() for x in (a, b)):
+            return result + a.dtype.type(0)  # As in Relu: -0.0 + 0.0 is 0.0.
+        if (tie := a == b).any():
+            bits = f"u{a.dtype.itemsize}"
+            return np.where(tie, settle(a.view(bits), b.view(bits)).view(a.dtype), result)
+        return result
+
+    return extremum
+
+
+maximum = _extremum(np.maximum, np.bitwise_and)
+"""NaN wins, -0.0 is less than 0.0, and complex numbers are ordered by their parts."""
+minimum = _extremum(np.minimum, np.bitwise_or)
+
+COMBINE: dict[str, Callable[[Array, Array], Array]] = {
+    "add": np.add,
+    "multiply": np.multiply,
+    "maximum": maximum,
+    "minimum": minimum,
+    "and": np.bitwise_and,
+    "or": np.bitwise_or,
+    "xor": np.bitwise_xor,
+}
+
+
+def ufunc_for(combiner: str) -> np.ufunc:
+    return getattr(np, combiner, None) or getattr(np, f"bitwise_{combiner}")
+
+
+def reduce(combiner: str, x: Array, axes: tuple[int, ...]) -> Array:
+    """Combine along axes that are not empty, leaving each with size 1."""
+    kind = kind_for(x.dtype)
+    if combiner == "add" and kind in Kind.INEXACT:
+        return _sum(x, axes)
+    result = np.asarray(ufunc_for(combiner).reduce(x, axes, x.dtype.type, keepdims=True))
+    if kind is Kind.FLOAT and combiner in ("maximum", "minimum") and not result.all():
+        loser = np.array(-0.0 if combiner == "maximum" else 0.0, x.dtype)
+        has_winner = ((x == 0) & (np.signbit(x) != np.signbit(loser))).any(axes, keepdims=True)
+        return np.where(result == 0, np.where(has_winner, -loser, loser), result)
+    return result
+
+
+def _sum(x: Array, axes: tuple[int, ...]) -> Array:
+    dtype, terms = compute_dtype(x.dtype), 1
+    for axis in axes:  # NumPy sums the innermost axis pairwise, which is accurate enough.
+        terms *= 1 if x.strides[axis] == x.itemsize and x.dtype == dtype else x.shape[axis]
+    wide = np.promote_types(dtype, np.float64) if terms > LONG_SUM else dtype
+    negative_zero = -np.zeros((), wide)  # The identity: 0.0 would lose the sign of -0.0.
+    total = np.add.reduce(x, axes, wide, keepdims=True, initial=negative_zero)
+    return np.asarray(total, x.dtype)

@@ -1,0 +1,1 @@
+"""The `tensor` engine: each op's meaning in NumPy."""

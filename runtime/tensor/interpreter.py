@@ -1,0 +1,126 @@
+"""Runs tensor ops one after another, letting go of each value after its last use."""
+
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from ...analysis.liveness import last_uses
+from ...dialects.base import ConstantLike, Elementwise
+from ...dialects.elements import Array, dtype_of
+from ...dialects.errors import Error, op_error
+from ...dialects.functions import functions_of
+from ...dialects.limits import MAX_NESTING
+from ...dialects.tensors import NotKnown, dims_agree, dims_if_ranked, element_of
+from ...dialects.values import returned_by
+from .table import MEANINGS
+
+
+class CannotRun(Error):
+    """The program has no meaning that xhlo knows, or takes more steps than it was given."""
+
+
+class Frame:
+    """The values in scope. A tensor is an array, and a tuple is a tuple."""
+
+    def __init__(self, module: ModuleOp | None = None, max_steps: int | None = None) -> None:
+        self._functions = functions_of(module) if module else {}
+        self._values: ChainMap[SSAValue, Any] = ChainMap()
+        self._schedules: dict[Block, list[tuple[Operation, list[SSAValue]]]] = {}
+        self._steps_left = max_steps
+        self._call_depth = 0
+
+    def evaluate(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
+        """The results of one op."""
+        if (meaning := MEANINGS.get(type(op))) is None:
+            raise CannotRun(
+                op_error(op, "cannot be run: xhlo does not know its meaning").message, op
+            )
+        if self._steps_left is not None:
+            self._steps_left -= 1
+            if self._steps_left < 0:
+                raise CannotRun("the run is past its step budget", op)
+        try:
+            with np.errstate(all="ignore"):
+                results = meaning(op, self, *operands)
+        except (VerifyException, NotKnown, ValueError, IndexError) as failure:
+            # Sizes that the types leave open can be wrong in ways that no verifier could see.
+            raise op_error(op, f"failed as it ran: {failure}") from None
+        except MemoryError:
+            raise op_error(op, "ran out of memory") from None
+        results = results if isinstance(results, list | tuple) else [results]
+        return [np.asarray(x) if isinstance(x, np.generic) else x for x in results]
+
+    def run(self, region: Region, *arguments: Any, given: Mapping[SSAValue, Any] = {}) -> list[Any]:
+        """What a region returns. `given` supplies values from outside that are not in scope."""
+        return self._run(region.block, arguments, given, check_shapes=True)
+
+    def run_elementwise(self, region: Region, *arguments: Array) -> list[Array]:
+        """Apply a region on scalars to each position of arrays that broadcast together."""
+        shape = np.broadcast_shapes(*(x.shape for x in arguments))
+        body = list(region.block.ops)[:-1]
+        if all(isinstance(op, Elementwise | ConstantLike) and _is_scalar(op) for op in body):
+            results = self._run(region.block, arguments, {}, check_shapes=False)
+            return [np.broadcast_to(x, shape) for x in results]
+        arrays = [np.broadcast_to(x, shape) for x in arguments]
+        results = [np.empty(shape, dtype_of(element_of(x))) for x in returned_by(region)]
+        for at in np.ndindex(shape):
+            scalars = self.run(region, *(x[(*at, ...)] for x in arrays))
+            for result, scalar in zip(results, scalars, strict=True):
+                result[at] = scalar
+        return results
+
+    def call(self, callee: str | FuncOp, *arguments: Any) -> list[Any]:
+        function = self._functions.get(callee) if isinstance(callee, str) else callee
+        if function is None or not function.body.blocks:
+            name = callee if isinstance(callee, str) else callee.sym_name.data
+            raise CannotRun(f"@{name} has no body to run", function)
+        if self._call_depth >= MAX_NESTING:
+            raise Error(f"calls nest deeper than the limit of {MAX_NESTING} levels", function)
+        outer, self._values = self._values, ChainMap()
+        self._call_depth += 1
+        try:
+            return self.run(function.body, *arguments)
+        finally:
+            self._values = outer
+            self._call_depth -= 1
+
+    def _run(
+        self,
+        block: Block,
+        arguments: Sequence[Any],
+        given: Mapping[SSAValue, Any],
+        check_shapes: bool,
+    ) -> list[Any]:
+        if block not in self._schedules:
+            self._schedules[block] = last_uses(block)
+        *body, (terminator, _) = self._schedules[block]
+        own = {**given, **dict(zip(block.args, arguments, strict=True))}
+        outer = self._values
+        values = self._values = outer.new_child(own)
+        try:
+            for op, dying in body:
+                results = self.evaluate(op, [values[x] for x in op.operands])
+                own.update(zip(op.results, results, strict=True))
+                if check_shapes:
+                    _check_shapes(op, results)
+                for value in dying:
+                    del own[value]
+            return [values[x] for x in terminator.operands]
+        finally:
+            self._values = outer
+
+
+def _is_scalar(op: Operation) -> bool:
+    return all(dims_if_ranked(x) == () for x in (*op.operands, *op.results))
+
+
+def _check_shapes(op: Operation, results: Sequence[Any]) -> None:
+    for value, array in zip(op.results, results, strict=True):
+        if isinstance(array, np.ndarray) and not dims_agree(dims_if_ranked(value), array.shape):
+            raise op_error(op, f"gave shape {list(array.shape)}, but its type is {value.type}")

@@ -1,0 +1,1 @@
+"""What MHLO's ops compute."""

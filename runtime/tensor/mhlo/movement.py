@@ -1,0 +1,91 @@
+"""Meanings of the MHLO ops that move elements."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from xdsl.dialects.builtin import i32
+
+from ....dialects import mhlo
+from ....dialects.elements import Array, dtype_of
+from ....dialects.permutation import Permutation
+from ....dialects.tensors import other_axes, shape_of
+from ..table import meaning, result_dtype
+
+
+def broadcast(x: Array, axes: Sequence[int], shape: Sequence[int]) -> Array:
+    ordered = x.transpose(Permutation.sorting(axes))
+    return np.broadcast_to(np.expand_dims(ordered, other_axes(len(shape), axes)), shape)
+
+
+def padded(
+    x: Array, value: Array, low: Sequence[int], high: Sequence[int], gaps: Sequence[int]
+) -> Array:
+    """Negative edge padding cuts elements off."""
+    sizes, sources, targets = [], [], []
+    for size, before, after, gap in zip(x.shape, low, high, gaps, strict=True):
+        step, total = gap + 1, before + size + max(size - 1, 0) * gap + after
+        first = max(0, -(before // step))
+        count = max(0, min(size, (total - 1 - before) // step + 1) - first)
+        start = before + first * step
+        sizes.append(total)
+        sources.append(slice(first, first + count))
+        targets.append(slice(start, start + count * step, step))
+    result = np.full(sizes, value, x.dtype)
+    result[tuple(targets)] = x[tuple(sources)]
+    return result
+
+
+@meaning(mhlo.TransposeOp)
+def transpose(op: mhlo.TransposeOp, x: Array) -> Array:
+    return x.transpose(op.perm)
+
+
+@meaning(mhlo.ReshapeOp)
+def reshape(op: mhlo.ReshapeOp, x: Array) -> Array:
+    return x.reshape(shape_of(op.result))
+
+
+@meaning(mhlo.BroadcastInDimOp)
+def broadcast_in_dim(op: mhlo.BroadcastInDimOp, x: Array) -> Array:
+    return broadcast(x, op.broadcast_dimensions, shape_of(op.result))
+
+
+@meaning(mhlo.ReverseOp)
+def reverse(op: mhlo.ReverseOp, x: Array) -> Array:
+    return np.flip(x, op.dimensions)
+
+
+@meaning(mhlo.SliceOp)
+def strided_slice(op: mhlo.SliceOp, x: Array) -> Array:
+    return x[tuple(slice(r.start, r.stop, r.step) for r in op.ranges)]
+
+
+@meaning(mhlo.ConcatenateOp)
+def concatenate(op: mhlo.ConcatenateOp, *inputs: Array) -> Array:
+    return np.concatenate(inputs, op.dimension)
+
+
+@meaning(mhlo.PadOp)
+def pad(op: mhlo.PadOp, x: Array, value: Array) -> Array:
+    return padded(x, value, op.edge_padding_low, op.edge_padding_high, op.interior_padding)
+
+
+@meaning(mhlo.IotaOp)
+def iota(op: mhlo.IotaOp) -> Array:
+    shape, axis = shape_of(op.result), op.iota_dimension
+    return broadcast(np.arange(shape[axis]).astype(result_dtype(op)), [axis], shape)
+
+
+@meaning(mhlo.GetDimensionSizeOp)
+def get_dimension_size(op: mhlo.GetDimensionSizeOp, x: Array) -> Array:
+    return np.array(x.shape[op.dimension], dtype_of(i32))
+
+
+@meaning(mhlo.DynamicReshapeOp)
+def dynamic_reshape(op: mhlo.DynamicReshapeOp, x: Array, shape: Array) -> Array:
+    return x.reshape(shape.tolist())
+
+
+@meaning(mhlo.DynamicBroadcastInDimOp)
+def dynamic_broadcast_in_dim(op: mhlo.DynamicBroadcastInDimOp, x: Array, shape: Array) -> Array:
+    return broadcast(x, op.broadcast_dimensions, shape.tolist())

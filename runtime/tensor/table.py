@@ -1,0 +1,64 @@
+"""The table of what each op computes. It serves the `tensor` engine and the constant folder.
+
+A meaning takes the op and an array for each operand, and gives an array or a sequence of them.
+It must not change its operands, and may return views of them.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeAlias
+
+import numpy as np
+from xdsl.ir import Operation
+
+from ...dialects.discovery import OpTable, Row
+from ...dialects.elements import Array, dtype_of
+from ...dialects.tensors import element_of
+from ..numerics import decode
+
+Meaning: TypeAlias = Callable[..., Any]
+
+MEANINGS = OpTable[Meaning](f"{__package__}")
+
+
+def control(*kinds: type[Operation]) -> Callable[[Meaning], Row[Meaning]]:
+    """A meaning `(op, frame, *operands)`, which may run regions and functions in the frame."""
+    return MEANINGS.row(*kinds)
+
+
+def meaning(*kinds: type[Operation]) -> Callable[[Meaning], Row[Meaning]]:
+    """A meaning `(op, *operands)` on values as they are stored."""
+
+    def decorate(function: Meaning) -> Row[Meaning]:
+        return control(*kinds)(lambda op, _frame, *operands: function(op, *operands))
+
+    return decorate
+
+
+def arithmetic(*kinds: type[Operation]) -> Callable[[Meaning], Row[Meaning]]:
+    """A meaning whose operands are decoded, and whose results are rounded to their types."""
+
+    def decorate(function: Meaning) -> Row[Meaning]:
+        @wraps(function)
+        def in_compute_type(op: Operation, *operands: Array) -> list[Array]:
+            results = function(op, *map(decode, operands))
+            results = results if len(op.results) > 1 else [results]
+            return [
+                np.asarray(x).astype(result_dtype(op, i), copy=False) for i, x in enumerate(results)
+            ]
+
+        return meaning(*kinds)(in_compute_type)
+
+    return decorate
+
+
+def ufuncs(functions: dict[Any, Callable[..., Any]]) -> list[Row[Meaning]]:
+    """Rows for the ops whose meaning is a function of their operands alone."""
+    return [
+        arithmetic(kind)(lambda _op, *operands, function=function: function(*operands))
+        for kind, function in functions.items()
+    ]
+
+
+def result_dtype(op: Operation, index: int = 0) -> np.dtype[Any]:
+    return dtype_of(element_of(op.results[index]))

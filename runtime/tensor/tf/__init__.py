@@ -1,0 +1,1 @@
+"""What TensorFlow's ops compute, written without reference to their legalization."""

@@ -1,0 +1,81 @@
+"""Writes small programs around arrays, and runs them on every engine."""
+
+import textwrap
+
+import numpy as np
+
+import xhlo
+from xhlo.compiler.engines import ENGINES as _ALL_ENGINES
+from xhlo.dialects.elements import element_for
+from xhlo.dialects.tensors import tensor_type
+
+ENGINES = [engine for engine in _ALL_ENGINES if engine != "auto"]
+LOOP_ENGINES = [engine for engine in ENGINES if engine != "tensor"]
+
+
+def type_of(array):
+    array = np.asarray(array)
+    return str(tensor_type(array.shape, element_for(array.dtype)))
+
+
+def function(body, arguments, results):
+    """`@main`, whose `body` takes %a, %b, ... and defines %r (or %r#0, %r#1, ...)."""
+    parameters = ", ".join(f"%{chr(97 + i)}: {type_of(x)}" for i, x in enumerate(arguments))
+    types = ", ".join(map(type_of, results))
+    returned = "%r" if len(results) == 1 else ", ".join(f"%r#{i}" for i in range(len(results)))
+    body = textwrap.indent(textwrap.dedent(body).strip(), "  ")
+    return (
+        f"func.func @main({parameters}) -> ({types}) {{\n{body}\n  return {returned} : {types}\n}}"
+    )
+
+
+def one_op(name, arguments, results, properties="", constants=()):
+    """A program of one op. The operands at the positions in `constants` are constants too."""
+    lines, operands = [], []
+    for i, array in enumerate(arguments):
+        operands.append(f"%k{i}" if i in constants else f"%{chr(97 + i)}")
+        if i in constants:
+            data = np.asarray(array).tobytes().hex()
+            literal = f'"0x{data}"' if data else ""
+            lines.append(f"%k{i} = mhlo.constant dense<{literal}> : {type_of(array)}")
+    signature = f"({', '.join(map(type_of, arguments))}) -> ({', '.join(map(type_of, results))})"
+    lines.append(
+        f'%r:{len(results)} = "{name}"({", ".join(operands)}) {{{properties}}} : {signature}'
+    )
+    return function("\n".join(lines), arguments, results)
+
+
+def assert_same(actual, expected, tolerance=0.0):
+    """Equal in type, shape and value. With no tolerance, the signs of zeros count too."""
+    expected = np.asarray(expected)
+    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+    if expected.dtype.kind in "biu":
+        np.testing.assert_array_equal(actual, expected)
+        return
+    wide = np.complex128 if expected.dtype.kind == "c" else np.float64
+    actual, expected = actual.astype(wide), expected.astype(wide)
+    np.testing.assert_allclose(actual, expected, rtol=tolerance, atol=tolerance)
+    if not tolerance and wide is np.float64:
+        zeros = expected == 0
+        np.testing.assert_array_equal(np.signbit(actual[zeros]), np.signbit(expected[zeros]))
+
+
+def check(text, arguments, results, tolerance=0.0, engines=ENGINES):
+    """Every engine gives the results; the loop engines run the lowered program from its text."""
+    module, lowered = xhlo.parse(text), None
+    for engine in engines:
+        if engine != "tensor":
+            lowered = lowered or xhlo.parse(xhlo.to_text(xhlo.apply(module, "xhlo-to-loops")))
+        program = xhlo.compile(module if engine == "tensor" else lowered, engine=engine)
+        for actual, expected in zip(program.run(*arguments), results, strict=True):
+            try:
+                assert_same(actual, expected, tolerance)
+            except AssertionError as failure:
+                failure.add_note(f"on the {engine} engine")
+                raise
+
+
+def check_op(name, arguments, expected, properties="", constants=(), tolerance=0.0):
+    """`expected` is one array, or a list of them."""
+    results = expected if isinstance(expected, list) else [expected]
+    check(one_op(name, arguments, results, properties, constants), arguments, results, tolerance)

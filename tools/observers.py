@@ -1,0 +1,48 @@
+"""What `xhlo-opt` can print about the passes as they run."""
+
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ..rewrites.session import Observer
+
+
+class PrintAfterEachPass(Observer):
+    def __init__(self, to_text: Callable[[ModuleOp], str]) -> None:
+        self._to_text = to_text
+
+    @contextmanager
+    def around_pass(self, name: str, module: ModuleOp) -> Iterator[None]:
+        yield
+        print(
+            f"// -----// IR Dump After {name} //----- //\n{self._to_text(module)}", file=sys.stderr
+        )
+
+
+class Timing(Observer):
+    def __init__(self) -> None:
+        self._seconds: dict[str, float] = defaultdict(float)
+
+    @contextmanager
+    def measure(self, name: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self._seconds[name] += time.perf_counter() - start
+
+    @contextmanager
+    def around_pass(self, name: str, module: ModuleOp) -> Iterator[None]:
+        with self.measure(name):
+            yield
+
+    def __str__(self) -> str:
+        total = sum(self._seconds.values())
+        rows = [*self._seconds.items(), ("Total", total)]
+        lines = (
+            f"  {seconds:8.4f} ({seconds / (total or 1):6.1%})  {name}" for name, seconds in rows
+        )
+        title = ["... Execution time report ...", f"  Total Execution Time: {total:.4f} seconds"]
+        return "\n".join([*title, "", "  ----Wall Time----  ----Name----", *lines])

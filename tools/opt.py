@@ -1,0 +1,147 @@
+"""`xhlo-opt`: read a program, run passes on it, and print it."""
+
+import argparse
+import sys
+import textwrap
+from collections.abc import Sequence
+from functools import partial
+
+from ..compiler.passes import (
+    Pass,
+    options_of,
+    parse_pipeline,
+    pass_names,
+    resolve,
+    run_passes,
+    summary_of,
+)
+from ..dialects.errors import Error, UsageError, suggestion
+from ..dialects.text.files import STANDARD_STREAM, display_name, read_text, write_text
+from ..dialects.text.reader import parse
+from ..dialects.text.writer import to_text
+from ..rewrites.session import Session
+from .chunks import SEPARATOR, split, unmet_expectations
+from .command import new_parser, report, run_command
+from .observers import PrintAfterEachPass, Timing
+
+_EXAMPLES = """\
+  xhlo-opt model.mlir --xla-legalize-tf --canonicalize
+  xhlo-opt model.mlir -p xhlo-to-loops -o loops.mlir
+  xhlo-opt test.mlir --split-input-file --verify-diagnostics"""
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = new_parser("xhlo-opt", "Read MLIR text, run passes on it, and print it.", _EXAMPLES)
+    parser.usage = "%(prog)s [FILE|-] [--PASS[=OPTIONS] ... | -p PIPELINE] [-o OUT] [options]"
+    flag = partial(argparse._ArgumentGroup.add_argument, action="store_true")
+
+    reading = parser.add_argument_group("input")
+    reading.add_argument("file", nargs="?", default=STANDARD_STREAM, metavar="FILE")
+    flag(reading, "--split-input-file", help="treat each part between '// -----' lines alone")
+    flag(reading, "--verify-diagnostics", help="check errors against expected-error comments")
+    flag(reading, "--allow-unregistered-dialect", help="keep the ops of unknown dialects")
+
+    rewriting = parser.add_argument_group("rewriting")
+    rewriting.add_argument(
+        "-p", "--pass-pipeline", metavar="PIPELINE", help="as in 'a,b{option=1}'"
+    )
+    flag(rewriting, "--fast-math", help="also apply the rules that are inexact")
+    flag(rewriting, "--mlir-print-ir-after-all", help="print the program after each pass")
+    flag(rewriting, "--mlir-timing", help="report the time that each pass takes")
+
+    writing = parser.add_argument_group("output")
+    writing.add_argument("-o", dest="output", default=STANDARD_STREAM, metavar="OUT")
+    flag(writing, "--mlir-print-op-generic", help="print every op in the generic form")
+    writing.add_argument(
+        "--mlir-elide-elementsattrs-if-larger",
+        type=int,
+        metavar="N",
+        help="leave out the data of constants that have more than N elements",
+    )
+    return parser
+
+
+def _describe_passes() -> str:
+    lines = ["passes:"]
+    for name in pass_names():
+        options = " ".join(f"{option}=..." for option in options_of(name))
+        lines.append(f"  --{name}{f'={options!r}' if options else ''}")
+        lines += textwrap.wrap(
+            summary_of(name), 90, initial_indent=" " * 8, subsequent_indent=" " * 8
+        )
+    return "\n".join(lines)
+
+
+def _read_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[Pass]]:
+    parser, passes, rest = _parser(), list[Pass](), list[str]()
+    if {"-h", "--help"} & set(arguments):
+        parser.epilog = f"{_describe_passes()}\n\n{parser.epilog}"
+    for argument in arguments:  # argparse would take the file after a pass for its options.
+        name, _, options = argument.removeprefix("--").partition("=")
+        if argument.startswith("--") and name in pass_names():
+            passes += resolve(name, options.strip("{}"))
+        else:
+            rest.append(argument)
+    settings, unknown = parser.parse_known_args(rest)
+    for argument in unknown:
+        known = [*parser._option_string_actions, *(f"--{name}" for name in pass_names())]
+        hint = suggestion(argument.partition("=")[0], known) if argument.startswith("-") else ""
+        raise UsageError(f"unknown pass or argument '{argument}'{hint}")
+    if settings.pass_pipeline is None:
+        return settings, passes
+    if passes:
+        raise UsageError("give passes either as flags or as a pipeline, not both")
+    return settings, parse_pipeline(settings.pass_pipeline)
+
+
+def _optimize(arguments: list[str]) -> int:
+    settings, passes = _read_arguments(arguments)
+    print_module = partial(
+        to_text,
+        generic=settings.mlir_print_op_generic,
+        elide_larger_than=settings.mlir_elide_elementsattrs_if_larger,
+    )
+    session, timing = Session(fast_math=settings.fast_math), Timing()
+    if settings.mlir_print_ir_after_all:
+        session.observers.append(PrintAfterEachPass(print_module))
+    session.observers.append(timing)
+
+    outputs, failed = list[str](), False
+    text, name = read_text(settings.file), display_name(settings.file)
+    for chunk in split(text, name, at_separators=settings.split_input_file):
+        error, output = None, ""
+        try:
+            with timing.measure("Parser"):
+                module = parse(
+                    chunk.text,
+                    name,
+                    first_line=chunk.first_line,
+                    allow_unregistered=settings.allow_unregistered_dialect,
+                )
+            run_passes(module, passes, session)
+            with timing.measure("Output"):
+                output = print_module(module)
+        except UsageError:
+            raise
+        except Error as raised:
+            error = raised
+        problems = [error] if error else []
+        for problem in (
+            unmet_expectations(chunk, error) if settings.verify_diagnostics else problems
+        ):
+            report(problem)
+            failed = True
+        outputs.append(output)
+    if not failed or settings.output == STANDARD_STREAM:
+        write_text(settings.output, SEPARATOR.join(outputs))
+    if settings.mlir_timing:
+        print(timing, file=sys.stderr)
+    return int(failed)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    return run_command(_optimize, arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

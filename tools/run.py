@@ -1,0 +1,142 @@
+"""`xhlo-run`: run a program on an engine."""
+
+import argparse
+import os
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ..compiler.engines import ENGINES, check_engine
+from ..compiler.program import Program
+from ..dialects.errors import Error, UsageError
+from ..dialects.functions import functions_of, is_public
+from ..dialects.text.files import display_name, read_text
+from ..dialects.text.reader import parse
+from .archives import read_archive, write_archive
+from .chunks import split
+from .command import new_parser, report, run_command
+from .values import random_values, read_value, show
+
+_EXAMPLES = """\
+  xhlo-run model.mlir --random-inputs
+  xhlo-run matmul.mlir --input '[[1, 2], [3, 4]]' --input 0.5 --engine scalar
+  xhlo-run model.mlir --inputs in.npz -o out.npz"""
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = new_parser("xhlo-run", "Run a program and print or save its results.", _EXAMPLES)
+    parser.usage = "%(prog)s FILE [--inputs IN.npz | --input VALUE ... | --random-inputs] [options]"
+
+    program = parser.add_argument_group("program")
+    program.add_argument("file", metavar="FILE", help="MLIR text at any level, or - for stdin")
+    program.add_argument("--entry", metavar="NAME", help="the function to run")
+    program.add_argument("--engine", default="auto", metavar="E", help=", ".join(ENGINES))
+    program.add_argument(
+        "--split-input-file", action="store_true", help="run each part between '// -----' lines"
+    )
+    program.add_argument("--timeout", type=float, metavar="SECONDS", help="give up after this long")
+
+    arguments = parser.add_argument_group("arguments")
+    source = arguments.add_mutually_exclusive_group()
+    source.add_argument("--inputs", metavar="IN.npz", help="an archive with in0, in1, ...")
+    source.add_argument(
+        "--input",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="VALUE",
+        help="the next argument: a number, a nested list, dense<...> : tensor<...>, or a .npy file",
+    )
+    source.add_argument("--random-inputs", action="store_true", help="draw seeded arguments")
+    arguments.add_argument("--seed", type=int, default=0, help="for --random-inputs")
+
+    results = parser.add_argument_group("results")
+    results.add_argument("-o", dest="output", metavar="OUT.npz", help="save out0, out1, ...")
+    return parser
+
+
+def _arguments_for(program: Program, settings: argparse.Namespace) -> Sequence[Any]:
+    types = program.argument_types
+    if settings.inputs:
+        return read_archive(settings.inputs)
+    if settings.random_inputs:
+        return random_values(types, abs(settings.seed))
+    if len(settings.input) != len(types):
+        raise UsageError(
+            f"the program takes {len(types)} arguments, but got {len(settings.input)}",
+            None,
+            [
+                f"their types are ({', '.join(map(str, types))})",
+                "use --inputs, --input or --random-inputs",
+            ],
+        )
+    return list(map(read_value, settings.input, types))
+
+
+def _entries(module: ModuleOp, settings: argparse.Namespace) -> list[str | None]:
+    """In a file of tests, each public function without arguments is one."""
+    functions = functions_of(module)
+    if settings.entry or "main" in functions or not settings.split_input_file:
+        return [settings.entry]
+    tests: list[str | None] = [
+        n for n, f in functions.items() if is_public(f) and f.body.blocks and not f.args
+    ]
+    return tests or [None] * bool(functions)
+
+
+def _run_module(module: ModuleOp, settings: argparse.Namespace) -> None:
+    for entry in _entries(module, settings):
+        program = Program(module, entry, settings.engine)
+        results = program.run(*_arguments_for(program, settings))
+        if settings.output:
+            write_archive(settings.output, results)
+        else:
+            for i, result in enumerate(results):
+                print(show(f"out{i}", result))
+
+
+@contextmanager
+def _deadline(seconds: float | None) -> Iterator[None]:
+    def give_up() -> None:
+        report(Error(f"the run did not finish within --timeout {seconds:g} seconds"))
+        os._exit(1)  # Nothing gentler stops BLAS or compiled code.
+
+    timer = threading.Timer(min(seconds or 0, threading.TIMEOUT_MAX), give_up)
+    if seconds is not None:
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _run(arguments: list[str]) -> int:
+    settings = _parser().parse_args(arguments)
+    check_engine(settings.engine)
+    if settings.output and settings.split_input_file:
+        raise UsageError(
+            "-o holds the results of one program, so it cannot go with --split-input-file"
+        )
+    text, name, failed = read_text(settings.file), display_name(settings.file), False
+    with _deadline(settings.timeout):
+        for chunk in split(text, name, at_separators=settings.split_input_file):
+            try:
+                _run_module(parse(chunk.text, name, first_line=chunk.first_line), settings)
+            except UsageError:
+                raise
+            except Error as error:
+                report(error)
+                failed = True
+    return int(failed)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    return run_command(_run, arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
