@@ -21,7 +21,8 @@ from .pipelines import PIPELINES
 
 _ITEM = re.compile(
     r"""\s*(?: (?:builtin\.module|func\.func|any)\s*(?P<open>\() | (?P<close>\)) | ,
-           | -{0,2}(?P<name>[\w.-]+) (?: \s*\{(?P<braced>[^{}]*)\} | =(?P<bare>[^,(){}]*) )? )\s*""",
+           | -{0,2}(?P<name>[\w.-]+)
+             (?: \s*\{(?P<braced>[^{}]*)\} | =(?P<bare>[^,(){}]*) )? )\s*""",
     re.VERBOSE,
 )
 _OPTION = re.compile(r"""([^\s=]+)(?:=("[^"]*"|'[^']*'|\S*))?""")

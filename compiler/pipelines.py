@@ -1,5 +1,6 @@
 """The named pipelines. Each takes input at any tensor level."""
 
+from importlib.util import find_spec
 from typing import NamedTuple
 
 
@@ -8,17 +9,34 @@ class Pipeline(NamedTuple):
     passes: str
 
 
+def _written(*names: str) -> str:
+    """The passes and pipelines among these that exist."""
+    return ",".join(
+        name
+        for name in names
+        if name.startswith("xhlo-")
+        or find_spec(f"..rewrites.passes.{name.replace('-', '_')}", __package__)
+    )
+
+
 PIPELINES = {
     "xhlo-prepare": Pipeline(
         "Bring a dump into one function whose shapes are as known as they can be.",
-        "inline,tf-shape-inference",
+        _written("inline", "mhlo-flatten-tuples", "tf-shape-inference"),
     ),
     "xhlo-optimize": Pipeline(
         "Legalize and simplify, ending in optimised MHLO.",
-        "xhlo-prepare,xla-legalize-tf,mhlo-simplify,cse",
+        _written(
+            "xhlo-prepare",
+            "xla-legalize-tf",
+            "mhlo-eliminate-zero-sized",
+            "mhlo-simplify",
+            "cse",
+            "mhlo-optimize-transposes",
+        ),
     ),
     "xhlo-to-loops": Pipeline(
         "Optimise, and lower to the loop dialect.",
-        "xhlo-optimize,mhlo-expand-for-loops,mhlo-lower-to-loops",
+        _written("xhlo-optimize", "mhlo-expand-for-loops", "mhlo-fuse", "mhlo-lower-to-loops"),
     ),
 }

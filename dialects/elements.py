@@ -12,7 +12,7 @@ from xdsl.ir import Attribute
 
 from .errors import Error
 
-Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+Array: TypeAlias = np.ndarray[Any, Any]
 
 index = IndexType()
 complex64 = ComplexType(f32)

@@ -1,7 +1,7 @@
 """Attributes and types that xhlo does not define, kept exactly as they were written."""
 
-from xdsl.dialects.builtin import BuiltinAttribute, StringAttr
-from xdsl.ir import Attribute, ParametrizedAttribute, TypeAttribute
+from xdsl.dialects.builtin import StringAttr
+from xdsl.ir import Attribute, BuiltinAttribute, ParametrizedAttribute, TypeAttribute
 from xdsl.irdl import irdl_attr_definition
 from xdsl.printer import Printer
 

@@ -83,7 +83,7 @@ def captured_by(op: Operation) -> list[SSAValue]:
     """The values from outside the op that it or its regions use, in order of first use."""
     if not op.regions:
         return list(dict.fromkeys(op.operands))
-    inside = {value for block in op.walk_blocks() for value in block.args}
+    inside: set[SSAValue] = {value for block in op.walk_blocks() for value in block.args}
     inside.update(result for inner in op.walk() for result in inner.results)
     used = (value for inner in op.walk() for value in inner.operands)
     return list(dict.fromkeys(value for value in used if value not in inside))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, StringAttr, i64
+from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerType, StringAttr, i64
 from xdsl.ir import Block, BlockArgument, Region, SSAValue
 from xdsl.irdl import IRDLOperation, irdl_op_definition, prop_def, region_def, traits_def
 from xdsl.parser import Parser
@@ -32,7 +32,7 @@ class NestOp(IRDLOperation):
     """`loop.nest (%i < 5, %j < 11) reduce (%k < 7) { ... }`, outermost axis first."""
 
     name = "loop.nest"
-    extents = prop_def(DenseArrayBase)
+    extents = prop_def(DenseArrayBase[IntegerType])
     kinds = prop_def(ArrayAttr[StringAttr])
     body = region_def("single_block")
     traits = traits_def(NoTerminator())

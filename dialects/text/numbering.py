@@ -15,7 +15,7 @@ class _Counters:
     value: int = 0
     argument: int = 0
     conflict: int = 0
-    taken: ChainMap[str, None] = field(default_factory=ChainMap)
+    taken: ChainMap[str, None] = field(default_factory=ChainMap[str, None])
 
     def unique(self, name: str) -> str:
         candidate = name

@@ -19,7 +19,7 @@ def widen_dot(op: mhlo.DotLike, b: Builder) -> Outcome:
 
 @rule(mhlo.ReduceOp)
 def widen_reduce(op: mhlo.ReduceOp, b: Builder) -> Outcome:
-    """reduce(x) = convert(reduce(x in the compute type)), for a plain reduction in a storage type"""
+    """reduce(x) = convert(reduce(x in the compute type)), for a plain body on a storage type"""
     element, combiner = element_of(op.results[0]), mhlo.combiner_of(op.body)
     if combiner is None or compute_type(element) == element:
         return Declined("the body is not one op on a storage type")

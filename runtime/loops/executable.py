@@ -50,7 +50,8 @@ class LoopExecutable:
         self._run = self.plan_block(self._block)
 
     def __call__(self, arguments: Sequence[Array]) -> list[Array]:
-        values = {x: _flat(array, x) for x, array in zip(self._block.args, arguments, strict=True)}
+        pairs = zip(self._block.args, arguments, strict=True)
+        values: Values = {x: _flat(array, x) for x, array in pairs}
         with np.errstate(all="ignore"):
             self._run(values)
         terminator = self._block.last_op

@@ -32,7 +32,8 @@ def accumulate_product(body: Body, total: SSAValue, lhs: Scalar, rhs: Scalar) ->
 
 @NESTS.row(mhlo.ReduceOp)
 def reduce(lowering: Lowering, op: mhlo.ReduceOp) -> list[SSAValue]:
-    maps, starts = operand_maps(op) or (), zip(op.results, op.init_values, strict=True)
+    maps, starts = operand_maps(op), zip(op.results, op.init_values, strict=True)
+    assert maps is not None
     totals = [lowering.fill(lowering.allocate_like(result), init) for result, init in starts]
     for body in lowering.nest(shape_of(totals[0]), _range_extents(op)):
         at = maps[0].apply(body.index, body.reduced)

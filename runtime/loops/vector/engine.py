@@ -12,8 +12,8 @@ class VectorExecutable(LoopExecutable):
         nest, following = Nest(op), op.next_op
         if not nest.is_perfect:
             return iterating(op, self.plan_block(op.body.block))
-        if isinstance(following, loop.NestOp) and len(op.body.block.ops) == 2:
-            if filled_before(Nest(following)):
-                return lambda values: None  # The next nest starts from the constant instead.
+        may_fill = len(op.body.block.ops) == 2
+        if may_fill and isinstance(following, loop.NestOp) and filled_before(Nest(following)):
+            return lambda values: None  # The next nest starts from the constant instead.
         fill = filled_before(nest)
         return Kernel(nest, None if fill is None else constant_value(fill[1]))

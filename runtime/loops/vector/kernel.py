@@ -170,7 +170,8 @@ class Kernel:
                     products.contract(a, b, axes, out=target)
                     return
                 total = products.contract(a, b, axes)
-            target[...] = numerics.COMBINE[combiner](self.initial if is_first else target, total)
+            start: Any = self.initial if is_first else target
+            target[...] = numerics.COMBINE[combiner](start, total)
 
         return accumulate
 
