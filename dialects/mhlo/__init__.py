@@ -8,10 +8,17 @@ from xdsl.ir import Dialect
 from ..base import ops_in
 from .attributes import attributes_in
 from .base import *
+from .batch_norm import *
 from .contractions import *
+from .convolution import *
 from .elementwise import *
+from .gather_scatter import *
+from .linear_algebra import *
 from .movement import *
 from .reductions import *
+from .shorthands import *
 from .sizes import *
+from .sorting import *
+from .windows import *
 
 DIALECT = Dialect("mhlo", ops_in(globals(), "mhlo"), attributes_in(globals()))

@@ -1,22 +1,25 @@
 """The kinds of attribute that MHLO ops hold, each with its StableHLO spelling."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from xdsl.dialects.builtin import DenseArrayBase, IntegerType, i64
+import numpy as np
+from xdsl.dialects.builtin import DenseArrayBase, IntegerType, i1, i64
 from xdsl.ir import Attribute, Data, SpacedOpaqueSyntaxAttribute
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
 from ..dense import Dense, dense, to_array
+from ..elements import Array
 from ..permutation import Permutation
-from ..properties import INT, INT_LIST, Codec
+from ..properties import ANY, BOOL, INT, INT_LIST, Codec, list_of
 
 T = TypeVar("T")
 
 _MAX_LISTED = 1 << 16
+_INT_LISTS: Codec[Any] = list_of(INT_LIST)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,12 +36,28 @@ def attributes_in(namespace: Mapping[str, object]) -> list[type[Attribute]]:
     return list(dict.fromkeys(x for x in classes if vars(x).get("name", "").startswith("mhlo.")))
 
 
-def _decode_ints(attr: Attribute) -> tuple[int, ...] | None:
-    if isinstance(attr, Dense) and attr.type.element_type == i64:
-        array = to_array(attr)
-        if array.ndim <= 1 and array.size <= _MAX_LISTED:
-            return tuple(array.reshape(-1).tolist())
+def _short_array(attr: Attribute, element: Attribute) -> Array | None:
+    if isinstance(attr, Dense) and attr.type.element_type == element:
+        return array if (array := to_array(attr)).size <= _MAX_LISTED else None
     return None
+
+
+def _decode_ints(attr: Attribute, element: Attribute = i64) -> tuple[Any, ...] | None:
+    array = _short_array(attr, element)
+    return None if array is None or array.ndim > 1 else tuple(array.reshape(-1).tolist())
+
+
+def _decode_pairs(attr: Attribute) -> tuple[tuple[int, int], ...] | None:
+    array = _short_array(attr, i64)
+    if array is None or (array.size and array.shape[1:] != (2,)):
+        return None
+    return tuple(map(tuple, array.reshape(-1, 2).tolist()))
+
+
+def _encode_pairs(pairs: Sequence[Sequence[int]]) -> Attribute:
+    if any(len(pair) != 2 for pair in pairs):
+        raise ValueError(f"expected [low, high] pairs, but got {_INT_LISTS.spell(pairs)}")
+    return dense(np.array(pairs, np.int64).reshape(-1, 2))
 
 
 def _dense_from_array(attr: Attribute) -> Attribute:
@@ -66,6 +85,21 @@ INTS = Codec[tuple[int, ...]](
 PERMUTATION: Codec[Permutation] = dataclasses.replace(  # pyright: ignore[reportAssignmentType]
     INTS, decode=lambda attr: None if (axes := _decode_ints(attr)) is None else Permutation(axes)
 )
+
+BOOLS = Codec[tuple[bool, ...]](
+    "a list of i1",
+    lambda attr: _decode_ints(attr, i1),
+    lambda values: dense(tuple(map(bool, values)), i1),
+    list_of(dataclasses.replace(INT, parse=lambda parser: parser.parse_integer())).parse,  # pyright: ignore[reportArgumentType]
+    list_of(BOOL).spell,
+    from_stablehlo=_dense_from_array,
+    to_stablehlo=_array_from_dense,
+)
+
+PADDING = Codec[tuple[tuple[int, int], ...]](
+    "an Nx2 tensor of i64", _decode_pairs, _encode_pairs, _INT_LISTS.parse, _INT_LISTS.spell
+)
+"""What goes before and after each axis."""
 
 
 def _codec_for(definition: Any, description: str, **syntax: Any) -> Any:
@@ -97,38 +131,60 @@ def enum(mnemonic: str, *cases: str) -> Codec[str]:
     return _codec_for(EnumAttr, f"#mhlo<{mnemonic} ...>", parse=parse)
 
 
-def struct(mnemonic: str, record: type[T]) -> Codec[T]:
-    """`#mhlo.MNEMONIC<key = value, ...>`, held in a frozen dataclass of ints and int tuples.
-
-    A field that has its default is not printed.
-    """
-    fields = {field.name: field for field in dataclasses.fields(record)}  # pyright: ignore[reportArgumentType]
-    codecs: dict[str, Any] = {key: INT if f.type is int else INT_LIST for key, f in fields.items()}
+def bracketed(
+    mnemonic: str, parse: Callable[[AttrParser], T], spell: Callable[[T], str]
+) -> Codec[T]:
+    """`#mhlo.MNEMONIC<BODY>`, given how to read and write the body."""
 
     @irdl_attr_definition
-    class StructAttr(Data[Any]):
+    class BracketedAttr(Data[Any]):
         name = f"mhlo.{mnemonic}"
 
         @classmethod
         def parse_parameter(cls, parser: AttrParser) -> T:
-            values: dict[str, object] = {}
-            parser.parse_punctuation("<")
-            while not parser.parse_optional_punctuation(">"):
-                key = parser.parse_keyword_in(fields)
-                parser.parse_punctuation("=")
-                values[key] = codecs[key].parse(parser)
-                parser.parse_optional_punctuation(",")
-            for key, field in fields.items():
-                if key not in values and field.default is dataclasses.MISSING:
-                    parser.raise_error(f"#mhlo.{mnemonic} needs '{key}'")
-            return record(**values)
+            with parser.in_angle_brackets():
+                return parse(parser)
 
         def print_parameter(self, printer: Printer) -> None:
-            entries = [
-                f"{key} = {codecs[key].spell(value)}"
-                for key, field in fields.items()
-                if (value := getattr(self.data, key)) != field.default
-            ]
-            printer.print_string(f"<{', '.join(entries)}>")
+            printer.print_string(f"<{spell(self.data)}>")
 
-    return _codec_for(StructAttr, f"#mhlo.{mnemonic}<...>")
+    return _codec_for(BracketedAttr, f"#mhlo.{mnemonic}<...>", parse=parse, spell=spell)
+
+
+_FIELD_CODECS: dict[object, Codec[Any]] = {
+    int: INT,
+    bool: BOOL,
+    tuple[int, ...]: INT_LIST,
+    Attribute: dataclasses.replace(ANY, parse=lambda parser: parser.parse_type()),
+}
+
+
+def parse_fields(parser: AttrParser, record: type[T]) -> T:
+    """`key = value, ...`, into a dataclass."""
+    fields = {field.name: field for field in dataclasses.fields(record)}  # pyright: ignore[reportArgumentType]
+    values: dict[str, object] = {}
+    while key := parser.parse_optional_keyword_in(fields):
+        parser.parse_punctuation("=")
+        parse: Any = _FIELD_CODECS[fields[key].type].parse
+        values[key] = parse(parser)
+        parser.parse_optional_punctuation(",")
+    if (unknown := parser.parse_optional_identifier()) is not None:
+        parser.raise_error(f"unknown field '{unknown}'; expected one of {', '.join(fields)}")
+    for key, field in fields.items():
+        if key not in values and field.default is dataclasses.MISSING:
+            parser.raise_error(f"expected the field '{key}'")
+    return record(**values)
+
+
+def spell_fields(record: Any) -> str:
+    """A field that has its default is left out."""
+    return ", ".join(
+        f"{field.name} = {_FIELD_CODECS[field.type].spell(value)}"
+        for field in dataclasses.fields(record)
+        if (value := getattr(record, field.name)) != field.default
+    )
+
+
+def struct(mnemonic: str, record: type[T]) -> Codec[T]:
+    """`#mhlo.MNEMONIC<key = value, ...>`, held in a frozen dataclass."""
+    return bracketed(mnemonic, lambda parser: parse_fields(parser, record), spell_fields)

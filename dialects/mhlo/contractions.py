@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
-from xdsl.dialects.builtin import StringAttr
+from xdsl.ir import Attribute
 from xdsl.irdl import operand_def, result_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from ..base import TensorOp, Types, define
 from ..elements import Kind
-from ..opaque import OpaqueAttr
-from ..properties import ANY, INT_LIST, list_of, optional, prop
+from ..properties import INT_LIST, list_of, optional, prop
 from ..tensors import (
     common_element,
     dims_agree,
     dims_of,
+    element_of,
     merge_dims,
     other_axes,
     rank_of,
@@ -23,7 +23,7 @@ from ..tensors import (
     require_axes,
     tensor_type,
 )
-from .attributes import enum, struct
+from .attributes import enum, parse_fields, struct
 from .base import MhloOp
 from .syntax import (
     Keywords,
@@ -51,17 +51,42 @@ class DotAxes:
     free: tuple[int, ...]
 
 
+@dataclass(frozen=True)
+class DotAlgorithm:
+    """The least precision that the product needs. xhlo computes with at least as much."""
+
+    lhs_precision_type: Attribute
+    rhs_precision_type: Attribute
+    accumulation_type: Attribute
+    lhs_component_count: int
+    rhs_component_count: int
+    num_primitive_operations: int
+    allow_imprecise_accumulation: bool
+
+
 DOT_DIMENSIONS = struct("dot", DotDimensions)
+DOT_ALGORITHM = struct("dot_algorithm", DotAlgorithm)
 PRECISION = enum("precision", "DEFAULT", "HIGH", "HIGHEST")
 PRECISIONS = list_of(PRECISION)
 
 
-class DotLike(MhloOp):
+class ProductOp(MhloOp):
+    """A sum of products. The operands are converted to the element type of the result."""
+
     lhs = operand_def()
     rhs = operand_def()
     result = result_def()
     precision_config = optional(PRECISIONS)
 
+    def product_element(self) -> Attribute:
+        precisions = self.precision_config or ()
+        require(len(precisions) <= 2, "expects at most two precisions, but has {}", precisions)
+        for value in self.lhs, self.rhs, *self.results:
+            common_element(value, accepts=Kind.ANY)
+        return self.declared_element(element_of(self.lhs))
+
+
+class DotLike(ProductOp):
     @property
     def dimensions(self) -> DotDimensions:
         raise NotImplementedError
@@ -79,10 +104,7 @@ class DotLike(MhloOp):
         )
 
     def infer(self) -> Types:
-        element = common_element(self.lhs, accepts=Kind.ANY)
-        common_element(self.rhs, accepts=Kind.ANY)
-        precisions = self.precision_config or ()
-        require(len(precisions) <= 2, "expects at most two precisions, but has {}", precisions)
+        element = self.product_element()
         (left, right), lhs, rhs = self.axes, dims_of(self.lhs), dims_of(self.rhs)
         for role in "contracting", "batch":
             a = [lhs[axis] for axis in getattr(left, role)]
@@ -91,9 +113,7 @@ class DotLike(MhloOp):
             require(dims_agree(a, b), template, role, a, self.lhs, b, self.rhs)
         batch = merge_dims([lhs[axis] for axis in left.batch], [rhs[axis] for axis in right.batch])
         free = [*(lhs[axis] for axis in left.free), *(rhs[axis] for axis in right.free)]
-        type = tensor_type([*batch, *free], self.declared_element(element))
-        common_element(type, accepts=Kind.ANY)
-        return type
+        return tensor_type([*batch, *free], element)
 
 
 @define("mhlo.dot", syntax=Keywords(precision="precision_config"), generic_in_mhlo=True)
@@ -108,8 +128,6 @@ class DotOp(DotLike):
 class _DotGeneralSyntax(Keywords):
     """`%a, %b, batching_dims = [0] x [0], contracting_dims = [2] x [1], precision = [...]`"""
 
-    ALGORITHM = "#stablehlo.dot_algorithm"
-
     def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
         assert INT_LIST.parse is not None
         operands, axes = parse_operands(parser), dict[str, Any]()
@@ -123,8 +141,8 @@ class _DotGeneralSyntax(Keywords):
         values = self.parse_pairs(parser, kind) | {"dot_dimension_numbers": DotDimensions(**axes)}
         if parser.parse_optional_keyword("algorithm"):
             parser.parse_punctuation("=")
-            body = parser._parse_dialect_symbol_body()
-            values["algorithm"] = OpaqueAttr(StringAttr(f"{self.ALGORITHM}<{body}>"))
+            with parser.in_angle_brackets():
+                values["algorithm"] = parse_fields(parser, DotAlgorithm)
         return finish_op(parser, kind, operands, values)
 
     def print(self, printer: Printer, op: Any) -> None:
@@ -136,7 +154,7 @@ class _DotGeneralSyntax(Keywords):
                 printer.print_string(f", {role}_dims = {list(lhs)} x {list(rhs)}")
         self.print_pairs(printer, op)
         if op.algorithm is not None:
-            printer.print_string(f", algorithm = <{str(op.algorithm).partition('<')[2]}")
+            printer.print_string(f", algorithm = <{DOT_ALGORITHM.spell(op.algorithm)}>")
         print_other_attributes(printer, op, list(op.PROPS))
         self.signature.print(printer, op)
 
@@ -146,8 +164,18 @@ class _DotGeneralSyntax(Keywords):
 )
 class DotGeneralOp(DotLike):
     dot_dimension_numbers = prop(DOT_DIMENSIONS)
-    algorithm = optional(ANY)
+    algorithm = optional(DOT_ALGORITHM)
 
     @property
     def dimensions(self) -> DotDimensions:
         return self.dot_dimension_numbers
+
+    def infer(self) -> Types:
+        if (algorithm := self.algorithm) is not None:
+            counts = [algorithm.lhs_component_count, algorithm.rhs_component_count]
+            counts.append(algorithm.num_primitive_operations)
+            require(min(counts) > 0, "the algorithm's counts {} must be positive", counts)
+            precisions = self.precision_config or ()
+            template = "cannot have both an algorithm and the precisions {}"
+            require(set(precisions) <= {"DEFAULT"}, template, precisions)
+        return super().infer()

@@ -11,6 +11,8 @@ from ..base import TensorOp, Types, define
 from ..elements import Kind, bits_of, kind_of
 from ..properties import prop
 from ..tensors import (
+    Dim,
+    Dims,
     common_dims,
     common_element,
     dims_of,
@@ -136,14 +138,17 @@ class _ReduceSyntax:
             printer.print_region(op.body, print_entry_block_args=False)
 
 
-@define("mhlo.reduce", syntax=_ReduceSyntax())
-class ReduceOp(MhloOp):
+class ReductionOp(MhloOp):
+    """Combines elements of equally shaped inputs, starting from a scalar for each."""
+
     inputs = var_operand_def()
     init_values = var_operand_def()
     outputs = var_result_def()
     body = region_def("single_block")
-    dimensions = prop(INTS)
     irdl_options = (SameVariadicOperandSize(),)
+
+    def result_dims(self, dims: Dims | None) -> Sequence[Dim] | None:
+        raise NotImplementedError
 
     def infer(self) -> Types:
         require(self.inputs, "expects at least one input")
@@ -151,8 +156,16 @@ class ReduceOp(MhloOp):
             common_element(value, init)
             dims_of(init, 0)
         elements = accumulator_elements(self.body, self.inputs)
-        kept = None
-        if (dims := common_dims(*self.inputs)) is not None:
-            require_axes(self.dimensions, len(dims), "dimensions")
-            kept = [dims[axis] for axis in other_axes(len(dims), self.dimensions)]
-        return [tensor_type(kept, element) for element in elements]
+        dims = self.result_dims(common_dims(*self.inputs))
+        return [tensor_type(dims, element) for element in elements]
+
+
+@define("mhlo.reduce", syntax=_ReduceSyntax())
+class ReduceOp(ReductionOp):
+    dimensions = prop(INTS)
+
+    def result_dims(self, dims: Dims | None) -> Sequence[Dim] | None:
+        if dims is None:
+            return None
+        require_axes(self.dimensions, len(dims), "dimensions")
+        return [dims[axis] for axis in other_axes(len(dims), self.dimensions)]

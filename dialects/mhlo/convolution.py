@@ -1,0 +1,230 @@
+"""Convolutions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from xdsl.irdl import operand_def
+from xdsl.parser import AttrParser, Parser
+from xdsl.printer import Printer
+
+from ..base import TensorOp, Types, define
+from ..elements import Kind
+from ..permutation import Permutation
+from ..properties import INT, optional, prop
+from ..tensors import (
+    Dim,
+    Dims,
+    common_element,
+    dims_agree,
+    dims_of,
+    require,
+    tensor_type,
+)
+from ..values import ints_of, is_constant
+from .attributes import BOOLS, INTS, PADDING, bracketed, parse_fields, spell_fields
+from .contractions import ProductOp
+from .syntax import FUNCTIONAL, finish_op, parse_operands, print_other_attributes
+from .windows import WindowAxis, window_axes, window_counts
+
+_LETTERS = "bf", "io", "bf"
+
+
+@dataclass(frozen=True)
+class ConvDimensions:
+    input_batch_dimension: int = 0
+    input_feature_dimension: int = 0
+    input_spatial_dimensions: tuple[int, ...] = ()
+    kernel_input_feature_dimension: int = 0
+    kernel_output_feature_dimension: int = 0
+    kernel_spatial_dimensions: tuple[int, ...] = ()
+    output_batch_dimension: int = 0
+    output_feature_dimension: int = 0
+    output_spatial_dimensions: tuple[int, ...] = ()
+
+    @staticmethod
+    def of(input: Sequence[Any], kernel: Sequence[Any], output: Sequence[Any]) -> "ConvDimensions":
+        """From a label for each axis, as in `of("b01f", "01io", "b01f")`."""
+        fields: list[Any] = []
+        for layout, letters in zip((input, kernel, output), _LETTERS, strict=True):
+            labels = list(map(str, layout))
+            expected = [*letters, *map(str, range(len(labels) - 2))]
+            template = "expects the labels {} in some order, but got {}"
+            require(sorted(labels) == sorted(expected), template, expected, labels)
+            first, second, *spatial = map(labels.index, expected)
+            fields += [first, second, tuple(spatial)]
+        return ConvDimensions(*fields)
+
+    @staticmethod
+    def of_orders(*orders: Sequence[int]) -> "ConvDimensions":
+        """The inverse of `orders`."""
+        fields: list[Any] = [x for order in orders for x in (*order[:2], tuple(order[2:]))]
+        return ConvDimensions(*fields)
+
+    @property
+    def orders(self) -> tuple[Permutation, Permutation, Permutation]:
+        """The transposes to `[b, f, 0, 1, ...]`, `[i, o, 0, 1, ...]` and `[b, f, 0, 1, ...]`."""
+        x = list(vars(self).values())
+        lhs, rhs, result = (Permutation([x[i], x[i + 1], *x[i + 2]]) for i in (0, 3, 6))
+        return lhs, rhs, result
+
+
+def _parse_dimensions(parser: AttrParser) -> ConvDimensions:
+    def parse_label() -> str | int:
+        return parser.parse_optional_identifier() or parser.parse_integer()
+
+    def parse_layout() -> list[str | int]:
+        return parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parse_label)
+
+    if parser.parse_optional_keyword("raw"):
+        return parse_fields(parser, ConvDimensions)
+    input = parse_layout()
+    parser.parse_keyword("x")
+    kernel = parse_layout()
+    parser.parse_punctuation("->")
+    return ConvDimensions.of(input, kernel, parse_layout())
+
+
+def _spell_dimensions(dimensions: ConvDimensions) -> str:
+    if not all(order.is_valid for order in dimensions.orders):
+        return f"raw {spell_fields(dimensions)}"
+    input, kernel, output = (
+        ", ".join(order.inverse.apply([*letters, *map(str, range(len(order) - 2))]))
+        for order, letters in zip(dimensions.orders, _LETTERS, strict=True)
+    )
+    return f"[{input}]x[{kernel}]->[{output}]"
+
+
+CONV_DIMENSIONS = bracketed("conv", _parse_dimensions, _spell_dimensions)
+
+
+class ConvolutionLike(ProductOp):
+    dimension_numbers = prop(CONV_DIMENSIONS)
+    window_strides = optional(INTS)
+    padding = optional(PADDING)
+    lhs_dilation = optional(INTS)
+    rhs_dilation = optional(INTS)
+    window_reversal = optional(BOOLS)
+    feature_group_count = prop(INT)
+    batch_group_count = prop(INT)
+
+    def window_with(self, padding: Sequence[Sequence[int]] | None) -> tuple[WindowAxis, ...]:
+        return window_axes(
+            len(self.dimension_numbers.input_spatial_dimensions),
+            padding,
+            window_strides=self.window_strides,
+            lhs_dilation=self.lhs_dilation,
+            rhs_dilation=self.rhs_dilation,
+        )
+
+    @property
+    def window(self) -> tuple[WindowAxis, ...]:
+        """An entry for each spatial axis."""
+        return self.window_with(self.padding)
+
+    @property
+    def reversals(self) -> tuple[bool, ...]:
+        rank, flags = len(self.dimension_numbers.input_spatial_dimensions), self.window_reversal
+        template = "expects window_reversal for {} axes, but has {}"
+        require(not flags or len(flags) == rank, template, rank, len(flags or ()))
+        return flags or (False,) * rank
+
+    def output_counts(self, sizes: Sequence[Dim], window: Sequence[Dim]) -> Dims:
+        return window_counts(self.window, sizes, window)
+
+    def infer(self) -> Types:
+        element, orders = self.product_element(), self.dimension_numbers.orders
+        rank = len(orders[0])
+        fits = all(order.is_valid and len(order) == rank for order in orders)
+        require(fits, "dimension numbers {} must each name all of {} axes", orders, rank)
+        _ = self.reversals
+        batch, features, *sizes = orders[0].apply(dims_of(self.lhs, rank))
+        inputs, outputs, *window = orders[1].apply(dims_of(self.rhs, rank))
+        groups = self.feature_group_count, self.batch_group_count
+        require(min(groups) == 1, "of the group counts {}, the smaller must be 1", groups)
+        for size, count, what in (
+            (features, groups[0], "input features"),
+            (batch, groups[1], "batch entries"),
+            (outputs, max(groups), "output features"),
+        ):
+            require(
+                (size or 0) % count == 0, "cannot split {} {} into {} groups", size, what, count
+            )
+        template = "has {} input features in {} groups, but the kernel {} takes {} in each"
+        fits = dims_agree([features and features // groups[0]], [inputs])
+        require(fits, template, features, groups[0], self.rhs, inputs)
+        dims = [batch and batch // groups[1], outputs, *self.output_counts(sizes, window)]
+        return tensor_type(orders[2].inverse.apply(dims), element)
+
+
+class _ConvolutionSyntax:
+    """`(%x, %k) dim_numbers = [b, 0, f]x[0, i, o]->[b, 0, f], window = {stride = [2]}`"""
+
+    WINDOW = {
+        "stride": "window_strides",
+        "pad": "padding",
+        "lhs_dilate": "lhs_dilation",
+        "rhs_dilate": "rhs_dilation",
+        "reverse": "window_reversal",
+    }
+
+    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
+        def parse_entry() -> None:
+            name = self.WINDOW[parser.parse_keyword_in(self.WINDOW)]
+            parser.parse_punctuation("=")
+            parse: Any = kind.PROPS[name].codec.parse
+            values[name] = parse(parser)
+
+        with parser.in_parens():
+            operands = parse_operands(parser)
+        parser.parse_keyword("dim_numbers")
+        parser.parse_punctuation("=")
+        values: dict[str, Any] = {"dimension_numbers": _parse_dimensions(parser)}
+        parser.parse_punctuation(",")
+        parser.parse_keyword("window")
+        parser.parse_punctuation("=")
+        parser.parse_comma_separated_list(parser.Delimiter.BRACES, parse_entry)
+        return finish_op(parser, kind, operands, values)
+
+    def print(self, printer: Printer, op: "ConvolutionOp") -> None:
+        def spell(name: str) -> str:
+            is_mhlo = not getattr(printer, "stablehlo", False)
+            if name == "window_reversal" and is_mhlo:
+                return str([int(flag) for flag in op.window_reversal or ()])
+            return op.PROPS[name].codec.spell(getattr(op, name))
+
+        printer.print_operands(op.operands)
+        window = ", ".join(
+            f"{k} = {spell(x)}" for k, x in self.WINDOW.items() if x in op.properties
+        )
+        printer.print_string(f" dim_numbers = {spell('dimension_numbers')}, window = {{{window}}}")
+        print_other_attributes(printer, op, ["dimension_numbers", *self.WINDOW.values()])
+        FUNCTIONAL.print(printer, op)
+
+
+@define("mhlo.convolution", syntax=_ConvolutionSyntax())
+class ConvolutionOp(ConvolutionLike):
+    pass
+
+
+@define("mhlo.dynamic_conv")
+class DynamicConvOp(ConvolutionLike):
+    """A convolution whose padding is an operand, as pairs or flat."""
+
+    lhs = operand_def()  # Again, because xDSL would put inherited operands last.
+    rhs = operand_def()
+    d_padding = operand_def()
+
+    @property
+    def window(self) -> tuple[WindowAxis, ...]:
+        flat = ints_of(self.d_padding)
+        return self.window_with(list(zip(flat[::2], flat[1::2], strict=True)))
+
+    def output_counts(self, sizes: Sequence[Dim], window: Sequence[Dim]) -> Dims:
+        common_element(self.d_padding, accepts=Kind.INTEGER)
+        rank, dims = len(self.window_with(None)), dims_of(self.d_padding)
+        fits = dims_agree(dims, [rank, 2]) or dims_agree(dims, [2 * rank])
+        require(fits, "expects padding of shape [{}, 2], but got {}", rank, self.d_padding)
+        if not is_constant(self.d_padding):
+            return (None,) * rank
+        return super().output_counts(sizes, window)

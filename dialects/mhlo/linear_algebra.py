@@ -1,0 +1,95 @@
+"""Fourier transforms, and ops on stacks of square matrices."""
+
+from xdsl.dialects.builtin import ComplexType, f32, f64
+from xdsl.ir import SSAValue
+from xdsl.irdl import operand_def, result_def
+from xdsl.printer import Printer
+
+from ..base import TensorOp, Types, define
+from ..elements import Kind, real_type
+from ..properties import BOOL, prop
+from ..tensors import (
+    Dims,
+    common_element,
+    dims_agree,
+    dims_of,
+    merge_dims,
+    require,
+    tensor_type,
+)
+from .attributes import INTS, enum
+from .base import MhloOp
+from .syntax import ONE_TYPE, Keywords
+
+FFT_TYPE = enum("fft_type", "FFT", "IFFT", "RFFT", "IRFFT")
+TRANSPOSE = enum("transpose", "NO_TRANSPOSE", "TRANSPOSE", "ADJOINT")
+
+
+@define("mhlo.fft", syntax=Keywords(type="fft_type", length="fft_length"), generic_in_mhlo=True)
+class FftOp(MhloOp):
+    operand = operand_def()
+    result = result_def()
+    fft_type = prop(FFT_TYPE)
+    fft_length = prop(INTS)
+
+    def infer(self) -> Types:
+        kind, lengths = self.fft_type, self.fft_length
+        accepts = Kind.FLOAT if kind == "RFFT" else Kind.COMPLEX
+        part = real_type(common_element(self.operand, accepts=accepts))
+        require(part in (f32, f64), "expects f32 or f64 elements, but got {}", self.operand)
+        fits = 1 <= len(lengths) <= 3 and min(lengths) >= 0
+        require(fits, "expects one to three lengths, none negative, but has {}", lengths)
+        halved = (*lengths[:-1], lengths[-1] and lengths[-1] // 2 + 1)
+        taken, given = {"RFFT": (lengths, halved), "IRFFT": (halved, lengths)}.get(
+            kind, (lengths, lengths)
+        )
+        dims = dims_of(self.operand)
+        template = "expects an operand whose shape ends in {}, but got {}"
+        require(dims_agree(dims[-len(taken) :], taken), template, taken, self.operand)
+        element = part if kind == "IRFFT" else ComplexType(part)  # pyright: ignore[reportArgumentType]
+        return tensor_type(dims[: -len(taken)] + given, element)
+
+
+def _square_dims(matrices: SSAValue) -> Dims:
+    dims = dims_of(matrices)
+    is_square = len(dims) >= 2 and dims_agree(dims[-2:-1], dims[-1:])
+    require(is_square, "expects square matrices, but got {}", matrices)
+    return dims[:-2] + merge_dims(dims[-2:-1], dims[-1:]) * 2
+
+
+class _CholeskySyntax(Keywords):
+    def print_pairs(self, printer: Printer, op: TensorOp) -> None:
+        if isinstance(op, CholeskyOp) and op.lower:
+            super().print_pairs(printer, op)
+
+
+@define("mhlo.cholesky", syntax=_CholeskySyntax(ONE_TYPE, lower="lower"), generic_in_mhlo=True)
+class CholeskyOp(MhloOp):
+    a = operand_def()
+    result = result_def()
+    lower = prop(BOOL, False)
+
+    def infer(self) -> Types:
+        element = common_element(self.a, accepts=Kind.INEXACT)
+        return tensor_type(_square_dims(self.a), element)
+
+
+@define("mhlo.triangular_solve")
+class TriangularSolveOp(MhloOp):
+    """Solves `op(a) x = b` if `left_side`, and `x op(a) = b` if not."""
+
+    a = operand_def()
+    b = operand_def()
+    result = result_def()
+    left_side = prop(BOOL)
+    lower = prop(BOOL)
+    unit_diagonal = prop(BOOL)
+    transpose_a = prop(TRANSPOSE)
+
+    def infer(self) -> Types:
+        element = common_element(self.a, self.b, accepts=Kind.INEXACT)
+        *batch, n, _ = _square_dims(self.a)
+        expected = [*batch, n, None] if self.left_side else [*batch, None, n]
+        dims = dims_of(self.b, len(expected))
+        require(dims_agree(expected, dims), "expects b of shape {}, but got {}", expected, self.b)
+        return tensor_type(merge_dims(dims, expected), element)
