@@ -12,6 +12,7 @@ from .batch_norm import *
 from .contractions import *
 from .convolution import *
 from .elementwise import *
+from .fusion import *
 from .gather_scatter import *
 from .linear_algebra import *
 from .movement import *

@@ -1,0 +1,58 @@
+"""Group ops into `mhlo.fusion`s, whose inner values need no buffers."""
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
+
+from ...dialects import mhlo
+from ...dialects.functions import functions_of, is_lowered
+from ...dialects.values import captured_by
+from ..fusion.costs import is_splat
+from ..fusion.plan import Kernel, plan_kernels
+from ..session import Session
+
+_CONTROL_FLOW = "mhlo.while", "mhlo.if", "mhlo.case"
+"""The regions of other ops compute on scalars, inside a nest."""
+
+
+def run(module: ModuleOp, session: Session) -> None:
+    holders: list[Operation] = [f for f in functions_of(module).values() if not is_lowered(f)]
+    while holders:
+        for block in (block for region in holders.pop().regions for block in region.blocks):
+            _fuse_block(block)
+            holders += [op for op in block.ops if op.name in _CONTROL_FLOW]
+
+
+def _fuse_block(block: Block) -> None:
+    copied: set[Operation] = set()
+    for kernel in plan_kernels(block):
+        if kernel.producers:
+            fusion = _fusion_for(kernel, copied)
+            block.insert_op_before(fusion, kernel.root)
+            for old, new in zip(kernel.root.results, fusion.results, strict=True):
+                old.replace_all_uses_with(new)
+    for op in reversed(list(block.ops)):
+        if op in copied and all(result.first_use is None for result in op.results):
+            op.detach()
+            op.drop_all_references()
+
+
+def _fusion_for(kernel: Kernel, copied: set[Operation]) -> mhlo.FusionOp:
+    """A fusion of copies of the kernel's ops and of the splats they use, which join `copied`."""
+    block, inputs, inner = Block(), list[SSAValue](), dict[SSAValue, SSAValue]()
+    for op in (*kernel.producers, kernel.root):
+        for value in captured_by(op):
+            if value in inner:
+                continue
+            if isinstance(value, OpResult) and is_splat(value):
+                block.add_op(value.op.clone(inner))
+                copied.add(value.op)
+            else:
+                inner[value] = block.insert_arg(value.type, len(inputs))
+                inputs.append(value)
+        block.add_op(op.clone(inner))
+        copied.add(op)
+    block.add_op(mhlo.ReturnOp.make(*(inner[result] for result in kernel.root.results)))
+    kind = "kInput" if isinstance(kernel.root, mhlo.ReduceOp | mhlo.DotLike) else "kLoop"
+    fusion = mhlo.FusionOp.make(*inputs, regions=[Region(block)], fusion_kind=kind)
+    fusion.location = kernel.root.location
+    return fusion
