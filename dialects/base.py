@@ -36,6 +36,8 @@ class TensorOp(IRDLOperation):
     SYNTAX: ClassVar[Syntax | None] = None
     HAS_EFFECTS: ClassVar[bool] = False
     """Whether the op must run even when nothing uses its results."""
+    FOLDS: ClassVar[bool] = True
+    """False for the ops that must stay even when all their operands are constants."""
     ONLY_TENSORS: ClassVar[bool] = True
     """False for the ops that also take or give tuples, tokens or scalars."""
     RESULT_NAME: ClassVar[str | None] = None

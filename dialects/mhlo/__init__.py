@@ -9,7 +9,9 @@ from ..base import ops_in
 from .attributes import attributes_in
 from .base import *
 from .batch_norm import *
+from .calls import *
 from .contractions import *
+from .control_flow import *
 from .convolution import *
 from .elementwise import *
 from .fusion import *
@@ -20,6 +22,7 @@ from .reductions import *
 from .shorthands import *
 from .sizes import *
 from .sorting import *
+from .tuples import *
 from .windows import *
 
 DIALECT = Dialect("mhlo", ops_in(globals(), "mhlo"), attributes_in(globals()))

@@ -90,10 +90,10 @@ def finish_op(
     attributes = parser.parse_optional_attr_dict()
     start = parser.pos
     inputs, outputs = signature.parse(parser, len(operands))
-    properties = {
-        key: kind.PROPS[key].codec.encode(x) for key, x in values.items() if x is not None
-    }
-    properties |= {key: attributes.pop(key) for key in kind.PROPS if key in attributes}
+    given = ((kind.PROPS[name], x) for name, x in values.items() if x is not None)
+    properties = {field.key: field.codec.encode(x) for field, x in given}
+    keys = (field.key for field in kind.PROPS.values())
+    properties |= {key: attributes.pop(key) for key in keys if key in attributes}
     return kind.create(
         operands=parser.resolve_operands(operands, inputs, start),
         result_types=outputs,

@@ -41,10 +41,7 @@ class Frame:
             raise CannotRun(
                 op_error(op, "cannot be run: xhlo does not know its meaning").message, op
             )
-        if self._steps_left is not None:
-            self._steps_left -= 1
-            if self._steps_left < 0:
-                raise CannotRun("the run is past its step budget", op)
+        self._take_step(op)
         try:
             with np.errstate(all="ignore"):
                 results = meaning(op, self, *operands)
@@ -58,6 +55,7 @@ class Frame:
 
     def run(self, region: Region, *arguments: Any, given: Mapping[SSAValue, Any] = {}) -> list[Any]:
         """What a region returns. `given` supplies values from outside that are not in scope."""
+        self._take_step(region.parent)  # A loop may spin without any op in it.
         return self._run(region.block, arguments, given, check_shapes=True)
 
     def run_elementwise(self, region: Region, *arguments: Array) -> list[Array]:
@@ -89,6 +87,12 @@ class Frame:
         finally:
             self._values = outer
             self._call_depth -= 1
+
+    def _take_step(self, op: Operation | None) -> None:
+        if self._steps_left is not None:
+            self._steps_left -= 1
+            if self._steps_left < 0:
+                raise CannotRun("the run is past its step budget", op)
 
     def _run(
         self,

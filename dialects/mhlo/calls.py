@@ -1,0 +1,130 @@
+"""Ops that name what they compute: a function of the module, or something outside it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import DictionaryAttr, SymbolRefAttr
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Attribute
+from xdsl.irdl import var_operand_def, var_result_def
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+
+from ..base import TensorOp, Types, define
+from ..properties import ANY, BOOL, INT32, STRING, SYMBOL, attribute, list_of, optional, prop
+from ..tensors import NotKnown, meet, require
+from ..verify import callee_named
+from .attributes import enum, struct
+from .base import MhloOp
+from .syntax import FUNCTIONAL, finish_op, parse_operands, print_operands, print_other_attributes
+
+
+@dataclass(frozen=True)
+class OutputOperandAlias:
+    output_tuple_indices: tuple[int, ...]
+    operand_index: int
+    operand_tuple_indices: tuple[int, ...]
+
+
+OUTPUT_OPERAND_ALIAS = struct("output_operand_alias", OutputOperandAlias)
+CUSTOM_CALL_SCHEDULE = enum("custom_call_schedule", "NONE", "LATEST", "EARLIEST")
+
+
+class _CustomCallSyntax:
+    """`@target(%a, %b)`"""
+
+    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
+        target = parser.parse_symbol_name().data
+        with parser.in_parens():
+            operands = parse_operands(parser)
+        return finish_op(parser, kind, operands, {"call_target_name": target})
+
+    def print(self, printer: Printer, op: "CustomCallOp") -> None:
+        printer.print_string(" ")
+        printer.print_attribute(SymbolRefAttr(op.call_target_name))
+        printer.print_operands(op.operands)
+        print_other_attributes(printer, op, ["call_target_name"])
+        FUNCTIONAL.print(printer, op)
+
+
+@define("mhlo.custom_call", syntax=_CustomCallSyntax(), only_tensors=False)
+class CustomCallOp(MhloOp):
+    inputs = var_operand_def()
+    outputs = var_result_def()
+    call_target_name = prop(STRING)
+    has_side_effect = prop(BOOL, False)
+    backend_config = optional(ANY)
+    api_version = prop(INT32, 1)
+    called_computations = prop(list_of(SYMBOL), ())
+    custom_call_schedule = optional(CUSTOM_CALL_SCHEDULE)
+    operand_layouts = optional(list_of(ANY))
+    result_layouts = optional(list_of(ANY))
+    output_operand_aliases = optional(list_of(OUTPUT_OPERAND_ALIAS))
+
+    @property
+    def HAS_EFFECTS(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        """Upstream's tests do not mark their checks as effects."""
+        return self.has_side_effect or self.call_target_name.startswith("check.")
+
+    @property
+    def options(self) -> Mapping[str, Attribute]:
+        """The target's settings, from each of the places where producers put them."""
+        options = dict(self.attributes)
+        for config in self.backend_config, *self.attributes.values():
+            if isinstance(config, DictionaryAttr):
+                options |= config.data
+        return options
+
+    def infer(self) -> Types:
+        for alias in self.output_operand_aliases or ():
+            index, count = alias.operand_index, len(self.operands)
+            require(0 <= index < count, "aliases operand {}, but has {} operands", index, count)
+        raise NotKnown("only @{} knows the types of its results", self.call_target_name)
+
+    def verify_callees(self, functions: dict[str, FuncOp]) -> None:
+        for name in self.called_computations:
+            callee_named(name, functions)
+
+
+class _CompositeSyntax:
+    """`"dialect.name" %a, %b`"""
+
+    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
+        name = parser.parse_str_literal()
+        return finish_op(parser, kind, parse_operands(parser), {"name_": name})
+
+    def print(self, printer: Printer, op: "CompositeOp") -> None:
+        printer.print_string(" ")
+        printer.print_string_literal(op.name_)
+        print_operands(printer, op)
+        print_other_attributes(printer, op, ["name"])
+        FUNCTIONAL.print(printer, op)
+
+
+@define("mhlo.composite", syntax=_CompositeSyntax(), only_tensors=False, has_effects=True)
+class CompositeOp(MhloOp):
+    """A call of `decomposition`, so like any call it may have effects."""
+
+    inputs = var_operand_def()
+    outputs = var_result_def()
+    name_ = prop(STRING)
+    composite_attributes = optional(attribute(DictionaryAttr, "a dictionary"))
+    decomposition = prop(SYMBOL)
+    version = prop(INT32, 0)
+
+    @property
+    def inlined_callee(self) -> str:
+        return self.decomposition
+
+    def infer(self) -> Types:
+        require("." in self.name_.strip("."), "name '{}' must start with a namespace", self.name_)
+        raise NotKnown("@{} gives the types of the results", self.decomposition)
+
+    def verify_callees(self, functions: dict[str, FuncOp]) -> None:
+        signature = callee_named(self.decomposition, functions).function_type
+        for ours, theirs, what in (
+            (self.operand_types, signature.inputs.data, "operand"),
+            (self.result_types, signature.outputs.data, "result"),
+        ):
+            fits = len(ours) == len(theirs) and all(map(meet, ours, theirs))
+            require(fits, "expects {} types {}, but has {}", what, theirs, ours)

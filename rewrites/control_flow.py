@@ -1,0 +1,52 @@
+"""Builds loops and branches in a rule. Each callback takes a builder for its own region."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from xdsl.ir import Region, SSAValue
+
+from ..dialects import mhlo
+from ..dialects.tensors import element_of
+from ..dialects.values import returned_by
+from .builder import Builder
+
+Callback: TypeAlias = Callable[..., SSAValue | Sequence[SSAValue]]
+
+
+def while_loop(
+    b: Builder, state: Sequence[SSAValue], cond: Callback, body: Callback
+) -> list[SSAValue]:
+    """`while cond(b, *state): state = body(b, *state)`"""
+    types = [value.type for value in state]
+    return b.make_all(mhlo.WhileOp, *state, regions=[b.region(types, cond), b.region(types, body)])
+
+
+def for_loop(
+    b: Builder, count: SSAValue, state: Sequence[SSAValue], body: Callback
+) -> list[SSAValue]:
+    """`for i in range(count): state = body(b, i, *state)`"""
+
+    def step(b: Builder, i: SSAValue, *state: SSAValue) -> list[SSAValue]:
+        new = body(b, i, *state)
+        return [b.add(i, 1), *([new] if isinstance(new, SSAValue) else new)]
+
+    start = b.constant(0, element_of(count))
+    return while_loop(b, [start, *state], lambda b, i, *_: b.compare("LT", i, count), step)[1:]
+
+
+def if_else(b: Builder, pred: SSAValue, on_true: Callback, on_false: Callback) -> list[SSAValue]:
+    """`on_true(b) if pred else on_false(b)`"""
+    return b.make_all(mhlo.IfOp, pred, regions=[b.region([], on_true), b.region([], on_false)])
+
+
+def case(b: Builder, index: SSAValue, branches: Sequence[Callback]) -> list[SSAValue]:
+    """`branches[index](b)`, or the last branch if the index is out of range."""
+    return b.make_all(mhlo.CaseOp, index, regions=[b.region([], branch) for branch in branches])
+
+
+def inline_region(b: Builder, region: Region, *arguments: SSAValue) -> list[SSAValue]:
+    """Copy a region's ops into the builder, and give what the region returns."""
+    values: dict[SSAValue, SSAValue] = dict(zip(region.block.args, arguments, strict=True))
+    for op in list(region.block.ops)[:-1]:
+        b.insert(op.clone(values))
+    return [values.get(value, value) for value in returned_by(region)]

@@ -1,0 +1,35 @@
+"""Lowering of custom calls and checks to library calls."""
+
+from xdsl.dialects.builtin import FloatAttr, IntegerAttr, StringAttr
+from xdsl.ir import SSAValue
+
+from ....dialects import check, loop, mhlo
+from ....dialects.dense import Dense
+from ....dialects.errors import op_error
+from ....runtime.targets import TARGETS
+from ..lowering import Lowering
+from ..tables import NESTS
+
+
+@NESTS.row(mhlo.CustomCallOp)
+def custom_call(lowering: Lowering, op: mhlo.CustomCallOp) -> list[SSAValue]:
+    if (target := op.call_target_name) not in TARGETS:
+        raise op_error(op, f"cannot be lowered: xhlo does not know the target @{target}")
+    options = {
+        key: attr
+        for key, attr in op.options.items()
+        if isinstance(attr, IntegerAttr | FloatAttr | StringAttr) and "." not in key
+    }
+    inputs = list(map(lowering.buffer, op.inputs))
+    outputs = list(map(lowering.allocate_like, op.results))
+    lowering.insert(loop.LibraryOp.of(target, inputs, outputs, options))
+    return outputs
+
+
+@NESTS.row(check.CheckOp)
+def run_check(lowering: Lowering, op: check.CheckOp) -> list[SSAValue]:
+    inputs = list(map(lowering.buffer, op.operands))
+    if isinstance(op, check.ConstCheckOp) and isinstance(op.value, Dense):
+        inputs.append(lowering.insert(loop.ConstantOp.of(op.value)).result)
+    lowering.insert(loop.LibraryOp.of(op.target, inputs, [], op.options))
+    return []
