@@ -109,7 +109,10 @@ def real_type(element: Attribute) -> Attribute:
 
 def compute_type(element: Attribute) -> Attribute:
     """The type in which arithmetic runs before its result is rounded back."""
-    return f32 if kind_of(element) is Kind.FLOAT and bits_of(element) < 32 else element
+    kind = kind_of(element)
+    if kind in Kind.INTEGER and bits_of(element) < 8:
+        return integer_type(8, unsigned=kind is Kind.UNSIGNED)
+    return f32 if kind is Kind.FLOAT and bits_of(element) < 32 else element
 
 
 @cache

@@ -235,15 +235,47 @@ class Builder:
     or_ = _binary(mhlo.OrOp)
     xor = _binary(mhlo.XorOp)
     make_complex = _binary(mhlo.ComplexOp)
+    atan2 = _binary(mhlo.Atan2Op)
+    power = _binary(mhlo.PowOp)
+    remainder = _binary(mhlo.RemOp)
+    shift_left = _binary(mhlo.ShiftLeftOp)
+    shift_right_arithmetic = _binary(mhlo.ShiftRightArithmeticOp)
+    shift_right_logical = _binary(mhlo.ShiftRightLogicalOp)
     abs = _unary(mhlo.AbsOp)
+    cbrt = _unary(mhlo.CbrtOp)
+    ceil = _unary(mhlo.CeilOp)
+    cos = _unary(mhlo.CosineOp)
+    erf = _unary(mhlo.ErfOp)
     exp = _unary(mhlo.ExpOp)
+    expm1 = _unary(mhlo.Expm1Op)
+    floor = _unary(mhlo.FloorOp)
+    imag = _unary(mhlo.ImagOp)
+    is_finite = _unary(mhlo.IsFiniteOp)
     log = _unary(mhlo.LogOp)
+    log1p = _unary(mhlo.Log1pOp)
+    logistic = _unary(mhlo.LogisticOp)
     negate = _unary(mhlo.NegOp)
     not_ = _unary(mhlo.NotOp)
     real = _unary(mhlo.RealOp)
-    imag = _unary(mhlo.ImagOp)
+    round_away = _unary(mhlo.RoundOp)
+    round_even = _unary(mhlo.RoundNearestEvenOp)
     rsqrt = _unary(mhlo.RsqrtOp)
+    sign = _unary(mhlo.SignOp)
+    sin = _unary(mhlo.SineOp)
     sqrt = _unary(mhlo.SqrtOp)
+    tan = _unary(mhlo.TanOp)
+    tanh = _unary(mhlo.TanhOp)
+
+    def clamp(self, low: Operand, x: SSAValue, high: Operand) -> SSAValue:
+        """Each bound is a scalar, or has the shape of `x`."""
+        return self.make(mhlo.ClampOp, self.scalar(low, x), x, self.scalar(high, x))
+
+    def bitcast(self, x: SSAValue, element: Attribute) -> SSAValue:
+        if element_of(x) == element:
+            return x
+        op = self.insert(mhlo.BitcastConvertOp.make(x, type=tensor_type(None, element)))
+        op.refine_types()
+        return op.result
 
     def compare(self, direction: str, x: Operand, y: Operand) -> SSAValue:
         return self.elementwise(mhlo.CompareOp, x, y, comparison_direction=direction)

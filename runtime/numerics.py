@@ -9,6 +9,7 @@ import numpy as np
 from ..dialects.elements import (
     Array,
     Kind,
+    bits_of,
     compute_type,
     dtype_of,
     element_for,
@@ -63,6 +64,51 @@ def divide(a: Array, b: Array) -> Array:
     if kind_for(a.dtype) in Kind.INEXACT:
         return a / b
     return np.where(b == 0, ~a.dtype.type(0), (a - np.fmod(a, b)) // b)
+
+
+def remainder(a: Array, b: Array) -> Array:
+    """It has the sign of `a`, and an integer modulo zero is itself."""
+    if kind_for(a.dtype) is Kind.FLOAT:
+        return np.fmod(a, b)
+    return np.where(b == 0, a, np.fmod(a, b))
+
+
+def power(a: Array, b: Array) -> Array:
+    """An integer to a negative power rounds toward zero, so only 1 and -1 give anything else."""
+    if kind_for(a.dtype) is not Kind.SIGNED:
+        return np.power(a, b)
+    raised = np.power(a, np.where(b < 0, b & 1, b))
+    return np.where((b < 0) & (np.abs(a) != 1), 0, raised)
+
+
+def round_half_away(x: Array) -> Array:
+    whole = np.trunc(x)
+    return np.where(np.abs(x - whole) >= 0.5, whole + np.sign(x), whole)
+
+
+def bits_in(x: Array) -> Array:
+    """The bits of each element, as an unsigned integer of a byte or more."""
+    bits, width = x.view(f"u{x.itemsize}"), bits_of(element_for(x.dtype))
+    return bits & (2**width - 1) if width < 8 else bits
+
+
+def count_leading_zeros(x: Array) -> Array:
+    bits, width = bits_in(x), bits_of(element_for(x.dtype))
+    for shift in range(width.bit_length() - 1):
+        bits = bits | (bits >> (1 << shift))
+    return (width - np.bitwise_count(bits)).astype(x.dtype)
+
+
+def count_ones(x: Array) -> Array:
+    return np.bitwise_count(bits_in(x)).astype(x.dtype)
+
+
+def complex_log1p(z: Array) -> Array:
+    """NumPy's adds 1 first, which loses a small `z`."""
+    x, y = z.real.astype(np.float64), z.imag.astype(np.float64)
+    near_zero = np.maximum(np.abs(x), np.abs(y)) < 0.5
+    real = np.where(near_zero, np.log1p(x * (2 + x) + y * y) / 2, np.log(np.hypot(1 + x, y)))
+    return make_complex(real, np.arctan2(y, 1 + x)).astype(z.dtype)
 
 
 def _extremum(pick: np.ufunc, settle: np.ufunc) -> Callable[[Array, Array], Array]:

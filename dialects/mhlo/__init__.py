@@ -19,6 +19,7 @@ from .gather_scatter import *
 from .linear_algebra import *
 from .movement import *
 from .reductions import *
+from .result_accuracy import *
 from .shorthands import *
 from .sizes import *
 from .sorting import *

@@ -1,5 +1,6 @@
 """The elementwise ops."""
 
+import re
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -10,21 +11,25 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from ..base import Elementwise, Syntax, TensorOp, Types, define, member
-from ..elements import Kind, real_type
-from ..properties import optional, prop
+from ..elements import Kind, bits_of, real_type
+from ..properties import INT32, optional, prop
 from ..tensors import (
     common_dims,
     common_element,
+    dims_agree,
     dims_if_ranked,
+    dims_of,
     element_kind,
     element_of,
     is_tensor,
     require,
     tensor_type,
+    with_dims,
     with_element,
 )
 from .attributes import enum
 from .base import MhloOp
+from .result_accuracy import RESULT_ACCURACY
 from .syntax import (
     FUNCTIONAL,
     ONE_TYPE,
@@ -66,28 +71,131 @@ class RealValuedOp(UnaryOp):
         return real_type(element)
 
 
+class ApproximateOp(UnaryOp):
+    """xhlo has one implementation of each, so it carries `result_accuracy` without acting on it."""
+
+    ACCEPTS: ClassVar[Kind] = Kind.INEXACT
+
+    result_accuracy = optional(RESULT_ACCURACY)
+
+
+class MhloOnlyUnaryOp(UnaryOp):
+    """StableHLO programs use the `chlo` op of the same name."""
+
+    ACCEPTS: ClassVar[Kind] = Kind.INEXACT
+    MHLO_ONLY: ClassVar[bool] = True
+
+
 AbsOp = member(RealValuedOp, "mhlo.abs", accepts=Kind.SIGNED | Kind.INEXACT)
 ImagOp = member(RealValuedOp, "mhlo.imag", accepts=Kind.INEXACT)
 RealOp = member(RealValuedOp, "mhlo.real", accepts=Kind.INEXACT)
 
 CeilOp = member(UnaryOp, "mhlo.ceil", accepts=Kind.FLOAT)
-ExpOp = member(UnaryOp, "mhlo.exponential", accepts=Kind.INEXACT)
-LogOp = member(UnaryOp, "mhlo.log", accepts=Kind.INEXACT)
+ClzOp = member(UnaryOp, "mhlo.count_leading_zeros", accepts=Kind.INTEGER)
+FloorOp = member(UnaryOp, "mhlo.floor", accepts=Kind.FLOAT)
 NegOp = member(UnaryOp, "mhlo.negate", accepts=Kind.NUMBER)
 NotOp = member(UnaryOp, "mhlo.not", accepts=Kind.BITS)
-RsqrtOp = member(UnaryOp, "mhlo.rsqrt", accepts=Kind.INEXACT)
-SineOp = member(UnaryOp, "mhlo.sine", accepts=Kind.INEXACT)
-SqrtOp = member(UnaryOp, "mhlo.sqrt", accepts=Kind.INEXACT)
+PopulationCountOp = member(UnaryOp, "mhlo.popcnt", accepts=Kind.INTEGER)
+RoundNearestEvenOp = member(UnaryOp, "mhlo.round_nearest_even", accepts=Kind.FLOAT)
+RoundOp = member(UnaryOp, "mhlo.round_nearest_afz", accepts=Kind.FLOAT)
+SignOp = member(UnaryOp, "mhlo.sign", accepts=Kind.SIGNED | Kind.INEXACT)
+
+CbrtOp = member(ApproximateOp, "mhlo.cbrt")
+CosineOp = member(ApproximateOp, "mhlo.cosine")
+ExpOp = member(ApproximateOp, "mhlo.exponential")
+Expm1Op = member(ApproximateOp, "mhlo.exponential_minus_one")
+Log1pOp = member(ApproximateOp, "mhlo.log_plus_one")
+LogOp = member(ApproximateOp, "mhlo.log")
+LogisticOp = member(ApproximateOp, "mhlo.logistic")
+RsqrtOp = member(ApproximateOp, "mhlo.rsqrt")
+SineOp = member(ApproximateOp, "mhlo.sine")
+SqrtOp = member(ApproximateOp, "mhlo.sqrt")
+TanOp = member(ApproximateOp, "mhlo.tan")
+TanhOp = member(ApproximateOp, "mhlo.tanh")
+
+AcosOp = member(MhloOnlyUnaryOp, "mhlo.acos")
+AcoshOp = member(MhloOnlyUnaryOp, "mhlo.acosh")
+AsinOp = member(MhloOnlyUnaryOp, "mhlo.asin")
+AsinhOp = member(MhloOnlyUnaryOp, "mhlo.asinh")
+AtanhOp = member(MhloOnlyUnaryOp, "mhlo.atanh")
+CoshOp = member(MhloOnlyUnaryOp, "mhlo.cosh")
+ErfOp = member(MhloOnlyUnaryOp, "mhlo.erf", accepts=Kind.FLOAT)
+SinhOp = member(MhloOnlyUnaryOp, "mhlo.sinh")
 
 AddOp = member(BinaryOp, "mhlo.add")
 AndOp = member(BinaryOp, "mhlo.and", accepts=Kind.BITS)
+Atan2Op = member(BinaryOp, "mhlo.atan2", accepts=Kind.INEXACT)
 DivOp = member(BinaryOp, "mhlo.divide", accepts=Kind.NUMBER)
 MaxOp = member(BinaryOp, "mhlo.maximum")
 MinOp = member(BinaryOp, "mhlo.minimum")
 MulOp = member(BinaryOp, "mhlo.multiply")
 OrOp = member(BinaryOp, "mhlo.or", accepts=Kind.BITS)
+PowOp = member(BinaryOp, "mhlo.power", accepts=Kind.NUMBER)
+RemOp = member(BinaryOp, "mhlo.remainder", accepts=Kind.REAL)
+ShiftLeftOp = member(BinaryOp, "mhlo.shift_left", accepts=Kind.INTEGER)
+ShiftRightArithmeticOp = member(BinaryOp, "mhlo.shift_right_arithmetic", accepts=Kind.INTEGER)
+ShiftRightLogicalOp = member(BinaryOp, "mhlo.shift_right_logical", accepts=Kind.INTEGER)
 SubtractOp = member(BinaryOp, "mhlo.subtract", accepts=Kind.NUMBER)
 XorOp = member(BinaryOp, "mhlo.xor", accepts=Kind.BITS)
+
+
+@define("mhlo.is_finite", syntax=Keywords(), accepts=Kind.FLOAT)
+class IsFiniteOp(UnaryOp):
+    def result_element(self, element: Attribute) -> Attribute:
+        return i1
+
+
+class _ReducePrecisionSyntax:
+    """`%x, format = e5m10`"""
+
+    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
+        operands = parse_operands(parser)
+        parser.parse_keyword("format")
+        parser.parse_punctuation("=")
+        start, word = parser.pos, parser.parse_identifier()
+        if not (match := re.fullmatch(r"e(\d{1,9})m(\d{1,9})", word)):
+            parser.raise_error(f"expected a format such as e5m10, but got '{word}'", start)
+        values = {"exponent_bits": int(match[1]), "mantissa_bits": int(match[2])}
+        return finish_op(parser, kind, operands, values, ONE_TYPE)
+
+    def print(self, printer: Printer, op: "ReducePrecisionOp") -> None:
+        print_operands(printer, op)
+        printer.print_string(f", format = e{op.exponent_bits}m{op.mantissa_bits}")
+        print_other_attributes(printer, op, list(op.PROPS))
+        ONE_TYPE.print(printer, op)
+
+
+@define("mhlo.reduce_precision", syntax=_ReducePrecisionSyntax(), accepts=Kind.FLOAT)
+class ReducePrecisionOp(UnaryOp):
+    exponent_bits = prop(INT32)
+    mantissa_bits = prop(INT32)
+
+    def result_element(self, element: Attribute) -> Attribute:
+        require(self.exponent_bits >= 1, "exponent_bits {} must be positive", self.exponent_bits)
+        require(self.mantissa_bits >= 0, "mantissa_bits {} is negative", self.mantissa_bits)
+        return element
+
+
+@define("mhlo.bitcast_convert", syntax=Keywords())
+class BitcastConvertOp(MhloOp):
+    """Between types of unequal width, the narrower side has one more axis, low bits first."""
+
+    operand = operand_def()
+    result = result_def()
+
+    def infer(self) -> Types:
+        types = self.operand.type, self.result.type
+        kinds = [element_kind(x) for x in types]
+        fits = Kind.OTHER not in kinds and kinds.count(Kind.COMPLEX) != 1
+        wide, narrow = sorted(types, key=lambda x: -bits_of(element_of(x)))
+        count, spare = divmod(bits_of(element_of(wide)), bits_of(element_of(narrow)))
+        require(fits and not spare, "cannot reinterpret {} as {}", *types)
+        dims = dims_of(self.operand)
+        if count > 1 and narrow is self.operand.type:
+            fits = dims_agree(dims[-1:], [count])
+            require(fits, "expects a last axis of size {}, but got {}", count, narrow)
+            return with_dims(self.result, dims[:-1])
+        return with_dims(self.result, dims if count == 1 else (*dims, count))
 
 
 @define("mhlo.convert")
@@ -95,6 +203,11 @@ class ConvertOp(UnaryOp):
     def result_element(self, element: Attribute) -> Attribute:
         require(element_kind(self.result) in Kind.ANY, "cannot convert to {}", self.result)
         return element_of(self.result)
+
+
+def complex_of(part: Attribute) -> Attribute:
+    require(part in (f32, f64), "expects f32 or f64 parts, but got {}", part)
+    return ComplexType(part)  # pyright: ignore[reportArgumentType]
 
 
 class _ComplexSignature(OneType):
@@ -107,19 +220,19 @@ class _ComplexSignature(OneType):
 @define("mhlo.complex", syntax=Keywords(_ComplexSignature()), accepts=Kind.FLOAT)
 class ComplexOp(BinaryOp):
     def result_element(self, element: Attribute) -> Attribute:
-        require(element in (f32, f64), "expects f32 or f64 parts, but got {}", self.lhs)
-        return ComplexType(element)  # pyright: ignore[reportArgumentType]
+        return complex_of(element)
 
 
-DIRECTION = enum("comparison_direction", "EQ", "NE", "GE", "GT", "LE", "LT")
-_COMPARED_KINDS = {
+DIRECTIONS = "EQ", "NE", "GE", "GT", "LE", "LT"
+DIRECTION = enum("comparison_direction", *DIRECTIONS)
+COMPARED_KINDS = {
     "NOTYPE": Kind.ANY,
     "FLOAT": Kind.INEXACT,
     "TOTALORDER": Kind.FLOAT,
     "SIGNED": Kind.SIGNED,
     "UNSIGNED": Kind.UNSIGNED | Kind.BOOL,
 }
-COMPARISON_TYPE = enum("comparison_type", *_COMPARED_KINDS)
+COMPARISON_TYPE = enum("comparison_type", *COMPARED_KINDS)
 
 
 class _CompareSyntax:
@@ -128,7 +241,7 @@ class _CompareSyntax:
         direction = DIRECTION.parse(parser)
         parser.parse_punctuation(",")
         operands = parse_operands(parser)
-        compare_type = parser.parse_optional_keyword_in(_COMPARED_KINDS)
+        compare_type = parser.parse_optional_keyword_in(COMPARED_KINDS)
         values = {"comparison_direction": direction, "compare_type": compare_type}
         return finish_op(parser, kind, operands, values)
 
@@ -147,7 +260,7 @@ class CompareOp(BinaryOp):
     compare_type = optional(COMPARISON_TYPE)
 
     def result_element(self, element: Attribute) -> Attribute:
-        fits = element_kind(self.lhs) in _COMPARED_KINDS[self.compare_type or "NOTYPE"]
+        fits = element_kind(self.lhs) in COMPARED_KINDS[self.compare_type or "NOTYPE"]
         require(fits, "cannot compare {} as {}", self.lhs, self.compare_type)
         return i1
 
@@ -174,3 +287,14 @@ class SelectOp(ElementwiseOp):
         common_element(self.pred, accepts=Kind.BOOL)
         dims = common_dims(*_unless_scalar(self.pred), self.on_true, self.on_false)
         return tensor_type(dims, common_element(self.on_true, self.on_false))
+
+
+@define("mhlo.clamp")
+class ClampOp(ElementwiseOp):
+    min = operand_def()
+    operand = operand_def()
+    max = operand_def()
+
+    def infer(self) -> Types:
+        dims = common_dims(self.operand, *_unless_scalar(self.min, self.max))
+        return tensor_type(dims, common_element(*self.operands, accepts=Kind.ANY))

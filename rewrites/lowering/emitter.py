@@ -71,11 +71,16 @@ class Emitter:
             return self.emit("complex.create", *parts, element=element)
         if kind_of(element) is Kind.FLOAT:
             return self.emit("arith.constant", element=element, value=FloatAttr(float(array), type))
-        value = IntegerAttr(int(array.view(dtype_of(type))), type)
+        value = IntegerAttr(int(array.astype(dtype_of(type))), type)
         return self.emit("arith.constant", element=element, value=value)
 
     def like(self, x: Scalar, value: complex) -> Scalar:
         return self.constant(value, x.element)
+
+    def known_value(self, x: Scalar) -> float | None:
+        """The number, if `x` is a real constant. An integer reads as signed."""
+        op = x.value.owner
+        return op.value.value.data if isinstance(op, arith.ConstantOp) else None  # pyright: ignore[reportAttributeAccessIssue]
 
     def select(self, condition: Scalar, on_true: Scalar, on_false: Scalar) -> Scalar:
         return self.emit("arith.select", condition, on_true, on_false)

@@ -38,18 +38,6 @@ def _truncating_divide(a: Any, b: Any) -> Any:
     return (a - np.fmod(a, b)) // b
 
 
-def _count_leading_zeros(x: Any) -> Any:
-    bits, width = _unsigned(x), 8 * x.dtype.itemsize
-    for shift in range(width.bit_length() - 1):
-        bits = bits | (bits >> (1 << shift))
-    return (width - np.bitwise_count(bits)).astype(x.dtype)
-
-
-def _round_half_away(x: Any) -> Any:
-    whole = np.trunc(x)
-    return np.where(np.abs(x - whole) >= 0.5, whole + np.sign(x), whole)
-
-
 def _erf(x: Any) -> Any:
     return np.asarray(np.frompyfunc(math.erf, 1, 1)(x), x.dtype)
 
@@ -71,20 +59,20 @@ _FUNCTIONS = {
     **_table("arith", shli=operator.lshift, shrsi=operator.rshift),
     **_table("arith", shrui=_on_unsigned(operator.rshift)),
     **_table("math", absf=np.abs, absi=np.abs, copysign=np.copysign, ceil=np.ceil, floor=np.floor),
-    **_table("math", round=_round_half_away, roundeven=np.rint, trunc=np.trunc),
+    **_table("math", round=numerics.round_half_away, roundeven=np.rint, trunc=np.trunc),
     **_table("math", exp=np.exp, exp2=np.exp2, expm1=np.expm1, powf=np.power, erf=_erf),
     **_table("math", log=np.log, log1p=np.log1p, log2=np.log2, log10=np.log10),
     **_table("math", sqrt=np.sqrt, rsqrt=lambda x: 1 / np.sqrt(x), cbrt=np.cbrt),
     **_table("math", sin=np.sin, cos=np.cos, tan=np.tan, sinh=np.sinh, cosh=np.cosh, tanh=np.tanh),
     **_table("math", asin=np.arcsin, acos=np.arccos, atan=np.arctan, atan2=np.arctan2),
     **_table("math", asinh=np.arcsinh, acosh=np.arccosh, atanh=np.arctanh),
-    **_table("math", ctlz=_count_leading_zeros, fma=lambda a, b, c: a * b + c),
-    **_table("math", ctpop=lambda x: np.bitwise_count(_unsigned(x)).astype(x.dtype)),
+    **_table("math", ctlz=numerics.count_leading_zeros, fma=lambda a, b, c: a * b + c),
+    **_table("math", ctpop=numerics.count_ones, ipowi=numerics.power),
     **_table("complex", add=operator.add, sub=operator.sub, mul=operator.mul, neg=operator.neg),
     **_table("complex", div=operator.truediv, eq=operator.eq, neq=operator.ne, pow=np.power),
     **_table("complex", create=numerics.make_complex, re=np.real, im=np.imag, conj=np.conj),
     **_table("complex", abs=np.abs, angle=np.angle, sqrt=np.sqrt, rsqrt=lambda z: 1 / np.sqrt(z)),
-    **_table("complex", exp=np.exp, expm1=np.expm1, log=np.log, log1p=np.log1p),
+    **_table("complex", exp=np.exp, expm1=np.expm1, log=np.log, log1p=numerics.complex_log1p),
     **_table("complex", sin=np.sin, cos=np.cos, tan=np.tan, tanh=np.tanh),
 }
 _ORDERS = {
@@ -114,7 +102,7 @@ def _compare_floats(predicate: str) -> Function:
 def _cast(name: str, dtype: np.dtype[Any]) -> Function | None:
     match name.removeprefix("arith."):
         case "bitcast":
-            return lambda x: x.view(dtype)
+            return lambda x: numerics.bits_in(x).view(dtype)
         case "extui" | "uitofp":
             return lambda x: _unsigned(x).astype(dtype)
         case "trunci" if dtype == np.bool_:

@@ -1,5 +1,6 @@
 """Elementwise ops as scalar arithmetic."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -44,16 +45,67 @@ def by_kind(kind: type[Operation], recipes: dict[Kind, Recipe]) -> Row[Any]:
     return SCALARS.row(kind)(compute)
 
 
-def _divide_integers(body: Body, a: Scalar, b: Scalar) -> Scalar:
+def _safe_divisor(body: Body, a: Scalar, b: Scalar) -> Scalar:
     """`arith` leaves both x / 0 and the least value / -1 undefined."""
-    is_unsafe = by_zero = body.compare("EQ", b, 0)
+    is_unsafe = body.compare("EQ", b, 0)
     if a.kind is SIGNED:
         is_least = body.compare("EQ", a, value_range(a.element)[0])
         overflows = body.emit("arith.andi", is_least, body.compare("EQ", b, -1))
-        is_unsafe = body.emit("arith.ori", by_zero, overflows)
-    divisor = body.select(is_unsafe, body.like(b, 1), b)
-    quotient = body.emit("arith.divsi" if a.kind is SIGNED else "arith.divui", a, divisor)
-    return body.select(by_zero, body.like(a, -1), quotient)
+        is_unsafe = body.emit("arith.ori", is_unsafe, overflows)
+    return body.select(is_unsafe, body.like(b, 1), b)
+
+
+def _dividing(name: str, by_zero: Callable[[Body, Scalar], Scalar]) -> Recipe:
+    def divide(body: Body, a: Scalar, b: Scalar) -> Scalar:
+        upstream = f"arith.{name}{'s' if a.kind is SIGNED else 'u'}i"
+        if body.known_value(b) not in (None, 0, -1):
+            return body.emit(upstream, a, b)
+        result = body.emit(upstream, a, _safe_divisor(body, a, b))
+        return body.select(body.compare("EQ", b, 0), by_zero(body, a), result)
+
+    return divide
+
+
+def _signed_power(body: Body, a: Scalar, b: Scalar) -> Scalar:
+    """`math.ipowi` leaves 0 to a negative power undefined. 2 gives the 0 that is wanted."""
+    is_unsafe = body.emit("arith.andi", body.compare("EQ", a, 0), body.compare("LT", b, 0))
+    return body.emit("math.ipowi", body.select(is_unsafe, body.like(a, 2), a), b)
+
+
+def _unsigned_power(body: Body, a: Scalar, b: Scalar) -> Scalar:
+    """`math.ipowi` reads a sign. Modulo 2^n, large powers repeat with a period of 2^(n - 2)."""
+    period = 2 ** (bits_of(b.element) - 2)
+    phase = body.emit("arith.andi", b, body.like(b, period - 1))
+    smaller = body.emit("arith.ori", phase, body.like(b, period))
+    return body.emit("math.ipowi", a, body.select(body.compare("GE", b, period), smaller, b))
+
+
+def _is_finite(body: Body, x: Scalar) -> Scalar:
+    return body.compare("LT", body.emit("math.absf", x), math.inf)
+
+
+def _logistic(body: Body, x: Scalar) -> Scalar:
+    one, exponential = body.like(x, 1), body.apply(mhlo.ExpOp, body.apply(mhlo.NegOp, x))
+    return body.apply(mhlo.DivOp, one, body.apply(mhlo.AddOp, one, exponential))
+
+
+def _clamp(body: Body, low: Scalar, x: Scalar, high: Scalar) -> Scalar:
+    return body.apply(mhlo.MinOp, body.apply(mhlo.MaxOp, x, low), high)
+
+
+def _real_sign(body: Body, x: Scalar) -> Scalar:
+    unless_positive = body.select(body.compare("LT", x, 0), body.like(x, -1), x)
+    return body.select(body.compare("GT", x, 0), body.like(x, 1), unless_positive)
+
+
+def _complex_sign(body: Body, z: Scalar) -> Scalar:
+    size = _complex_abs(body, z)
+    parts = (body.emit("arith.divf", part, size) for part in (body.real(z), body.imag(z)))
+    return body.select(body.compare("EQ", size, 0), z, _make_complex(body, *parts))
+
+
+def _complex_cbrt(body: Body, z: Scalar) -> Scalar:
+    return body.emit("complex.pow", z, body.like(z, 1 / 3))
 
 
 def _complex_abs(body: Body, z: Scalar) -> Scalar:
@@ -83,12 +135,20 @@ ROWS = [
         {BOOL: "arith.ori", INTEGER: "arith.addi", FLOAT: "arith.addf", COMPLEX: "complex.add"},
     ),
     by_kind(mhlo.AndOp, {BITS: "arith.andi"}),
-    by_kind(mhlo.CeilOp, {FLOAT: "math.ceil"}),
+    by_kind(mhlo.CbrtOp, {FLOAT: "math.cbrt", COMPLEX: _complex_cbrt}),
+    by_kind(mhlo.ClampOp, {Kind.ANY: _clamp}),
     by_kind(mhlo.ComplexOp, {FLOAT: _make_complex}),
-    by_kind(mhlo.DivOp, {INTEGER: _divide_integers, FLOAT: "arith.divf", COMPLEX: "complex.div"}),
-    by_kind(mhlo.ExpOp, {FLOAT: "math.exp", COMPLEX: "complex.exp"}),
+    by_kind(
+        mhlo.DivOp,
+        {
+            INTEGER: _dividing("div", by_zero=lambda body, a: body.like(a, -1)),
+            FLOAT: "arith.divf",
+            COMPLEX: "complex.div",
+        },
+    ),
     by_kind(mhlo.ImagOp, {FLOAT | COMPLEX: Body.imag}),
-    by_kind(mhlo.LogOp, {FLOAT: "math.log", COMPLEX: "complex.log"}),
+    by_kind(mhlo.IsFiniteOp, {FLOAT: _is_finite}),
+    by_kind(mhlo.LogisticOp, {FLOAT | COMPLEX: _logistic}),
     by_kind(
         mhlo.MaxOp,
         {
@@ -116,12 +176,50 @@ ROWS = [
     by_kind(mhlo.NegOp, {INTEGER: _negate_integer, FLOAT: "arith.negf", COMPLEX: "complex.neg"}),
     by_kind(mhlo.NotOp, {BITS: _invert}),
     by_kind(mhlo.OrOp, {BITS: "arith.ori"}),
+    by_kind(
+        mhlo.PowOp,
+        {
+            SIGNED: _signed_power,
+            UNSIGNED: _unsigned_power,
+            FLOAT: "math.powf",
+            COMPLEX: "complex.pow",
+        },
+    ),
     by_kind(mhlo.RealOp, {FLOAT | COMPLEX: Body.real}),
-    by_kind(mhlo.RsqrtOp, {FLOAT: "math.rsqrt", COMPLEX: "complex.rsqrt"}),
-    by_kind(mhlo.SineOp, {FLOAT: "math.sin", COMPLEX: "complex.sin"}),
-    by_kind(mhlo.SqrtOp, {FLOAT: "math.sqrt", COMPLEX: "complex.sqrt"}),
+    by_kind(mhlo.RemOp, {INTEGER: _dividing("rem", by_zero=lambda _, a: a), FLOAT: "arith.remf"}),
+    by_kind(mhlo.SignOp, {SIGNED | FLOAT: _real_sign, COMPLEX: _complex_sign}),
     by_kind(mhlo.SubtractOp, {INTEGER: "arith.subi", FLOAT: "arith.subf", COMPLEX: "complex.sub"}),
     by_kind(mhlo.XorOp, {BITS: "arith.xori"}),
+]
+
+# Where the `complex` dialect lacks one of these, `rewrites/expand/formulas.py` supplies it.
+NAMESAKES = [
+    by_kind(kind, {FLOAT: f"math.{name}", COMPLEX: f"complex.{name}"})
+    for kind, name in {
+        mhlo.AcosOp: "acos",
+        mhlo.AcoshOp: "acosh",
+        mhlo.AsinOp: "asin",
+        mhlo.AsinhOp: "asinh",
+        mhlo.Atan2Op: "atan2",
+        mhlo.AtanhOp: "atanh",
+        mhlo.CeilOp: "ceil",
+        mhlo.CoshOp: "cosh",
+        mhlo.CosineOp: "cos",
+        mhlo.ErfOp: "erf",
+        mhlo.ExpOp: "exp",
+        mhlo.Expm1Op: "expm1",
+        mhlo.FloorOp: "floor",
+        mhlo.Log1pOp: "log1p",
+        mhlo.LogOp: "log",
+        mhlo.RoundNearestEvenOp: "roundeven",
+        mhlo.RoundOp: "round",
+        mhlo.RsqrtOp: "rsqrt",
+        mhlo.SineOp: "sin",
+        mhlo.SinhOp: "sinh",
+        mhlo.SqrtOp: "sqrt",
+        mhlo.TanOp: "tan",
+        mhlo.TanhOp: "tanh",
+    }.items()
 ]
 
 

@@ -1,37 +1,95 @@
 """Meanings of MHLO's elementwise ops."""
 
+import math
+
 import numpy as np
 
 from ....dialects import mhlo
-from ....dialects.elements import Array
+from ....dialects.elements import Array, bits_of, dtype_of, element_for, integer_type
+from ....dialects.tensors import element_of
 from ... import numerics
+from ...numerics import bits_in
 from ..table import arithmetic, meaning, result_dtype, ufuncs
+
+
+def _atan2(y: Array, x: Array) -> Array:
+    if np.iscomplexobj(x):
+        return -1j * np.log((x + 1j * y) / np.sqrt(x * x + y * y))
+    return np.arctan2(y, x)
+
+
+def _sign(x: Array) -> Array:
+    return np.where(x == 0, x, x / np.abs(x) if np.iscomplexobj(x) else np.sign(x))
+
 
 FUNCTIONS = ufuncs(
     {
         mhlo.AbsOp: np.abs,
+        mhlo.AcosOp: np.arccos,
+        mhlo.AcoshOp: np.arccosh,
         mhlo.AddOp: np.add,
         mhlo.AndOp: np.bitwise_and,
+        mhlo.AsinOp: np.arcsin,
+        mhlo.AsinhOp: np.arcsinh,
+        mhlo.Atan2Op: _atan2,
+        mhlo.AtanhOp: np.arctanh,
+        mhlo.CbrtOp: lambda x: x ** (1 / 3) if np.iscomplexobj(x) else np.cbrt(x),
         mhlo.CeilOp: np.ceil,
+        mhlo.ClampOp: lambda low, x, high: numerics.minimum(numerics.maximum(x, low), high),
         mhlo.ComplexOp: numerics.make_complex,
+        mhlo.CoshOp: np.cosh,
+        mhlo.CosineOp: np.cos,
         mhlo.DivOp: numerics.divide,
+        mhlo.ErfOp: np.frompyfunc(math.erf, 1, 1),
         mhlo.ExpOp: np.exp,
+        mhlo.Expm1Op: np.expm1,
+        mhlo.FloorOp: np.floor,
         mhlo.ImagOp: np.imag,
+        mhlo.IsFiniteOp: np.isfinite,
+        mhlo.Log1pOp: lambda x: numerics.complex_log1p(x) if np.iscomplexobj(x) else np.log1p(x),
         mhlo.LogOp: np.log,
+        mhlo.LogisticOp: lambda x: 1 / (1 + np.exp(-x)),
         mhlo.MaxOp: numerics.maximum,
         mhlo.MinOp: numerics.minimum,
         mhlo.MulOp: np.multiply,
         mhlo.NegOp: np.negative,
         mhlo.NotOp: np.invert,
         mhlo.OrOp: np.bitwise_or,
+        mhlo.PowOp: numerics.power,
         mhlo.RealOp: np.real,
+        mhlo.RemOp: numerics.remainder,
+        mhlo.RoundNearestEvenOp: np.rint,
+        mhlo.RoundOp: numerics.round_half_away,
         mhlo.RsqrtOp: lambda x: 1 / np.sqrt(x),
+        mhlo.SignOp: _sign,
         mhlo.SineOp: np.sin,
+        mhlo.SinhOp: np.sinh,
         mhlo.SqrtOp: np.sqrt,
         mhlo.SubtractOp: np.subtract,
+        mhlo.TanOp: np.tan,
+        mhlo.TanhOp: np.tanh,
         mhlo.XorOp: np.bitwise_xor,
     }
 )
+
+
+def _shift_right_arithmetic(x: Array, amount: Array) -> Array:
+    signed = dtype_of(integer_type(bits_of(element_for(x.dtype))))
+    wide = numerics.decode(x.view(signed))
+    return wide >> np.minimum(bits_in(amount), 8 * x.itemsize - 1).astype(wide.dtype)
+
+
+# These depend on the width of the stored type, so their operands are not decoded.
+ON_BITS = [
+    meaning(kind)(lambda op, *xs, function=function: function(*xs).astype(result_dtype(op)))
+    for kind, function in {
+        mhlo.ClzOp: numerics.count_leading_zeros,
+        mhlo.PopulationCountOp: numerics.count_ones,
+        mhlo.ShiftLeftOp: lambda x, amount: bits_in(x) << bits_in(amount),
+        mhlo.ShiftRightArithmeticOp: _shift_right_arithmetic,
+        mhlo.ShiftRightLogicalOp: lambda x, amount: bits_in(x) >> bits_in(amount),
+    }.items()
+]
 
 _COMPARISONS = {
     "EQ": np.equal,
@@ -64,3 +122,17 @@ def select(op: mhlo.SelectOp, pred: Array, on_true: Array, on_false: Array) -> A
 @meaning(mhlo.ConvertOp)
 def convert(op: mhlo.ConvertOp, x: Array) -> Array:
     return numerics.convert(x, result_dtype(op))
+
+
+@meaning(mhlo.BitcastConvertOp)
+def bitcast_convert(op: mhlo.BitcastConvertOp, x: Array) -> Array:
+    dtype = result_dtype(op)
+    source, target = (bits_of(element_of(value)) for value in (op.operand, op.result))
+    if source == target:
+        return (bits_in(x) if source < 8 else x).view(dtype)
+    shape = (*x.shape, source // target) if source > target else x.shape[:-1]
+    data = np.ascontiguousarray(x).reshape(-1).view(np.uint8)
+    if min(source, target) < 8:  # NumPy gives each such element a byte of its own.
+        bits = np.unpackbits(data[:, None], axis=1, count=min(source, 8), bitorder="little")
+        data = np.packbits(bits.reshape(-1, min(target, 8)), axis=1, bitorder="little").reshape(-1)
+    return data.view(dtype).reshape(shape)
