@@ -1,14 +1,18 @@
 """The functions of the public API that tie the layers together."""
 
 import os
+from collections.abc import Iterable
+from typing import TextIO
 
 from xdsl.dialects.builtin import ModuleOp
 
 from ..dialects.text.files import display_name, read_text
 from ..dialects.text.reader import parse
-from ..rewrites.session import Session
+from ..rewrites.library import RuleSource, all_rules, load_rules
+from ..rewrites.rules import NamedPattern
 from .passes import parse_pipeline, run_passes
 from .program import Program
+from .watching import watched_session
 
 
 def load(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
@@ -16,11 +20,42 @@ def load(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> M
     return parse(read_text(path), display_name(path), allow_unregistered=allow_unregistered)
 
 
-def apply(module: ModuleOp, pipeline: str, *, fast_math: bool = False) -> ModuleOp:
-    """A new module: the outcome of passes such as `"xla-legalize-tf,canonicalize"`."""
+def apply(
+    module: ModuleOp,
+    pipeline: str,
+    *,
+    rules: Iterable[RuleSource] = (),
+    fast_math: bool = False,
+    check: bool = False,
+    trace: bool = False,
+    explain: str | Iterable[str] = (),
+    statistics: bool = False,
+    log: TextIO | None = None,
+) -> ModuleOp:
+    """A new module: the outcome of passes such as `"xla-legalize-tf,canonicalize"`.
+
+    `rules` are your own, for `apply-rules`: rules, xDSL patterns or their classes, or Python files.
+    The other options are those of `xhlo-opt`. Reports go to `log`, which is stderr by default.
+    """
     passes, result = parse_pipeline(pipeline), module.clone()
-    run_passes(result, passes, Session(fast_math=fast_math))
+    with watched_session(
+        rules=rules,
+        fast_math=fast_math,
+        check=check,
+        trace=trace,
+        explain=[explain] if isinstance(explain, str) else explain,
+        statistics=statistics,
+        log=log,
+    ) as session:
+        run_passes(result, passes, session)
     return result
+
+
+def list_rules(rules: Iterable[RuleSource] = ()) -> list[NamedPattern]:
+    """The given rules and then the library's. Each has a `name`, `roots` and an `equation`."""
+    own = load_rules(rules)
+    hidden = {rule.name for rule in own}
+    return [*own, *(rule for rule in all_rules() if rule.name not in hidden)]
 
 
 def compile(module: ModuleOp, entry: str | None = None, engine: str = "auto") -> Program:

@@ -1,13 +1,12 @@
 """Finds passes by name, reads their options, and runs pipelines of them."""
 
-import importlib
 import inspect
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
-from types import ModuleType, NoneType
+from types import NoneType
 from typing import Any, get_args, get_origin
 
 from xdsl.dialects.builtin import ModuleOp
@@ -16,6 +15,7 @@ from ..dialects.discovery import module_names
 from ..dialects.errors import UsageError, suggestion
 from ..dialects.verify import verify
 from ..rewrites import passes
+from ..rewrites.rules import first_paragraph
 from ..rewrites.session import Session
 from .pipelines import PIPELINES
 
@@ -41,20 +41,16 @@ def pass_names() -> list[str]:
     return sorted([*names, *PIPELINES])
 
 
-def _module_for(name: str) -> ModuleType:
-    return importlib.import_module(f"{passes.__name__}.{name.replace('-', '_')}")
-
-
 def summary_of(name: str) -> str:
     if name in PIPELINES:
         return PIPELINES[name].summary
-    return " ".join((_module_for(name).__doc__ or "").partition("\n\n")[0].split())
+    return first_paragraph(passes.module_for(name).__doc__)
 
 
 def options_of(name: str) -> dict[str, inspect.Parameter]:
     if name in PIPELINES:
         return {}
-    parameters = inspect.signature(_module_for(name).run, eval_str=True).parameters.values()
+    parameters = inspect.signature(passes.module_for(name).run, eval_str=True).parameters.values()
     return {p.name.replace("_", "-"): p for p in parameters if p.kind is p.KEYWORD_ONLY}
 
 
@@ -73,7 +69,7 @@ def resolve(name: str, options: str = "") -> list[Pass]:
             raise UsageError(f"'{text}' is not a value for option '{key}' of '{name}'") from None
     if name in PIPELINES:
         return parse_pipeline(PIPELINES[name].passes)
-    return [Pass(name, _module_for(name).run, values)]
+    return [Pass(name, passes.module_for(name).run, values)]
 
 
 def _read_option(text: str, type: Any) -> Any:

@@ -1,83 +1,126 @@
 """Applies rules until none fires: matching, replacing and erasing happen only here."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 
-from xdsl.ir import Operation, OpResult
+from xdsl.ir import Operation, OpResult, SSAValue
 
-from ..dialects.errors import Error, name_of
 from ..dialects.values import captured_by, is_dead
 from .casts import keep_declared_type
-from .rules import Declined, Rewrite, Rule
+from .changes import Change, Picture
+from .cycles import CycleWatch
+from .patterns import Album, Edits, Pattern
+from .rules import Declined, NamedPattern, Rewrite, Rule
 from .session import Session
 
-_REWRITES_PER_OP = 100
 
-
-class DoesNotSettle(Error):
-    pass
-
-
-def apply_rules(root: Operation, rules: Sequence[Rule], session: Session | None = None) -> None:
+def apply_rules(
+    root: Operation, rules: Sequence[NamedPattern], session: Session | None = None
+) -> None:
     """Rewrite the ops inside `root`, and erase those that are or become dead."""
     Driver(rules, session or Session()).run(root)
 
 
 class Driver:
-    def __init__(self, rules: Sequence[Rule], session: Session) -> None:
+    def __init__(self, rules: Sequence[NamedPattern], session: Session) -> None:
         self._rules = [rule for rule in rules if session.fast_math or not rule.fast_math]
-        self._by_kind: dict[type[Operation], list[Rule]] = {}
+        self._by_kind: dict[type[Operation], list[NamedPattern]] = {}
         self._observers = session.observers
         self._worklist: dict[Operation, None] = {}  # A stack without duplicates.
+        self._cycles: CycleWatch | None = None
+        self._album: Album | None = None
 
     def run(self, root: Operation) -> None:
         self._push(reversed(list(root.walk(region_first=True))[:-1]))
-        budget, fired = _REWRITES_PER_OP * (len(self._worklist) + 10), Counter[str]()
-        while self._worklist:
-            op, _ = self._worklist.popitem()
-            if is_dead(op):
-                self._erase(op)
-            elif rewrite := self.rewrite(op):
-                fired[rewrite.rule.name] += 1
-                if (budget := budget - 1) < 0:
-                    busiest = ", ".join(name for name, _ in fired.most_common(3))
-                    message = f"the rules do not settle at '{name_of(op)}'; busiest: {busiest}"
-                    raise DoesNotSettle(message, op)
+        self._cycles = CycleWatch(len(self._worklist))
+        if self._observers and any(isinstance(rule, Pattern) for rule in self._rules):
+            self._album = Album(root)
+        with ExitStack() as watching:
+            for observer in self._observers:
+                watching.enter_context(observer.around_rules(root, self._rules))
+            while self._worklist:
+                op, _ = self._worklist.popitem()
+                if op.parent is None:  # A pattern erased it.
+                    continue
+                if is_dead(op):
+                    self._erase(op)
+                else:
+                    self.rewrite(op)
 
-    def rewrite(self, op: Operation) -> Rewrite | None:
+    def rewrite(self, op: Operation) -> Rewrite | Edits | None:
         """Apply the first rule that accepts the op."""
         kind = type(op)
         if kind not in self._by_kind:
             self._by_kind[kind] = [rule for rule in self._rules if issubclass(kind, rule.roots)]
         for rule in self._by_kind[kind]:
-            outcome = rule.propose(op)
+            outcome = self._apply(rule, op) if isinstance(rule, Rule) else self._edit(rule, op)
             if not isinstance(outcome, Declined):
-                self._commit(outcome)
                 return outcome
             for observer in self._observers:
                 observer.declined(rule, op, outcome)
         return None
 
-    def _commit(self, rewrite: Rewrite) -> None:
-        op, block = rewrite.op, rewrite.op.parent
+    def _apply(self, rule: Rule, op: Operation) -> Rewrite | Declined:
+        if isinstance(rewrite := rule.propose(op), Declined):
+            return rewrite
+        block, pairs = op.parent, list(zip(op.results, rewrite.values, strict=True))
         assert block is not None
         block.insert_ops_before(rewrite.new_ops, op)
-        for observer in self._observers:
-            observer.rewriting(rewrite)
-        for old, new in zip(op.results, rewrite.values, strict=True):
-            self._push(use.operation for use in old.uses)
+        if self._observers:
+            self._tell(Change(rule, op, {op: Picture.of(op)}, rewrite.new_ops, pairs))
+        users = [use.operation for old in op.results for use in old.uses]
+        for old, new in pairs:
             keep_declared_type(old, new, lambda cast: block.insert_op_before(cast, op))
             old.replace_all_uses_with(new)
+        made = [x for new in reversed(rewrite.new_ops) for x in new.walk(reverse=True)]
+        if self._album:
+            self._album.retake([*users, *made])
+        if self._cycles:
+            self._cycles.record(rule, op, reversed(made))
+        self._push(users)
         self._erase(op)
-        self._push(x for new in reversed(rewrite.new_ops) for x in new.walk(reverse=True))
+        self._push(made)
+        return rewrite
+
+    def _edit(self, pattern: NamedPattern, op: Operation) -> Edits | Declined:
+        assert isinstance(pattern, Pattern)
+        edits = pattern.edit(op)
+        if isinstance(edits, Declined):
+            if self._album and self._album.has_changed(op):  # Without telling the rewriter.
+                self._tell(self._album.change_by(pattern, op, Edits(op)))
+            return edits
+        if self._album:
+            self._tell(self._album.change_by(pattern, op, edits))
+        made = [x for x in (*edits.modified, *edits.inserted) if x.parent is not None]
+        if self._cycles:
+            self._cycles.record(pattern, op, made)
+        for erased in edits.erased:
+            self._forget(erased)
+        self._revisit(edits.released)
+        self._push(edits.rewired)
+        self._push(x for new in reversed(made) for x in new.walk(reverse=True))
+        return edits
+
+    def _tell(self, change: Change) -> None:
+        for observer in self._observers:
+            observer.rewriting(change)
 
     def _erase(self, op: Operation) -> None:
         inputs = captured_by(op)
-        for inner in op.walk():
-            self._worklist.pop(inner, None)
+        self._forget(op)
         op.detach()
         op.drop_all_references()
-        for value in inputs:
+        self._revisit(inputs)
+
+    def _forget(self, op: Operation) -> None:
+        for inner in op.walk():
+            self._worklist.pop(inner, None)
+            if self._cycles:
+                self._cycles.forget(inner)
+
+    def _revisit(self, values: Iterable[SSAValue]) -> None:
+        """These values have each lost a use."""
+        for value in values:
             if isinstance(value, OpResult) and value.first_use is None:
                 self._push([value.op])
             elif user := value.get_user_of_unique_use():  # Its rules may ask for a sole user.

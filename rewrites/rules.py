@@ -1,8 +1,10 @@
 """A rule is a named equation with a visible guard: it returns a value or a reason."""
 
 import inspect
-from collections.abc import Callable, Sequence
+import traceback
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from xdsl.ir import Operation, SSAValue
@@ -36,13 +38,55 @@ class Rewrite:
 
 
 @dataclass(frozen=True, eq=False)
-class Rule(RewritePattern):
+class NamedPattern(RewritePattern):
+    """What the driver applies: a `Rule`, or one of xDSL's own patterns."""
+
     name: str
     roots: tuple[type[Operation], ...]
     equation: str
-    function: RuleFunction
+    function: Callable[..., Any]
     fast_math: bool = False
     """Whether the rule is inexact, and so runs only under `--fast-math`."""
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.equation}" if self.equation else self.name
+
+    @property
+    def root_names(self) -> str:
+        """The ops that it matches. A family of ops goes by the name of its class."""
+        return ", ".join(vars(root).get("name") or root.__name__ for root in self.roots)
+
+
+class RuleFailed(Error):
+    """A rule is at fault, not the program."""
+
+    def __init__(
+        self, rule: NamedPattern, message: str, at: Operation, notes: Sequence[str] = ()
+    ) -> None:
+        super().__init__(f"rule {rule.name} {message}", at, notes)
+        self.culprit = rule.name
+
+
+def crash_of(rule: NamedPattern, failure: Exception, op: Operation) -> RuleFailed:
+    return RuleFailed(rule, f"raised {describe(failure)}", op, where_raised(failure))
+
+
+def describe(failure: BaseException) -> str:
+    text = " ".join(str(failure).split())[:300]
+    return f"{type(failure).__name__}: {text}" if text else type(failure).__name__
+
+
+def where_raised(failure: BaseException) -> list[str]:
+    """A note on the last line of the user's own code that ran, or else on the very last line."""
+    frames = traceback.extract_tb(failure.__traceback__)
+    ours = str(Path(__file__).parent), "<frozen"
+    own = [f for f in frames if not f.filename.startswith(ours) and "-packages" not in f.filename]
+    return [f"at {f.filename}:{f.lineno}, in {f.name}: {f.line}" for f in (own or frames)[-1:]]
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(NamedPattern):
+    """Its function is a `RuleFunction`, which leaves all changes to the driver."""
 
     def propose(self, op: Operation) -> Rewrite | Declined:
         """What the rule would do to an op of one of its roots. The program is not changed."""
@@ -52,22 +96,37 @@ class Rule(RewritePattern):
         except NotKnown as unknown:
             outcome = Declined(str(unknown))
         except VerifyException as failure:
+            builder.discard()
             raise op_error(op, str(failure), [f"found while applying {self.name}"]) from None
+        except (Error, MemoryError):
+            raise
+        except Exception as failure:
+            raise crash_of(self, failure, op) from failure
         if isinstance(outcome, Declined) or outcome is None:
             builder.discard()
             return outcome or Declined("the rule returned nothing")
-        values = [outcome] if isinstance(outcome, SSAValue) else list(outcome)
+        values = self._values_in(outcome, op)
         self._fit_types(op, values, builder.ops)
         for new in builder.ops:
             for inner in new.walk():
                 inner.location = op.location
         return Rewrite(self, op, builder.ops, values)
 
+    def _values_in(self, outcome: Any, op: Operation) -> list[SSAValue]:
+        values = list(outcome) if isinstance(outcome, Iterable) else [outcome]
+        for value in values:
+            if not isinstance(value, SSAValue):
+                message = f"must return values or Declined, not {type(value).__name__}"
+                raise RuleFailed(self, message, op)
+            if value.owner is op:
+                raise RuleFailed(self, "returns the op's own result; return Declined instead", op)
+        return values
+
     def _fit_types(self, op: Operation, values: list[SSAValue], new_ops: list[Operation]) -> None:
         types = [meet(old.type, new.type) for old, new in zip(op.results, values, strict=False)]
         if len(values) != len(op.results) or None in types:
             was, now = (", ".join(str(x.type) for x in xs) for xs in (op.results, values))
-            raise Error(f"rule {self.name} replaces a result of type {was} with {now}", op)
+            raise RuleFailed(self, f"replaces a result of type {was} with {now}", op)
         for value, type in zip(values, types, strict=True):
             if type is not None and type is not value.type and value.owner in new_ops:
                 retype(value, type)
@@ -89,7 +148,13 @@ def rule(
     """Make a rule of a function. The first paragraph of its docstring is its equation."""
 
     def decorate(function: RuleFunction) -> Rule:
-        text = equation or (inspect.getdoc(function) or "").partition("\n\n")[0]
-        return Rule(name or function.__name__, roots, " ".join(text.split()), function, fast_math)
+        text = first_paragraph(equation or function.__doc__)
+        return Rule(name or function.__name__, roots, text, function, fast_math)
 
+    if not roots or not all(isinstance(x, type) and issubclass(x, Operation) for x in roots):
+        raise TypeError("@rule takes the classes of the ops to match, as in @rule(mhlo.AddOp)")
     return decorate
+
+
+def first_paragraph(docstring: str | None) -> str:
+    return " ".join(inspect.cleandoc(docstring or "").partition("\n\n")[0].split())

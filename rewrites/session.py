@@ -1,7 +1,7 @@
 """The settings of one run of a pipeline, and those who watch it."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TextIO
@@ -9,7 +9,8 @@ from typing import TextIO
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
-from .rules import Declined, Rewrite, Rule
+from .changes import Change
+from .rules import Declined, NamedPattern
 
 
 class Observer:
@@ -19,10 +20,15 @@ class Observer:
     def around_pass(self, name: str, module: ModuleOp) -> Iterator[None]:
         yield
 
-    def rewriting(self, rewrite: Rewrite) -> None:
-        """The new ops stand before the old one, which still has its uses."""
+    @contextmanager
+    def around_rules(self, root: Operation, rules: Sequence[NamedPattern]) -> Iterator[None]:
+        """All that happens inside is told to `rewriting`, except that dead ops are erased."""
+        yield
 
-    def declined(self, rule: Rule, op: Operation, outcome: Declined) -> None:
+    def rewriting(self, change: Change) -> None:
+        """The new ops are in the program."""
+
+    def declined(self, rule: NamedPattern, op: Operation, outcome: Declined) -> None:
         pass
 
 
@@ -32,3 +38,5 @@ class Session:
     observers: list[Observer] = field(default_factory=list)
     log: TextIO = field(default_factory=lambda: sys.stderr)
     """Where passes write their reports."""
+    rules: Sequence[NamedPattern] = ()
+    """The user's own, which `apply-rules` finds by name."""

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Sequence
 from functools import partial
 
+from ..compiler.api import list_rules
 from ..compiler.passes import (
     Pass,
     options_of,
@@ -15,6 +16,7 @@ from ..compiler.passes import (
     run_passes,
     summary_of,
 )
+from ..compiler.watching import watched_session
 from ..dialects.errors import Error, UsageError, suggestion
 from ..dialects.text.files import STANDARD_STREAM, display_name, read_text, write_text
 from ..dialects.text.reader import parse
@@ -27,6 +29,7 @@ from .observers import PrintAfterEachPass, Timing
 _EXAMPLES = """\
   xhlo-opt model.mlir --xla-legalize-tf --canonicalize
   xhlo-opt model.mlir -p xhlo-to-loops -o loops.mlir
+  xhlo-opt model.mlir --load my_rules.py -p 'apply-rules{names=a,b}' --check-rewrites
   xhlo-opt test.mlir --split-input-file --verify-diagnostics"""
 
 
@@ -48,6 +51,15 @@ def _parser() -> argparse.ArgumentParser:
     flag(rewriting, "--fast-math", help="also apply the rules that are inexact")
     flag(rewriting, "--mlir-print-ir-after-all", help="print the program after each pass")
     flag(rewriting, "--mlir-timing", help="report the time that each pass takes")
+
+    rules = parser.add_argument_group("rules")
+    repeatable = partial(rules.add_argument, action="append", default=[])
+    repeatable("--load", metavar="FILE.py", help="make a file's rules known to apply-rules")
+    flag(rules, "--list-rules", help="print each rule's name, root op and equation, and exit")
+    flag(rules, "--check-rewrites", help="run the program before and after each rewrite")
+    flag(rules, "--trace-rewrites", help="show each rewrite as a diff")
+    repeatable("--explain", metavar="RULE", help="say why the rule declined each op")
+    flag(rules, "--rule-statistics", help="count how often each rule fired")
 
     writing = parser.add_argument_group("output")
     writing.add_argument("-o", dest="output", default=STANDARD_STREAM, metavar="OUT")
@@ -94,17 +106,43 @@ def _read_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[Pass
     return settings, parse_pipeline(settings.pass_pipeline)
 
 
+def _describe_rules(files: Sequence[str]) -> str:
+    rules = list_rules(files)
+    width = max(len(rule.name) for rule in rules)
+    return "".join(
+        f"{rule.name:{width}}  {rule.root_names:28}  {rule.equation}".rstrip()
+        + ("  [--fast-math]\n" if rule.fast_math else "\n")
+        for rule in rules
+    )
+
+
 def _optimize(arguments: list[str]) -> int:
     settings, passes = _read_arguments(arguments)
+    if settings.list_rules:
+        write_text(settings.output, _describe_rules(settings.load))
+        return 0
+    with watched_session(
+        rules=settings.load,
+        fast_math=settings.fast_math,
+        check=settings.check_rewrites,
+        trace=settings.trace_rewrites,
+        explain=[name for names in settings.explain for name in names.split(",")],
+        statistics=settings.rule_statistics,
+    ) as session:
+        return _optimize_file(settings, passes, session)
+
+
+def _optimize_file(settings: argparse.Namespace, passes: list[Pass], session: Session) -> int:
     print_module = partial(
         to_text,
         generic=settings.mlir_print_op_generic,
         elide_larger_than=settings.mlir_elide_elementsattrs_if_larger,
     )
-    session, timing = Session(fast_math=settings.fast_math), Timing()
+    timing = Timing()
     if settings.mlir_print_ir_after_all:
         session.observers.append(PrintAfterEachPass(print_module))
-    session.observers.append(timing)
+    if settings.mlir_timing:
+        session.observers.append(timing)
 
     outputs, failed = list[str](), False
     text, name = read_text(settings.file), display_name(settings.file)

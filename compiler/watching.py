@@ -1,0 +1,42 @@
+"""Sets up a session with the checks and reports that a user asks for, and delivers them."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+from ..rewrites.library import RuleSource, load_rules, rules_named
+from ..rewrites.reports import Explanation, Statistics, Trace
+from ..rewrites.session import Observer, Session
+
+
+@contextmanager
+def watched_session(
+    *,
+    rules: Iterable[RuleSource] = (),
+    fast_math: bool = False,
+    check: bool = False,
+    trace: bool = False,
+    explain: Iterable[str] = (),
+    statistics: bool = False,
+    log: TextIO | None = None,
+) -> Iterator[Session]:
+    """The reports go to `log` as the session ends, even if it ends in an error."""
+    session = Session(fast_math, [], log or sys.stderr, load_rules(rules))
+    reports: list[Observer] = []
+    if explain:
+        reports.append(Explanation(rules_named(explain, session.rules)))
+    if statistics:
+        reports.append(Statistics())
+    session.observers += [Trace(session.log), *reports] if trace else reports
+    if check:
+        from ..rewrites.checking.checker import Checker  # It needs the engines.
+
+        session.observers.append(checker := Checker(fast_math=fast_math))
+        reports.append(checker)
+    try:
+        yield session
+    finally:
+        for report in reports:
+            if text := str(report):
+                print(text, file=session.log)

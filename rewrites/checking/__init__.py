@@ -1,0 +1,1 @@
+"""Checks rewrites by running the program before and after them."""

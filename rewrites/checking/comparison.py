@@ -1,0 +1,225 @@
+"""Runs two functions on the same inputs, and says whether they agree."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from xdsl.dialects.builtin import MemRefType
+from xdsl.ir import Attribute
+
+from ...dialects.elements import Array, Kind, dtype_of, element_for
+from ...dialects.errors import Error
+from ...dialects.tensors import (
+    dims_if_ranked,
+    element_kind,
+    element_of,
+    is_static,
+    is_tensor,
+    meet,
+    size_of,
+    tensor_type,
+)
+from ...runtime.tensor.interpreter import CannotRun
+from .differences import Doubt, Mismatch, first_mismatch
+from .runs import Noise, Runner, leaves
+from .samples import Sampler, Trial, Use, uses_of_arguments
+from .sizes import concrete_types
+
+MAX_ELEMENTS = 1 << 25
+"""Code whose values hold more elements than this, all together, is not run."""
+_ELEMENTS_FOR_ALL_TRIALS = 1 << 22
+_ELEMENTS_PER_OP = 4000
+"""What it costs to run an op at all, in elements."""
+_FEWEST_TRIALS = 3
+_SIZINGS = 3
+_NOISY_RUNS = 24
+_MOST_SHOWN_ELEMENTS = 32
+
+
+@dataclass(frozen=True)
+class Same:
+    trials: int
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    reason: str
+    needs_context: bool = False
+    """Whether it may run on values from the ops before it, though it failed on drawn ones."""
+
+
+@dataclass(frozen=True)
+class Different:
+    trial: Trial | None
+    found: Mismatch | str
+    """An element, or else how the second function failed."""
+
+    def notes(self, first: str = "before", second: str = "after") -> list[str]:
+        found, trial = self.found, self.trial
+        if isinstance(found, str):
+            lines = [f"{second}, {found}"]
+        elif found.index is None:
+            was, now = _type_of(found.expected), _type_of(found.actual)
+            lines = [f"result {found.result} is a {was} {first}, but a {now} {second}"]
+        else:
+            values = f"{_spell(found.expected)} {first}, but {_spell(found.actual)} {second}"
+            others = f" ({found.count:,} elements differ)" if found.count > 1 else ""
+            lines = [
+                f"result {found.result} first differs at {list(found.index)}: {values}{others}"
+            ]
+        if trial and trial.arrays:
+            index = None if isinstance(found, str) else found.index
+            shown = (_show_argument(i, x, index) for i, x in enumerate(trial.arrays[:6]))
+            lines.append("\n  ".join([f"the inputs were {trial.description}", *shown]))
+        return lines
+
+
+Verdict: TypeAlias = Same | Different | Unchecked
+
+
+def _type_of(x: Array) -> Attribute:
+    return tensor_type(x.shape, element_for(x.dtype))
+
+
+def _spell(x: Any) -> str:
+    if isinstance(x, np.ndarray):
+        return f"[{', '.join(map(_spell, x))}]" if x.ndim else _spell(x[()])
+    return str(x).lower() if isinstance(x, np.bool_) else str(x)
+
+
+def _show_argument(position: int, x: Array, index: tuple[int, ...] | None) -> str:
+    if 0 < x.size <= _MOST_SHOWN_ELEMENTS:
+        return f"%arg{position} = {_spell(x)}"
+    if index and len(index) == x.ndim and all(i < n for i, n in zip(index, x.shape, strict=True)):
+        return f"%arg{position}{list(index)} = {_spell(x[index])}, in a {_type_of(x)}"
+    return f"%arg{position} is a {_type_of(x)}"
+
+
+class Comparison:
+    def __init__(self, first: Runner, second: Runner, *, fast_math: bool = False) -> None:
+        self._first, self._second, self._fast_math = first, second, fast_math
+        self._ordinary: list[Array] | None = None
+
+    def on_samples(self, seed: int = 0) -> Verdict:
+        types = self._argument_types()
+        if not isinstance(types, list):
+            return types
+        function = self._first.function
+        uses = uses_of_arguments(function)
+        uses = [use for x, use in zip(function.args, uses, strict=True) for _ in leaves(x.type)]
+        verdict: Verdict = Unchecked("no small sizes fit its types", needs_context=True)
+        passed: list[int] = []
+        for sized in itertools.islice(concrete_types(types, function), 4 * _SIZINGS):
+            verdict = self._on_samples_of(sized, uses, seed)
+            if isinstance(verdict, Same):
+                passed.append(verdict.trials)
+            elif isinstance(verdict, Different) or not verdict.needs_context:
+                break
+            if len(passed) == _SIZINGS:
+                break
+        return Same(sum(passed)) if passed and not isinstance(verdict, Different) else verdict
+
+    def _argument_types(self) -> list[Attribute] | Unchecked | Different:
+        """What both accept. A pass may refine types, flatten tuples, or put buffers for tensors."""
+        ours, theirs = (
+            list(leaves(side.function.body.block.arg_types)) for side in (self._first, self._second)
+        )
+        for type in (*ours, *theirs):
+            has_elements = is_tensor(type) or isinstance(type, MemRefType)
+            if not has_elements or element_kind(type) is Kind.OTHER:
+                return Unchecked(f"no values of {type} can be drawn", needs_context=True)
+        types = [meet(_stored(a), _stored(b)) for a, b in zip(ours, theirs, strict=False)]
+        if len(ours) != len(theirs) or None in types:
+            was, now = (", ".join(map(str, x)) for x in (ours, theirs))
+            return Different(None, f"it takes ({now}) in place of ({was})")
+        return [type for type in types if type is not None]
+
+    def _on_samples_of(self, types: list[Attribute], uses: list[Use], seed: int) -> Verdict:
+        ops = [op for side in (self._first, self._second) for op in side.function.walk()]
+        values = [*types, *(x.type for op in ops for x in op.results)]
+        elements = sum(size_of(x) for x in values if is_static(x))
+        if elements > MAX_ELEMENTS:
+            return Unchecked(f"it is over the size limit of {MAX_ELEMENTS:,} elements")
+        cost = elements + _ELEMENTS_PER_OP * len(ops)
+        count = max(_FEWEST_TRIALS, _ELEMENTS_FOR_ALL_TRIALS // cost)
+        trials = Sampler(types, uses, seed).trials(count)
+        return self.on(trial for trial in trials if not (self._fast_math and trial.is_special))
+
+    def on(self, trials: Iterator[Trial]) -> Verdict:
+        """A trial on which the first function fails says nothing: its inputs are not valid."""
+        passed, overruns, skipped = 0, 0, Unchecked("there are no inputs to try")
+        self._ordinary = None
+        for trial in trials:
+            verdict = self._try(trial)
+            if isinstance(verdict, Different):
+                return verdict
+            if isinstance(verdict, Same):
+                passed += 1
+            elif verdict.needs_context:
+                skipped = verdict
+            else:
+                skipped, overruns = verdict, overruns + 1
+                if overruns > passed or overruns > 1:
+                    break
+        return Same(passed) if passed else skipped
+
+    def _try(self, trial: Trial) -> Verdict:
+        try:
+            expected = self._first.run(trial.arrays)
+        except CannotRun as failure:
+            return Unchecked(failure.message)
+        except Error as failure:
+            return Unchecked(f"on drawn inputs, {failure.message}", needs_context=True)
+        self._ordinary = self._ordinary or trial.arrays
+        try:
+            actual = self._second.run(trial.arrays)
+        except CannotRun as failure:
+            return Unchecked(failure.message)
+        except Error as failure:
+            return Different(trial, f"it fails: {failure.message}")
+        if len(expected) != len(actual):
+            return Different(trial, f"it gives {len(actual)} results in place of {len(expected)}")
+        mismatch = first_mismatch(expected, actual, fast_math=self._fast_math)
+        if mismatch and mismatch.index is not None:
+            if first_mismatch(expected, self._first.run(trial.arrays)):
+                return Unchecked("its results are random")
+            mismatch = self._beyond_rounding(trial.arrays, expected, actual)
+        return Different(trial, mismatch) if mismatch else Same(1)
+
+    def _beyond_rounding(
+        self, arrays: list[Array], expected: list[Any], actual: list[Any]
+    ) -> Mismatch | None:
+        """Runs again with noise until the differences are explained, if they ever are."""
+        doubts = [Doubt(x) if isinstance(x, np.ndarray) else None for x in expected]
+        noise, mismatch = Noise(), None
+        sides = [(self._first, expected), (self._second, actual)]
+        # Noise in the loop dialect is crude, so it serves only where there is no other.
+        sides = [side for side in sides if not side[0].is_lowered] or sides[:1]
+        if self._ordinary is not None and self._ordinary is not arrays:
+            for side, _ in sides:  # Ordinary values show which ops are sums.
+                self._run_noisily(side, self._ordinary, noise)
+        for _ in range(_NOISY_RUNS):
+            for side, exact in sides:
+                noisy = self._run_noisily(side, arrays, noise)
+                for doubt, x, y in zip(doubts, exact, noisy, strict=False):
+                    if doubt and x.shape == doubt.spread.shape:
+                        with np.errstate(all="ignore"):
+                            doubt.add(x, y)
+            mismatch = first_mismatch(expected, actual, doubts, fast_math=self._fast_math)
+            if mismatch is None:
+                break
+        return mismatch
+
+    def _run_noisily(self, side: Runner, arrays: list[Array], noise: Noise) -> list[Any]:
+        noise.is_original = side is self._first
+        try:
+            with np.errstate(all="ignore"):
+                return side.run_noisily(arrays, noise)
+        except Error:
+            return []
+
+
+def _stored(type: Attribute) -> Attribute:
+    return tensor_type(dims_if_ranked(type), element_for(dtype_of(element_of(type))))

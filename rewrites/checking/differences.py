@@ -1,0 +1,99 @@
+"""Finds the first element in which two sets of results differ by more than rounding explains."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...dialects.elements import Array
+from .runs import is_inexact, rounding_error, widened
+
+_NOISE_MARGIN = 8
+"""How many times the spread of the noisy runs a difference may be."""
+_NARROW_NOISE_MARGIN = 3
+_FAST_MATH_TOLERANCE = 1e-3
+
+
+class Mismatch(NamedTuple):
+    result: int
+    index: tuple[int, ...] | None
+    """`None` if the results differ in shape or type."""
+    expected: Any
+    actual: Any
+    count: int = 0
+    """How many elements of this result differ."""
+
+
+class Doubt:
+    """How far rounding may move each element of one result."""
+
+    def __init__(self, result: Array) -> None:
+        self.spread = np.zeros(result.shape)
+        self.has_any_sign = np.zeros(result.shape, bool)
+
+    def add(self, exact: Array, noisy: Array) -> None:
+        if exact.shape != noisy.shape:
+            return
+        if not is_inexact(exact):  # A comparison or a conversion was close to its threshold.
+            self.spread[exact != noisy] = np.inf
+            return
+        distance = np.abs(widened(exact) - widened(noisy))
+        is_steady = same_value(exact, noisy)
+        distance = np.where(is_steady, 0, np.where(np.isnan(distance), np.inf, distance))
+        self.spread = np.maximum(self.spread, distance)
+        self.has_any_sign |= is_steady & ~same_signs(exact, noisy)
+
+
+def same_value(a: Array, b: Array) -> Array:
+    """All NaNs are alike. So are complex numbers that are not finite, as no libraries agree."""
+    if not is_inexact(a):
+        return np.asarray(a == b)
+    if a.dtype.kind == "c":
+        return (a == b) | ~(np.isfinite(a) | np.isfinite(b))
+    return (a == b) | (np.isnan(a) & np.isnan(b))
+
+
+def same_signs(a: Array, b: Array) -> Array:
+    """False where both are zero, but of opposite signs."""
+    if a.dtype.kind == "c":
+        return (same_signs(a.real, b.real) & same_signs(a.imag, b.imag)) | ~np.isfinite(a)
+    return np.asarray((a != 0) | (b != 0) | (np.signbit(a) == np.signbit(b)))
+
+
+def first_mismatch(
+    expected: Sequence[Any],
+    actual: Sequence[Any],
+    doubts: Sequence[Doubt | None] | None = None,
+    *,
+    fast_math: bool = False,
+) -> Mismatch | None:
+    for i, (a, b) in enumerate(zip(expected, actual, strict=True)):
+        if not (isinstance(a, np.ndarray) and isinstance(b, np.ndarray)):
+            continue  # A token, which carries nothing.
+        if (a.shape, a.dtype) != (b.shape, b.dtype):
+            return Mismatch(i, None, a, b)
+        if a.tobytes() == b.tobytes():
+            continue
+        with np.errstate(all="ignore"):
+            differs = ~_agrees(a, b, doubts[i] if doubts else None, fast_math)
+        if differs.any():
+            index = tuple(map(int, np.unravel_index(differs.argmax(), a.shape)))
+            return Mismatch(i, index, a[index], b[index], int(differs.sum()))
+    return None
+
+
+def _agrees(a: Array, b: Array, doubt: Doubt | None, fast_math: bool) -> Array:
+    agrees = same_value(a, b)
+    if not is_inexact(a):
+        return agrees | (doubt.spread > 0) if doubt else agrees
+    distance, error = np.abs(widened(a) - widened(b)), rounding_error(a.dtype)
+    if fast_math:
+        tolerance = max(_FAST_MATH_TOLERANCE, 4 * error) * (np.abs(widened(a)) + 1e-2)
+        agrees = agrees | (distance <= tolerance) | ~np.isfinite(a)
+    else:
+        agrees = agrees & (same_signs(a, b) | (doubt.has_any_sign if doubt else False))
+    if doubt:
+        margin = _NARROW_NOISE_MARGIN if error > 1e-4 else _NOISE_MARGIN
+        is_near = (doubt.spread > 0) & (distance <= margin * doubt.spread)
+        agrees = agrees | is_near | np.isinf(doubt.spread)
+    return np.asarray(agrees)

@@ -1,0 +1,142 @@
+"""Observers that tell what the rules did, and why they did not."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TextIO
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Block, Operation, OpResult, SSAValue
+
+from ..dialects.errors import name_of, position_of
+from ..dialects.spelling import is_stablehlo
+from ..dialects.text.numbering import name_values
+from ..dialects.text.writer import Writer
+from ..dialects.values import captured_by, is_pure
+from .changes import Change, Picture
+from .rules import Declined, NamedPattern
+from .session import Observer
+
+_LARGEST_SHOWN_CONSTANT = 32
+
+
+def _at(op: Operation) -> str:
+    return f"{position}: " if (position := position_of(op)) else ""
+
+
+class Trace(Observer):
+    """Shows each rewrite as a diff. Values keep the names that they had as the pass began."""
+
+    def __init__(self, log: TextIO) -> None:
+        self._log, self._count, self._pass = log, 0, ""
+        self._names: dict[SSAValue, str] = {}
+        self._fresh, self._stablehlo = 0, False
+
+    @contextmanager
+    def around_pass(self, name: str, module: ModuleOp) -> Iterator[None]:
+        self._pass, self._stablehlo = name, is_stablehlo(module)
+        self._names = name_values(module, generic=False, stablehlo=self._stablehlo)
+        numbers = (name.partition("#")[0] for name in self._names.values())
+        self._fresh = max((int(n) + 1 for n in numbers if n.isdigit()), default=0)
+        yield
+
+    def rewriting(self, change: Change) -> None:
+        self._count += 1
+        lines = [f"{_at(change.op)}rewrite {self._count} in {self._pass}: {change.rule}"]
+        for sign, pictures in ("-", _removed_by(change)), ("+", map(Picture.of, change.new)):
+            lines += [f"{sign} {line}" for x in pictures for line in self._text(x).splitlines()]
+        renamed = ((self._name(old), self._name(new)) for old, new in change.pairs)
+        lines += [f"  %{old} becomes %{new}" for old, new in renamed if old != new]
+        print("\n".join(lines), file=self._log)
+
+    def _name(self, value: SSAValue) -> str:
+        if value not in self._names:
+            group = value.op.results if isinstance(value, OpResult) else ()
+            group = group if value in group else [value]
+            for i, x in enumerate(group):
+                self._names[x] = f"{self._fresh}#{i}" if len(group) > 1 else str(self._fresh)
+            self._fresh += 1
+        return self._names[value]
+
+    def _text(self, picture: Picture) -> str:
+        stand_ins = Block(arg_types=[x.type for x in picture.inputs]).args
+        copies: dict[SSAValue, SSAValue] = dict(zip(picture.inputs, stand_ins, strict=True))
+        op = picture.develop(copies)
+        writer = Writer(op, generic=False, elide_larger_than=_LARGEST_SHOWN_CONSTANT)
+        writer.stablehlo = self._stablehlo
+        writer._names.update({copy: self._name(value) for value, copy in copies.items()})
+        writer.print_op(op)
+        return writer.text.getvalue()
+
+
+def _removed_by(change: Change) -> list[Picture]:
+    """The old ops, after those that only they used and so die with them."""
+    removed = dict(change.old)
+    kept = {x for op in change.new for x in captured_by(op)} | {new for _, new in change.pairs}
+    pending = [x for picture in removed.values() for x in picture.inputs]
+    while pending:
+        op = pending.pop().owner
+        if not isinstance(op, Operation) or op in removed or not is_pure(op):
+            continue
+        if all(x not in kept and all(u.operation in removed for u in x.uses) for x in op.results):
+            removed[op] = Picture.of(op)
+            pending += removed[op].inputs
+    return [*reversed(list(removed.values())[len(change.old) :]), *change.old.values()]
+
+
+class Explanation(Observer):
+    """Says what became of each op that some rules could have matched."""
+
+    def __init__(self, rules: Iterable[NamedPattern]) -> None:
+        self._verdicts: dict[NamedPattern, dict[Operation, str]] = {rule: {} for rule in rules}
+        self._offered: set[NamedPattern] = set()
+
+    @contextmanager
+    def around_rules(self, root: Operation, rules: Sequence[NamedPattern]) -> Iterator[None]:
+        self._offered.update(rules)
+        yield
+
+    def declined(self, rule: NamedPattern, op: Operation, outcome: Declined) -> None:
+        if rule in self._verdicts:  # An op is tried again when its neighbours change.
+            self._verdicts[rule][op] = self._line(rule, op, "declined", f": {outcome.reason}")
+
+    def rewriting(self, change: Change) -> None:
+        op = change.op
+        for rule, verdicts in self._verdicts.items():
+            if rule is change.rule:
+                verdicts[op] = self._line(rule, op, "rewrote")
+            elif rule in self._offered and isinstance(op, rule.roots) and op not in verdicts:
+                first = f": {change.rule.name} rewrote it first"
+                verdicts[op] = self._line(rule, op, "was not tried on", first)
+
+    def _line(self, rule: NamedPattern, op: Operation, verb: str, ending: str = "") -> str:
+        return f"{_at(op)}remark: {rule.name} {verb} '{name_of(op)}'{ending}"
+
+    def __str__(self) -> str:
+        lines: list[str] = []
+        for rule, verdicts in self._verdicts.items():
+            if rule in self._offered:
+                reason = f"the passes met no live op that is a {rule.root_names}"
+            else:
+                flag = "; it needs --fast-math" * rule.fast_math
+                reason = f"none of the passes applies it{flag}"
+            lines += verdicts.values() or [f"remark: {rule.name} was never tried: {reason}"]
+        return "\n".join(lines)
+
+
+class Statistics(Observer):
+    def __init__(self) -> None:
+        self.fired, self._declined = Counter[str](), Counter[str]()
+
+    def rewriting(self, change: Change) -> None:
+        self.fired[change.rule.name] += 1
+
+    def declined(self, rule: NamedPattern, op: Operation, outcome: Declined) -> None:
+        self._declined[rule.name] += 1
+
+    def __str__(self) -> str:
+        names = sorted(self.fired, key=lambda name: (-self.fired[name], name))
+        rows = [f"{self.fired[name]:7} {self._declined[name]:9}  {name}" for name in names]
+        return "\n".join(
+            ["  fired  declined  rule", *rows, f"{self.fired.total():7} {'':9}  total"]
+        )
