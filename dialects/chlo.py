@@ -99,6 +99,19 @@ NextAfterOp = member(BinaryOp, "chlo.next_after", accepts=Kind.FLOAT)
 PolygammaOp = member(BinaryOp, "chlo.polygamma", accepts=Kind.FLOAT)
 ZetaOp = member(BinaryOp, "chlo.zeta", accepts=Kind.FLOAT)
 
+IN_MHLO: dict[type[Operation], type[TensorOp]] = {
+    AcosOp: mhlo.AcosOp,
+    AcoshOp: mhlo.AcoshOp,
+    AsinOp: mhlo.AsinOp,
+    AsinhOp: mhlo.AsinhOp,
+    AtanhOp: mhlo.AtanhOp,
+    CoshOp: mhlo.CoshOp,
+    ErfOp: mhlo.ErfOp,
+    SinhOp: mhlo.SinhOp,
+    TanOp: mhlo.TanOp,
+}
+"""The ops that MHLO has too."""
+
 
 class BroadcastingOp(ChloOp):
     """An elementwise op whose operands broadcast as NumPy's do, or by `broadcast_dimensions`."""
@@ -115,9 +128,14 @@ class BroadcastingOp(ChloOp):
         )
     )
 
-    def placements(self) -> list[Sequence[int]]:
+    @property
+    def settings(self) -> dict[str, object]:
+        """The properties of the op that it applies."""
+        return {name: getattr(self, name) for name in self.APPLIES.PROPS}
+
+    def placements(self, ranks: Sequence[int] = ()) -> list[range | tuple[int, ...]]:
         """For each operand, the axes of the result that its own become."""
-        ranks = [rank_of(x) for x in self.operands]
+        ranks = ranks or [rank_of(x) for x in self.operands]
         rank, given = max(ranks), self.broadcast_dimensions
         if given and min(ranks) < rank:
             require_axes(given, rank, "broadcast_dimensions")
@@ -255,6 +273,10 @@ class TopKOp(ChloOp):
     indices = result_def()
     k = prop(INT)
     is_stable = prop(BOOL, True)
+
+    @property
+    def largest(self) -> bool:
+        return True
 
     result_names = mhlo.TopKOp.result_names  # pyright: ignore[reportAssignmentType]
     infer = mhlo.TopKOp.infer  # pyright: ignore[reportAssignmentType]

@@ -8,7 +8,7 @@ import ml_dtypes
 import numpy as np
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import ComplexType, IndexType, IntegerType, Signedness, f32, f64, i1
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, Operation, TypeAttribute
 
 from .errors import Error
 
@@ -25,6 +25,7 @@ class Kind(Flag):
     UNSIGNED = auto()
     FLOAT = auto()
     COMPLEX = auto()
+    QUANTIZED = auto()
     OTHER = auto()
     """Strings, resources and the like, which xhlo carries but does not compute with."""
 
@@ -37,6 +38,28 @@ class Kind(Flag):
 
     def __str__(self) -> str:
         return " or ".join(str(kind.name).lower() for kind in self)
+
+
+class QuantizedType(TypeAttribute):
+    """An element type whose values are held as integers, in arrays as well as in constants."""
+
+    @property
+    def storage(self) -> Attribute:
+        raise NotImplementedError
+
+
+def is_quantized(type: Attribute) -> bool:
+    """Whether it is a tensor of quantised elements."""
+    # Every op is asked, and `isinstance` on xDSL's abstract classes is several times slower.
+    return QuantizedType in getattr(type, "element_type", None).__class__.__mro__
+
+
+def involves_quantized(op: Operation) -> bool:
+    for values in op.operands, op.results:
+        for value in values:
+            if is_quantized(value.type):
+                return True
+    return False
 
 
 def integer_type(bits: int, *, unsigned: bool = False) -> IntegerType:
@@ -80,11 +103,15 @@ _ELEMENTS = {dtype: element for element, dtype in reversed(_DTYPES.items())}
 
 
 def kind_of(element: Attribute) -> Kind:
-    return _KINDS.get(element, Kind.OTHER)
+    if (kind := _KINDS.get(element)) is not None:
+        return kind
+    return Kind.QUANTIZED if isinstance(element, QuantizedType) else Kind.OTHER
 
 
 def dtype_of(element: Attribute) -> np.dtype[Any]:
     if (dtype := _DTYPES.get(element)) is None:
+        if isinstance(element, QuantizedType):
+            return dtype_of(element.storage)
         raise Error(f"values of type {element} cannot be computed with")
     return dtype
 
@@ -99,6 +126,8 @@ def element_for(dtype: np.dtype[Any]) -> Attribute:
 def bits_of(element: Attribute) -> int:
     if isinstance(element, ComplexType):
         return 2 * bits_of(element.element_type)
+    if isinstance(element, QuantizedType):
+        return bits_of(element.storage)
     return getattr(element, "bitwidth", 64)
 
 

@@ -8,9 +8,9 @@ from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ..dialects import mhlo
-from ..dialects.base import TensorOp
+from ..dialects.base import TensorOp, retype
 from ..dialects.dense import dense
-from ..dialects.elements import Kind
+from ..dialects.elements import Kind, is_quantized
 from ..dialects.permutation import Permutation
 from ..dialects.tensors import (
     Dim,
@@ -73,6 +73,8 @@ class Builder:
         kept = {name: getattr(op, name) for name, p in op.PROPS.items() if p.key in op.properties}
         regions = [region.clone() for region in op.regions]
         new = self.insert(type(op).make(*operands, regions=regions, **kept | changes))
+        if isinstance(op, mhlo.DEQUANTIZING) and is_quantized(op.results[0].type):
+            retype(new.results[0], with_element(new.results[0], element_of(op.results[0])))
         new.attributes = dict(op.attributes)
         return new.results[0]
 

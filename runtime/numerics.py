@@ -111,6 +111,10 @@ def complex_log1p(z: Array) -> Array:
     return make_complex(real, np.arctan2(y, 1 + x)).astype(z.dtype)
 
 
+def complex_atan2(y: Array, x: Array) -> Array:
+    return -1j * np.log((x + 1j * y) / np.sqrt(x * x + y * y))
+
+
 def _extremum(pick: np.ufunc, settle: np.ufunc) -> Callable[[Array, Array], Array]:
     def extremum(a: Array, b: Array) -> Array:
         if a.dtype.kind == "c":

@@ -18,6 +18,8 @@ from .fusion import *
 from .gather_scatter import *
 from .linear_algebra import *
 from .movement import *
+from .quantized import *
+from .random import *
 from .reductions import *
 from .result_accuracy import *
 from .shorthands import *

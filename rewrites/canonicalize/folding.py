@@ -41,6 +41,8 @@ def fold_constants(op: TensorOp, b: Builder) -> Outcome:
     """op(constants) = its value, if that is no larger than they are"""
     if isinstance(op, ConstantLike | IdentityLike) or is_terminator(op) or not op.results:
         return Declined("there is nothing to fold")
+    if not op.FOLDS:
+        return Declined("the op must stay")
     constants = [attr for x in op.operands if (attr := dense_of(x)) is not None]
     if len(constants) < len(op.operands) or (
         op.regions and set(captured_by(op)) - set(op.operands)

@@ -3,7 +3,6 @@
 A signless integer is held as a signed one, and `i1` as a bool.
 """
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -16,6 +15,7 @@ from xdsl.ir import Operation
 from ...dialects.elements import bits_of, dtype_of, element_for, integer_type
 from ...dialects.errors import op_error
 from .. import numerics
+from ..formulas import special
 
 Function: TypeAlias = Callable[..., Any]
 
@@ -38,10 +38,6 @@ def _truncating_divide(a: Any, b: Any) -> Any:
     return (a - np.fmod(a, b)) // b
 
 
-def _erf(x: Any) -> Any:
-    return np.asarray(np.frompyfunc(math.erf, 1, 1)(x), x.dtype)
-
-
 def _table(dialect: str, **functions: Function) -> dict[str, Function]:
     return {f"{dialect}.{name}": function for name, function in functions.items()}
 
@@ -60,7 +56,7 @@ _FUNCTIONS = {
     **_table("arith", shrui=_on_unsigned(operator.rshift)),
     **_table("math", absf=np.abs, absi=np.abs, copysign=np.copysign, ceil=np.ceil, floor=np.floor),
     **_table("math", round=numerics.round_half_away, roundeven=np.rint, trunc=np.trunc),
-    **_table("math", exp=np.exp, exp2=np.exp2, expm1=np.expm1, powf=np.power, erf=_erf),
+    **_table("math", exp=np.exp, exp2=np.exp2, expm1=np.expm1, powf=np.power, erf=special.erf),
     **_table("math", log=np.log, log1p=np.log1p, log2=np.log2, log10=np.log10),
     **_table("math", sqrt=np.sqrt, rsqrt=lambda x: 1 / np.sqrt(x), cbrt=np.cbrt),
     **_table("math", sin=np.sin, cos=np.cos, tan=np.tan, sinh=np.sinh, cosh=np.cosh, tanh=np.tanh),

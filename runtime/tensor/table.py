@@ -11,9 +11,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from xdsl.ir import Operation
 
+from ...dialects import mhlo
 from ...dialects.discovery import OpTable, Row
-from ...dialects.elements import Array, dtype_of
+from ...dialects.elements import Array, dtype_of, involves_quantized
 from ...dialects.tensors import element_of
+from ..formulas.quantization import dequantized, quantized
 from ..numerics import decode
 
 Meaning: TypeAlias = Callable[..., Any]
@@ -23,7 +25,25 @@ MEANINGS = OpTable[Meaning](f"{__package__}")
 
 def control(*kinds: type[Operation]) -> Callable[[Meaning], Row[Meaning]]:
     """A meaning `(op, frame, *operands)`, which may run regions and functions in the frame."""
-    return MEANINGS.row(*kinds)
+    may_compute = any(issubclass(kind, mhlo.DEQUANTIZING) for kind in kinds)
+    return lambda function: MEANINGS.row(*kinds)(
+        _dequantizing(function) if may_compute else function
+    )
+
+
+def _dequantizing(function: Meaning) -> Meaning:
+    """On quantised values: dequantize, compute, quantize."""
+
+    def on_any_values(op: Any, frame: Any, *operands: Array) -> Any:
+        if not involves_quantized(op):
+            return function(op, frame, *operands)
+        floats = [dequantized(x, value) for x, value in zip(operands, op.operands, strict=True)]
+        with mhlo.on_floats(op) as twin:
+            results = function(twin, frame, *floats)
+        results = results if isinstance(results, list | tuple) else [results]
+        return [quantized(x, value) for x, value in zip(results, op.results, strict=True)]
+
+    return on_any_values
 
 
 def meaning(*kinds: type[Operation]) -> Callable[[Meaning], Row[Meaning]]:
@@ -52,10 +72,12 @@ def arithmetic(*kinds: type[Operation]) -> Callable[[Meaning], Row[Meaning]]:
     return decorate
 
 
-def ufuncs(functions: dict[Any, Callable[..., Any]]) -> list[Row[Meaning]]:
+def ufuncs(
+    functions: dict[Any, Callable[..., Any]], through: Callable[..., Any] = arithmetic
+) -> list[Row[Meaning]]:
     """Rows for the ops whose meaning is a function of their operands alone."""
     return [
-        arithmetic(kind)(lambda _op, *operands, function=function: function(*operands))
+        through(kind)(lambda _op, *operands, function=function: function(*operands))
         for kind, function in functions.items()
     ]
 

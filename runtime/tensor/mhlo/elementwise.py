@@ -1,21 +1,18 @@
 """Meanings of MHLO's elementwise ops."""
 
-import math
-
 import numpy as np
 
 from ....dialects import mhlo
 from ....dialects.elements import Array, bits_of, dtype_of, element_for, integer_type
 from ....dialects.tensors import element_of
 from ... import numerics
+from ...formulas import bits, special
 from ...numerics import bits_in
 from ..table import arithmetic, meaning, result_dtype, ufuncs
 
 
 def _atan2(y: Array, x: Array) -> Array:
-    if np.iscomplexobj(x):
-        return -1j * np.log((x + 1j * y) / np.sqrt(x * x + y * y))
-    return np.arctan2(y, x)
+    return numerics.complex_atan2(y, x) if np.iscomplexobj(x) else np.arctan2(y, x)
 
 
 def _sign(x: Array) -> Array:
@@ -40,7 +37,7 @@ FUNCTIONS = ufuncs(
         mhlo.CoshOp: np.cosh,
         mhlo.CosineOp: np.cos,
         mhlo.DivOp: numerics.divide,
-        mhlo.ErfOp: np.frompyfunc(math.erf, 1, 1),
+        mhlo.ErfOp: special.erf,
         mhlo.ExpOp: np.exp,
         mhlo.Expm1Op: np.expm1,
         mhlo.FloorOp: np.floor,
@@ -124,6 +121,11 @@ def convert(op: mhlo.ConvertOp, x: Array) -> Array:
     return numerics.convert(x, result_dtype(op))
 
 
+@meaning(mhlo.ReducePrecisionOp)
+def reduce_precision(op: mhlo.ReducePrecisionOp, x: Array) -> Array:
+    return bits.reduce_precision(x, op.exponent_bits, op.mantissa_bits)
+
+
 @meaning(mhlo.BitcastConvertOp)
 def bitcast_convert(op: mhlo.BitcastConvertOp, x: Array) -> Array:
     dtype = result_dtype(op)
@@ -133,6 +135,6 @@ def bitcast_convert(op: mhlo.BitcastConvertOp, x: Array) -> Array:
     shape = (*x.shape, source // target) if source > target else x.shape[:-1]
     data = np.ascontiguousarray(x).reshape(-1).view(np.uint8)
     if min(source, target) < 8:  # NumPy gives each such element a byte of its own.
-        bits = np.unpackbits(data[:, None], axis=1, count=min(source, 8), bitorder="little")
-        data = np.packbits(bits.reshape(-1, min(target, 8)), axis=1, bitorder="little").reshape(-1)
+        flat = np.unpackbits(data[:, None], axis=1, count=min(source, 8), bitorder="little")
+        data = np.packbits(flat.reshape(-1, min(target, 8)), axis=1, bitorder="little").reshape(-1)
     return data.view(dtype).reshape(shape)

@@ -1,0 +1,175 @@
+"""The ops that enter and leave quantised types, and what any other op may do with such types.
+
+An op that computes means dequantize, compute, quantize, so it is valid if its twin on floats is.
+Every other op carries the stored integers as they are.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from xdsl.ir import Attribute, Block
+from xdsl.irdl import operand_def, result_def
+
+from ..base import TensorOp, Types, define
+from ..elements import Kind, bits_of, is_quantized
+from ..quant import Quantization, UniformType
+from ..tensors import (
+    Typed,
+    common_element,
+    dims_agree,
+    dims_if_ranked,
+    dims_of,
+    element_of,
+    require,
+    shape_of,
+    type_of,
+    with_element,
+)
+from .base import ConstantOp, MhloOp
+from .batch_norm import BatchNormOp
+from .contractions import ProductOp
+from .elementwise import AddOp, CompareOp, ConvertOp, ElementwiseOp, IsFiniteOp
+from .gather_scatter import DynamicSliceOp, DynamicUpdateSliceOp, GatherLike, ScatterOp
+from .linear_algebra import CholeskyOp, TriangularSolveOp
+from .movement import (
+    BroadcastInDimOp,
+    ConcatenateOp,
+    IotaOp,
+    PadOp,
+    RearrangeOp,
+    ReshapeOp,
+    TransposeOp,
+)
+from .reductions import ReductionOp
+from .sizes import DynamicBroadcastInDimOp, DynamicReshapeOp
+from .sorting import SortOp
+from .syntax import ONE_TYPE, Keywords
+
+DEQUANTIZING = ElementwiseOp, ProductOp, BatchNormOp, CholeskyOp, TriangularSolveOp, IotaOp
+"""The ops that compute on the numbers which quantised values stand for."""
+
+_BROADCASTS, _RESHAPES = (BroadcastInDimOp, DynamicBroadcastInDimOp), (ReshapeOp, DynamicReshapeOp)
+_ONLY_PER_TENSOR = (
+    *(ElementwiseOp, RearrangeOp, ConcatenateOp, PadOp, ReductionOp, SortOp),
+    *(GatherLike, ScatterOp, DynamicSliceOp, DynamicUpdateSliceOp),
+)
+
+
+def quantization_of(x: Typed) -> Quantization | None:
+    element = getattr(type_of(x), "element_type", None)
+    return element.data if isinstance(element, UniformType) else None
+
+
+def expressed_type(x: Typed) -> Attribute:
+    """The type of the floats that a quantised tensor stands for. Any other type is its own."""
+    return with_element(x, q.expressed) if (q := quantization_of(x)) else type_of(x)
+
+
+@define("mhlo.uniform_quantize", syntax=Keywords(ONE_TYPE))
+class UniformQuantizeOp(MhloOp):
+    operand = operand_def()
+    result = result_def()
+
+    def infer(self) -> Types:
+        common_element(self.result, accepts=Kind.QUANTIZED)
+        common_element(expressed_type(self.operand), expressed_type(self.result))
+        return with_element(self.operand, element_of(self.result))
+
+
+@define("mhlo.uniform_dequantize", syntax=Keywords(ONE_TYPE))
+class UniformDequantizeOp(MhloOp):
+    operand = operand_def()
+    result = result_def()
+
+    def infer(self) -> Types:
+        common_element(self.operand, accepts=Kind.QUANTIZED)
+        return expressed_type(self.operand)
+
+
+@contextmanager
+def on_floats(op: TensorOp) -> Iterator[TensorOp]:
+    """A twin of an op without regions, outside any program, on the expressed types."""
+    stand_ins = Block(arg_types=map(expressed_type, op.operands)).args
+    pairs = zip(op.operands, stand_ins, strict=True)
+    twin = type(op).create(
+        operands=[new if is_quantized(old.type) else old for old, new in pairs],
+        result_types=list(map(expressed_type, op.results)),
+        properties=op.properties,
+    )
+    try:
+        yield twin
+    finally:
+        twin.drop_all_references()
+
+
+def infer_quantized(op: TensorOp) -> Types:
+    """`infer`, for an op that takes or gives a quantised tensor."""
+    values = *op.operands, *op.results
+    per_axis = [x for x in values if (q := quantization_of(x)) and q.axis is not None]
+    for value in per_axis:
+        _require_scale_for_each_slice(value)
+    if per_axis and isinstance(op, (TransposeOp, *_BROADCASTS, *_RESHAPES)):
+        return _with_element(op, _moved_element(op))
+    if per_axis and isinstance(op, _ONLY_PER_TENSOR):
+        require(isinstance(op, AddOp), "expects one scale for a tensor, but got {}", per_axis[0])
+    if isinstance(op, ConstantOp) and (q := quantization_of(op.result)):
+        stored = common_element(op.value.type, accepts=Kind.INTEGER)
+        fits = bits_of(stored) == bits_of(q.storage)
+        require(fits, "cannot hold {} in {}", op.value.type, op.result)
+        return with_element(op.value.type, element_of(op.result))
+    if not isinstance(op, DEQUANTIZING):
+        return op.infer()
+    if isinstance(op, ElementwiseOp) and not isinstance(op, ConvertOp):
+        _require_quantized_alike(op)
+    if op.results:
+        with on_floats(op) as twin:
+            types = zip(twin.inferred_types(), op.results, strict=True)
+        return [with_element(type, element_of(result)) for type, result in types]
+    keeps_type = isinstance(op, ElementwiseOp) and not isinstance(op, CompareOp | IsFiniteOp)
+    return _with_element(op, element_of(op.operands[-1]) if keeps_type else None)
+
+
+def _with_element(op: TensorOp, element: Attribute | None) -> Attribute:
+    with on_floats(op) as twin:
+        type = twin.infer()
+    assert isinstance(type, Attribute)
+    return with_element(type, element or element_of(type))
+
+
+def _require_scale_for_each_slice(x: Typed) -> None:
+    q, dims = quantization_of(x), dims_if_ranked(x)
+    assert q is not None and q.axis is not None
+    fits = dims is None or dims_agree(dims[q.axis : q.axis + 1], [len(q.scales)])
+    require(fits, "expects axis {} of {} to have size {}", q.axis, x, len(q.scales))
+
+
+def _require_quantized_alike(op: ElementwiseOp) -> None:
+    numbers = [x for x in (*op.operands, *op.results) if bits_of(element_of(x)) > 1]
+    found = [quantization_of(x) for x in numbers]
+    storages = {q and (isinstance(op, AddOp) or q.storage) for q in found}
+    require(len(storages) == 1, "expects types that are quantised alike, but got {}", numbers)
+
+
+def _moved_element(op: TensorOp) -> Attribute:
+    """The quantised axis follows its data."""
+    operand = op.operands[0]
+    q = quantization_of(operand)
+    if q is None or q.axis is None:
+        return element_of(operand)
+    if isinstance(op, TransposeOp):
+        axes = list(op.perm)
+        return UniformType(replace(q, axis=axes.index(q.axis) if q.axis in axes else q.axis))
+    if isinstance(op, _BROADCASTS):
+        dims_of(operand, len(op.broadcast_dimensions))
+        axis = op.broadcast_dimensions[q.axis]
+        size = dict(enumerate(dims_of(op.result))).get(axis)
+        count = (size or 1) if len(q.scales) == 1 else 1
+        repeated = {"scales": q.scales * count, "zero_points": q.zero_points * count}
+        return UniformType(replace(q, axis=axis, **repeated))
+    declared, result = quantization_of(op.results[0]), op.results[0]
+    axis = q.axis if declared is None or declared.axis is None else declared.axis
+    kept = math.prod(shape_of(operand)[: q.axis]) == math.prod(shape_of(result)[:axis])
+    require(kept, "cannot reshape {} to {}: the quantised axis must stay whole", operand, result)
+    return UniformType(replace(q, axis=axis))

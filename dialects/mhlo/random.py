@@ -1,0 +1,101 @@
+"""Random numbers."""
+
+import dataclasses
+
+from xdsl.ir import Data
+from xdsl.irdl import irdl_attr_definition, operand_def, result_def
+from xdsl.parser import AttrParser
+from xdsl.printer import Printer
+
+from ..base import Types, define
+from ..elements import Kind, bits_of
+from ..properties import Codec, prop
+from ..tensors import common_element, dims_of, element_of, is_static, require, tensor_type
+from ..values import ints_of, is_constant
+from .attributes import enum
+from .base import MhloOp
+from .syntax import Keywords
+
+
+def _bracketed_enum(mnemonic: str, *cases: str) -> Codec[str]:
+    """`#mhlo.MNEMONIC<CASE>`, which in StableHLO is `#stablehlo<MNEMONIC CASE>`."""
+    spaced = enum(mnemonic, *cases)
+
+    @irdl_attr_definition
+    class CaseAttr(Data[str]):
+        name = f"mhlo.{mnemonic}"
+
+        @classmethod
+        def parse_parameter(cls, parser: AttrParser) -> str:
+            if (case := parser.parse_optional_keyword_in(cases)) is not None:
+                return case
+            with parser.in_angle_brackets():
+                return parser.parse_keyword_in(cases)
+
+        def print_parameter(self, printer: Printer) -> None:
+            printer.print_string(f"<{self.data}>")
+
+    return dataclasses.replace(
+        spaced,
+        description=f"#mhlo.{mnemonic}<...>",
+        decode=lambda attr: attr.data if isinstance(attr, CaseAttr) else None,
+        encode=CaseAttr,
+        to_stablehlo=lambda attr: spaced.encode(attr.data) if isinstance(attr, CaseAttr) else attr,
+        definition=CaseAttr,
+    )
+
+
+RNG_ALGORITHM = _bracketed_enum("rng_algorithm", "DEFAULT", "THREE_FRY", "PHILOX")
+RNG_DISTRIBUTION = _bracketed_enum("rng_distribution", "UNIFORM", "NORMAL")
+
+
+@define("mhlo.rng_bit_generator", syntax=Keywords(algorithm="rng_algorithm"), generic_in_mhlo=True)
+class RngBitGeneratorOp(MhloOp):
+    """The state is a 64-bit key, then a counter of 64 bits or, for Philox, of 128."""
+
+    initial_state = operand_def()
+    output_state = result_def()
+    output = result_def()
+    rng_algorithm = prop(RNG_ALGORITHM)
+
+    def result_names(self) -> list[tuple[str, int]]:
+        return [("output_state", 1), ("output", 1)]
+
+    def infer(self) -> Types:
+        state = self.initial_state
+        (size,), width = dims_of(state, 1), bits_of(common_element(state, accepts=Kind.INTEGER))
+        allowed = [128] if self.rng_algorithm == "THREE_FRY" else [128, 192]
+        fits = width >= 32 and (size is None or size * width in allowed)
+        require(
+            fits, "expects a state of {} bits, but got {}", " or ".join(map(str, allowed)), state
+        )
+        common_element(self.output, accepts=Kind.REAL)
+        require(is_static(self.output), "expects an output of known shape, but has {}", self.output)
+        return [state.type, self.output.type]
+
+
+@define(
+    "mhlo.rng",
+    syntax=Keywords(distribution="rng_distribution"),
+    generic_in_mhlo=True,
+    has_effects=True,
+)
+class RngOp(MhloOp):
+    """Uniform in `[a, b)`, or normal with mean `a` and deviation `b`. Each run draws anew."""
+
+    a = operand_def()
+    b = operand_def()
+    shape = operand_def()
+    result = result_def()
+    rng_distribution = prop(RNG_DISTRIBUTION)
+
+    def infer(self) -> Types:
+        accepts = Kind.FLOAT if self.rng_distribution == "NORMAL" else Kind.BOOL | Kind.REAL
+        common_element(self.a, self.b, accepts=accepts)
+        common_element(self.shape, accepts=Kind.INTEGER)
+        _, _, (rank,) = dims_of(self.a, 0), dims_of(self.b, 0), dims_of(self.shape, 1)
+        if not is_constant(self.shape):
+            return tensor_type(None if rank is None else [None] * rank, element_of(self.a))
+        sizes = ints_of(self.shape)
+        require(min(sizes, default=0) >= 0, "the shape {} has a negative size", sizes)
+        return tensor_type(sizes, element_of(self.a))

@@ -1,0 +1,83 @@
+"""Complex functions in terms of real ones, to be traced.
+
+The inverse functions follow Kahan's "Branch Cuts for Complex Elementary Functions", so the sign of
+a zero picks the side of a cut.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .tracing import make_complex
+
+Parts: TypeAlias = tuple[Any, Any]
+
+_HUGE = 1e300
+
+
+def _on_parts(function: Callable[[Any, Any], Parts]) -> Callable[[Any], Any]:
+    def formula(z: Any) -> Any:
+        x, y = z.real, z.imag
+        parts = function(x.astype(np.float64), y.astype(np.float64))
+        return make_complex(*(part.astype(x.dtype) for part in parts))
+
+    return formula
+
+
+def _rotated(function: Callable[[Any, Any], Parts]) -> Callable[[Any, Any], Parts]:
+    """-i f(iz), for an odd function: it turns sin into sinh, and so on."""
+    return lambda x, y: function(y, x)[::-1]
+
+
+def _finite(x: Any, y: Any) -> tuple[Any, Any, Any]:
+    """The parts with infinities made huge, which keeps the angles; and a factor to undo that."""
+    is_x, is_y = np.abs(x) == math.inf, np.abs(y) == math.inf
+    factor = np.where(is_x | is_y, math.inf, np.full_like(x, 1))
+    return np.where(is_x, np.sign(x) * _HUGE, x), np.where(is_y, np.sign(y) * _HUGE, y), factor
+
+
+def _root(x: Any, y: Any) -> Parts:
+    root = np.sqrt(make_complex(x, y))
+    return root.real, root.imag
+
+
+def _asin(x: Any, y: Any) -> Parts:
+    x, y, factor = _finite(x, y)
+    (a, b), (c, d) = _root(1 - x, -y), _root(1 + x, y)
+    return np.arctan2(x, a * c - b * d), np.arcsinh(a * d - b * c) * factor
+
+
+def _acos(x: Any, y: Any) -> Parts:
+    x, y, factor = _finite(x, y)
+    (a, b), (c, d) = _root(1 - x, -y), _root(1 + x, y)
+    return 2 * np.arctan2(a, c), np.arcsinh(b * c - a * d) * factor
+
+
+def _acosh(x: Any, y: Any) -> Parts:
+    x, y, factor = _finite(x, y)
+    (a, b), (c, d) = _root(x - 1, y), _root(x + 1, y)
+    return np.arcsinh(a * c + b * d) * factor, 2 * np.arctan2(b, c)
+
+
+def _atanh(x: Any, y: Any) -> Parts:
+    x, y, _ = _finite(x, y)
+    size = np.abs(x)
+    distance = np.abs(make_complex(1 - size, y))
+    real = np.sign(x) * np.log1p(size / distance * 4 / distance) / 4
+    scale = np.maximum(distance, 1)  # So that no square overflows.
+    return real, np.arctan2(y / scale * 2, (1 - size) / scale * (1 + size) - y / scale * y) / 2
+
+
+def _sin(x: Any, y: Any) -> Parts:
+    z = np.sin(make_complex(x, y))
+    return z.real, z.imag
+
+
+acos, acosh, asin, atanh = map(_on_parts, (_acos, _acosh, _asin, _atanh))
+asinh, atan, sinh = (_on_parts(_rotated(function)) for function in (_asin, _atanh, _sin))
+
+
+def cosh(z: Any) -> Any:
+    return np.cos(make_complex(-z.imag, z.real))

@@ -1,0 +1,39 @@
+"""Elementwise ops that the loop dialect's `arith`, `math` and `complex` ops do not cover."""
+
+from functools import partial
+
+from ...dialects import mhlo
+from ...dialects.elements import Kind
+from ...dialects.tensors import element_kind
+from ...runtime.formulas.bits import reduce_precision
+from ...runtime.numerics import complex_atan2
+from .. import complex_functions
+from ..builder import Builder
+from ..rules import Declined, Outcome, rule
+from ..tracing import trace
+
+_ON_COMPLEX = {
+    mhlo.AcosOp: complex_functions.acos,
+    mhlo.AcoshOp: complex_functions.acosh,
+    mhlo.AsinOp: complex_functions.asin,
+    mhlo.AsinhOp: complex_functions.asinh,
+    mhlo.Atan2Op: complex_atan2,
+    mhlo.AtanhOp: complex_functions.atanh,
+    mhlo.CoshOp: complex_functions.cosh,
+    mhlo.SinhOp: complex_functions.sinh,
+}
+
+
+@rule(*_ON_COMPLEX)
+def expand_complex_function(op: mhlo.ElementwiseOp, b: Builder) -> Outcome:
+    """f(z) = its formula in simpler functions, for a complex z"""
+    if element_kind(op.result) is not Kind.COMPLEX:
+        return Declined("the operand is not complex")
+    return trace(b, _ON_COMPLEX[type(op)], *op.operands)  # pyright: ignore[reportArgumentType]
+
+
+@rule(mhlo.ReducePrecisionOp)
+def expand_reduce_precision(op: mhlo.ReducePrecisionOp, b: Builder) -> Outcome:
+    """reduce_precision(x) = integer arithmetic on the bits of x"""
+    format = {"exponent_bits": op.exponent_bits, "mantissa_bits": op.mantissa_bits}
+    return trace(b, partial(reduce_precision, **format), op.operand)

@@ -1,0 +1,64 @@
+"""CHLO's elementwise functions, constants and top_k."""
+
+from collections.abc import Callable
+from typing import Any
+
+from xdsl.ir import Operation
+
+from ...dialects import chlo, mhlo
+from ...dialects.base import TensorOp
+from ...dialects.elements import Kind
+from ...dialects.tensors import element_kind, element_of
+from ...runtime.formulas.table import ON_DECODED, ON_STORED
+from .. import complex_functions
+from ..builder import Builder
+from ..rules import Outcome, Rule, rule
+from ..tracing import trace, trace_decoded
+
+
+def _legalizing(kind: type[Operation], meaning: str, function: Callable[..., Outcome]) -> Rule:
+    name, equation = f"legalize_{kind.name.replace('.', '_')}", f"{kind.name} = {meaning}"
+    return rule(kind, name=name, equation=equation)(function)
+
+
+def _renaming(kind: type[Operation], twin: type[TensorOp]) -> Rule:
+    return _legalizing(kind, twin.name, lambda op, b: b.make(twin, *op.operands))
+
+
+def _tracing(kind: type[Operation], formula: Callable[..., Any]) -> Rule:
+    def decompose(op: TensorOp, b: Builder) -> Outcome:
+        if kind in ON_STORED:
+            return trace(b, formula, *op.operands)
+        return trace_decoded(b, formula, op)
+
+    return _legalizing(kind, "its formula in MHLO", decompose)
+
+
+RENAMED = [_renaming(kind, twin) for kind, twin in chlo.IN_MHLO.items()]
+TRACED = [_tracing(kind, formula) for kind, formula in (ON_DECODED | ON_STORED).items()]
+
+
+@rule(chlo.AtanOp)
+def legalize_chlo_atan(op: chlo.UnaryOp, b: Builder) -> Outcome:
+    """atan(x) = atan2(x, 1) for a real x, and -i atanh(ix) for a complex one"""
+    if element_kind(op.operand) is Kind.COMPLEX:
+        return trace(b, complex_functions.atan, op.operand)
+    return b.atan2(op.operand, 1)
+
+
+@rule(chlo.ConstantOp)
+def legalize_chlo_constant(op: chlo.ConstantOp, b: Builder) -> Outcome:
+    """chlo.constant = mhlo.constant"""
+    return b.make(mhlo.ConstantOp, value=op.value)
+
+
+@rule(chlo.ConstantLikeOp)
+def legalize_chlo_constant_like(op: chlo.ConstantLikeOp, b: Builder) -> Outcome:
+    """constant_like(x) = the number, broadcast to the shape of x"""
+    return b.full_like(op.operand, op.number, element_of(op.result))
+
+
+@rule(chlo.TopKOp)
+def legalize_chlo_top_k(op: chlo.TopKOp, b: Builder) -> Outcome:
+    """top_k(x) = topk(x)"""
+    return b.make_all(mhlo.TopKOp, op.operand, k=op.k, largest=True)

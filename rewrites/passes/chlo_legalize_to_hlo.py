@@ -1,0 +1,12 @@
+"""Decompose CHLO ops into MHLO."""
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ..driver import apply_rules
+from ..library import rules_in
+from ..session import Session
+
+
+def run(module: ModuleOp, session: Session) -> None:
+    if any(op.name.startswith("chlo.") for op in module.walk()):
+        apply_rules(module, rules_in("legalize_chlo"), session)

@@ -1,0 +1,62 @@
+"""Functions on the bits of a stored type. Their operands are not decoded."""
+
+import math
+
+import ml_dtypes
+import numpy as np
+
+from ...dialects.elements import Array, bits_of, element_for, value_range
+from ..numerics import decode
+
+
+def _bits(x: Array) -> Array:
+    """In an unsigned integer as wide as the type."""
+    return x.view(f"u{x.dtype.itemsize}")
+
+
+def reduce_precision(x: Array, exponent_bits: int, mantissa_bits: int) -> Array:
+    """Round to even, then overflow to infinity or flush to zero."""
+    format = ml_dtypes.finfo(x.dtype)
+    if format.bits < 8:  # No integer is as wide. These have no infinity or NaN, and f32 holds them.
+        return reduce_precision(decode(x), exponent_bits, mantissa_bits).astype(x.dtype)
+    bits, all_ones = _bits(x), 2**format.bits - 1
+    if (dropped := format.nmant - mantissa_bits) > 0:
+        bias = ((bits >> dropped) & 1) + (2 ** (dropped - 1) - 1)
+        bits = (bits + bias) & (all_ones >> dropped << dropped)
+    if exponent_bits < format.nexp:
+        sign = _bits(x) & 2 ** (format.bits - 1)
+        exponent_mask = (2**format.nexp - 1) << format.nmant
+        exponent, one, reach = bits & exponent_mask, 1 - format.minexp, 2 ** (exponent_bits - 1) - 1
+        bits = np.where(exponent > (one + reach) << format.nmant, sign | exponent_mask, bits)
+        bits = np.where(exponent <= (one - reach) << format.nmant, sign, bits)
+    if_nan = x if mantissa_bits else np.full_like(x, math.inf)
+    return np.where(x != x, if_nan, bits.view(x.dtype))
+
+
+def next_after(x: Array, toward: Array) -> Array:
+    if bits_of(element_for(x.dtype)) < 8:  # No integer is as wide, but the values are few.
+        values = np.arange(2 ** ml_dtypes.finfo(x.dtype).bits, dtype=np.uint8).view(x.dtype)
+        ladder, result = sorted(set(values.tolist())), toward
+        for low, high in zip(ladder, ladder[1:], strict=False):
+            result = np.where((x == low) & (toward > x), np.full_like(x, high or -0.0), result)
+            result = np.where((x == high) & (toward < x), np.full_like(x, low + 0.0), result)
+        return result
+    a, b = decode(x), decode(toward)
+    stepped = np.where((a < b) == (a > 0), _bits(x) + 1, _bits(x) - 1)
+    from_zero = (_bits(toward) & 2 ** (8 * x.dtype.itemsize - 1)) | 1
+    moved = np.where(a == 0, from_zero, stepped).view(x.dtype)
+    return np.where(a != a, x, np.where((a == b) | (b != b), toward, moved))
+
+
+def multiply_high(a: Array, b: Array) -> Array:
+    """The upper half of the product."""
+    element = element_for(a.dtype)
+    width, is_signed = bits_of(element), value_range(element)[0] < 0
+    if width < 64:
+        wide = np.dtype(f"{'i' if is_signed else 'u'}{max(width // 4, 1)}")
+        return ((a.astype(wide) * b.astype(wide)) >> width).astype(a.dtype)
+    low_half = 2**32 - 1
+    a_low, b_low, a_high, b_high = a & low_half, b & low_half, a >> 32, b >> 32
+    middle = a_high * b_low + (((a_low * b_low) >> 32) & low_half)
+    carry = (a_low * b_high + (middle & low_half)) >> 32
+    return a_high * b_high + (middle >> 32) + carry

@@ -1,0 +1,17 @@
+"""Meanings of the random ops."""
+
+from ....dialects import mhlo
+from ....dialects.elements import Array
+from ....dialects.tensors import shape_of
+from ...random_bits import generate, sample
+from ..table import meaning, result_dtype
+
+
+@meaning(mhlo.RngBitGeneratorOp)
+def rng_bit_generator(op: mhlo.RngBitGeneratorOp, state: Array) -> list[Array]:
+    return generate(op.rng_algorithm, state, shape_of(op.output), result_dtype(op, 1))
+
+
+@meaning(mhlo.RngOp)
+def rng(op: mhlo.RngOp, a: Array, b: Array, shape: Array) -> Array:
+    return sample(op.rng_distribution, a, b, tuple(shape.tolist()))
