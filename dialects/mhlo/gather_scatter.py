@@ -126,7 +126,7 @@ def _checked_grid(numbers: object, operand: Dims | None, indices: SSAValue) -> D
     return grid
 
 
-def _require_fit(sizes: Sequence[Dim], dims: Sequence[Dim]) -> None:
+def require_slice_fits(sizes: Sequence[Dim], dims: Sequence[Dim]) -> None:
     fits = len(sizes) == len(dims) and all(
         size is None or (size >= 0 and (dim is None or size <= dim))
         for size, dim in zip(sizes, dims, strict=True)
@@ -155,7 +155,7 @@ class GatherLike(MhloOp):
         axes, sizes = self.axes, self.slice_dims
         operand = common_dims(self.operand)
         grid = _checked_grid(self.dimension_numbers, operand, self.start_indices)
-        _require_fit(sizes, dims_of(self.operand, axes.operand_rank))
+        require_slice_fits(sizes, dims_of(self.operand, axes.operand_rank))
         dropped = axes.collapsed + axes.operand_batch
         template = "slice_sizes {} must be at most 1 on the collapsed and batching axes {}"
         require(all(sizes[axis] in (0, 1, None) for axis in dropped), template, sizes, dropped)
@@ -218,13 +218,13 @@ class ScatterOp(MhloOp):
             template = "has indices for {} slices, but updates for {}"
             require(dims_agree(grid, ordered[: len(grid)]), template, grid, ordered[: len(grid)])
             room = [dims[axis] if dims else None for axis in axes.operand_window]
-            _require_fit(ordered[len(grid) :], room)
+            require_slice_fits(ordered[len(grid) :], room)
         return [tensor_type(dims, element) for element in elements]
 
 
 def _require_starts(starts: Sequence[SSAValue], operand: SSAValue, sizes: Sequence[Dim]) -> None:
     template = "expects {} start indices, but got {}"
-    _require_fit(sizes, dims_of(operand, len(sizes)))
+    require_slice_fits(sizes, dims_of(operand, len(sizes)))
     require(len(starts) == len(sizes), template, len(sizes), len(starts))
     for start in starts:
         common_element(starts[0], start, accepts=Kind.INTEGER)

@@ -40,10 +40,11 @@ class FftOp(MhloOp):
         fits = 1 <= len(lengths) <= 3 and min(lengths) >= 0
         require(fits, "expects one to three lengths, none negative, but has {}", lengths)
         halved = (*lengths[:-1], lengths[-1] and lengths[-1] // 2 + 1)
-        taken, given = {"RFFT": (lengths, halved), "IRFFT": (halved, lengths)}.get(
-            kind, (lengths, lengths)
-        )
         dims = dims_of(self.operand)
+        if kind in ("RFFT", "IRFFT"):
+            taken, given = (lengths, halved) if kind == "RFFT" else (halved, lengths)
+        else:  # As upstream, only the number of lengths counts.
+            taken, given = (None,) * len(lengths), dims[-len(lengths) :]
         template = "expects an operand whose shape ends in {}, but got {}"
         require(dims_agree(dims[-len(taken) :], taken), template, taken, self.operand)
         element = part if kind == "IRFFT" else ComplexType(part)  # pyright: ignore[reportArgumentType]
@@ -85,6 +86,11 @@ class TriangularSolveOp(MhloOp):
     lower = prop(BOOL)
     unit_diagonal = prop(BOOL)
     transpose_a = prop(TRANSPOSE)
+
+    @property
+    def transposes_a(self) -> bool:
+        """Whether `a` is transposed once the equation is written with its matrix on the left."""
+        return (self.transpose_a != "NO_TRANSPOSE") == self.left_side
 
     def infer(self) -> Types:
         element = common_element(self.a, self.b, accepts=Kind.INEXACT)

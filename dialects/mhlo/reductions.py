@@ -16,6 +16,7 @@ from ..tensors import (
     common_dims,
     common_element,
     dims_of,
+    element_kind,
     element_of,
     is_tensor,
     other_axes,
@@ -26,8 +27,8 @@ from ..tensors import (
 from ..text.writer import Writer
 from ..values import returned_by
 from .attributes import INTS
-from .base import MhloOp, ReturnOp, require_signature
-from .elementwise import AddOp, AndOp, MaxOp, MinOp, MulOp, OrOp, XorOp
+from .base import ConstantOp, MhloOp, ReturnOp, require_signature
+from .elementwise import AddOp, AndOp, CompareOp, MaxOp, MinOp, MulOp, NotOp, OrOp, SelectOp, XorOp
 from .syntax import FUNCTIONAL, finish_op, print_other_attributes
 
 _COMMUTATIVE = (AddOp, AndOp, MaxOp, MinOp, MulOp, OrOp, XorOp)
@@ -42,13 +43,35 @@ def combiner_region(kind: type[Operation], element: Attribute) -> Region:
     return Region(block)
 
 
+def combiners_of(region: Region) -> list[type[TensorOp]] | None:
+    """The commutative op that gives each result from its own two arguments, if that is all."""
+    results, arguments = returned_by(region), region.block.args
+    if len(region.block.ops) != len(results) + 1 or len(arguments) != 2 * len(results):
+        return None
+    kinds: list[type[TensorOp]] = []
+    for i, op in enumerate(result.owner for result in results):
+        if not isinstance(op, _COMMUTATIVE) or {*op.operands} != {*arguments[i :: len(results)]}:
+            return None
+        kinds.append(type(op))
+    return kinds
+
+
 def combiner_of(region: Region) -> type[TensorOp] | None:
     """The commutative op that a region applies to its two arguments, if that is all it does."""
-    op = region.block.first_op
-    if not isinstance(op, _COMMUTATIVE) or len(region.block.ops) != 2:
-        return None
-    takes_both = len(region.block.args) == 2 and set(op.operands) == set(region.block.args)
-    return type(op) if takes_both and returned_by(region) == tuple(op.results) else None
+    kinds = combiners_of(region) or []
+    return kinds[0] if len(kinds) == 1 else None
+
+
+def only_selects(region: Region) -> bool:
+    """Whether a reducer picks among its arguments without computing, as that of argmax does.
+
+    Such a reducer rounds nothing, so xhlo uses the specification's leave to regroup it.
+    """
+    return all(
+        isinstance(op, CompareOp | SelectOp | MaxOp | MinOp | ConstantOp | ReturnOp)
+        or (isinstance(op, AndOp | OrOp | NotOp) and element_kind(op.result) is Kind.BOOL)
+        for op in region.block.ops
+    )
 
 
 def accumulator_elements(body: Region, inputs: Sequence[SSAValue]) -> list[Attribute]:

@@ -13,6 +13,23 @@ from ... import numerics, products
 from ..interpreter import Frame
 from ..table import control, meaning, result_dtype
 
+_FEW_ROWS = 8
+
+
+def as_taken_by(body: Region, arrays: Sequence[Array]) -> list[Array]:
+    """The arrays in the element types of a reducer, which may be wider than theirs."""
+    pairs = zip(arrays, body.block.args, strict=False)
+    return [numerics.convert(x, dtype_of(element_of(argument))) for x, argument in pairs]
+
+
+def combiner_names(body: Region) -> list[str]:
+    """For each input, a key of `numerics.COMBINE`. None, unless the reducer is that plain."""
+    return [kind.name.removeprefix("mhlo.") for kind in mhlo.combiners_of(body) or ()]
+
+
+def starting_from(init: Array, combiner: str, total: Array) -> Array:
+    return np.asarray(numerics.COMBINE[combiner](numerics.decode(init), total)).astype(init.dtype)
+
 
 def reduce_with(
     frame: Frame,
@@ -22,23 +39,34 @@ def reduce_with(
     axes: tuple[int, ...],
 ) -> list[Array]:
     """Combine the inputs along `axes`, starting from the scalars `inits`."""
-    dtypes = [dtype_of(element_of(argument)) for argument in body.block.args[: len(inputs)]]
-    inputs = [numerics.convert(x, dtype) for x, dtype in zip(inputs, dtypes, strict=True)]
-    inits = [numerics.convert(x, dtype) for x, dtype in zip(inits, dtypes, strict=True)]
+    inputs, inits = as_taken_by(body, inputs), as_taken_by(body, inits)
     shape = inputs[0].shape
     kept = other_axes(len(shape), axes)
     result_shape = [shape[axis] for axis in kept]
     if inputs[0].size == 0:
         return [np.broadcast_to(init, result_shape) for init in inits]
-    if combiner := mhlo.combiner_of(body):
-        name = combiner.name.removeprefix("mhlo.")
-        total = numerics.reduce(name, numerics.decode(inputs[0]), axes).reshape(result_shape)
-        return [np.asarray(numerics.COMBINE[name](numerics.decode(inits[0]), total), dtypes[0])]
+    if names := combiner_names(body):
+        return [
+            starting_from(init, name, numerics.reduce(name, x, axes).reshape(result_shape))
+            for name, x, init in zip(names, map(numerics.decode, inputs), inits, strict=True)
+        ]
     rows = [x.transpose(*sorted(axes), *kept).reshape(-1, *result_shape) for x in inputs]
+    if mhlo.only_selects(body):
+        rows = _halved(frame, body, rows)
     totals = list(inits)
     for i in range(len(rows[0])):
         totals = frame.run_elementwise(body, *totals, *(x[i, ...] for x in rows))
     return totals
+
+
+def _halved(frame: Frame, body: Region, rows: list[Array]) -> list[Array]:
+    """Combine neighbouring rows, all pairs at once, until few are left."""
+    leftovers: list[list[Array]] = []
+    while (count := len(rows[0])) > _FEW_ROWS:
+        even = count - count % 2
+        leftovers.append([x[even:] for x in rows])
+        rows = frame.run_elementwise(body, *(x[i:even:2] for i in (0, 1) for x in rows))
+    return [np.concatenate(parts) for parts in zip(rows, *reversed(leftovers), strict=True)]
 
 
 @control(mhlo.ReduceOp)
@@ -47,12 +75,16 @@ def reduce(op: mhlo.ReduceOp, frame: Frame, *operands: Array) -> list[Array]:
     return reduce_with(frame, op.body, operands[:count], operands[count:], op.dimensions)
 
 
+def as_factor(op: mhlo.ProductOp, x: Array) -> Array:
+    """An operand in the type in which its products are summed."""
+    return numerics.convert(x, numerics.compute_dtype(result_dtype(op)))
+
+
 @meaning(mhlo.DotLike)
 def dot(op: mhlo.DotLike, lhs: Array, rhs: Array) -> Array:
     def grouped(x: Array, *groups: tuple[int, ...]) -> Array:
         sizes = [math.prod(x.shape[axis] for axis in group) for group in groups]
-        x = numerics.convert(x, numerics.compute_dtype(result_dtype(op)))
-        return x.transpose(sum(groups, ())).reshape(sizes)
+        return as_factor(op, x).transpose(sum(groups, ())).reshape(sizes)
 
     left, right = op.axes
     product = products.matmul(
@@ -61,3 +93,24 @@ def dot(op: mhlo.DotLike, lhs: Array, rhs: Array) -> Array:
     )
     shape = [lhs.shape[a] for a in left.batch + left.free] + [rhs.shape[a] for a in right.free]
     return product.reshape(shape).astype(result_dtype(op), copy=False)
+
+
+@meaning(mhlo.EinsumOp)
+def einsum(op: mhlo.EinsumOp, lhs: Array, rhs: Array) -> Array:
+    left, right, result = op.labels
+    labels = "".join(dict.fromkeys(result + left + right))
+    numbers = {label: i for i, label in enumerate(labels)}
+
+    def aligned(x: Array, term: str) -> Array:
+        """With an axis for every label. A repeated label takes the diagonal."""
+        own = sorted({numbers[label] for label in term})
+        x = np.einsum(as_factor(op, x), [numbers[label] for label in term], own)
+        return np.expand_dims(x, other_axes(len(labels), own))
+
+    x, y, kept = aligned(lhs, left), aligned(rhs, right), len(result)
+    shape = np.broadcast_shapes(x.shape, y.shape)
+    if 0 in shape:
+        return np.zeros(shape[:kept], result_dtype(op))
+    x, y = (np.broadcast_to(z, z.shape[:kept] + shape[kept:]) for z in (x, y))
+    total = products.contract(x, y, tuple(range(kept, len(labels))))
+    return total.reshape(shape[:kept]).astype(result_dtype(op), copy=False)
