@@ -1,9 +1,10 @@
 """The functions of the public API that tie the layers together."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TextIO
 
+from numpy.typing import ArrayLike
 from xdsl.dialects.builtin import ModuleOp
 
 from ..dialects.text.files import display_name, read_text
@@ -61,3 +62,39 @@ def list_rules(rules: Iterable[RuleSource] = ()) -> list[NamedPattern]:
 def compile(module: ModuleOp, entry: str | None = None, engine: str = "auto") -> Program:
     """Prepare a function of the module to be called. The module is left as it is."""
     return Program(module, entry, engine)
+
+
+def compare(
+    first: ModuleOp,
+    second: ModuleOp,
+    inputs: Sequence[ArrayLike] | None = None,
+    *,
+    entry: str | None = None,
+    engine: str = "auto",
+    seed: int = 0,
+    fast_math: bool = False,
+) -> int:
+    """Raise `Miscompile` unless two programs agree, up to rounding, on given or seeded inputs.
+
+    It returns how many sets of inputs they agreed on.
+    """
+    from .comparing import compare_programs
+
+    return compare_programs(first, second, inputs, entry, engine, seed, fast_math)
+
+
+def reduce(
+    module: ModuleOp,
+    failing: str | Callable[[ModuleOp], object],
+    *,
+    rules: Iterable[RuleSource] = (),
+    fast_math: bool = False,
+) -> ModuleOp:
+    """A smaller module on which a pipeline fails in the same way, or a predicate still holds."""
+    from .reduction.failures import PipelineTest, predicate_test
+    from .reduction.reducer import Reducer
+
+    if isinstance(failing, str):
+        test = PipelineTest(parse_pipeline(failing), load_rules(rules), fast_math)
+        return Reducer(module, test).run()
+    return Reducer(module, predicate_test(failing)).run()

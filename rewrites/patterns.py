@@ -1,7 +1,7 @@
 """xDSL's own patterns. They change the program in place, so what they did is worked out after."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Self, get_args
 
@@ -54,16 +54,12 @@ class Pattern(NamedPattern):
     @classmethod
     def of(cls, pattern: RewritePattern) -> Self:
         kind, method = type(pattern), pattern.match_and_rewrite
-        roots: tuple[type[Operation], ...] = (Operation,)
-        if hasattr(method, "__wrapped__"):  # As by `op_type_rewrite_pattern`.
-            first, *_ = inspect.signature(method, eval_str=True).parameters.values()
-            kinds = get_args(first.annotation) or (first.annotation,)
-            if all(isinstance(x, type) and issubclass(x, Operation) for x in kinds):
-                roots = kinds
         docstring = kind.__doc__ or ""
         is_generated = docstring.startswith(f"{kind.__name__}(")  # By `dataclass`.
         equation = "" if is_generated else first_paragraph(docstring)
-        return cls(kind.__name__, roots, equation, method, getattr(pattern, "fast_math", False))
+        return cls(
+            kind.__name__, _roots_of(method), equation, method, getattr(pattern, "fast_math", False)
+        )
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         self.function(op, rewriter)
@@ -86,6 +82,14 @@ class Pattern(NamedPattern):
             if not next(positions_in(inner.location), None):
                 inner.location = op.location
         return edits
+
+
+def _roots_of(method: Callable[..., object]) -> tuple[type[Operation], ...]:
+    """`op_type_rewrite_pattern` keeps the annotated types only in its closure."""
+    if not method.__qualname__.startswith("op_type_rewrite_pattern."):
+        return (Operation,)
+    expected = inspect.getclosurevars(method).nonlocals.get("expected_type", Operation)
+    return get_args(expected) or (expected,)
 
 
 class Album:

@@ -90,6 +90,7 @@ class Explanation(Observer):
     def __init__(self, rules: Iterable[NamedPattern]) -> None:
         self._verdicts: dict[NamedPattern, dict[Operation, str]] = {rule: {} for rule in rules}
         self._offered: set[NamedPattern] = set()
+        self._makers: dict[Operation, str] = {}
 
     @contextmanager
     def around_rules(self, root: Operation, rules: Sequence[NamedPattern]) -> Iterator[None]:
@@ -108,9 +109,11 @@ class Explanation(Observer):
             elif rule in self._offered and isinstance(op, rule.roots) and op not in verdicts:
                 first = f": {change.rule.name} rewrote it first"
                 verdicts[op] = self._line(rule, op, "was not tried on", first)
+        self._makers.update({new: change.rule.name for new in change.new if new not in change.old})
 
     def _line(self, rule: NamedPattern, op: Operation, verb: str, ending: str = "") -> str:
-        return f"{_at(op)}remark: {rule.name} {verb} '{name_of(op)}'{ending}"
+        origin = f" (made by {self._makers[op]})" if op in self._makers else ""
+        return f"{_at(op)}remark: {rule.name} {verb} '{name_of(op)}'{origin}{ending}"
 
     def __str__(self) -> str:
         lines: list[str] = []

@@ -12,6 +12,7 @@ from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 from xdsl.utils.exceptions import VerifyException
 
 from ..dialects.base import retype
+from ..dialects.elements import involves_quantized
 from ..dialects.errors import Error, op_error
 from ..dialects.tensors import NotKnown, meet
 from .builder import Builder
@@ -88,8 +89,13 @@ def where_raised(failure: BaseException) -> list[str]:
 class Rule(NamedPattern):
     """Its function is a `RuleFunction`, which leaves all changes to the driver."""
 
+    quantized: bool = False
+    """Whether the rule allows for quantised types. No other sees them, except in a transpose."""
+
     def propose(self, op: Operation) -> Rewrite | Declined:
         """What the rule would do to an op of one of its roots. The program is not changed."""
+        if involves_quantized(op) and not (self.quantized or op.name == "mhlo.transpose"):
+            return Declined("the op is on quantised values")
         builder = Builder()
         try:
             outcome = self.function(op, builder)
@@ -144,12 +150,13 @@ def rule(
     name: str | None = None,
     equation: str | None = None,
     fast_math: bool = False,
+    quantized: bool = False,
 ) -> Callable[[RuleFunction], Rule]:
     """Make a rule of a function. The first paragraph of its docstring is its equation."""
 
     def decorate(function: RuleFunction) -> Rule:
         text = first_paragraph(equation or function.__doc__)
-        return Rule(name or function.__name__, roots, text, function, fast_math)
+        return Rule(name or function.__name__, roots, text, function, fast_math, quantized)
 
     if not roots or not all(isinstance(x, type) and issubclass(x, Operation) for x in roots):
         raise TypeError("@rule takes the classes of the ops to match, as in @rule(mhlo.AddOp)")

@@ -9,11 +9,13 @@ from contextlib import contextmanager
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Attribute
 
+from ..compiler.api import compare, load
 from ..compiler.engines import ENGINES, check_engine
 from ..compiler.program import Program
 from ..dialects.errors import Error, UsageError
-from ..dialects.functions import functions_of, is_public
+from ..dialects.functions import entry_function, functions_of, is_public
 from ..dialects.text.files import display_name, read_text
 from ..dialects.text.reader import parse
 from .archives import read_archive, write_archive
@@ -24,7 +26,8 @@ from .values import random_values, read_value, show
 _EXAMPLES = """\
   xhlo-run model.mlir --random-inputs
   xhlo-run matmul.mlir --input '[[1, 2], [3, 4]]' --input 0.5 --engine scalar
-  xhlo-run model.mlir --inputs in.npz -o out.npz"""
+  xhlo-run model.mlir --inputs in.npz -o out.npz
+  xhlo-run model.mlir --compare optimized.mlir"""
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -52,15 +55,22 @@ def _parser() -> argparse.ArgumentParser:
         help="the next argument: a number, a nested list, dense<...> : tensor<...>, or a .npy file",
     )
     source.add_argument("--random-inputs", action="store_true", help="draw seeded arguments")
-    arguments.add_argument("--seed", type=int, default=0, help="for --random-inputs")
+    arguments.add_argument("--seed", type=int, default=0, help="for drawn arguments")
 
     results = parser.add_argument_group("results")
     results.add_argument("-o", dest="output", metavar="OUT.npz", help="save out0, out1, ...")
+    results.add_argument(
+        "--compare",
+        metavar="OTHER",
+        help="report the first difference from another program; draws arguments unless given any",
+    )
+    results.add_argument(
+        "--fast-math", action="store_true", help="for --compare: allow inexact rewrites"
+    )
     return parser
 
 
-def _arguments_for(program: Program, settings: argparse.Namespace) -> Sequence[Any]:
-    types = program.argument_types
+def _arguments_for(types: Sequence[Attribute], settings: argparse.Namespace) -> Sequence[Any]:
     if settings.inputs:
         return read_archive(settings.inputs)
     if settings.random_inputs:
@@ -91,12 +101,30 @@ def _entries(module: ModuleOp, settings: argparse.Namespace) -> list[str | None]
 def _run_module(module: ModuleOp, settings: argparse.Namespace) -> None:
     for entry in _entries(module, settings):
         program = Program(module, entry, settings.engine)
-        results = program.run(*_arguments_for(program, settings))
+        results = program.run(*_arguments_for(program.argument_types, settings))
         if settings.output:
             write_archive(settings.output, results)
         else:
             for i, result in enumerate(results):
                 print(show(f"out{i}", result))
+
+
+def _compare(settings: argparse.Namespace) -> None:
+    first, second = load(settings.file), load(settings.compare)
+    inputs = None
+    if settings.inputs or settings.input or settings.random_inputs:
+        types = entry_function(first, settings.entry).function_type.inputs.data
+        inputs = _arguments_for(types, settings)
+    count = compare(
+        first,
+        second,
+        inputs,
+        entry=settings.entry,
+        engine=settings.engine,
+        seed=abs(settings.seed),
+        fast_math=settings.fast_math,
+    )
+    print(f"the programs agree on {count} set{'s' * (count != 1)} of inputs")
 
 
 @contextmanager
@@ -121,6 +149,12 @@ def _run(arguments: list[str]) -> int:
         raise UsageError(
             "-o holds the results of one program, so it cannot go with --split-input-file"
         )
+    if settings.compare:
+        if settings.output or settings.split_input_file:
+            raise UsageError("--compare cannot go with -o or --split-input-file")
+        with _deadline(settings.timeout):
+            _compare(settings)
+        return 0
     text, name, failed = read_text(settings.file), display_name(settings.file), False
     with _deadline(settings.timeout):
         for chunk in split(text, name, at_separators=settings.split_input_file):

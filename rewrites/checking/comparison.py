@@ -21,6 +21,7 @@ from ...dialects.tensors import (
     size_of,
     tensor_type,
 )
+from ...runtime.memory import require_block_fits
 from ...runtime.tensor.interpreter import CannotRun
 from .differences import Doubt, Mismatch, first_mismatch
 from .runs import Noise, Runner, leaves
@@ -35,7 +36,7 @@ _ELEMENTS_PER_OP = 4000
 _FEWEST_TRIALS = 3
 _SIZINGS = 3
 _NOISY_RUNS = 24
-_MOST_SHOWN_ELEMENTS = 32
+_MOST_SHOWN_ELEMENTS = 12
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Comparison:
         self._first, self._second, self._fast_math = first, second, fast_math
         self._ordinary: list[Array] | None = None
 
-    def on_samples(self, seed: int = 0) -> Verdict:
+    def on_samples(self, seed: int = 0, *, has_size_limit: bool = True) -> Verdict:
         types = self._argument_types()
         if not isinstance(types, list):
             return types
@@ -112,7 +113,7 @@ class Comparison:
         verdict: Verdict = Unchecked("no small sizes fit its types", needs_context=True)
         passed: list[int] = []
         for sized in itertools.islice(concrete_types(types, function), 4 * _SIZINGS):
-            verdict = self._on_samples_of(sized, uses, seed)
+            verdict = self._on_samples_of(sized, uses, seed, has_size_limit)
             if isinstance(verdict, Same):
                 passed.append(verdict.trials)
             elif isinstance(verdict, Different) or not verdict.needs_context:
@@ -136,12 +137,17 @@ class Comparison:
             return Different(None, f"it takes ({now}) in place of ({was})")
         return [type for type in types if type is not None]
 
-    def _on_samples_of(self, types: list[Attribute], uses: list[Use], seed: int) -> Verdict:
+    def _on_samples_of(
+        self, types: list[Attribute], uses: list[Use], seed: int, has_size_limit: bool
+    ) -> Verdict:
         ops = [op for side in (self._first, self._second) for op in side.function.walk()]
         values = [*types, *(x.type for op in ops for x in op.results)]
         elements = sum(size_of(x) for x in values if is_static(x))
-        if elements > MAX_ELEMENTS:
+        if has_size_limit and elements > MAX_ELEMENTS:
             return Unchecked(f"it is over the size limit of {MAX_ELEMENTS:,} elements")
+        if elements > MAX_ELEMENTS:
+            require_block_fits(self._first.function.body.block)
+            require_block_fits(self._second.function.body.block)
         cost = elements + _ELEMENTS_PER_OP * len(ops)
         count = max(_FEWEST_TRIALS, _ELEMENTS_FOR_ALL_TRIALS // cost)
         trials = Sampler(types, uses, seed).trials(count)

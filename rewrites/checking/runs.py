@@ -18,7 +18,7 @@ from ...runtime.numerics import convert, kind_for, make_complex
 from ...runtime.tensor.interpreter import CannotRun, Frame
 
 MAX_STEPS = 20_000
-"""How many ops a run may take beyond one for each op in the program."""
+"""How many ops a run may take beyond those that it needs without any loop."""
 
 
 def leaves(x: Any) -> Iterator[Any]:
@@ -77,13 +77,13 @@ class Noise:
     def __init__(self) -> None:
         self.random = np.random.default_rng(0)
         self.is_original = True
-        self._coarsest = rounding_error(np.dtype(np.float64))
+        self._coarsest = 0.0
 
     def allows(self, results: Sequence[Any]) -> bool:
         error = max((rounding_error(x.dtype) for x in results if is_inexact(x)), default=0)
         if self.is_original:
             self._coarsest = max(self._coarsest, error)
-        return 0 < error <= self._coarsest
+        return 0 < error <= (self._coarsest or rounding_error(np.dtype(np.float32)))
 
 
 class Runner:
@@ -92,13 +92,13 @@ class Runner:
     def __init__(self, function: FuncOp, module: ModuleOp | None) -> None:
         self.function, self.is_lowered = function, is_lowered(function)
         self._module = module
-        self._max_steps = MAX_STEPS + sum(1 for _ in function.walk())
+        self._max_steps = MAX_STEPS + 2 * sum(1 for _ in function.walk())
         self._loops: _BudgetedLoops | None = None
         self._sums: set[Operation] = set()
 
     def run(self, arrays: Sequence[Array]) -> list[Any]:
         if not self.is_lowered:
-            return self._call(_BudgetedFrame(self._module, self._max_steps), arrays)
+            return self._call(Frame(self._module, self._max_steps), arrays)
         self._loops = self._loops or _BudgetedLoops(self.function)
         self._loops.steps_left = self._max_steps
         return self._loops(arrays)
@@ -119,19 +119,7 @@ class Runner:
         return list(leaves(frame.call(self.function, *arguments)))
 
 
-class _BudgetedFrame(Frame):
-    def __init__(self, module: ModuleOp | None, max_steps: int) -> None:
-        super().__init__(module)
-        self._budget = max_steps
-
-    def evaluate(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
-        self._budget -= 1
-        if self._budget < 0:
-            raise CannotRun("a loop is past its step budget", op)
-        return super().evaluate(op, operands)
-
-
-class _NoisyFrame(_BudgetedFrame):
+class _NoisyFrame(Frame):
     """Each op that rounds gets slightly wrong operands, and gives slightly wrong results."""
 
     noise: Noise
@@ -203,7 +191,7 @@ class _BudgetedLoops(VectorExecutable):
         def run(values: Values) -> bool | None:
             self.steps_left -= cost
             if self.steps_left < 0:
-                raise CannotRun("a loop is past its step budget", owner)
+                raise CannotRun("the run is past its step budget", owner)
             return step(values)
 
         return run

@@ -1,0 +1,178 @@
+"""The search: fewer ops first, then smaller shapes, until no single edit keeps the failure."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Block, Operation
+
+from ...dialects.errors import Error, position_of
+from ...dialects.functions import functions_of, symbols_used_by
+from ...dialects.tensors import dims_if_ranked, is_static, is_tensor, size_of
+from ...dialects.values import captured_by, is_terminator, returned_by
+from ...dialects.verify import verify
+from ..passes import run_passes
+from . import cuts, resizing
+from .failures import Failure, Test
+
+_TIDYING_PASSES = "symbol-dce", "xhlo-prepare", "inline", "dce"
+_NEIGHBOURHOODS = 0, 1, 2, 4, 8
+
+
+def count_ops(module: ModuleOp) -> int:
+    """Not counting functions and terminators."""
+    return sum(not (isinstance(op, ModuleOp | FuncOp) or is_terminator(op)) for op in module.walk())
+
+
+def _weight(module: ModuleOp) -> tuple[int, ...]:
+    """Every edit that is kept lowers this, so the search ends."""
+    ops = list(module.walk())
+    values = [x for op in ops for x in (*op.operands, *op.results) if is_static(x)]
+    elements = sum(size_of(x) + sum(filter(None, dims_if_ranked(x) or ())) for x in values)
+    operands, attributes = (
+        sum(len(getattr(op, x)) for op in ops) for x in ("operands", "attributes")
+    )
+    return len(ops), operands, elements, sum(map(cuts.has_data, ops)), attributes
+
+
+class Reducer:
+    def __init__(self, module: ModuleOp, test: Test) -> None:
+        if (failure := test(module)) is None:
+            raise Error("there is nothing to reduce: the program does not fail")
+        self.module, self.tests_run = module.clone(), 1
+        self.failure: Failure = failure
+        self._test, self._weight = test, _weight(module)
+
+    def run(self) -> ModuleOp:
+        weight = None
+        while weight != self._weight:
+            weight = self._weight
+            self._fewer_ops()
+            if weight == self._weight:
+                for name in self._free_functions():
+                    self._smaller_shapes(name)
+                self._less_detail()
+        return self.module
+
+    def _try(self, edit: Callable[..., object], *subjects: Any) -> bool:
+        """Make the edit on a copy, and keep that if it is smaller, valid, and fails alike."""
+        candidate = self.module.clone()
+        twins: dict[object, object] = dict(zip(self.module.walk(), candidate.walk(), strict=True))
+        twins.update(zip(self.module.walk_blocks(), candidate.walk_blocks(), strict=True))
+
+        def twin(x: Any) -> Any:
+            if isinstance(x, list):
+                return list(map(twin, x))
+            return twins[x] if isinstance(x, Operation | Block) else x
+
+        try:
+            edit(*map(twin, subjects))
+            verify(candidate)
+        except Error:
+            return False
+        if (weight := _weight(candidate)) >= self._weight:
+            return False
+        self.tests_run += 1
+        if (failure := self._test(candidate)) is None or failure != self.failure:
+            return False
+        self.module, self.failure, self._weight = candidate, failure, weight
+        return True
+
+    def _function(self, name: str) -> FuncOp:
+        return functions_of(self.module)[name]
+
+    def _body(self, name: str) -> list[Operation]:
+        return list(self._function(name).body.ops)[:-1]
+
+    def _free_functions(self) -> list[str]:
+        """Those that nothing calls, and whose signatures may therefore change."""
+        used, functions = set(symbols_used_by(self.module)), functions_of(self.module)
+        return [name for name, f in functions.items() if f.body.blocks and name not in used]
+
+    def _fewer_ops(self) -> None:
+        self._in_chunks(
+            lambda: list(self.module.ops),
+            lambda ops: self._try(cuts.drop_functions, self.module, ops),
+        )
+        for name in self._free_functions():
+            self._cut(name)
+        self._each(self._structural_edits)
+        for name in _TIDYING_PASSES:
+            self._try(run_passes, self.module, name)
+
+    def _cut(self, name: str) -> None:
+        def cut(ops: list[Operation]) -> bool:
+            return self._try(cuts.cut_out, self._function(name), ops)
+
+        # Most failures point at their op, which spares a search through a whole model.
+        body, at = self._body(name), self.failure.position
+        near = {op for op in body if at and any(position_of(x) == at for x in op.walk())}
+        for distance in range(_NEIGHBOURHOODS[-1] + 1 if near else 0):
+            if distance in _NEIGHBOURHOODS and cut([op for op in body if op not in near]):
+                break
+            near |= {
+                x.owner for op in near for x in captured_by(op) if isinstance(x.owner, Operation)
+            }
+        self._in_chunks(lambda: self._body(name), cut)
+
+    def _in_chunks(
+        self, ops: Callable[[], list[Operation]], remove: Callable[[list[Operation]], bool]
+    ) -> None:
+        """Delta debugging: remove halves, then quarters, and so on, from the end."""
+        size = len(ops())
+        while size:
+            end = len(ops())
+            while end > 0:
+                remove(ops()[max(0, end - size) : end])
+                end -= size
+            size = min(size // 2, len(ops()))
+
+    def _each(self, edits: Callable[[], Iterator[tuple[Any, ...]]]) -> None:
+        """Try edits in turn. One that is kept makes a new module, so the rest are listed anew."""
+        listed, position = list(edits()), 0
+        while position < len(listed):
+            if self._try(*listed[position]):
+                listed = list(edits())
+            else:
+                position += 1
+
+    def _structural_edits(self) -> Iterator[tuple[Any, ...]]:
+        for function in map(self._function, self._free_functions()):
+            for block in (b for op in function.body.ops for b in op.walk_blocks()):
+                if block.last_op and is_terminator(block.last_op):
+                    yield cuts.hoist, function, block
+            for position in reversed(range(len(returned_by(function.body)))):
+                yield cuts.drop_result, function, position
+        for op in self.module.walk(reverse=True):
+            for position, operand in enumerate(op.operands if len(op.results) == 1 else ()):
+                if operand.type == op.results[0].type:
+                    yield cuts.bypass, op, position
+
+    def _smaller_shapes(self, name: str) -> None:
+        def edits() -> Iterator[tuple[Any, ...]]:
+            function = self._function(name)
+            for old in resizing.sizes_in(function):
+                for new in resizing.smaller_than(old):
+                    for in_numbers in False, True:
+                        edit = partial(resizing.resize_everywhere, in_numbers=in_numbers)
+                        yield edit, function, old, new
+            for position, argument in enumerate(function.args):
+                dims = dims_if_ranked(argument) if is_tensor(argument) else None
+                for axis, old in enumerate(dims or ()):
+                    for new in resizing.smaller_than(old or 0):
+                        yield resizing.resize_argument, function, position, axis, new
+
+        self._each(edits)
+
+    def _less_detail(self) -> None:
+        def edits() -> Iterator[tuple[Any, ...]]:
+            for op in self.module.walk():
+                if cuts.has_data(op):
+                    yield cuts.forget_data, op
+                for key in op.attributes:
+                    if not key.startswith("xhlo.") and key != "op_name__":
+                        yield (lambda op, key: op.attributes.pop(key)), op, key
+
+        self._each(edits)

@@ -1,0 +1,117 @@
+"""Edits that make the tensors of a function smaller, and carry the new sizes through its ops."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+from xdsl.dialects.builtin import FunctionType, TupleType
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Attribute, Operation
+from xdsl.utils.exceptions import VerifyException
+
+from ...dialects.base import TensorOp, retype
+from ...dialects.dense import Dense, dense, is_splat, to_array
+from ...dialects.elements import Kind
+from ...dialects.tensors import (
+    NotKnown,
+    dims_if_ranked,
+    element_kind,
+    element_of,
+    is_static,
+    is_tensor,
+    meet,
+    shape_of,
+    size_of,
+    with_dims,
+)
+from ...dialects.values import returned_by
+
+_LONGEST_LIST_OF_SIZES = 64
+
+
+def smaller_than(size: int) -> list[int]:
+    """Sizes to try, the boldest first."""
+    steps = (size - (size >> shift) for shift in range(1, size.bit_length()))
+    return sorted(n for n in {1, 2, 3, *steps} if n < size)
+
+
+def sizes_in(function: FuncOp) -> list[int]:
+    values = [*function.args, *(x for op in function.walk() for x in op.results)]
+    sizes = {size for x in values if is_tensor(x) for size in dims_if_ranked(x) or () if size}
+    return sorted(sizes, reverse=True)
+
+
+def resize_everywhere(function: FuncOp, old: int, new: int, *, in_numbers: bool) -> None:
+    """Every axis of one size gets another. So may the numbers that could be that size."""
+
+    def resized(type: Attribute) -> Attribute:
+        if isinstance(type, TupleType):
+            return TupleType(tuple(map(resized, type.types)))  # pyright: ignore[reportArgumentType]
+        dims = dims_if_ranked(type) if is_tensor(type) else None
+        return type if dims is None else with_dims(type, [new if n == old else n for n in dims])
+
+    for op in function.walk():
+        if isinstance(op, TensorOp):
+            _edit_properties(op, resized, old, new if in_numbers else old)
+        arguments = (x for region in op.regions for block in region.blocks for x in block.args)
+        for value in (*op.results, *arguments):
+            retype(value, resized(value.type))
+    _infer_again(function)
+
+
+def resize_argument(function: FuncOp, position: int, axis: int, size: int) -> None:
+    argument = function.args[position]
+    dims = list(dims_if_ranked(argument) or ())
+    dims[axis] = size
+    retype(argument, with_dims(argument, dims))
+    _infer_again(function)
+
+
+def _edit_properties(
+    op: TensorOp, resized: Callable[[Attribute], Attribute], old: int, new: int
+) -> None:
+    for name, field in op.PROPS.items():
+        value = getattr(op, name) if field.key in op.properties else None
+        if isinstance(value, Dense):
+            is_short = size_of(value.type) <= _LONGEST_LIST_OF_SIZES
+            array = to_array(value)
+            if is_short and element_kind(value.type) in Kind.INTEGER and array.itemsize >= 4:
+                array = np.where(array == old, new, array)
+                if array.ndim == 1 and old != new:  # A shape or a permutation keeps its length.
+                    op.properties[field.key] = dense(array, element_of(value.type))
+                    continue
+            shape = shape_of(resized(value.type))
+            array = (
+                array.flat[0] if is_splat(value) and old == new else array[*map(slice, shape), ...]
+            )
+            op.properties[field.key] = dense(array, element_of(value.type), shape)
+        elif type(value) is tuple and old in value and "dim" not in name:
+            op.properties[field.key] = field.codec.encode([new if n == old else n for n in value])
+
+
+def _infer_again(function: FuncOp) -> None:
+    for op in function.walk(region_first=True):
+        if isinstance(op, TensorOp) and op.results:
+            _keep_element_count(op)
+            with suppress(NotKnown, VerifyException):  # The verifier will have the last word.
+                types = op.infer()
+                for result, type in zip(
+                    op.results, [types] if isinstance(types, Attribute) else types, strict=False
+                ):
+                    retype(result, meet(result.type, type) or type)
+    results = [x.type for x in returned_by(function.body)]
+    function.function_type = FunctionType.from_lists(function.body.block.arg_types, results)
+
+
+def _keep_element_count(op: Operation) -> None:
+    """A reshape declares its result, so one of its axes must give way."""
+    if op.name != "mhlo.reshape" or not all(map(is_static, (*op.operands, *op.results))):
+        return
+    count, shape = size_of(op.operands[0]), list(shape_of(op.results[0]))
+    for axis in sorted(range(len(shape)), key=lambda axis: -shape[axis]):
+        rest = math.prod(shape[:axis] + shape[axis + 1 :])
+        if rest and count % rest == 0:
+            shape[axis] = count // rest
+            retype(op.results[0], with_dims(op.results[0], shape))
+            return
