@@ -2,9 +2,10 @@
 
 from ...dialects import mhlo
 from ...dialects.elements import compute_type
-from ...dialects.tensors import element_of
+from ...dialects.tensors import element_of, with_element
 from ..builder import Builder
 from ..rules import Declined, Outcome, rule
+from ..structured_ops import properties_of
 
 
 @rule(mhlo.DotLike)
@@ -25,3 +26,26 @@ def widen_reduce(op: mhlo.ReduceOp, b: Builder) -> Outcome:
         return Declined("the body is not one op on a storage type")
     x, init = (b.convert(value, compute_type(element)) for value in op.operands)
     return b.convert(b.reduce(combiner, x, init, op.dimensions), element)
+
+
+@rule(mhlo.ConvolutionOp)
+def widen_convolution(op: mhlo.ConvolutionOp, b: Builder) -> Outcome:
+    """convolution(x, k) = convert(convolution(x, k) in the compute type), for a storage type"""
+    element = element_of(op.result)
+    if compute_type(element) == element:
+        return Declined("the result's type is wide enough")
+    x, kernel = (b.convert(value, compute_type(element)) for value in op.operands)
+    wide = b.remake(op, x, kernel, type=with_element(op.result, compute_type(element)))
+    return b.convert(wide, element)
+
+
+@rule(mhlo.ReduceWindowOp, mhlo.SelectAndScatterOp)
+def widen_pooling(op: mhlo.ReduceWindowOp | mhlo.SelectAndScatterOp, b: Builder) -> Outcome:
+    """pool(x) = convert(pool(x) with a body in the compute type), for one op on a storage type"""
+    *others, body = op.regions
+    element, combiner = element_of(op.results[0]), mhlo.combiner_of(body)
+    if combiner is None or compute_type(element) == element:
+        return Declined("the body is not one op on a storage type")
+    regions = [*(x.clone() for x in others), mhlo.combiner_region(combiner, compute_type(element))]
+    wide = b.make(type(op), *op.operands, regions=regions, **properties_of(op))
+    return b.convert(wide, element)

@@ -1,0 +1,66 @@
+"""A scatter as a loop that reads, combines and writes back one window at a time.
+
+The inputs get a margin as wide as a window on each indexed axis. Whatever falls outside them lands
+there and is cut off at the end, so single elements are dropped, as the specification says.
+"""
+
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import i64
+from xdsl.ir import Region, SSAValue
+
+from ...dialects import mhlo
+from ...dialects.tensors import element_of, rank_of, shape_of, size_of
+from ...dialects.values import returned_by
+from ..builder import Builder
+from ..control_flow import for_loop, inline_region
+from ..rules import Outcome, rule
+from ..structured_ops import dynamic_slice, dynamic_update_slice
+from .index_table import IndexTable
+
+
+def _combined(b: Builder, body: Region, windows: Sequence[SSAValue]) -> list[SSAValue]:
+    """What a region on scalars gives at each position of the old and the new windows."""
+    count, given = len(windows) // 2, dict(zip(body.block.args, windows, strict=True))
+    if combiners := mhlo.combiners_of(body):
+        return [b.make(kind, *windows[i::count]) for i, kind in enumerate(combiners)]
+
+    def mapped(i: int) -> SSAValue:
+        region = b.region(body.block.arg_types, lambda b, *xs: inline_region(b, body, *xs)[i])
+        axes = tuple(range(rank_of(windows[0])))
+        return b.make(mhlo.MapOp, *windows, regions=[region], dimensions=axes)
+
+    return [given.get(x) or mapped(i) for i, x in enumerate(returned_by(body))]  # pyright: ignore[reportArgumentType]
+
+
+@rule(mhlo.ScatterOp)
+def expand_scatter(op: mhlo.ScatterOp, b: Builder) -> Outcome:
+    """scatter(x, indices, u) = x with f(x[indices[n]], u[n]) written back, for each n in turn"""
+    axes, shape, elements = op.axes, shape_of(op.inputs[0]), list(map(element_of, op.results))
+    inputs = list(map(b.convert, op.inputs, elements))
+    if 0 in shape or size_of(op.updates[0]) == 0:
+        return inputs
+    table, extents = IndexTable(b, axes, op.scatter_indices), shape_of(op.updates[0])
+    window = dict(zip(axes.operand_window, (extents[axis] for axis in axes.window), strict=True))
+    sizes = [window.get(axis, 1) for axis in range(len(shape))]
+    margins = [size * (axis in axes.indexed) for axis, size in enumerate(sizes)]
+    perm = axes.grid_first(len(extents))
+    updates = [
+        b.reshape(x if perm.is_identity else b.transpose(x, perm), [table.rows, *sizes])
+        for x in map(b.convert, op.updates, elements)
+    ]
+
+    def update_window(b: Builder, row: SSAValue, *totals: SSAValue) -> list[SSAValue]:
+        starts = table.starts(b, row)
+        for axis in axes.indexed:
+            starts[axis] = b.add(b.minimum(starts[axis], shape[axis]), margins[axis])
+        olds = [dynamic_slice(b, total, starts, sizes) for total in totals]
+        corner = [row, *[0] * len(sizes)]
+        news = [b.reshape(dynamic_slice(b, x, corner, [1, *sizes]), sizes) for x in updates]
+        pairs = zip(totals, _combined(b, op.update_computation, olds + news), strict=True)
+        return [dynamic_update_slice(b, total, new, starts) for total, new in pairs]
+
+    padded = [b.pad(x, 0, margins, margins) for x in inputs]
+    totals = for_loop(b, b.constant(table.rows, i64), padded, update_window)
+    inside = [range(margin, margin + size) for margin, size in zip(margins, shape, strict=True)]
+    return [b.slice(total, inside) for total in totals]

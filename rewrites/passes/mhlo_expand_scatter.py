@@ -1,0 +1,11 @@
+"""Turn each scatter of known shape into a loop of dynamic slices and updates."""
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ..driver import apply_rules
+from ..library import rules_in
+from ..session import Session
+
+
+def run(module: ModuleOp, session: Session) -> None:
+    apply_rules(module, rules_in("expanders.scatter"), session)
