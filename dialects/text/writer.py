@@ -1,7 +1,8 @@
 """Writes a program as `mlir-opt` would, in the spelling that its module records."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, ModuleOp, UnregisteredOp, i64
@@ -96,6 +97,8 @@ class Writer(Printer):
         name, is_custom = self.op_name(op), type(op).print is not Operation.print
         if name.startswith("stablehlo.") and isinstance(op, TensorOp):
             is_custom = op.SYNTAX is not None
+        if is_custom and (fits := getattr(getattr(op, "SYNTAX", None), "fits", None)):
+            is_custom = fits(op)  # A syntax may have one type for values whose types differ here.
         if self.print_generic_format or not is_custom:
             self._print_generic(op, name)
             return
@@ -139,11 +142,20 @@ class Writer(Printer):
     def _print_generic(self, op: Operation, name: str) -> None:
         self.print_string_literal(name)
         self.print_operands(op.operands)
-        self._print_op_properties(self.spelled_properties(op))
+        with self._spelling(stablehlo=self.stablehlo and not getattr(op, "MHLO_ONLY", False)):
+            self._print_op_properties(self.spelled_properties(op))
         self.print_regions(op.regions)
         self.print_op_attributes(op.attributes)
         self.print_string(" : ")
         self.print_operation_type(op)
+
+    @contextmanager
+    def _spelling(self, *, stablehlo: bool) -> Iterator[None]:
+        outer = self.stablehlo, self._spellings
+        if stablehlo != self.stablehlo:
+            self.stablehlo, self._spellings = stablehlo, {}
+        yield
+        self.stablehlo, self._spellings = outer
 
     def print_string_literal(self, string: str) -> None:
         if string.isascii() and string.isprintable() and '"' not in string and "\\" not in string:
