@@ -16,6 +16,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import MemoryEffect, Pure
 
+from .elements import involves_quantized
 from .properties import ELEMENTS, Prop, prop
 from .tensors import NotKnown, element_of, is_tensor, meet, require
 
@@ -66,7 +67,7 @@ class TensorOp(IRDLOperation):
         }
         op = cls.create(operands=operands, properties=encoded, regions=regions)
         try:
-            types = _listed(op.infer() if type is None else type)
+            types = _infer(op) if type is None else _listed(type)
         except Exception:
             op.drop_all_references()
             raise
@@ -77,7 +78,7 @@ class TensorOp(IRDLOperation):
         """The declared result types, refined by what `infer` knows."""
         declared = self.result_types
         try:
-            inferred = _listed(self.infer())
+            inferred = _infer(self)
         except NotKnown:
             return declared
         counts = len(inferred), len(declared)
@@ -138,6 +139,14 @@ def retype(value: SSAValue, type: Attribute) -> None:
 
 def _listed(types: Types) -> Sequence[Attribute]:
     return [types] if isinstance(types, Attribute) else types
+
+
+def _infer(op: TensorOp) -> Sequence[Attribute]:
+    if involves_quantized(op):
+        from .mhlo.quantized import infer_quantized  # It builds on this module.
+
+        return _listed(infer_quantized(op))
+    return _listed(op.infer())
 
 
 def _print_custom(op: TensorOp, printer: Printer) -> None:

@@ -12,7 +12,7 @@ from xdsl.printer import Printer
 
 from .base import TensorOp, Types, define, ops_in
 from .elements import Kind, integer_type
-from .mhlo.syntax import Keywords, OneType, Signature, parse_operands, print_other_attributes
+from .mhlo.syntax import OPERAND_TYPES, Keywords, OneType, parse_operands, print_other_attributes
 from .properties import ELEMENTS, FLOAT, INT, prop
 from .tensors import Typed, common_dims, common_element
 
@@ -63,14 +63,6 @@ class _SharedType(OneType):
 
     def expand(self, short: Sequence[Attribute], count: int) -> Sequence[Attribute] | None:
         return [*short] * count if len(short) == 1 else None
-
-
-class _BothTypes(Signature):
-    def shorten(self, op: Any) -> Sequence[Attribute] | None:
-        return op.operand_types
-
-    def expand(self, short: Sequence[Attribute], count: int) -> Sequence[Attribute] | None:
-        return short
 
 
 class _ConstSyntax(Keywords):
@@ -124,7 +116,7 @@ class ExpectAlmostEqConstOp(ConstCheckOp):
 @define(
     "check.expect_close",
     syntax=Keywords(
-        _BothTypes(),
+        OPERAND_TYPES,
         max_ulp_difference="max_ulp_difference",
         min_ulp_difference="min_ulp_difference",
     ),

@@ -8,8 +8,10 @@ import numpy as np
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, Operation
 
+from ..dialects.call_targets import lapack_targets
 from ..dialects.elements import Array
-from . import checks
+from ..dialects.errors import Error
+from . import checks, lapack
 
 Options: TypeAlias = Mapping[str, Attribute]
 Target: TypeAlias = Callable[..., Sequence[Array]]
@@ -33,9 +35,31 @@ def _check(compare: Callable[..., None], **defaults: float) -> Target:
     return run
 
 
+def _assert_shapes(op: Operation, options: Options, holds: Array, *sizes: Array) -> list[Array]:
+    """`jax.export` checks in this way that the arguments fit their symbolic shapes."""
+    if not holds:
+        message = getattr(options.get("error_message"), "data", "a shape assertion failed")
+        for i, size in enumerate(sizes):
+            message = message.replace(f"{{{i}}}", str(size))
+        raise Error(message, op)
+    return []
+
+
+def _potrf(op: Operation, options: Options, a: Array) -> Sequence[Array]:
+    return lapack.potrf(a, lower=_number(options, "uplo", ord("L")) == ord("L"))
+
+
 TARGETS: dict[str, Target] = {
+    **dict.fromkeys(lapack_targets("getrf"), lambda _op, _options, a: lapack.getrf(a)),
+    **dict.fromkeys(lapack_targets("potrf"), _potrf),
+    "shape_assertion": _assert_shapes,
     "check.eq": _check(checks.expect_almost_eq, tolerance=1e-4),
     "check.expect_eq": _check(checks.expect_eq),
     "check.expect_almost_eq": _check(checks.expect_almost_eq, tolerance=1e-3),
     "check.expect_close": _check(checks.expect_close, max_ulp_difference=3, min_ulp_difference=0),
 }
+
+
+def why_unknown(target: str) -> str:
+    known = "; of LAPACK it has getrf, potrf and trsm" if target.startswith("lapack_") else ""
+    return f"xhlo does not know the target @{target}{known}"

@@ -10,6 +10,7 @@ from .attributes import attributes_in
 from .base import *
 from .batch_norm import *
 from .calls import *
+from .collectives import *
 from .contractions import *
 from .control_flow import *
 from .convolution import *

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from xdsl.ir import Attribute, Operation, Region
+from xdsl.ir import Attribute, Region
 from xdsl.irdl import traits_def, var_operand_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
@@ -14,8 +14,8 @@ from ..properties import ELEMENTS
 from ..tensors import meet, require
 from ..values import returned_by
 from .syntax import (
+    OPERAND_TYPES,
     Keywords,
-    Signature,
     finish_op,
     parse_operands,
     print_other_attributes,
@@ -57,14 +57,6 @@ class ConstantOp(MhloOp, ConstantLike):
     pass
 
 
-class _OperandTypes(Signature):
-    def shorten(self, op: Operation) -> Sequence[Attribute] | None:
-        return op.operand_types
-
-    def expand(self, short: Sequence[Attribute], count: int) -> Sequence[Attribute] | None:
-        return short
-
-
 class _ReturnSyntax(Keywords):
     def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
         if operands := parse_operands(parser):
@@ -78,13 +70,17 @@ class _ReturnSyntax(Keywords):
             print_other_attributes(printer, op)
 
 
-@define("mhlo.return", syntax=_ReturnSyntax(_OperandTypes()), only_tensors=False)
-class ReturnOp(MhloOp):
+class TerminatorOp(TensorOp):
     values = var_operand_def()
     traits = traits_def(IsTerminator())
 
     def infer(self) -> Types:
         return []
+
+
+@define("mhlo.return", syntax=_ReturnSyntax(OPERAND_TYPES), only_tensors=False)
+class ReturnOp(MhloOp, TerminatorOp):
+    pass
 
 
 def require_signature(

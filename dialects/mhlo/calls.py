@@ -12,10 +12,11 @@ from xdsl.printer import Printer
 
 from ..base import TensorOp, Types, define
 from ..properties import ANY, BOOL, INT32, STRING, SYMBOL, attribute, list_of, optional, prop
-from ..tensors import NotKnown, meet, require
+from ..tensors import NotKnown, meet, require, with_dims
 from ..verify import callee_named
 from .attributes import enum, struct
 from .base import MhloOp
+from .sizes import dims_given_by
 from .syntax import FUNCTIONAL, finish_op, parse_operands, print_operands, print_other_attributes
 
 
@@ -28,6 +29,16 @@ class OutputOperandAlias:
 
 OUTPUT_OPERAND_ALIAS = struct("output_operand_alias", OutputOperandAlias)
 CUSTOM_CALL_SCHEDULE = enum("custom_call_schedule", "NONE", "LATEST", "EARLIEST")
+
+PLACEMENT_TARGETS = (
+    "Sharding",
+    "LayoutConstraint",
+    "annotate_device_placement",
+    "MoveToDevice",
+    "MoveToHost",
+    "xla.sdy.FuncResultSharding",
+)
+"""The custom calls that say where a value lives, and leave it as it is."""
 
 
 class _CustomCallSyntax:
@@ -75,10 +86,25 @@ class CustomCallOp(MhloOp):
                 options |= config.data
         return options
 
+    @property
+    def FOLDS(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return self.call_target_name not in PLACEMENT_TARGETS
+
+    @property
+    def data_count(self) -> int:
+        """How many operands precede those with which `jax.export` gives the results' shapes."""
+        if "indices_of_shape_operands" in self.attributes:
+            return max(len(self.operands) - len(self.results), 0)
+        return len(self.operands)
+
     def infer(self) -> Types:
         for alias in self.output_operand_aliases or ():
             index, count = alias.operand_index, len(self.operands)
             require(0 <= index < count, "aliases operand {}, but has {} operands", index, count)
+        if shapes := self.operands[self.data_count :]:
+            return list(map(with_dims, self.results, map(dims_given_by, shapes)))
+        if self.call_target_name in PLACEMENT_TARGETS:
+            return self.operand_types
         raise NotKnown("only @{} knows the types of its results", self.call_target_name)
 
     def verify_callees(self, functions: dict[str, FuncOp]) -> None:

@@ -17,7 +17,7 @@ from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.printer import Printer
 
 from ..base import IdentityLike, TensorOp, Types, define
-from ..properties import prop
+from ..properties import INT32, optional, prop
 from ..tensors import (
     common_dims,
     dims_agree,
@@ -226,3 +226,4 @@ class OptimizationBarrierOp(MhloOp):
 class CopyOp(MhloOp, IdentityLike):
     operand = operand_def()
     result = result_def()
+    cross_program_prefetch_index = optional(INT32)

@@ -1,6 +1,7 @@
 """Ops that move elements without computing with them."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from xdsl.irdl import operand_def, result_def, var_operand_def
@@ -128,6 +129,17 @@ class _SliceSyntax:
         FUNCTIONAL.print(printer, op)
 
 
+def sliced_dims(x: Typed, *lists: Sequence[int]) -> list[int]:
+    """Check starts, limits and strides, and give the shape that they select."""
+    require(len(set(map(len, lists))) == 1, "has lists of unequal length: {}", lists)
+    require(all(step > 0 for step in lists[2]), "strides {} must be positive", lists[2])
+    ranges = list(map(range, *lists))
+    for r, size in zip(ranges, dims_of(x, len(ranges)), strict=True):
+        fits = 0 <= r.start <= r.stop <= (math.inf if size is None else size)
+        require(fits, "cannot take {}:{} from an axis of {}", r.start, r.stop, x)
+    return list(map(len, ranges))
+
+
 @define("mhlo.slice", syntax=_SliceSyntax(), generic_in_mhlo=True)
 class SliceOp(RearrangeOp):
     start_indices = prop(INTS)
@@ -140,12 +152,7 @@ class SliceOp(RearrangeOp):
 
     def infer(self) -> Types:
         lists = self.start_indices, self.limit_indices, self.strides
-        require(len(set(map(len, lists))) == 1, "has lists of unequal length: {}", lists)
-        require(all(step > 0 for step in self.strides), "strides {} must be positive", self.strides)
-        for r, size in zip(self.ranges, dims_of(self.operand, len(self.strides)), strict=True):
-            fits = 0 <= r.start <= r.stop <= (math.inf if size is None else size)
-            require(fits, "cannot take {}:{} from an axis of {}", r.start, r.stop, self.operand)
-        return with_dims(self.operand, map(len, self.ranges))
+        return with_dims(self.operand, sliced_dims(self.operand, *lists))
 
 
 @define("mhlo.concatenate", syntax=Keywords(dim="dimension"), generic_in_mhlo=True)
@@ -170,6 +177,18 @@ class ConcatenateOp(MhloOp):
         return tensor_type([*rest[:axis], total, *rest[axis:]], element)
 
 
+def padded_dims(x: Typed, *lists: Sequence[int]) -> list[Dim]:
+    """Check low, high and interior padding, and apply it."""
+    require(len(set(map(len, lists))) == 1, "has lists of unequal length: {}", lists)
+    require(min(lists[2], default=0) >= 0, "interior_padding {} is negative", lists[2])
+    dims = [
+        None if size is None else low + size + max(size - 1, 0) * gap + high
+        for size, low, high, gap in zip(dims_of(x, len(lists[0])), *lists, strict=True)
+    ]
+    require(all(size is None or size >= 0 for size in dims), "gives negative sizes {}", dims)
+    return dims
+
+
 @define(
     "mhlo.pad",
     syntax=Keywords(low="edge_padding_low", high="edge_padding_high", interior="interior_padding"),
@@ -185,17 +204,9 @@ class PadOp(MhloOp):
 
     def infer(self) -> Types:
         lists = self.edge_padding_low, self.edge_padding_high, self.interior_padding
-        require(len(set(map(len, lists))) == 1, "has lists of unequal length: {}", lists)
-        require(min(lists[2], default=0) >= 0, "interior_padding {} is negative", lists[2])
         dims_of(self.padding_value, 0)
-        dims = [
-            None if size is None else low + size + max(size - 1, 0) * gap + high
-            for size, low, high, gap in zip(
-                dims_of(self.operand, len(lists[0])), *lists, strict=True
-            )
-        ]
-        require(all(size is None or size >= 0 for size in dims), "gives negative sizes {}", dims)
-        return tensor_type(dims, common_element(self.operand, self.padding_value))
+        element = common_element(self.operand, self.padding_value)
+        return tensor_type(padded_dims(self.operand, *lists), element)
 
 
 @define("mhlo.iota", syntax=Keywords(ONE_TYPE, dim="iota_dimension"), generic_in_mhlo=True)

@@ -1,16 +1,23 @@
 """Ops that read sizes from tensors, or take their result's shape from one."""
 
+from typing import Any
+
 from xdsl.dialects.builtin import i32
-from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import operand_def, result_def
+from xdsl.ir import Attribute, BuiltinAttribute, Data, SSAValue
+from xdsl.irdl import irdl_attr_definition, operand_def, result_def
+from xdsl.parser import AttrParser
+from xdsl.printer import Printer
 
 from ..base import Types, define
 from ..elements import Kind
 from ..properties import INT, optional, prop
 from ..tensors import (
+    Dim,
     Dims,
     common_element,
+    dims_agree,
     dims_of,
+    element_of,
     is_static,
     rank_of,
     require,
@@ -19,11 +26,67 @@ from ..tensors import (
     tensor_type,
     with_dims,
 )
-from ..values import ints_of, is_constant
+from ..values import defined_by, ints_of, is_constant
 from .attributes import INTS
 from .base import MhloOp
-from .movement import require_broadcastable
+from .elementwise import AddOp
+from .movement import padded_dims, require_broadcastable, sliced_dims
 from .syntax import Keywords
+
+
+def _parse_bounds(parser: AttrParser, delimiter: AttrParser.Delimiter) -> Dims:
+    def parse_bound() -> Dim:
+        return None if parser.parse_optional_punctuation("?") else parser.parse_integer()
+
+    return tuple(parser.parse_comma_separated_list(delimiter, parse_bound))
+
+
+@irdl_attr_definition
+class TypeExtensionsAttr(Data[Dims], BuiltinAttribute):
+    """The encoding of a tensor type that bounds its unknown sizes."""
+
+    name = "mhlo.type_extensions"
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> Dims:
+        with parser.in_angle_brackets():
+            parser.parse_keyword("bounds")
+            parser.parse_punctuation("=")
+            return _parse_bounds(parser, parser.Delimiter.SQUARE)
+
+    def print_parameter(self, printer: Printer) -> None:
+        printer.print_list(self.data, lambda n: printer.print_string("?" if n is None else str(n)))
+
+    def print_builtin(self, printer: Printer) -> None:
+        is_short = getattr(printer, "stablehlo", False)
+        around = ("#mhlo.bounds<", ">") if is_short else (f"#{self.name}<bounds = [", "]>")
+        with printer.delimited(*around):
+            self.print_parameter(printer)
+
+
+@irdl_attr_definition
+class BoundsAttr(Data[Dims]):
+    """StableHLO's short form, which is read as the long one."""
+
+    name = "mhlo.bounds"
+
+    @classmethod
+    def new(cls, params: Any) -> Any:
+        return TypeExtensionsAttr(params)
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> Dims:
+        return _parse_bounds(parser, parser.Delimiter.ANGLE)
+
+    def print_parameter(self, printer: Printer) -> None:
+        TypeExtensionsAttr(self.data).print_parameter(printer)
+
+
+def _require_entry_per_axis(operand: SSAValue, *vectors: SSAValue) -> None:
+    common_element(*vectors, accepts=Kind.INTEGER)
+    for vector in vectors:
+        fits = dims_agree(dims_of(vector, 1), [rank_of(operand)])
+        require(fits, "expects an entry for each axis of {}, but got {}", operand, vector)
 
 
 def dims_given_by(sizes: SSAValue) -> Dims:
@@ -46,6 +109,76 @@ class GetDimensionSizeOp(MhloOp):
     def infer(self) -> Types:
         require_axes([self.dimension], rank_of(self.operand), "dimension")
         return tensor_type((), i32)
+
+
+@define("mhlo.set_dimension_size", syntax=Keywords(dim="dimension"), generic_in_mhlo=True)
+class SetDimensionSizeOp(MhloOp):
+    operand = operand_def()
+    size = operand_def()
+    result = result_def()
+    dimension = prop(INT)
+
+    def infer(self) -> Types:
+        fits = element_of(self.size) == i32 and dims_of(self.size, 0) == ()
+        require(fits, "expects a size of type tensor<i32>, but got {}", self.size)
+        dims = list(dims_of(self.operand))
+        require_axes([self.dimension], len(dims), "dimension")
+        size = ints_of(self.size)[0] if is_constant(self.size) else None
+        require(size is None or size >= 0, "has the negative size {}", size)
+        dims[self.dimension] = size
+        return with_dims(self.operand, dims)
+
+
+@define("mhlo.dynamic_iota", syntax=Keywords(dim="iota_dimension"), generic_in_mhlo=True)
+class DynamicIotaOp(MhloOp):
+    output_shape = operand_def()
+    result = result_def()
+    iota_dimension = prop(INT)
+
+    def infer(self) -> Types:
+        dims = dims_given_by(self.output_shape)
+        require_axes([self.iota_dimension], len(dims), "iota_dimension")
+        return tensor_type(dims, common_element(self.result, accepts=Kind.NUMBER))
+
+
+@define("mhlo.dynamic_pad", syntax=Keywords())
+class DynamicPadOp(MhloOp):
+    operand = operand_def()
+    padding_value = operand_def()
+    edge_padding_low = operand_def()
+    edge_padding_high = operand_def()
+    interior_padding = operand_def()
+    result = result_def()
+
+    def infer(self) -> Types:
+        element, amounts = common_element(self.operand, self.padding_value), self.operands[2:]
+        dims_of(self.padding_value, 0)
+        _require_entry_per_axis(self.operand, *amounts)
+        if all(map(is_constant, amounts)):
+            return tensor_type(padded_dims(self.operand, *map(ints_of, amounts)), element)
+        return tensor_type([None] * rank_of(self.operand), element)
+
+
+@define("mhlo.real_dynamic_slice", syntax=Keywords())
+class RealDynamicSliceOp(MhloOp):
+    operand = operand_def()
+    start_indices = operand_def()
+    limit_indices = operand_def()
+    strides = operand_def()
+    result = result_def()
+
+    def infer(self) -> Types:
+        bounds, rank = self.operands[1:], rank_of(self.operand)
+        _require_entry_per_axis(self.operand, *bounds)
+        if all(map(is_constant, bounds)):
+            return with_dims(self.operand, sliced_dims(self.operand, *map(ints_of, bounds)))
+        # JAX slices at a computed start by adding the sizes to it.
+        if (total := defined_by(self.limit_indices, AddOp)) and is_constant(self.strides):
+            for start, span in tuple(total.operands), reversed(total.operands):
+                if start is self.start_indices and is_constant(span):
+                    lists = [0] * rank, ints_of(span), ints_of(self.strides)
+                    return with_dims(self.operand, sliced_dims(self.operand, *lists))
+        return with_dims(self.operand, [None] * rank)
 
 
 @define("mhlo.dynamic_reshape", syntax=Keywords())

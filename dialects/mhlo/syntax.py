@@ -52,6 +52,17 @@ class OneType(Signature):
         return [*short] * (count + 1) if len(short) == 1 else None
 
 
+class _OperandTypes(Signature):
+    """For an op without results."""
+
+    def shorten(self, op: Operation) -> Sequence[Attribute] | None:
+        return op.operand_types
+
+    def expand(self, short: Sequence[Attribute], count: int) -> Sequence[Attribute] | None:
+        return short
+
+
+OPERAND_TYPES = _OperandTypes()
 FUNCTIONAL = Signature()
 ONE_TYPE = OneType()
 

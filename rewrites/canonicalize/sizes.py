@@ -1,11 +1,19 @@
 """Rules that use sizes once they are known."""
 
 from xdsl.dialects.builtin import i32
+from xdsl.dialects.func import FuncOp
 
 from ...dialects import mhlo
-from ...dialects.tensors import dims_of, shape_of
+from ...dialects.tensors import dims_of, element_of, is_static, rank_of, shape_of
+from ...dialects.values import constant_of, defined_by, ints_of, is_constant
+from .. import structured_ops
 from ..builder import Builder
+from ..custom_calls import expand_call
 from ..rules import Declined, Outcome, rule
+from .control_flow import hoist_invariant_state, take_known_branch
+
+_REVEAL_SIZES = [hoist_invariant_state, take_known_branch]
+"""Sizes often reach their users through these, so shape inference applies them too."""
 
 
 @rule(mhlo.GetDimensionSizeOp)
@@ -27,3 +35,76 @@ def make_reshape_static(op: mhlo.DynamicReshapeOp, b: Builder) -> Outcome:
 def make_broadcast_static(op: mhlo.DynamicBroadcastInDimOp, b: Builder) -> Outcome:
     """dynamic_broadcast_in_dim(x, s) = broadcast_in_dim(x), if s is known"""
     return b.broadcast(op.operand, shape_of(op.inferred_types()[0]), op.broadcast_dimensions)
+
+
+@rule(mhlo.DynamicIotaOp)
+def make_iota_static(op: mhlo.DynamicIotaOp, b: Builder) -> Outcome:
+    """dynamic_iota(s) = iota(), if s is known"""
+    return b.iota(shape_of(op.inferred_types()[0]), op.iota_dimension, element_of(op.result))
+
+
+@rule(mhlo.DynamicPadOp)
+def make_pad_static(op: mhlo.DynamicPadOp, b: Builder) -> Outcome:
+    """dynamic_pad(x, v, low, high, interior) = pad(x, v), if the amounts are known"""
+    return b.pad(op.operand, op.padding_value, *map(ints_of, op.operands[2:]))
+
+
+@rule(mhlo.RealDynamicSliceOp)
+def make_slice_static(op: mhlo.RealDynamicSliceOp, b: Builder) -> Outcome:
+    """real_dynamic_slice(x, start, limit, strides) = slice(x), if all three are known"""
+    op.infer()  # It rejects a stride of zero, as `range` would less politely.
+    return b.slice(op.operand, list(map(range, *map(ints_of, op.operands[1:]))))
+
+
+@rule(mhlo.RealDynamicSliceOp)
+def make_slice_sizes_static(op: mhlo.RealDynamicSliceOp, b: Builder) -> Outcome:
+    """real_dynamic_slice(x, start, start + s, 1) = dynamic_slice(x, start), if s is known"""
+    sizes = shape_of(op.inferred_types()[0])
+    if set(ints_of(op.strides)) - {1}:
+        return Declined("a stride is not 1")
+    starts = [b.reshape(b.slice_axis(op.start_indices, 0, i, i + 1), []) for i in range(len(sizes))]
+    return structured_ops.dynamic_slice(b, op.operand, starts, sizes)
+
+
+@rule(mhlo.SetDimensionSizeOp)
+def make_new_size_static(op: mhlo.SetDimensionSizeOp, b: Builder) -> Outcome:
+    """set_dimension_size(x, n) = x cut off at n or padded with zeros, if n is known"""
+    (size,), old, none = ints_of(op.size), shape_of(op.operand), [0] * rank_of(op.operand)
+    if size <= old[op.dimension]:
+        return b.slice_axis(op.operand, op.dimension, 0, size)
+    high = [size - n if axis == op.dimension else 0 for axis, n in enumerate(old)]
+    return b.pad(op.operand, 0, none, high)
+
+
+@rule(mhlo.GetDimensionSizeOp)
+def get_size_that_was_set(op: mhlo.GetDimensionSizeOp, b: Builder) -> Outcome:
+    """get_dimension_size(set_dimension_size(x, n, axis), axis) = n"""
+    setter = defined_by(op.operand, mhlo.SetDimensionSizeOp)
+    if setter is None or setter.dimension != op.dimension:
+        return Declined("nothing has just set the size of that axis")
+    return setter.size
+
+
+@rule(mhlo.CustomCallOp)
+def make_custom_call_static(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
+    """custom_call(x, sizes) = the ops that it stands for, if they tell more of its shapes"""
+    if not op.call_target_name.startswith("stablehlo.") and all(map(is_static, op.results)):
+        return Declined("its shapes are known")
+    return expand_call(op, b)
+
+
+@rule(mhlo.CustomCallOp)
+def settle_shape_assertion(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
+    """shape_assertion(true) = nothing
+
+    One that is sure to fail is reported now, before the ops after it trip over their sizes.
+    """
+    if op.call_target_name != "shape_assertion" or op.results or not op.operands:
+        return Declined("it is not a shape assertion")
+    if constant_of(op.operands[0]).all():
+        return []
+    if isinstance(op.parent_op(), FuncOp) and all(map(is_constant, op.operands)):
+        from ...runtime.targets import TARGETS
+
+        TARGETS[op.call_target_name](op, op.options, *map(constant_of, op.operands))
+    return Declined("it fails if it is reached")

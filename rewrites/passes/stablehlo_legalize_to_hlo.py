@@ -1,10 +1,12 @@
-"""Spell the module in MHLO."""
+"""Spell the module in MHLO, where the custom calls that encode its own ops become those ops."""
 
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.spelling import set_spelling
 from ..session import Session
+from ..spellings import decode_mhlo_only_op, respell
 
 
 def run(module: ModuleOp, session: Session) -> None:
+    respell(module, [decode_mhlo_only_op], session)
     set_spelling(module, stablehlo=False)

@@ -11,6 +11,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ...analysis.liveness import last_uses
+from ...dialects import mhlo
 from ...dialects.base import ConstantLike, Elementwise
 from ...dialects.elements import Array, dtype_of
 from ...dialects.errors import Error, op_error
@@ -19,6 +20,9 @@ from ...dialects.limits import MAX_NESTING
 from ...dialects.tensors import NotKnown, dims_agree, dims_if_ranked, element_of
 from ...dialects.values import returned_by
 from .table import MEANINGS
+
+_VECTORIZABLE = Elementwise, ConstantLike, mhlo.BitcastConvertOp
+"""From scalars to scalars, their meanings apply to whole arrays as well."""
 
 
 class CannotRun(Error):
@@ -62,7 +66,7 @@ class Frame:
         """Apply a region on scalars to each position of arrays that broadcast together."""
         shape = np.broadcast_shapes(*(x.shape for x in arguments))
         body = list(region.block.ops)[:-1]
-        if all(isinstance(op, Elementwise | ConstantLike) and _is_scalar(op) for op in body):
+        if all(isinstance(op, _VECTORIZABLE) and _is_scalar(op) for op in body):
             results = self._run(region.block, arguments, {}, check_shapes=False)
             return [np.broadcast_to(x, shape) for x in results]
         arrays = [np.broadcast_to(x, shape) for x in arguments]

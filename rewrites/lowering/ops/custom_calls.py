@@ -1,12 +1,14 @@
 """Lowering of custom calls and checks to library calls."""
 
-from xdsl.dialects.builtin import FloatAttr, IntegerAttr, StringAttr
-from xdsl.ir import SSAValue
+from typing import NoReturn
 
-from ....dialects import check, loop, mhlo
+from xdsl.dialects.builtin import FloatAttr, IntegerAttr, StringAttr
+from xdsl.ir import Operation, SSAValue
+
+from ....dialects import check, loop, mhlo, sdy
 from ....dialects.dense import Dense
 from ....dialects.errors import op_error
-from ....runtime.targets import TARGETS
+from ....runtime.targets import TARGETS, why_unknown
 from ..lowering import Lowering
 from ..tables import NESTS
 
@@ -14,16 +16,21 @@ from ..tables import NESTS
 @NESTS.row(mhlo.CustomCallOp)
 def custom_call(lowering: Lowering, op: mhlo.CustomCallOp) -> list[SSAValue]:
     if (target := op.call_target_name) not in TARGETS:
-        raise op_error(op, f"cannot be lowered: xhlo does not know the target @{target}")
+        raise op_error(op, f"cannot be lowered: {why_unknown(target)}")
     options = {
         key: attr
         for key, attr in op.options.items()
         if isinstance(attr, IntegerAttr | FloatAttr | StringAttr) and "." not in key
     }
-    inputs = list(map(lowering.buffer, op.inputs))
+    inputs = list(map(lowering.buffer, op.operands[: op.data_count]))
     outputs = list(map(lowering.allocate_like, op.results))
     lowering.insert(loop.LibraryOp.of(target, inputs, outputs, options))
     return outputs
+
+
+@NESTS.row(mhlo.CommunicationOp, sdy.ManualComputationOp)
+def communicate(lowering: Lowering, op: Operation) -> NoReturn:
+    raise op_error(op, f"cannot be lowered: {mhlo.CommunicationOp.WHY_NOT}")
 
 
 @NESTS.row(check.CheckOp)

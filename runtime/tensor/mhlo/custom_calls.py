@@ -1,23 +1,55 @@
-"""Meanings of custom calls and checks."""
+"""Meanings of custom calls, checks, and the ops that concern other devices."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
-from ....dialects import check, mhlo
+import numpy as np
+
+from ....dialects import check, mhlo, sdy
+from ....dialects.call_targets import equivalent_region
 from ....dialects.dense import Dense, to_array
 from ....dialects.elements import Array
 from ....dialects.errors import op_error
-from ...targets import TARGETS
+from ....dialects.tensors import is_tensor, with_dims
+from ...targets import TARGETS, why_unknown
 from ..interpreter import CannotRun, Frame
 from ..table import control, meaning
 
 
 @control(mhlo.CustomCallOp)
 def custom_call(op: mhlo.CustomCallOp, frame: Frame, *inputs: Any) -> Sequence[Any]:
-    if (target := TARGETS.get(op.call_target_name)) is None:
-        reason = f"cannot be run: xhlo does not know the target @{op.call_target_name}"
-        raise CannotRun(op_error(op, reason).message, op)
-    return target(op, op.options, *inputs)
+    inputs = inputs[: op.data_count]
+    if target := TARGETS.get(op.call_target_name):
+        return target(op, op.options, *inputs)
+    types = [
+        with_dims(value, x.shape) if is_tensor(value) else value.type
+        for value, x in zip(op.operands, inputs, strict=False)
+    ]
+    if body := equivalent_region(op, types, inputs.__getitem__):
+        return frame.run(body, *inputs)
+    raise CannotRun(op_error(op, f"cannot be run: {why_unknown(op.call_target_name)}").message, op)
+
+
+@meaning(mhlo.CommunicationOp)
+def communicate(op: mhlo.CommunicationOp, *_operands: Any) -> NoReturn:
+    raise CannotRun(op_error(op, f"cannot be run: {op.WHY_NOT}").message, op)
+
+
+@meaning(mhlo.ProcessIdOp)
+def process_id(op: mhlo.ProcessIdOp) -> Array:
+    return np.zeros((), np.uint32)
+
+
+@control(sdy.ManualComputationOp)
+def manual_computation(op: sdy.ManualComputationOp, frame: Frame, *tensors: Any) -> list[Any]:
+    if not op.is_unsplit:
+        raise CannotRun(op_error(op, f"cannot be run: {mhlo.CommunicationOp.WHY_NOT}").message, op)
+    return frame.run(op.body, *tensors)
+
+
+@meaning(sdy.ShardingGroupOp)
+def sharding_group(op: sdy.ShardingGroupOp, _x: Array) -> list[Array]:
+    return []
 
 
 @meaning(check.CheckOp)

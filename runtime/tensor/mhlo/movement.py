@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import i32
 from ....dialects import mhlo
 from ....dialects.elements import Array, dtype_of
 from ....dialects.permutation import Permutation
-from ....dialects.tensors import other_axes, shape_of
+from ....dialects.tensors import other_axes, require, shape_of, with_dims
 from ..table import meaning, result_dtype
 
 
@@ -70,9 +70,9 @@ def pad(op: mhlo.PadOp, x: Array, value: Array) -> Array:
     return padded(x, value, op.edge_padding_low, op.edge_padding_high, op.interior_padding)
 
 
-@meaning(mhlo.IotaOp)
-def iota(op: mhlo.IotaOp) -> Array:
-    shape, axis = shape_of(op.result), op.iota_dimension
+@meaning(mhlo.IotaOp, mhlo.DynamicIotaOp)
+def iota(op: mhlo.IotaOp | mhlo.DynamicIotaOp, sizes: Array | None = None) -> Array:
+    shape, axis = shape_of(op.result) if sizes is None else sizes.tolist(), op.iota_dimension
     return broadcast(np.arange(shape[axis]).astype(result_dtype(op)), [axis], shape)
 
 
@@ -83,9 +83,33 @@ def get_dimension_size(op: mhlo.GetDimensionSizeOp, x: Array) -> Array:
 
 @meaning(mhlo.DynamicReshapeOp)
 def dynamic_reshape(op: mhlo.DynamicReshapeOp, x: Array, shape: Array) -> Array:
+    require((shape >= 0).all(), "has negative sizes {}", shape.tolist())
     return x.reshape(shape.tolist())
 
 
 @meaning(mhlo.DynamicBroadcastInDimOp)
 def dynamic_broadcast_in_dim(op: mhlo.DynamicBroadcastInDimOp, x: Array, shape: Array) -> Array:
     return broadcast(x, op.broadcast_dimensions, shape.tolist())
+
+
+@meaning(mhlo.DynamicPadOp)
+def dynamic_pad(op: mhlo.DynamicPadOp, x: Array, value: Array, *amounts: Array) -> Array:
+    lists = [amount.tolist() for amount in amounts]
+    mhlo.padded_dims(with_dims(op.operand, x.shape), *lists)
+    return padded(x, value, *lists)
+
+
+@meaning(mhlo.RealDynamicSliceOp)
+def real_dynamic_slice(op: mhlo.RealDynamicSliceOp, x: Array, *bounds: Array) -> Array:
+    lists = [bound.tolist() for bound in bounds]
+    mhlo.sliced_dims(with_dims(op.operand, x.shape), *lists)
+    return x[tuple(map(slice, *lists))]
+
+
+@meaning(mhlo.SetDimensionSizeOp)
+def set_dimension_size(op: mhlo.SetDimensionSizeOp, x: Array, size: Array) -> Array:
+    """The specification leaves open what a longer axis holds: here, zeros."""
+    require(size >= 0, "has the negative size {}", int(size))
+    none = [0] * x.ndim
+    high = [int(size) - n if axis == op.dimension else 0 for axis, n in enumerate(x.shape)]
+    return padded(x, np.zeros((), x.dtype), none, high, none)

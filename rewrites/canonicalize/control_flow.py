@@ -1,0 +1,56 @@
+"""Rules for loops, branches and tuples."""
+
+from collections.abc import Sequence
+
+from xdsl.ir import Region, SSAValue
+
+from ...dialects import mhlo
+from ...dialects.values import constant_of, defined_by, returned_by
+from ..builder import Builder
+from ..control_flow import inline_region
+from ..rules import Declined, Outcome, rule
+
+
+@rule(mhlo.BranchOp)
+def take_known_branch(op: mhlo.BranchOp, b: Builder) -> Outcome:
+    """if(true, f, g) = f(), and case(i, branches) = branches[i](), if i is known"""
+    selector = constant_of(op.operands[0]).item() if len(op.regions) > 1 else 0
+    return inline_region(b, op.chosen(selector))
+
+
+@rule(mhlo.WhileOp)
+def hoist_invariant_state(op: mhlo.WhileOp, b: Builder) -> Outcome:
+    """while(x, c) = while(x), c, if the body passes c on unchanged"""
+    inits, arguments = op.operands, op.body.block.args
+    carried = zip(inits, arguments, returned_by(op.body), strict=True)
+    changing = [
+        i
+        for i, (init, old, new) in enumerate(carried)
+        if new not in (old, init) or init.type != old.type
+    ]
+    if len(changing) == len(inits):
+        return Declined("every value changes")
+
+    def with_invariants(values: Sequence[SSAValue]) -> list[SSAValue]:
+        changed = dict(zip(changing, values, strict=True))
+        return [changed.get(i, init) for i, init in enumerate(inits)]
+
+    def narrowed(region: Region, kept: Sequence[int]) -> Region:
+        def body(b: Builder, *state: SSAValue) -> list[SSAValue]:
+            results = inline_region(b, region, *with_invariants(state))
+            return [results[i] for i in kept]
+
+        return b.region([region.block.args[i].type for i in changing], body)
+
+    regions = [narrowed(op.cond, [0]), narrowed(op.body, changing)]
+    loop = b.insert(mhlo.WhileOp.make(*(inits[i] for i in changing), regions=regions))
+    loop.attributes = dict(op.attributes)
+    return with_invariants(loop.results)
+
+
+@rule(mhlo.GetTupleElementOp)
+def take_member_of_tuple(op: mhlo.GetTupleElementOp, b: Builder) -> Outcome:
+    """get_tuple_element(tuple(x, y), 0) = x"""
+    if (packed := defined_by(op.operand, mhlo.TupleOp)) is None:
+        return Declined("the operand is not made by mhlo.tuple")
+    return packed.operands[op.index]

@@ -1,0 +1,35 @@
+"""Rules that drop what only steers a compiler, or spreads a program over devices."""
+
+from ...dialects import mhlo, sdy
+from ...dialects.base import TensorOp
+from ...dialects.tensors import element_of
+from ..builder import Builder
+from ..control_flow import inline_region
+from ..custom_calls import expand_call
+from ..rules import Declined, Outcome, rule
+
+
+@rule(mhlo.OptimizationBarrierOp, mhlo.CopyOp, sdy.HintOp)
+def drop_hint(op: TensorOp, b: Builder) -> Outcome:
+    """optimization_barrier(x) = copy(x) = sharding_constraint(x) = x"""
+    return op.operands[: len(op.results)]
+
+
+@rule(mhlo.ProcessIdOp)
+def be_the_only_process(op: mhlo.ProcessIdOp, b: Builder) -> Outcome:
+    """partition_id() = replica_id() = 0"""
+    return b.constant(0, element_of(op.result))
+
+
+@rule(sdy.ManualComputationOp)
+def inline_manual_computation(op: sdy.ManualComputationOp, b: Builder) -> Outcome:
+    """manual_computation(x, body) = body(x), if nothing is split between devices"""
+    if not op.is_unsplit:
+        return Declined("each device has only a part")
+    return inline_region(b, op.body, *op.operands)
+
+
+@rule(mhlo.CustomCallOp)
+def expand_custom_call(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
+    """custom_call(x) = the ops that it stands for"""
+    return expand_call(op, b)

@@ -1,0 +1,45 @@
+"""Rules for the ops that MHLO has and StableHLO lacks, which travel as custom calls."""
+
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import DictionaryAttr, IntegerAttr, ModuleOp, i64
+
+from ..dialects import mhlo
+from ..dialects.call_targets import ENCODED_PROPERTIES
+from .builder import Builder
+from .custom_calls import expand_call
+from .driver import Driver
+from .rules import Declined, Outcome, Rule, rule
+from .session import Session
+
+
+@rule(mhlo.MhloOp)
+def encode_mhlo_only_op(op: mhlo.MhloOp, b: Builder) -> Outcome:
+    """mhlo.op(x) = custom_call @mhlo.op(x), if StableHLO has no such op"""
+    if not op.MHLO_ONLY or op.regions:
+        return Declined("StableHLO has the op, or a custom call cannot hold it")
+    if isinstance(op, mhlo.CopyOp):
+        return op.operand
+    call = mhlo.CustomCallOp.make(*op.operands, call_target_name=op.name, type=op.result_types)
+    values = ((field, getattr(op, name)) for name, field in op.PROPS.items())
+    properties = {field.key: field.codec.encode(x) for field, x in values if x is not None}
+    call.attributes = op.attributes | {
+        ENCODED_PROPERTIES: DictionaryAttr(properties),
+        "mhlo.version": IntegerAttr(1, i64),
+    }
+    return b.insert(call).results
+
+
+@rule(mhlo.CustomCallOp)
+def decode_mhlo_only_op(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
+    """custom_call @mhlo.op(x) = mhlo.op(x)"""
+    if not op.call_target_name.startswith("mhlo."):
+        return Declined("the target is not an MHLO op")
+    return expand_call(op, b)
+
+
+def respell(module: ModuleOp, rules: Sequence[Rule], session: Session) -> None:
+    """Apply the rules once to each op. A change of spelling leaves even dead ops in place."""
+    driver = Driver(rules, session)
+    for op in list(module.walk(region_first=True)):
+        driver.rewrite(op)

@@ -1,0 +1,81 @@
+"""Rules for tensors without elements. An op with an empty operand may still have a result."""
+
+from xdsl.ir import SSAValue
+
+from ..dialects import mhlo, tf
+from ..dialects.base import ConstantLike, TensorOp
+from ..dialects.elements import Kind
+from ..dialects.tensors import dims_if_ranked, element_kind, element_of, is_static, shape_of
+from ..dialects.values import is_pure
+from .builder import Builder
+from .rules import Declined, Outcome, rule
+
+
+def _is_empty(x: SSAValue) -> bool:
+    return 0 in (dims_if_ranked(x) or ())
+
+
+def could_be_constant(x: SSAValue) -> bool:
+    """Whether an empty constant could take the value's place."""
+    return _is_empty(x) and is_static(x) and element_kind(x) in Kind.ANY
+
+
+def _filled(b: Builder, result: SSAValue, scalar: SSAValue) -> SSAValue:
+    return b.broadcast(b.convert(scalar, element_of(result)), shape_of(result))
+
+
+@rule(TensorOp)
+def empty_result_is_constant(op: TensorOp, b: Builder) -> Outcome:
+    """op(x) = an empty constant, if its result has no elements"""
+    if not op.results or not all(map(could_be_constant, op.results)):
+        return Declined("a result is not empty")
+    if isinstance(op, ConstantLike | tf.TfOp) or not is_pure(op):
+        return Declined("the op is a constant, is TensorFlow's, or has effects")
+    return [b.full_like(result, 0) for result in op.results]
+
+
+@rule(mhlo.ProductOp)
+def empty_product_is_zero(op: mhlo.ProductOp, b: Builder) -> Outcome:
+    """dot(x, y) = convolution(x, y) = 0, if x or y is empty"""
+    if not any(map(_is_empty, op.operands[:2])) or element_kind(op.results[0]) not in Kind.ANY:
+        return Declined("neither operand is empty, or the result is not of plain numbers")
+    return b.constant(0, element_of(op.results[0]), shape_of(op.results[0]))
+
+
+@rule(mhlo.ReductionOp)
+def empty_reduction_is_init(op: mhlo.ReductionOp, b: Builder) -> Outcome:
+    """reduce(x, init) = reduce_window(x, init) = broadcast(init), if x is empty"""
+    if not _is_empty(op.inputs[0]):
+        return Declined("the inputs are not empty")
+    return [_filled(b, *pair) for pair in zip(op.results, op.init_values, strict=True)]
+
+
+@rule(mhlo.PadOp, mhlo.DynamicPadOp)
+def empty_pad_is_padding(op: mhlo.PadOp | mhlo.DynamicPadOp, b: Builder) -> Outcome:
+    """pad(x, v) = broadcast(v), if x is empty"""
+    if not _is_empty(op.operand):
+        return Declined("the operand is not empty")
+    return _filled(b, op.result, op.padding_value)
+
+
+@rule(mhlo.ConcatenateOp)
+def concatenate_without_empties(op: mhlo.ConcatenateOp, b: Builder) -> Outcome:
+    """concatenate(x, empty, y) = concatenate(x, y)"""
+    kept = [x for x in op.inputs if not (is_static(x) and shape_of(x)[op.dimension] == 0)]
+    if len(kept) in (0, len(op.inputs)):
+        return Declined("no operand is empty, or all are")
+    return b.concatenate(kept, op.dimension)
+
+
+@rule(mhlo.DynamicUpdateSliceOp)
+def empty_update_changes_nothing(op: mhlo.DynamicUpdateSliceOp, b: Builder) -> Outcome:
+    """dynamic_update_slice(x, empty) = x"""
+    return op.operand if _is_empty(op.update) else Declined("the update is not empty")
+
+
+@rule(mhlo.ScatterOp)
+def empty_scatter_changes_nothing(op: mhlo.ScatterOp, b: Builder) -> Outcome:
+    """scatter(x, indices, empty) = x"""
+    if not _is_empty(op.updates[0]):
+        return Declined("the updates are not empty")
+    return [b.convert(x, element_of(y)) for x, y in zip(op.inputs, op.results, strict=True)]

@@ -1,0 +1,49 @@
+"""LAPACK's factorisations, on stacks of matrices, with LAPACK's conventions for the results."""
+
+import math
+from bisect import bisect_left
+
+import numpy as np
+
+from ..dialects.elements import Array
+from .transforms import adjoint, cholesky
+
+_PANEL_COLUMNS = 32
+
+
+def potrf(a: Array, *, lower: bool) -> tuple[Array, Array]:
+    """The Cholesky factor in one triangle of `a`, and the order of the first bad minor or 0."""
+    if not lower:
+        factor, info = potrf(adjoint(a), lower=True)
+        return adjoint(factor), info
+    factor, info = cholesky(a, lower=True), np.zeros(a.shape[:-2], np.int32)
+    for at in map(tuple, np.argwhere(np.isnan(factor).any(axis=(-2, -1)))):
+        orders = range(a.shape[-1] + 1)
+        info[at] = bisect_left(
+            orders,
+            True,
+            key=lambda n, m=a[at]: bool(np.isnan(cholesky(m[:n, :n], lower=True)).any()),
+        )
+    return np.where(np.tri(a.shape[-1], dtype=bool), factor, a), info
+
+
+def getrf(a: Array) -> tuple[Array, Array, Array]:
+    """L and U in one matrix, the rows swapped in, and the first zero pivot; both count from 1."""
+    *batch, rows, columns = a.shape
+    lu = a.reshape(math.prod(batch), rows, columns).copy()
+    steps, each = min(rows, columns), np.arange(len(lu))
+    pivots, info = np.zeros((len(lu), steps), np.int32), np.zeros(len(lu), np.int32)
+    for first in range(0, steps, _PANEL_COLUMNS):
+        end = min(first + _PANEL_COLUMNS, steps)
+        for j in range(first, end):
+            column = lu[:, j:, j]
+            chosen = j + np.argmax(np.abs(column.real) + np.abs(column.imag), axis=1)
+            lu[:, j], lu[each, chosen] = lu[each, chosen], lu[:, j].copy()
+            pivots[:, j], is_zero = chosen + 1, lu[:, j, j] == 0
+            info[is_zero & (info == 0)] = j + 1
+            lu[:, j + 1 :, j] /= np.where(is_zero, 1, lu[:, j, j])[:, None]
+            lu[:, j + 1 :, j + 1 : end] -= lu[:, j + 1 :, j, None] * lu[:, None, j, j + 1 : end]
+        for j in range(first, end):
+            lu[:, j + 1 : end, end:] -= lu[:, j + 1 : end, j, None] * lu[:, None, j, end:]
+        lu[:, end:, end:] -= lu[:, end:, first:end] @ lu[:, first:end, end:]
+    return lu.reshape(a.shape), pivots.reshape(*batch, steps), info.reshape(batch)
