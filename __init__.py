@@ -8,16 +8,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .compiler.api import apply as apply
+    from .compiler.api import compare as compare
     from .compiler.api import compile as compile
+    from .compiler.api import list_rules as list_rules
     from .compiler.api import load as load
+    from .compiler.api import reduce as reduce
     from .compiler.program import Program as Program
     from .dialects.errors import Error as Error
     from .dialects.text.reader import parse as parse
     from .dialects.text.writer import to_text as to_text
     from .dialects.values import defined_by as defined_by
     from .rewrites.builder import Builder as Builder
+    from .rewrites.checking.checker import Miscompile as Miscompile
+    from .rewrites.cycles import DoesNotSettle as DoesNotSettle
     from .rewrites.rules import Declined as Declined
     from .rewrites.rules import Outcome as Outcome
+    from .rewrites.rules import Rule as Rule
     from .rewrites.rules import rule as rule
 
 __version__ = "0.1.0"
@@ -25,14 +31,20 @@ __version__ = "0.1.0"
 _HOMES = {
     "Builder": "rewrites.builder",
     "Declined": "rewrites.rules",
+    "DoesNotSettle": "rewrites.cycles",
     "Error": "dialects.errors",
+    "Miscompile": "rewrites.checking.checker",
     "Outcome": "rewrites.rules",
     "Program": "compiler.program",
+    "Rule": "rewrites.rules",
     "apply": "compiler.api",
+    "compare": "compiler.api",
     "compile": "compiler.api",
     "defined_by": "dialects.values",
+    "list_rules": "compiler.api",
     "load": "compiler.api",
     "parse": "dialects.text.reader",
+    "reduce": "compiler.api",
     "rule": "rewrites.rules",
     "to_text": "dialects.text.writer",
 }

@@ -1,0 +1,62 @@
+"""Times the `vector` and `native` engines beside XLA:CPU, on one core, and checks their answers."""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from timing import interleaved, machine, print_table, use_cores
+
+use_cores(1)
+
+import jax  # noqa: E402
+import numpy as np  # noqa: E402
+from workloads import WORKLOADS, Workload  # noqa: E402
+
+import xhlo  # noqa: E402
+
+
+def contenders_for(workload: Workload, engines: list[str]) -> dict[str, Callable[[], object]]:
+    generator = np.random.default_rng(0)
+    arguments = [generator.standard_normal(shape, np.float32) for shape in workload.shapes]
+    on_device = jax.device_put(arguments)
+    lowered = jax.jit(workload.function).lower(*on_device)
+    compiled, module = lowered.compile(), xhlo.parse(lowered.as_text())
+    expected = np.asarray(compiled(*on_device))
+    contenders: dict[str, Callable[[], object]] = {
+        "XLA": lambda: compiled(*on_device).block_until_ready()
+    }
+    for engine in engines:
+        program = xhlo.compile(module, engine=engine)
+        np.testing.assert_allclose(program(*arguments), expected, 1e-4, 1e-4 * expected.std())
+        contenders[engine] = partial(program, *arguments)
+    return contenders
+
+
+def rows(settings: argparse.Namespace) -> Iterator[list[object]]:
+    engines, ratios = settings.engines.split(","), list[list[float]]()
+    clock = time.process_time if settings.cpu_time else time.perf_counter
+    for workload in WORKLOADS:
+        if any(word in workload.name for word in settings.names or [""]):
+            seconds = interleaved(contenders_for(workload, engines), settings.rounds, clock)
+            ratios.append([seconds[engine] / seconds["XLA"] for engine in engines])
+            yield [workload.name, seconds["XLA"] * 1000, *ratios[-1]]
+    yield ["Geometric mean", "", *map(statistics.geometric_mean, zip(*ratios, strict=True))]
+    yield ["Worst", "", *map(max, zip(*ratios, strict=True))]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="run only the workloads that mention one of these")
+    parser.add_argument("--engines", default="vector,native")
+    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
+    settings = parser.parse_args()
+    print(f"{machine()}, jax {jax.__version__}, NumPy {np.__version__}\n")
+    titles = [f"{engine} / XLA" for engine in settings.engines.split(",")]
+    print_table(["Workload", "XLA, ms", *titles], rows(settings))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""What the benchmarks share: a fixed number of cores, interleaved timing, and tables."""
+
+import os
+import platform
+import re
+import statistics
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+_THREAD_SETTINGS = "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "XHLO_NUM_THREADS"
+_SHORTEST_SAMPLE = 0.02
+
+
+def use_cores(count: int) -> None:
+    """Call it before NumPy or JAX is imported: they size their thread pools once."""
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-count:])
+    os.environ.update(dict.fromkeys(_THREAD_SETTINGS, str(count)))
+    if count == 1:
+        os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false"
+
+
+def interleaved(
+    contenders: Mapping[str, Callable[[], object]],
+    rounds: int = 7,
+    clock: Callable[[], float] = time.perf_counter,
+) -> dict[str, float]:
+    """Each contender's median seconds a call. They take turns, so that drift favours none."""
+
+    def sample(run: Callable[[], object], calls: int) -> float:
+        start = clock()
+        for _ in range(calls):
+            run()
+        return (clock() - start) / calls
+
+    calls = {
+        name: max(1, round(_SHORTEST_SAMPLE / max(sample(run, 1), 1e-5)))
+        for name, run in contenders.items()
+    }
+    samples = [
+        {name: sample(run, calls[name]) for name, run in contenders.items()} for _ in range(rounds)
+    ]
+    return {name: statistics.median(times[name] for times in samples) for name in contenders}
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    processor = model[1] if model else platform.processor()
+    return f"{processor} ({platform.machine()}), Python {platform.python_version()}"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """In Markdown, a row at a time. Floats get two decimals."""
+
+    def print_row(cells: Sequence[object]) -> None:
+        first, *rest = (f"{x:.2f}" if isinstance(x, float) else str(x) for x in cells)
+        aligned = (x.rjust(len(title)) for x, title in zip(rest, header[1:], strict=True))
+        print(f"| {first:<44} | {' | '.join(aligned)} |", flush=True)
+
+    print_row(header)
+    print_row(["-" * 44, *("-" * (len(title) - 1) + ":" for title in header[1:])])
+    for row in rows:
+        print_row(row)
+    print()
