@@ -84,7 +84,7 @@ def _describe_passes() -> str:
     return "\n".join(lines)
 
 
-def _read_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[Pass]]:
+def read_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[Pass]]:
     parser, passes, rest = _parser(), list[Pass](), list[str]()
     if {"-h", "--help"} & set(arguments):
         parser.epilog = f"{_describe_passes()}\n\n{parser.epilog}"
@@ -117,7 +117,7 @@ def _describe_rules(files: Sequence[str]) -> str:
 
 
 def _optimize(arguments: list[str]) -> int:
-    settings, passes = _read_arguments(arguments)
+    settings, passes = read_arguments(arguments)
     if settings.list_rules:
         write_text(settings.output, _describe_rules(settings.load))
         return 0
