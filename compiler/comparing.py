@@ -21,7 +21,7 @@ from .program import Program
 from .specialize import isolate
 
 
-class _EngineRunner(Runner):
+class EngineRunner(Runner):
     """Runs as `xhlo.compile` would, without a step budget."""
 
     def __init__(self, runner: Runner, engine: str) -> None:
@@ -35,7 +35,7 @@ class _EngineRunner(Runner):
         return self.program.run(*arrays)
 
 
-def _runner_for(module: ModuleOp, entry: str | None) -> Runner:
+def runner_for(module: ModuleOp, entry: str | None) -> Runner:
     function = isolate(entry_function(module, entry))
     module, name = module_of(function), function.sym_name.data
     if not is_lowered(function):
@@ -53,14 +53,14 @@ def compare_programs(
     fast_math: bool,
 ) -> int:
     check_engine(engine)
-    a, b = _runner_for(first, entry), _runner_for(second, entry)
+    a, b = runner_for(first, entry), runner_for(second, entry)
     if inputs is not None or engine != "auto":
-        a, b = _EngineRunner(a, engine), _EngineRunner(b, engine)
+        a, b = EngineRunner(a, engine), EngineRunner(b, engine)
     comparison = Comparison(a, b, fast_math=fast_math)
     if inputs is None:
         verdict = comparison.on_samples(seed, has_size_limit=False)
     else:
-        assert isinstance(a, _EngineRunner)
+        assert isinstance(a, EngineRunner)
         a.program.run(*inputs)  # It says best what is wrong with them.
         types = zip(inputs, a.program.argument_types, strict=True)
         arrays = [np.asarray(x).astype(dtype_of(element_of(type))) for x, type in types]

@@ -9,10 +9,10 @@ from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 from xdsl.traits import IsolatedFromAbove
 
-from ..dialects.errors import Error, position_of, positions_in
+from ..dialects.errors import Error
 from ..dialects.tensors import NotKnown
 from .changes import Change, Picture
-from .rules import Declined, NamedPattern, crash_of, first_paragraph
+from .rules import Declined, NamedPattern, crash_of, first_paragraph, inherit_location
 
 
 class Edits(PatternRewriter):
@@ -65,9 +65,7 @@ class Pattern(NamedPattern):
         self.function(op, rewriter)
 
     def edit(self, op: Operation) -> Edits | Declined:
-        edits, parent, reason = Edits(op), op.parent_op(), "the pattern changed nothing"
-        if parent and not next(positions_in(op.location), None) and position_of(parent):
-            op.location = parent.location  # An erased op can no longer ask its parent.
+        edits, reason = Edits(op), "the pattern changed nothing"
         try:
             self.function(op, edits)
         except NotKnown as unknown:
@@ -78,9 +76,7 @@ class Pattern(NamedPattern):
             raise crash_of(self, failure, op) from failure
         if not edits.has_done_action:
             return Declined(reason)
-        for inner in (inner for new in edits.inserted for inner in new.walk()):
-            if not next(positions_in(inner.location), None):
-                inner.location = op.location
+        inherit_location(edits.inserted, op)
         return edits
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from xdsl.dialects.builtin import UnknownLoc
 from xdsl.ir import Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 from xdsl.utils.exceptions import VerifyException
@@ -72,6 +73,13 @@ def crash_of(rule: NamedPattern, failure: Exception, op: Operation) -> RuleFaile
     return RuleFailed(rule, f"raised {describe(failure)}", op, where_raised(failure))
 
 
+def inherit_location(new_ops: Iterable[Operation], origin: Operation) -> None:
+    """Ops that were cloned keep their own."""
+    for op in (inner for new in new_ops for inner in new.walk()):
+        if isinstance(op.location, UnknownLoc):
+            op.location = origin.location
+
+
 def describe(failure: BaseException) -> str:
     text = " ".join(str(failure).split())[:300]
     return f"{type(failure).__name__}: {text}" if text else type(failure).__name__
@@ -113,9 +121,7 @@ class Rule(NamedPattern):
             return outcome or Declined("the rule returned nothing")
         values = self._values_in(outcome, op)
         self._fit_types(op, values, builder.ops)
-        for new in builder.ops:
-            for inner in new.walk():
-                inner.location = op.location
+        inherit_location(builder.ops, op)
         return Rewrite(self, op, builder.ops, values)
 
     def _values_in(self, outcome: Any, op: Operation) -> list[SSAValue]:
