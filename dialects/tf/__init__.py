@@ -5,9 +5,21 @@ from xdsl.ir import Dialect
 from ..base import ops_in
 from .arrays import *
 from .base import *
+from .blocks import *
+from .convolutions import *
+from .einsum import *
 from .elementwise import *
+from .fourier import *
+from .images import *
+from .indexing import *
+from .joins import *
 from .matmul import *
+from .matrices import *
 from .nn import *
+from .pools import *
 from .reductions import *
+from .sizes import *
+from .slices import *
+from .windows import *
 
 DIALECT = Dialect("tf", ops_in(globals(), "tf"), [])

@@ -1,26 +1,43 @@
-"""TensorFlow ops that rearrange one array."""
+"""TensorFlow ops that rearrange, repeat or pad one array."""
 
 import math
 from collections.abc import Sequence
+from typing import ClassVar
 
-from xdsl.irdl import operand_def, result_def
+from xdsl.irdl import operand_def
 
-from ..base import Types, define
-from ..elements import Kind
+from ..base import define, member
 from ..permutation import Permutation
+from ..properties import INT_LIST, one_of, prop
 from ..tensors import (
+    Dim,
     Dims,
-    broadcast_dims,
-    common_element,
+    NotKnown,
+    common_dims,
+    dims_agree,
     dims_if_ranked,
     dims_of,
     is_static,
+    other_axes,
+    rank_of,
     require,
+    require_axes,
     size_of,
-    with_dims,
 )
 from ..values import ints_of, is_constant
-from .base import TfOp, wrap_axes
+from .base import (
+    MATRIX,
+    SCALAR_OR_VECTOR,
+    VECTOR,
+    ArrayOp,
+    dims_of_rank_at_least,
+    int_of,
+    pairs_of,
+    require_sizes,
+    wrap_axes,
+    wrap_axis,
+)
+from .sizes import known_ints, known_sizes
 
 
 def as_permutation(axes: Sequence[int]) -> Permutation:
@@ -29,74 +46,198 @@ def as_permutation(axes: Sequence[int]) -> Permutation:
     return perm
 
 
-@define("tf.Transpose")
-class TransposeOp(TfOp):
+class TransposeLike(ArrayOp):
+    INTEGERS: ClassVar = {"permutation": VECTOR}
+
     x = operand_def()
     permutation = operand_def()
-    result = result_def()
 
     @property
     def perm(self) -> Permutation:
         return as_permutation(ints_of(self.permutation))
 
-    def infer(self) -> Types:
-        common_element(self.permutation, accepts=Kind.INTEGER)
-        (rank,) = dims_of(self.permutation, 1)
-        if rank is None and dims_if_ranked(self.x) is None:
-            return self.x.type
-        dims = dims_of(self.x, rank)
-        known = is_constant(self.permutation)
-        return with_dims(self.x, self.perm.apply(dims) if known else [None] * len(dims))
+    def result_dims(self) -> Sequence[Dim]:
+        axes = known_ints(self.permutation)
+        dims = dims_of(self.x, None if axes is None else len(axes))
+        return self.perm.apply(dims) if is_constant(self.permutation) else [None] * len(dims)
 
 
-def reshaped_dims(requested: Sequence[int], count: int | None) -> Dims:
+@define("tf.Transpose")
+class TransposeOp(TransposeLike):
+    pass
+
+
+ConjugateTransposeOp = member(TransposeLike, "tf.ConjugateTranspose")
+
+
+def reshaped_dims(requested: Sequence[Dim], count: int | None) -> Dims:
     """The shape that Reshape gives `count` elements; one requested size may be -1."""
-    valid = requested.count(-1) <= 1 and min(requested, default=0) >= -1
+    given = [size for size in requested if size is not None]
+    valid = given.count(-1) <= 1 and min(given, default=0) >= -1
     require(valid, "shape {} may have one -1, and no other negative size", requested)
-    if count is None:
+    if count is None or len(given) < len(requested):
         return tuple(None if size == -1 else size for size in requested)
-    rest = math.prod(size for size in requested if size != -1)
-    dims = tuple(count // (rest or 1) if size == -1 else size for size in requested)
+    rest = math.prod(size for size in given if size != -1)
+    dims = tuple(count // (rest or 1) if size == -1 else size for size in given)
     require(math.prod(dims) == count, "cannot reshape {} elements to {}", count, requested)
     return dims
 
 
-@define("tf.BroadcastTo")
-class BroadcastToOp(TfOp):
-    input = operand_def()
-    shape = operand_def()
-    result = result_def()
-
-    def infer(self) -> Types:
-        common_element(self.shape, accepts=Kind.INTEGER)
-        (rank,) = dims_of(self.shape, 1)
-        if not is_constant(self.shape):
-            return with_dims(self.input, None if rank is None else [None] * rank)
-        shape = ints_of(self.shape)
-        require(min(shape, default=0) >= 0, "has negative sizes {}", shape)
-        known = [1 if size is None else size for size in dims_if_ranked(self.input) or ()]
-        require(
-            broadcast_dims(known, shape) == shape, "cannot broadcast {} to {}", self.input, shape
-        )
-        return with_dims(self.input, shape)
-
-
-@define("tf.Reshape")
-class ReshapeOp(TfOp):
+@define("tf.Reshape", integers={"shape": SCALAR_OR_VECTOR})
+class ReshapeOp(ArrayOp):
     tensor = operand_def()
     shape = operand_def()
-    result = result_def()
 
-    def infer(self) -> Types:
-        common_element(self.shape, accepts=Kind.INTEGER)
-        is_list = len(dims_if_ranked(self.shape) or ()) <= 1
-        require(is_list, "expects a vector of sizes, but got {}", self.shape)
+    def result_dims(self) -> Dims | None:
         count = size_of(self.tensor) if is_static(self.tensor) else None
-        if is_constant(self.shape):
-            return with_dims(self.tensor, reshaped_dims(ints_of(self.shape), count))
+        requested = known_ints(self.shape)
+        dims = None if requested is None else reshaped_dims(requested, count)
         if count is not None and self.results and is_static(self.result):
-            fits = count == size_of(self.result)
+            fits = is_constant(self.shape) or count == size_of(self.result)
             require(fits, "cannot reshape {} to {}", self.tensor, self.result)
-        return with_dims(
-            self.tensor, [None] * size_of(self.shape) if is_static(self.shape) else None
-        )
+        return dims
+
+
+@define("tf.ExpandDims", integers={"dim": SCALAR_OR_VECTOR})
+class ExpandDimsOp(ArrayOp):
+    input = operand_def()
+    dim = operand_def()
+
+    @property
+    def axis(self) -> int:
+        return wrap_axis(int_of(self.dim), rank_of(self.input) + 1)
+
+    def result_dims(self) -> Dims:
+        dims = dims_of(self.input)
+        if not is_constant(self.dim):
+            return (None,) * (len(dims) + 1)
+        return (*dims[: self.axis], 1, *dims[self.axis :])
+
+
+@define("tf.Squeeze")
+class SqueezeOp(ArrayOp):
+    input = operand_def()
+    squeeze_dims = prop(INT_LIST, ())
+
+    def kept_axes(self, dims: Dims) -> tuple[int, ...]:
+        if not self.squeeze_dims:
+            if None in dims:
+                raise NotKnown("which of the sizes {} are 1 is unknown", dims)
+            return tuple(axis for axis, size in enumerate(dims) if size != 1)
+        axes = wrap_axes(self.squeeze_dims, len(dims))
+        are_units = all(dims[axis] in (1, None) for axis in axes)
+        require(are_units, "cannot squeeze axes {} of shape {}", self.squeeze_dims, dims)
+        return other_axes(len(dims), axes)
+
+    def result_dims(self) -> Dims:
+        dims = dims_of(self.input)
+        return tuple(dims[axis] for axis in self.kept_axes(dims))
+
+
+@define("tf.BroadcastTo", integers={"shape": VECTOR})
+class BroadcastToOp(ArrayOp):
+    input = operand_def()
+    shape = operand_def()
+
+    def result_dims(self) -> Dims | None:
+        if (shape := known_sizes(self.shape)) is None:
+            return None
+        dims = [None if size == 1 else size for size in dims_if_ranked(self.input) or ()]
+        fits = dims_agree([None] * (len(shape) - len(dims)) + dims, shape)
+        require(fits, "cannot broadcast {} to {}", self.input, shape)
+        return shape
+
+
+@define("tf.Tile", integers={"multiples": VECTOR}, keeps_rank=True)
+class TileOp(ArrayOp):
+    input = operand_def()
+    multiples = operand_def()
+
+    def result_dims(self) -> list[Dim]:
+        multiples = known_ints(self.multiples)
+        if multiples is None:
+            return [None] * rank_of(self.input)
+        require_sizes(multiples, "multiples")
+        pairs = zip(dims_of(self.input, len(multiples)), multiples, strict=True)
+        return [None if size is None or times is None else size * times for size, times in pairs]
+
+
+@define("tf.ReverseV2", integers={"axis": VECTOR})
+class ReverseV2Op(ArrayOp):
+    tensor = operand_def()
+    axis = operand_def()
+
+    @property
+    def axes(self) -> tuple[int, ...]:
+        return wrap_axes(ints_of(self.axis), rank_of(self.tensor))
+
+    def result_dims(self) -> Dims:
+        dims = dims_of(self.tensor)
+        if is_constant(self.axis):
+            require_axes(self.axes, len(dims), "axes")
+        return dims
+
+
+@define("tf.Roll", integers={"shift": SCALAR_OR_VECTOR, "axis": SCALAR_OR_VECTOR})
+class RollOp(ArrayOp):
+    input = operand_def()
+    shift = operand_def()
+    axis = operand_def()
+
+    def result_dims(self) -> Dims:
+        common_dims(self.shift, self.axis)
+        dims = dims_of_rank_at_least(self.input, 1)
+        if is_constant(self.axis):
+            wrap_axes(ints_of(self.axis), len(dims))
+        return dims
+
+
+class PadLike(ArrayOp):
+    INTEGERS: ClassVar = {"paddings": MATRIX}
+    KEEPS_RANK: ClassVar = True
+
+    def padded_dims(self, dims: Dims, pairs: Sequence[Sequence[int]]) -> Dims:
+        require(len(pairs) == len(dims), "cannot pad shape {} by {}", dims, pairs)
+        is_valid = all(n >= 0 for pair in pairs for n in pair)
+        require(is_valid, "paddings {} must not be negative", pairs)
+        return tuple(None if n is None else n + sum(p) for n, p in zip(dims, pairs, strict=True))
+
+    def result_dims(self) -> Dims:
+        input, paddings, *fill = self.operands
+        for value in fill:
+            dims_of(value, 0)
+        rank, columns = dims_of(paddings, 2)
+        require(columns in (2, None), "expects a pair for each axis, but got {}", paddings)
+        return self.padded_dims(dims_of(input, rank), pairs_of(paddings))
+
+
+@define("tf.Pad")
+class PadOp(PadLike):
+    input = operand_def()
+    paddings = operand_def()
+
+
+@define("tf.PadV2")
+class PadV2Op(PadLike):
+    input = operand_def()
+    paddings = operand_def()
+    constant_values = operand_def()
+
+
+@define("tf.MirrorPad")
+class MirrorPadOp(PadLike):
+    input = operand_def()
+    paddings = operand_def()
+    mode = prop(one_of("REFLECT", "SYMMETRIC"))
+
+    @property
+    def skipped(self) -> int:
+        """How many elements at each edge have no mirror image."""
+        return int(self.mode == "REFLECT")
+
+    def padded_dims(self, dims: Dims, pairs: Sequence[Sequence[int]]) -> Dims:
+        padded = super().padded_dims(dims, pairs)
+        for size, pair in zip(dims, pairs, strict=True):
+            fits = size is None or max(pair) <= max(size - self.skipped, 0)
+            require(fits, "cannot mirror shape {} by {} in mode {}", dims, pairs, self.mode)
+        return padded

@@ -1,15 +1,79 @@
-"""The base of the TensorFlow ops, constants and identities."""
+"""The bases of the TensorFlow ops, constants and identities."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import ClassVar
 
+from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import operand_def, result_def
 
-from ..base import ConstantLike, IdentityLike, TensorOp, define
-from ..tensors import require
+from ..base import ConstantLike, IdentityLike, TensorOp, Types, define
+from ..elements import Kind
+from ..tensors import (
+    Dim,
+    NotKnown,
+    common_element,
+    dims_if_ranked,
+    element_kind,
+    require,
+    tensor_type,
+)
+from ..values import ints_of
+
+SCALAR, VECTOR, MATRIX, SCALAR_OR_VECTOR, ANY_RANK = (0,), (1,), (2,), (0, 1), ()
 
 
 class TfOp(TensorOp):
     pass
+
+
+class DataOp(TfOp):
+    """An op whose operands are data of one element type, or integers that say what to do."""
+
+    ACCEPTS: ClassVar[Kind | None] = None
+    INTEGERS: ClassVar[Mapping[str, tuple[int, ...]]] = {}
+    """The operands that hold axes, sizes or indices, and the ranks that each may have."""
+
+    def data_element(self) -> Attribute:
+        """Check the operands, and give the element type of the data."""
+        for name, ranks in self.INTEGERS.items():
+            value = getattr(self, name)
+            is_integer = element_kind(value) in Kind.INTEGER
+            require(is_integer, "expects integers for '{}', but got {}", name, value)
+            dims, wanted = dims_if_ranked(value), " or ".join(map(str, ranks))
+            fits = dims is None or not ranks or len(dims) in ranks
+            require(fits, "expects rank {} for '{}', but got {}", wanted, name, value)
+        data = list(self.operands)
+        for name in self.INTEGERS:
+            data.remove(getattr(self, name))
+        require(self.operands and (data or self.INTEGERS), "expects at least one operand")
+        return common_element(*(data or self.operands[:1]), accepts=self.ACCEPTS)
+
+    def declared_among(self, accepts: Kind, default: Attribute, index: int = 0) -> Attribute:
+        """The element type of a result, where an attribute such as `out_type` chose it."""
+        return common_element(self.results[index], accepts=accepts) if self.results else default
+
+
+class ArrayOp(DataOp):
+    """An op of one result, whose element type is checked even where its shape is not known."""
+
+    KEEPS_RANK: ClassVar[bool] = False
+    """Whether the result has the rank of the first operand."""
+
+    result = result_def()
+
+    def result_element(self, element: Attribute) -> Attribute:
+        return element
+
+    def result_dims(self) -> Iterable[Dim] | None:
+        return dims_if_ranked(self.operands[0])
+
+    def infer(self) -> Types:
+        element = self.result_element(self.data_element())
+        try:
+            return tensor_type(self.result_dims(), element)
+        except NotKnown:
+            dims = dims_if_ranked(self.operands[0]) if self.KEEPS_RANK else None
+            return tensor_type(dims and [None] * len(dims), element)
 
 
 def wrap_axes(axes: Iterable[int], rank: int) -> tuple[int, ...]:
@@ -20,6 +84,43 @@ def wrap_axes(axes: Iterable[int], rank: int) -> tuple[int, ...]:
     return tuple(axis % rank for axis in axes)
 
 
+def wrap_axis(axis: int, rank: int) -> int:
+    require(-rank <= axis < rank, "axis {} must be in the range [{}, {})", axis, -rank, rank)
+    return axis % rank
+
+
+def int_of(value: SSAValue) -> int:
+    """A constant that holds one integer."""
+    ints = ints_of(value)
+    require(len(ints) == 1, "expects one integer, but got {}", ints)
+    return ints[0]
+
+
+def pairs_of(value: SSAValue) -> list[tuple[int, int]]:
+    """A constant matrix of two columns, such as paddings."""
+    ints = ints_of(value)
+    return list(zip(ints[::2], ints[1::2], strict=True))
+
+
+def require_sizes(sizes: Iterable[Dim], what: str) -> None:
+    sizes = tuple(sizes)
+    require(all(n is None or n >= 0 for n in sizes), "{} {} must not be negative", what, sizes)
+
+
+def all_known(sizes: Iterable[Dim]) -> tuple[int, ...]:
+    sizes = tuple(sizes)
+    if None in sizes:
+        raise NotKnown("some of the sizes {} are unknown", sizes)
+    return tuple(size or 0 for size in sizes)
+
+
+def dims_of_rank_at_least(value: SSAValue, rank: int) -> tuple[Dim, ...]:
+    if (dims := dims_if_ranked(value)) is None:
+        raise NotKnown("the rank of {} is unknown", value)
+    require(len(dims) >= rank, "expects a tensor of rank {} or more, but got {}", rank, value)
+    return dims
+
+
 @define("tf.Const", result_name="cst")
 class ConstOp(TfOp, ConstantLike):
     pass
@@ -27,5 +128,11 @@ class ConstOp(TfOp, ConstantLike):
 
 @define("tf.Identity")
 class IdentityOp(TfOp, IdentityLike):
+    input = operand_def()
+    result = result_def()
+
+
+@define("tf.StopGradient")
+class StopGradientOp(TfOp, IdentityLike):
     input = operand_def()
     result = result_def()

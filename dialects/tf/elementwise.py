@@ -1,56 +1,293 @@
-"""Elementwise TensorFlow ops. Those with two operands broadcast them as NumPy does."""
+"""Elementwise TensorFlow ops. Those with several operands broadcast them as NumPy does."""
 
+from functools import reduce
 from typing import ClassVar
 
+from ml_dtypes import finfo
+from xdsl.dialects.builtin import ComplexType, f32, f64, i1
 from xdsl.ir import Attribute
-from xdsl.irdl import operand_def, result_def
+from xdsl.irdl import operand_def, var_operand_def
+from xdsl.utils.exceptions import VerifyException
 
-from ..base import Elementwise, Types, member
-from ..elements import Kind
-from ..tensors import broadcast_dims, common_element, dims_if_ranked, tensor_type, with_element
-from .base import TfOp
+from ..base import Elementwise, define, member
+from ..elements import Kind, dtype_of, kind_of, real_type
+from ..properties import BOOL, FLOAT, prop
+from ..tensors import (
+    Dims,
+    broadcast_dims,
+    common_dims,
+    common_element,
+    dims_agree,
+    dims_if_ranked,
+    dims_of,
+    element_kind,
+    element_of,
+    merge_dims,
+    require,
+    shape_of,
+)
+from .base import ArrayOp
 
 
-class ElementwiseOp(TfOp, Elementwise):
-    ACCEPTS: ClassVar[Kind] = Kind.NUMBER
+class ElementwiseOp(ArrayOp, Elementwise):
+    ACCEPTS: ClassVar = Kind.NUMBER
 
-    result = result_def()
-
-    def result_element(self, element: Attribute) -> Attribute:
-        return element
+    def result_dims(self) -> Dims | None:
+        return reduce(broadcast_dims, map(dims_of, self.operands))
 
 
 class UnaryOp(ElementwiseOp):
     x = operand_def()
-
-    def infer(self) -> Types:
-        element = common_element(self.x, accepts=self.ACCEPTS)
-        return with_element(self.x, self.result_element(element))
 
 
 class BinaryOp(ElementwiseOp):
     x = operand_def()
     y = operand_def()
 
-    def infer(self) -> Types:
-        element = common_element(self.x, self.y, accepts=self.ACCEPTS)
-        x, y = dims_if_ranked(self.x), dims_if_ranked(self.y)
-        dims = None if x is None or y is None else broadcast_dims(x, y)
-        return tensor_type(dims, self.result_element(element))
 
-
-AbsOp = member(UnaryOp, "tf.Abs", accepts=Kind.SIGNED | Kind.FLOAT)
+AbsOp = member(UnaryOp, "tf.Abs", accepts=Kind.REAL)
+AcosOp = member(UnaryOp, "tf.Acos", accepts=Kind.INEXACT)
+AcoshOp = member(UnaryOp, "tf.Acosh", accepts=Kind.INEXACT)
+AsinOp = member(UnaryOp, "tf.Asin", accepts=Kind.INEXACT)
+AsinhOp = member(UnaryOp, "tf.Asinh", accepts=Kind.INEXACT)
+AtanOp = member(UnaryOp, "tf.Atan", accepts=Kind.INEXACT)
+AtanhOp = member(UnaryOp, "tf.Atanh", accepts=Kind.INEXACT)
 CeilOp = member(UnaryOp, "tf.Ceil", accepts=Kind.FLOAT)
+ConjOp = member(UnaryOp, "tf.Conj", accepts=Kind.COMPLEX)
+CosOp = member(UnaryOp, "tf.Cos", accepts=Kind.INEXACT)
+CoshOp = member(UnaryOp, "tf.Cosh", accepts=Kind.INEXACT)
+DigammaOp = member(UnaryOp, "tf.Digamma", accepts=Kind.FLOAT)
+EluOp = member(UnaryOp, "tf.Elu", accepts=Kind.FLOAT)
+ErfOp = member(UnaryOp, "tf.Erf", accepts=Kind.FLOAT)
+ErfcOp = member(UnaryOp, "tf.Erfc", accepts=Kind.FLOAT)
 ExpOp = member(UnaryOp, "tf.Exp", accepts=Kind.INEXACT)
+Expm1Op = member(UnaryOp, "tf.Expm1", accepts=Kind.INEXACT)
+FloorOp = member(UnaryOp, "tf.Floor", accepts=Kind.FLOAT)
+InvOp = member(UnaryOp, "tf.Inv")
+InvertOp = member(UnaryOp, "tf.Invert", accepts=Kind.INTEGER)
+LgammaOp = member(UnaryOp, "tf.Lgamma", accepts=Kind.FLOAT)
 LogOp = member(UnaryOp, "tf.Log", accepts=Kind.INEXACT)
+Log1pOp = member(UnaryOp, "tf.Log1p", accepts=Kind.INEXACT)
 LogicalNotOp = member(UnaryOp, "tf.LogicalNot", accepts=Kind.BOOL)
 NegOp = member(UnaryOp, "tf.Neg", accepts=Kind.SIGNED | Kind.INEXACT)
+OnesLikeOp = member(UnaryOp, "tf.OnesLike", accepts=Kind.ANY)
+ReciprocalOp = member(UnaryOp, "tf.Reciprocal")
 ReluOp = member(UnaryOp, "tf.Relu", accepts=Kind.REAL)
+Relu6Op = member(UnaryOp, "tf.Relu6", accepts=Kind.REAL)
+RintOp = member(UnaryOp, "tf.Rint", accepts=Kind.FLOAT)
+RoundOp = member(UnaryOp, "tf.Round", accepts=Kind.REAL)
 RsqrtOp = member(UnaryOp, "tf.Rsqrt", accepts=Kind.INEXACT)
+SeluOp = member(UnaryOp, "tf.Selu", accepts=Kind.FLOAT)
+SigmoidOp = member(UnaryOp, "tf.Sigmoid", accepts=Kind.INEXACT)
+SignOp = member(UnaryOp, "tf.Sign", accepts=Kind.SIGNED | Kind.INEXACT)
 SinOp = member(UnaryOp, "tf.Sin", accepts=Kind.INEXACT)
+SinhOp = member(UnaryOp, "tf.Sinh", accepts=Kind.INEXACT)
+SoftplusOp = member(UnaryOp, "tf.Softplus", accepts=Kind.FLOAT)
+SoftsignOp = member(UnaryOp, "tf.Softsign", accepts=Kind.FLOAT)
 SqrtOp = member(UnaryOp, "tf.Sqrt", accepts=Kind.INEXACT)
+SquareOp = member(UnaryOp, "tf.Square")
+TanOp = member(UnaryOp, "tf.Tan", accepts=Kind.INEXACT)
+TanhOp = member(UnaryOp, "tf.Tanh", accepts=Kind.INEXACT)
 
+SELU_ALPHA, SELU_SCALE = 1.6732632423543772, 1.0507009873554805
+
+AddOp = member(BinaryOp, "tf.Add", accepts=Kind.NUMBER | Kind.OTHER)  # It also joins strings.
 AddV2Op = member(BinaryOp, "tf.AddV2")
+Atan2Op = member(BinaryOp, "tf.Atan2", accepts=Kind.FLOAT)
+BitwiseAndOp = member(BinaryOp, "tf.BitwiseAnd", accepts=Kind.INTEGER)
+BitwiseOrOp = member(BinaryOp, "tf.BitwiseOr", accepts=Kind.INTEGER)
+BitwiseXorOp = member(BinaryOp, "tf.BitwiseXor", accepts=Kind.INTEGER)
+DivOp = member(BinaryOp, "tf.Div")
+DivNoNanOp = member(BinaryOp, "tf.DivNoNan", accepts=Kind.INEXACT)
+FloorDivOp = member(BinaryOp, "tf.FloorDiv", accepts=Kind.REAL)
+FloorModOp = member(BinaryOp, "tf.FloorMod", accepts=Kind.REAL)
+LeftShiftOp = member(BinaryOp, "tf.LeftShift", accepts=Kind.INTEGER)
+LogicalAndOp = member(BinaryOp, "tf.LogicalAnd", accepts=Kind.BOOL)
+LogicalOrOp = member(BinaryOp, "tf.LogicalOr", accepts=Kind.BOOL)
+MaximumOp = member(BinaryOp, "tf.Maximum", accepts=Kind.REAL)
+MinimumOp = member(BinaryOp, "tf.Minimum", accepts=Kind.REAL)
+ModOp = member(BinaryOp, "tf.Mod", accepts=Kind.REAL)
 MulOp = member(BinaryOp, "tf.Mul")
+MulNoNanOp = member(BinaryOp, "tf.MulNoNan", accepts=Kind.INEXACT)
+PowOp = member(BinaryOp, "tf.Pow")
 RealDivOp = member(BinaryOp, "tf.RealDiv")
+RightShiftOp = member(BinaryOp, "tf.RightShift", accepts=Kind.INTEGER)
+SquaredDifferenceOp = member(BinaryOp, "tf.SquaredDifference")
 SubOp = member(BinaryOp, "tf.Sub")
+TruncateDivOp = member(BinaryOp, "tf.TruncateDiv", accepts=Kind.REAL)
+TruncateModOp = member(BinaryOp, "tf.TruncateMod", accepts=Kind.REAL)
+XdivyOp = member(BinaryOp, "tf.Xdivy", accepts=Kind.INEXACT)
+Xlog1pyOp = member(BinaryOp, "tf.Xlog1py", accepts=Kind.INEXACT)
+XlogyOp = member(BinaryOp, "tf.Xlogy", accepts=Kind.INEXACT)
+
+# These take the incoming gradient, and then the operand (for Elu and Selu, the result).
+EluGradOp = member(BinaryOp, "tf.EluGrad", accepts=Kind.FLOAT)
+Relu6GradOp = member(BinaryOp, "tf.Relu6Grad", accepts=Kind.REAL)
+ReluGradOp = member(BinaryOp, "tf.ReluGrad", accepts=Kind.REAL)
+SeluGradOp = member(BinaryOp, "tf.SeluGrad", accepts=Kind.FLOAT)
+SoftplusGradOp = member(BinaryOp, "tf.SoftplusGrad", accepts=Kind.FLOAT)
+SoftsignGradOp = member(BinaryOp, "tf.SoftsignGrad", accepts=Kind.FLOAT)
+# These take the result, and then the incoming gradient.
+ReciprocalGradOp = member(BinaryOp, "tf.ReciprocalGrad", accepts=Kind.INEXACT)
+RsqrtGradOp = member(BinaryOp, "tf.RsqrtGrad", accepts=Kind.INEXACT)
+SigmoidGradOp = member(BinaryOp, "tf.SigmoidGrad", accepts=Kind.INEXACT)
+SqrtGradOp = member(BinaryOp, "tf.SqrtGrad", accepts=Kind.INEXACT)
+TanhGradOp = member(BinaryOp, "tf.TanhGrad", accepts=Kind.INEXACT)
+
+
+@define("tf.LeakyRelu", accepts=Kind.FLOAT)
+class LeakyReluOp(UnaryOp):
+    alpha = prop(FLOAT, 0.2)
+
+
+@define("tf.LeakyReluGrad", accepts=Kind.FLOAT)
+class LeakyReluGradOp(BinaryOp):
+    alpha = prop(FLOAT, 0.2)
+
+
+@define("tf.Cast", accepts=None)
+class CastOp(UnaryOp):
+    Truncate = prop(BOOL, False)
+
+    @property
+    def truncated_bits(self) -> int:
+        """How many low bits of the significand are cleared, so that nothing is left to round."""
+        source, target = (element_of(x) for x in (self.x, self.result))
+        if not self.Truncate or kind_of(source) | kind_of(target) not in Kind.INEXACT:
+            return 0
+        had, has = (finfo(dtype_of(real_type(x))).nmant for x in (source, target))
+        return max(had - has, 0)
+
+    def result_element(self, element: Attribute) -> Attribute:
+        return self.declared_element(element)
+
+
+class _ComplexToReal(UnaryOp):
+    ACCEPTS: ClassVar = Kind.COMPLEX
+
+    def result_element(self, element: Attribute) -> Attribute:
+        return real_type(element)
+
+
+AngleOp = member(_ComplexToReal, "tf.Angle")
+ComplexAbsOp = member(_ComplexToReal, "tf.ComplexAbs")
+ImagOp = member(_ComplexToReal, "tf.Imag")
+RealOp = member(_ComplexToReal, "tf.Real")
+
+
+@define("tf.Complex")
+class ComplexOp(BinaryOp):
+    def result_element(self, element: Attribute) -> Attribute:
+        require(element in (f32, f64), "expects f32 or f64 parts, but got {}", self.x)
+        return ComplexType(element)  # pyright: ignore[reportArgumentType]
+
+
+class _Classification(UnaryOp):
+    ACCEPTS: ClassVar = Kind.FLOAT
+
+    def result_element(self, element: Attribute) -> Attribute:
+        return i1
+
+
+IsFiniteOp = member(_Classification, "tf.IsFinite")
+IsInfOp = member(_Classification, "tf.IsInf")
+IsNanOp = member(_Classification, "tf.IsNan")
+
+
+class ComparisonOp(BinaryOp):
+    ACCEPTS: ClassVar = Kind.REAL
+
+    def result_element(self, element: Attribute) -> Attribute:
+        return i1
+
+
+class EqualityOp(ComparisonOp):
+    ACCEPTS: ClassVar = None
+
+    incompatible_shape_error = prop(BOOL, True)
+
+    @property
+    def may_mismatch(self) -> bool:
+        return not self.incompatible_shape_error and () not in map(dims_if_ranked, self.operands)
+
+    def is_mismatch(self, x: Dims, y: Dims) -> bool:
+        """Whether the shapes alone settle the answer, which is then one scalar."""
+        if self.incompatible_shape_error:
+            return False
+        try:
+            broadcast_dims(x, y)
+        except VerifyException:
+            return True
+        return False
+
+    def result_dims(self) -> Dims | None:
+        if self.may_mismatch and self.is_mismatch(*map(shape_of, self.operands)):
+            return ()
+        return super().result_dims()
+
+
+EqualOp = member(EqualityOp, "tf.Equal")
+NotEqualOp = member(EqualityOp, "tf.NotEqual")
+GreaterOp = member(ComparisonOp, "tf.Greater")
+GreaterEqualOp = member(ComparisonOp, "tf.GreaterEqual")
+LessOp = member(ComparisonOp, "tf.Less")
+LessEqualOp = member(ComparisonOp, "tf.LessEqual")
+
+
+class _AlsoOnLists(ElementwiseOp):
+    """The gradients of loops apply these to tensor lists, whose types may differ in detail."""
+
+    def data_element(self) -> Attribute:
+        if self.operands and all(element_kind(x) is Kind.OTHER for x in self.operands):
+            return self.declared_element(element_of(self.operands[0]))
+        return super().data_element()
+
+
+@define("tf.ZerosLike", accepts=Kind.ANY)
+class ZerosLikeOp(_AlsoOnLists):
+    x = operand_def()
+
+
+@define("tf.AddN")
+class AddNOp(_AlsoOnLists):
+    inputs = var_operand_def()
+
+    def result_dims(self) -> Dims | None:
+        return common_dims(*self.inputs)
+
+
+@define("tf.ClipByValue", accepts=Kind.REAL)
+class ClipByValueOp(ElementwiseOp):
+    x = operand_def()
+    clip_value_min = operand_def()
+    clip_value_max = operand_def()
+
+
+class SelectLike(ArrayOp):
+    condition = operand_def()
+    then_value = operand_def()
+    else_value = operand_def()
+
+    def data_element(self) -> Attribute:
+        common_element(self.condition, accepts=Kind.BOOL)
+        return common_element(self.then_value, self.else_value)
+
+
+@define("tf.SelectV2")
+class SelectV2Op(SelectLike, ElementwiseOp):
+    pass
+
+
+@define("tf.Select")
+class SelectOp(SelectLike):
+    """The condition is a scalar, has the shape of the choices, or runs along their first axis."""
+
+    def result_dims(self) -> Dims | None:
+        dims = common_dims(self.then_value, self.else_value)
+        given = dims_if_ranked(self.condition)
+        if dims is None or not given:
+            return dims
+        covered = dims[:1] if len(given) == 1 else dims
+        fits = dims_agree(given, covered)
+        require(fits, "cannot select from {} by {}", self.then_value, self.condition)
+        return merge_dims(given, covered) + dims[len(given) :]

@@ -66,6 +66,16 @@ class BatchMatMulLike(TfOp):
         return tensor_type(dims, self.result_element())
 
 
+@define("tf.BatchMatMul")
+class BatchMatMulOp(BatchMatMulLike):
+    """Its batch axes do not broadcast."""
+
+    def infer(self) -> Types:
+        x, y = (dims and dims[:-2] for dims in map(dims_if_ranked, self.operands))
+        require(dims_agree(x, y), "expects equal batch sizes, but got {}", self.operands)
+        return super().infer()
+
+
 @define("tf.BatchMatMulV2")
 class BatchMatMulV2Op(BatchMatMulLike):
     pass

@@ -1,46 +1,198 @@
-"""TensorFlow's neural-network layers."""
+"""TensorFlow's biases, softmaxes and batch normalization."""
 
-from xdsl.irdl import operand_def, result_def
+from typing import ClassVar
 
-from ..base import Types, define
+from xdsl.ir import Attribute, SSAValue
+from xdsl.irdl import operand_def, result_def, var_result_def
+
+from ..base import Types, define, member
 from ..elements import Kind
-from ..properties import one_of, prop
-from ..tensors import common_element, dims_agree, dims_if_ranked, dims_of, require, with_dims
-from .base import TfOp
+from ..properties import BOOL, FLOAT, one_of, prop
+from ..tensors import (
+    Dim,
+    Dims,
+    broadcast_dims,
+    common_dims,
+    common_element,
+    dims_agree,
+    dims_if_ranked,
+    dims_of,
+    is_static,
+    merge_dims,
+    require,
+    shape_of,
+    tensor_type,
+)
+from .base import VECTOR, ArrayOp, DataOp, dims_of_rank_at_least
 
 DATA_FORMAT = one_of("NHWC", "NCHW")
 
 
-@define("tf.BiasAdd")
-class BiasAddOp(TfOp):
-    value = operand_def()
-    bias = operand_def()
-    result = result_def()
+class _Biased(ArrayOp):
+    ACCEPTS: ClassVar = Kind.NUMBER
+
     data_format = prop(DATA_FORMAT, "NHWC")
 
     def channel_axis(self, rank: int) -> int:
         return 1 if self.data_format == "NCHW" else rank - 1
 
-    def infer(self) -> Types:
-        common_element(self.value, self.bias, accepts=Kind.NUMBER)
+
+class BiasAddLike(_Biased):
+    value = operand_def()
+    bias = operand_def()
+
+    def result_dims(self) -> list[Dim]:
         (channels,) = dims_of(self.bias, 1)
-        if dims_if_ranked(self.value) is None:
-            return self.value.type
-        dims = list(dims_of(self.value))
-        require(len(dims) >= 2, "expects a value of rank 2 or more, but got {}", self.value)
+        dims = list(dims_of_rank_at_least(self.value, 2))
         axis = self.channel_axis(len(dims))
         fits = dims_agree([dims[axis]], [channels])
         require(fits, "cannot add {} along axis {} of {}", self.bias, axis, self.value)
         dims[axis] = dims[axis] if channels is None else channels
-        return with_dims(self.value, dims)
+        return dims
 
 
-@define("tf.Softmax")
-class SoftmaxOp(TfOp):
+@define("tf.BiasAdd")
+class BiasAddOp(BiasAddLike):
+    pass
+
+
+BiasAddV1Op = member(BiasAddLike, "tf.BiasAddV1")
+
+
+@define("tf.BiasAddGrad")
+class BiasAddGradOp(_Biased):
+    out_backprop = operand_def()
+
+    def result_dims(self) -> Dims:
+        if dims_if_ranked(self.out_backprop) is None:
+            return (None,)
+        dims = dims_of_rank_at_least(self.out_backprop, 2)
+        return (dims[self.channel_axis(len(dims))],)
+
+
+class SoftmaxLike(ArrayOp):
+    ACCEPTS: ClassVar = Kind.FLOAT
+
     logits = operand_def()
-    result = result_def()
+
+    def result_dims(self) -> Dims:
+        return dims_of_rank_at_least(self.logits, 1)
+
+
+LogSoftmaxOp = member(SoftmaxLike, "tf.LogSoftmax")
+SoftmaxOp = member(SoftmaxLike, "tf.Softmax")
+
+
+class _CrossEntropy(DataOp):
+    ACCEPTS: ClassVar = Kind.FLOAT
+
+    features = operand_def()
+    labels = operand_def()
+    loss = result_def()
+    backprop = result_def()
+
+    def batch_and_classes(self) -> Dims:
+        raise NotImplementedError
 
     def infer(self) -> Types:
-        common_element(self.logits, accepts=Kind.FLOAT)
-        require(dims_if_ranked(self.logits) != (), "expects an axis, but got {}", self.logits)
-        return self.logits.type
+        element, dims = self.data_element(), self.batch_and_classes()
+        return [tensor_type(dims[:1], element), tensor_type(dims, element)]
+
+
+@define("tf.SoftmaxCrossEntropyWithLogits")
+class SoftmaxCrossEntropyWithLogitsOp(_CrossEntropy):
+    def batch_and_classes(self) -> Dims:
+        shapes = [(None, None) if (d := dims_if_ranked(x)) is None else d for x in self.operands]
+        dims = broadcast_dims(*shapes)
+        require(len(dims) == 2, "expects {} to broadcast to a matrix", self.operands)
+        return dims
+
+
+@define("tf.SparseSoftmaxCrossEntropyWithLogits", integers={"labels": VECTOR})
+class SparseSoftmaxCrossEntropyWithLogitsOp(_CrossEntropy):
+    def batch_and_classes(self) -> Dims:
+        dims, labels = dims_of(self.features, 2), dims_of(self.labels, 1)
+        require(dims_agree(dims[:1], labels), "expects {} labels, not {}", dims[0], self.labels)
+        return merge_dims(dims[:1], labels) + dims[1:]
+
+
+class _BatchNorm(DataOp):
+    RESULT_COUNT: ClassVar[int] = 5
+
+    outputs = var_result_def()
+    epsilon = prop(FLOAT, 1e-4)
+    data_format = prop(one_of("NHWC", "NCHW", "NDHWC", "NCDHW"), "NHWC")
+    is_training = prop(BOOL, True)
+
+    @property
+    def channel_axis(self) -> int:
+        return self.data_format.index("C")
+
+    def types_for(self, images: list[SSAValue], vectors: list[SSAValue]) -> list[Attribute]:
+        """The type of an image, and that of a value for each channel."""
+        rank, axis = len(self.data_format), self.channel_axis
+        dims = list(dims_of(images[0], rank))
+        common_dims(*images)
+        for vector in vectors:
+            (channels,) = dims_of(vector, 1)
+            fits = dims_agree([dims[axis]], [channels])
+            require(fits, "expects a value for each of {} channels, not {}", dims[axis], vector)
+            dims[axis] = dims[axis] if channels is None else channels
+        return [
+            tensor_type(dims, common_element(*images, accepts=Kind.FLOAT)),
+            tensor_type([dims[axis]], common_element(*vectors, accepts=Kind.FLOAT)),
+        ]
+
+    def scratch_types(self, first: int, default: Dims, like: SSAValue) -> list[Attribute]:
+        """The results that hold nothing keep the shapes that they are declared with."""
+        declared = dict(enumerate(self.results))
+        return [
+            tensor_type(
+                shape_of(declared[i]) if i in declared and is_static(declared[i]) else default,
+                common_element(like),
+            )
+            for i in range(first, self.RESULT_COUNT)
+        ]
+
+
+class FusedBatchNormLike(_BatchNorm):
+    """Gives y, the running mean and variance, and the batch's own mean and variance."""
+
+    x = operand_def()
+    scale = operand_def()
+    offset = operand_def()
+    mean = operand_def()
+    variance = operand_def()
+    exponential_avg_factor = prop(FLOAT, 1.0)
+
+    @property
+    def reads_statistics(self) -> bool:
+        """If it does not, `mean` and `variance` may be empty."""
+        return not self.is_training or self.exponential_avg_factor != 1
+
+    def infer(self) -> Types:
+        vectors = self.operands[1 : 5 if self.reads_statistics else 3]
+        image, vector = self.types_for([self.x], list(vectors))
+        return [image, *[vector] * 4, *self.scratch_types(5, (), self.scale)]
+
+
+FusedBatchNormOp = member(FusedBatchNormLike, "tf.FusedBatchNorm")
+FusedBatchNormV2Op = member(FusedBatchNormLike, "tf.FusedBatchNormV2")
+FusedBatchNormV3Op = member(FusedBatchNormLike, "tf.FusedBatchNormV3", result_count=6)
+
+
+@define("tf.FusedBatchNormGradV3")
+class FusedBatchNormGradV3Op(_BatchNorm):
+    """Gives the gradients of x, the scale and the offset."""
+
+    y_backprop = operand_def()
+    x = operand_def()
+    scale = operand_def()
+    mean = operand_def()
+    variance = operand_def()
+    reserve_space_3 = operand_def()
+
+    def infer(self) -> Types:
+        vectors = [self.scale, self.mean, self.variance]
+        image, vector = self.types_for([self.x, self.y_backprop], vectors)
+        return [image, vector, vector, *self.scratch_types(3, (0,), self.scale)]

@@ -1,56 +1,128 @@
-"""TensorFlow ops that reduce along axes."""
+"""TensorFlow ops that reduce, scan or rank along axes."""
 
 from collections.abc import Iterable
 from typing import ClassVar
 
+from xdsl.dialects.builtin import i32, i64
+from xdsl.ir import Attribute
 from xdsl.irdl import operand_def, result_def
 
-from ..base import Types, member
+from ..base import Types, define, member
 from ..elements import Kind
 from ..properties import BOOL, prop
-from ..tensors import (
-    common_element,
-    dims_if_ranked,
-    other_axes,
-    rank_of,
-    require,
-    with_dims,
-)
+from ..tensors import Dim, Dims, dims_if_ranked, dims_of, other_axes, rank_of, require, tensor_type
 from ..values import ints_of, is_constant
-from .base import TfOp, wrap_axes
+from .base import (
+    SCALAR,
+    SCALAR_OR_VECTOR,
+    ArrayOp,
+    DataOp,
+    dims_of_rank_at_least,
+    int_of,
+    wrap_axes,
+    wrap_axis,
+)
 
 
 def reduced_axes(indices: Iterable[int], rank: int) -> tuple[int, ...]:
     return tuple(sorted(set(wrap_axes(indices, rank))))
 
 
-class ReductionOp(TfOp):
-    ACCEPTS: ClassVar[Kind] = Kind.NUMBER
+class ReductionOp(ArrayOp):
+    ACCEPTS: ClassVar = Kind.NUMBER
+    INTEGERS: ClassVar = {"reduction_indices": SCALAR_OR_VECTOR}
 
     input = operand_def()
     reduction_indices = operand_def()
-    result = result_def()
     keep_dims = prop(BOOL, False)
 
     @property
     def axes(self) -> tuple[int, ...]:
         return reduced_axes(ints_of(self.reduction_indices), rank_of(self.input))
 
-    def infer(self) -> Types:
-        common_element(self.input, accepts=self.ACCEPTS)
-        common_element(self.reduction_indices, accepts=Kind.INTEGER)
-        is_list = len(dims_if_ranked(self.reduction_indices) or ()) <= 1
-        require(is_list, "expects a scalar or vector of axes, but got {}", self.reduction_indices)
-        dims = dims_if_ranked(self.input)
-        if dims is None or not is_constant(self.reduction_indices):
-            keeps_rank = dims is not None and self.keep_dims
-            return with_dims(self.input, [None] * len(dims or ()) if keeps_rank else None)
+    def result_dims(self) -> list[Dim]:
+        dims = dims_of(self.input)
+        if self.keep_dims and not is_constant(self.reduction_indices):
+            return [None] * len(dims)
         axes = self.axes
         if self.keep_dims:
-            return with_dims(self.input, (1 if i in axes else size for i, size in enumerate(dims)))
-        return with_dims(self.input, (dims[axis] for axis in other_axes(len(dims), axes)))
+            return [1 if axis in axes else size for axis, size in enumerate(dims)]
+        return [dims[axis] for axis in other_axes(len(dims), axes)]
 
 
+AllOp = member(ReductionOp, "tf.All", accepts=Kind.BOOL)
+AnyOp = member(ReductionOp, "tf.Any", accepts=Kind.BOOL)
 MaxOp = member(ReductionOp, "tf.Max", accepts=Kind.REAL)
 MeanOp = member(ReductionOp, "tf.Mean")
+MinOp = member(ReductionOp, "tf.Min", accepts=Kind.REAL)
+ProdOp = member(ReductionOp, "tf.Prod")
 SumOp = member(ReductionOp, "tf.Sum")
+
+
+class ArgExtremumOp(ArrayOp):
+    ACCEPTS: ClassVar = Kind.REAL | Kind.BOOL
+    INTEGERS: ClassVar = {"dimension": SCALAR_OR_VECTOR}
+
+    input = operand_def()
+    dimension = operand_def()
+
+    @property
+    def axis(self) -> int:
+        return wrap_axis(int_of(self.dimension), rank_of(self.input))
+
+    def result_element(self, element: Attribute) -> Attribute:
+        return self.declared_among(Kind.INTEGER, i64)
+
+    def result_dims(self) -> Dims:
+        dims = dims_of_rank_at_least(self.input, 1)
+        if not is_constant(self.dimension):
+            return (None,) * (len(dims) - 1)
+        axis = self.axis
+        require(dims[axis] != 0, "axis {} of {} is empty", axis, self.input)
+        return dims[:axis] + dims[axis + 1 :]
+
+
+ArgMaxOp = member(ArgExtremumOp, "tf.ArgMax")
+ArgMinOp = member(ArgExtremumOp, "tf.ArgMin")
+
+
+class ScanOp(ArrayOp):
+    ACCEPTS: ClassVar = Kind.NUMBER
+    INTEGERS: ClassVar = {"axis": SCALAR}
+
+    x = operand_def()
+    axis = operand_def()
+    exclusive = prop(BOOL, False)
+    reverse = prop(BOOL, False)
+
+    def result_dims(self) -> Dims:
+        dims = dims_of_rank_at_least(self.x, 1)
+        if is_constant(self.axis):
+            wrap_axis(int_of(self.axis), len(dims))
+        return dims
+
+
+CumprodOp = member(ScanOp, "tf.Cumprod")
+CumsumOp = member(ScanOp, "tf.Cumsum")
+
+
+def top_dims(dims: Dims, k: Dim) -> Dims:
+    fits = k is None or (k >= 0 and (dims[-1] is None or k <= dims[-1]))
+    require(fits, "cannot take the top {} along the last axis of shape {}", k, dims)
+    return (*dims[:-1], k)
+
+
+@define("tf.TopKV2", accepts=Kind.REAL, integers={"k": SCALAR})
+class TopKV2Op(DataOp):
+    input = operand_def()
+    k = operand_def()
+    values = result_def()
+    indices = result_def()
+    sorted = prop(BOOL, True)
+
+    def infer(self) -> Types:
+        elements, dims = (self.data_element(), self.declared_among(Kind.INTEGER, i32, 1)), None
+        if dims_if_ranked(self.input) is not None:
+            k = int_of(self.k) if is_constant(self.k) else None
+            dims = top_dims(dims_of_rank_at_least(self.input, 1), k)
+        return [tensor_type(dims, element) for element in elements]

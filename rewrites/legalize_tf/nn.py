@@ -1,28 +1,175 @@
-"""Legalization of TensorFlow's neural-network layers."""
+"""Legalization of TensorFlow's biases, softmaxes, batch normalization and resizing."""
 
 import math
 
+from xdsl.dialects.builtin import f32
+from xdsl.ir import SSAValue
+
 from ...dialects import mhlo, tf
-from ...dialects.elements import compute_type
-from ...dialects.tensors import element_of
+from ...dialects.base import TensorOp
+from ...dialects.tensors import dims_of, element_of, other_axes, rank_of, shape_of
+from ...dialects.values import ints_of
 from ..builder import Builder
-from ..rules import Outcome, rule
+from ..rules import Outcome
+from .indexing import one_hot_mask
+from .shared import legalization, narrowed, take_known, widened
+from .sizes import product
 
 
-@rule(tf.BiasAddOp)
-def legalize_bias_add(op: tf.BiasAddOp, b: Builder) -> Outcome:
+def _along(b: Builder, kind: type[TensorOp], x: SSAValue, vector: SSAValue, axis: int) -> SSAValue:
+    """`x` combined with a value for each position on an axis."""
+    return b.make(kind, x, b.broadcast(vector, b.sizes(x), [axis]))
+
+
+def _by_row(b: Builder, kind: type[TensorOp], x: SSAValue, rows: SSAValue) -> SSAValue:
+    """`x` combined with a value for each of its rows."""
+    return b.make(kind, x, b.broadcast(rows, b.sizes(x), range(rank_of(rows))))
+
+
+def _row_sums(b: Builder, x: SSAValue) -> SSAValue:
+    return b.reduce(mhlo.AddOp, x, 0, [rank_of(x) - 1])
+
+
+def _channel_sums(b: Builder, x: SSAValue, axis: int) -> SSAValue:
+    return b.reduce(mhlo.AddOp, x, 0, other_axes(rank_of(x), [axis]))
+
+
+@legalization(tf.BiasAddLike)
+def legalize_bias_add(op: tf.BiasAddLike, b: Builder) -> Outcome:
     """BiasAdd(x, bias) = add(x, bias broadcast along the channels)"""
-    sizes = b.sizes(op.value)
-    return b.make(mhlo.AddOp, op.value, b.broadcast(op.bias, sizes, [op.channel_axis(len(sizes))]))
+    return _along(b, mhlo.AddOp, op.value, op.bias, op.channel_axis(rank_of(op.value)))
 
 
-@rule(tf.SoftmaxOp)
-def legalize_softmax(op: tf.SoftmaxOp, b: Builder) -> Outcome:
+@legalization(tf.BiasAddGradOp)
+def legalize_bias_add_grad(op: tf.BiasAddGradOp, b: Builder) -> Outcome:
+    """BiasAddGrad(dy) = the sum of dy for each channel"""
+    dy = widened(b, op.out_backprop)
+    return narrowed(b, _channel_sums(b, dy, op.channel_axis(rank_of(dy))), op.result)
+
+
+def _shifted(b: Builder, logits: SSAValue) -> SSAValue:
+    x = widened(b, logits)
+    return _by_row(b, mhlo.SubtractOp, x, b.reduce(mhlo.MaxOp, x, -math.inf, [rank_of(x) - 1]))
+
+
+def _log_softmax(b: Builder, logits: SSAValue) -> SSAValue:
+    shifted = _shifted(b, logits)
+    return _by_row(b, mhlo.SubtractOp, shifted, b.log(_row_sums(b, b.exp(shifted))))
+
+
+@legalization(tf.SoftmaxOp)
+def legalize_softmax(op: tf.SoftmaxLike, b: Builder) -> Outcome:
     """Softmax(x) = e / sum(e), where e = exp(x - max(x))"""
-    x = b.convert(op.logits, compute_type(element_of(op.logits)))
-    sizes = b.sizes(x)
-    *rows, last = range(len(sizes))
-    peak = b.broadcast(b.reduce(mhlo.MaxOp, x, -math.inf, [last]), sizes, rows)
-    weights = b.exp(b.make(mhlo.SubtractOp, x, peak))
-    total = b.broadcast(b.reduce(mhlo.AddOp, weights, 0, [last]), sizes, rows)
-    return b.convert(b.make(mhlo.DivOp, weights, total), element_of(op.result))
+    weights = b.exp(_shifted(b, op.logits))
+    return narrowed(b, _by_row(b, mhlo.DivOp, weights, _row_sums(b, weights)), op.result)
+
+
+@legalization(tf.LogSoftmaxOp)
+def legalize_log_softmax(op: tf.SoftmaxLike, b: Builder) -> Outcome:
+    """LogSoftmax(x) = s - log(sum(exp(s))), where s = x - max(x)"""
+    return narrowed(b, _log_softmax(b, op.logits), op.result)
+
+
+@legalization(tf.SoftmaxCrossEntropyWithLogitsOp)
+def legalize_cross_entropy(op: tf.SoftmaxCrossEntropyWithLogitsOp, b: Builder) -> Outcome:
+    """SoftmaxCrossEntropyWithLogits(x, p) = sum(p * -LogSoftmax(x)), Softmax(x) - p"""
+    logits, labels = b.aligned(op.features, widened(b, op.labels))
+    logs = _log_softmax(b, logits)
+    results = _row_sums(b, b.multiply(labels, b.negate(logs))), b.subtract(b.exp(logs), labels)
+    return [narrowed(b, x, op.loss) for x in results]
+
+
+@legalization(tf.SparseSoftmaxCrossEntropyWithLogitsOp)
+def legalize_sparse_cross_entropy(
+    op: tf.SparseSoftmaxCrossEntropyWithLogitsOp, b: Builder
+) -> Outcome:
+    """SparseSoftmaxCrossEntropyWithLogits(x, i) = -LogSoftmax(x)[i], Softmax(x) - OneHot(i)"""
+    (classes,) = tf.all_known(dims_of(op.features)[1:])
+    logs, hot = _log_softmax(b, op.features), one_hot_mask(b, op.labels, classes, 1)
+    is_valid = b.reduce(mhlo.OrOp, hot, False, [1])
+    poison = b.select(is_valid, b.scalar(0, logs), math.nan)
+    loss = b.add(_row_sums(b, b.select(hot, b.negate(logs), 0)), poison)
+    backprop = _by_row(b, mhlo.AddOp, b.subtract(b.exp(logs), narrowed(b, hot, logs)), poison)
+    return [narrowed(b, x, op.loss) for x in (loss, backprop)]
+
+
+def _batch_count(b: Builder, x: SSAValue, axis: int) -> SSAValue:
+    return product(b, [n for i, n in enumerate(b.sizes(x)) if i != axis], element_of(x))
+
+
+def _batch_norm_results(b: Builder, op: tf.TfOp, *computed: SSAValue) -> list[SSAValue]:
+    scratch = op.inferred_types()[len(computed) :]
+    return [
+        *(narrowed(b, x, result) for x, result in zip(computed, op.results, strict=False)),
+        *(b.constant(0, element_of(type), shape_of(type)) for type in scratch),
+    ]
+
+
+@legalization(tf.FusedBatchNormLike)
+def legalize_batch_norm(op: tf.FusedBatchNormLike, b: Builder) -> Outcome:
+    """FusedBatchNorm(x) = (x - mean) * (scale * rsqrt(variance + epsilon)) + offset
+
+    In training, the mean and the variance are those of the batch.
+    """
+    scale, offset, *running = (widened(b, vector) for vector in op.operands[1:])
+    x, axis, (mean, variance) = narrowed(b, op.x, scale), op.channel_axis, running
+    if op.is_training:
+        count = _batch_count(b, x, axis)
+        mean = b.divide(_channel_sums(b, x, axis), count)
+    centered = _along(b, mhlo.SubtractOp, x, mean, axis)
+    if op.is_training:
+        count, rate = _batch_count(b, x, axis), op.exponential_avg_factor
+        variance = b.divide(_channel_sums(b, b.multiply(centered, centered), axis), count)
+        unbiased = b.multiply(variance, b.divide(count, b.maximum(b.subtract(count, 1), 1)))
+        running = [
+            b.add(b.multiply(old, 1 - rate), b.multiply(new, rate)) if op.reads_statistics else new
+            for old, new in zip(running, (mean, unbiased), strict=True)
+        ]
+    factor = b.multiply(scale, b.rsqrt(b.add(variance, op.epsilon)))
+    y = _along(b, mhlo.AddOp, _along(b, mhlo.MulOp, centered, factor, axis), offset, axis)
+    return _batch_norm_results(b, op, y, *running, mean, variance)
+
+
+@legalization(tf.FusedBatchNormGradV3Op)
+def legalize_batch_norm_grad(op: tf.FusedBatchNormGradV3Op, b: Builder) -> Outcome:
+    """FusedBatchNormGradV3(dy, x) = dy * scale / deviation, sum(dy * normalized x), sum(dy)
+
+    In training, the first also loses what flows through the batch's mean and variance.
+    """
+    scale, mean, variance = (widened(b, vector) for vector in op.operands[2:5])
+    dy, x, axis = narrowed(b, op.y_backprop, scale), narrowed(b, op.x, scale), op.channel_axis
+    inverse = b.rsqrt(b.add(variance, op.epsilon))
+    normal = _along(b, mhlo.MulOp, _along(b, mhlo.SubtractOp, x, mean, axis), inverse, axis)
+    sums = _channel_sums(b, b.multiply(dy, normal), axis), _channel_sums(b, dy, axis)
+    if op.is_training:
+        stretch, shift = (b.divide(total, _batch_count(b, x, axis)) for total in sums)
+        dy = _along(b, mhlo.SubtractOp, dy, shift, axis)
+        dy = b.subtract(dy, _along(b, mhlo.MulOp, normal, stretch, axis))
+    dx = _along(b, mhlo.MulOp, dy, b.multiply(scale, inverse), axis)
+    return _batch_norm_results(b, op, dx, *sums)
+
+
+def _resized_axes(op: tf.ResizeLike) -> list[tuple[int, int, int]]:
+    """The width and then the height, each as its axis, its old size and its new size."""
+    old, new = tf.all_known(dims_of(op.images)[1:3]), ints_of(op.size)
+    return [(2, old[1], new[1]), (1, old[0], new[0])]
+
+
+@legalization(tf.ResizeNearestNeighborOp)
+def legalize_resize_nearest(op: tf.ResizeNearestNeighborOp, b: Builder) -> Outcome:
+    """ResizeNearestNeighbor(x) = x at the nearest columns and rows; a broadcast if they repeat"""
+    x = op.images
+    for axis, old, new in _resized_axes(op):
+        x = take_known(b, x, op.sources(old, new), axis)
+    return x
+
+
+@legalization(tf.ResizeBilinearOp)
+def legalize_resize_bilinear(op: tf.ResizeBilinearOp, b: Builder) -> Outcome:
+    """ResizeBilinear(x) = p + (q - p) * t, between neighbouring columns and then rows"""
+    x = b.convert(op.images, f32)
+    for axis, old, new in _resized_axes(op):
+        before, after, weight = op.sources(old, new)
+        first, second = take_known(b, x, before, axis), take_known(b, x, after, axis)
+        x = b.add(first, _along(b, mhlo.MulOp, b.subtract(second, first), b.constant(weight), axis))
+    return x

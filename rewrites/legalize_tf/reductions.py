@@ -1,53 +1,103 @@
-"""Legalization of TensorFlow's reductions."""
+"""Legalization of TensorFlow's reductions and scans."""
 
-import math
-from functools import reduce
-
+from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
+from ...dialects.base import TensorOp
 from ...dialects.elements import Kind, compute_type, integer_type, kind_of, value_range
-from ...dialects.tensors import element_of
+from ...dialects.tensors import dims_of, element_kind, element_of, other_axes, rank_of
+from .. import structured_ops
 from ..builder import Builder
-from ..rules import Outcome, rule
+from ..rules import Outcome
+from .shared import legalization, narrowed, widened
+from .sizes import product
+
+_COMBINERS: dict[type[TensorOp], type[TensorOp]] = {
+    tf.AllOp: mhlo.AndOp,
+    tf.AnyOp: mhlo.OrOp,
+    tf.ArgMaxOp: mhlo.MaxOp,
+    tf.ArgMinOp: mhlo.MinOp,
+    tf.CumprodOp: mhlo.MulOp,
+    tf.CumsumOp: mhlo.AddOp,
+    tf.MaxOp: mhlo.MaxOp,
+    tf.MinOp: mhlo.MinOp,
+    tf.ProdOp: mhlo.MulOp,
+    tf.SumOp: mhlo.AddOp,
+}
+
+
+def _identity(combiner: type[TensorOp], x: SSAValue) -> float:
+    if combiner in (mhlo.MaxOp, mhlo.MinOp):
+        return value_range(element_of(x))[combiner is mhlo.MinOp]
+    return int(combiner in (mhlo.MulOp, mhlo.AndOp))
 
 
 def _finish(op: tf.ReductionOp, b: Builder, reduced: SSAValue) -> SSAValue:
-    reduced = b.convert(reduced, element_of(op.result))
+    reduced = narrowed(b, reduced, op.result)
     if not op.keep_dims:
         return reduced
     axes = op.axes
     return b.reshape(reduced, [1 if i in axes else n for i, n in enumerate(b.sizes(op.input))])
 
 
-@rule(tf.SumOp)
-def legalize_sum(op: tf.ReductionOp, b: Builder) -> Outcome:
-    """Sum(x) = reduce(add, x, 0)"""
+@legalization(tf.AllOp, tf.AnyOp, tf.MaxOp, tf.MinOp, tf.ProdOp, tf.SumOp)
+def legalize_reduction(op: tf.ReductionOp, b: Builder) -> Outcome:
+    """Sum(x) = reduce(add, x, 0), and so on"""
     if not op.axes:
         return op.input
-    x = b.convert(op.input, compute_type(element_of(op.input)))
-    return _finish(op, b, b.reduce(mhlo.AddOp, x, 0, op.axes))
+    combiner = _COMBINERS[type(op)]
+    x = widened(b, op.input) if combiner in (mhlo.AddOp, mhlo.MulOp) else op.input
+    return _finish(op, b, b.reduce(combiner, x, _identity(combiner, x), op.axes))
 
 
-@rule(tf.MaxOp)
-def legalize_max(op: tf.ReductionOp, b: Builder) -> Outcome:
-    """Max(x) = reduce(maximum, x, the least value)"""
-    least, _ = value_range(element_of(op.input))
-    return _finish(op, b, b.reduce(mhlo.MaxOp, op.input, least, op.axes))
-
-
-@rule(tf.MeanOp)
+@legalization(tf.MeanOp)
 def legalize_mean(op: tf.ReductionOp, b: Builder) -> Outcome:
     """Mean(x) = reduce(add, x, 0) / count, with integers summed in 64 bits"""
-    if not op.axes:
+    if not (axes := op.axes):
         return op.input
     element = compute_type(element_of(op.input))
     if is_integer := (kind := kind_of(element)) in Kind.INTEGER:
         element = integer_type(64, unsigned=kind is Kind.UNSIGNED)
-    total = b.reduce(mhlo.AddOp, b.convert(op.input, element), 0, op.axes)
-    sizes = [size for axis, size in enumerate(b.sizes(op.input)) if axis in op.axes]
-    known = b.constant(math.prod(n for n in sizes if isinstance(n, int)), element)
-    count = reduce(
-        b.multiply, (b.convert(n, element) for n in sizes if not isinstance(n, int)), known
-    )
+    total = b.reduce(mhlo.AddOp, b.convert(op.input, element), 0, axes)
+    count = product(b, [n for axis, n in enumerate(b.sizes(op.input)) if axis in axes], element)
     return _finish(op, b, b.divide(total, b.maximum(count, 1) if is_integer else count))
+
+
+@legalization(tf.ArgExtremumOp)
+def legalize_arg_extremum(op: tf.ArgExtremumOp, b: Builder) -> Outcome:
+    """ArgMax(x) = the least position at which x is max(x), or is NaN"""
+    x, axis, sizes, combiner = op.input, op.axis, b.sizes(op.input), _COMBINERS[type(op)]
+    (length,) = tf.all_known([dims_of(x)[axis]])
+    best = b.reduce(combiner, x, _identity(combiner, x), [axis])
+    wins = b.compare("EQ", x, b.broadcast(best, sizes, other_axes(len(sizes), [axis])))
+    if element_kind(x) is Kind.FLOAT:
+        wins = b.or_(wins, b.compare("NE", x, x))
+    positions = b.broadcast(b.iota([length], 0, i32 if length < 2**31 else i64), sizes, [axis])
+    first = b.reduce(mhlo.MinOp, b.select(wins, positions, length), length, [axis])
+    return narrowed(b, first, op.result)
+
+
+@legalization(tf.ScanOp)
+def legalize_scan(op: tf.ScanOp, b: Builder) -> Outcome:
+    """Cumsum(x) = x plus itself shifted by 1, that plus itself shifted by 2, then by 4, ..."""
+    x, combiner = widened(b, op.x), _COMBINERS[type(op)]
+    axis = tf.wrap_axis(tf.int_of(op.axis), rank_of(x))
+    (length,) = tf.all_known([dims_of(x)[axis]])
+
+    def shifted(x: SSAValue, distance: int) -> SSAValue:
+        low = [distance * (i == axis) * (-1 if op.reverse else 1) for i in range(rank_of(x))]
+        return b.pad(x, _identity(combiner, x), low, [-n for n in low])
+
+    if op.exclusive:
+        x = shifted(x, 1)
+    for step in range(max(length - 1, 1).bit_length()):
+        x = b.make(combiner, shifted(x, 1 << step), x)
+    return narrowed(b, x, op.result)
+
+
+@legalization(tf.TopKV2Op)
+def legalize_top_k(op: tf.TopKV2Op, b: Builder) -> Outcome:
+    """TopKV2(x, k) = topk(x, k), for a constant k"""
+    values, indices = structured_ops.top_k(b, op.input, tf.int_of(op.k))
+    return values, narrowed(b, indices, op.indices)

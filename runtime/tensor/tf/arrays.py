@@ -1,15 +1,17 @@
-"""Meanings of the TensorFlow ops that rearrange one array."""
+"""Meanings of the TensorFlow ops that rearrange, repeat or pad one array."""
 
 import numpy as np
 
 from ....dialects import tf
 from ....dialects.elements import Array
+from ....dialects.tensors import require
 from ..table import meaning
 
 
-@meaning(tf.TransposeOp)
-def transpose(op: tf.TransposeOp, x: Array, perm: Array) -> Array:
-    return x.transpose(perm.tolist())
+@meaning(tf.TransposeLike)
+def transpose(op: tf.TransposeLike, x: Array, perm: Array) -> Array:
+    conjugates = isinstance(op, tf.ConjugateTransposeOp) and x.dtype.kind == "c"
+    return (x.conj() if conjugates else x).transpose(perm.tolist())
 
 
 @meaning(tf.ReshapeOp)
@@ -17,6 +19,45 @@ def reshape(op: tf.ReshapeOp, x: Array, shape: Array) -> Array:
     return x.reshape(tf.reshaped_dims(shape.reshape(-1).tolist(), x.size))  # pyright: ignore[reportArgumentType, reportCallIssue]
 
 
+@meaning(tf.ExpandDimsOp)
+def expand_dims(op: tf.ExpandDimsOp, x: Array, axis: Array) -> Array:
+    return np.expand_dims(x, tf.wrap_axis(axis.item(), x.ndim + 1))
+
+
+@meaning(tf.SqueezeOp)
+def squeeze(op: tf.SqueezeOp, x: Array) -> Array:
+    return x.reshape([x.shape[axis] for axis in op.kept_axes(x.shape)])
+
+
 @meaning(tf.BroadcastToOp)
 def broadcast_to(op: tf.BroadcastToOp, x: Array, shape: Array) -> Array:
     return np.broadcast_to(x, shape.tolist())
+
+
+@meaning(tf.TileOp)
+def tile(op: tf.TileOp, x: Array, multiples: Array) -> Array:
+    times = multiples.tolist()
+    require(len(times) == x.ndim, "cannot tile shape {} by {}", x.shape, times)
+    return np.tile(x, times)
+
+
+@meaning(tf.ReverseV2Op)
+def reverse(op: tf.ReverseV2Op, x: Array, axes: Array) -> Array:
+    return np.flip(x, tf.wrap_axes(axes.tolist(), x.ndim))
+
+
+@meaning(tf.RollOp)
+def roll(op: tf.RollOp, x: Array, shifts: Array, axes: Array) -> Array:
+    wrapped = tf.wrap_axes(axes.reshape(-1).tolist(), x.ndim)
+    return np.roll(x, shifts.reshape(-1).tolist(), wrapped) if wrapped else x
+
+
+@meaning(tf.PadLike)
+def pad(op: tf.PadLike, x: Array, paddings: Array, fill: Array | None = None) -> Array:
+    pairs = paddings.tolist()
+    op.padded_dims(x.shape, pairs)
+    if not paddings.any():
+        return x
+    if isinstance(op, tf.MirrorPadOp):
+        return np.pad(x, pairs, "reflect" if op.mode == "REFLECT" else "symmetric")
+    return np.pad(x, pairs, constant_values=0 if fill is None else fill)

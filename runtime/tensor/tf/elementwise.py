@@ -1,26 +1,199 @@
 """Meanings of TensorFlow's elementwise ops."""
 
+from functools import reduce
+
 import numpy as np
 
 from ....dialects import tf
+from ....dialects.elements import Array
+from ....dialects.tensors import dims_if_ranked
 from ... import numerics
-from ..table import ufuncs
+from ...formulas import special
+from ..table import arithmetic, meaning, result_dtype, ufuncs
+
+
+def _elu(x: Array) -> Array:
+    return np.where(x < 0, np.expm1(x), x)
+
+
+def _relu(x: Array) -> Array:
+    return np.maximum(x, 0) + 0  # Adding 0 turns -0.0 into 0.0.
+
+
+def _round(x: Array) -> Array:
+    return np.rint(x) if x.dtype.kind == "f" else x
+
+
+def _sigmoid(x: Array) -> Array:
+    return 1 / (1 + np.exp(-x))
+
+
+def _log1p(x: Array) -> Array:
+    return numerics.complex_log1p(x) if x.dtype.kind == "c" else np.log1p(x)
+
+
+def _reciprocal(x: Array) -> Array:
+    return numerics.divide(np.ones((), x.dtype), x)
+
+
+def _floor_mod(x: Array, y: Array) -> Array:
+    rest = numerics.remainder(x, y)
+    return np.where((rest != 0) & ((rest < 0) != (y < 0)), rest + y, rest)
+
+
+def _truncate_div(x: Array, y: Array) -> Array:
+    return np.trunc(x / y) if x.dtype.kind == "f" else numerics.divide(x, y)
+
+
+def _shift_count(y: Array) -> Array:
+    return np.clip(y, 0, 8 * y.itemsize - 1)
+
 
 FUNCTIONS = ufuncs(
     {
         tf.AbsOp: np.abs,
+        tf.AcosOp: np.arccos,
+        tf.AcoshOp: np.arccosh,
+        tf.AddOp: np.add,
+        tf.AddNOp: lambda *terms: reduce(np.add, terms),
         tf.AddV2Op: np.add,
+        tf.AngleOp: np.angle,
+        tf.AsinOp: np.arcsin,
+        tf.AsinhOp: np.arcsinh,
+        tf.AtanOp: np.arctan,
+        tf.Atan2Op: np.arctan2,
+        tf.AtanhOp: np.arctanh,
+        tf.BitwiseAndOp: np.bitwise_and,
+        tf.BitwiseOrOp: np.bitwise_or,
+        tf.BitwiseXorOp: np.bitwise_xor,
         tf.CeilOp: np.ceil,
+        tf.ClipByValueOp: lambda x, low, high: numerics.maximum(numerics.minimum(x, high), low),
+        tf.ComplexOp: numerics.make_complex,
+        tf.ComplexAbsOp: np.abs,
+        tf.ConjOp: np.conj,
+        tf.CosOp: np.cos,
+        tf.CoshOp: np.cosh,
+        tf.DigammaOp: special.digamma,
+        tf.DivOp: numerics.divide,
+        tf.DivNoNanOp: lambda x, y: np.where(y == 0, 0, x / y),
+        tf.EluOp: _elu,
+        tf.EluGradOp: lambda g, y: np.where(y < 0, (y + 1) * g, g),
+        tf.ErfOp: special.erf,
+        tf.ErfcOp: special.erfc,
         tf.ExpOp: np.exp,
+        tf.Expm1Op: np.expm1,
+        tf.FloorOp: np.floor,
+        tf.FloorModOp: _floor_mod,
+        tf.GreaterOp: np.greater,
+        tf.GreaterEqualOp: np.greater_equal,
+        tf.ImagOp: np.imag,
+        tf.InvOp: _reciprocal,
+        tf.InvertOp: np.invert,
+        tf.IsFiniteOp: np.isfinite,
+        tf.IsInfOp: np.isinf,
+        tf.IsNanOp: np.isnan,
+        tf.LeftShiftOp: lambda x, y: x << _shift_count(y),
+        tf.LessOp: np.less,
+        tf.LessEqualOp: np.less_equal,
+        tf.LgammaOp: special.lgamma,
         tf.LogOp: np.log,
+        tf.Log1pOp: _log1p,
+        tf.LogicalAndOp: np.logical_and,
         tf.LogicalNotOp: np.logical_not,
+        tf.LogicalOrOp: np.logical_or,
+        tf.MaximumOp: numerics.maximum,
+        tf.MinimumOp: numerics.minimum,
+        tf.ModOp: numerics.remainder,
         tf.MulOp: np.multiply,
+        tf.MulNoNanOp: lambda x, y: np.where(y == 0, 0, x * y),
         tf.NegOp: np.negative,
+        tf.OnesLikeOp: np.ones_like,
+        tf.PowOp: numerics.power,
+        tf.RealOp: np.real,
         tf.RealDivOp: numerics.divide,
-        tf.ReluOp: lambda x: np.where(x <= 0, x.dtype.type(0), x),
+        tf.ReciprocalOp: _reciprocal,
+        tf.ReciprocalGradOp: lambda y, g: -g * np.conj(y * y),
+        tf.ReluOp: _relu,
+        tf.Relu6Op: lambda x: np.minimum(_relu(x), 6),
+        tf.Relu6GradOp: lambda g, x: g * ((x > 0) & (x < 6)),
+        tf.ReluGradOp: lambda g, x: g * (x > 0),
+        tf.RightShiftOp: lambda x, y: x >> _shift_count(y),
+        tf.RintOp: np.rint,
+        tf.RoundOp: _round,
         tf.RsqrtOp: lambda x: 1 / np.sqrt(x),
+        tf.RsqrtGradOp: lambda y, g: -0.5 * (g * np.conj(y)) * np.conj(y * y),
+        tf.SelectV2Op: np.where,
+        tf.SeluOp: lambda x: tf.SELU_SCALE * np.where(x < 0, tf.SELU_ALPHA * np.expm1(x), x),
+        tf.SeluGradOp: lambda g, y: (
+            g * np.where(y < 0, y + tf.SELU_SCALE * tf.SELU_ALPHA, tf.SELU_SCALE)
+        ),
+        tf.SigmoidOp: _sigmoid,
+        tf.SigmoidGradOp: lambda y, g: g * y * (1 - y),
+        tf.SignOp: lambda x: np.where(x == 0, x, np.sign(x)),
         tf.SinOp: np.sin,
+        tf.SinhOp: np.sinh,
+        tf.SoftplusOp: lambda x: np.logaddexp(x, 0),
+        tf.SoftplusGradOp: lambda g, x: g * _sigmoid(x),
+        tf.SoftsignOp: lambda x: x / (1 + np.abs(x)),
+        tf.SoftsignGradOp: lambda g, x: g / np.square(1 + np.abs(x)),
         tf.SqrtOp: np.sqrt,
+        tf.SqrtGradOp: lambda y, g: 0.5 * g / np.conj(y),
+        tf.SquareOp: np.square,
+        tf.SquaredDifferenceOp: lambda x, y: np.conj(difference := x - y) * difference,
         tf.SubOp: np.subtract,
+        tf.TanOp: np.tan,
+        tf.TanhOp: np.tanh,
+        tf.TanhGradOp: lambda y, g: g * (1 - y * y),
+        tf.TruncateDivOp: _truncate_div,
+        tf.TruncateModOp: numerics.remainder,
+        tf.XdivyOp: lambda x, y: np.where(x == 0, 0, x / y),
+        tf.Xlog1pyOp: lambda x, y: np.where(x == 0, 0, x * _log1p(y)),
+        tf.XlogyOp: lambda x, y: np.where(x == 0, 0, x * np.log(y)),
+        tf.ZerosLikeOp: np.zeros_like,
     }
 )
+
+
+@meaning(tf.FloorDivOp)
+def floor_div(op: tf.BinaryOp, x: Array, y: Array) -> Array:
+    """A float quotient is rounded to its type before the floor is taken."""
+    if x.dtype.kind not in "iu":
+        return np.floor(x / y)
+    return np.where(y == 0, ~x.dtype.type(0) - (x < 0).astype(x.dtype), x // y)
+
+
+@arithmetic(tf.LeakyReluOp)
+def leaky_relu(op: tf.LeakyReluOp, x: Array) -> Array:
+    return np.where(x > 0, x, op.alpha * x)
+
+
+@arithmetic(tf.LeakyReluGradOp)
+def leaky_relu_grad(op: tf.LeakyReluGradOp, g: Array, x: Array) -> Array:
+    return np.where(x > 0, g, op.alpha * g)
+
+
+def _truncated(x: Array, count: int) -> Array:
+    if x.dtype.kind == "c":
+        return numerics.make_complex(_truncated(x.real, count), _truncated(x.imag, count))
+    cleared = np.asarray(numerics.bits_in(x) >> count << count).view(x.dtype)
+    return np.where(np.isnan(x), x, cleared)
+
+
+@meaning(tf.CastOp)
+def cast(op: tf.CastOp, x: Array) -> Array:
+    count = op.truncated_bits
+    return numerics.convert(_truncated(x, count) if count else x, result_dtype(op))
+
+
+@arithmetic(tf.EqualityOp)
+def equality(op: tf.EqualityOp, x: Array, y: Array) -> Array:
+    # The folder passes a splat as a scalar, so the types are asked too.
+    declared = (dims_if_ranked(value) or () for value in op.operands)
+    is_mismatch = op.is_mismatch(x.shape, y.shape) or op.is_mismatch(*declared)
+    equal = np.array(False) if is_mismatch else x == y
+    return equal if isinstance(op, tf.EqualOp) else ~equal
+
+
+@meaning(tf.SelectOp)
+def select(op: tf.SelectOp, condition: Array, x: Array, y: Array) -> Array:
+    return np.where(condition.reshape(condition.shape + (1,) * (x.ndim - condition.ndim)), x, y)

@@ -1,4 +1,4 @@
-"""Meanings of TensorFlow's reductions."""
+"""Meanings of TensorFlow's reductions and scans."""
 
 import math
 from collections.abc import Callable
@@ -26,10 +26,14 @@ def _mean(x: Array, axes: tuple[int, ...]) -> Array:
     return numerics.divide(total, np.array(count, total.dtype))
 
 
-def _max(x: Array, axes: tuple[int, ...]) -> Array:
-    if x.size == 0:
-        return x.max(axes, keepdims=True, initial=value_range(element_for(x.dtype))[0])
-    return numerics.reduce("maximum", x, axes)
+def _extremum(combiner: str, end: int) -> Callable[[Array, tuple[int, ...]], Array]:
+    def extremum(x: Array, axes: tuple[int, ...]) -> Array:
+        if x.size:
+            return numerics.reduce(combiner, x, axes)
+        shape = [1 if axis in axes else size for axis, size in enumerate(x.shape)]
+        return np.full(shape, value_range(element_for(x.dtype))[end], x.dtype)
+
+    return extremum
 
 
 def _reduction(kind: Any, reduce: Callable[[Array, tuple[int, ...]], Array]) -> Row[Meaning]:
@@ -43,7 +47,40 @@ def _reduction(kind: Any, reduce: Callable[[Array, tuple[int, ...]], Array]) -> 
 
 
 REDUCTIONS = [
-    _reduction(tf.MaxOp, _max),
+    _reduction(tf.AllOp, lambda x, axes: np.all(x, axes, keepdims=True)),
+    _reduction(tf.AnyOp, lambda x, axes: np.any(x, axes, keepdims=True)),
+    _reduction(tf.MaxOp, _extremum("maximum", 0)),
     _reduction(tf.MeanOp, _mean),
+    _reduction(tf.MinOp, _extremum("minimum", 1)),
+    _reduction(tf.ProdOp, lambda x, axes: x.prod(axes, x.dtype, keepdims=True)),
     _reduction(tf.SumOp, _sum),
 ]
+
+
+@arithmetic(tf.ArgExtremumOp)
+def arg_extremum(op: tf.ArgExtremumOp, x: Array, axis: Array) -> Array:
+    find = np.argmax if isinstance(op, tf.ArgMaxOp) else np.argmin
+    return find(x, tf.wrap_axis(axis.item(), x.ndim))
+
+
+@arithmetic(tf.ScanOp)
+def scan(op: tf.ScanOp, x: Array, along: Array) -> Array:
+    axis, order = tf.wrap_axis(along.item(), x.ndim), -1 if op.reverse else 1
+    is_sum = isinstance(op, tf.CumsumOp)
+    combine, dtype = (np.add, _WIDEST[x.dtype.kind]) if is_sum else (np.multiply, x.dtype)
+    terms = np.moveaxis(x, axis, 0)[::order]
+    first = np.full((1, *terms.shape[1:]), combine.identity, x.dtype)
+    totals = combine.accumulate(np.concatenate([first, terms]), 0, dtype)
+    return np.moveaxis((totals[:-1] if op.exclusive else totals[1:])[::order], 0, axis)
+
+
+@arithmetic(tf.TopKV2Op)
+def top_k(op: tf.TopKV2Op, x: Array, k: Array) -> list[Array]:
+    """Floats are in their total order, and the first of equal elements comes first."""
+    tf.top_dims(x.shape, k.item())
+    keys = x
+    if x.dtype.kind == "f":
+        bits = x.view(f"i{x.itemsize}")
+        keys = np.where(bits < 0, bits ^ np.iinfo(bits.dtype).max, bits)
+    indices = np.argsort(~keys, kind="stable")[..., : k.item()]
+    return [np.take_along_axis(x, indices, -1), indices]

@@ -1,0 +1,81 @@
+"""TensorFlow's Fourier transforms, over the last one, two or three axes."""
+
+from typing import ClassVar
+
+from xdsl.dialects.builtin import ComplexType, f32, f64
+from xdsl.ir import Attribute
+from xdsl.irdl import operand_def
+
+from ..base import member
+from ..elements import Kind, real_type
+from ..tensors import Dim, Dims, require
+from .base import VECTOR, ArrayOp, dims_of_rank_at_least
+from .sizes import known_sizes
+
+
+class FourierOp(ArrayOp):
+    ACCEPTS: ClassVar = Kind.COMPLEX
+    AXES: ClassVar[int] = 1
+    TRANSFORM: ClassVar[str] = "FFT"
+
+
+class ComplexFourierOp(FourierOp):
+    input = operand_def()
+
+    def result_dims(self) -> Dims:
+        return dims_of_rank_at_least(self.input, self.AXES)
+
+
+def spectrum_dims(lengths: Dims) -> Dims:
+    """A real signal needs only half of the frequencies along its last axis."""
+    last: Dim = lengths[-1]
+    return (*lengths[:-1], last and last // 2 + 1)
+
+
+class RealFourierOp(FourierOp):
+    """The input is cropped, or padded with zeros, to what `fft_length` calls for."""
+
+    INTEGERS: ClassVar = {"fft_length": VECTOR}
+
+    input = operand_def()
+    fft_length = operand_def()
+
+    def dims_for(self, dims: Dims, lengths: Dims) -> Dims:
+        require(len(lengths) == self.AXES, "expects {} lengths, but got {}", self.AXES, lengths)
+        return dims[: -self.AXES] + (
+            lengths if self.TRANSFORM == "IRFFT" else spectrum_dims(lengths)
+        )
+
+    def result_dims(self) -> Dims:
+        dims, lengths = dims_of_rank_at_least(self.input, self.AXES), known_sizes(self.fft_length)
+        return self.dims_for(dims, (None,) * self.AXES if lengths is None else lengths)
+
+
+class _RealToComplex(RealFourierOp):
+    ACCEPTS: ClassVar = Kind.FLOAT
+    TRANSFORM: ClassVar = "RFFT"
+
+    def result_element(self, element: Attribute) -> Attribute:
+        require(element in (f32, f64), "expects f32 or f64 elements, but got {}", self.input)
+        return ComplexType(element)  # pyright: ignore[reportArgumentType]
+
+
+class _ComplexToReal(RealFourierOp):
+    TRANSFORM: ClassVar = "IRFFT"
+
+    def result_element(self, element: Attribute) -> Attribute:
+        return real_type(element)
+
+
+FFTOp = member(ComplexFourierOp, "tf.FFT")
+FFT2DOp = member(ComplexFourierOp, "tf.FFT2D", axes=2)
+FFT3DOp = member(ComplexFourierOp, "tf.FFT3D", axes=3)
+IFFTOp = member(ComplexFourierOp, "tf.IFFT", transform="IFFT")
+IFFT2DOp = member(ComplexFourierOp, "tf.IFFT2D", transform="IFFT", axes=2)
+IFFT3DOp = member(ComplexFourierOp, "tf.IFFT3D", transform="IFFT", axes=3)
+RFFTOp = member(_RealToComplex, "tf.RFFT")
+RFFT2DOp = member(_RealToComplex, "tf.RFFT2D", axes=2)
+RFFT3DOp = member(_RealToComplex, "tf.RFFT3D", axes=3)
+IRFFTOp = member(_ComplexToReal, "tf.IRFFT")
+IRFFT2DOp = member(_ComplexToReal, "tf.IRFFT2D", axes=2)
+IRFFT3DOp = member(_ComplexToReal, "tf.IRFFT3D", axes=3)

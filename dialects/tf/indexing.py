@@ -1,0 +1,260 @@
+"""TensorFlow ops that read or write at computed indices."""
+
+from typing import ClassVar
+
+import numpy as np
+from ml_dtypes import finfo, iinfo
+from xdsl.dialects.builtin import i64
+from xdsl.ir import Attribute, SSAValue
+from xdsl.irdl import operand_def
+
+from ..base import define, member
+from ..elements import Kind, dtype_of
+from ..permutation import Permutation
+from ..properties import BOOL, INT, one_of, prop
+from ..tensors import (
+    Dims,
+    NotKnown,
+    dims_agree,
+    dims_if_ranked,
+    dims_of,
+    element_kind,
+    element_of,
+    merge_dims,
+    rank_of,
+    require,
+    require_axes,
+    size_of,
+)
+from ..values import constant_of, is_constant, splat_of
+from .base import (
+    ANY_RANK,
+    SCALAR,
+    SCALAR_OR_VECTOR,
+    VECTOR,
+    ArrayOp,
+    dims_of_rank_at_least,
+    int_of,
+    require_sizes,
+    wrap_axis,
+)
+from .sizes import known_sizes
+
+_POLICY = one_of("", "DEFAULT", "ERROR", "IGNORE")
+
+
+def _require_something_to_gather(indexed: Dims, result: Dims) -> None:
+    is_possible = 0 not in indexed or 0 in result or None in result
+    require(is_possible, "cannot gather shape {} from empty axes {}", result, indexed)
+
+
+class GatherLike(ArrayOp):
+    def batch_rank(self, indices_rank: int) -> int:
+        return 0
+
+    def gathered_axis(self) -> int:
+        return 0
+
+    def dims_for(self, params: Dims, indices: Dims, axis: int) -> Dims:
+        axis, batch = wrap_axis(axis, len(params)), self.batch_rank(len(indices))
+        require(batch <= axis, "cannot gather along axis {} with {} batch axes", axis, batch)
+        fits = dims_agree(params[:batch], indices[:batch])
+        require(fits, "the first {} sizes of {} and {} must be equal", batch, params, indices)
+        shared = merge_dims(params[:batch], indices[:batch])
+        dims = shared + params[batch:axis] + indices[batch:] + params[axis + 1 :]
+        _require_something_to_gather(params[axis : axis + 1], dims)
+        return dims
+
+    def result_dims(self) -> Dims:
+        params, indices = map(dims_of, self.operands[:2])
+        if not all(map(is_constant, self.operands[2:])):
+            return (None,) * (len(params) - 1 + len(indices) - self.batch_rank(len(indices)))
+        return self.dims_for(params, indices, self.gathered_axis())
+
+
+@define("tf.Gather", integers={"indices": ANY_RANK})
+class GatherOp(GatherLike):
+    params = operand_def()
+    indices = operand_def()
+    validate_indices = prop(BOOL, True)
+
+
+@define("tf.GatherV2", integers={"indices": ANY_RANK, "axis": SCALAR_OR_VECTOR})
+class GatherV2Op(GatherLike):
+    params = operand_def()
+    indices = operand_def()
+    axis = operand_def()
+    batch_dims = prop(INT, 0)
+
+    def batch_rank(self, indices_rank: int) -> int:
+        count = self.batch_dims
+        require(abs(count) <= indices_rank, "batch_dims {} is too many for {}", count, self.indices)
+        return count + indices_rank if count < 0 else count
+
+    def gathered_axis(self) -> int:
+        return int_of(self.axis)
+
+
+def addressed_dims(dims: Dims, indices: Dims) -> Dims:
+    """The shape of all that index vectors, along the last axis of `indices`, address."""
+    require(indices, "expects indices of rank 1 or more")
+    if (depth := indices[-1]) is None:
+        raise NotKnown("the length of an index is unknown")
+    require(depth <= len(dims), "indices of length {} are too long for shape {}", depth, dims)
+    return indices[:-1] + dims[depth:]
+
+
+@define("tf.GatherNd", integers={"indices": ANY_RANK})
+class GatherNdOp(ArrayOp):
+    params = operand_def()
+    indices = operand_def()
+    bad_indices_policy = prop(_POLICY, "")
+
+    def result_dims(self) -> Dims:
+        params, indices = dims_of(self.params), dims_of(self.indices)
+        dims = addressed_dims(params, indices)
+        _require_something_to_gather(params[: indices[-1]], dims)
+        return dims
+
+
+def holds_scalar_indices(indices: Dims, updates: Dims, rank: int) -> bool:
+    """A scatter reads a vector of indices as a list of rows, if that is what the updates fit."""
+    return len(indices) == 1 and len(updates) == rank and dims_agree(indices, updates[:1])
+
+
+def _require_updates_fit(dims: Dims | None, indices: SSAValue, updates: SSAValue) -> None:
+    at, given = dims_if_ranked(indices), dims_if_ranked(updates)
+    if dims is None or at is None or given is None or at[-1:] == (None,):
+        return
+    expected = addressed_dims(dims, (*at, 1) if holds_scalar_indices(at, given, len(dims)) else at)
+    require(dims_agree(expected, given), "expects updates of shape {}, not {}", expected, updates)
+
+
+@define("tf.ScatterNd", integers={"indices": ANY_RANK, "shape": VECTOR})
+class ScatterNdOp(ArrayOp):
+    indices = operand_def()
+    updates = operand_def()
+    shape = operand_def()
+    bad_indices_policy = prop(_POLICY, "")
+
+    def result_dims(self) -> Dims | None:
+        dims = known_sizes(self.shape)
+        _require_updates_fit(dims, self.indices, self.updates)
+        return dims
+
+
+class TensorScatterOp(ArrayOp):
+    INTEGERS: ClassVar = {"indices": ANY_RANK}
+
+    tensor = operand_def()
+    indices = operand_def()
+    updates = operand_def()
+    bad_indices_policy = prop(_POLICY, "")
+
+    def result_dims(self) -> Dims | None:
+        dims = dims_if_ranked(self.tensor)
+        _require_updates_fit(dims, self.indices, self.updates)
+        return dims
+
+
+TensorScatterAddOp = member(TensorScatterOp, "tf.TensorScatterAdd", accepts=Kind.ANY)
+TensorScatterMaxOp = member(TensorScatterOp, "tf.TensorScatterMax", accepts=Kind.REAL)
+TensorScatterMinOp = member(TensorScatterOp, "tf.TensorScatterMin", accepts=Kind.REAL)
+TensorScatterSubOp = member(TensorScatterOp, "tf.TensorScatterSub", accepts=Kind.NUMBER)
+TensorScatterUpdateOp = member(TensorScatterOp, "tf.TensorScatterUpdate")
+
+
+class UnsortedSegmentOp(ArrayOp):
+    ACCEPTS: ClassVar = Kind.NUMBER
+    INTEGERS: ClassVar = {"segment_ids": ANY_RANK, "num_segments": SCALAR_OR_VECTOR}
+
+    data = operand_def()
+    segment_ids = operand_def()
+    num_segments = operand_def()
+
+    @property
+    def empty_value(self) -> float:
+        """What a segment without elements gives. For a maximum or minimum it is finite."""
+        if isinstance(self, UnsortedSegmentSumOp | UnsortedSegmentProdOp):
+            return int(isinstance(self, UnsortedSegmentProdOp))
+        dtype = dtype_of(element_of(self.data))
+        limits = finfo(dtype) if element_kind(self.data) is Kind.FLOAT else iinfo(dtype)
+        return limits.min if isinstance(self, UnsortedSegmentMaxOp) else limits.max
+
+    def result_dims(self) -> Dims:
+        count = int_of(self.num_segments) if is_constant(self.num_segments) else None
+        require_sizes([count], "num_segments")
+        dims, ids = dims_of(self.data), dims_of(self.segment_ids)
+        fits = dims_agree(ids, dims[: len(ids)])
+        require(fits, "the shape of {} must begin that of {}", self.segment_ids, self.data)
+        return (count, *dims[len(ids) :])
+
+
+UnsortedSegmentMaxOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentMax", accepts=Kind.REAL)
+UnsortedSegmentMinOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentMin", accepts=Kind.REAL)
+UnsortedSegmentProdOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentProd")
+UnsortedSegmentSumOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentSum")
+
+
+@define("tf.OneHot", integers={"indices": ANY_RANK, "depth": SCALAR})
+class OneHotOp(ArrayOp):
+    indices = operand_def()
+    depth = operand_def()
+    on_value = operand_def()
+    off_value = operand_def()
+    axis = prop(INT, -1)
+
+    def result_dims(self) -> Dims:
+        for value in self.on_value, self.off_value:
+            dims_of(value, 0)
+        depth = int_of(self.depth) if is_constant(self.depth) else None
+        require_sizes([depth], "depth")
+        dims = dims_of(self.indices)
+        axis = wrap_axis(self.axis, len(dims) + 1)
+        return (*dims[:axis], depth, *dims[axis:])
+
+
+@define("tf.ReverseSequence", integers={"seq_lengths": VECTOR})
+class ReverseSequenceOp(ArrayOp):
+    input = operand_def()
+    seq_lengths = operand_def()
+    seq_dim = prop(INT)
+    batch_dim = prop(INT, 0)
+
+    def result_dims(self) -> Dims:
+        dims, batch = dims_of_rank_at_least(self.input, 2), self.batch_dim
+        require_axes([batch, self.seq_dim], len(dims), "batch_dim and seq_dim")
+        fits = dims_agree([dims[batch]], dims_of(self.seq_lengths, 1))
+        require(fits, "expects {} lengths, but got {}", dims[batch], self.seq_lengths)
+        return dims
+
+
+@define("tf.InvertPermutation", integers={"x": VECTOR})
+class InvertPermutationOp(ArrayOp):
+    x = operand_def()
+
+    def result_dims(self) -> Dims:
+        dims = dims_of(self.x, 1)
+        if is_constant(self.x):
+            may_be = splat_of(self.x) is None or size_of(self.x) == 1
+            is_valid = may_be and Permutation(constant_of(self.x).tolist()).is_valid
+            require(is_valid, "{} is not a permutation", constant_of(self.x)[:32].tolist())
+        return dims
+
+
+@define("tf.Where", accepts=Kind.ANY)
+class WhereOp(ArrayOp):
+    input = operand_def()
+
+    def result_element(self, element: Attribute) -> Attribute:
+        return i64
+
+    def result_dims(self) -> Dims:
+        if dims_if_ranked(self.input) is None:
+            return (None, None)
+        count = None
+        if (scalar := splat_of(self.input)) is not None:
+            count = size_of(self.input) if scalar else 0
+        elif is_constant(self.input):
+            count = int(np.count_nonzero(constant_of(self.input)))
+        return (count, rank_of(self.input))

@@ -1,0 +1,129 @@
+"""TensorFlow ops that join arrays along an axis, or cut one into parts."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from xdsl.irdl import operand_def, var_operand_def, var_result_def
+
+from ..base import Types, define
+from ..properties import INT, prop
+from ..tensors import (
+    Dim,
+    Dims,
+    common_dims,
+    dims_agree,
+    dims_if_ranked,
+    dims_of,
+    merge_dims,
+    require,
+    tensor_type,
+)
+from ..values import ints_of, is_constant
+from .base import SCALAR_OR_VECTOR, VECTOR, ArrayOp, DataOp, int_of, wrap_axis
+
+
+@define("tf.Pack")
+class PackOp(ArrayOp):
+    values = var_operand_def()
+    axis = prop(INT, 0)
+
+    def result_dims(self) -> Dims | None:
+        if (dims := common_dims(*self.values)) is None:
+            return None
+        axis = wrap_axis(self.axis, len(dims) + 1)
+        return (*dims[:axis], len(self.values), *dims[axis:])
+
+
+@define("tf.Unpack")
+class UnpackOp(DataOp):
+    value = operand_def()
+    output = var_result_def()
+    axis = prop(INT, 0)
+
+    def infer(self) -> Types:
+        count, dims = len(self.output), dims_if_ranked(self.value)
+        if dims is not None:
+            axis = wrap_axis(self.axis, len(dims))
+            fits = dims[axis] in (None, count)
+            require(fits, "cannot unpack axis {} of {} into {} results", axis, self.value, count)
+            dims = dims[:axis] + dims[axis + 1 :]
+        return [tensor_type(dims, self.data_element())] * count
+
+
+@define("tf.ConcatV2", integers={"axis": SCALAR_OR_VECTOR}, keeps_rank=True)
+class ConcatV2Op(ArrayOp):
+    values = var_operand_def()
+    axis = operand_def()
+
+    def result_dims(self) -> Dims | None:
+        require(self.values, "expects at least one value to join")
+        ranks = [len(dims) for x in self.values if (dims := dims_if_ranked(x)) is not None]
+        if not ranks:
+            return None
+        parts = [dims_of(x, ranks[0]) for x in self.values]
+        axis = wrap_axis(int_of(self.axis), ranks[0])
+        rest: Dims = (None,) * (ranks[0] - 1)
+        for dims in parts:
+            others = dims[:axis] + dims[axis + 1 :]
+            require(dims_agree(rest, others), "cannot join {} along axis {}", self.values, axis)
+            rest = merge_dims(rest, others)
+        sizes = [size for dims in parts if (size := dims[axis]) is not None]
+        return (*rest[:axis], sum(sizes) if len(sizes) == len(parts) else None, *rest[axis:])
+
+
+def split_sizes(total: Dim, count: int, requested: Sequence[int] | None = None) -> list[Dim]:
+    """The sizes of `count` parts: equal ones, or those requested, of which one may be -1."""
+    if requested is None:
+        require(not (total or 0) % count, "cannot split {} into {} equal parts", total, count)
+        return [total and total // count] * count
+    valid = len(requested) == count and requested.count(-1) <= 1 and min(requested) >= -1
+    require(valid, "expects {} sizes, of which one may be -1, but got {}", count, requested)
+    rest = None if total is None else total - sum(size for size in requested if size != -1)
+    fits = not rest or (rest > 0 and -1 in requested)
+    require(fits, "cannot split {} into parts of {}", total, requested)
+    return [rest if size == -1 else size for size in requested]
+
+
+class SplitLike(DataOp):
+    output = var_result_def()
+
+    if TYPE_CHECKING:  # The two ops take these in different orders.
+        value = operand_def()
+        split_dim = operand_def()
+
+    @property
+    def axis(self) -> int:
+        return wrap_axis(int_of(self.split_dim), len(dims_of(self.value)))
+
+    def part_sizes(self, total: Dim) -> list[Dim]:
+        return split_sizes(total, len(self.output))
+
+    def infer(self) -> Types:
+        element, count = self.data_element(), len(self.output)
+        require(count, "expects at least one result")
+        dims = dims_if_ranked(self.value)
+        if dims is None or not is_constant(self.split_dim):
+            return [tensor_type(dims and [None] * len(dims), element)] * count
+        axis = self.axis
+        return [
+            tensor_type([*dims[:axis], size, *dims[axis + 1 :]], element)
+            for size in self.part_sizes(dims[axis])
+        ]
+
+
+@define("tf.Split", integers={"split_dim": SCALAR_OR_VECTOR})
+class SplitOp(SplitLike):
+    split_dim = operand_def()
+    value = operand_def()
+
+
+@define("tf.SplitV", integers={"size_splits": VECTOR, "split_dim": SCALAR_OR_VECTOR})
+class SplitVOp(SplitLike):
+    value = operand_def()
+    size_splits = operand_def()
+    split_dim = operand_def()
+
+    def part_sizes(self, total: Dim) -> list[Dim]:
+        if not is_constant(self.size_splits):
+            return [None] * len(self.output)
+        return split_sizes(total, len(self.output), ints_of(self.size_splits))

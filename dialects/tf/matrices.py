@@ -1,0 +1,158 @@
+"""TensorFlow ops on stacks of matrices: bands, diagonals and triangular systems."""
+
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+from xdsl.ir import SSAValue
+from xdsl.irdl import operand_def
+
+from ..base import define
+from ..elements import Kind
+from ..properties import BOOL, one_of, prop
+from ..tensors import Dims, NotKnown, broadcast_dims, dims_agree, dims_of, require
+from ..values import ints_of
+from .base import SCALAR, SCALAR_OR_VECTOR, ArrayOp, all_known, dims_of_rank_at_least, int_of
+
+
+@define("tf.MatrixBandPart", integers={"num_lower": SCALAR, "num_upper": SCALAR})
+class MatrixBandPartOp(ArrayOp):
+    input = operand_def()
+    num_lower = operand_def()
+    num_upper = operand_def()
+
+    def result_dims(self) -> Dims:
+        return dims_of_rank_at_least(self.input, 2)
+
+
+class Band(NamedTuple):
+    """Diagonals `low` to `high` of a matrix, packed as rows with the highest first."""
+
+    low: int
+    high: int
+    rows: int
+    columns: int
+    align: str
+
+    @property
+    def diagonals(self) -> range:
+        return range(self.high, self.low - 1, -1)
+
+    def length(self, diagonal: int) -> int:
+        return min(self.rows + min(diagonal, 0), self.columns - max(diagonal, 0))
+
+    @property
+    def width(self) -> int:
+        return min(self.rows + min(self.high, 0), self.columns - max(self.low, 0))
+
+    @property
+    def packed_shape(self) -> tuple[int, ...]:
+        return (self.width,) if self.low == self.high else (len(self.diagonals), self.width)
+
+    def offset(self, diagonal: int) -> int:
+        """Where a diagonal begins in its row of the packed band."""
+        above, below = self.align.split("_")
+        is_left = (diagonal >= 0 and above == "LEFT") or (diagonal <= 0 and below == "LEFT")
+        return 0 if is_left else self.width - self.length(diagonal)
+
+
+def _bounds(k: Sequence[int]) -> tuple[int, int]:
+    require(len(k) in (1, 2) and k[0] <= k[-1], "k {} must be one diagonal or a range of them", k)
+    return k[0], k[-1]
+
+
+class DiagonalsOp(ArrayOp):
+    INTEGERS: ClassVar = {"k": SCALAR_OR_VECTOR}
+
+    align = prop(one_of("LEFT_LEFT", "LEFT_RIGHT", "RIGHT_LEFT", "RIGHT_RIGHT"), "RIGHT_LEFT")
+
+    def band(self, k: Sequence[int], matrices: Dims) -> Band:
+        rows, columns = all_known(matrices[-2:])
+        inside = all(d == 0 or -rows < d < columns for d in _bounds(k))
+        require(inside, "k {} is outside a matrix of shape {}", k, [rows, columns])
+        return Band(*_bounds(k), rows, columns, self.align)
+
+
+@define("tf.MatrixDiagPartV3")
+class MatrixDiagPartV3Op(DiagonalsOp):
+    input = operand_def()
+    k = operand_def()
+    padding_value = operand_def()
+
+    def result_dims(self) -> Dims:
+        dims_of(self.padding_value, 0)
+        dims = dims_of_rank_at_least(self.input, 2)
+        return dims[:-2] + self.band(ints_of(self.k), dims).packed_shape
+
+
+@define("tf.MatrixSetDiagV3")
+class MatrixSetDiagV3Op(DiagonalsOp):
+    input = operand_def()
+    diagonal = operand_def()
+    k = operand_def()
+
+    def result_dims(self) -> Dims:
+        dims = dims_of_rank_at_least(self.input, 2)
+        try:
+            packed = dims[:-2] + self.band(ints_of(self.k), dims).packed_shape
+        except NotKnown:
+            return dims
+        fits = dims_agree(packed, dims_of(self.diagonal, len(packed)))
+        require(fits, "expects diagonals of shape {}, but got {}", packed, self.diagonal)
+        return dims
+
+
+@define("tf.MatrixDiagV3", integers={"k": SCALAR_OR_VECTOR, "num_rows": SCALAR, "num_cols": SCALAR})
+class MatrixDiagV3Op(DiagonalsOp):
+    diagonal = operand_def()
+    k = operand_def()
+    num_rows = operand_def()
+    num_cols = operand_def()
+    padding_value = operand_def()
+
+    def dims_for(self, packed: Dims, k: Sequence[int], rows: int, columns: int) -> Dims:
+        """A size of -1 is the least that holds the band; if both are, the matrix is square."""
+        low, high = _bounds(k)
+        count = high - low + 1
+        fits = len(packed) >= 1 if count == 1 else packed[-2:-1] in [(count,), (None,)]
+        require(fits, "expects {} diagonals, but got shape {}", count, packed)
+        (width,) = all_known(packed[-1:])
+        least = width - min(high, 0), width + max(low, 0)
+        if rows == columns == -1:
+            rows = columns = max(least)
+        sizes = least[0] if rows == -1 else rows, least[1] if columns == -1 else columns
+        is_tight = min(sizes[0] - least[0], sizes[1] - least[1]) == 0
+        require(is_tight, "diagonals {} of length {} do not fit a matrix of {}", k, width, sizes)
+        return packed[: -1 if count == 1 else -2] + sizes
+
+    def result_dims(self) -> Dims:
+        dims_of(self.padding_value, 0)
+        sizes = int_of(self.num_rows), int_of(self.num_cols)
+        return self.dims_for(dims_of(self.diagonal), ints_of(self.k), *sizes)
+
+
+def _square_dims(x: SSAValue) -> Dims:
+    dims = dims_of_rank_at_least(x, 2)
+    require(dims_agree(dims[-2:-1], dims[-1:]), "expects square matrices, but got {}", x)
+    return dims
+
+
+@define("tf.Cholesky", accepts=Kind.INEXACT)
+class CholeskyOp(ArrayOp):
+    input = operand_def()
+
+    def result_dims(self) -> Dims:
+        return _square_dims(self.input)
+
+
+@define("tf.MatrixTriangularSolve", accepts=Kind.INEXACT)
+class MatrixTriangularSolveOp(ArrayOp):
+    matrix = operand_def()
+    rhs = operand_def()
+    lower = prop(BOOL, True)
+    adjoint = prop(BOOL, False)
+
+    def result_dims(self) -> Dims:
+        matrix, rhs = _square_dims(self.matrix), dims_of_rank_at_least(self.rhs, 2)
+        fits = dims_agree(matrix[-1:], rhs[-2:-1])
+        require(fits, "cannot solve {} for {}", self.matrix, self.rhs)
+        return broadcast_dims(matrix[:-2], rhs[:-2]) + rhs[-2:]

@@ -1,0 +1,171 @@
+"""TensorFlow ops that ask for a shape, compute with shapes, or make an array of a given one."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from xdsl.dialects.builtin import i32
+from xdsl.ir import Attribute, SSAValue
+from xdsl.irdl import operand_def, var_operand_def, var_result_def
+
+from ..base import Types, define
+from ..elements import Array, Kind, compute_type, dtype_of, element_for, kind_of
+from ..limits import MAX_ELEMENTS, MAX_RANK
+from ..tensors import (
+    Dims,
+    Shape,
+    broadcast_dims,
+    common_element,
+    dims_if_ranked,
+    dims_of,
+    is_static,
+    require,
+    size_of,
+    tensor_type,
+)
+from ..values import constant_of, defined_by, ints_of, is_constant
+from .base import SCALAR_OR_VECTOR, VECTOR, ArrayOp, DataOp, require_sizes
+from .joins import ConcatV2Op, PackOp
+
+
+class SizeQueryOp(ArrayOp):
+    input = operand_def()
+
+    def result_element(self, element: Attribute) -> Attribute:
+        return self.declared_among(Kind.INTEGER, i32)
+
+    def result_dims(self) -> Dims:
+        return ()
+
+
+def _shape_dims(x: SSAValue) -> Dims:
+    dims = dims_if_ranked(x)
+    return (None if dims is None else len(dims),)
+
+
+@define("tf.Shape")
+class ShapeOp(SizeQueryOp):
+    def result_dims(self) -> Dims:
+        return _shape_dims(self.input)
+
+
+@define("tf.Rank")
+class RankOp(SizeQueryOp):
+    pass
+
+
+@define("tf.Size")
+class SizeOp(SizeQueryOp):
+    pass
+
+
+@define("tf.ShapeN")
+class ShapeNOp(DataOp):
+    input = var_operand_def()
+    output = var_result_def()
+
+    def infer(self) -> Types:
+        self.data_element()
+        element = self.declared_among(Kind.INTEGER, i32)
+        return [tensor_type(_shape_dims(x), element) for x in self.input]
+
+
+def known_ints(vector: SSAValue, depth: int = 2) -> Dims | None:
+    """What is known of each integer in a short list; `None` if not even its length is."""
+    if is_constant(vector):
+        return ints_of(vector)
+    if shape := defined_by(vector, ShapeOp):
+        return dims_if_ranked(shape.input)
+    if not is_static(vector):
+        return None
+    count = size_of(vector)
+    require(count <= 2 * MAX_RANK, "expects a short list of integers, but got {}", vector)
+    join = defined_by(vector, PackOp) or defined_by(vector, ConcatV2Op)
+    if join and depth and len(dims_of(vector)) == 1:
+        known = tuple(n for part in join.values for n in known_ints(part, depth - 1) or ())
+        if len(known) == count:
+            return known
+    return (None,) * count
+
+
+def known_sizes(vector: SSAValue) -> Dims | None:
+    """The shape that a vector of sizes asks for."""
+    sizes = known_ints(vector)
+    require_sizes(sizes or (), "sizes")
+    return sizes
+
+
+@define("tf.Fill", integers={"dims": SCALAR_OR_VECTOR})
+class FillOp(ArrayOp):
+    dims = operand_def()
+    value = operand_def()
+
+    def result_dims(self) -> Dims | None:
+        dims_of(self.value, 0)
+        return known_sizes(self.dims)
+
+
+def range_length(start: Array, limit: Array, delta: Array) -> int:
+    element = element_for(start.dtype)
+    bounds: list[Any] = [
+        x.astype(dtype_of(compute_type(element)))[()] for x in (start, limit, delta)
+    ]
+    first, last, step = bounds
+    reaches = step != 0 and (first <= last if step > 0 else first >= last)
+    require(reaches, "cannot go from {} to {} in steps of {}", *bounds)
+    if kind_of(element) in Kind.INTEGER:
+        length = -((int(first) - int(last)) // int(step))
+    else:
+        with np.errstate(all="ignore"):
+            length = float((last - first) / step)
+    require(length <= MAX_ELEMENTS, "has too many steps from {} to {} by {}", *bounds)
+    return math.ceil(length)
+
+
+@define("tf.Range", accepts=Kind.REAL)
+class RangeOp(ArrayOp):
+    start = operand_def()
+    limit = operand_def()
+    delta = operand_def()
+
+    def result_dims(self) -> Dims:
+        for bound in self.operands:
+            dims_of(bound, 0)
+        if not all(map(is_constant, self.operands)):
+            return (None,)
+        return (range_length(*map(constant_of, self.operands)),)
+
+
+@define("tf.BroadcastArgs", integers={"s0": VECTOR, "s1": VECTOR})
+class BroadcastArgsOp(ArrayOp):
+    s0 = operand_def()
+    s1 = operand_def()
+
+    def result_dims(self) -> Dims:
+        common_element(self.s0, self.s1)
+        a, b = known_sizes(self.s0), known_sizes(self.s1)
+        return (None if a is None or b is None else len(broadcast_dims(a, b)),)
+
+
+def broadcast_axes(a: Sequence[int], b: Sequence[int]) -> list[Shape]:
+    """For each of two shapes, the axes over which its gradient is summed after a broadcast."""
+    rank = len(broadcast_dims(a, b))
+    if tuple(a) == tuple(b):
+        return [(), ()]
+    aligned = ([1] * (rank - len(shape)) + list(shape) for shape in (a, b))
+    return [tuple(axis for axis, size in enumerate(shape) if size == 1) for shape in aligned]
+
+
+@define("tf.BroadcastGradientArgs", integers={"s0": VECTOR, "s1": VECTOR})
+class BroadcastGradientArgsOp(DataOp):
+    s0 = operand_def()
+    s1 = operand_def()
+    axes = var_result_def()
+
+    def infer(self) -> Types:
+        self.data_element()
+        counts = [None, None]
+        if is_constant(self.s0) and is_constant(self.s1):
+            counts = map(len, broadcast_axes(ints_of(self.s0), ints_of(self.s1)))
+        return [tensor_type([count], common_element(self.s0, self.s1)) for count in counts]

@@ -1,0 +1,136 @@
+"""TensorFlow's slices."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from xdsl.ir import SSAValue
+from xdsl.irdl import operand_def
+
+from ..base import define
+from ..properties import INT, prop
+from ..tensors import Dim, Dims, NotKnown, common_dims, dims_agree, dims_if_ranked, dims_of, require
+from .base import VECTOR, ArrayOp
+from .sizes import known_ints, known_sizes
+
+Subscript: TypeAlias = "int | SSAValue | slice[Any, Any, Any] | None"
+"""As in NumPy: an index, a slice, or a new axis. A value stands for a number not yet known."""
+
+
+def slice_dims(dims: Dims, begin: Sequence[Dim], size: Sequence[Dim]) -> Dims:
+    """The shape that Slice gives. A size of -1 takes the rest of the axis."""
+    template = "cannot take sizes {} at {} from shape {}"
+    require(len(dims) == len(begin) == len(size), template, size, begin, dims)
+    result: list[Dim] = []
+    for extent, start, count in zip(dims, begin, size, strict=True):
+        fits = (start or 0) >= 0 and (count or 0) >= -1
+        fits &= extent is None or (start or 0) + max(count or 0, 0) <= extent
+        require(fits, template, size, begin, dims)
+        rest = None if extent is None or start is None else extent - start
+        result.append(rest if count == -1 else count)
+    return tuple(result)
+
+
+@define("tf.Slice", integers={"begin": VECTOR, "size": VECTOR}, keeps_rank=True)
+class SliceOp(ArrayOp):
+    input = operand_def()
+    begin = operand_def()
+    size = operand_def()
+
+    def result_dims(self) -> Dims:
+        (rank,) = common_dims(self.begin, self.size) or (None,)
+        dims = dims_of(self.input, rank)
+        begin, size = (known_ints(x) or [None] * len(dims) for x in (self.begin, self.size))
+        return slice_dims(dims, begin, size)
+
+
+class StridedSliceLike(ArrayOp):
+    begin_mask = prop(INT, 0)
+    end_mask = prop(INT, 0)
+    ellipsis_mask = prop(INT, 0)
+    new_axis_mask = prop(INT, 0)
+    shrink_axis_mask = prop(INT, 0)
+
+    def subscripts(
+        self, rank: int, begin: Sequence[Any], end: Sequence[Any], strides: Sequence[Any]
+    ) -> list[Subscript]:
+        """The Python subscript that the masks encode, with its ellipsis written out."""
+        one_length = len(begin) == len(end) == len(strides)
+        require(one_length, "has lists of unequal length: {}", [begin, end, strides])
+        require(0 not in strides, "strides {} must not be zero", strides)
+        ellipses = self.ellipsis_mask
+        require(ellipses & (ellipses - 1) == 0, "ellipsis_mask {} has several bits", ellipses)
+        before: list[Subscript] = []
+        after: list[Subscript] = []
+        items = before
+        for i, (start, stop, step) in enumerate(zip(begin, end, strides, strict=True)):
+            if ellipses >> i & 1:
+                items = after
+            elif self.new_axis_mask >> i & 1:
+                items.append(None)
+            elif self.shrink_axis_mask >> i & 1:
+                items.append(start)
+            else:
+                start = None if self.begin_mask >> i & 1 else start
+                items.append(slice(start, None if self.end_mask >> i & 1 else stop, step))
+        used = sum(item is not None for item in before + after)
+        require(used <= rank, "has {} subscripts for a tensor of rank {}", used, rank)
+        return [*before, *[slice(None, None, 1)] * (rank - used), *after]
+
+    def known_subscripts(self, rank: int) -> list[Subscript]:
+        lists: list[list[int | SSAValue]] = []
+        for value in self.operands[1:4]:
+            if (known := known_ints(value)) is None:
+                raise NotKnown("the length of {} is unknown", value)
+            lists.append([value if n is None else n for n in known])
+        return self.subscripts(rank, *lists)
+
+    def sliced_dims(self, dims: Dims) -> Dims:
+        result: list[Dim] = []
+        sizes = iter(dims)
+        for item in self.known_subscripts(len(dims)):
+            size = 1 if item is None else next(sizes)
+            if item is None or isinstance(item, slice):
+                taken = None if size is None else positions_taken(item or slice(None), size)
+                result.append(None if taken is None else len(taken))
+            elif isinstance(item, int) and size is not None:
+                require(-size <= item < size, "index {} is outside an axis of {}", item, size)
+            else:
+                require(size != 0, "cannot index an empty axis of shape {}", dims)
+        return tuple(result)
+
+
+def positions_taken(item: "slice[Any, Any, Any]", size: int) -> range | None:
+    """The positions that a slice takes from an axis, if its bounds are known."""
+    if any(isinstance(bound, SSAValue) for bound in (item.start, item.stop, item.step)):
+        return None
+    return range(size)[item]
+
+
+_BOUNDS = {"begin": VECTOR, "end": VECTOR, "strides": VECTOR}
+
+
+@define("tf.StridedSlice", integers=_BOUNDS)
+class StridedSliceOp(StridedSliceLike):
+    input = operand_def()
+    begin = operand_def()
+    end = operand_def()
+    strides = operand_def()
+
+    def result_dims(self) -> Dims:
+        return self.sliced_dims(dims_of(self.input))
+
+
+@define("tf.StridedSliceGrad", integers={"shape": VECTOR, **_BOUNDS})
+class StridedSliceGradOp(StridedSliceLike):
+    shape = operand_def()
+    begin = operand_def()
+    end = operand_def()
+    strides = operand_def()
+    dy = operand_def()
+
+    def result_dims(self) -> Dims | None:
+        if (dims := known_sizes(self.shape)) is not None:
+            sliced = self.sliced_dims(dims)
+            fits = dims_agree(sliced, dims_if_ranked(self.dy))
+            require(fits, "expects a gradient of shape {}, but got {}", sliced, self.dy)
+        return dims

@@ -1,0 +1,110 @@
+"""What the legalizations of ordinary TensorFlow ops have in common."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+
+import numpy as np
+from xdsl.dialects.builtin import i32
+from xdsl.ir import SSAValue
+
+from ...dialects import tf
+from ...dialects.elements import Array, Kind, compute_type
+from ...dialects.tensors import Shape, element_kind, element_of, is_static, shape_of, size_of
+from .. import structured_ops
+from ..builder import Builder, Size
+from ..rules import Declined, Outcome, Rule, RuleFunction, rule
+
+
+def legalization(
+    *roots: type[tf.TfOp], name: str | None = None, equation: str | None = None
+) -> Callable[[RuleFunction], Rule]:
+    """A rule that only sees ops on numbers, and need not think of results that are empty."""
+
+    def decorate(function: RuleFunction) -> Rule:
+        @wraps(function)
+        def guarded(op: tf.TfOp, b: Builder) -> Outcome:
+            for value in (*op.operands, *op.results):
+                if element_kind(value) is Kind.OTHER:
+                    return Declined(f"MHLO has no values of type {value.type}")
+            types = op.inferred_types()
+            if all(map(is_empty, types)):
+                return [b.constant(0, element_of(type), shape_of(type)) for type in types]
+            return function(op, b)
+
+        return rule(*roots, name=name, equation=equation)(guarded)
+
+    return decorate
+
+
+def is_empty(x: object) -> bool:
+    return is_static(x) and size_of(x) == 0  # pyright: ignore[reportArgumentType]
+
+
+def result_shape(op: tf.TfOp) -> Shape:
+    return shape_of(op.inferred_types()[0])
+
+
+def zero_result(op: tf.TfOp, b: Builder) -> SSAValue:
+    return b.constant(0, element_of(op.results[0]), result_shape(op))
+
+
+def widened(b: Builder, x: SSAValue) -> SSAValue:
+    """An op on f16 or bf16 is rounded once, however many steps its legalization takes."""
+    return b.convert(x, compute_type(element_of(x)))
+
+
+def narrowed(b: Builder, x: SSAValue, like: SSAValue) -> SSAValue:
+    return b.convert(x, element_of(like))
+
+
+def entries(b: Builder, vector: SSAValue) -> list[Size]:
+    """The integers of a short list: numbers where they are known, and scalars where not."""
+    count = size_of(vector)
+    return [
+        b.reshape(b.slice_axis(b.reshape(vector, [count]), 0, i, i + 1), []) if n is None else n
+        for i, n in enumerate(tf.known_ints(vector) or ())
+    ]
+
+
+def with_size(sizes: Sequence[Size], axis: int, *new: Size) -> list[Size]:
+    """The sizes, with any number of new ones in the place of one."""
+    return [*sizes[:axis], *new, *sizes[axis + 1 :]]
+
+
+def cut(b: Builder, x: SSAValue, ranges: Sequence[range]) -> SSAValue:
+    is_whole = all(r == range(size) for r, size in zip(ranges, shape_of(x), strict=True))
+    return x if is_whole else b.slice(x, ranges)
+
+
+def padded(b: Builder, x: SSAValue, pairs: Sequence[Sequence[int]], fill: object = 0) -> SSAValue:
+    if not any(map(any, pairs)):
+        return x
+    low, high = zip(*pairs, strict=True)
+    return b.pad(x, fill, low, high)  # pyright: ignore[reportArgumentType]
+
+
+def resized(b: Builder, x: SSAValue, last_sizes: Sequence[int]) -> SSAValue:
+    """Cropped, or padded with zeros, at the end of each of its last axes."""
+    shape = shape_of(x)
+    target = [*shape[: len(shape) - len(last_sizes)], *last_sizes]
+    x = cut(b, x, [range(min(sizes)) for sizes in zip(shape, target, strict=True)])
+    return padded(b, x, [(0, new - old) for old, new in zip(shape_of(x), target, strict=True)])
+
+
+def take_known(b: Builder, x: SSAValue, indices: Array, axis: int) -> SSAValue:
+    """`np.take` of a vector of valid indices, without a gather if they step or repeat evenly."""
+    repeats = int(np.argmax(indices != indices[0])) or len(indices)
+    distinct = indices[::repeats]
+    first, step = int(distinct[0]), int(distinct[1] - distinct[0]) if len(distinct) > 1 else 1
+    even = np.repeat(first + step * np.arange(len(distinct)), repeats)
+    if not is_static(x) or step < 1 or not np.array_equal(indices, even):
+        return structured_ops.take(b, x, b.constant(indices, i32), axis)
+    ranges = [range(size) for size in shape_of(x)]
+    ranges[axis] = range(first, int(distinct[-1]) + 1, step)
+    x = cut(b, x, ranges)
+    if repeats == 1:
+        return x
+    shape = shape_of(x)
+    kept = [i + (i > axis) for i in range(len(shape))]
+    spread = b.broadcast(x, with_size(shape, axis, shape[axis], repeats), kept)
+    return b.reshape(spread, with_size(shape, axis, len(indices)))

@@ -1,0 +1,57 @@
+"""Legalization of the TensorFlow ops that ask for a shape, or make an array of a given one."""
+
+import math
+from collections.abc import Sequence
+from functools import reduce
+
+from xdsl.ir import Attribute, SSAValue
+
+from ...dialects import tf
+from ...dialects.tensors import element_of, size_of
+from ..builder import Builder, Size
+from ..canonicalize import tf_sizes
+from ..rules import Outcome
+from .shared import legalization, narrowed, result_shape, widened
+
+# Rules run in order of definition, so what the types tell is folded first.
+FOLDS = [tf_sizes.fold_known_shape, tf_sizes.fold_known_subscript, tf_sizes.split_shape_n]
+
+
+def product(b: Builder, sizes: Sequence[Size], element: Attribute) -> SSAValue:
+    known = b.constant(math.prod(n for n in sizes if isinstance(n, int)), element)
+    unknown = (b.convert(n, element) for n in sizes if not isinstance(n, int))
+    return reduce(b.multiply, unknown, known)
+
+
+@legalization(tf.ShapeOp)
+def legalize_shape(op: tf.ShapeOp, b: Builder) -> Outcome:
+    """Shape(x) = concatenate(get_dimension_size(x, axis), ...)"""
+    return narrowed(b, b.shape_vector(b.sizes(op.input)), op.result)
+
+
+@legalization(tf.SizeOp)
+def legalize_size(op: tf.SizeOp, b: Builder) -> Outcome:
+    """Size(x) = the product of get_dimension_size(x, axis)"""
+    return product(b, b.sizes(op.input), element_of(op.result))
+
+
+@legalization(tf.FillOp)
+def legalize_fill(op: tf.FillOp, b: Builder) -> Outcome:
+    """Fill(s, v) = broadcast_in_dim(v), once the result's shape is known"""
+    return b.broadcast(op.value, result_shape(op), ())
+
+
+@legalization(tf.RangeOp)
+def legalize_range(op: tf.RangeOp, b: Builder) -> Outcome:
+    """Range(start, limit, delta) = start + iota * delta, once its length is known"""
+    start, delta = widened(b, op.start), widened(b, op.delta)
+    steps = b.iota(result_shape(op), 0, element_of(start))
+    return narrowed(b, b.add(start, b.multiply(steps, delta)), op.result)
+
+
+@legalization(tf.BroadcastArgsOp)
+def legalize_broadcast_args(op: tf.BroadcastArgsOp, b: Builder) -> Outcome:
+    """BroadcastArgs(s, t) = select(s == 1, t, s), with 1s put before the shorter"""
+    (rank,) = result_shape(op)
+    s, t = (b.pad(x, 1, [rank - size_of(x)], [0]) for x in op.operands)
+    return b.select(b.compare("EQ", s, 1), t, s)

@@ -1,0 +1,126 @@
+"""Legalization of the TensorFlow ops that join arrays, or take parts of one."""
+
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
+
+from xdsl.ir import SSAValue
+
+from ...dialects import tf
+from ...dialects.tensors import Shape, rank_of, shape_of
+from ...dialects.values import ints_of
+from .. import structured_ops
+from ..builder import Builder, Size
+from ..rules import Outcome
+from .shared import cut, entries, is_empty, legalization, result_shape, zero_result
+
+
+@legalization(tf.PackOp)
+def legalize_pack(op: tf.PackOp, b: Builder) -> Outcome:
+    """Pack(xs) = concatenate(each x, with a new axis)"""
+    sizes = b.sizes(op.values[0])
+    axis = tf.wrap_axis(op.axis, len(sizes) + 1)
+    sizes.insert(axis, 1)
+    return b.concatenate([b.reshape(x, sizes) for x in op.values], axis)
+
+
+@legalization(tf.UnpackOp)
+def legalize_unpack(op: tf.UnpackOp, b: Builder) -> Outcome:
+    """Unpack(x) = reshape(slice(x)), for each position on the axis"""
+    axis, shape = tf.wrap_axis(op.axis, rank_of(op.value)), result_shape(op)
+    parts = (b.slice_axis(op.value, axis, i, i + 1) for i in range(len(op.output)))
+    return [b.reshape(part, shape) for part in parts]
+
+
+@legalization(tf.ConcatV2Op)
+def legalize_concat(op: tf.ConcatV2Op, b: Builder) -> Outcome:
+    """ConcatV2(xs, axis) = concatenate(xs, axis)"""
+    rank = max(map(rank_of, op.values))
+    return b.concatenate(op.values, tf.wrap_axis(tf.int_of(op.axis), rank))
+
+
+@legalization(tf.SplitLike)
+def legalize_split(op: tf.SplitLike, b: Builder) -> Outcome:
+    """Split(x) = slice(x), for each part"""
+    axis = op.axis
+    ends = accumulate((shape_of(type)[axis] for type in op.inferred_types()), initial=0)
+    return [b.slice_axis(op.value, axis, start, stop) for start, stop in pairwise(ends)]
+
+
+class _Span(NamedTuple):
+    """The positions that a slice takes from one axis, at least one."""
+
+    lowest: Size
+    length: int
+    step: int = 1
+
+    @property
+    def extent(self) -> int:
+        return (self.length - 1) * abs(self.step) + 1
+
+
+def _spans(op: tf.StridedSliceLike, b: Builder, whole: Shape, part: Shape) -> list[_Span]:
+    begin, end, strides = op.operands[1:4]
+    bounds = entries(b, begin), entries(b, end), ints_of(strides)
+    sizes, lengths = iter(whole), iter(part)
+    spans: list[_Span] = []
+    for item in op.subscripts(len(whole), *bounds):
+        if item is None:
+            next(lengths)
+            continue
+        size = next(sizes)
+        first, length, step = (
+            (item.start, next(lengths), item.step) if isinstance(item, slice) else (item, 1, 1)
+        )
+        back = min(step * (length - 1), 0)
+        if isinstance(first, SSAValue):  # A dynamic slice clamps, as TensorFlow's bounds do.
+            first = b.select(b.compare("LT", first, 0), b.add(first, size), first)
+            lowest = b.add(first, back) if back else first
+        else:
+            lowest = range(size)[first::step].start + back
+        spans.append(_Span(lowest, length, step if length > 1 else 1))
+    return spans
+
+
+def _take(b: Builder, x: SSAValue, spans: list[_Span]) -> SSAValue:
+    starts: list[Any] = [span.lowest for span in spans]
+    if not all(isinstance(start, int) for start in starts):
+        x = structured_ops.dynamic_slice(b, x, starts, [span.extent for span in spans])
+        starts = [0] * len(spans)
+    ranges = [range(at, at + s.extent, abs(s.step)) for at, s in zip(starts, spans, strict=True)]
+    return cut(b, x, ranges)
+
+
+def _flipped(b: Builder, x: SSAValue, spans: list[_Span]) -> SSAValue:
+    backward = [axis for axis, span in enumerate(spans) if span.step < 0]
+    return b.reverse(x, backward) if backward else x
+
+
+@legalization(tf.SliceOp)
+def legalize_slice(op: tf.SliceOp, b: Builder) -> Outcome:
+    """Slice(x, begin, size) = slice(x), or dynamic_slice(x) if begin is not a constant"""
+    return _take(b, op.input, list(map(_Span, entries(b, op.begin), result_shape(op))))
+
+
+@legalization(tf.StridedSliceOp)
+def legalize_strided_slice(op: tf.StridedSliceOp, b: Builder) -> Outcome:
+    """StridedSlice(x) = reshape(reverse(slice(x))), reversing the axes with negative strides"""
+    shape = result_shape(op)
+    spans = _spans(op, b, shape_of(op.input), shape)
+    return b.reshape(_flipped(b, _take(b, op.input, spans), spans), shape)
+
+
+@legalization(tf.StridedSliceGradOp)
+def legalize_strided_slice_grad(op: tf.StridedSliceGradOp, b: Builder) -> Outcome:
+    """StridedSliceGrad(dy) = pad(reverse(reshape(dy)), 0), putting it where the slice was"""
+    if is_empty(op.dy):
+        return zero_result(op, b)
+    shape = result_shape(op)
+    spans = _spans(op, b, shape, shape_of(op.dy))
+    dy = _flipped(b, b.reshape(op.dy, [span.length for span in spans]), spans)
+    starts: list[Any] = [span.lowest for span in spans]
+    gaps, none = [abs(span.step) - 1 for span in spans], [0] * len(spans)
+    if all(isinstance(start, int) for start in starts):
+        rest = [size - s.lowest - s.extent for size, s in zip(shape, spans, strict=True)]  # pyright: ignore[reportOperatorIssue]
+        return b.pad(dy, 0, starts, rest, gaps)
+    spread = b.pad(dy, 0, none, none, gaps) if any(gaps) else dy
+    return structured_ops.dynamic_update_slice(b, zero_result(op, b), spread, starts)

@@ -1,0 +1,139 @@
+"""Meanings of the TensorFlow ops that read or write at computed indices.
+
+Out of range, a read is clamped and a write is dropped.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ....dialects import tf
+from ....dialects.elements import Array
+from ....dialects.tensors import Shape, require
+from ... import numerics
+from ..table import arithmetic, meaning
+
+
+@meaning(tf.GatherLike)
+def gather(op: tf.GatherLike, params: Array, indices: Array, axis: Array | None = None) -> Array:
+    along = tf.wrap_axis(0 if axis is None else axis.item(), params.ndim)
+    shape: Any = op.dims_for(params.shape, indices.shape, along)
+    if 0 in shape:
+        return np.empty(shape, params.dtype)
+    batch, indices = op.batch_rank(indices.ndim), indices.astype(np.int64)
+    if batch == 0:
+        return np.take(params, indices, along, mode="clip")
+    count, length = math.prod(params.shape[:batch]), params.shape[along]
+    params = params.reshape(count, math.prod(params.shape[batch:along]), length, -1)
+    rows = np.clip(indices, 0, length - 1).reshape(count, 1, -1, 1)
+    return np.take_along_axis(params, rows, 2).reshape(shape)
+
+
+def _rows(shape: Shape, indices: Array) -> tuple[Array, Array, tuple[int, int]]:
+    """With an array seen as a matrix: the rows addressed, which of them exist, and its shape."""
+    depth = indices.shape[-1]
+    vectors = indices.reshape(math.prod(indices.shape[:-1]), depth).astype(np.int64)
+    clamped = np.clip(vectors, 0, np.array(shape[:depth], np.int64) - 1)
+    steps = np.array([math.prod(shape[axis + 1 : depth]) for axis in range(depth)], np.int64)
+    matrix = math.prod(shape[:depth]), math.prod(shape[depth:])
+    return clamped @ steps, (clamped == vectors).all(1) & (matrix[0] > 0), matrix
+
+
+@meaning(tf.GatherNdOp)
+def gather_nd(op: tf.GatherNdOp, params: Array, indices: Array) -> Array:
+    shape: Any = tf.addressed_dims(params.shape, indices.shape)
+    if 0 in shape:
+        return np.empty(shape, params.dtype)
+    rows, inside, matrix = _rows(params.shape, indices)
+    result = params.reshape(matrix)[rows]
+    if op.bad_indices_policy == "IGNORE":
+        result[~inside] = 0
+    return result.reshape(shape)
+
+
+Update = Callable[[Array, Array, Array], object]
+
+
+def _scatter(update: Update, target: Array, indices: Array, updates: Array) -> Array:
+    if tf.holds_scalar_indices(indices.shape, updates.shape, target.ndim):
+        indices = indices[:, None]
+    shape = tf.addressed_dims(target.shape, indices.shape)
+    require(updates.shape == shape, "expects updates of shape {}, not {}", shape, updates.shape)
+    rows, inside, matrix = _rows(target.shape, indices)
+    result = target.reshape(matrix).copy()
+    update(result, rows[inside], updates.reshape(len(rows), matrix[1])[inside])
+    return result.reshape(target.shape)
+
+
+def _keep_extremum(pick: np.ufunc, winner: float) -> Update:
+    """NumPy leaves the choice between the two zeros to their order."""
+
+    def update(target: Array, rows: Array, values: Array) -> None:
+        has_winner = (target == 0) & (np.signbit(target) == np.signbit(winner))
+        np.logical_or.at(
+            has_winner, rows, (values == 0) & (np.signbit(values) == np.signbit(winner))
+        )
+        pick.at(target, rows, values)
+        target[has_winner & (target == 0)] = winner
+
+    return update
+
+
+_maximum, _minimum = _keep_extremum(np.maximum, 0.0), _keep_extremum(np.minimum, -0.0)
+_UPDATES: dict[type, Update] = {
+    tf.TensorScatterAddOp: np.add.at,
+    tf.TensorScatterMaxOp: _maximum,
+    tf.TensorScatterMinOp: _minimum,
+    tf.TensorScatterSubOp: np.subtract.at,
+    tf.TensorScatterUpdateOp: np.ndarray.__setitem__,
+    tf.UnsortedSegmentMaxOp: _maximum,
+    tf.UnsortedSegmentMinOp: _minimum,
+    tf.UnsortedSegmentProdOp: np.multiply.at,
+    tf.UnsortedSegmentSumOp: np.add.at,
+}
+
+
+@arithmetic(tf.TensorScatterOp)
+def tensor_scatter(op: tf.TensorScatterOp, x: Array, indices: Array, updates: Array) -> Array:
+    return _scatter(_UPDATES[type(op)], x, indices, updates)
+
+
+@arithmetic(tf.ScatterNdOp)
+def scatter_nd(op: tf.ScatterNdOp, indices: Array, updates: Array, shape: Array) -> Array:
+    return _scatter(np.add.at, np.zeros(shape.tolist(), updates.dtype), indices, updates)
+
+
+@arithmetic(tf.UnsortedSegmentOp)
+def unsorted_segments(op: tf.UnsortedSegmentOp, data: Array, ids: Array, count: Array) -> Array:
+    empty = np.full((count.item(), *data.shape[ids.ndim :]), op.empty_value, data.dtype)
+    return _scatter(_UPDATES[type(op)], empty, ids[..., None], data)
+
+
+@meaning(tf.OneHotOp)
+def one_hot(op: tf.OneHotOp, indices: Array, depth: Array, on: Array, off: Array) -> Array:
+    tf.require_sizes([depth.item()], "depth")
+    hot = np.where(indices[..., None] == np.arange(depth.item()), on, off)
+    return np.moveaxis(hot, -1, op.axis)
+
+
+@meaning(tf.ReverseSequenceOp)
+def reverse_sequence(op: tf.ReverseSequenceOp, x: Array, lengths: Array) -> Array:
+    result = x.copy()
+    source, target = (np.moveaxis(y, (op.batch_dim, op.seq_dim), (0, 1)) for y in (x, result))
+    for old, new, length in zip(source, target, lengths.tolist(), strict=True):
+        length = min(max(length, 0), len(old))
+        new[:length] = old[:length][::-1]
+    return result
+
+
+@meaning(tf.InvertPermutationOp)
+def invert_permutation(op: tf.InvertPermutationOp, perm: Array) -> Array:
+    positions = np.arange(len(perm), dtype=perm.dtype)
+    return _scatter(np.ndarray.__setitem__, positions, perm[:, None], positions)
+
+
+@meaning(tf.WhereOp)
+def where(op: tf.WhereOp, x: Array) -> Array:
+    return np.argwhere(numerics.decode(x)).astype(np.int64)

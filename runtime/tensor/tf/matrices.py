@@ -1,0 +1,97 @@
+"""Meanings of TensorFlow's bands, diagonals, triangular systems and Fourier transforms."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ....dialects import tf
+from ....dialects.elements import Array
+from ..table import arithmetic, meaning
+
+
+@meaning(tf.MatrixBandPartOp)
+def band_part(op: tf.MatrixBandPartOp, x: Array, lower: Array, upper: Array) -> Array:
+    below = np.subtract.outer(*map(np.arange, x.shape[-2:]))
+    inside = ((lower < 0) | (below <= lower)) & ((upper < 0) | (-below <= upper))
+    return np.where(inside, x, np.zeros((), x.dtype))
+
+
+def _places(band: tf.Band) -> Iterator[tuple[Any, Any]]:
+    """For each diagonal, its subscript in the matrices and its subscript in the packed band."""
+    for row, diagonal in enumerate(band.diagonals):
+        steps = np.arange(band.length(diagonal))
+        packed = steps + band.offset(diagonal)
+        yield (
+            (..., steps - min(diagonal, 0), steps + max(diagonal, 0)),
+            (..., packed) if band.low == band.high else (..., row, packed),
+        )
+
+
+@meaning(tf.MatrixDiagPartV3Op)
+def diag_part(op: tf.DiagonalsOp, x: Array, k: Array, padding: Array) -> Array:
+    band = op.band(k.reshape(-1).tolist(), x.shape)
+    result = np.full(x.shape[:-2] + band.packed_shape, padding)
+    for in_matrix, in_band in _places(band):
+        result[in_band] = x[in_matrix]
+    return result
+
+
+def _with_diagonals(op: tf.DiagonalsOp, x: Array, diagonals: Array, k: Array) -> Array:
+    result = x.copy()
+    for in_matrix, in_band in _places(op.band(k.reshape(-1).tolist(), x.shape)):
+        result[in_matrix] = diagonals[in_band]
+    return result
+
+
+set_diag = meaning(tf.MatrixSetDiagV3Op)(_with_diagonals)
+
+
+@meaning(tf.MatrixDiagV3Op)
+def diag(op: tf.MatrixDiagV3Op, diagonals: Array, k: Array, *rest: Array) -> Array:
+    rows, columns, padding = rest
+    shape: Any = op.dims_for(diagonals.shape, k.reshape(-1).tolist(), rows.item(), columns.item())
+    return _with_diagonals(op, np.broadcast_to(padding, shape), diagonals, k)
+
+
+@arithmetic(tf.CholeskyOp)
+def cholesky(op: tf.CholeskyOp, x: Array) -> Array:
+    """A matrix that is not positive definite gives a triangle of NaN."""
+    result = np.empty_like(x)
+    for at in np.ndindex(x.shape[:-2]):
+        try:
+            result[at] = np.linalg.cholesky(x[at])
+        except np.linalg.LinAlgError:
+            result[at] = np.nan
+    return np.tril(result)
+
+
+@arithmetic(tf.MatrixTriangularSolveOp)
+def triangular_solve(op: tf.MatrixTriangularSolveOp, a: Array, b: Array) -> Array:
+    if op.adjoint:
+        a = a.conj().swapaxes(-1, -2)
+    if is_upper := op.lower == op.adjoint:
+        a, b = a[..., ::-1, ::-1], b[..., ::-1, :]
+    a = np.ascontiguousarray(a)
+    x = np.empty(np.broadcast_shapes(a.shape[:-2], b.shape[:-2]) + b.shape[-2:], b.dtype)
+    for i in range(a.shape[-1]):
+        row = slice(i, i + 1)
+        x[..., row, :] = (b[..., row, :] - a[..., row, :i] @ x[..., :i, :]) / a[..., row, row]
+    return x[..., ::-1, :] if is_upper else x
+
+
+_TRANSFORMS: dict[str, Any] = {
+    "FFT": np.fft.fftn,
+    "IFFT": np.fft.ifftn,
+    "RFFT": np.fft.rfftn,
+    "IRFFT": np.fft.irfftn,
+}
+
+
+@arithmetic(tf.FourierOp)
+def fourier(op: tf.FourierOp, x: Array, fft_length: Array | None = None) -> Array:
+    lengths = x.shape[-op.AXES :] if fft_length is None else tuple(fft_length.tolist())
+    shape: Any = op.dims_for(x.shape, lengths) if isinstance(op, tf.RealFourierOp) else x.shape
+    if x.size == 0 or 0 in shape:
+        return np.zeros(shape)
+    return _TRANSFORMS[op.TRANSFORM](x, lengths, range(-op.AXES, 0))

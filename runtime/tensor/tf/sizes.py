@@ -1,0 +1,50 @@
+"""Meanings of the TensorFlow ops that ask for a shape, or make an array of a given one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ....dialects import tf
+from ....dialects.elements import Array
+from ....dialects.tensors import broadcast_dims
+from ..table import arithmetic, meaning, result_dtype
+
+
+def _integers(op: tf.TfOp, values: object) -> Array:
+    return np.array(values, np.int64).astype(result_dtype(op))
+
+
+@meaning(tf.ShapeOp, tf.ShapeNOp)
+def shape(op: tf.TfOp, *inputs: Array) -> list[Array]:
+    return [_integers(op, x.shape) for x in inputs]
+
+
+@meaning(tf.RankOp)
+def rank(op: tf.TfOp, x: Array) -> Array:
+    return _integers(op, x.ndim)
+
+
+@meaning(tf.SizeOp)
+def size(op: tf.TfOp, x: Array) -> Array:
+    return _integers(op, x.size)
+
+
+@meaning(tf.FillOp)
+def fill(op: tf.FillOp, dims: Array, value: Array) -> Array:
+    tf.require_sizes(sizes := dims.reshape(-1).tolist(), "sizes")
+    return np.broadcast_to(value, sizes)
+
+
+@arithmetic(tf.RangeOp)
+def range_(op: tf.RangeOp, start: Array, limit: Array, delta: Array) -> Array:
+    return start + np.arange(tf.range_length(start, limit, delta)).astype(start.dtype) * delta
+
+
+@meaning(tf.BroadcastArgsOp)
+def broadcast_args(op: tf.TfOp, a: Array, b: Array) -> Array:
+    return _integers(op, broadcast_dims(a.tolist(), b.tolist()))
+
+
+@meaning(tf.BroadcastGradientArgsOp)
+def broadcast_gradient_args(op: tf.TfOp, a: Array, b: Array) -> Sequence[Array]:
+    return [_integers(op, axes) for axes in tf.broadcast_axes(a.tolist(), b.tolist())]
