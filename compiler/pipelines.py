@@ -22,13 +22,25 @@ def _written(*names: str) -> str:
 PIPELINES = {
     "xhlo-prepare": Pipeline(
         "Bring a dump into one function whose shapes are as known as they can be.",
-        _written("inline", "mhlo-flatten-tuples", "tf-shape-inference"),
+        _written(
+            "tf-executor-graph-pruning",
+            "tf-executor-to-functional-conversion",
+            "tf-saved-model-freeze-global-tensors",
+            "tf-functional-control-flow-to-regions",
+            "inline",
+            "mhlo-flatten-tuples",
+            "tf-shape-inference",
+        ),
+    ),
+    "xhlo-legalize": Pipeline(
+        "Turn TensorFlow's ops, and those that its own legalization leaves, into MHLO.",
+        _written("tf-tensor-list-ops-decomposition", "shape-legalize-to-hlo", "xla-legalize-tf"),
     ),
     "xhlo-optimize": Pipeline(
         "Legalize and simplify, ending in optimised MHLO.",
         _written(
             "xhlo-prepare",
-            "xla-legalize-tf",
+            "xhlo-legalize",
             "mhlo-eliminate-zero-sized",
             "mhlo-simplify",
             "cse",

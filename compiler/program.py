@@ -22,24 +22,27 @@ from ..dialects.tensors import (
     tensor_type,
 )
 from .engines import Executable, build, check_engine
-from .specialize import isolate, specialize
+from .specialize import arguments_that_give_sizes, as_callable, specialize
 
 _CACHED_SPECIALIZATIONS = 64
 
 
 class Program:
-    """Call it with an array for each argument. It is specialised for each set of shapes."""
+    """Call it with an array for each argument.
+
+    It is specialised for each set of shapes and, on the loop engines, of values that give sizes.
+    """
 
     def __init__(self, module: ModuleOp, entry: str | None = None, engine: str = "auto") -> None:
         check_engine(engine)
-        self._entry, self._engine = isolate(entry_function(module, entry)), engine
+        self._entry, self._engine = as_callable(entry_function(module, entry)), engine
         self._executable_for = lru_cache(_CACHED_SPECIALIZATIONS)(self._build)
         for type in (*self.argument_types, *self._entry.function_type.outputs):
             if not (is_tensor(type) or is_static(type)):
                 raise Error(f"an entry function takes and returns tensors, not {type}", self._entry)
         self._expected = [(dims_if_ranked(t), dtype_of(element_of(t))) for t in self.argument_types]
         if all(map(is_static, self.argument_types)):
-            self._executable_for(tuple(map(shape_of, self.argument_types)))
+            self._executable_for(tuple(map(shape_of, self.argument_types)), ())
 
     @property
     def argument_types(self) -> tuple[Attribute, ...]:
@@ -57,12 +60,22 @@ class Program:
             raise Error(f"@{name} takes {count} arguments, but got {len(arguments)}", self._entry)
         arrays = [self._checked(i, argument) for i, argument in enumerate(arguments)]
         try:
-            return self._executable_for(tuple(array.shape for array in arrays))(arrays)
+            shapes, fixed = tuple(array.shape for array in arrays), ()
+            while isinstance(found := self._executable_for(shapes, fixed), list):
+                fixed += tuple((i, arrays[i].tobytes()) for i in found)
+            return found(arrays)
         except MemoryError:
             raise Error("the run ran out of memory", self._entry) from None
 
-    def _build(self, shapes: tuple[Shape, ...]) -> Executable:
-        return build(specialize(self._entry, shapes), self._engine)
+    def _build(
+        self, shapes: tuple[Shape, ...], fixed: tuple[tuple[int, bytes], ...]
+    ) -> Executable | list[int]:
+        """An executable, or the positions of further arguments whose values must be fixed first."""
+        values = {i: np.frombuffer(x, self._expected[i][1]).reshape(shapes[i]) for i, x in fixed}
+        function = specialize(self._entry, shapes, values)
+        if self._engine != "tensor" and (positions := arguments_that_give_sizes(function)):
+            return positions
+        return build(function, self._engine)
 
     def _checked(self, position: int, argument: ArrayLike) -> Array:
         dims, dtype = self._expected[position]

@@ -1,15 +1,33 @@
-"""Makes a copy of a program for one set of argument shapes."""
+"""Makes a copy of a program for one set of argument shapes, and of the values that give sizes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from xdsl.dialects.builtin import FunctionType, StringAttr
+from xdsl.dialects.builtin import StringAttr, TupleType
 from xdsl.dialects.func import FuncOp
+from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
-from ..dialects.base import retype
+from ..dialects.advice import FREEZE_VARIABLES
+from ..dialects.dense import dense
+from ..dialects.elements import Array, Kind
+from ..dialects.errors import Error, name_of
 from ..dialects.functions import entry_function, is_lowered, module_of
-from ..dialects.tensors import Shape, with_dims
+from ..dialects.tensors import (
+    Shape,
+    dims_if_ranked,
+    element_kind,
+    element_of,
+    is_static,
+    is_tensor,
+    with_dims,
+)
+from ..dialects.tf_type import is_resource
+from ..dialects.values import captured_by
 from ..rewrites.passes.symbol_dce import keep_reachable
+from ..rewrites.shapes.inference import bind_argument, set_argument_types
+from ..rewrites.shapes.partial import holds_sizes
 from .passes import run_passes
+
+_TAKE_FLOAT_BOUNDS = "tf.Range", "tf.LinSpace"
 
 
 def isolate(entry: FuncOp) -> FuncOp:
@@ -23,13 +41,69 @@ def isolate(entry: FuncOp) -> FuncOp:
     return entry
 
 
-def specialize(entry: FuncOp, shapes: Sequence[Shape]) -> FuncOp:
+def as_callable(entry: FuncOp) -> FuncOp:
+    """An isolated entry that takes only what a caller gives: no variables, and no tuples."""
     entry = isolate(entry)
-    if not is_lowered(entry):
-        for argument, shape in zip(entry.args, shapes, strict=True):
-            retype(argument, with_dims(argument, shape))
-        entry.function_type = FunctionType.from_lists(
-            entry.body.block.arg_types, entry.function_type.outputs.data
-        )
-        run_passes(module_of(entry), "xhlo-prepare")
+    module, name = module_of(entry), entry.sym_name.data
+    if not all(isinstance(op, FuncOp) for op in module.ops):
+        run_passes(module, "tf-saved-model-freeze-global-tensors")
+    if any(
+        isinstance(t, TupleType)
+        for t in (*entry.body.block.arg_types, *entry.function_type.outputs)
+    ):
+        run_passes(module, "mhlo-flatten-tuples")
+    entry = entry_function(module, name)
+    for i, argument in enumerate(entry.args):
+        if is_resource(argument):
+            raise Error(f"argument {i} of @{name} is a variable", entry, [FREEZE_VARIABLES])
     return entry
+
+
+def specialize(entry: FuncOp, shapes: Sequence[Shape], values: Mapping[int, Array] = {}) -> FuncOp:
+    """`values` are constants for some of the arguments, by position."""
+    entry = isolate(entry)
+    if is_lowered(entry):
+        return entry
+    module, name = module_of(entry), entry.sym_name.data
+    set_argument_types(entry, [with_dims(x, s) for x, s in zip(entry.args, shapes, strict=True)])
+    for position, value in values.items():
+        bind_argument(entry.args[position], dense(value, element_of(entry.args[position])))
+    run_passes(module, "xhlo-prepare")
+    return entry_function(module, name)
+
+
+def arguments_that_give_sizes(entry: FuncOp) -> list[int]:
+    """The small arguments whose values a specialised function needs before it can be lowered.
+
+    To find them the function is legalized, as it would be anyway.
+    """
+    small = [x for x in entry.args if x.first_use and (holds_sizes(x) or dims_if_ranked(x) == ())]
+    if not small or is_lowered(entry):
+        return []
+    run_passes(module_of(entry), "xhlo-legalize")
+    needed: set[SSAValue] = set()
+    for op in filter(_is_stuck, entry.body.walk()):
+        for operand in op.operands:
+            if holds_sizes(operand) or op.name in _TAKE_FLOAT_BOUNDS:
+                _add_sources(operand, needed)
+    return [x.index for x in small if x in needed]
+
+
+def _is_stuck(op: Operation) -> bool:
+    """Whether the op is the first on its path that lacks a legalization or a known shape."""
+    if op.regions or not all(is_static(x) for x in op.operands if is_tensor(x)):
+        return False
+    unknown = any(is_tensor(x) and not is_static(x) for x in op.results)
+    return unknown or (name_of(op) == op.name and op.name.startswith("tf."))
+
+
+def _add_sources(value: SSAValue, sources: set[SSAValue]) -> None:
+    pending = [value]
+    while pending:
+        if (value := pending.pop()) in sources or element_kind(value) is Kind.OTHER:
+            continue
+        sources.add(value)
+        if isinstance(value, OpResult):
+            pending += filter(is_tensor, captured_by(value.op))
+        elif isinstance(value, BlockArgument) and (owner := value.block.parent_op()):
+            pending += owner.operands[value.index : value.index + 1]

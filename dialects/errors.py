@@ -1,6 +1,7 @@
 """Errors, and how they point into the program's text."""
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 
@@ -14,8 +15,15 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, Operation
 
+from .advice import advice_for
+
 _KEPT_COLUMNS = 4000
 _SHOWN_COLUMNS = 200
+_PYTHON_FILE = re.compile(r"\.py$|^<(ipython-input|python-input)")
+_LIBRARY_FILE = re.compile(
+    r"(site|dist)-packages/|tensorflow/python/|keras/src/|jax/_src/|__autograph_generated"
+    r"|^(eager|framework|impl|ops|polymorphic_function|profiler|util)/[^/]*$"
+)
 
 
 class SourceName(str):
@@ -95,6 +103,22 @@ def position_of(op: Operation) -> Position | None:
     return None
 
 
+def python_line_of(op: Operation) -> Position | None:
+    """The innermost line of the user's own Python that the op's location records."""
+    frames = [at for at in positions_in(op.location) if _PYTHON_FILE.search(at.file)]
+    if _is_from_tensorflow(op.location):  # It lists callers first, against MLIR's convention.
+        frames.reverse()
+    own = (at for at in frames if not _LIBRARY_FILE.search(at.file.replace("\\", "/")))
+    return next(own, frames[0] if frames else None)
+
+
+def _is_from_tensorflow(location: Attribute, depth: int = 3) -> bool:
+    """TensorFlow fuses the stack with the node's kind, as in `fused["MatMul:", ...]`."""
+    if isinstance(location, FusedLoc) and depth:
+        return any(_is_from_tensorflow(part, depth - 1) for part in location.locations)
+    return isinstance(location, NameLoc) and location.desc.data.endswith(":")
+
+
 def name_of(op: Operation) -> str:
     return op.op_name.data if isinstance(op, UnregisteredOp) else op.name
 
@@ -109,6 +133,10 @@ class Error(Exception):
         self.message = message
         self.position = position_of(at) if isinstance(at, Operation) else at
         self.notes = list(notes)
+        if isinstance(at, Operation):
+            line = python_line_of(at)
+            found = [line and f"the op was traced from {line.file}:{line.line}", advice_for(at)]
+            self.notes += [note for note in found if note and note not in notes]
 
     def __str__(self) -> str:
         prefix = f"{self.position}: " if self.position else ""

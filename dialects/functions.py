@@ -1,12 +1,17 @@
 """The functions of a module, and which of them is the entry."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, MemRefType, ModuleOp, SymbolRefAttr
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Operation, ParametrizedAttribute
 
 from .errors import Error, suggestion
+from .properties import STRING, list_of
+from .tensors import is_static, is_tensor
+
+_INITIALIZER = "tf_saved_model.initializer_type"
 
 
 def functions_of(module: ModuleOp) -> dict[str, FuncOp]:
@@ -37,24 +42,45 @@ def symbols_used_by(op: Operation) -> Iterator[str]:
                     pending.extend(items)
                 case DictionaryAttr(data=entries):
                     pending.extend(entries.values())
+                case ParametrizedAttribute(name="tf_type.func", parameters=parts):
+                    pending.extend(parts)
+
+
+def _exported_names(function: FuncOp) -> tuple[str, ...]:
+    return list_of(STRING).decode(function.attributes.get("tf_saved_model.exported_names")) or ()
 
 
 def entry_function(module: ModuleOp, name: str | None = None) -> FuncOp:
-    """The named function, else `@main`, else TensorFlow's entry, else the only public one."""
-    functions = {key: f for key, f in functions_of(module).items() if f.body.blocks}
+    """The named function, else `@main`, else TensorFlow's entry, else the only public one.
+
+    A SavedModel's functions also go by their exported names, and its default signature comes first.
+    """
+    defined = {key: f for key, f in functions_of(module).items() if f.body.blocks}
+    functions = {name: f for f in defined.values() for name in _exported_names(f)} | defined
     listed = [f"the module has {', '.join(f'@{key}' for key in functions) or 'no function'}"]
     if name is not None:
         name = name.removeprefix("@")
         if name not in functions:
             raise Error(f"no function is named @{name}{suggestion(name, functions)}", None, listed)
         return functions[name]
-    if "main" in functions:
-        return functions["main"]
-    marked = [f for f in functions.values() if "tf.entry_function" in f.attributes]
-    candidates = marked or [f for f in functions.values() if is_public(f)]
+    for default in "main", "serving_default":
+        if default in functions:
+            return functions[default]
+    callable_ = [f for f in defined.values() if _INITIALIZER not in f.attributes]
+    marked = [f for f in callable_ if "tf.entry_function" in f.attributes]
+    candidates = marked or [f for f in callable_ if is_public(f)]
     if len(candidates) != 1:
         raise Error("cannot tell which function is the entry; name one", module, listed)
     return candidates[0]
+
+
+def has_unknown_sizes(op: Operation) -> bool:
+    """Whether any tensor inside the op has a size or rank that its type leaves open."""
+    for block in op.walk_blocks():
+        for value in chain(block.args, *(inner.results for inner in block.ops)):
+            if is_tensor(value) and not is_static(value):
+                return True
+    return False
 
 
 def is_lowered(function: FuncOp) -> bool:

@@ -8,7 +8,6 @@ from xdsl.ir import Attribute, Dialect, Operation
 
 _FROM_XDSL = {
     "affine": "Affine",
-    "arith": "Arith",
     "builtin": "Builtin",
     "complex": "Complex",
     "func": "Func",

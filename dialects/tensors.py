@@ -157,8 +157,12 @@ def meet(a: Attribute, b: Attribute) -> Attribute | None:
     if isinstance(a, TupleType) and isinstance(b, TupleType) and len(a.types) == len(b.types):
         met = [part for x, y in zip(a.types, b.types, strict=True) if (part := meet(x, y))]
         return TupleType(tuple(met)) if len(met) == len(a.types) else None  # pyright: ignore[reportArgumentType]
-    if not (is_tensor(a) and is_tensor(b)) or element_of(a) != element_of(b):
+    if not (is_tensor(a) and is_tensor(b)):
         return None
+    if (ours := element_of(a)) != (theirs := element_of(b)):
+        # An element type that holds types of its own, as TensorFlow's lists do, has a `meet`.
+        element = getattr(ours, "meet", lambda _: None)(theirs)
+        return element and meet(with_element(a, element), with_element(b, element))
     x, y = dims_if_ranked(a), dims_if_ranked(b)
     if x is None or y is None:
         return b if x is None else a
@@ -166,6 +170,25 @@ def meet(a: Attribute, b: Attribute) -> Attribute | None:
         return None
     merged = merge_dims(x, y)
     return a if merged == x else with_dims(a, merged)
+
+
+def join(a: Attribute, b: Attribute) -> Attribute:
+    """The narrowest type that holds the values of both, whose elements must agree."""
+    if isinstance(a, TupleType) and isinstance(b, TupleType) and len(a.types) == len(b.types):
+        return TupleType(tuple(map(join, a.types, b.types)))  # pyright: ignore[reportArgumentType]
+    x, y = dims_if_ranked(a), dims_if_ranked(b)
+    if x is None or x == y:
+        return a
+    if y is None or len(x) != len(y):
+        return with_dims(a, None)
+    return with_dims(a, [m if m == n else None for m, n in zip(x, y, strict=True)])
+
+
+def require_compatible(expected: Sequence[Typed], actual: Sequence[Typed], what: str) -> None:
+    """As many types as are expected, each of which some value could share with its partner."""
+    pairs = zip(map(type_of, expected), map(type_of, actual), strict=False)
+    fits = len(expected) == len(actual) and all(meet(*pair) is not None for pair in pairs)
+    require(fits, "expects {} {}, but got {}", what, expected, actual)
 
 
 def common_dims(*values: Typed) -> Dims | None:

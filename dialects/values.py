@@ -20,11 +20,13 @@ def defined_by(value: SSAValue, kind: type[OpT]) -> OpT | None:
 
 
 def dense_of(value: SSAValue) -> Dense | None:
-    """The constant that defines a value, in any dialect and through any identities."""
+    """The constant that defines a value, in any dialect and through identities and islands."""
     while isinstance(value, OpResult):
         op = value.op
         if isinstance(op, IdentityLike) and value.index < len(op.operands):
             value = op.operands[value.index]
+        elif op.name == "tf_executor.island" and value.index < len(returned_by(op.regions[0])):
+            value = returned_by(op.regions[0])[value.index]
         elif isinstance(op, ConstantLike) or op.name == "arith.constant":
             attr = op.properties.get("value")
             return attr if isinstance(attr, Dense) else None

@@ -56,6 +56,10 @@ class _Verifier:
             self._enter(op)
         if op.regions and op.has_trait(IsolatedFromAbove, value_if_unregistered=False):
             visible = set()
+        if getattr(op, "IS_GRAPH", False):  # First: following a value around a cycle never ends.
+            verify_op(op)
+            for node in op.regions[0].ops:
+                verify_op(node)
         for region in op.regions:
             if len(region.blocks) > 1:
                 raise op_error(op, "has a region of several blocks; branches are not supported")
@@ -106,7 +110,7 @@ class _Verifier:
         if isinstance(op, ReturnOp) and isinstance(function := op.parent_op(), FuncOp):
             expected, actual = function.function_type.outputs.data, op.operand_types
             require(expected == actual, "expects to return {}, but got {}", expected, actual)
-        if not isinstance(op, UnregisteredOp | ModuleOp):
+        if not (isinstance(op, UnregisteredOp | ModuleOp) or getattr(op, "IS_GRAPH", False)):
             op.verify_()
         if hasattr(op, "verify_callees") and isinstance(op, UsesFunctions):
             op.verify_callees(self.functions)

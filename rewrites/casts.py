@@ -1,11 +1,14 @@
 """`tensor.cast`, for the places where a type must not change when more is learned about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
-from ..dialects.base import TensorOp
+from ..dialects.base import IdentityLike, TensorOp, retype
+from ..dialects.errors import name_of
 from ..dialects.registry import find_op
+from ..dialects.tensors import is_tensor
+from .builder import Builder
 
 CAST = "tensor.cast"
 
@@ -18,11 +21,67 @@ def make_cast(value: SSAValue, type: Attribute, origin: object = None) -> Operat
     )
 
 
+def cast(b: Builder, value: SSAValue, type: Attribute) -> SSAValue:
+    return value if value.type == type else b.insert(make_cast(value, type)).results[0]
+
+
+def before_copies(value: SSAValue) -> SSAValue:
+    """The value that this one is, through identities and casts."""
+    while isinstance(value, OpResult) and (
+        isinstance(value.op, IdentityLike) or value.op.name == CAST
+    ):
+        value = value.op.operands[value.index]
+    return value
+
+
+def takes_any_compatible_type(op: Operation) -> bool:
+    return isinstance(op, TensorOp) or name_of(op).startswith(("tf.", CAST, "tensor.dim"))
+
+
+def cast_operands(op: Operation, types: Sequence[Attribute], first: int = 0) -> None:
+    """Give an op's operands, from the `first`, exactly these types."""
+    assert op.parent is not None
+    for i, type in enumerate(types, first):
+        if op.operands[i].type != type and is_tensor(type):
+            op.parent.insert_op_before(made := make_cast(op.operands[i], type, op), op)
+            op.operands[i] = made.results[0]
+
+
+def change_type(value: SSAValue, type: Attribute) -> None:
+    """Retype a value in place. The users that need the old type get a cast back to it."""
+    if (old := value.type) != type:
+        retype(value, type)
+        for use in list(value.uses):
+            if not takes_any_compatible_type(use.operation):
+                cast_operands(use.operation, [old], use.index)
+
+
 def keep_declared_type(old: SSAValue, new: SSAValue, insert: Callable[[Operation], object]) -> None:
     """Before `new` replaces `old`: tensor ops accept any compatible type, but others get a cast."""
     if old.type is new.type or old.type == new.type:
         return
-    if strict := [use for use in old.uses if not isinstance(use.operation, TensorOp)]:
-        insert(cast := make_cast(new, old.type, old.owner))
+    if strict := [use for use in old.uses if not takes_any_compatible_type(use.operation)]:
+        insert(made := make_cast(new, old.type, old.owner))
         for use in strict:
-            use.operation.operands[use.index] = cast.results[0]
+            use.operation.operands[use.index] = made.results[0]
+
+
+def replace_op(op: Operation, values: Sequence[SSAValue]) -> None:
+    """Erase an op in favour of values that stand before it."""
+    block = op.parent
+    assert block is not None
+    for old, new in zip(op.results, values, strict=False):
+        keep_declared_type(old, new, lambda made: block.insert_op_before(made, op))
+        old.replace_all_uses_with(new)
+    op.detach()
+    op.drop_all_references()
+
+
+def insert_built(b: Builder, before: Operation) -> None:
+    """Put what a builder holds in front of an op, at that op's location."""
+    assert before.parent is not None
+    for op in b.ops:
+        for inner in op.walk():
+            inner.location = before.location
+    before.parent.insert_ops_before(b.ops, before)
+    b.ops = []

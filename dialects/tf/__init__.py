@@ -6,13 +6,16 @@ from ..base import ops_in
 from .arrays import *
 from .base import *
 from .blocks import *
+from .control_flow import *
 from .convolutions import *
 from .einsum import *
 from .elementwise import *
 from .fourier import *
+from .graph_nodes import *
 from .images import *
 from .indexing import *
 from .joins import *
+from .lists import *
 from .matmul import *
 from .matrices import *
 from .nn import *

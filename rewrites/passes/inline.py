@@ -1,5 +1,6 @@
 """Replace each call by the body of its callee, then erase unused private functions."""
 
+from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
 
 from xdsl.dialects.builtin import ModuleOp
@@ -10,17 +11,25 @@ from ...dialects.errors import Error
 from ...dialects.functions import functions_of
 from ...dialects.limits import MAX_INLINED_OPS
 from ...dialects.values import returned_by
-from ..casts import keep_declared_type, make_cast
+from ..casts import make_cast, replace_op
 from ..session import Session
 from . import symbol_dce
 
 
 def run(module: ModuleOp, session: Session) -> None:
+    inline_calls(module, lambda call: True)
+    symbol_dce.run(module, session)
+
+
+def inline_calls(module: ModuleOp, wanted: Callable[[Operation], bool]) -> None:
+    """Inline some of the calls, and erase the functions that only they used."""
     functions = {name: f for name, f in functions_of(module).items() if f.body.blocks}
     calls = {
-        name: [(op, callee) for op in f.walk() if (callee := _callee_of(op)) in functions]
+        name: [(op, c) for op in f.walk() if (c := _callee_of(op)) in functions and wanted(op)]
         for name, f in functions.items()
     }
+    if not any(calls.values()):
+        return
     order = _callees_first(calls)
     sizes: dict[str, int] = {}
     for name in order:
@@ -32,7 +41,9 @@ def run(module: ModuleOp, session: Session) -> None:
     for name in order:
         for call, callee in calls[name]:
             _inline(call, functions[callee])
-    symbol_dce.run(module, session)
+    inlined = {functions[callee] for made in calls.values() for _, callee in made}
+    roots = (op for op in module.ops if op not in inlined or symbol_dce.is_root(op))
+    symbol_dce.keep_reachable(module, roots)
 
 
 def _callee_of(op: Operation) -> str | None:
@@ -69,9 +80,4 @@ def _inline(call: Operation, callee: FuncOp) -> None:
             values[argument] = cast.results[0]
     for op in list(body.ops)[:-1]:
         insert(op.clone(values))
-    results = [values[result] for result in returned_by(callee.body)]
-    for old, new in zip(call.results, results, strict=True):
-        keep_declared_type(old, new, insert)
-        old.replace_all_uses_with(new)
-    call.detach()
-    call.drop_all_references()
+    replace_op(call, [values[result] for result in returned_by(callee.body)])

@@ -11,12 +11,14 @@ from ..session import Session
 
 
 def run(module: ModuleOp, session: Session) -> None:
-    def is_root(op: Operation) -> bool:
-        if not isinstance(op, FuncOp):
-            return True
-        return is_public(op) or op.sym_name.data == "main" or "tf.entry_function" in op.attributes
-
     keep_reachable(module, filter(is_root, module.ops))
+
+
+def is_root(op: Operation) -> bool:
+    """Whether something outside the module may use the op."""
+    if not isinstance(op, FuncOp):
+        return True
+    return is_public(op) or op.sym_name.data == "main" or "tf.entry_function" in op.attributes
 
 
 def keep_reachable(module: ModuleOp, roots: Iterable[Operation]) -> None:

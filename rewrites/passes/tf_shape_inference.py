@@ -1,73 +1,41 @@
-"""Propagate shapes through each function, folding the arithmetic on them."""
+"""Propagate shapes through ops, loops and calls, folding the arithmetic on them.
 
-from collections.abc import Sequence
+`input-arg-shapes=2,?:3` first gives the entry's arguments the shapes 2x? and 3.
+"""
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.dialects.func import FuncOp, ReturnOp
-from xdsl.ir import Attribute, Operation, SSAValue
-from xdsl.utils.exceptions import VerifyException
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Attribute
 
-from ...dialects.base import TensorOp, retype
-from ...dialects.errors import op_error
-from ...dialects.functions import functions_of, symbols_used_by
-from ...dialects.tensors import meet
-from ..canonicalize.folding import fold_shape_arithmetic
-from ..casts import CAST, make_cast
-from ..driver import Driver
-from ..library import rules_in
+from ...dialects.errors import Error, UsageError
+from ...dialects.functions import entry_function
+from ...dialects.limits import MAX_RANK
+from ...dialects.tensors import is_tensor, meet, with_dims
+from ...dialects.tf_type import read_dims
 from ..session import Session
+from ..shapes.inference import infer_shapes, set_argument_types
 
 
-def run(module: ModuleOp, session: Session) -> None:
-    driver = Driver([*rules_in("canonicalize.sizes"), fold_shape_arithmetic], session)
-    called = set(symbols_used_by(module))
-    for name, function in functions_of(module).items():
-        if function.body.blocks:
-            _refine(function, driver, keep_signature=name in called)
+def run(module: ModuleOp, session: Session, *, input_arg_shapes: str | None = None) -> None:
+    if input_arg_shapes is not None:
+        entry = entry_function(module)
+        set_argument_types(entry, _argument_types(entry, input_arg_shapes.split(":")))
+    infer_shapes(module, session)
 
 
-def _refine(function: FuncOp, driver: Driver, *, keep_signature: bool) -> None:
-    declared = {op: op.operand_types for op in function.walk() if not isinstance(op, TensorOp)}
-    for op in list(function.body.walk()):
-        if op.parent is None:
-            continue
-        if isinstance(op, TensorOp):
-            try:
-                op.refine_types()
-            except VerifyException as failure:
-                raise op_error(op, str(failure)) from None
-            driver.rewrite(op)
-        elif op.name == CAST:
-            _refine_cast(op)
-        elif isinstance(op, ReturnOp) and not keep_signature:
-            op.operands = [_before_casts(value) for value in op.operands]
-            function.update_function_type()
-        else:
-            _restore_operand_types(op, declared[op])
-
-
-def _before_casts(value: SSAValue) -> SSAValue:
-    owner = value.owner
-    if isinstance(owner, Operation) and owner.name == CAST:
-        source = owner.operands[0]
-        return source if meet(source.type, value.type) == source.type else value
-    return value
-
-
-def _refine_cast(op: Operation) -> None:
-    source, result = op.operands[0], op.results[0]
-    if (type := meet(source.type, result.type)) is None:
-        raise op_error(op, f"cannot cast {source.type} to {result.type}")
-    retype(result, type)
-    if type == source.type:
-        result.replace_all_uses_with(source)
-        op.detach()
-        op.drop_all_references()
-
-
-def _restore_operand_types(op: Operation, types: Sequence[Attribute]) -> None:
-    assert op.parent is not None
-    for i, (operand, type) in enumerate(zip(op.operands, types, strict=True)):
-        if operand.type != type:
-            op.parent.insert_op_before(cast := make_cast(operand, type, op), op)
-            op.operands[i] = cast.results[0]
+def _argument_types(entry: FuncOp, shapes: list[str]) -> list[Attribute]:
+    if len(shapes) != len(entry.args):
+        counts = f"{len(shapes)} shapes, but @{entry.sym_name.data} takes {len(entry.args)}"
+        raise Error(f"input-arg-shapes gives {counts} arguments", entry)
+    types: list[Attribute] = []
+    for i, (argument, shape) in enumerate(zip(entry.args, shapes, strict=True)):
+        try:
+            dims = read_dims(shape.replace("-1", "?").replace(",", "x"))
+        except ValueError:
+            example = "write it like 2,?,3, with ':' between arguments"
+            raise UsageError(f"'{shape}' is not a shape; {example}") from None
+        fits = is_tensor(argument) and len(dims or ()) <= MAX_RANK
+        if not (type := fits and meet(argument.type, with_dims(argument, dims))):
+            raise Error(f"argument {i} is {argument.type}, so cannot have shape [{shape}]", entry)
+        types.append(type)
+    return types

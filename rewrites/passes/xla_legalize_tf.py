@@ -1,15 +1,49 @@
-"""Turn TensorFlow ops into MHLO. What cannot be legalized stays."""
+"""Turn TensorFlow and CHLO ops into MHLO. What cannot be legalized stays."""
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp
 
+from ...dialects import tf
+from ...dialects.errors import name_of
+from ...dialects.functions import functions_of, has_unknown_sizes
+from ..builder import Builder
 from ..canonicalize.folding import fold_shape_arithmetic
 from ..canonicalize.identities import drop_tf_identity
+from ..canonicalize.tf_control_flow import drop_tf_loop_invariants
+from ..casts import cast, insert_built, replace_op
 from ..driver import apply_rules
 from ..library import rules_in
 from ..session import Session
+from ..shapes.inference import infer_shapes
+from ..tensor_lists import decompose_lists
+from .inline import inline_calls
+from .tf_executor_graph_pruning import graphs_in
+from .tf_executor_to_functional_conversion import control_flow_nodes, flatten
+from .tf_functional_control_flow_to_regions import convert
 
 
 def run(module: ModuleOp, session: Session) -> None:
+    if not any(name_of(op).startswith(("tf.", "tf_executor.", "chlo.")) for op in module.walk()):
+        return
+    for graph in graphs_in(module):
+        if not control_flow_nodes(graph):
+            flatten(graph)
+    if calls := set(convert(module)):
+        inline_calls(module, calls.__contains__)
+    if has_unknown_sizes(module):
+        infer_shapes(module, session, keep_signatures=True)
+    decompose_lists(module, session, keep_signatures=True)
+    _legalize_calls(module)
     # Axes and shapes must be constants by the time that their users are legalized.
-    rules = [*rules_in("legalize_tf"), drop_tf_identity, fold_shape_arithmetic]
-    apply_rules(module, rules, session)
+    rules = [drop_tf_loop_invariants, *rules_in("legalize_tf", "legalize_chlo")]
+    apply_rules(module, [*rules, drop_tf_identity, fold_shape_arithmetic], session)
+
+
+def _legalize_calls(module: ModuleOp) -> None:
+    functions = functions_of(module)
+    for op in [op for op in module.walk() if isinstance(op, tf.CallLike)]:
+        b, type = Builder(), functions[op.f].function_type
+        arguments = [cast(b, x, t) for x, t in zip(op.operands, type.inputs, strict=True)]
+        call = b.insert(CallOp(op.f, arguments, type.outputs.data))
+        insert_built(b, op)
+        replace_op(op, call.results)

@@ -2,21 +2,25 @@
 
 from typing import Any
 
+import numpy as np
 from xdsl.dialects import func, tensor
 
 from ...dialects.base import ConstantLike, IdentityLike
 from ...dialects.dense import Dense, to_array
 from ...dialects.elements import Array
 from ...dialects.errors import op_error
+from ...dialects.tensors import element_of, shape_of
 from .interpreter import CannotRun, Frame
 from .table import control, meaning
 
 
 @meaning(ConstantLike)
 def constant(op: ConstantLike) -> Array:
-    if not isinstance(op.value, Dense):
-        raise CannotRun(op_error(op, "holds strings or elided data, not numbers").message, op)
-    return to_array(op.value)
+    if isinstance(op.value, Dense):
+        return to_array(op.value)
+    if str(element_of(op.result)) == "!tf_type.string":  # The text of an assertion.
+        return np.broadcast_to(np.array(""), shape_of(op.value.type))
+    raise CannotRun(op_error(op, "holds elided or opaque data, not numbers").message, op)
 
 
 @meaning(IdentityLike, tensor.CastOp)

@@ -1,0 +1,113 @@
+"""xDSL's `arith`, with the casts, comparisons and select extended to tensors, as they are in MLIR.
+
+On scalars every op is still xDSL's own class.
+"""
+
+from functools import cache
+from typing import Any, ClassVar
+
+from xdsl.dialects import arith
+from xdsl.dialects.builtin import i1
+from xdsl.ir import Attribute, Block, Dialect, Operation, SSAValue
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+
+from .tensors import common_dims, element_of, is_tensor, require, with_element
+
+CASTS = (
+    *(arith.IndexCastOp, arith.ExtSIOp, arith.ExtUIOp, arith.TruncIOp, arith.ExtFOp),
+    *(arith.TruncFOp, arith.SIToFPOp, arith.UIToFPOp, arith.FPToSIOp, arith.FPToUIOp),
+)
+
+
+def scalar_type(value: SSAValue) -> Attribute:
+    return element_of(value) if is_tensor(value) else value.type
+
+
+def on_scalars(op: Operation) -> Operation:
+    """A loose op that does to one element what `op` does to each."""
+    return getattr(op, "SCALAR", type(op)).create(
+        operands=Block(arg_types=map(scalar_type, op.operands)).args,
+        result_types=list(map(scalar_type, op.results)),
+        properties=dict(op.properties),
+    )
+
+
+class _OnTensors(Operation):
+    SCALAR: ClassVar[type[Operation]]
+
+    @classmethod
+    def create(cls, **parts: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        if any(map(is_tensor, parts.get("result_types", ()))):
+            return super().create(**parts)
+        return cls.SCALAR.create(**parts)
+
+    def verify_(self) -> None:
+        on_scalars(self).verify_()
+        values = [*self.operands, *self.results]
+        if isinstance(self, _Select) and not is_tensor(values[0]):
+            del values[0]
+        require(all(map(is_tensor, values)), "expects only tensors, but got {}", values)
+        common_dims(*values)
+
+
+class _Cast(_OnTensors):
+    @classmethod
+    def parse(cls, parser: Parser) -> Any:
+        operand, attributes = parser.parse_unresolved_operand(), parser.parse_optional_attr_dict()
+        parser.parse_punctuation(":")
+        source = parser.resolve_operand(operand, parser.parse_type())
+        parser.parse_keyword("to")
+        types = [parser.parse_type()]
+        return cls.create(operands=[source], result_types=types, attributes=attributes)
+
+
+class _Comparison(_OnTensors):
+    @classmethod
+    def parse(cls, parser: Parser) -> Any:
+        op = cls.SCALAR.parse(parser)
+        if not is_tensor(op.operands[0]):
+            return op
+        operands, type = tuple(op.operands), with_element(op.operands[0], i1)
+        op.drop_all_references()
+        return cls.create(operands=operands, result_types=[type], properties=op.properties)
+
+
+class _Select(_OnTensors):
+    @classmethod
+    def parse(cls, parser: Parser) -> Any:
+        start, none = parser.pos, parser.Delimiter.NONE
+        operands = parser.parse_comma_separated_list(none, parser.parse_unresolved_operand)
+        attributes = parser.parse_optional_attr_dict()
+        parser.parse_punctuation(":")
+        *condition, type = parser.parse_comma_separated_list(none, parser.parse_type)
+        values = parser.resolve_operands(operands, [*(condition or [i1]), type, type], start)
+        return cls.create(operands=values, result_types=[type], attributes=attributes)
+
+    def print(self, printer: Printer) -> None:
+        printer.print_string(" ")
+        printer.print_list(self.operands, printer.print_ssa_value)
+        printer.print_op_attributes(self.attributes)
+        printer.print_string(" : ")
+        shown = self.operand_types[:2] if is_tensor(self.operands[0]) else self.result_types
+        printer.print_list(shown, printer.print_attribute)
+
+
+_FAMILIES = dict[type, type].fromkeys(CASTS, _Cast) | {
+    arith.CmpiOp: _Comparison,
+    arith.CmpfOp: _Comparison,
+    arith.SelectOp: _Select,
+}
+
+
+@cache
+def _extended(kind: type[Operation]) -> Any:
+    if kind not in _FAMILIES:
+        return kind
+    return type(kind.__name__, (_FAMILIES[kind], kind), {"SCALAR": kind, "name": kind.name})
+
+
+IndexCastOp = _extended(arith.IndexCastOp)
+DIALECT = Dialect(
+    "arith", list(map(_extended, arith.Arith.operations)), list(arith.Arith.attributes)
+)

@@ -1,0 +1,70 @@
+"""Rules that take what is already decided out of TensorFlow's conditionals and loops."""
+
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import StringAttr
+from xdsl.ir import Block, Region, SSAValue
+
+from ...dialects import tf
+from ...dialects.values import constant_of, returned_by
+from ..builder import Builder
+from ..casts import before_copies, cast
+from ..control_flow import inline_region
+from ..rules import Declined, Outcome, rule
+
+
+@rule(tf.ToBoolOp)
+def drop_to_bool(op: tf.ToBoolOp, b: Builder) -> Outcome:
+    """ToBool(x) = x, for a boolean scalar x"""
+    return op.input if op.input.type == tf.PREDICATE else Declined("it is not a boolean scalar")
+
+
+@rule(tf.BranchRegionLike)
+def take_known_tf_region(op: tf.BranchRegionLike, b: Builder) -> Outcome:
+    """IfRegion or CaseRegion(constant) = the region that it selects"""
+    return inline_region(b, op.regions[op.chosen(constant_of(op.selector))])
+
+
+@rule(tf.BranchLike)
+def take_known_tf_branch(op: tf.BranchLike, b: Builder) -> Outcome:
+    """If or Case(constant, x) = a call of the function that it selects"""
+    callee = op.callees[op.chosen(constant_of(op.selector))]
+    call = b.insert(
+        tf.StatefulPartitionedCallOp.make(*op.arguments, f=callee, type=op.result_types)
+    )
+    call.properties |= dict.fromkeys(["config", "config_proto", "executor_type"], StringAttr(""))
+    return call.results
+
+
+@rule(tf.WhileRegionOp)
+def drop_tf_loop_invariants(op: tf.WhileRegionOp, b: Builder) -> Outcome:
+    """WhileRegion(x, y) = (x, WhileRegion(y)), if the body passes x on as it is"""
+    carried = zip(op.operands, op.body.block.args, returned_by(op.body), strict=True)
+    kept = [
+        i
+        for i, (first, old, new) in enumerate(carried)
+        if before_copies(new) not in (old, before_copies(first))
+    ]
+    if len(kept) == len(op.operands):
+        return Declined("the body changes every value")
+
+    def merged(changing: Sequence[SSAValue]) -> list[SSAValue]:
+        at = dict(zip(kept, changing, strict=True))
+        return [at.get(i, first) for i, first in enumerate(op.operands)]
+
+    def narrowed(region: Region, yielded: Sequence[int]) -> Region:
+        types, inner = region.block.arg_types, Builder()
+        block = Block(arg_types=[types[i] for i in kept])
+        arguments = [cast(inner, x, t) for x, t in zip(merged(block.args), types, strict=True)]
+        values = inline_region(inner, region, *arguments)
+        inner.make_all(tf.YieldOp, *(values[i] for i in yielded))
+        block.add_ops(inner.ops)
+        return Region(block)
+
+    loop = tf.WhileRegionOp.make(
+        *(op.operands[i] for i in kept),
+        type=[op.result_types[i] for i in kept],
+        regions=[narrowed(op.cond, [0]), narrowed(op.body, kept)],
+    )
+    loop.properties = dict(op.properties)
+    return merged(b.insert(loop).results)

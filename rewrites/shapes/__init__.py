@@ -1,0 +1,1 @@
+"""Shape inference, and the rules that work out sizes."""

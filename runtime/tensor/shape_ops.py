@@ -1,0 +1,106 @@
+"""Meanings of the `shape`, `tensor` and `arith` ops in TensorFlow's own legalized output.
+
+A scalar is an array of rank 0, a shape a vector of sizes, and a witness `True`.
+"""
+
+from typing import Any
+
+import numpy as np
+from xdsl.dialects import arith, tensor
+from xdsl.ir import Operation
+
+from ...dialects import shape
+from ...dialects.arith import on_scalars, scalar_type
+from ...dialects.dense import Dense, to_array
+from ...dialects.elements import Array, dtype_of
+from ...dialects.tensors import broadcast_dims, require, shape_of
+from ..loops.scalar_ops import scalar_function
+from .interpreter import Frame
+from .table import control, meaning
+
+_HOLDS = np.array(True)
+
+
+def _sizes(values: Any) -> Array:
+    return np.array(values, np.int64)
+
+
+def _broadcast(*shapes: Array) -> Array:
+    dims = ()
+    for sizes in shapes:
+        dims = broadcast_dims(dims, sizes.tolist())
+    return _sizes(dims)
+
+
+def _split(sizes: Array, at: Array) -> list[Array]:
+    require(abs(at) <= len(sizes), "cannot split the shape {} at {}", sizes.tolist(), at.item())
+    return [sizes[: at.item()], sizes[at.item() :]]
+
+
+def _broadcastable(*shapes: Array) -> Array:
+    _broadcast(*shapes)
+    return _HOLDS
+
+
+def _equal(*shapes: Array) -> Array:
+    listed = [tuple(sizes.tolist()) for sizes in shapes]
+    require(len(set(listed)) <= 1, "expects equal shapes, but got {}", listed)
+    return _HOLDS
+
+
+def _element(x: Array, *indices: Array) -> Array:
+    at = [i.item() for i in indices]
+    fits = len(at) == x.ndim and all(0 <= i < n for i, n in zip(at, x.shape, strict=True))
+    require(fits, "has the index {}, outside the shape {}", at, x.shape)
+    return x[(*at, ...)]
+
+
+_FUNCTIONS: dict[type[Operation], Any] = {
+    shape.AssumingAllOp: lambda *witnesses: np.array(all(witnesses)),
+    shape.BroadcastOp: _broadcast,
+    shape.ConcatOp: lambda *shapes: np.concatenate(shapes),
+    shape.CstrBroadcastableOp: _broadcastable,
+    shape.CstrEqOp: _equal,
+    shape.FromExtentTensorOp: _sizes,
+    shape.GetExtentOp: _element,
+    shape.NumElementsOp: np.prod,
+    shape.RankOp: lambda sizes: _sizes(len(sizes)),
+    shape.ShapeOfOp: lambda x: _sizes(x.shape),
+    shape.SplitAtOp: _split,
+    shape.ToExtentTensorOp: _sizes,
+    tensor.DimOp: lambda x, axis: _element(_sizes(x.shape), axis),
+    tensor.ExtractOp: _element,
+}
+ROWS = [
+    meaning(kind)(lambda _op, *operands, function=function: function(*operands))
+    for kind, function in _FUNCTIONS.items()
+]
+
+
+@meaning(shape.ConstShapeOp)
+def const_shape(op: shape.ConstShapeOp) -> Array:
+    return to_array(op.shape)
+
+
+@meaning(shape.ConstWitnessOp)
+def const_witness(op: shape.ConstWitnessOp) -> Array:
+    return np.array(op.passing)
+
+
+@control(shape.AssumingOp)
+def assuming(op: shape.AssumingOp, frame: Frame, witness: Array) -> list[Any]:
+    require(witness, "assumes what does not hold")
+    return frame.run(op.body)
+
+
+@meaning(tensor.FromElementsOp)
+def from_elements(op: tensor.FromElementsOp, *elements: Array) -> Array:
+    return np.array(elements, dtype_of(scalar_type(op.result))).reshape(shape_of(op.result))
+
+
+@meaning(*arith.Arith.operations)
+def scalar_arithmetic(op: Operation, *operands: Array) -> Array:
+    if isinstance(value := op.properties.get("value"), Dense):
+        return to_array(value)
+    result = scalar_function(on_scalars(op))(*operands)
+    return np.asarray(result).astype(dtype_of(scalar_type(op.results[0])), copy=False)
