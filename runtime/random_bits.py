@@ -43,10 +43,8 @@ def _philox(key: int, counter: int, count: int) -> Array:
     a, b, c, d = *_halves(lows), *_halves((lows < low).astype(np.uint64) + high)
     keys = [key & _LOW, key >> 32]
     for _ in range(10):
-        (a_low, a_high), (c_low, c_high) = (
-            _halves(x.astype(np.uint64) * m)
-            for x, m in zip((a, c), _PHILOX_MULTIPLIERS, strict=True)
-        )
+        a_low, a_high = _halves(a.astype(np.uint64) * _PHILOX_MULTIPLIERS[0])
+        c_low, c_high = _halves(c.astype(np.uint64) * _PHILOX_MULTIPLIERS[1])
         a, b, c, d = c_high ^ b ^ keys[0], c_low, a_high ^ d ^ keys[1], a_low
         keys = [(k + step) & _LOW for k, step in zip(keys, _PHILOX_KEY_STEPS, strict=True)]
     return np.stack([a, b, c, d], axis=1)

@@ -66,9 +66,7 @@ class RngBitGeneratorOp(MhloOp):
         (size,), width = dims_of(state, 1), bits_of(common_element(state, accepts=Kind.INTEGER))
         allowed = [128] if self.rng_algorithm == "THREE_FRY" else [128, 192]
         fits = width >= 32 and (size is None or size * width in allowed)
-        require(
-            fits, "expects a state of {} bits, but got {}", " or ".join(map(str, allowed)), state
-        )
+        require(fits, "expects a state whose bit count is one of {}, but got {}", allowed, state)
         common_element(self.output, accepts=Kind.REAL)
         require(is_static(self.output), "expects an output of known shape, but has {}", self.output)
         return [state.type, self.output.type]

@@ -7,9 +7,17 @@ from xdsl.ir import SSAValue
 from ...dialects import mhlo, tf
 from ...dialects.base import ConstantLike, Elementwise, IdentityLike, TensorOp
 from ...dialects.dense import Dense, dense, is_splat, stored_elements, to_array
-from ...dialects.elements import Array, Kind
+from ...dialects.elements import Array, Kind, dtype_of
 from ...dialects.errors import Error
-from ...dialects.tensors import element_kind, element_of, is_static, is_tensor, shape_of, size_of
+from ...dialects.tensors import (
+    element_kind,
+    element_of,
+    is_static,
+    is_tensor,
+    rank_of,
+    shape_of,
+    size_of,
+)
 from ...dialects.values import captured_by, dense_of, is_pure, is_terminator
 from ..builder import Builder
 from ..rules import Declined, Outcome, rule
@@ -36,9 +44,37 @@ def _evaluate(op: TensorOp, operands: Sequence[object]) -> list[Array] | Decline
         return Declined(f"it cannot be evaluated: {failure.message}")
 
 
+def _uniform_result(op: TensorOp, constants: Sequence[Dense]) -> Array | None:
+    """The number that fills the result, found without expanding a splat."""
+    if not constants or not is_splat(constants[0]):
+        return None
+    if isinstance(op, _KEEPS_SPLATS):
+        return stored_elements(constants[0])[0]
+    if not all(map(is_splat, constants)):
+        return None
+    numbers = [stored_elements(x).reshape(()) for x in constants]
+    if isinstance(op, mhlo.ConcatenateOp | mhlo.PadOp):
+        return numbers[0] if len({x.tobytes() for x in numbers}) == 1 else None
+    keeps_width = isinstance(op, mhlo.BitcastConvertOp) and rank_of(op.result) == rank_of(
+        op.operand
+    )
+    if isinstance(op, Elementwise) or keeps_width:
+        results = _evaluate(op, numbers)
+        return None if isinstance(results, Declined) else results[0]
+    return None
+
+
+def _bytes_freed(op: TensorOp) -> int:
+    """A constant that others use stays. It counts only if the op just rearranges it."""
+    operands = dict.fromkeys(op.operands)
+    if not isinstance(op, _KEEPS_SPLATS):
+        operands = [x for x in operands if all(use.operation is op for use in x.uses)]
+    return sum(len(attr.data.data) for x in operands if (attr := dense_of(x)))
+
+
 @rule(TensorOp)
 def fold_constants(op: TensorOp, b: Builder) -> Outcome:
-    """op(constants) = its value, if that is no larger than they are"""
+    """op(constants) = its value, for all types, if that is no larger than they are"""
     if isinstance(op, ConstantLike | IdentityLike) or is_terminator(op) or not op.results:
         return Declined("there is nothing to fold")
     if not op.FOLDS:
@@ -51,21 +87,15 @@ def fold_constants(op: TensorOp, b: Builder) -> Outcome:
     types = op.inferred_types()
     if not is_pure(op) or not all(is_tensor(t) and element_kind(t) in Kind.ANY for t in types):
         return Declined("the op does more than give numbers")
-    if is_static(types[0]) and constants and is_splat(constants[0]):
-        if isinstance(op, _KEEPS_SPLATS):
-            scalar = stored_elements(constants[0])
-            return _constant_like(op, b, dense(scalar[0], element_of(types[0]), shape_of(types[0])))
-        if isinstance(op, Elementwise) and all(map(is_splat, constants)):
-            results = _evaluate(op, [stored_elements(x).reshape(()) for x in constants])
-            if isinstance(results, Declined):
-                return results
-            return _constant_like(
-                op, b, dense(results[0], element_of(types[0]), shape_of(types[0]))
-            )
+    if is_static(types[0]) and (number := _uniform_result(op, constants)) is not None:
+        return _constant_like(op, b, dense(number, element_of(types[0]), shape_of(types[0])))
     stored = sum(stored_elements(x).size for x in constants)
     limit = max(SMALL, min(stored, LARGEST))
     if max(map(size_of, [*types, *(x.type for x in constants)])) > limit:
         return Declined(f"it involves more than {limit} elements")
+    large = [type for type in types if size_of(type) > SMALL]
+    if sum(size_of(t) * dtype_of(element_of(t)).itemsize for t in large) > _bytes_freed(op):
+        return Declined("the program's constants would grow")
     results = _evaluate(op, [to_array(x) for x in constants])
     if isinstance(results, Declined):
         return results

@@ -5,7 +5,9 @@ from xdsl.dialects.builtin import ModuleOp
 from ..driver import apply_rules
 from ..library import rules_in
 from ..session import Session
+from . import mhlo_legalize_quant_to_math
 
 
 def run(module: ModuleOp, session: Session) -> None:
+    mhlo_legalize_quant_to_math.run(module, session)
     apply_rules(module, rules_in("expand"), session)

@@ -35,8 +35,6 @@ def quantized(x: Array, value: Typed) -> Array:
     steps = x / _per_slice(q.scales, q, x, x.dtype) + _per_slice(q.zero_points, q, x, x.dtype)
     # The limits must be exact, which those of 32-bit integers are only in f64.
     storage = dtype_of(q.storage)
-    steps = steps.astype(
-        np.float64 if storage.itemsize == 4 else dtype_of(compute_type(q.expressed))
-    )
-    steps = np.rint(np.minimum(np.maximum(steps, q.limits[0]), q.limits[1]))
+    wide = np.float64 if storage.itemsize == 4 else dtype_of(compute_type(q.expressed))
+    steps = np.rint(np.minimum(np.maximum(steps.astype(wide), q.limits[0]), q.limits[1]))
     return np.where(steps == steps, steps, 0).astype(storage)

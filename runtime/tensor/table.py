@@ -25,10 +25,10 @@ MEANINGS = OpTable[Meaning](f"{__package__}")
 
 def control(*kinds: type[Operation]) -> Callable[[Meaning], Row[Meaning]]:
     """A meaning `(op, frame, *operands)`, which may run regions and functions in the frame."""
-    may_compute = any(issubclass(kind, mhlo.DEQUANTIZING) for kind in kinds)
-    return lambda function: MEANINGS.row(*kinds)(
-        _dequantizing(function) if may_compute else function
-    )
+    row = MEANINGS.row(*kinds)
+    if any(issubclass(kind, mhlo.DEQUANTIZING) for kind in kinds):
+        return lambda function: row(_dequantizing(function))
+    return row
 
 
 def _dequantizing(function: Meaning) -> Meaning:

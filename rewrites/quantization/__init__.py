@@ -1,0 +1,1 @@
+"""Rules and steps that turn quantised programs into arithmetic on integers and floats."""

@@ -1,0 +1,49 @@
+"""After these rules, quantised values are only moved about and reinterpreted as integers."""
+
+from functools import partial
+
+from ...dialects import mhlo
+from ...dialects.base import TensorOp
+from ...dialects.dense import Dense, dense_from_bytes
+from ...dialects.elements import involves_quantized, is_quantized
+from ...dialects.tensors import element_of, with_element
+from ...runtime.formulas.quantization import dequantized, quantized
+from ..builder import Builder
+from ..rules import Declined, Outcome, rule
+from ..tracing import trace
+
+
+@rule(*mhlo.DEQUANTIZING, quantized=True)
+def compute_on_dequantized(op: TensorOp, b: Builder) -> Outcome:
+    """op(q) = quantize(op(dequantize(q)))"""
+    if not involves_quantized(op):
+        return Declined("no value is quantised")
+    operands = [
+        b.make(mhlo.UniformDequantizeOp, x) if is_quantized(x.type) else x for x in op.operands
+    ]
+    types = list(map(mhlo.expressed_type, op.results))
+    twin = b.insert(
+        op.create(operands=operands, result_types=types, properties=dict(op.properties))
+    )
+    return [
+        b.make(mhlo.UniformQuantizeOp, new, type=old.type) if is_quantized(old.type) else new
+        for old, new in zip(op.results, twin.results, strict=True)
+    ]
+
+
+@rule(mhlo.UniformQuantizeOp, mhlo.UniformDequantizeOp, quantized=True)
+def expand_quantize(op: mhlo.UniformQuantizeOp | mhlo.UniformDequantizeOp, b: Builder) -> Outcome:
+    """dequantize(q) = (q - z) * s, and quantize(x) = round_even(clamp(x / s + z))"""
+    x = op.operand
+    if q := mhlo.quantization_of(x):
+        x = trace(b, partial(dequantized, value=x), b.bitcast(x, q.storage))
+    return b.bitcast(trace(b, partial(quantized, value=op.result), x), element_of(op.result))
+
+
+@rule(mhlo.ConstantOp, quantized=True)
+def expand_quantized_constant(op: mhlo.ConstantOp, b: Builder) -> Outcome:
+    """a quantised constant = bitcast(its stored integers)"""
+    if (q := mhlo.quantization_of(op.result)) is None or not isinstance(op.value, Dense):
+        return Declined("the constant does not hold quantised numbers")
+    stored = dense_from_bytes(op.value.data.data, with_element(op.value.type, q.storage))
+    return b.bitcast(b.make(mhlo.ConstantOp, value=stored), element_of(op.result))
