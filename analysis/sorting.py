@@ -1,18 +1,15 @@
 """How to carry out a sort: by the keys that its comparator computes, or by a network."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
-from xdsl.ir import Block, BlockArgument, Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
 from ..dialects import mhlo
 from ..dialects.base import Elementwise
 from ..dialects.elements import Kind
 from ..dialects.tensors import element_kind
 from ..dialects.values import defined_by, dense_of, is_constant, returned_by
-
-T = TypeVar("T")
 
 _LEFT, _RIGHT = 0, 1
 
@@ -22,24 +19,9 @@ class SortKey:
     value: SSAValue
     """The key of the comparator's left element."""
     steps: tuple[Operation, ...]
-    """The elementwise ops that compute it."""
+    """The constants and elementwise ops that compute it."""
     descending: bool
     total_order: bool
-
-    def compute(
-        self, inputs: Sequence[T], constant: Callable[[SSAValue], T], apply: Callable[..., T]
-    ) -> T:
-        """The key of the inputs, given `apply(op, *operands)` for the steps."""
-        known: dict[SSAValue, T] = {}
-
-        def get(value: SSAValue) -> T:
-            if isinstance(value, BlockArgument):
-                return inputs[value.index // 2]
-            return known[value] if value in known else constant(value)
-
-        for op in self.steps:
-            known[op.results[0]] = apply(op, *map(get, op.operands))
-        return get(self.value)
 
 
 class _Comparator:
@@ -64,7 +46,7 @@ class _Comparator:
         """A value's number, and the elements that it depends on."""
         if value in self._known:
             return self._known[value]
-        if is_constant(value):
+        if defined_by(value, mhlo.ConstantOp) and is_constant(value):
             return self._number(dense_of(value)), set()
         return self._number(value), {_LEFT, _RIGHT}
 
@@ -83,7 +65,7 @@ class _Comparator:
             return None
         needed, steps = {key}, list[Operation]()
         for inner in reversed(self._block.ops):
-            if isinstance(inner, Elementwise) and inner.results[0] in needed:
+            if inner.results and inner.results[0] in needed:
                 steps.append(inner)
                 needed.update(inner.operands)
         descending = (op.comparison_direction == "GT") == (key is op.lhs)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xdsl.ir import SSAValue
 from xdsl.irdl import (
@@ -13,8 +13,9 @@ from xdsl.irdl import (
     var_operand_def,
     var_result_def,
 )
+from xdsl.parser import Parser
 
-from ..base import Types, define
+from ..base import TensorOp, Types, define
 from ..elements import Kind
 from ..permutation import Permutation
 from ..properties import BOOL, prop
@@ -231,7 +232,13 @@ def _require_starts(starts: Sequence[SSAValue], operand: SSAValue, sizes: Sequen
         dims_of(start, 0)
 
 
-@define("mhlo.dynamic_slice", syntax=Keywords(sizes="slice_sizes"), generic_in_mhlo=True)
+class _DynamicSliceSyntax(Keywords):
+    def parse_pairs(self, parser: Parser, kind: type[TensorOp]) -> dict[str, Any]:
+        parser.parse_optional_punctuation(",")  # With no starts, upstream prints two commas.
+        return super().parse_pairs(parser, kind)
+
+
+@define("mhlo.dynamic_slice", syntax=_DynamicSliceSyntax(sizes="slice_sizes"), generic_in_mhlo=True)
 class DynamicSliceOp(MhloOp):
     operand = operand_def()
     start_indices = var_operand_def()

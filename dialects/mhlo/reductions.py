@@ -8,7 +8,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from ..base import TensorOp, Types, define
-from ..elements import Kind, bits_of, kind_of
+from ..elements import Kind, bits_of, involves_quantized, kind_of
 from ..properties import prop
 from ..tensors import (
     Dim,
@@ -51,6 +51,8 @@ def combiners_of(region: Region) -> list[type[TensorOp]] | None:
     kinds: list[type[TensorOp]] = []
     for i, op in enumerate(result.owner for result in results):
         if not isinstance(op, _COMMUTATIVE) or {*op.operands} != {*arguments[i :: len(results)]}:
+            return None
+        if involves_quantized(op):  # It is then no function of the stored integers alone.
             return None
         kinds.append(type(op))
     return kinds

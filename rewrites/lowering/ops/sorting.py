@@ -1,7 +1,7 @@
 """Lowering of sorts: a library call if the comparator has keys, and a network if it does not."""
 
 from xdsl.dialects.builtin import i64
-from xdsl.ir import BlockArgument, Operation, SSAValue
+from xdsl.ir import Block, BlockArgument, Region, SSAValue
 
 from ....analysis.sorting import SortKey, exchange_masks, sort_keys
 from ....dialects import loop, mhlo
@@ -18,13 +18,13 @@ def _key_buffer(lowering: Lowering, op: mhlo.SortOp, key: SortKey) -> SSAValue:
     if isinstance(key.value, BlockArgument):
         return lowering.buffer(op.inputs[key.value.index // 2])
     buffer = lowering.allocate(shape_of(op.inputs[0]), element_of(key.value))
+    block, copies = Block(arg_types=op.comparator.block.arg_types), dict[SSAValue, SSAValue]()
+    copies.update(zip(op.comparator.block.args, block.args, strict=True))
+    block.add_ops([step.clone(copies) for step in key.steps])
+    block.add_op(mhlo.ReturnOp.make(copies[key.value]))
     for body in lowering.nest(shape_of(buffer)):
-
-        def apply(step: Operation, *operands: Scalar, body: Body = body) -> Scalar:
-            return body.apply(type(step), *operands, op=step)
-
-        elements = [body.element(x, body.index) for x in op.inputs]
-        body.store(key.compute(elements, body.element, apply), buffer, body.index)
+        twins = (body.element(x, body.index) for x in op.inputs for _ in range(2))
+        body.store(body.inline(Region(block), *twins)[0], buffer, body.index)
     return buffer
 
 

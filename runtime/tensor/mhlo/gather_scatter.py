@@ -8,9 +8,9 @@ from numpy.lib.stride_tricks import as_strided
 from xdsl.ir import Region
 
 from ....dialects import mhlo
-from ....dialects.elements import Array, Kind
+from ....dialects.elements import Array
 from ....dialects.values import returned_by
-from ... import numerics
+from ...scattering import accumulate_at
 from ..interpreter import Frame
 from ..table import control, meaning
 from .reductions import as_taken_by, combiner_names
@@ -76,14 +76,6 @@ def torch_index_select(op: mhlo.TorchIndexSelectOp, x: Array, index: Array) -> A
     return np.take_along_axis(x, positions, axis).reshape(shape)
 
 
-def _has_a_ufunc(combiner: str, *arrays: Array) -> bool:
-    """NumPy's maximum and minimum differ from ours on complex numbers, and on -0.0."""
-    kind = numerics.kind_for(arrays[0].dtype)
-    if combiner not in ("maximum", "minimum") or kind not in Kind.INEXACT:
-        return True
-    return kind is Kind.FLOAT and not any(np.signbit(x[x == 0]).any() for x in arrays)
-
-
 def combine_at(
     frame: Frame, body: Region, totals: Sequence[Array], addresses: Array, terms: Sequence[Array]
 ) -> None:
@@ -93,9 +85,9 @@ def combine_at(
         for total, term in pairs:
             total[addresses] = term
         return
-    if names and all(_has_a_ufunc(name, *pair) for name, pair in zip(names, pairs, strict=True)):
+    if names:
         for name, (total, term) in zip(names, pairs, strict=True):
-            numerics.ufunc_for(name).at(total, addresses, term)
+            accumulate_at(name, total, addresses, term)
         return
     # Round `k` takes the `k`th term of each address, so that no round writes an address twice.
     order = np.argsort(addresses, kind="stable")
@@ -103,10 +95,7 @@ def combine_at(
     while len(firsts):
         now = order[firsts]
         olds, news = [total[addresses[now]] for total in totals], [term[now] for term in terms]
-        if names:  # The totals may be wider than the body.
-            results = map(lambda name, *xs: numerics.COMBINE[name](*xs), names, olds, news)
-        else:
-            results = frame.run_elementwise(body, *olds, *news)
+        results = frame.run_elementwise(body, *olds, *news)
         for total, result in zip(totals, results, strict=True):
             total[addresses[now]] = result
         firsts, counts = firsts[counts > 1] + 1, counts[counts > 1] - 1

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from xdsl.ir import Region
+from xdsl.ir import Region, SSAValue
 
-from ....analysis.sorting import exchange_masks, sort_keys
+from ....analysis.sorting import SortKey, exchange_masks, sort_keys
 from ....dialects import mhlo
 from ....dialects.elements import Array
 from ....dialects.tensors import require
@@ -30,6 +30,14 @@ def _network_order(frame: Frame, comparator: Region, inputs: Sequence[Array]) ->
     return order
 
 
+def _key_of(frame: Frame, op: mhlo.SortOp, key: SortKey, inputs: Sequence[Array]) -> Array:
+    known: dict[SSAValue, Array] = {x: inputs[x.index // 2] for x in op.comparator.block.args}
+    for step in key.steps:
+        operands = [known[x] if x in known else constant_of(x) for x in step.operands]
+        (known[step.results[0]],) = frame.evaluate(step, operands)
+    return known[key.value]
+
+
 @control(mhlo.SortOp)
 def sort(op: mhlo.SortOp, frame: Frame, *inputs: Array) -> list[Array]:
     axis, shapes = op.dimension % inputs[0].ndim, [x.shape for x in inputs]
@@ -39,7 +47,7 @@ def sort(op: mhlo.SortOp, frame: Frame, *inputs: Array) -> list[Array]:
         return reordered(inputs, order.swapaxes(axis, -1), axis)
     arrays = [
         ascending_key(
-            key.compute(inputs, constant_of, lambda step, *xs: frame.evaluate(step, xs)[0]),
+            _key_of(frame, op, key, inputs),
             descending=key.descending,
             total_order=key.total_order,
         )
