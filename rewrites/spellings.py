@@ -6,11 +6,14 @@ from xdsl.dialects.builtin import DictionaryAttr, IntegerAttr, ModuleOp, i64
 
 from ..dialects import mhlo
 from ..dialects.call_targets import ENCODED_PROPERTIES
+from ..dialects.properties import INT32
 from .builder import Builder
 from .custom_calls import expand_call
 from .driver import Driver
 from .rules import Declined, Outcome, Rule, rule
 from .session import Session
+
+_TYPED_FFI = 4
 
 
 @rule(mhlo.MhloOp)
@@ -36,6 +39,18 @@ def decode_mhlo_only_op(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
     if not op.call_target_name.startswith("mhlo."):
         return Declined("the target is not an MHLO op")
     return expand_call(op, b)
+
+
+@rule(mhlo.CustomCallOp)
+def decode_typed_config(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
+    """custom_call {mhlo.backend_config = c} = custom_call {api_version = 4, backend_config = c}"""
+    attributes = dict(op.attributes)
+    if not isinstance(config := attributes.pop("mhlo.backend_config", None), DictionaryAttr):
+        return Declined("it has no typed configuration in an attribute")
+    call = b.insert(op.clone())
+    call.attributes = attributes
+    call.properties |= {"api_version": INT32.encode(_TYPED_FFI), "backend_config": config}
+    return call.results
 
 
 def respell(module: ModuleOp, rules: Sequence[Rule], session: Session) -> None:

@@ -4,9 +4,9 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.spelling import set_spelling
 from ..session import Session
-from ..spellings import decode_mhlo_only_op, respell
+from ..spellings import decode_mhlo_only_op, decode_typed_config, respell
 
 
 def run(module: ModuleOp, session: Session) -> None:
-    respell(module, [decode_mhlo_only_op], session)
+    respell(module, [decode_mhlo_only_op, decode_typed_config], session)
     set_spelling(module, stablehlo=False)
