@@ -1,7 +1,5 @@
 """Ordinary JAX functions, called as their users call them."""
 
-import os
-
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -10,7 +8,7 @@ from jax import lax, nn
 from jax.scipy import linalg, ndimage, signal, special, stats
 from jax_programs import check_function, random
 
-ENGINES = os.environ.get("XHLO_ENGINES", "tensor,vector").split(",")
+ENGINES = ["tensor", "vector"]
 X, V = random(4, 6), random(6)
 N = np.int32([3, 0, 5, 3, 1, 3])
 
