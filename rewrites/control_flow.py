@@ -50,3 +50,36 @@ def inline_region(b: Builder, region: Region, *arguments: SSAValue) -> list[SSAV
     for op in list(region.block.ops)[:-1]:
         b.insert(op.clone(values))
     return [values.get(value, value) for value in returned_by(region)]
+
+
+def part_of_region(
+    b: Builder,
+    region: Region,
+    taken: Sequence[int],
+    returned: Sequence[int],
+    others: Sequence[SSAValue] = (),
+) -> Region:
+    """A copy that takes and returns only some positions. `others` fills in the other arguments."""
+
+    def body(b: Builder, *arguments: SSAValue) -> list[SSAValue]:
+        results = inline_region(b, region, *_replaced(others, taken, arguments))
+        return [results[i] for i in returned]
+
+    return b.region([region.block.args[i].type for i in taken], body)
+
+
+def loop_over_part(b: Builder, op: mhlo.WhileOp, carried: Sequence[int]) -> list[SSAValue]:
+    """The results of a loop like `op` that carries only some state; the rest stays as it starts."""
+    inits = op.operands
+    cond = part_of_region(b, op.cond, carried, [0], inits)
+    body = part_of_region(b, op.body, carried, carried, inits)
+    loop = b.insert(mhlo.WhileOp.make(*(inits[i] for i in carried), regions=[cond, body]))
+    loop.attributes = dict(op.attributes)
+    return _replaced(inits, carried, loop.results)
+
+
+def _replaced(
+    values: Sequence[SSAValue], positions: Sequence[int], new: Sequence[SSAValue]
+) -> list[SSAValue]:
+    changes = dict(zip(positions, new, strict=True))
+    return [changes.get(i, value) for i, value in enumerate(values)]

@@ -12,7 +12,7 @@ from xdsl.printer import Printer
 
 from ..base import TensorOp, Types, define
 from ..properties import ANY, BOOL, INT32, STRING, SYMBOL, attribute, list_of, optional, prop
-from ..tensors import NotKnown, meet, require, with_dims
+from ..tensors import NotKnown, require, require_compatible, with_dims
 from ..verify import callee_named
 from .attributes import enum, struct
 from .base import MhloOp
@@ -148,9 +148,5 @@ class CompositeOp(MhloOp):
 
     def verify_callees(self, functions: dict[str, FuncOp]) -> None:
         signature = callee_named(self.decomposition, functions).function_type
-        for ours, theirs, what in (
-            (self.operand_types, signature.inputs.data, "operand"),
-            (self.result_types, signature.outputs.data, "result"),
-        ):
-            fits = len(ours) == len(theirs) and all(map(meet, ours, theirs))
-            require(fits, "expects {} types {}, but has {}", what, theirs, ours)
+        require_compatible(signature.inputs.data, self.operand_types, "operand types")
+        require_compatible(signature.outputs.data, self.result_types, "result types")

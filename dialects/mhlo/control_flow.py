@@ -21,14 +21,12 @@ from ..properties import INT32, optional, prop
 from ..tensors import (
     common_dims,
     dims_agree,
-    dims_if_ranked,
     dims_of,
     element_of,
-    is_tensor,
+    join,
     meet,
     require,
     tensor_type,
-    with_dims,
 )
 from ..values import returned_by
 from .attributes import INTS
@@ -110,16 +108,6 @@ class WhileOp(MhloOp):
         return state
 
 
-def either_type(a: Attribute, b: Attribute) -> Attribute:
-    """The narrowest type of a value that may have either of two types."""
-    if a == b or not is_tensor(a):
-        return a
-    x, y = dims_if_ranked(a), dims_if_ranked(b)
-    if x is None or y is None or len(x) != len(y):
-        return with_dims(a, None)
-    return with_dims(a, [m if m == n else None for m, n in zip(x, y, strict=True)])
-
-
 class BranchOp(MhloOp):
     """Runs the one of its regions that its operand selects."""
 
@@ -138,7 +126,7 @@ class BranchOp(MhloOp):
             given = [value.type for value in returned_by(region)]
             message = "expects branch {} to return {}, but got {}"
             require(not i or len(given) == len(types), message, i, types, given)
-            types = list(map(either_type, types, given)) if i else given
+            types = list(map(join, types, given)) if i else given
         return types
 
 

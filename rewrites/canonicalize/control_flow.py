@@ -1,13 +1,9 @@
 """Rules for loops, branches and tuples."""
 
-from collections.abc import Sequence
-
-from xdsl.ir import Region, SSAValue
-
 from ...dialects import mhlo
 from ...dialects.values import constant_of, defined_by, returned_by
 from ..builder import Builder
-from ..control_flow import inline_region
+from ..control_flow import inline_region, loop_over_part
 from ..rules import Declined, Outcome, rule
 
 
@@ -30,22 +26,7 @@ def hoist_invariant_state(op: mhlo.WhileOp, b: Builder) -> Outcome:
     ]
     if len(changing) == len(inits):
         return Declined("every value changes")
-
-    def with_invariants(values: Sequence[SSAValue]) -> list[SSAValue]:
-        changed = dict(zip(changing, values, strict=True))
-        return [changed.get(i, init) for i, init in enumerate(inits)]
-
-    def narrowed(region: Region, kept: Sequence[int]) -> Region:
-        def body(b: Builder, *state: SSAValue) -> list[SSAValue]:
-            results = inline_region(b, region, *with_invariants(state))
-            return [results[i] for i in kept]
-
-        return b.region([region.block.args[i].type for i in changing], body)
-
-    regions = [narrowed(op.cond, [0]), narrowed(op.body, changing)]
-    loop = b.insert(mhlo.WhileOp.make(*(inits[i] for i in changing), regions=regions))
-    loop.attributes = dict(op.attributes)
-    return with_invariants(loop.results)
+    return loop_over_part(b, op, changing)
 
 
 @rule(mhlo.GetTupleElementOp)

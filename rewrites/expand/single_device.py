@@ -4,7 +4,7 @@ from ...dialects import mhlo, sdy
 from ...dialects.base import TensorOp
 from ...dialects.tensors import element_of
 from ..builder import Builder
-from ..control_flow import inline_region
+from ..control_flow import inline_region, loop_over_part, part_of_region
 from ..custom_calls import expand_call
 from ..rules import Declined, Outcome, rule
 
@@ -13,6 +13,19 @@ from ..rules import Declined, Outcome, rule
 def drop_hint(op: TensorOp, b: Builder) -> Outcome:
     """optimization_barrier(x) = copy(x) = sharding_constraint(x) = x"""
     return op.operands[: len(op.results)]
+
+
+@rule(mhlo.WhileOp, mhlo.BranchOp)
+def stop_carrying_tokens(op: mhlo.WhileOp | mhlo.BranchOp, b: Builder) -> Outcome:
+    """while(x, token) = while(x), token; and so for branches, as loop code runs in order"""
+    kept = [i for i, type in enumerate(op.result_types) if type != mhlo.TOKEN]
+    if len(kept) == len(op.results):
+        return Declined("no result is a token")
+    if isinstance(op, mhlo.WhileOp):
+        return loop_over_part(b, op, kept)
+    branches = [part_of_region(b, region, [], kept) for region in op.regions]
+    values = iter(b.make_all(type(op), *op.operands, regions=branches))
+    return [next(values) if i in kept else b.make(mhlo.AfterAllOp) for i in range(len(op.results))]
 
 
 @rule(mhlo.ProcessIdOp)

@@ -54,3 +54,23 @@ func.func @computed_shapes(%x: tensor<5xf32>, %v: tensor<f32>, %s: tensor<1xi32>
   %1 = mhlo.dynamic_pad %0, %v, %s, %s, %s : (tensor<?xf32>, tensor<f32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<?xf32>
   return %1 : tensor<?xf32>
 }
+
+// CHECK-LABEL: @tokens
+func.func @tokens(%p: tensor<i1>, %x: tensor<i32>) -> tensor<i32> {
+  // CHECK-NOT: token
+  // CHECK: return %{{.*}}#1 : tensor<i32>
+  %start = mhlo.create_token : !mhlo.token
+  %0:3 = mhlo.while(%t = %start, %go = %p, %y = %x) : !mhlo.token, tensor<i1>, tensor<i32> cond {
+    mhlo.return %go : tensor<i1>
+  } do {
+    %stop = mhlo.not %go : tensor<i1>
+    %1:2 = "mhlo.if"(%go) ({
+      %z = mhlo.negate %y : tensor<i32>
+      mhlo.return %t, %z : !mhlo.token, tensor<i32>
+    }, {
+      mhlo.return %start, %y : !mhlo.token, tensor<i32>
+    }) : (tensor<i1>) -> (!mhlo.token, tensor<i32>)
+    mhlo.return %1#0, %stop, %1#1 : !mhlo.token, tensor<i1>, tensor<i32>
+  }
+  return %0#2 : tensor<i32>
+}

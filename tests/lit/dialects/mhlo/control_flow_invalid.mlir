@@ -60,7 +60,7 @@ func.func @f(%x: tensor<f32>) {
 // -----
 
 func.func @f(%x: tensor<f32>) {
-  // expected-error @+1 {{expects result types [], but has [tensor<f32>]}}
+  // expected-error @+1 {{expects result types [], but got [tensor<f32>]}}
   %0 = mhlo.composite "my.op" %x {decomposition = @f} : (tensor<f32>) -> tensor<f32>
   return
 }
