@@ -1,24 +1,6 @@
 // RUN: not xhlo-run %s --split-input-file --engine tensor 2>&1 | FileCheck %s
 // RUN: not xhlo-run %s --split-input-file --engine vector 2>&1 | FileCheck %s
 
-// CHECK-NOT: error:
-func.func @all_pass() {
-  %x = stablehlo.constant dense<[1.0, -0.0, 0x7FC00000, 0x7F800000]> : tensor<4xf32>
-  %three_ulp = stablehlo.constant dense<[0x3F800003, 0x00000003, 0xFFC00001, 0x7F800000]> : tensor<4xf32>
-  %near = stablehlo.constant dense<[1.0009, 0.0, 0x7FC00000, 0x7F800000]> : tensor<4xf32>
-  check.expect_close %x, %three_ulp, max_ulp_difference = 3 : tensor<4xf32>, tensor<4xf32>
-  check.expect_almost_eq %x, %three_ulp : tensor<4xf32>
-  check.expect_almost_eq %x, %near, tolerance = 0.001 : tensor<4xf32>
-  check.expect_almost_eq_const %x, dense<[1.4, 0.0, 0x7FC00000, 0x7F800000]> : tensor<4xf32> {tolerance = 0.5 : f64}
-  stablehlo.custom_call @check.expect_close(%x, %three_ulp) : (tensor<4xf32>, tensor<4xf32>) -> ()
-  stablehlo.custom_call @check.expect_almost_eq(%x, %near) : (tensor<4xf32>, tensor<4xf32>) -> ()
-  %ok = stablehlo.custom_call @check.eq(%x, %three_ulp) : (tensor<4xf32>, tensor<4xf32>) -> tensor<i1>
-  check.expect_eq_const %ok, dense<true> : tensor<i1>
-  return
-}
-
-// -----
-
 func.func @unequal() {
   %x = stablehlo.iota dim = 1 : tensor<2x2xui8>
   // CHECK: checks.mlir:{{[0-9]+}}:3: error: check failed: 1 of 4 elements differ; at [1, 0], got 0 but expected 200
@@ -90,5 +72,23 @@ func.func @infeed() {
   %t = stablehlo.after_all : !stablehlo.token
   // CHECK: error: {{.*}}infeed' op cannot be {{.*}}: xhlo runs one device
   %y:2 = "stablehlo.infeed"(%t) : (!stablehlo.token) -> (tensor<f32>, !stablehlo.token)
+  return
+}
+
+// -----
+
+// CHECK-NOT: error:
+func.func @all_pass() {
+  %x = stablehlo.constant dense<[1.0, -0.0, 0x7FC00000, 0x7F800000]> : tensor<4xf32>
+  %three_ulp = stablehlo.constant dense<[0x3F800003, 0x00000003, 0xFFC00001, 0x7F800000]> : tensor<4xf32>
+  %near = stablehlo.constant dense<[1.0009, 0.0, 0x7FC00000, 0x7F800000]> : tensor<4xf32>
+  check.expect_close %x, %three_ulp, max_ulp_difference = 3 : tensor<4xf32>, tensor<4xf32>
+  check.expect_almost_eq %x, %three_ulp : tensor<4xf32>
+  check.expect_almost_eq %x, %near, tolerance = 0.001 : tensor<4xf32>
+  check.expect_almost_eq_const %x, dense<[1.4, 0.0, 0x7FC00000, 0x7F800000]> : tensor<4xf32> {tolerance = 0.5 : f64}
+  stablehlo.custom_call @check.expect_close(%x, %three_ulp) : (tensor<4xf32>, tensor<4xf32>) -> ()
+  stablehlo.custom_call @check.expect_almost_eq(%x, %near) : (tensor<4xf32>, tensor<4xf32>) -> ()
+  %ok = stablehlo.custom_call @check.eq(%x, %three_ulp) : (tensor<4xf32>, tensor<4xf32>) -> tensor<i1>
+  check.expect_eq_const %ok, dense<true> : tensor<i1>
   return
 }
