@@ -51,4 +51,8 @@ PIPELINES = {
         "Optimise, and lower to the loop dialect.",
         _written("xhlo-optimize", "mhlo-expand-for-loops", "mhlo-fuse", "mhlo-lower-to-loops"),
     ),
+    "xhlo-schedule": Pipeline(
+        "Schedule the loop dialect for this machine, as the native engine does.",
+        _written("loop-optimize-contractions", "loop-vectorize"),
+    ),
 }

@@ -22,6 +22,7 @@ from ..dialects.tensors import (
     tensor_type,
 )
 from .engines import Executable, build, check_engine
+from .progress import activity
 from .specialize import arguments_that_give_sizes, as_callable, specialize
 
 _CACHED_SPECIALIZATIONS = 64
@@ -75,7 +76,8 @@ class Program:
         function = specialize(self._entry, shapes, values)
         if self._engine != "tensor" and (positions := arguments_that_give_sizes(function)):
             return positions
-        return build(function, self._engine)
+        with activity(f"compiling for the {self._engine} engine"):
+            return build(function, self._engine)
 
     def _checked(self, position: int, argument: ArrayLike) -> Array:
         dims, dtype = self._expected[position]

@@ -11,6 +11,7 @@ from .errors import Error, suggestion
 from .properties import STRING, list_of
 from .tensors import is_static, is_tensor
 
+_DEFAULT_ENTRIES = "main", "serving_default", "signatures.serving_default", "serve", "__call__"
 _INITIALIZER = "tf_saved_model.initializer_type"
 
 
@@ -56,15 +57,16 @@ def entry_function(module: ModuleOp, name: str | None = None) -> FuncOp:
     A SavedModel's functions also go by their exported names, and its default signature comes first.
     """
     defined = {key: f for key, f in functions_of(module).items() if f.body.blocks}
-    functions = {name: f for f in defined.values() for name in _exported_names(f)} | defined
+    exported = {name: f for f in defined.values() for name in _exported_names(f)}
+    functions = exported | defined
     listed = [f"the module has {', '.join(f'@{key}' for key in functions) or 'no function'}"]
     if name is not None:
         name = name.removeprefix("@")
         if name not in functions:
             raise Error(f"no function is named @{name}{suggestion(name, functions)}", None, listed)
         return functions[name]
-    for default in "main", "serving_default":
-        if default in functions:
+    for default in _DEFAULT_ENTRIES:
+        if default in (functions if default == "main" else exported):
             return functions[default]
     callable_ = [f for f in defined.values() if _INITIALIZER not in f.attributes]
     marked = [f for f in callable_ if "tf.entry_function" in f.attributes]

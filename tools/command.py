@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from .. import __version__
+from ..compiler.progress import showing_progress
 from ..dialects.errors import Error, UsageError
 
 _COLOURS = {"error:": "\033[1;31m", "note:": "\033[1;36m"}
@@ -47,7 +48,8 @@ def run_command(command: Callable[[list[str]], int], arguments: Sequence[str] | 
         # A program is millions of linked objects and little garbage, so collecting is wasted.
         gc.set_threshold(200_000, 50, 100)
     try:
-        status = command(with_two_dashes(sys.argv[1:] if arguments is None else arguments))
+        with showing_progress(sys.stderr):
+            status = command(with_two_dashes(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
         return status
     except Error as error:

@@ -1,0 +1,127 @@
+"""The front doors from TensorFlow and JAX. Each imports its framework only when it is used."""
+
+import importlib
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ..dialects.errors import Error
+from ..dialects.text.files import read_text
+from ..dialects.text.reader import parse
+from .progress import activity
+
+_PACKAGES = {"tensorflow": "tensorflow-cpu", "jax": "jax"}
+_SAVED_MODEL_FILES = "saved_model.pb", "saved_model.pbtxt"
+_NOT_OUTPUTS = re.compile(r"Placeholder.*|NoOp|Const|Assert|Assign.*|Save.*|Restore.*|Exit")
+
+
+def from_tensorflow(function: Callable[..., Any], *example_args: Any) -> ModuleOp:
+    """The program of a Python function, `tf.function` or Keras model, with its variables frozen.
+
+    An example is an array, or a `tf.TensorSpec` to leave sizes open. None is needed if the
+    function has a signature, or the model its inputs.
+    """
+    with _using("tensorflow", "trace the function") as tf:
+        text = _frozen_text(tf, _concrete(tf, function, example_args))
+    return parse(text, "<tensorflow>")
+
+
+def from_jax(function: Callable[..., Any], *example_args: Any) -> ModuleOp:
+    """The StableHLO of a JAX function. It takes and returns the leaves of the function's trees."""
+    with _using("jax", "trace the function") as jax:
+        text = jax.jit(function, keep_unused=True).lower(*example_args).as_text(debug_info=True)
+    return parse(text, "<jax>")
+
+
+def program_text(path: str | os.PathLike[str]) -> str:
+    """The MLIR text in a file, or that TensorFlow gives for a SavedModel or a frozen GraphDef."""
+    file = Path(path)
+    folder = file.parent if file.name in _SAVED_MODEL_FILES else file
+    if os.path.exists(file) and any(os.path.isfile(folder / name) for name in _SAVED_MODEL_FILES):
+        with _using("tensorflow", f"read the SavedModel {folder}") as tf:
+            return _saved_model_text(tf, os.path.abspath(folder))
+    if file.suffix in (".pb", ".pbtxt") and os.path.isfile(file) and find_spec("tensorflow"):
+        with _using("tensorflow", f"read {file} as a GraphDef") as tf:
+            return _frozen_text(tf, _graph_function(tf, file))
+    return read_text(path)
+
+
+@contextmanager
+def _using(name: str, task: str) -> Iterator[Any]:
+    if find_spec(name) is None:
+        raise Error(f"cannot {task} without {name}; install it with: pip install {_PACKAGES[name]}")
+    with activity(f"waiting for {name} to {task}"):
+        try:
+            yield importlib.import_module(name)
+        except (Error, MemoryError):
+            raise
+        except Exception as failure:
+            lines = str(failure).strip().splitlines() or [type(failure).__name__]
+            summary = lines[-1].strip() if lines[0].startswith("in user code") else lines[0]
+            raise Error(f"{name} cannot {task}: {summary[:400]}") from failure
+
+
+def _concrete(tf: Any, function: Any, examples: tuple[Any, ...]) -> Any:
+    if isinstance(function, tf.types.experimental.ConcreteFunction):
+        return function
+    specs = tf.nest.map_structure(
+        lambda x: x if isinstance(x, tf.TensorSpec) else tf.TensorSpec.from_tensor(tf.constant(x)),
+        examples,
+    )
+    if hasattr(function, "trainable_weights") and hasattr(function, "call"):  # Keras.
+        model = function
+        specs = specs or [tf.TensorSpec(x.shape, x.dtype) for x in getattr(model, "inputs", ())]
+        if not specs:
+            raise Error("the model has no inputs of its own, so it needs example arguments")
+        takes_a_list = len(specs) > 1 and len(getattr(model, "inputs", ())) == len(specs)
+
+        def function(*inputs: Any) -> Any:
+            return model(*([list(inputs)] if takes_a_list else inputs), training=False)
+
+    traced = function if hasattr(function, "get_concrete_function") else tf.function(function)
+    return traced.get_concrete_function(*specs)
+
+
+def _frozen_text(tf: Any, function: Any) -> str:
+    if function.captured_inputs:
+        freezing = importlib.import_module("tensorflow.python.framework.convert_to_constants")
+        function = freezing.convert_variables_to_constants_v2(function, lower_control_flow=False)
+    return tf.mlir.experimental.convert_function(function, show_debug_info=True)
+
+
+def _saved_model_text(tf: Any, folder: str) -> str:
+    """Its objects' functions if it has any, as TensorFlow 2 saves them; else its signatures."""
+    try:
+        text = tf.mlir.experimental.convert_saved_model(folder, "")
+        if "func.func" in text:
+            return text
+    except tf.errors.OpError:
+        pass
+    return tf.mlir.experimental.convert_saved_model_v1(folder, "", "serve", True, False)
+
+
+def _graph_function(tf: Any, file: Path) -> Any:
+    """A function from the graph's placeholders to the nodes that nothing else uses."""
+    graph_def = tf.compat.v1.GraphDef()
+    if file.suffix == ".pb":
+        graph_def.ParseFromString(file.read_bytes())
+    else:
+        importlib.import_module("google.protobuf.text_format").Parse(file.read_bytes(), graph_def)
+    function = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(graph_def, name=""), [])
+    nodes = list(map(function.graph.get_operation_by_name, (node.name for node in graph_def.node)))
+    used = {name.lstrip("^").partition(":")[0] for node in graph_def.node for name in node.input}
+    inputs = [node for node in nodes if node.type == "Placeholder"]
+    ends = [n for n in nodes if n.name not in used and not _NOT_OUTPUTS.fullmatch(n.type)]
+    # A traced function names its results Identity, Identity_1, ..., in whatever order they stand.
+    if results := [node for node in ends if re.fullmatch(r"Identity(_\d+)?", node.name)]:
+        ends = sorted(results, key=lambda node: (len(node.name), node.name))
+    if not ends:
+        raise Error(f"{file} has no node that could be an output")
+    feeds, fetches = ([x for node in group for x in node.outputs] for group in (inputs, ends))
+    return function.prune(feeds, fetches)

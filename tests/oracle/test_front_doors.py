@@ -1,0 +1,132 @@
+"""Programs that come straight from TensorFlow and JAX, and from the files that TensorFlow saves."""
+
+import inspect
+
+import jax
+import jax.numpy as jnp
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+from programs import assert_same
+from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+
+import xhlo
+from xhlo.compiler.importers import from_jax, from_tensorflow, program_text
+
+RNG = np.random.default_rng(1)
+X, W = (RNG.normal(size=shape).astype(np.float32) for shape in [(4, 3), (3, 3)])
+IDS = np.int32([2, 0, 2, 1])
+
+
+def check(module, arguments, expected, entry=None):
+    for engine in "tensor", "vector":
+        results = xhlo.compile(module, entry, engine).run(*arguments)
+        for actual, wanted in zip(results, tf.nest.flatten(expected), strict=True):
+            assert_same(actual, np.asarray(wanted), 1e-5)
+
+
+def load(path):
+    return xhlo.parse(program_text(path), str(path))
+
+
+class Model(tf.Module):
+    def __init__(self):
+        self.weights, self.shift, self.calls = tf.Variable(W), tf.constant(W[0]), tf.Variable(0)
+
+    @tf.function(input_signature=[tf.TensorSpec([None, 3]), tf.TensorSpec([None], tf.int32)])
+    def __call__(self, x, ids):
+        for _ in tf.range(2):
+            x = tf.tanh(x @ self.weights) + self.shift
+        return x - tf.gather(self.weights, ids), tf.shape(self.weights)
+
+    @tf.function(input_signature=[])
+    def count(self):
+        return self.calls.assign_add(1)
+
+
+@pytest.fixture(scope="module")
+def two_towers():
+    keras.utils.set_random_seed(0)
+    inputs = [keras.Input((3,)), keras.Input((3,))]
+    left, right = (keras.layers.Dense(2, "relu")(x) for x in inputs)
+    return keras.Model(inputs, keras.layers.Dropout(0.5)(left - right))
+
+
+def test_python_function_with_an_open_size():
+    module = from_tensorflow(lambda x, w: tf.nn.relu(x @ w), tf.TensorSpec([None, 3]), W)
+    check(module, [X[:2], W], np.maximum(X[:2] @ W, 0))
+
+
+def test_tf_function_with_variables_and_a_signature():
+    model = Model()
+    check(from_tensorflow(model.__call__), [X, IDS], model(X, IDS))
+
+
+def test_keras_model_runs_for_inference(two_towers):
+    for examples in (), (X, X):
+        check(from_tensorflow(two_towers, *examples), [X, -X], two_towers([X, -X]))
+
+
+def test_error_names_the_python_line():
+    def product(x, y):
+        return tf.matmul(x, y)
+
+    module = from_tensorflow(product, tf.TensorSpec([None, None]), tf.TensorSpec([None, None]))
+    line = inspect.getsourcelines(product)[1] + 1
+    with pytest.raises(xhlo.Error, match=rf"traced from .*test_front_doors\.py:{line}\b"):
+        xhlo.compile(module)(X, X)
+
+
+def test_failure_to_trace_is_an_error():
+    with pytest.raises(xhlo.Error, match="tensorflow cannot trace the function: .*3 and 4"):
+        from_tensorflow(lambda x: x @ x, X)
+    with pytest.raises(xhlo.Error, match="jax cannot trace the function"):
+        from_jax(lambda x: x @ x, X)
+
+
+def test_jax_function_keeps_unused_arguments_and_large_constants():
+    table = RNG.normal(size=(3, 5000)).astype(np.float32)
+
+    def function(x, unused):
+        return jax.nn.softmax(x @ jnp.asarray(table)), x.T
+
+    check(from_jax(function, X, W), [X, W], function(X, W))
+
+
+def test_saved_model_of_a_module(tmp_path):
+    tf.saved_model.save(model := Model(), str(tmp_path))
+    module = load(tmp_path)
+    check(module, [X, IDS], model(X, IDS))
+    with pytest.raises(xhlo.Error, match="is a variable"):
+        xhlo.compile(module, "count")
+
+
+def test_saved_model_of_a_keras_model(tmp_path, two_towers):
+    two_towers.export(str(tmp_path), verbose=False)
+    check(load(tmp_path / "saved_model.pb"), [X, -X], two_towers([X, -X]))
+
+
+def test_saved_model_of_a_session(tmp_path):
+    v1 = tf.compat.v1
+    with tf.Graph().as_default(), v1.Session() as session:
+        x = v1.placeholder(tf.float32, [None, 3])
+        y = x @ tf.Variable(W)
+        session.run(v1.global_variables_initializer())
+        v1.saved_model.simple_save(session, str(tmp_path / "model"), {"x": x}, {"y": y})
+    check(load(tmp_path / "model"), [X], X @ W)
+
+
+@pytest.mark.parametrize("name", ["frozen.pb", "frozen.pbtxt"])
+def test_frozen_graph(tmp_path, name):
+    concrete = (model := Model()).__call__.get_concrete_function()
+    graph = convert_variables_to_constants_v2(concrete, lower_control_flow=False).graph
+    tf.io.write_graph(graph, str(tmp_path), name, as_text=name.endswith("txt"))
+    check(load(tmp_path / name), [X, IDS], model(X, IDS))
+
+
+@pytest.mark.parametrize("name", ["frozen.pb", "saved_model.pb"])
+def test_damaged_file_is_an_error(tmp_path, name):
+    (tmp_path / name).write_bytes(b"\xff not a model")
+    with pytest.raises(xhlo.Error, match="tensorflow cannot read"):
+        load(tmp_path / name)
