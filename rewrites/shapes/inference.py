@@ -15,13 +15,11 @@ from xdsl.utils.exceptions import VerifyException
 from ...dialects import mhlo, tf
 from ...dialects.base import TensorOp
 from ...dialects.dense import Dense
-from ...dialects.discovery import module_names
 from ...dialects.errors import op_error
 from ...dialects.functions import functions_of, has_unknown_sizes, symbols_used_by
 from ...dialects.limits import MAX_NESTING
 from ...dialects.tensors import is_static, is_tensor, join, meet, require, with_dims
 from ...dialects.values import dense_of, is_dead, returned_by
-from .. import canonicalize
 from ..canonicalize.folding import fold_shape_arithmetic
 from ..casts import CAST, cast_operands, change_type, replace_op, takes_any_compatible_type
 from ..driver import Driver
@@ -30,7 +28,7 @@ from ..passes.symbol_dce import is_root
 from ..session import Session
 from .partial import fold_known_part_of_shape, fold_small_constants, holds_sizes, requested_dims
 
-_TOPICS = "dynamic_operands", "shape_ops", "sizes", "tf_control_flow", "tf_sizes"
+_TOPICS = "control_flow", "dynamic_operands", "shape_ops", "sizes", "tf_control_flow", "tf_sizes"
 _FORWARDING = "shape.assuming", "tf_executor.graph", "tf_executor.island"
 _MAX_COPIES = 64
 _MAX_NESTED_RETRIES = 4
@@ -72,8 +70,7 @@ def _narrow(values: Sequence[SSAValue], known: _Types) -> None:
 class _Inference:
     def __init__(self, module: ModuleOp, session: Session) -> None:
         self._module, self._functions = module, functions_of(module)
-        topics = [t for t in module_names(canonicalize.__name__) if t in _TOPICS]
-        rules = [*rules_in(*(f"canonicalize.{t}" for t in topics)), fold_shape_arithmetic]
+        rules = [*rules_in(*(f"canonicalize.{t}" for t in _TOPICS)), fold_shape_arithmetic]
         self._folder = Driver(rules, session)
         self._size_folder = Driver([fold_known_part_of_shape, fold_small_constants], session)
         self._seeks_sizes = False

@@ -1,4 +1,4 @@
-"""Control flow, lists and unknown sizes, in each form that TensorFlow prints, against its answers."""
+"""Control flow, lists and unknown sizes, in each form of dump, against TensorFlow."""
 
 import keras
 import numpy as np
