@@ -45,6 +45,12 @@ class Access:
     def storage(self) -> SSAValue:
         return loop.storage_of(self.op.target)
 
+    @cached_property
+    def is_static(self) -> bool:
+        """Whether the axes alone decide the element, which is certainly in the buffer."""
+        variables = (v for expr in self.subscripts for v in expr.variables())
+        return not self.unproven and all(v.kind == "d" for v in variables)
+
     @property
     def unproven(self) -> list[tuple[Expr, int]]:
         """The subscripts whose bounds do not show them to be in range, each with its size."""

@@ -1,11 +1,19 @@
 """Loop nests, and the variables of their axes."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerType, StringAttr, i64
-from xdsl.ir import Block, BlockArgument, Region, SSAValue
-from xdsl.irdl import IRDLOperation, irdl_op_definition, prop_def, region_def, traits_def
+from xdsl.ir import Attribute, Block, BlockArgument, Region, SSAValue
+from xdsl.irdl import (
+    IRDLOperation,
+    irdl_op_definition,
+    opt_prop_def,
+    prop_def,
+    region_def,
+    traits_def,
+)
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import NoTerminator
@@ -21,51 +29,82 @@ REDUCE = "reduce"
 """The iterations run in order, except that a float sum may be reordered and widened."""
 AXIS_KINDS = (PARALLEL, REDUCE)
 
+MAX_LANES = 64
+MAX_COPIES = 1024
+"""Of one nest's body: the product of its unroll factors."""
+
 
 class Axis(NamedTuple):
+    """`lanes` and `unroll` shape the machine code. They do not change what a nest means."""
+
     extent: int
     kind: str = PARALLEL
+    lanes: int = 1
+    """The iterations that share one vector."""
+    unroll: int = 1
+    """The copies of the body in each trip of the loop."""
+
+    @property
+    def step(self) -> int:
+        """The iterations in each trip of the loop. The last trip takes those that are left."""
+        return self.lanes * self.unroll
 
 
 @irdl_op_definition
 class NestOp(IRDLOperation):
-    """`loop.nest (%i < 5, %j < 11) reduce (%k < 7) { ... }`, outermost axis first."""
+    """`loop.nest (%i < 5 unroll 2, %j < 11 vector 8) reduce (%k < 7) { ... }`, outermost first."""
 
     name = "loop.nest"
     extents = prop_def(DenseArrayBase[IntegerType])
     kinds = prop_def(ArrayAttr[StringAttr])
+    lanes = opt_prop_def(DenseArrayBase[IntegerType])
+    unrolls = opt_prop_def(DenseArrayBase[IntegerType])
     body = region_def("single_block")
     traits = traits_def(NoTerminator())
 
     @classmethod
     def over(cls, axes: Sequence[Axis], body: Region | None = None) -> Self:
-        return cls.create(
-            properties={
-                "extents": DenseArrayBase.from_list(i64, [axis.extent for axis in axes]),
-                "kinds": ArrayAttr([StringAttr(axis.kind) for axis in axes]),
-            },
-            regions=[body or Region(Block(arg_types=[index] * len(axes)))],
-        )
+        properties: dict[str, Attribute] = {
+            "extents": DenseArrayBase.from_list(i64, [axis.extent for axis in axes]),
+            "kinds": ArrayAttr([StringAttr(axis.kind) for axis in axes]),
+        }
+        if any(axis.lanes != 1 or axis.unroll != 1 for axis in axes):
+            properties["lanes"] = DenseArrayBase.from_list(i64, [axis.lanes for axis in axes])
+            properties["unrolls"] = DenseArrayBase.from_list(i64, [axis.unroll for axis in axes])
+        body = body or Region(Block(arg_types=[index] * len(axes)))
+        return cls.create(properties=properties, regions=[body])
 
     @property
     def axes(self) -> list[Axis]:
-        extents = self.extents.get_values()
-        return [Axis(int(n), kind.data) for n, kind in zip(extents, self.kinds, strict=True)]
+        extents, kinds = self.extents.get_values(), [kind.data for kind in self.kinds]
+        lanes, unrolls = (
+            [1] * len(kinds) if factors is None else factors.get_values()
+            for factors in (self.lanes, self.unrolls)
+        )
+        return [Axis(*fields) for fields in zip(extents, kinds, lanes, unrolls, strict=True)]
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         arguments: list[Parser.Argument] = []
         axes: list[Axis] = []
 
-        def parse_axis() -> int:
+        def parse_count() -> int:
+            start, count = parser.pos, parser.parse_integer(False, allow_negative=False)
+            if count > MAX_ELEMENTS:
+                parser.raise_error(f"{count} is too large for an axis", start)
+            return count
+
+        def parse_axis() -> Axis:
             arguments.append(parser.parse_argument(expect_type=False).resolve(index))
             parser.parse_punctuation("<")
-            return parser.parse_integer(allow_boolean=False, allow_negative=False)
+            extent = parse_count()
+            lanes = parse_count() if parser.parse_optional_keyword("vector") else 1
+            unroll = parse_count() if parser.parse_optional_keyword("unroll") else 1
+            return Axis(extent, kind or PARALLEL, lanes, unroll)
 
         kind = parser.parse_optional_keyword_in(AXIS_KINDS) or PARALLEL
         while kind:
-            extents = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parse_axis)
-            axes += [Axis(extent, kind) for extent in extents]
+            axes += parser.parse_comma_separated_list(parser.Delimiter.PAREN, parse_axis)
             kind = parser.parse_optional_keyword_in(AXIS_KINDS)
         attributes = parser.parse_optional_attr_dict_with_keyword()
         op = cls.over(axes, parser.parse_region(arguments))
@@ -84,6 +123,8 @@ class NestOp(IRDLOperation):
             kind = axis.kind
             printer.print_ssa_value(argument)
             printer.print_string(f" < {axis.extent}")
+            for keyword, factor in ("vector", axis.lanes), ("unroll", axis.unroll):
+                printer.print_string(f" {keyword} {factor}" if factor != 1 else "")
         printer.print_string(")" if kind else " ()")
         printer.print_op_attributes(self.attributes, print_keyword=True)
         printer.print_string(" ")
@@ -94,9 +135,21 @@ class NestOp(IRDLOperation):
         counts = len(self.extents), len(self.kinds), len(arguments)
         fits = len(set(counts)) == 1 and self.extents.elt_type == i64 and {*arguments} <= {index}
         require(fits, "expects an i64 extent, a kind and an index argument for each axis")
-        for axis in self.axes:
+        for factors in self.lanes, self.unrolls:
+            fits = factors is None or (factors.elt_type == i64 and len(factors) == len(arguments))
+            require(fits, "expects an i64 factor for each axis, but has {}", factors)
+        axes = self.axes
+        for axis in axes:
             require(0 <= axis.extent <= MAX_ELEMENTS, "has an axis of extent {}", axis.extent)
             require(axis.kind in AXIS_KINDS, "has an axis of unknown kind '{}'", axis.kind)
+            fits = 0 < axis.lanes <= MAX_LANES and axis.lanes.bit_count() == 1
+            require(fits, "expects 1, 2, 4, ... or {} lanes, but has {}", MAX_LANES, axis.lanes)
+            require(axis.unroll > 0, "has an axis unrolled {} times", axis.unroll)
+        vectors = sum(axis.lanes > 1 for axis in axes)
+        require(vectors <= 1, "expects at most one vector axis, but has {}", vectors)
+        copies = math.prod(axis.unroll for axis in axes)
+        template = "unrolls into {} copies of its body, over the limit of {}"
+        require(copies <= MAX_COPIES, template, copies, MAX_COPIES)
 
 
 class Variables:

@@ -15,6 +15,7 @@ from ...dialects.errors import Error, op_error
 from ...dialects.tensors import element_of, shape_of, size_of
 from ...dialects.values import returned_by
 from ..memory import bytes_of, require_block_fits
+from ..profiling import timed
 from .routines import routine_for
 from .scalar_ops import scalar_function
 
@@ -22,6 +23,8 @@ Values: TypeAlias = dict[SSAValue, Any]
 """A buffer is a flat array of its register type, so a view is the same array."""
 Step: TypeAlias = Callable[[Values], bool | None]
 """Runs one op. `True` leaves the enclosing loop."""
+Dying: TypeAlias = list[SSAValue]
+"""The values that nothing needs after an op or a step."""
 
 
 def register_dtype(buffer: SSAValue) -> np.dtype[Any]:
@@ -34,6 +37,10 @@ def out_of_bounds(op: loop.AccessOp, subscript: int, size: int) -> Error:
 
 def _flat(array: Array, buffer: SSAValue) -> Array:
     return np.ascontiguousarray(array).reshape(-1).view(register_dtype(buffer))
+
+
+def constant_contents(op: loop.ConstantOp) -> Array:
+    return _flat(to_array(op.value), op.result)
 
 
 def _shaped(flat: Array, buffer: SSAValue) -> Array:
@@ -101,11 +108,7 @@ class LoopExecutable:
         _shaped(values[buffer], buffer)[...] = array
 
     def plan_block(self, block: Block) -> Step:
-        steps = [
-            (self._plan(op), dying)
-            for op, dying in last_uses(block)
-            if not isinstance(op, ReturnOp)
-        ]
+        steps = self.plan_ops([use for use in last_uses(block) if not isinstance(use[0], ReturnOp)])
 
         def run(values: Values) -> bool | None:
             for step, dying in steps:
@@ -117,6 +120,9 @@ class LoopExecutable:
 
         return run
 
+    def plan_ops(self, ops: list[tuple[Operation, Dying]]) -> list[tuple[Step, Dying]]:
+        return [(self._plan(op), dying) for op, dying in ops]
+
     def _plan(self, op: Operation) -> Step:
         match op:
             case loop.NestOp():
@@ -126,7 +132,7 @@ class LoopExecutable:
             case loop.AllocOp():
                 return _defining(op, lambda: self.allocate(op.result))
             case loop.ConstantOp():
-                constant = _flat(to_array(op.value), op.result)
+                constant = constant_contents(op)
                 return _defining(op, lambda: constant)
             case loop.ViewOp():
                 return _defining(op, lambda source: source)
@@ -139,7 +145,7 @@ class LoopExecutable:
             case loop.CaseOp():
                 return _choosing(op.selector, [self.plan_block(r.block) for r in op.branches])
             case loop.LibraryOp():
-                return self._plan_library_call(op)
+                return timed(op, self._plan_library_call(op), "library")
         return _defining(op, scalar_function(op))
 
     def _plan_library_call(self, op: loop.LibraryOp) -> Step:

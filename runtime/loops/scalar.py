@@ -19,6 +19,7 @@ from ...dialects.elements import Array, Kind
 from ...dialects.errors import op_error
 from ...dialects.tensors import element_kind, shape_of
 from ...dialects.values import captured_by
+from ..profiling import timed
 from .executable import LoopExecutable, Step, Values, index_function, iterating, out_of_bounds
 from .scalar_ops import constant_value, scalar_function
 
@@ -57,8 +58,8 @@ class ScalarExecutable(LoopExecutable):
     def plan_nest(self, op: loop.NestOp) -> Step:
         nest = Nest(op)
         if not nest.is_perfect:
-            return iterating(op, self.plan_block(op.body.block))
-        return _NestWriter(nest).compile(self._written)
+            return timed(op, iterating(op, self.plan_block(op.body.block)), "scalar")
+        return timed(op, _NestWriter(nest).compile(self._written), "scalar")
 
 
 class _NestWriter:

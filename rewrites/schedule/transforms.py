@@ -1,0 +1,141 @@
+"""The transformations that schedules are composed of. Their callers check that they are legal."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+
+from xdsl.ir import Attribute
+
+from ...dialects.affine import Division, Expr, Var
+from .schedule import Schedule
+from .tree import (
+    Band,
+    Compute,
+    Index,
+    Load,
+    Loop,
+    Place,
+    Step,
+    Store,
+    Temporary,
+    accesses,
+    map_places,
+    substitute,
+    walk,
+)
+
+
+def tile(schedule: Schedule, band: Band, sizes: Sequence[int]) -> Band:
+    """Loops over tiles around loops inside one. A size of 0 leaves its loop whole, inside."""
+    tiles, points = list[Loop](), list(band.loops)
+    for i, size in enumerate(sizes):
+        if 0 < size < points[i].extent:
+            band, outer, points[i] = schedule.split(band, points[i], size)
+            tiles.append(outer)
+    return Band(tiles, [Band(points, band.body)])
+
+
+def vectorized(loop: Loop, lanes: int, unroll: int = 1) -> Loop:
+    return replace(loop, lanes=lanes, unroll=unroll)
+
+
+def unrolled(loop: Loop, factor: int | None = None) -> Loop:
+    return replace(loop, unroll=factor or -(-loop.extent // loop.lanes))
+
+
+def temporary_over(loops: Sequence[Loop], element: Attribute) -> tuple[Temporary, Place]:
+    """A buffer with an element for each iteration of the loops."""
+    loops = [loop for loop in loops if loop.extent > 1]
+    buffer = Temporary(tuple(loop.extent for loop in loops), element)
+    return buffer, Place(buffer, buffer.shape, tuple(loop.var.expr for loop in loops))
+
+
+def needed_for(steps: Sequence[Step], values: Iterable[Hashable]) -> list[Step]:
+    """The steps of a perfect body that compute these values. Subscripts must not come from data."""
+    needed, kept = set(values), list[Step]()
+    for step in reversed(steps):
+        if isinstance(step, Load | Index | Compute) and step.result in needed:
+            needed.update(step.operands if isinstance(step, Compute) else ())
+            kept.append(step)
+    return kept[::-1]
+
+
+def pack(
+    loops: Sequence[Loop], body: Sequence[Step], value: Hashable, element: Attribute
+) -> tuple[list[Step], list[Step]]:
+    """Steps that copy a loaded value to a buffer laid out like the loops, and a body that reads it.
+
+    The conversions between the load and the value are done once, in the copy.
+    """
+    source = needed_for(body, [value])
+    used = {variable for access in accesses(source) for variable in access.place.variables}
+    loops = [Loop(loop.var) for loop in loops if loop.var in used]
+    buffer, place = temporary_over(loops, element)
+    others = (step for step in body if isinstance(step, Compute) and step not in source)
+    shared = needed_for(source, (x for step in others for x in step.operands if x != value))
+    changed = [
+        Load(value, place) if step is source[-1] else step
+        for step in body
+        if step is source[-1] or step not in source or step in shared
+    ]
+    return [buffer, Band(loops, [*source, Store(value, place)])], changed
+
+
+def simplified(schedule: Schedule, band: Band, *, may_reorder: bool) -> Band:
+    """The same iterations in as few loops as give linear subscripts.
+
+    `may_reorder` allows reduce loops that are not neighbours to merge.
+    """
+    once = {loop.var: Expr() for loop in band.loops if loop.extent == 1}
+    band = Band(
+        [x for x in band.loops if x.extent > 1], substitute(band.body, once) if once else band.body
+    )
+    while divided := _divided_loop(band):
+        band = schedule.split(band, *divided)[0]
+    while pair := _contiguous_pair(band, may_reorder):
+        band = _merged(schedule, band, *pair)
+    return band
+
+
+def _divided_loop(band: Band) -> tuple[Loop, int] | None:
+    """A loop and a size such that tiling removes a `floordiv` or a `mod` from a subscript."""
+    subscripts = (x for access in accesses(band.body) for x in access.place.subscripts)
+    for atom in (atom for expr in subscripts for atom in expr.atoms()):
+        for loop in band.loops if isinstance(atom, Division) else ():
+            assert isinstance(atom, Division)
+            k = atom.operand.coefficient(loop.var)
+            size = atom.divisor // k if k > 0 and atom.divisor % k == 0 else 0
+            if 1 < size < loop.extent and loop.extent % size == 0:
+                return loop, size
+    return None
+
+
+def _contiguous_pair(band: Band, may_reorder: bool) -> tuple[Loop, Loop] | None:
+    """Two loops that step through every buffer as one would."""
+    places = [access.place for access in accesses(band.body)]
+    values = (step.expr for step in walk(band.body) if isinstance(step, Index))
+    fixed = {v for place in places if not place.is_static for v in place.variables}
+    fixed |= {v for expr in values for v in expr.variables()}
+    strides = {
+        i: [place.stride(loop.var) for place in places]
+        for i, loop in enumerate(band.loops)
+        if loop.var not in fixed
+    }
+    for i, j in ((i, j) for i in strides for j in strides if i != j):
+        outer, inner = band.loops[i], band.loops[j]
+        is_legal = outer.kind == inner.kind and (j == i + 1 or may_reorder)
+        pairs = zip(strides[i], strides[j], strict=True)
+        if is_legal and all(b is not None and a == b * inner.extent for a, b in pairs):
+            return outer, inner
+    return None
+
+
+def _merged(schedule: Schedule, band: Band, outer: Loop, inner: Loop) -> Band:
+    merged = Loop(schedule.new_variable(outer.extent * inner.extent), inner.kind)
+    replacements: dict[Var, Expr] = {outer.var: Expr(), inner.var: merged.var.expr}
+
+    def moved(place: Place) -> Place:
+        is_moved = outer.var in place.variables or inner.var in place.variables
+        return place.flattened().substitute(replacements) if is_moved else place
+
+    loops = [merged if loop is inner else loop for loop in band.loops if loop is not outer]
+    return Band(loops, map_places(band.body, moved))

@@ -1,0 +1,168 @@
+"""Chooses the vector axis of a perfect nest, and the order and unrolling that suit it."""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from xdsl.ir import SSAValue
+
+from ...analysis.machine import Machine
+from ...dialects import loop as loop_dialect
+from ...dialects.elements import bits_of, index
+from ...runtime.loops.native.arithmetic import cost_of
+from .schedule import Schedule
+from .transforms import simplified, unrolled, vectorized
+from .tree import Band, Compute, Index, Load, Loop, Step, Store, accesses
+
+_TRANSPOSE_COST = 5
+_HORIZONTAL_COST = 16
+"""Of combining the lanes of a vector."""
+_LONGEST_UNROLLED = 120
+"""In instructions."""
+_SHORTEST_TRANSPOSED = 3
+_TRANSPOSED_BLOCK = 64
+
+
+def lanes_for(steps: Sequence[Step], machine: Machine) -> int:
+    """As many as the widest type has in one register."""
+    types = [access.place.element for access in accesses(steps)]
+    types += [step.op.results[0].type for step in steps if isinstance(step, Compute)]
+    bits = max((bits_of(type) for type in types if type != index), default=64)
+    return min(machine.lanes(max(bits // 8, 2)), loop_dialect.MAX_LANES)
+
+
+def arithmetic_cost(steps: Sequence[Step]) -> int:
+    return sum(cost_of(step.op) for step in steps if isinstance(step, Compute))
+
+
+def access_cost(stride: int | None, lanes: int) -> float:
+    """Of loading or storing one vector."""
+    if stride is None:
+        return 3 * lanes
+    return {0: 0.25, 1: 1, -1: 2, 2: 4}.get(stride, 1.5 * lanes)
+
+
+@dataclass(frozen=True)
+class _Choice:
+    cost: float
+    """Of one iteration."""
+    loop: Loop | None = None
+    across: Loop | None = None
+    """The loop along which tiles are read, to be transposed."""
+
+
+def vectorize(
+    schedule: Schedule, band: Band, machine: Machine, *, may_split_sums: bool = False
+) -> Band:
+    """The band's parallel loops must be outside its reduce loops."""
+    band = simplified(
+        schedule, band, may_reorder=may_split_sums or all(x.is_parallel for x in band.loops)
+    )
+    lanes, size = (
+        lanes_for(band.body, machine),
+        arithmetic_cost(band.body) + len(accesses(band.body)),
+    )
+    parallel = _by_stride([x for x in band.loops if x.is_parallel], band)
+    reduced = [x for x in band.loops if not x.is_parallel]
+    candidates = parallel + (reduced if may_split_sums else [])
+    choices = (_choice(schedule, band, x, lanes) for x in reversed(candidates))
+    best = min([*choices, _Choice(size)], key=lambda choice: choice.cost)
+    if best.loop is None:
+        return Band(parallel + reduced, band.body)
+    lanes = min(lanes, 1 << (best.loop.extent - 1).bit_length())
+    parallel = [x for x in parallel if x not in (best.loop, best.across)]
+    reduced = (
+        _by_stride([x for x in reduced if x != best.loop], band) if may_split_sums else reduced
+    )
+    copies = max(1, min(4 if len(parallel) + 1 < len(band.loops) else 2, _LONGEST_UNROLLED // size))
+    copies = 1 << (4 if not best.loop.is_parallel and size < 30 else copies).bit_length() - 1
+    if not best.loop.is_parallel:
+        return Band([*parallel, *reduced, vectorized(best.loop, lanes, copies)], band.body)
+    if best.across is None:
+        return Band([*parallel, vectorized(best.loop, lanes, copies), *reduced], band.body)
+    return _transposed(schedule, band, parallel, best.across, best.loop, reduced, lanes, size)
+
+
+def _transposed(
+    schedule: Schedule,
+    band: Band,
+    outer: list[Loop],
+    across: Loop,
+    along: Loop,
+    reduced: list[Loop],
+    lanes: int,
+    size: int,
+) -> Band:
+    """Square tiles go through registers, and blocks of tiles keep to few pages."""
+    blocks, tiles = list[Loop](), list[Loop]()
+    for loop in across, along:
+        if loop.extent > 2 * _TRANSPOSED_BLOCK:
+            band, block, loop = schedule.split(band, loop, _TRANSPOSED_BLOCK)
+            blocks.append(block)
+        tiles.append(loop)
+    inner = [unrolled(tiles[0], lanes), vectorized(tiles[1], lanes)]
+    return Band([*outer, *blocks, *inner, *reduced], band.body)
+
+
+def _by_stride(loops: list[Loop], band: Band) -> list[Loop]:
+    """Those that move furthest through the buffers first."""
+    places = [access.place for access in accesses(band.body)]
+    largest = max((math.prod(place.shape) for place in places), default=0)
+    stored = [x.place for x in accesses(band.body) if isinstance(x, Store)]
+    guide = next((p for p in stored + places if math.prod(p.shape) == largest), None)
+    strides = {x: guide and guide.stride(x.var) for x in loops}
+    return sorted(loops, key=lambda x: -abs(strides[x] or 0)) if all(strides.values()) else loops
+
+
+def _choice(schedule: Schedule, band: Band, loop: Loop, lanes: int) -> _Choice:
+    lanes = min(lanes, loop.extent)
+    varying = _varying(schedule, band.body, loop)
+    cost, across = float(arithmetic_cost(band.body)), None
+    for access in accesses(band.body):
+        place = access.place
+        is_gathered = any(
+            v.kind != "d" and schedule.variables.value(v) in varying for v in place.variables
+        )
+        stride = None if is_gathered else place.stride(loop.var)
+        rows = [
+            x
+            for x in band.loops
+            if x.is_parallel and x.extent >= _SHORTEST_TRANSPOSED and place.stride(x.var) == 1
+        ]
+        is_tile = isinstance(access, Load) and loop.is_parallel and place.is_static
+        if is_tile and stride and abs(stride) > 2 and rows and across in (None, rows[0]):
+            cost, across = cost + _TRANSPOSE_COST, rows[0]
+        else:
+            is_plain = isinstance(access, Load) or stride in (0, 1)
+            cost += access_cost(stride if is_plain else stride and 3, lanes)
+    cost *= math.ceil(loop.extent / lanes) / loop.extent
+    if not loop.is_parallel:
+        cost += _HORIZONTAL_COST / math.prod(x.extent for x in band.loops if not x.is_parallel)
+    return _Choice(cost, loop, across)
+
+
+def _varying(schedule: Schedule, steps: Sequence[Step], loop: Loop) -> set[Hashable]:
+    """The values that differ between the iterations of a loop."""
+    varying: set[Hashable] = set()
+    for step in steps:
+        if isinstance(step, Load | Index):
+            used = step.place.variables if isinstance(step, Load) else step.expr.variables()
+            computed: list[SSAValue] = [schedule.variables.value(v) for v in used if v.kind != "d"]
+            if loop.var in used or varying.intersection(computed):
+                varying.add(step.result)
+        elif isinstance(step, Compute) and varying.intersection(step.operands):
+            varying.add(step.result)
+    return varying
+
+
+def vectorize_rest(schedule: Schedule, steps: Sequence[Step], machine: Machine) -> list[Step]:
+    """Vectorise the parallel innermost bands of peeled steps that have no vector loop yet."""
+    done: list[Step] = []
+    for step in steps:
+        if isinstance(step, Band) and not step.is_perfect:
+            done.append(Band(step.loops, vectorize_rest(schedule, step.body, machine)))
+        elif isinstance(step, Band) and all(x.is_parallel and x.axis.step == 1 for x in step.loops):
+            done += schedule.peel([vectorize(schedule, step, machine)])
+        else:
+            done.append(step)
+    return done

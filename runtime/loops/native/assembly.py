@@ -1,0 +1,254 @@
+"""Writes one LLVM function as text. Every name is generated, so none comes from the program."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, TypeAlias
+
+FLOATS = ("float", "double")
+
+
+class Type(NamedTuple):
+    scalar: str
+    lanes: int = 1
+
+    def __str__(self) -> str:
+        return self.scalar if self.lanes == 1 else f"<{self.lanes} x {self.scalar}>"
+
+
+I1, I64, POINTER = Type("i1"), Type("i64"), Type("ptr")
+
+
+class Value:
+    """A register or a literal. Its operators emit code, and spread scalars over vectors."""
+
+    __slots__ = ("code", "name", "type")
+
+    def __init__(self, code: Code, name: str, type: Type) -> None:
+        self.code, self.name, self.type = code, name, type
+
+    def __str__(self) -> str:
+        return f"{self.type} {self.name}"
+
+    @property
+    def lanes(self) -> int:
+        return self.type.lanes
+
+    @property
+    def is_float(self) -> bool:
+        return self.type.scalar in FLOATS
+
+    def __add__(self, other: Operand) -> Value:
+        return self.code.binary("fadd" if self.is_float else "add", self, other)
+
+    def __sub__(self, other: Operand) -> Value:
+        return self.code.binary("fsub" if self.is_float else "sub", self, other)
+
+    def __mul__(self, other: Operand) -> Value:
+        return self.code.binary("fmul" if self.is_float else "mul", self, other)
+
+    def __truediv__(self, other: Operand) -> Value:
+        return self.code.binary("fdiv", self, other)
+
+    def __and__(self, other: Operand) -> Value:
+        return self.code.binary("and", self, other)
+
+    def __or__(self, other: Operand) -> Value:
+        return self.code.binary("or", self, other)
+
+    def __lshift__(self, other: Operand) -> Value:
+        return self.code.binary("shl", self, other)
+
+    def __rshift__(self, other: Operand) -> Value:
+        """Keeps the sign."""
+        return self.code.binary("ashr", self, other)
+
+    def compare(self, predicate: str, other: Operand) -> Value:
+        a, b = self.code.alike(self, other)
+        instruction = f"{'fcmp' if self.is_float else 'icmp'} {predicate} {a}, {b.name}"
+        return self.code.pure(instruction, Type("i1", a.lanes))
+
+    def select(self, on_true: Operand, on_false: Operand) -> Value:
+        a, b = (x.spread(self.lanes) for x in self.code.alike(on_true, on_false))
+        return self.code.pure(f"select {self}, {a}, {b}", a.type)
+
+    def cast(self, instruction: str, scalar: str) -> Value:
+        if (type := Type(scalar, self.lanes)) == self.type:
+            return self
+        return self.code.pure(f"{instruction} {self} to {type}", type)
+
+    def frozen(self) -> Value:
+        """Some definite value where LLVM leaves the result undefined."""
+        return self.code.pure(f"freeze {self}", self.type)
+
+    def spread(self, lanes: int) -> Value:
+        if lanes == 1 or self.lanes > 1:
+            return self
+        type = Type(self.type.scalar, lanes)
+        if not self.name.startswith("%"):
+            return Value(self.code, f"splat ({self})", type)
+        first = self.code.pure(f"insertelement {type} poison, {self}, i64 0", type)
+        return first.shuffle([0] * lanes)
+
+    def lane(self, position: int) -> Value:
+        if self.lanes == 1:
+            return self
+        return self.code.pure(f"extractelement {self}, i64 {position}", Type(self.type.scalar))
+
+    def shuffle(self, picks: Sequence[int], other: Value | None = None) -> Value:
+        """Lanes of this vector and then of `other`. A negative pick is left undefined."""
+        if len(picks) == 1 and other is None:
+            return self.lane(picks[0])
+        mask = ", ".join(f"i32 {pick}" if pick >= 0 else "i32 poison" for pick in picks)
+        second = other or f"{self.type} poison"
+        instruction = f"shufflevector {self}, {second}, <{len(picks)} x i32> <{mask}>"
+        return self.code.pure(instruction, Type(self.type.scalar, len(picks)))
+
+    def resized(self, lanes: int) -> Value:
+        """The first lanes, with undefined ones after them if there are too few."""
+        if lanes == self.lanes or self.lanes == 1:
+            return self.spread(lanes)
+        return self.shuffle([i if i < self.lanes else -1 for i in range(lanes)])
+
+
+Operand: TypeAlias = Value | float
+"""A Python number takes the type of the value beside it."""
+
+
+class Code:
+    """The body of a function. A pure instruction is emitted once for each scope that needs it."""
+
+    def __init__(self) -> None:
+        self._entry: list[str] = []
+        self._lines: list[str] = []
+        self._known: dict[str, Value] = {}
+        self._count, self._block = 0, "entry"
+        self.externals: dict[str, str] = {}
+        """The declaration of each library function that is called, by name."""
+
+    def text(self, signature: str) -> str:
+        head = [*self.externals.values(), f"define {signature} nounwind {{", "entry:"]
+        return "\n".join([*head, *self._entry, *self._lines, "}", ""])
+
+    def _fresh(self, prefix: str) -> str:
+        self._count += 1
+        return f"{prefix}{self._count}"
+
+    def emit(self, instruction: str) -> None:
+        self._lines.append(f"  {instruction}")
+
+    def define(self, instruction: str, type: Type) -> Value:
+        value = Value(self, self._fresh("%v"), type)
+        self._lines.append(f"  {value.name} = {instruction}")
+        return value
+
+    def pure(self, instruction: str, type: Type) -> Value:
+        if (value := self._known.get(instruction)) is None:
+            value = self._known[instruction] = self.define(instruction, type)
+        return value
+
+    def constant(self, number: float, scalar: str) -> Value:
+        if scalar not in FLOATS:
+            return Value(self, str(int(number)), Type(scalar))
+        if scalar == "float":  # LLVM spells it as the double with the same value.
+            (number,) = struct.unpack("f", struct.pack("f", number))
+        return Value(self, f"0x{struct.pack('>d', number).hex()}", Type(scalar))
+
+    def steps(self, lanes: int, stride: int = 1) -> Value:
+        """The vector `0, stride, 2 * stride, ...`."""
+        items = ", ".join(f"i64 {lane * stride}" for lane in range(lanes))
+        return Value(self, f"<{items}>", Type("i64", lanes))
+
+    def vector(self, items: Sequence[Value]) -> Value:
+        if len(items) == 1:
+            return items[0]
+        result = Value(self, "poison", Type(items[0].type.scalar, len(items)))
+        for lane, item in enumerate(items):
+            result = self.pure(f"insertelement {result}, {item}, i64 {lane}", result.type)
+        return result
+
+    def alike(self, *operands: Operand) -> list[Value]:
+        """The operands as values of one type."""
+        values = [x for x in operands if isinstance(x, Value)]
+        scalar, lanes = values[0].type.scalar, max(x.lanes for x in values)
+        typed = (x if isinstance(x, Value) else self.constant(x, scalar) for x in operands)
+        return [x.spread(lanes) for x in typed]
+
+    def binary(self, instruction: str, a: Operand, b: Operand) -> Value:
+        a, b = self.alike(a, b)
+        return self.pure(f"{instruction} {a}, {b.name}", a.type)
+
+    def intrinsic(self, name: str, *operands: Operand, flag: str = "") -> Value:
+        values = self.alike(*operands)
+        arguments = ", ".join(map(str, values)) + (f", {flag}" if flag else "")
+        return self.pure(f"call {values[0].type} @llvm.{name}({arguments})", values[0].type)
+
+    def variable(self, type: Type | str) -> Value:
+        """A slot on the stack, which LLVM turns into registers where it can."""
+        slot = Value(self, self._fresh("%s"), POINTER)
+        self._entry.append(f"  {slot.name} = alloca {type}, align 64")
+        return slot
+
+    def offset(self, pointer: Value, scalar: str, count: Value | int) -> Value:
+        if not isinstance(count, Value):
+            if count == 0:
+                return pointer
+            count = self.constant(count, "i64")
+        return self.pure(f"getelementptr {scalar}, {pointer}, {count}", Type("ptr", count.lanes))
+
+    def load(self, pointer: Value, type: Type, *, is_fixed: bool = False) -> Value:
+        """`is_fixed` says that nothing in the current scope writes there."""
+        instruction = f"load {type}, {pointer}, align {size_of(type.scalar)}"
+        return self.pure(instruction, type) if is_fixed else self.define(instruction, type)
+
+    def store(self, value: Value, pointer: Value) -> None:
+        self.emit(f"store {value}, {pointer}, align {size_of(value.type.scalar)}")
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """Forgets, at its end, the pure instructions emitted inside it."""
+        known = len(self._known)
+        yield
+        while len(self._known) > known:
+            self._known.popitem()
+
+    def label(self) -> str:
+        return self._fresh("b")
+
+    def enter(self, label: str) -> None:
+        self._lines.append(f"{label}:")
+        self._block = label
+
+    @contextmanager
+    def when(self, condition: Value, *, leaves: bool = False) -> Iterator[None]:
+        """`leaves` says that the code inside ends in a return or a branch of its own."""
+        inside, after = self.label(), self.label()
+        self.emit(f"br {condition}, label %{inside}, label %{after}")
+        self.enter(inside)
+        with self.scope():
+            yield
+        if not leaves:
+            self.emit(f"br label %{after}")
+        self.enter(after)
+
+    @contextmanager
+    def loop(self, start: Value | int, stop: Value | int, step: int = 1) -> Iterator[Value]:
+        """Counts from `start` to just below `stop`, which it must hit after one step or more."""
+        first = start.name if isinstance(start, Value) else start
+        before, head, after = self._block, self.label(), self.label()
+        self.emit(f"br label %{head}")
+        self.enter(head)
+        counter, phi = self.define("phi", I64), len(self._lines) - 1
+        with self.scope():
+            yield counter
+            following = self.define(f"add nsw {counter}, {step}", I64)
+            self._lines[phi] += f" i64 [{first}, %{before}], [{following.name}, %{self._block}]"
+            self.emit(f"br {following.compare('ne', stop)}, label %{head}, label %{after}")
+        self.enter(after)
+
+
+def size_of(scalar: str) -> int:
+    """In bytes."""
+    return {"i1": 1, "i8": 1, "i16": 2, "i32": 4, "float": 4}.get(scalar, 8)

@@ -1,0 +1,129 @@
+"""Vector `exp`, `log`, `tanh` and `erf` in f32, and conversions of the 16-bit floats.
+
+The coefficients, lowest degree first, are minimax fits to relative error. docs/native-engine.md
+gives the errors that result.
+"""
+
+import math
+from collections.abc import Sequence
+
+from .assembly import Operand, Value
+
+_LN2_HIGH, _LN2_LOW = 0.693359375, math.log(2) - 0.693359375
+"""The first has so few bits that its product with an exponent is exact."""
+_ROUNDER = 1.5 * 2**23
+"""Adding it rounds a small float to a whole number, and leaves that number in the low bits."""
+
+_EXP = 1, 1, 0.49999994, 0.16666521, 0.04166839, 0.008368735, 0.0013814559
+_LOG = (
+    *(-0.5, 0.3333333, -0.2500082, 0.20001227, -0.16623357),
+    *(0.14201757, -0.13160183, 0.12761576, -0.07634497),
+)
+_TANH = (
+    (1, 0.13382688, 0.0034974578, 2.0635825e-05, 1.33842954e-08),
+    (1, 0.46716008, 0.025884362, 0.00032885178, 7.790251e-07),
+)
+_ERF = (
+    (1.1283792, 0.17400122, 0.050663758, 0.0030928396, 0.00027511237, 2.2414404e-06),
+    (1, 0.48753923, 0.107407235, 0.013607718, 0.0010100025, 3.957464e-05),
+)
+
+
+def multiply_add(a: Value, b: Operand, c: Operand) -> Value:
+    """One instruction, with one rounding, on a machine that has it."""
+    return a.code.intrinsic("fmuladd", a, b, c)
+
+
+def _polynomial(x: Value, coefficients: Sequence[float]) -> Value:
+    total = x.code.constant(coefficients[-1], "float")
+    for coefficient in coefficients[-2::-1]:
+        total = multiply_add(total, x, coefficient)
+    return total
+
+
+def _clamp(x: Value, low: float, high: float) -> Value:
+    """NaN stays."""
+    x = x.compare("olt", low).select(low, x)
+    return x.compare("ogt", high).select(high, x)
+
+
+def _bits(x: Value) -> Value:
+    return x.cast("bitcast", "i32")
+
+
+def _float(bits: Value) -> Value:
+    return bits.cast("bitcast", "float")
+
+
+def exp(x: Value) -> Value:
+    """exp(x) = 2ⁿ exp(r), where x = n ln 2 + r."""
+    x = _clamp(x, -104, 89)
+    rounded = multiply_add(x, 1 / math.log(2), _ROUNDER + 254)
+    n = rounded - (_ROUNDER + 254)
+    r = multiply_add(n, -_LN2_LOW, multiply_add(n, -_LN2_HIGH, x))
+    # 2ⁿ may not be a normal float, but its two halves are. 254 is the sum of their biases.
+    half = _bits(rounded) >> 1
+    return _polynomial(r, _EXP) * _float(half << 23) * _float((_bits(rounded) - half) << 23)
+
+
+def log(x: Value) -> Value:
+    """log(x) = n ln 2 + log(1 + f), where 1 + f is between √½ and √2."""
+    code, is_subnormal = x.code, x.compare("olt", 2.0**-126)
+    bits = _bits(is_subnormal.select(x * 2.0**23, x))
+    exponent = (bits - 0x3F3504F3) >> 23  # The bits of √½.
+    f = _float(bits - (exponent << 23)) - 1
+    n = is_subnormal.select(exponent - 23, exponent).cast("sitofp", "float")
+    small = multiply_add(f * f, _polynomial(f, _LOG), n * _LN2_LOW)
+    result = x.compare("olt", math.inf).select(multiply_add(n, _LN2_HIGH, f + small), x)
+    special = x.compare("oeq", 0).select(-math.inf, code.constant(math.nan, "float"))
+    return x.compare("ole", 0).select(special, result)
+
+
+def _sigmoid(x: Value, limit: float, fraction: Sequence[Sequence[float]]) -> Value:
+    """x P(x²) / Q(x²), which rounds to ±1 from `limit` on."""
+    magnitude, (numerator, denominator) = x.code.intrinsic("fabs", x), fraction
+    square = x * x
+    y = magnitude * _polynomial(square, numerator) / _polynomial(square, denominator)
+    y = magnitude.compare("oge", limit).select(1, y.compare("ogt", 1).select(1, y))
+    return x.code.intrinsic("copysign", y, x)
+
+
+def tanh(x: Value) -> Value:
+    return _sigmoid(x, 9.02, _TANH)
+
+
+def erf(x: Value) -> Value:
+    return _sigmoid(x, 3.92, _ERF)
+
+
+def from_bf16(bits: Value) -> Value:
+    return _float(bits.cast("zext", "i32") << 16)
+
+
+def to_bf16(x: Value) -> Value:
+    """Rounds to even."""
+    upper = _bits(x) >> 16
+    rounded = (_bits(x) + (upper & 1) + 0x7FFF) >> 16
+    return x.compare("uno", x).select(upper | 0x40, rounded).cast("trunc", "i16")
+
+
+def from_f16(bits: Value) -> Value:
+    """In integers: on a machine with no instruction for it, LLVM would call a missing library."""
+    wide = bits.cast("zext", "i32")
+    magnitude = wide & 0x7FFF
+    bias = magnitude.compare("uge", 0x7C00).select(224 << 23, wide.code.constant(112 << 23, "i32"))
+    subnormal = _bits(magnitude.cast("sitofp", "float") * 2.0**-24)
+    unsigned = magnitude.compare("ult", 0x400).select(subnormal, (magnitude << 13) + bias)
+    return _float(unsigned | (wide & 0x8000) << 16)
+
+
+def to_f16(x: Value) -> Value:
+    """Rounds to even."""
+    magnitude = x.code.intrinsic("fabs", x)
+    bits = _bits(magnitude)
+    normal = (bits + ((bits >> 13) & 1) + (0xFFF - (112 << 23))) >> 13
+    subnormal = _bits(magnitude + 0.5) - 0x3F000000  # The last place of 0.5 is that of an f16.
+    result = magnitude.compare("olt", 2.0**-14).select(subnormal, normal)
+    result = magnitude.compare("oge", 2.0**16).select(0x7C00, result)
+    result = x.compare("uno", x).select(0x7E00, result)
+    return (result | (_bits(x) >> 16) & 0x8000).cast("trunc", "i16")

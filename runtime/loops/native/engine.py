@@ -1,0 +1,76 @@
+"""The `native` engine. Control flow, library calls and rare nests run as they do on `vector`."""
+
+import itertools
+
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation, SSAValue
+
+from ....analysis.invariants import invariant_buffers
+from ....dialects import loop
+from ....dialects.elements import Array
+from ....dialects.values import captured_by
+from ...profiling import timed
+from ..executable import Dying, Step, Values, constant_contents
+from ..vector.engine import VectorExecutable
+from .segments import Segment
+from .support import why_not_compiled
+from .threads import thread_count
+
+
+class NativeExecutable(VectorExecutable):
+    def __init__(self, function: FuncOp) -> None:
+        thread_count()  # Refuses a bad setting even if this program would not use it.
+        self._known: dict[SSAValue, Array] = {}
+        self._done: set[Operation] = set()
+        """The nests that have run once and for all."""
+        super().__init__(function)
+        self._known.clear()  # The segments keep what they need.
+
+    def plan_nest(self, op: loop.NestOp) -> Step:
+        return timed(op, super().plan_nest(op), f"vector (fallback: {why_not_compiled(op)})")
+
+    def plan_ops(self, ops: list[tuple[Operation, Dying]]) -> list[tuple[Step, Dying]]:
+        for op, _ in ops:
+            if isinstance(op, loop.ConstantOp):
+                self._known[op.result] = constant_contents(op)
+        if ops and ops[0][0].parent is self._block:
+            self._compute_invariants()
+        steps: list[tuple[Step, Dying]] = []
+        for is_native, run in itertools.groupby(ops, lambda pair: _is_native(pair[0])):
+            group = list(run)
+            steps += [self._plan_segment(group)] if is_native else super().plan_ops(group)
+        return steps
+
+    def _plan_segment(self, group: list[tuple[Operation, Dying]]) -> tuple[Step, Dying]:
+        dying = dict.fromkeys(value for _, values in group for value in values)
+        defined = dict.fromkeys(result for op, _ in group for result in op.results)
+        ops = [op for op, _ in group if op not in self._done]
+        segment = Segment(ops, [x for x in defined if x not in dying], self._known)
+        return segment, [x for x in dying if x not in defined]
+
+    def _compute_invariants(self) -> None:
+        for buffer, nests in invariant_buffers(self._block).items():
+            captured = [x for nest in nests for x in captured_by(nest)]
+            storages = map(loop.storage_of, captured)
+            is_ready = all(x is buffer or x in self._known for x in storages)
+            if is_ready and all(map(_is_native, nests)):
+                views = [view for x in captured for view in _views_behind(x)]
+                values: Values = {}
+                assert isinstance(buffer.owner, Operation)
+                Segment([buffer.owner, *views, *nests], [buffer], self._known)(values)
+                self._known[buffer] = values[buffer]
+                self._done.update(nests)
+
+
+def _is_native(op: Operation) -> bool:
+    if isinstance(op, loop.NestOp):
+        return why_not_compiled(op) is None
+    return isinstance(op, loop.AllocOp | loop.ViewOp | loop.ConstantOp)
+
+
+def _views_behind(buffer: SSAValue) -> list[loop.ViewOp]:
+    views: list[loop.ViewOp] = []
+    while isinstance(buffer.owner, loop.ViewOp):
+        views.append(buffer.owner)
+        buffer = buffer.owner.source
+    return views

@@ -1,0 +1,110 @@
+"""Turns an outermost nest into the text of one LLVM function."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from xdsl.dialects import arith
+from xdsl.ir import Operation, SSAValue
+
+from ....dialects import loop
+from ....dialects.values import captured_by
+from ...memory import bytes_of
+from .accesses import Copy, Position, any_lane
+from .arithmetic import SCALARS, constant, instruction_for
+from .assembly import I64, POINTER, Code, Type, Value
+from .buffers import aligned
+from .nests import NestWriter
+
+SIGNATURE = "i64 @function(ptr %arguments, ptr %scratch, i64 %begin, i64 %end)"
+"""Runs a range of tasks, and gives 0. Where a bounds check fails it gives the check's number,
+from 1, and leaves the subscript at the start of `scratch`."""
+
+_LARGEST_ON_THE_STACK = 4096
+
+
+@dataclass(frozen=True)
+class Kernel:
+    text: str
+    """The same for any two nests that differ only in the buffers that they use."""
+    externals: list[str]
+    arguments: list[SSAValue]
+    """Each is passed by address, even a scalar."""
+    tasks: int
+    scratch_bytes: int
+    checks: list[tuple[loop.AccessOp, int]]
+    """The access and the size of the axis, for each bounds check."""
+
+
+def kernel_for(op: loop.NestOp) -> Kernel:
+    writer, arguments = KernelWriter(), captured_by(op)
+    code = writer.code
+    table = Value(code, "%arguments", POINTER)
+    for i, value in enumerate(arguments):
+        argument = code.load(code.offset(table, "ptr", i), POINTER)
+        if not loop.is_buffer(value):
+            argument = code.load(argument, Type(SCALARS[value.type]))
+        writer.values[value] = argument
+    begin, end = Value(code, "%begin", I64), Value(code, "%end", I64)
+    tasks = NestWriter(writer, op).write_tasks(begin, end)
+    code.emit("ret i64 0")
+    text, scratch_bytes = code.text(SIGNATURE), writer.scratch_bytes
+    return Kernel(text, list(code.externals), arguments, tasks, scratch_bytes, list(writer.checks))
+
+
+class KernelWriter:
+    """What the nests of one kernel share."""
+
+    def __init__(self) -> None:
+        self.code = Code()
+        self.values: dict[SSAValue, Value] = {}
+        """As they are in the copy of a body that is being written."""
+        self.copies: dict[SSAValue, Copy] = {}
+        """The current copy of each axis."""
+        self.tiles: dict[Hashable, list[Value]] = {}
+        """The columns of the tiles that the current body has transposed."""
+        self.checks: dict[tuple[loop.AccessOp, int], int] = {}
+        self.scratch, self.scratch_bytes = Value(self.code, "%scratch", POINTER), aligned(8)
+
+    def operand(self, value: SSAValue) -> Value:
+        if (copy := self.copies.get(value)) is None:
+            return self.values[value]
+        return self.value_at(Position(copy.base, copy.offset, 1, copy.lanes))
+
+    def value_at(self, at: Position) -> Value:
+        value = self.code.constant(at.offset, "i64")
+        if at.base is not None:
+            value = at.base + value if at.offset else at.base
+        return value + self.code.steps(at.lanes, at.stride) if at.lanes > 1 else value
+
+    def write(self, op: Operation) -> None:
+        """Any op that has no subscripts."""
+        match op:
+            case loop.NestOp():
+                NestWriter(self, op).write()
+            case loop.AllocOp():
+                self.values[op.result] = self._allocate(bytes_of(op.result))
+            case loop.ViewOp():
+                self.values[op.result] = self.values[op.source]
+            case arith.ConstantOp():
+                self.values[op.result] = constant(self.code, op)
+            case _:
+                instruction = instruction_for(op)
+                assert instruction is not None
+                self.values[op.results[0]] = instruction(*map(self.operand, op.operands))
+
+    def _allocate(self, size: int) -> Value:
+        if size <= _LARGEST_ON_THE_STACK:
+            return self.code.variable(f"[{size} x i8]")
+        start, self.scratch_bytes = self.scratch_bytes, self.scratch_bytes + aligned(size)
+        return self.code.offset(self.scratch, "i8", start)
+
+    def check(self, op: loop.AccessOp, subscript: Value, size: int, mask: Value | None) -> None:
+        """Leave the kernel unless the subscript is in range, in each lane that the mask keeps."""
+        outside = subscript.compare("uge", size)
+        outside = outside if mask is None else outside & mask
+        with self.code.when(any_lane(outside), leaves=True):
+            culprit = subscript.lane(outside.lanes - 1)
+            for lane in reversed(range(outside.lanes - 1)):
+                culprit = outside.lane(lane).select(subscript.lane(lane), culprit)
+            self.code.store(culprit, self.scratch)
+            self.code.emit(f"ret i64 {self.checks.setdefault((op, size), len(self.checks) + 1)}")

@@ -1,0 +1,221 @@
+"""One nest as LLVM loops.
+
+An axis with `vector` or `unroll` has several copies in each trip of its loop. They are carried
+down to the body, which is written once for each combination of copies. Since `Code` emits a pure
+instruction only once, what the copies have in common is shared, and what an outer loop has
+computed is not computed again.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from xdsl.ir import Operation, SSAValue
+
+from ....analysis.dependences import innermost_band, stays_put, why_not_jammed
+from ....analysis.nests import Nest
+from ....dialects import loop
+from .accesses import Copy, Indexing, Location
+from .assembly import Value
+from .totals import Totals
+
+if TYPE_CHECKING:
+    from .kernels import KernelWriter
+
+_ENOUGH_TASKS = 32
+
+
+class NestWriter:
+    def __init__(self, writer: KernelWriter, op: loop.NestOp) -> None:
+        self.writer, self.code, self.nest = writer, writer.code, Nest(op)
+        self.arguments, self.is_perfect = op.body.block.args, self.nest.is_perfect
+        self.indexing = Indexing(writer, self.nest.variables)
+        written = {self.nest.accesses[store].storage for store in self.nest.stores}
+        self.locations = {
+            op: Location(self.indexing, x, is_fixed=self.is_perfect and x.storage not in written)
+            for op, x in self.nest.accesses.items()
+        }
+        self.axes = op.axes
+        self.band = innermost_band(self.axes)
+        for i, axis in reversed(list(enumerate(self.axes))):
+            if axis.step > 1 and not self._may_jam(i):
+                self.axes[i] = axis._replace(lanes=1, unroll=1)
+        band = self.nest.axes[self.band :] if self.is_perfect else []
+        kept = [store for store in self.nest.stores if band and stays_put(self.nest, store, band)]
+        lanes = [axis.step for axis in self.axes[self.band :] if axis.lanes > 1]
+        terms = math.prod(axis.extent for axis in self.axes[self.band :]) // math.prod(lanes)
+        self.totals = {
+            self.nest.accesses[s].storage: Totals(
+                self.locations[s], self.nest.accumulations.get(s), terms
+            )
+            for s in kept
+        }
+        self.ready = self._ops_by_depth()
+        self.copies: list[Sequence[Copy]] = []
+        """Of each axis that has been entered."""
+
+    def _may_jam(self, position: int) -> bool:
+        """Factors are only advice, so those that could change the result are ignored."""
+        axis = self.nest.axes[position]
+        addresses = (self.nest.accesses[store].address for store in self.nest.stores)
+        is_race = axis not in self.nest.reduced and any(
+            axis not in address.variables() and all(v.kind == "d" for v in address.variables())
+            for address in addresses
+        )
+        return not is_race and why_not_jammed(self.nest, self.axes, position) is None
+
+    def _ops_by_depth(self) -> list[list[Operation]]:
+        """The ops that can run as soon as each number of axes is entered. The last has the rest."""
+        count = len(self.axes)
+        depths: dict[SSAValue, int] = {x: i + 1 for i, x in enumerate(self.arguments)}
+        ready: list[list[Operation]] = [[] for _ in range(count + 1)]
+        absorbed = {
+            op
+            for totals in self.totals.values()
+            if (a := totals.accumulation)
+            for op in (a.load, a.combine, totals.product)
+        }
+        for op in self.nest.op.body.ops:
+            is_pinned = op in self.locations and not self.locations[op].is_fixed
+            is_pinned = is_pinned or not self.is_perfect
+            depth = count if is_pinned else max((depths.get(x, 0) for x in op.operands), default=0)
+            depths.update(dict.fromkeys(op.results, depth))
+            if op not in absorbed:
+                ready[depth].append(op)
+        return ready
+
+    def write(self) -> None:
+        if self.nest.iterations:
+            with self.code.scope():
+                self._enter()
+
+    def write_tasks(self, begin: Value, end: Value) -> int:
+        """Write the nest so that it runs a range of independent tasks, and count those."""
+        shared: list[int] = []
+        for axis in self.axes[: max(1, len(self.axes) - self.is_perfect)]:
+            if axis.kind == loop.REDUCE or axis.step > 1 or math.prod(shared) >= _ENOUGH_TASKS:
+                break
+            shared.append(axis.extent)
+        if not self.nest.iterations:
+            return 1
+        if (tasks := math.prod(shared)) > 1:
+            self._hoist()
+            with self.code.loop(begin, end) as task:
+                for i, extent in enumerate(shared):
+                    rest = self.code.binary("udiv", task, math.prod(shared[i + 1 :]))
+                    self.copies.append(
+                        [Copy(self.code.binary("urem", rest, extent) if i else rest)]
+                    )
+                self._enter()
+            return tasks
+        self.copies += [[Copy(None)]] * len(shared)
+        axis = self.axes[len(shared)] if len(shared) < len(self.axes) else loop.Axis(1)
+        if axis.kind == loop.REDUCE or (tasks := axis.extent // axis.step) < 2:
+            self._enter()
+            return 1
+        self._hoist()
+        with self.code.loop(begin * axis.step, end * axis.step, axis.step) as base:
+            self._descend(_copies(axis, base, 0, axis.step))
+        if rest := axis.extent % axis.step:
+            with self.code.when(end.compare("eq", tasks)):
+                self._descend(_copies(axis, None, axis.extent - rest, rest))
+        return tasks
+
+    def _descend(self, copies: Sequence[Copy]) -> None:
+        self.copies.append(copies)
+        self._enter()
+        self.copies.pop()
+
+    def _enter(self) -> None:
+        """Write the loops of the axes that have not been entered, and the body inside them."""
+        depth = len(self.copies)
+        if depth == len(self.axes):
+            return self._write_ops(depth)
+        if depth == self.band:
+            for element in self._points():
+                for totals in self.totals.values():
+                    totals.open(element, self._parts())
+        axis, done = self.axes[depth], 0
+        if axis.extent >= 2 * axis.step:
+            done = axis.extent - axis.extent % axis.step
+            self._hoist()
+            with self.code.loop(0, done, axis.step) as base:
+                self._descend(_copies(axis, base, 0, axis.step))
+        for start in range(done, axis.extent, axis.step):
+            self._descend(_copies(axis, None, start, min(axis.step, axis.extent - start)))
+        if depth == self.band:
+            for element in self._points():
+                for totals in self.totals.values():
+                    totals.close(element)
+
+    def _parts(self) -> list[tuple[int, int]]:
+        """A partial total for each vector that a reduce axis adds at once."""
+        for axis in self.axes[self.band :]:
+            if axis.lanes > 1:
+                counts = min(axis.step, axis.extent), axis.extent % axis.step
+                copies = (copy for count in counts for copy in _copies(axis, None, 0, count))
+                return list(dict.fromkeys(_part(axis, copy) for copy in copies))
+        return []
+
+    def _points(self) -> Iterator[Hashable]:
+        """Make each combination of copies the current one, and name its totals."""
+        outer, inner = self.copies[: self.band], self.copies[self.band :]
+        for reduced in itertools.product(*inner):  # Slowest, so that neighbours are independent.
+            for kept in itertools.product(*outer):
+                self.writer.copies.update(zip(self.arguments, kept + reduced, strict=False))
+                yield kept
+
+    def _hoist(self) -> None:
+        self._write_ops(len(self.copies))
+
+    def _write_ops(self, depth: int) -> None:
+        ops = [op for ready in self.ready[: depth + 1] for op in ready]
+        self.writer.tiles.clear()
+        for element in self._points() if ops else ():
+            for op in ops:
+                if isinstance(op, loop.LoadOp):
+                    self.writer.values[op.result] = self._load(op, element)
+                elif isinstance(op, loop.StoreOp):
+                    self._store(op, element)
+                elif isinstance(op, loop.IndexOp):
+                    (expr,) = op.subscripts(self.nest.variables)
+                    self.writer.values[op.result] = self.indexing.value(expr)
+                else:
+                    self.writer.write(op)
+
+    def _load(self, op: loop.LoadOp, element: Hashable) -> Value:
+        location = self.locations[op]
+        if totals := self.totals.get(location.access.storage):
+            return totals.read(element)
+        for axis, argument, copies in zip(
+            self.nest.axes, self.arguments, self.copies, strict=False
+        ):
+            is_tile = 1 < len(copies) <= loop.MAX_LANES and self.axes[axis.position].lanes == 1
+            if is_tile and location.is_fixed and location.is_contiguous_along(axis):
+                return location.load((argument, copies))
+        return location.load()
+
+    def _store(self, op: loop.StoreOp, element: Hashable) -> None:
+        location, operand = self.locations[op], self.writer.operand
+        totals = self.totals.get(location.access.storage)
+        if totals is None:
+            location.store(operand(op.value), op.mask and operand(op.mask))
+        elif totals.accumulation is None:
+            totals.write(element, operand(op.value))
+        else:
+            band = zip(self.axes[self.band :], self.arguments[self.band :], strict=True)
+            parts = (_part(axis, self.writer.copies[x]) for axis, x in band if axis.lanes > 1)
+            factors = totals.product.operands if totals.product else [totals.accumulation.term]
+            totals.add(element, next(parts, None), *map(operand, factors))
+
+
+def _copies(axis: loop.Axis, base: Value | None, start: int, count: int) -> list[Copy]:
+    offsets = range(0, count, axis.lanes)
+    return [Copy(base, start + offset, min(axis.lanes, count - offset)) for offset in offsets]
+
+
+def _part(axis: loop.Axis, copy: Copy) -> tuple[int, int]:
+    return copy.offset % axis.step, copy.lanes

@@ -1,0 +1,123 @@
+"""Runs consecutive nests in one native call, with their temporary buffers in one block."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from xdsl.ir import Operation, SSAValue
+
+from ....dialects import loop
+from ....dialects.elements import Array, dtype_of
+from ...memory import bytes_of
+from ...profiling import _active, timed
+from ..executable import Values, out_of_bounds, register_dtype
+from . import jit
+from .buffers import Arena, address_of, aligned, allocate
+from .kernels import kernel_for
+from .support import work_of
+from .threads import Launch, Launches, thread_count
+
+_WORTH_A_CHUNK = 10_000
+"""The least work, in instructions, that another thread should take from a running kernel."""
+_WORTH_WAKING = 400_000
+_CHUNKS_PER_THREAD = 8
+
+
+class Segment:
+    def __init__(
+        self,
+        ops: Sequence[Operation],
+        outputs: Sequence[SSAValue],
+        known: Mapping[SSAValue, Array],
+    ) -> None:
+        """`ops` are nests, and what defines their buffers. `outputs` are needed afterwards.
+
+        `known` has the contents of the constants, and of any allocation that is one in effect.
+        """
+        self._defined = {result for op in ops for result in op.results}
+        self._outputs = [(value, self._root(value)) for value in outputs]
+        nests = [op for op in ops if isinstance(op, loop.NestOp)]
+        self._kernels = [kernel_for(nest) for nest in nests]
+        arguments = [self._root(x) for kernel in self._kernels for x in kernel.arguments]
+        escaping = dict.fromkeys(root for _, root in self._outputs)
+        roots = list(dict.fromkeys([*arguments, *escaping]))
+        self._known = {x: known[x] for x in roots if x in known}
+        self._inputs = [x for x in roots if x not in known and x not in self._defined]
+        self._fresh = [x for x in escaping if x not in known and x in self._defined]
+        self._fresh_types = [(bytes_of(x), register_dtype(x)) for x in self._fresh]
+        # An address is an offset from a base: nothing, the arena, or an array of this call.
+        places = {x: (0, address_of(array)) for x, array in self._known.items()}
+        places |= {x: (2 + i, 0) for i, x in enumerate(self._inputs + self._fresh)}
+        self._arena_bytes = self._place_temporaries(places)
+        self._bases = np.array([places[x][0] for x in arguments], np.intp)
+        self._offsets = np.array([places[x][1] for x in arguments], np.uintp)
+
+        self._nests, self._works = nests, list(map(work_of, nests))
+        shared = (w for w, k in zip(self._works, self._kernels, strict=True) if k.tasks > 1)
+        self._most_threads = 1 + sum(shared) // _WORTH_WAKING
+        self._scratch_bytes = aligned(max((k.scratch_bytes for k in self._kernels), default=1))
+        self._codes = [jit.load(kernel.text, kernel.externals) for kernel in self._kernels]
+        self._launches: dict[int, Launches] = {1: self._launches_for(1)}
+        """By the number of threads."""
+
+    def _root(self, value: SSAValue) -> SSAValue:
+        """What a view that is made in this segment looks at."""
+        while value in self._defined and isinstance(value.owner, loop.ViewOp):
+            value = value.owner.source
+        return value
+
+    def _place_temporaries(self, places: dict[SSAValue, tuple[int, int]]) -> int:
+        uses = [dict.fromkeys(map(self._root, kernel.arguments)) for kernel in self._kernels]
+        last_use = {x: i for i, used in enumerate(uses) for x in used if x not in places}
+        arena = Arena()
+        for i, used in enumerate(uses):
+            places |= {x: (1, arena.place(bytes_of(x))) for x in used if x not in places}
+            for x in used:
+                if last_use.get(x) == i:
+                    arena.release(places[x][1], bytes_of(x))
+        return arena.size
+
+    def _launches_for(self, threads: int) -> Launches:
+        launches, first = list[Launch](), 0
+        for kernel, code, work in zip(self._kernels, self._codes, self._works, strict=True):
+            chunks = min(threads * _CHUNKS_PER_THREAD, work // _WORTH_A_CHUNK) if threads > 1 else 1
+            launches.append(Launch(code, first, kernel.tasks, -(-kernel.tasks // max(chunks, 1))))
+            first += len(kernel.arguments)
+        return Launches(launches)
+
+    def _run(self, arrays: Sequence[Array]) -> None:
+        threads = min(thread_count(), self._most_threads) if self._most_threads > 1 else 1
+        if threads not in self._launches:
+            self._launches[threads] = self._launches_for(threads)
+        launches, scratch_bytes = self._launches[threads], threads * self._scratch_bytes
+        block = allocate(self._arena_bytes + scratch_bytes)
+        bases = [0, *map(address_of, (block, *arrays))]
+        table = np.array(bases, np.uintp)[self._bases] + self._offsets
+        scratch = bases[1] + self._arena_bytes
+        scratches = range(scratch, scratch + scratch_bytes, self._scratch_bytes)
+
+        def run(part: range) -> None:
+            if fault := launches.run(part, table, scratches):
+                access, size = self._kernels[part[fault.launch]].checks[fault.check - 1]
+                raise out_of_bounds(access, fault.subscript, size)
+
+        if is_profiling():
+            for i, nest in enumerate(self._nests):
+                timed(nest, run, "native")(range(i, i + 1))
+        elif self._nests:
+            run(range(len(self._nests)))
+
+    def __call__(self, values: Values) -> None:
+        inputs = [_in_memory(x, values[x]) for x in self._inputs]
+        fresh = [allocate(size).view(dtype) for size, dtype in self._fresh_types]
+        self._run(inputs + fresh)
+        arrays = dict(zip(self._inputs + self._fresh, inputs + fresh, strict=True))
+        for value, root in self._outputs:
+            values[value] = arrays[root] if root in arrays else self._known[root]
+
+
+def _in_memory(value: SSAValue, contents: Array) -> Array:
+    return contents if loop.is_buffer(value) else np.asarray(contents, dtype_of(value.type))
+
+
+def is_profiling() -> bool:
+    return _active.get() is not None

@@ -1,0 +1,82 @@
+"""Keeps what a nest accumulates in registers while its innermost reduce axes run."""
+
+import math
+from collections.abc import Hashable
+
+from xdsl.dialects import arith
+
+from ....analysis.nests import Accumulation
+from ...numerics import LONG_SUM
+from .accesses import Location
+from .arithmetic import instruction_for
+from .assembly import Type, Value
+from .elementary import multiply_add
+from .support import LONG_SUM_OF_PRODUCTS
+
+
+class Totals:
+    """The elements of one buffer that the copies of a body read and write again and again."""
+
+    def __init__(self, location: Location, accumulation: Accumulation | None, terms: int) -> None:
+        """`terms` is how many are added into one register."""
+        self.location, self.accumulation, self.code = location, accumulation, location.code
+        is_sum = accumulation is not None and isinstance(accumulation.combine, arith.AddfOp)
+        self.product = accumulation.product if accumulation and is_sum else None
+        is_long = is_sum and terms > (LONG_SUM_OF_PRODUCTS if self.product else LONG_SUM)
+        self.scalar = "double" if is_long else location.register
+        self._slots: dict[Hashable, dict[Hashable, tuple[Value, Type]]] = {}
+
+    def open(self, element: Hashable, parts: list[tuple[int, int]]) -> None:
+        """`parts` names the partial totals of a vector reduce axis, each by a number and width."""
+        start = self.location.load().cast("fpext", self.scalar)
+        starts = {part: self._identity(start).spread(part[1]) for part in parts}
+        slots = self._slots[element] = {}
+        for part, value in {None: start, **starts}.items():
+            slots[part] = self.code.variable(value.type), value.type
+            self.code.store(value, slots[part][0])
+
+    def read(self, element: Hashable, part: Hashable = None) -> Value:
+        return self.code.load(*self._slots[element][part])
+
+    def write(self, element: Hashable, value: Value, part: Hashable = None) -> None:
+        slot, type = self._slots[element][part]
+        self.code.store(value.spread(type.lanes), slot)
+
+    def add(self, element: Hashable, part: Hashable, *factors: Value) -> None:
+        """Combine a term, or the two factors of one, into a total."""
+        total, wide = self.read(element, part), [x.cast("fpext", self.scalar) for x in factors]
+        total = multiply_add(*wide, total) if self.product else self._combine(total, *wide)
+        self.write(element, total, part)
+
+    def close(self, element: Hashable) -> None:
+        by_width: dict[int, Value] = {}
+        for part in filter(None, self._slots[element]):
+            x = self.read(element, part)
+            by_width[x.lanes] = self._combine(by_width[x.lanes], x) if x.lanes in by_width else x
+        total = self.read(element)
+        for partial in by_width.values():
+            total = self._combine(total, self._across_lanes(partial))
+        self.location.store(total.cast("fptrunc", self.location.register))
+
+    def _combine(self, a: Value, b: Value) -> Value:
+        instruction = self.accumulation and instruction_for(self.accumulation.combine)
+        assert instruction is not None
+        return instruction(a, b)
+
+    def _across_lanes(self, x: Value) -> Value:
+        if x.lanes.bit_count() > 1:
+            width = 1 << x.lanes.bit_length()
+            picks = [min(lane, x.lanes) for lane in range(width)]
+            x = x.shuffle(picks, self._identity(x).spread(x.lanes))
+        while x.lanes > 1:
+            half = x.lanes // 2
+            x = self._combine(x.shuffle(range(half)), x.shuffle(range(half, x.lanes)))
+        return x
+
+    def _identity(self, like: Value) -> Value:
+        assert self.accumulation is not None
+        most = math.inf if like.is_float else (1 << int(like.type.scalar[1:]) - 1) - 1
+        least = -most if like.is_float else -most - 1
+        identities = {"multiply": 1, "and": -1, "maximum": least, "minimum": most}
+        identity = identities.get(self.accumulation.combiner, -0.0)
+        return self.code.constant(identity, like.type.scalar)
