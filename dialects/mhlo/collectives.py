@@ -69,9 +69,12 @@ class CommunicationOp(MhloOp):
     outputs = var_result_def()
 
 
-class _GroupOp(CommunicationOp):
-    replica_groups = prop(ANY)
+class CollectiveOp(CommunicationOp):
     channel_handle = optional(CHANNEL_HANDLE)
+
+
+class _GroupOp(CollectiveOp):
+    replica_groups = prop(ANY)
 
     def infer(self) -> Types:
         require(self.inputs, "expects at least one operand")
@@ -146,9 +149,8 @@ class CrossReplicaSumOp(_GroupOp):
 
 
 @define("mhlo.collective_permute")
-class CollectivePermuteOp(CommunicationOp):
+class CollectivePermuteOp(CollectiveOp):
     source_target_pairs = prop(_PAIRS)
-    channel_handle = optional(CHANNEL_HANDLE)
 
     def infer(self) -> Types:
         pairs = self.source_target_pairs.type

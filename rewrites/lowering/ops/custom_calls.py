@@ -28,7 +28,7 @@ def custom_call(lowering: Lowering, op: mhlo.CustomCallOp) -> list[SSAValue]:
     return outputs
 
 
-@NESTS.row(mhlo.CommunicationOp, sdy.ManualComputationOp)
+@NESTS.row(mhlo.CollectiveOp, sdy.ManualComputationOp)
 def communicate(lowering: Lowering, op: Operation) -> NoReturn:
     raise op_error(op, f"cannot be lowered: {mhlo.CommunicationOp.WHY_NOT}")
 
