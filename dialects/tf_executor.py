@@ -255,6 +255,9 @@ def _parse_node(parser: Parser, kind: Any) -> TensorOp:
             parser.parse_punctuation(")")
     inputs, outputs = _parse_signature(parser, kind, len(operands), attributes)
     inputs = [*inputs, *[CONTROL] * (len(operands) - len(inputs))]
+    if kind is SwitchNOp and len(operands) > 1:  # The text does not say if the index is ranked.
+        known = parser.ssa_values.get(operands[1].operand_name, ())[operands[1].index :]
+        inputs[1] = known[0].type if known else inputs[1]
     return kind.create(
         operands=parser.resolve_operands(operands, inputs, start),
         result_types=outputs,

@@ -38,6 +38,7 @@ from .shapes.inference import infer_shapes
 
 _LENGTH = tensor_type((), i32)
 _LIST_ARITHMETIC = "tf.AddN", "tf.ZerosLike"
+_START_FULL = {tf.TensorListReserveOp, tf.TensorListFromTensorOp}
 _CHANGES_LENGTH = (
     tf.EmptyTensorListOp | tf.TensorListPushBackOp | tf.TensorListPopBackOp | tf.TensorListResizeOp
 )
@@ -126,9 +127,8 @@ def _layout(family: Sequence[SSAValue]) -> _Layout | None:
     if item is None or not is_static(item) or min(counts, default=-1) < 0:
         return None
     varies = len(counts) > 1 or any(isinstance(op, _CHANGES_LENGTH) for op in list_ops)
-    if any(isinstance(op, tf.TensorListPushBackOp) for op in list_ops) and not all(
-        isinstance(op, tf.EmptyTensorListOp) for op in list_ops if _count(op) is not None
-    ):
+    kinds = set(map(type, list_ops))
+    if tf.TensorListPushBackOp in kinds and kinds & _START_FULL:
         return None  # Only an empty list comes with a bound on its growth.
     return _Layout(max(counts), item, varies)
 
