@@ -7,10 +7,11 @@ from typing import TextIO
 from numpy.typing import ArrayLike
 from xdsl.dialects.builtin import ModuleOp
 
-from ..dialects.text.files import display_name, read_text
+from ..dialects.text.files import display_name
 from ..dialects.text.reader import parse
 from ..rewrites.library import RuleSource, all_rules, load_rules
 from ..rewrites.rules import NamedPattern
+from .importers import program_text
 from .passes import parse_pipeline, run_passes
 from .program import Program
 from .watching import watched_session
@@ -18,7 +19,7 @@ from .watching import watched_session
 
 def load(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
     """Read and verify a file of MLIR text."""
-    return parse(read_text(path), display_name(path), allow_unregistered=allow_unregistered)
+    return parse(program_text(path), display_name(path), allow_unregistered=allow_unregistered)
 
 
 def apply(

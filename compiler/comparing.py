@@ -18,7 +18,7 @@ from ..rewrites.checking.samples import Trial
 from .engines import check_engine
 from .passes import run_passes
 from .program import Program
-from .specialize import isolate
+from .specialize import as_callable
 
 
 class EngineRunner(Runner):
@@ -36,7 +36,7 @@ class EngineRunner(Runner):
 
 
 def runner_for(module: ModuleOp, entry: str | None) -> Runner:
-    function = isolate(entry_function(module, entry))
+    function = as_callable(entry_function(module, entry))
     module, name = module_of(function), function.sym_name.data
     if not is_lowered(function):
         run_passes(module, "xhlo-prepare")
@@ -56,9 +56,9 @@ def compare_programs(
     a, b = runner_for(first, entry), runner_for(second, entry)
     if inputs is not None or engine != "auto":
         a, b = EngineRunner(a, engine), EngineRunner(b, engine)
-    comparison = Comparison(a, b, fast_math=fast_math)
+    comparison = Comparison(a, b, fast_math=fast_math, has_size_limit=False)
     if inputs is None:
-        verdict = comparison.on_samples(seed, has_size_limit=False)
+        verdict = comparison.on_samples(seed)
     else:
         assert isinstance(a, EngineRunner)
         a.program.run(*inputs)  # It says best what is wrong with them.

@@ -18,6 +18,7 @@ from ..rewrites import passes
 from ..rewrites.rules import first_paragraph
 from ..rewrites.session import Session
 from .pipelines import PIPELINES
+from .progress import activity
 
 _ITEM = re.compile(
     r"""\s*(?: (?:builtin\.module|func\.func|any)\s*(?P<open>\() | (?P<close>\)) | ,
@@ -110,6 +111,7 @@ def run_passes(
     steps = parse_pipeline(pipeline) if isinstance(pipeline, str) else pipeline
     for step in steps:
         with ExitStack() as watching:
+            watching.enter_context(activity(f"running {step.name}"))
             for observer in session.observers:
                 watching.enter_context(observer.around_pass(step.name, module))
             step.function(module, session, **step.options)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TextIO
+from graphlib import TopologicalSorter
+from typing import Any, TextIO
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, OpResult, SSAValue
@@ -81,7 +82,8 @@ def _removed_by(change: Change) -> list[Picture]:
         if all(x not in kept and all(u.operation in removed for u in x.uses) for x in op.results):
             removed[op] = Picture.of(op)
             pending += removed[op].inputs
-    return [*reversed(list(removed.values())[len(change.old) :]), *change.old.values()]
+    needs = {op: [x.owner for x in old.inputs if x.owner in removed] for op, old in removed.items()}
+    return [removed[op] for op in TopologicalSorter[Any](needs).static_order()]
 
 
 class Explanation(Observer):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from ..compiler.api import list_rules
+from ..compiler.importers import program_text
 from ..compiler.passes import (
     Pass,
     options_of,
@@ -16,9 +17,10 @@ from ..compiler.passes import (
     run_passes,
     summary_of,
 )
+from ..compiler.progress import activity
 from ..compiler.watching import watched_session
 from ..dialects.errors import Error, UsageError, suggestion
-from ..dialects.text.files import STANDARD_STREAM, display_name, read_text, write_text
+from ..dialects.text.files import STANDARD_STREAM, display_name, write_text
 from ..dialects.text.reader import parse
 from ..dialects.text.writer import to_text
 from ..rewrites.session import Session
@@ -145,11 +147,11 @@ def _optimize_file(settings: argparse.Namespace, passes: list[Pass], session: Se
         session.observers.append(timing)
 
     outputs, failed = list[str](), False
-    text, name = read_text(settings.file), display_name(settings.file)
+    text, name = program_text(settings.file), display_name(settings.file)
     for chunk in split(text, name, at_separators=settings.split_input_file):
         error, output = None, ""
         try:
-            with timing.measure("Parser"):
+            with timing.measure("Parser"), activity(f"reading {name}"):
                 module = parse(
                     chunk.text,
                     name,
@@ -157,7 +159,7 @@ def _optimize_file(settings: argparse.Namespace, passes: list[Pass], session: Se
                     allow_unregistered=settings.allow_unregistered_dialect,
                 )
             run_passes(module, passes, session)
-            with timing.measure("Output"):
+            with timing.measure("Output"), activity("printing"):
                 output = print_module(module)
         except UsageError:
             raise

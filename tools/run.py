@@ -13,10 +13,13 @@ from xdsl.ir import Attribute
 
 from ..compiler.api import compare, load
 from ..compiler.engines import ENGINES, check_engine
+from ..compiler.importers import program_text
 from ..compiler.program import Program
+from ..compiler.progress import activity
+from ..compiler.specialize import as_callable
 from ..dialects.errors import Error, UsageError
 from ..dialects.functions import entry_function, functions_of, is_public
-from ..dialects.text.files import display_name, read_text
+from ..dialects.text.files import display_name
 from ..dialects.text.reader import parse
 from .archives import read_archive, write_archive
 from .chunks import split
@@ -101,7 +104,9 @@ def _entries(module: ModuleOp, settings: argparse.Namespace) -> list[str | None]
 def _run_module(module: ModuleOp, settings: argparse.Namespace) -> None:
     for entry in _entries(module, settings):
         program = Program(module, entry, settings.engine)
-        results = program.run(*_arguments_for(program.argument_types, settings))
+        arguments = _arguments_for(program.argument_types, settings)
+        with activity("running"):
+            results = program.run(*arguments)
         if settings.output:
             write_archive(settings.output, results)
         else:
@@ -113,7 +118,7 @@ def _compare(settings: argparse.Namespace) -> None:
     first, second = load(settings.file), load(settings.compare)
     inputs = None
     if settings.inputs or settings.input or settings.random_inputs:
-        types = entry_function(first, settings.entry).function_type.inputs.data
+        types = as_callable(entry_function(first, settings.entry)).function_type.inputs.data
         inputs = _arguments_for(types, settings)
     count = compare(
         first,
@@ -155,11 +160,13 @@ def _run(arguments: list[str]) -> int:
         with _deadline(settings.timeout):
             _compare(settings)
         return 0
-    text, name, failed = read_text(settings.file), display_name(settings.file), False
+    text, name, failed = program_text(settings.file), display_name(settings.file), False
     with _deadline(settings.timeout):
         for chunk in split(text, name, at_separators=settings.split_input_file):
             try:
-                _run_module(parse(chunk.text, name, first_line=chunk.first_line), settings)
+                with activity(f"reading {name}"):
+                    module = parse(chunk.text, name, first_line=chunk.first_line)
+                _run_module(module, settings)
             except UsageError:
                 raise
             except Error as error:

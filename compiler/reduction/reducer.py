@@ -14,6 +14,7 @@ from ...dialects.tensors import dims_if_ranked, is_static, is_tensor, size_of
 from ...dialects.values import captured_by, is_terminator, returned_by
 from ...dialects.verify import verify
 from ..passes import run_passes
+from ..progress import activity
 from . import cuts, resizing
 from .failures import Failure, Test
 
@@ -75,7 +76,9 @@ class Reducer:
         if (weight := _weight(candidate)) >= self._weight:
             return False
         self.tests_run += 1
-        if (failure := self._test(candidate)) is None or failure != self.failure:
+        with activity(f"reducing: {self._weight[0]:,} ops are left"):
+            failure = self._test(candidate)
+        if failure is None or failure != self.failure:
             return False
         self.module, self.failure, self._weight = candidate, failure, weight
         return True

@@ -43,6 +43,7 @@ class Miscompile(Error):
 
 @dataclass
 class _PassState:
+    changes_meaning: bool
     structure: Hashable
     """The module as it stood when all changes to it were last accounted for."""
     is_accounted_for: bool = True
@@ -59,12 +60,13 @@ class Checker(Observer):
         self._fast_math, self._seed = fast_math, seed
         self._known_good: set[Hashable] = set()
         self._pass: _PassState | None = None
-        self._is_paused = self._was_cut_short = False
+        self._was_cut_short = False
 
     # Single rewrites
 
     def rewriting(self, change: Change) -> None:
-        if self._is_paused:
+        if self._pass and self._pass.changes_meaning:
+            self._pass.is_accounted_for = False
             return
         _verify(change)
         if self._pass:
@@ -135,22 +137,21 @@ class Checker(Observer):
         was_cut_short, self._was_cut_short = self._was_cut_short, True
         reason = reason_to_change_meaning(name)
         before = None if reason else module.clone()
-        state = self._pass = _PassState(structure_of(module))
-        self._is_paused = bool(reason)
+        state = self._pass = _PassState(bool(reason), structure_of(module))
         try:
             yield
         finally:
-            self._pass, self._is_paused = None, False
+            self._pass = None
         try:
             verify(module)
         except Error as failure:
             message = f"pass {name} leaves an invalid program: {failure.message}"
             raise Miscompile(name, message, failure.position, []) from None
+        is_accounted_for = state.is_accounted_for and structure_of(module) == state.structure
         if before is None:
-            self._skip(f"pass {name}", f"it {reason}", None)
-        elif state.deferred or not (
-            state.is_accounted_for and structure_of(module) == state.structure
-        ):
+            if not is_accounted_for:
+                self._skip(f"pass {name}", f"it {reason}", None)
+        elif state.deferred or not is_accounted_for:
             self._check_pass(name, before, module, state.deferred)
         elif state.has_patterns:  # A pattern can change more than it tells its rewriter.
             self._check_pass(name, before, module, [], is_extra=True)

@@ -1,6 +1,7 @@
 """Runs two functions on the same inputs, and says whether they agree."""
 
 import itertools
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -99,11 +100,14 @@ def _show_argument(position: int, x: Array, index: tuple[int, ...] | None) -> st
 
 
 class Comparison:
-    def __init__(self, first: Runner, second: Runner, *, fast_math: bool = False) -> None:
+    def __init__(
+        self, first: Runner, second: Runner, *, fast_math: bool = False, has_size_limit: bool = True
+    ) -> None:
         self._first, self._second, self._fast_math = first, second, fast_math
+        self._has_size_limit = has_size_limit
         self._ordinary: list[Array] | None = None
 
-    def on_samples(self, seed: int = 0, *, has_size_limit: bool = True) -> Verdict:
+    def on_samples(self, seed: int = 0, most_trials: int = sys.maxsize) -> Verdict:
         types = self._argument_types()
         if not isinstance(types, list):
             return types
@@ -113,7 +117,7 @@ class Comparison:
         verdict: Verdict = Unchecked("no small sizes fit its types", needs_context=True)
         passed: list[int] = []
         for sized in itertools.islice(concrete_types(types, function), 4 * _SIZINGS):
-            verdict = self._on_samples_of(sized, uses, seed, has_size_limit)
+            verdict = self._on_samples_of(sized, uses, seed, most_trials)
             if isinstance(verdict, Same):
                 passed.append(verdict.trials)
             elif isinstance(verdict, Different) or not verdict.needs_context:
@@ -138,19 +142,19 @@ class Comparison:
         return [type for type in types if type is not None]
 
     def _on_samples_of(
-        self, types: list[Attribute], uses: list[Use], seed: int, has_size_limit: bool
+        self, types: list[Attribute], uses: list[Use], seed: int, most_trials: int
     ) -> Verdict:
         ops = [op for side in (self._first, self._second) for op in side.function.walk()]
         values = [*types, *(x.type for op in ops for x in op.results)]
         elements = sum(size_of(x) for x in values if is_static(x))
-        if has_size_limit and elements > MAX_ELEMENTS:
+        if self._has_size_limit and elements > MAX_ELEMENTS:
             return Unchecked(f"it is over the size limit of {MAX_ELEMENTS:,} elements")
         if elements > MAX_ELEMENTS:
             require_block_fits(self._first.function.body.block)
             require_block_fits(self._second.function.body.block)
         cost = elements + _ELEMENTS_PER_OP * len(ops)
         count = max(_FEWEST_TRIALS, _ELEMENTS_FOR_ALL_TRIALS // cost)
-        trials = Sampler(types, uses, seed).trials(count)
+        trials = Sampler(types, uses, seed).trials(min(count, most_trials))
         return self.on(trial for trial in trials if not (self._fast_math and trial.is_special))
 
     def on(self, trials: Iterator[Trial]) -> Verdict:

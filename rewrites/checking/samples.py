@@ -32,7 +32,7 @@ _MOST_ORDINARY_ROUNDS = 4
 
 _DIVISIONS = re.compile(r"div|rem|mod", re.IGNORECASE)
 _INDEX_NAMES = re.compile(r"ind(ex|ices)|ids|labels|begin|start|offset|axis|axes|perm")
-_SIZE_NAMES = re.compile(r"shape|size|dims|dimensions|multiples|padding|limit|stride|num|depth")
+_SIZE_NAMES = re.compile(r"shape|size|dims|dimensions|multiples|paddings?$|limit|stride|num|depth")
 
 
 class Role(IntEnum):
