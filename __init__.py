@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from .compiler.api import list_rules as list_rules
     from .compiler.api import load as load
     from .compiler.api import reduce as reduce
+    from .compiler.importers import from_jax as from_jax
+    from .compiler.importers import from_tensorflow as from_tensorflow
     from .compiler.program import Program as Program
     from .dialects.errors import Error as Error
     from .dialects.text.reader import parse as parse
@@ -41,6 +43,8 @@ _HOMES = {
     "compare": "compiler.api",
     "compile": "compiler.api",
     "defined_by": "dialects.values",
+    "from_jax": "compiler.importers",
+    "from_tensorflow": "compiler.importers",
     "list_rules": "compiler.api",
     "load": "compiler.api",
     "parse": "dialects.text.reader",

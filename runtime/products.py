@@ -1,6 +1,7 @@
 """Sums of products, through BLAS."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -41,35 +42,43 @@ def _fits_doubles(a: Array, b: Array) -> bool:
 
 def contract(a: Array, b: Array, axes: tuple[int, ...], out: Array | None = None) -> Array:
     """`(a * b).sum(axes, keepdims=True)`. Both operands must have their full size on `axes`."""
-    kept = [axis for axis in range(a.ndim) if axis not in axes]
+    shape = [1 if i in axes else n for i, n in enumerate(np.broadcast_shapes(a.shape, b.shape))]
+    result = np.empty(shape, a.dtype) if out is None else out
+    kept = _outermost_first(result, [axis for axis, size in enumerate(shape) if size > 1])
+    if kept and b.shape[kept[-1]] == 1:  # The result's rows should be those of the product.
+        a, b = b, a
     batch = [axis for axis in kept if a.shape[axis] == b.shape[axis]]
-    rows = [axis for axis in kept if axis not in batch and b.shape[axis] == 1]
-    columns = [axis for axis in kept if axis not in batch and a.shape[axis] == 1]
-    if rows and columns and rows[0] > columns[0]:
-        a, b, rows, columns = b, a, columns, rows
-    order = [*batch, *rows, *columns, *axes]
-
-    def grouped(x: Array, *groups: list[int]) -> Array:
-        named = [axis for group in groups for axis in group]
-        x = x.transpose(named + [axis for axis in order if axis not in named])
-        sizes = iter(x.shape)
-        return x.reshape([math.prod(next(sizes) for _ in group) for group in groups])
-
-    x, y = grouped(a, batch, rows, [*axes]), grouped(b, batch, [*axes], columns)
-    if out is not None and out.transpose(order).flags.c_contiguous:
-        matmul(_for_blas(x), _for_blas(y), grouped(out, batch, rows, columns))
-        return out
-    sizes = [1 if axis in axes else (b if axis in columns else a).shape[axis] for axis in order]
-    result = matmul(_for_blas(x), _for_blas(y)).reshape(sizes).transpose(np.argsort(order))
-    if out is None:
-        return result
-    out[...] = result
-    return out
+    rows = [axis for axis in kept if b.shape[axis] == 1]
+    columns = [axis for axis in kept if a.shape[axis] == 1]
+    depth = _outermost_first(a if a.size >= b.size else b, axes)
+    x, y = _matrices(a, batch, rows, depth), _matrices(b, batch, depth, columns)
+    target = _ordered(result, [*batch, *rows, *columns])
+    if target.flags.c_contiguous and target.dtype == a.dtype:
+        matmul(x, y, target.reshape(len(x), x.shape[1], y.shape[2]))
+    else:
+        target[...] = matmul(x, y).reshape(target.shape)
+    return result
 
 
-def _for_blas(x: Array) -> Array:
-    """BLAS needs one axis of a matrix to be contiguous, and the other not to overlap it."""
-    (rows, columns), (down, across), item = x.shape[1:], x.strides[1:], x.itemsize
-    if (across == item and down >= columns * item) or (down == item and across >= rows * item):
-        return x
-    return np.ascontiguousarray(x)
+def _outermost_first(x: Array, axes: Iterable[int]) -> list[int]:
+    return sorted(axes, key=lambda axis: -abs(x.strides[axis]))
+
+
+def _ordered(x: Array, axes: list[int]) -> Array:
+    """The axes that are not named have size 1."""
+    return x.transpose(axes + [axis for axis in range(x.ndim) if axis not in axes])
+
+
+def _matrices(x: Array, batch: list[int], rows: list[int], columns: list[int]) -> Array:
+    """A stack of matrices as BLAS needs them: one axis contiguous, and the other not within it."""
+
+    def least_stride(axes: list[int]) -> float:
+        return min((abs(x.strides[axis]) for axis in axes if x.shape[axis] > 1), default=math.inf)
+
+    if least_stride(rows) < least_stride(columns):  # A copy should run along the memory.
+        return _matrices(x, batch, columns, rows).swapaxes(1, 2)
+    sizes = [math.prod(x.shape[axis] for axis in group) for group in (batch, rows, columns)]
+    stack = _ordered(x, [*batch, *rows, *columns]).reshape(sizes)
+    down, across = stack.strides[1:]
+    fits = across == x.itemsize and down >= sizes[2] * x.itemsize
+    return stack if fits else np.ascontiguousarray(stack)

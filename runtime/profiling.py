@@ -59,6 +59,10 @@ def profiling(profile: Profile | None) -> Iterator[None]:
         _active.reset(token)
 
 
+def is_profiling() -> bool:
+    return _active.get() is not None
+
+
 def timed(
     op: Operation, step: Callable[[Argument], Result], engine: str
 ) -> Callable[[Argument], Result]:

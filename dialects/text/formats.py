@@ -5,7 +5,7 @@ from typing import NoReturn
 
 from ..errors import Error, Position
 
-_FROM_GRAPH_DEF = "tf.mlir.experimental.convert_graph_def(graph_def)"
+_IMPORT = "xhlo converts it with TensorFlow (pip install tensorflow-cpu) if"
 _TEXT_FORMATS = {
     r"\s*HloModule\b": (
         "HLO text",
@@ -14,7 +14,7 @@ _TEXT_FORMATS = {
     ),
     r"(?:\s|#.*\n)*+(?:node|versions|library)\s*:?\s*\{": (
         "a TensorFlow GraphDef in text form",
-        f"convert it with {_FROM_GRAPH_DEF}",
+        f"{_IMPORT} its name ends in .pbtxt",
     ),
 }
 _BINARY_FORMATS = {
@@ -24,11 +24,11 @@ _BINARY_FORMATS = {
     ),
     rb"\n[\x80-\xff]{0,4}[\x00-\x7f]\n[\x01-\xff][ -~]+\x12": (
         "a binary TensorFlow GraphDef",
-        f"convert it with {_FROM_GRAPH_DEF}",
+        f"{_IMPORT} its name ends in .pb",
     ),
     rb"\x08\x01\x12": (
         "a TensorFlow SavedModel",
-        'convert its folder with tf.mlir.experimental.convert_saved_model(folder, "")',
+        f"{_IMPORT} you give its folder",
     ),
     rb"PK\x03\x04": ("a zip archive", "an .npz file of arguments goes after --inputs"),
     rb"\xff\xfe|\xfe\xff": ("UTF-16 text", "save it as UTF-8"),

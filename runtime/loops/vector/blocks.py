@@ -1,6 +1,8 @@
-"""Cuts a nest's iterations into blocks, and views buffers through them."""
+"""Boxes of a nest's iterations, and views of buffers through them."""
 
 import itertools
+import math
+import operator
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -13,21 +15,34 @@ from ..executable import Values, out_of_bounds
 
 
 class Block(NamedTuple):
-    """A box of iterations. A value in it is an array with one axis for each of the nest's."""
+    """A box of iterations. A value in it is a scalar, or has an axis for each of the nest's."""
 
     starts: tuple[int, ...]
     sizes: tuple[int, ...]
 
     def positions(self, axis: int) -> Array:
-        start, size = self.starts[axis], self.sizes[axis]
-        return np.arange(start, start + size).reshape(-1, *[1] * (len(self.sizes) - axis - 1))
+        start, shape = self.starts[axis], [1] * len(self.sizes)
+        shape[axis] = self.sizes[axis]
+        return np.arange(start, start + shape[axis]).reshape(shape)
 
 
-def blocks(extents: Sequence[int], steps: Sequence[int]) -> Iterator[Block]:
-    ranges = (range(0, extent, step) for extent, step in zip(extents, steps, strict=True))
-    for starts in itertools.product(*ranges):
-        limits = zip(starts, steps, extents, strict=True)
-        yield Block(starts, tuple(min(step, extent - start) for start, step, extent in limits))
+class Tiling(NamedTuple):
+    extents: Sequence[int]
+    steps: Sequence[int]
+    order: Sequence[int]
+    """The axes, from the one whose blocks change least often."""
+
+    def count(self, axes: Sequence[int]) -> int:
+        return math.prod(-(-self.extents[axis] // self.steps[axis]) for axis in axes)
+
+    def blocks(self) -> Iterator[Block]:
+        cuts = [
+            [(start, min(step, extent - start)) for start in range(0, extent, step)]
+            for extent, step in ((self.extents[axis], self.steps[axis]) for axis in self.order)
+        ]
+        places = sorted(range(len(cuts)), key=self.order.__getitem__)
+        for cut in itertools.product(*cuts):
+            yield Block(tuple([cut[i][0] for i in places]), tuple([cut[i][1] for i in places]))
 
 
 class Addressing:
@@ -37,8 +52,20 @@ class Addressing:
         self.nest, self.access, self.buffer = nest, access, access.op.target
         self.unproven = access.unproven
         address = access.address
-        self.strides = [address.coefficient(axis) for axis in nest.axes]
+        self.strides = [address.coefficient(axis) if axis.extent > 1 else 0 for axis in nest.axes]
         self.rest = Expr(tuple(t for t in address.terms if t[0] not in nest.axes), address.constant)
+        self._layouts: dict[tuple[tuple[int, ...], int], tuple[list[int], list[int]]] = {}
+
+    @property
+    def axes(self) -> list[int]:
+        """Those that it moves along evenly, from the smallest stride."""
+        moving = [axis for axis, stride in enumerate(self.strides) if stride]
+        return sorted(moving, key=lambda axis: (abs(self.strides[axis]), -axis))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is always a strided view, and needs no check."""
+        return not (self.rest.terms or self.unproven or self.access.op.is_masked)
 
     def evaluate(self, expr: Expr, block: Block, values: Values) -> Any:
         def value_of(variable: Var) -> Any:
@@ -57,17 +84,28 @@ class Addressing:
 
     def view(self, block: Block, values: Values) -> Array | None:
         """The elements as a strided view, if they are evenly spaced."""
+        self.check(block, values)
         offset = self.evaluate(self.rest, block, values) if self.rest.terms else self.rest.constant
         if not isinstance(offset, int):
             if offset.size != 1:
                 return None
             offset = offset.item()
-        data, shape, strides = values[self.buffer], [], []
-        for start, size, stride in zip(*block, self.strides, strict=True):
-            offset += start * stride
-            shape.append(size if stride else 1)
-            strides.append(stride * data.itemsize)
+        data = values[self.buffer]
+        key = block.sizes, data.itemsize
+        if key not in self._layouts:
+            shape = [n if stride else 1 for n, stride in zip(key[0], self.strides, strict=True)]
+            self._layouts[key] = shape, [stride * data.itemsize for stride in self.strides]
+        shape, strides = self._layouts[key]
+        offset += sum(map(operator.mul, block.starts, self.strides))
         return np.ndarray(shape, data.dtype, data, offset * data.itemsize, strides)
 
     def addresses(self, block: Block, values: Values) -> Array:
         return np.asarray(self.evaluate(self.access.address, block, values))
+
+    def scattered(self, block: Block, values: Values, stored: Any, mask: Any) -> list[Array]:
+        """The address and the value of each iteration that stores, in order."""
+        self.check(block, values, mask)
+        arrays = [np.broadcast_to(x, block.sizes) for x in (self.addresses(block, values), stored)]
+        if np.all(mask):
+            return [x.reshape(-1) for x in arrays]
+        return [x[np.broadcast_to(mask, block.sizes)] for x in arrays]

@@ -2,6 +2,7 @@
 
 from ....analysis.nests import Nest, filled_before
 from ....dialects import loop
+from ...profiling import timed
 from ..executable import LoopExecutable, Step, iterating
 from ..scalar_ops import constant_value
 from .kernel import Kernel
@@ -16,4 +17,5 @@ class VectorExecutable(LoopExecutable):
         if may_fill and isinstance(following, loop.NestOp) and filled_before(Nest(following)):
             return lambda values: None  # The next nest starts from the constant instead.
         fill = filled_before(nest)
-        return Kernel(nest, None if fill is None else constant_value(fill[1]))
+        kernel = Kernel(nest, None if fill is None else constant_value(fill[1]))
+        return timed(op, kernel, "vector")

@@ -1,0 +1,121 @@
+"""Runs `buffer[i] = combine(buffer[i], term)` for a whole block of iterations."""
+
+import math
+from collections.abc import Mapping
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from xdsl.dialects.builtin import i1
+from xdsl.ir import Operation
+
+from ....analysis.nests import Accumulation
+from ....dialects.elements import Array, Kind
+from ....dialects.tensors import element_kind
+from ... import numerics, products
+from ...scattering import accumulate_at
+from ..executable import Values
+from .blocks import Addressing, Block
+from .operations import in_place
+
+_LONGEST_BLAS_SUM = 4096
+
+
+@cache
+def _ones(dtype: np.dtype[Any]) -> Array:
+    return np.ones(_LONGEST_BLAS_SUM, dtype)
+
+
+class Accumulator:
+    def __init__(
+        self, accumulation: Accumulation, addressing: Mapping[Operation, Addressing], initial: Any
+    ) -> None:
+        """`initial` is the constant that the buffer starts from, if not from what it holds."""
+        self.accumulation, self.initial = accumulation, initial
+        self.where = addressing[accumulation.store]
+        self.axes = tuple(axis.position for axis in self.where.nest.reduced)
+        self.is_scatter = accumulation.store.is_masked or bool(self.where.rest.terms)
+        is_sum = accumulation.combiner == "add"
+        self.is_float_sum = is_sum and element_kind(self.where.buffer) in Kind.INEXACT
+        # BLAS starts its sums from 0.0, and so never gives -0.0.
+        self._starts_at_zero = is_sum and initial is not None and not any(initial.tobytes())
+        combine = in_place(numerics.COMBINE[accumulation.combiner])
+        assert combine is not None
+        self._combine = combine
+
+        product = None if self.is_scatter or accumulation.term.type == i1 else accumulation.product
+        owners = [x.owner for x in product.operands] if product else []
+        self.factors = [addressing.get(op) if isinstance(op, Operation) else None for op in owners]
+        self.is_matrix_product = product is not None and self._reuses_a_factor()
+        is_inner_product = self.is_float_sum and self.axes == (len(self.where.strides) - 1,)
+        self.product = product if self.is_matrix_product or is_inner_product else None
+        """The multiplication, if it is done here and not as a step of its own."""
+
+    def _reuses_a_factor(self) -> bool:
+        """Whether there are matrices for BLAS. A depthwise convolution has only scattered rows."""
+        kept = self.where.axes
+        own = [
+            {axis for axis in kept if not where or where.rest.terms or where.strides[axis]}
+            for where in self.factors
+        ]
+        rows, columns = own[0] - own[1], own[1] - own[0]
+        return bool(rows and columns) or (bool(kept) and kept[0] in rows | columns)
+
+    def __call__(self, block: Block, values: Values) -> None:
+        if self.is_scatter:
+            self._scatter(block, values)
+            return
+        target = self.where.view(block, values)
+        assert target is not None
+        is_first = self.initial is not None and not any(block.starts[axis] for axis in self.axes)
+        if self.product is None:
+            total = self._reduce(self._spread(values[self.accumulation.term], block), block)
+        else:
+            a, b = (self._spread(values[factor], block) for factor in self.product.operands)
+            spanned = zip(target.shape, a.shape, b.shape, strict=True)
+            is_whole = all(n in (1, *sizes) for n, *sizes in spanned)
+            if self.is_matrix_product and is_first and self._starts_at_zero and is_whole:
+                products.contract(a, b, self.axes, out=target)
+                return
+            total = self._contract(a, b, block)
+        self._combine(self.initial if is_first else target, total, out=target)
+
+    def _scatter(self, block: Block, values: Values) -> None:
+        mask, buffer = self.accumulation.store.mask, values[self.where.buffer]
+        term, mask = values[self.accumulation.term], True if mask is None else values[mask]
+        addresses, terms = self.where.scattered(block, values, term, mask)
+        terms = terms.astype(buffer.dtype, copy=False)
+        accumulate_at(self.accumulation.combiner, buffer, addresses, terms)
+
+    def _spread(self, x: Any, block: Block) -> Array:
+        """`x` with its full size along the reduce axes."""
+        if x.shape == block.sizes:
+            return x
+        shape = (1,) * (len(block.sizes) - x.ndim) + x.shape
+        sizes = tuple(block.sizes[i] if i in self.axes else n for i, n in enumerate(shape))
+        return x if x.shape == sizes else np.broadcast_to(x, sizes)
+
+    def _contract(self, a: Array, b: Array, block: Block) -> Array:
+        if self.is_matrix_product:
+            return products.contract(a, b, self.axes)
+        is_along_rows = a.strides[-1] == b.strides[-1] == a.itemsize
+        if is_along_rows and a.dtype.char in "fd" and 1 < a.shape[-1] <= _LONGEST_BLAS_SUM:
+            return np.vecdot(a, b)[..., None]
+        return self._reduce(a * b, block)
+
+    def _reduce(self, x: Array, block: Block) -> Array:
+        count = math.prod([block.sizes[axis] for axis in self.axes])
+        if count == 1:
+            return x
+        if self._starts_at_zero and x.dtype.char in "fd" and count <= _LONGEST_BLAS_SUM:
+            shape = [1 if axis in self.axes else n for axis, n in enumerate(x.shape)]
+            terms, ones = x.transpose(self._kept_then_reduced), _ones(x.dtype)[:count]
+            if terms.flags.c_contiguous:
+                return (terms.reshape(-1, count) @ ones).reshape(shape)
+            if (terms := np.moveaxis(x, self.axes, range(len(self.axes)))).flags.c_contiguous:
+                return (ones @ terms.reshape(count, -1)).reshape(shape)
+        return numerics.reduce(self.accumulation.combiner, x, self.axes)
+
+    @cached_property
+    def _kept_then_reduced(self) -> list[int]:
+        return sorted(range(len(self.where.strides)), key=self.axes.__contains__)

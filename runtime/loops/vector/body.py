@@ -1,0 +1,167 @@
+"""Turns the ops of a perfect nest into steps on whole blocks, with few temporaries."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from xdsl.dialects import arith
+from xdsl.ir import Operation, SSAValue
+
+from ....analysis.liveness import last_uses
+from ....dialects import loop
+from ....dialects.elements import Array
+from ..executable import Values, index_function
+from ..scalar_ops import constant_value, scalar_function
+from .blocks import Addressing, Block
+from .operations import InPlace, in_place, restrided
+from .schedule import Schedule
+
+BlockStep: TypeAlias = Callable[[Block, Values], None]
+Target: TypeAlias = Callable[[Block, Values], Array | None]
+"""Gives the array that a step should write its result into, if there is one."""
+
+
+class Body:
+    def __init__(self, schedule: Schedule) -> None:
+        self.schedule, self.nest, self.addressing = schedule, schedule.nest, schedule.addressing
+        ops = self.nest.op.body.ops
+        self.constants: Values = {
+            op.result: constant_value(op) for op in ops if isinstance(op, arith.ConstantOp)
+        }
+        self._functions = {op: _function_of(op) for op in ops if op not in self.addressing}
+        self._direct_stores = {s.value: s for s in self.nest.stores if self._is_direct(s)}
+
+    def steps(self) -> list[tuple[BlockStep, list[SSAValue]]]:
+        """Each step, with the values that no later one reads."""
+        absorbed = {
+            op
+            for x in self.schedule.accumulators.values()
+            for op in (x.accumulation.load, x.accumulation.combine, x.product)
+        }
+        kept = {x for op in absorbed if op for x in (*op.operands, *op.results)}
+        kept.update(self.constants)
+        skipped = absorbed | set(self._direct_stores.values())
+        return [
+            (self._plan(op, dead := [x for x in dying if x not in kept]), dead)
+            for op, dying in last_uses(self.nest.op.body.block)
+            if op not in skipped and not isinstance(op, arith.ConstantOp)
+        ]
+
+    def _is_direct(self, store: loop.StoreOp) -> bool:
+        """Whether the op that computes the stored value can write it to the buffer itself."""
+        where, source = self.addressing[store], store.value.owner
+        is_alone = self.nest.access_counts[where.access.storage] == 1 and store.value.has_one_use()
+        can_write = isinstance(source, Operation) and (
+            self._in_place(source) is not None or self._is_transposed(source)
+        )
+        return is_alone and can_write and where.is_plain and not self.schedule.reduced
+
+    def _in_place(self, op: Operation) -> InPlace | None:
+        return in_place(self._functions[op]) if op in self._functions else None
+
+    def _is_transposed(self, op: Operation) -> bool:
+        """Whether it is a large load that runs across the rows of the temporaries."""
+        where = self.addressing.get(op)
+        if (
+            where is None
+            or not where.is_plain
+            or self.schedule.is_one_block
+            or self.schedule.is_blas
+        ):
+            return False
+        spanned = [axis for axis in where.axes if self.schedule.tiling.steps[axis] > 1]
+        return self.schedule.layout[-1] in spanned[1:]
+
+    def _is_temporary(self, value: SSAValue) -> bool:
+        """Whether the value is a new array, of which nothing keeps a view."""
+        source, users = value.owner, [use.operation for use in value.uses]
+        is_new = isinstance(source, Operation) and bool(
+            self._in_place(source) or self._is_transposed(source)
+        )
+        return is_new and all(self._in_place(op) or op in self.addressing for op in users)
+
+    def _plan(self, op: Operation, dying: list[SSAValue]) -> BlockStep:
+        if isinstance(op, loop.StoreOp):
+            return self.schedule.accumulators.get(op) or self._plan_store(op)
+        if isinstance(op, loop.LoadOp) and not self._is_transposed(op):
+            return self._plan_load(op)
+        operands, result = tuple(op.operands), op.results[0]
+        store = self._direct_stores.get(result)
+        target = self.addressing[store].view if store else None
+        if isinstance(op, loop.LoadOp):
+            return _staging(result, self.addressing[op], self.schedule.layout, target)
+        if (function := self._in_place(op)) is None:
+            return _computing(result, self._functions[op], operands)
+        if target is None:
+            spare = [x for x in dying if x in operands and x.type == result.type]
+            target = _any_whole([x for x in spare if self._is_temporary(x)])
+        return _computing_into(result, function, operands, target)
+
+    def _plan_load(self, op: loop.LoadOp) -> BlockStep:
+        where, result = self.addressing[op], op.result
+        written = (self.nest.accesses[store].storage for store in self.nest.stores)
+        is_overwritten = where.access.storage in written
+
+        def load(block: Block, values: Values) -> None:
+            if (view := where.view(block, values)) is None:
+                values[result] = values[where.buffer].take(where.addresses(block, values))
+            else:
+                values[result] = view.copy() if is_overwritten else view
+
+        return load
+
+    def _plan_store(self, op: loop.StoreOp) -> BlockStep:
+        where, value, mask = self.addressing[op], op.value, op.mask
+        may_repeat = any(axis not in self.schedule.single_axes for axis in self.schedule.reduced)
+
+        def store(block: Block, values: Values) -> None:
+            if mask is None and not may_repeat and (view := where.view(block, values)) is not None:
+                view[...] = values[value]
+                return
+            inside = True if mask is None else values[mask]
+            addresses, stored = where.scattered(block, values, values[value], inside)
+            values[where.buffer][addresses] = stored
+
+        return store
+
+
+def _function_of(op: Operation) -> Callable[..., Any]:
+    return index_function(op) if isinstance(op, loop.IndexOp) else scalar_function(op)
+
+
+def _any_whole(candidates: Sequence[SSAValue]) -> Target:
+    def first_whole(block: Block, values: Values) -> Array | None:
+        for candidate in candidates:
+            if block.sizes and values[candidate].shape == block.sizes:
+                return values[candidate]
+        return None
+
+    return first_whole
+
+
+def _computing(
+    result: SSAValue, function: Callable[..., Any], operands: Sequence[SSAValue]
+) -> BlockStep:
+    def compute(block: Block, values: Values) -> None:
+        values[result] = function(*[values[x] for x in operands])
+
+    return compute
+
+
+def _computing_into(
+    result: SSAValue, function: InPlace, operands: Sequence[SSAValue], target: Target
+) -> BlockStep:
+    def compute(block: Block, values: Values) -> None:
+        values[result] = function(*[values[x] for x in operands], out=target(block, values))
+
+    return compute
+
+
+def _staging(
+    result: SSAValue, where: Addressing, layout: list[int], target: Target | None
+) -> BlockStep:
+    def stage(block: Block, values: Values) -> None:
+        view = where.view(block, values)
+        assert view is not None
+        values[result] = restrided(view, layout, target(block, values) if target else None)
+
+    return stage

@@ -1,0 +1,81 @@
+"""Decides how the iterations of one perfect nest may be grouped."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+from ....analysis.nests import Nest
+from ....dialects import loop
+from ....dialects.tensors import size_of
+from ...numerics import LONG_SUM
+from . import tiling
+from .accumulator import Accumulator
+from .blocks import Addressing, Tiling
+
+
+class Schedule:
+    def __init__(self, nest: Nest, initial: Any) -> None:
+        self.nest = nest
+        self.extents = [max(axis.extent, 1) for axis in nest.axes]
+        self.reduced = [axis.position for axis in nest.reduced]
+        self.addressing = {op: Addressing(nest, access) for op, access in nest.accesses.items()}
+        self.is_order_free = all(map(self._is_order_free, nest.stores))
+        found = nest.accumulations if self.is_order_free and self.reduced else {}
+        self.accumulators = {
+            op: Accumulator(x, self.addressing, initial) for op, x in found.items()
+        }
+        self.is_blas = any(x.is_matrix_product for x in self.accumulators.values())
+
+        outermost_first = sorted(range(len(self.extents)), key=self.reduced.__contains__)
+        self.tiling = Tiling(self.extents, self._block_steps(), outermost_first)
+        self.is_one_block = self.tiling.count(outermost_first) == 1
+        self.widened = [x.where.buffer for x in self.accumulators.values() if self._is_long_sum(x)]
+
+    def _is_order_free(self, store: loop.StoreOp) -> bool:
+        """Whether the store allows all iterations of the reduce axes to run together."""
+        where = self.addressing[store]
+        if store in self.nest.accumulations:
+            return bool(where.rest.terms) or not any(where.strides[axis] for axis in self.reduced)
+        is_alone = self.nest.access_counts[where.access.storage] == 1
+        return is_alone and (not self.reduced or not where.is_plain)
+
+    def _is_long_sum(self, accumulator: Accumulator) -> bool:
+        """Whether so many partial sums meet in memory that they need double precision there."""
+        if accumulator.is_scatter:
+            partial_sums = self.nest.iterations // max(size_of(accumulator.where.buffer), 1)
+        else:
+            partial_sums = self.tiling.count(self.reduced)
+        is_one_view = accumulator.accumulation.load.buffer is accumulator.where.buffer
+        return accumulator.is_float_sum and is_one_view and partial_sums > LONG_SUM
+
+    @cached_property
+    def _accesses(self) -> list[Addressing]:
+        """The one whose axis order the temporaries take comes first: the largest, or the store."""
+
+        def rank(where: Addressing) -> tuple[int, bool]:
+            axes = set(where.axes) - set(self.single_axes)
+            return math.prod(self.extents[axis] for axis in axes), where.access.op in stores
+
+        stores = self.nest.stores
+        return sorted(self.addressing.values(), key=rank, reverse=True)
+
+    @cached_property
+    def layout(self) -> list[int]:
+        """The axes as the temporaries have them, outermost first."""
+        moving = [a for where in self._accesses[:1] for a in where.axes if self.tiling.steps[a] > 1]
+        return [axis for axis in range(len(self.extents)) if axis not in moving] + moving[::-1]
+
+    @cached_property
+    def single_axes(self) -> list[int]:
+        """The axes that a block does not span."""
+        terms = math.prod(self.extents[axis] for axis in self.reduced)
+        is_short = terms <= tiling.SHORT_REDUCTION and self.nest.iterations >= terms * LONG_SUM
+        return self.reduced if not self.is_order_free or (is_short and not self.is_blas) else []
+
+    def _block_steps(self) -> list[int]:
+        if self.is_blas:
+            factors = [where for x in self.accumulators.values() for where in x.factors]
+            return tiling.for_blas(self.extents, factors, self.reduced)
+        if self.reduced and len(self.accumulators) < len(self.nest.stores):
+            return tiling.in_order(self.extents, self.single_axes)  # The last store must win.
+        return tiling.for_locality(self.extents, self._accesses, self.single_axes)

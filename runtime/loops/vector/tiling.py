@@ -1,0 +1,67 @@
+"""Chooses the blocks of a nest, so that its temporaries stay in the cache."""
+
+import math
+from collections.abc import Collection, Sequence
+
+from ....dialects.tensors import size_of
+from .blocks import Addressing
+
+BLOCK_ITERATIONS = 1 << 16
+SHORT_REDUCTION = 32
+"""NumPy is slow to reduce so few terms, so they are combined a whole slice at a time."""
+
+_TRANSPOSED_RUN = 256
+_PACKED_ELEMENTS = 1 << 18
+_FEWEST_ROWS = 512  # With fewer, BLAS spends its time packing the other operand again.
+_LONGEST_DEPTH = 8192
+
+
+def _grow(steps: list[int], extents: Sequence[int], axes: Sequence[int], room: int) -> None:
+    """Lengthen `steps` along `axes`, in that order, until their product would pass `room`."""
+    for axis in axes:
+        others = math.prod(steps[other] for other in axes if other != axis)
+        most = max(steps[axis], room // others)
+        steps[axis] = -(-extents[axis] // -(-extents[axis] // most))  # Blocks of even size.
+        if steps[axis] < extents[axis]:
+            return
+
+
+def in_order(extents: Sequence[int], single: Collection[int]) -> list[int]:
+    """Blocks that follow each other as the iterations do. Axes in `single` move by one."""
+    steps, axes = [1] * len(extents), reversed(range(len(extents)))
+    _grow(steps, extents, [axis for axis in axes if axis not in single], BLOCK_ITERATIONS)
+    return steps
+
+
+def for_locality(
+    extents: Sequence[int], accesses: Sequence[Addressing], single: Collection[int]
+) -> list[int]:
+    """Blocks in which every large access has a long run. The first access gets the longest."""
+    steps, free = [1] * len(extents), [axis for axis in range(len(extents)) if axis not in single]
+    orders = [[axis for axis in where.axes if axis in free] for where in accesses]
+    leading = [*dict.fromkeys([*(axis for order in orders for axis in order), *reversed(free)])]
+    is_large = [math.prod(extents[axis] for axis in order) > BLOCK_ITERATIONS for order in orders]
+    large = [order for order, keep in zip(orders, is_large, strict=True) if keep]
+    runs = len({order[0] for order in large})
+    for order in large if runs > 1 else ():
+        _grow(steps, extents, order, min(_TRANSPOSED_RUN, round(BLOCK_ITERATIONS ** (1 / runs))))
+    _grow(steps, extents, leading, BLOCK_ITERATIONS)
+    return steps
+
+
+def for_blas(
+    extents: Sequence[int], factors: Sequence[Addressing | None], reduced: Collection[int]
+) -> list[int]:
+    """One block, unless a factor must be written out: it is computed, or its windows overlap."""
+    steps = list(extents)
+    for where in factors:
+        axes = where.axes if where else range(len(extents))[::-1]
+        if where and math.prod(extents[axis] for axis in axes) <= size_of(where.buffer):
+            continue
+        cut = [1 if axis in axes else extent for axis, extent in enumerate(extents)]
+        depth = [axis for axis in axes if axis in reduced]
+        _grow(cut, extents, depth, _LONGEST_DEPTH)
+        rows = max(_FEWEST_ROWS, _PACKED_ELEMENTS // math.prod(cut[axis] for axis in depth))
+        _grow(cut, extents, [axis for axis in axes if axis not in reduced], rows)
+        steps = list(map(min, steps, cut))
+    return steps

@@ -1,0 +1,57 @@
+"""`xhlo-run --profile`: a table of where the time went, and a Chrome trace."""
+
+import json
+
+from xdsl.ir import Operation
+
+from ..dialects import loop
+from ..dialects.errors import name_of, position_of
+from ..dialects.text.files import write_text
+from ..runtime.profiling import Profile, float_operations
+
+
+def _title(op: Operation) -> str:
+    if isinstance(op, loop.LibraryOp):
+        return op.routine.data
+    if not isinstance(op, loop.NestOp):
+        return name_of(op)
+    parallel, reduced = (
+        "x".join(str(axis.extent) for axis in op.axes if (axis.kind == loop.REDUCE) == is_reduced)
+        for is_reduced in (False, True)
+    )
+    return " ".join(filter(None, ["nest", parallel, reduced and f"reduce {reduced}"]))
+
+
+def profile_table(profile: Profile) -> str:
+    """The slowest come first."""
+    whole = sum(total.seconds for total in profile.totals.values())
+    rows = [["ms", "share", "GFLOP/s", "calls", "what", "engine", "source"]]
+    for op, total in sorted(profile.totals.items(), key=lambda entry: -entry[1].seconds):
+        operations = float_operations(op) * total.calls
+        rate = f"{operations / total.seconds / 1e9:.1f}" if operations and total.seconds else "-"
+        figures = f"{total.seconds * 1000:.3f}", f"{total.seconds / (whole or 1):.1%}", rate
+        rows.append([*figures, str(total.calls), _title(op), total.engine, str(position_of(op))])
+    rows.append([f"{whole * 1000:.3f}", "", "", "", "total", "", ""])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    aligners = [str.rjust] * 4 + [str.ljust] * 3
+    lines = (zip(aligners, row, widths, strict=True) for row in rows)
+    return "\n".join("  ".join(align(*cell) for align, *cell in line).rstrip() for line in lines)
+
+
+def write_trace(path: str, profile: Profile) -> None:
+    """In the Trace Event Format, which Perfetto and `chrome://tracing` open."""
+    origin = profile.events[0].start if profile.events else 0
+    events = [
+        {
+            "name": _title(op),
+            "cat": profile.totals[op].engine,
+            "ph": "X",
+            "ts": (start - origin) * 1e6,
+            "dur": seconds * 1e6,
+            "pid": 0,
+            "tid": 0,
+            "args": {"source": str(position_of(op))},
+        }
+        for op, start, seconds in profile.events
+    ]
+    write_text(path, json.dumps({"traceEvents": events}) + "\n")
