@@ -1,8 +1,6 @@
 """Random numbers."""
 
-import dataclasses
-
-from xdsl.ir import Data
+from xdsl.ir import Attribute, BuiltinAttribute, Data
 from xdsl.irdl import irdl_attr_definition, operand_def, result_def
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
@@ -12,17 +10,16 @@ from ..elements import Kind, bits_of
 from ..properties import Codec, prop
 from ..tensors import common_element, dims_of, element_of, is_static, require, tensor_type
 from ..values import ints_of, is_constant
-from .attributes import enum
+from .attributes import DefiningCodec
 from .base import MhloOp
 from .syntax import Keywords
 
 
 def _bracketed_enum(mnemonic: str, *cases: str) -> Codec[str]:
     """`#mhlo.MNEMONIC<CASE>`, which in StableHLO is `#stablehlo<MNEMONIC CASE>`."""
-    spaced = enum(mnemonic, *cases)
 
     @irdl_attr_definition
-    class CaseAttr(Data[str]):
+    class CaseAttr(Data[str], BuiltinAttribute):
         name = f"mhlo.{mnemonic}"
 
         @classmethod
@@ -33,16 +30,18 @@ def _bracketed_enum(mnemonic: str, *cases: str) -> Codec[str]:
                 return parser.parse_keyword_in(cases)
 
         def print_parameter(self, printer: Printer) -> None:
-            printer.print_string(f"<{self.data}>")
+            printer.print_string(self.data)
 
-    return dataclasses.replace(
-        spaced,
-        description=f"#mhlo.{mnemonic}<...>",
-        decode=lambda attr: attr.data if isinstance(attr, CaseAttr) else None,
-        encode=CaseAttr,
-        to_stablehlo=lambda attr: spaced.encode(attr.data) if isinstance(attr, CaseAttr) else attr,
-        definition=CaseAttr,
-    )
+        def print_builtin(self, printer: Printer) -> None:
+            is_spaced = getattr(printer, "stablehlo", False)
+            with printer.delimited(f"#mhlo<{mnemonic} " if is_spaced else f"#{self.name}<", ">"):
+                self.print_parameter(printer)
+
+    def decode(attr: Attribute) -> str | None:
+        return attr.data if isinstance(attr, CaseAttr) else None
+
+    parse = CaseAttr.parse_parameter
+    return DefiningCodec(f"#mhlo.{mnemonic}<...>", decode, CaseAttr, parse, definition=CaseAttr)
 
 
 RNG_ALGORITHM = _bracketed_enum("rng_algorithm", "DEFAULT", "THREE_FRY", "PHILOX")

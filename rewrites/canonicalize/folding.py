@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 
-from xdsl.ir import SSAValue
-
 from ...dialects import mhlo, tf
 from ...dialects.base import ConstantLike, Elementwise, IdentityLike, TensorOp
 from ...dialects.dense import Dense, dense, is_splat, stored_elements, to_array
 from ...dialects.elements import Array, Kind, dtype_of
-from ...dialects.errors import Error
 from ...dialects.tensors import (
     element_kind,
     element_of,
@@ -20,28 +17,15 @@ from ...dialects.tensors import (
 )
 from ...dialects.values import captured_by, dense_of, is_pure, is_terminator
 from ..builder import Builder
+from ..evaluation import constant_like, evaluate
 from ..rules import Declined, Outcome, rule
 
 SMALL = 64
 """A result of this many elements may always be folded: shapes and axes are."""
 LARGEST = 1 << 22
 """No result of more elements is folded, unless it is a splat."""
-_MAX_STEPS = 1000
 
 _KEEPS_SPLATS = mhlo.RearrangeOp, tf.TransposeOp, tf.ReshapeOp, tf.BroadcastToOp
-
-
-def _constant_like(op: TensorOp, b: Builder, value: Dense) -> SSAValue:
-    return b.make(tf.ConstOp if isinstance(op, tf.TfOp) else mhlo.ConstantOp, value=value)
-
-
-def _evaluate(op: TensorOp, operands: Sequence[object]) -> list[Array] | Declined:
-    from ...runtime.tensor.interpreter import Frame  # Most runs of a tool fold nothing.
-
-    try:
-        return Frame(max_steps=_MAX_STEPS).evaluate(op, operands)
-    except Error as failure:
-        return Declined(f"it cannot be evaluated: {failure.message}")
 
 
 def _uniform_result(op: TensorOp, constants: Sequence[Dense]) -> Array | None:
@@ -59,7 +43,7 @@ def _uniform_result(op: TensorOp, constants: Sequence[Dense]) -> Array | None:
         op.operand
     )
     if isinstance(op, Elementwise) or keeps_width:
-        results = _evaluate(op, numbers)
+        results = evaluate(op, numbers)
         return None if isinstance(results, Declined) else results[0]
     return None
 
@@ -88,7 +72,7 @@ def fold_constants(op: TensorOp, b: Builder) -> Outcome:
     if not is_pure(op) or not all(is_tensor(t) and element_kind(t) in Kind.ANY for t in types):
         return Declined("the op does more than give numbers")
     if is_static(types[0]) and (number := _uniform_result(op, constants)) is not None:
-        return _constant_like(op, b, dense(number, element_of(types[0]), shape_of(types[0])))
+        return constant_like(op, b, dense(number, element_of(types[0]), shape_of(types[0])))
     stored = sum(stored_elements(x).size for x in constants)
     limit = max(SMALL, min(stored, LARGEST))
     if max(map(size_of, [*types, *(x.type for x in constants)])) > limit:
@@ -96,11 +80,11 @@ def fold_constants(op: TensorOp, b: Builder) -> Outcome:
     large = [type for type in types if size_of(type) > SMALL]
     if sum(size_of(t) * dtype_of(element_of(t)).itemsize for t in large) > _bytes_freed(op):
         return Declined("the program's constants would grow")
-    results = _evaluate(op, [to_array(x) for x in constants])
+    results = evaluate(op, [to_array(x) for x in constants])
     if isinstance(results, Declined):
         return results
     return [
-        _constant_like(op, b, dense(x, element_of(t))) for x, t in zip(results, types, strict=True)
+        constant_like(op, b, dense(x, element_of(t))) for x, t in zip(results, types, strict=True)
     ]
 
 

@@ -120,9 +120,9 @@ def zeta(s: Array, q: Array) -> Array:
     total = np.where(last == 0, last, last * (far / (s - 1) + 0.5 + s / far * series))
     for step in reversed(range(_SHIFT)):
         total = total + (q + step) ** -s
+    total = np.where((s < 1) | ((q <= 0) & (s != np.floor(s))), math.nan, total)
     at_pole = (q <= 0) & (q == np.floor(q))
     total = np.where(at_pole, np.where(np.fmod(s, 2) == 0, math.inf, total * math.nan), total)
-    total = np.where((s < 1) | ((q <= 0) & (s != np.floor(s))), math.nan, total)
     return np.where(s == 1, math.inf, total)
 
 
