@@ -9,13 +9,13 @@ from .numerics import decode, kind_for
 
 
 def ascending_key(x: Array, *, descending: bool, total_order: bool) -> Array:
-    """An array that NumPy sorts into the order wanted for `x`."""
+    """Integers that NumPy sorts into the order wanted for `x`."""
     if kind_for(x.dtype) is not Kind.FLOAT:
         x = x if x.dtype.kind in "biu" else x.astype(np.int8)
         return ~x if descending else x
     x = decode(x)
-    if not total_order:
-        return -x if descending else x
+    if not total_order:  # The zeros are then equal, and so are the NaNs.
+        x = np.where(x == x, x + x.dtype.type(0), x.dtype.type(np.nan))
     bits = x.view(f"i{x.itemsize}")
     bits = bits ^ ((bits >> (8 * x.itemsize - 1)) & np.iinfo(bits.dtype).max)
     return ~bits if descending else bits

@@ -16,7 +16,6 @@ from ..tensors import (
     common_dims,
     common_element,
     dims_of,
-    element_kind,
     element_of,
     is_tensor,
     other_axes,
@@ -27,8 +26,8 @@ from ..tensors import (
 from ..text.writer import Writer
 from ..values import returned_by
 from .attributes import INTS
-from .base import ConstantOp, MhloOp, ReturnOp, require_signature
-from .elementwise import AddOp, AndOp, CompareOp, MaxOp, MinOp, MulOp, NotOp, OrOp, SelectOp, XorOp
+from .base import MhloOp, ReturnOp, require_signature
+from .elementwise import AddOp, AndOp, MaxOp, MinOp, MulOp, OrOp, XorOp
 from .syntax import FUNCTIONAL, finish_op, print_other_attributes
 
 _COMMUTATIVE = (AddOp, AndOp, MaxOp, MinOp, MulOp, OrOp, XorOp)
@@ -62,18 +61,6 @@ def combiner_of(region: Region) -> type[TensorOp] | None:
     """The commutative op that a region applies to its two arguments, if that is all it does."""
     kinds = combiners_of(region) or []
     return kinds[0] if len(kinds) == 1 else None
-
-
-def only_selects(region: Region) -> bool:
-    """Whether a reducer picks among its arguments without computing, as that of argmax does.
-
-    Such a reducer rounds nothing, so xhlo uses the specification's leave to regroup it.
-    """
-    return all(
-        isinstance(op, CompareOp | SelectOp | MaxOp | MinOp | ConstantOp | ReturnOp)
-        or (isinstance(op, AndOp | OrOp | NotOp) and element_kind(op.result) is Kind.BOOL)
-        for op in region.block.ops
-    )
 
 
 def accumulator_elements(body: Region, inputs: Sequence[SSAValue]) -> list[Attribute]:

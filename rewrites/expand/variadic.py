@@ -2,14 +2,12 @@
 
 import math
 
+from ...analysis.selections import BLOCK, selects_in_blocks
 from ...dialects import mhlo
-from ...dialects.tensors import element_of, other_axes, shape_of, size_of
+from ...dialects.tensors import element_of, other_axes, shape_of
 from ..builder import Builder
 from ..rules import Declined, Outcome, rule
 from ..structured_ops import properties_of, remake_all
-
-_BLOCK = 16
-_MANY_RESULTS = 1024
 
 
 @rule(mhlo.ReductionOp)
@@ -28,18 +26,16 @@ def separate_reductions(op: mhlo.ReductionOp, b: Builder) -> Outcome:
 @rule(mhlo.ReduceOp)
 def select_in_blocks(op: mhlo.ReduceOp, b: Builder) -> Outcome:
     """argmax(x) = argmax(the argmax of each block of x), which leaves work to do in parallel"""
-    if mhlo.combiners_of(op.body) or not mhlo.only_selects(op.body):
-        return Declined("the body is plain, or does more than select")
     shape, axes = shape_of(op.inputs[0]), sorted(op.dimensions)
     length, kept = math.prod(shape[axis] for axis in axes), shape_of(op.results[0])
-    if length <= 2 * _BLOCK or not 0 < size_of(op.results[0]) < _MANY_RESULTS:
-        return Declined("the reduction is short, or has results enough to run in parallel")
+    if not selects_in_blocks(op.body, length, math.prod(kept)):
+        return Declined("the op is not a long selection with few results")
     blocks = []
     for x, init in zip(op.inputs, op.init_values, strict=True):
         x = b.reshape(b.transpose(x, [*other_axes(len(shape), axes), *axes]), [*kept, length])
-        if missing := -length % _BLOCK:
+        if missing := -length % BLOCK:
             x = b.pad(x, init, [0] * len(kept) + [missing], [0] * (len(kept) + 1))
-        blocks.append(b.reshape(x, [*kept, (length + missing) // _BLOCK, _BLOCK]))
+        blocks.append(b.reshape(x, [*kept, (length + missing) // BLOCK, BLOCK]))
     winners = remake_all(b, op, *blocks, *op.init_values, dimensions=[len(kept) + 1])
     inits = map(b.convert, op.init_values, map(element_of, winners))
     return remake_all(b, op, *winners, *inits, dimensions=[len(kept)])

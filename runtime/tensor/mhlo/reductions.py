@@ -6,12 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.ir import Region
 
+from ....analysis.selections import BLOCK, selects_in_blocks
 from ....dialects import mhlo
 from ....dialects.elements import Array, dtype_of
 from ....dialects.tensors import element_of, other_axes
 from ... import numerics, products
 from ..interpreter import Frame
 from ..table import control, meaning, result_dtype
+from .argmax import extremes
 
 _FEW_ROWS = 8
 
@@ -50,23 +52,25 @@ def reduce_with(
             starting_from(init, name, numerics.reduce(name, x, axes).reshape(result_shape))
             for name, x, init in zip(names, map(numerics.decode, inputs), inits, strict=True)
         ]
+    is_long = len(axes) == 1 and shape[axes[0]] > _FEW_ROWS
+    if is_long and (best := extremes(frame, body, inputs, axes[0])):
+        return frame.run_elementwise(body, *inits, *best)
     rows = [x.transpose(*sorted(axes), *kept).reshape(-1, *result_shape) for x in inputs]
-    if mhlo.only_selects(body):
-        rows = _halved(frame, body, rows)
-    totals = list(inits)
+    while selects_in_blocks(body, len(rows[0]), math.prod(result_shape)):
+        rows = _folded(frame, body, inits, list(map(_in_blocks, rows, inits)))
+    return _folded(frame, body, inits, rows)
+
+
+def _in_blocks(rows: Array, init: Array) -> Array:
+    """Row `i` of each block, along the first axis."""
+    front = np.broadcast_to(init, (-len(rows) % BLOCK, *rows.shape[1:]))
+    return np.concatenate([front, rows]).reshape(-1, BLOCK, *rows.shape[1:]).swapaxes(0, 1)
+
+
+def _folded(frame: Frame, body: Region, totals: list[Array], rows: list[Array]) -> list[Array]:
     for i in range(len(rows[0])):
         totals = frame.run_elementwise(body, *totals, *(x[i, ...] for x in rows))
     return totals
-
-
-def _halved(frame: Frame, body: Region, rows: list[Array]) -> list[Array]:
-    """Combine neighbouring rows, all pairs at once, until few are left."""
-    leftovers: list[list[Array]] = []
-    while (count := len(rows[0])) > _FEW_ROWS:
-        even = count - count % 2
-        leftovers.append([x[even:] for x in rows])
-        rows = frame.run_elementwise(body, *(x[i:even:2] for i in (0, 1) for x in rows))
-    return [np.concatenate(parts) for parts in zip(rows, *reversed(leftovers), strict=True)]
 
 
 @control(mhlo.ReduceOp)
