@@ -9,8 +9,10 @@ from typing import Any, ClassVar
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Attribute, Block, Dialect, Operation, SSAValue
+from xdsl.irdl import irdl_op_definition, traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
+from xdsl.traits import Pure
 
 from .tensors import common_dims, element_of, is_tensor, require, with_element
 
@@ -107,7 +109,15 @@ def _extended(kind: type[Operation]) -> Any:
     return type(kind.__name__, (_FAMILIES[kind], kind), {"SCALAR": kind, "name": kind.name})
 
 
+@irdl_op_definition
+class RemfOp(arith.FloatingPointLikeBinaryOperation):
+    """MLIR has it, and xDSL does not."""
+
+    name = "arith.remf"
+    traits = traits_def(Pure())
+
+
 IndexCastOp = _extended(arith.IndexCastOp)
 DIALECT = Dialect(
-    "arith", list(map(_extended, arith.Arith.operations)), list(arith.Arith.attributes)
+    "arith", [*map(_extended, arith.Arith.operations), RemfOp], list(arith.Arith.attributes)
 )

@@ -22,7 +22,9 @@ _FROM_XDSL = {
 def load_dialect(name: str) -> Dialect | None:
     """Ours are the modules of this package that define `DIALECT`; they shadow xDSL's."""
     if name.isidentifier() and not name.startswith("_") and find_spec(f".{name}", __package__):
-        return getattr(importlib.import_module(f".{name}", __package__), "DIALECT", None)
+        module = importlib.import_module(f".{name}", __package__)
+        if hasattr(module, "DIALECT"):
+            return module.DIALECT
     if name in _FROM_XDSL:
         return getattr(importlib.import_module(f"xdsl.dialects.{name}"), _FROM_XDSL[name])
     return None
