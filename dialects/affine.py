@@ -101,11 +101,11 @@ class Expr:
 
     @property
     def as_variable(self) -> Var | None:
-        atom = self._as_atom
+        atom = self.as_atom
         return atom if isinstance(atom, Var) else None
 
     @property
-    def _as_atom(self) -> Atom | None:
+    def as_atom(self) -> Atom | None:
         is_atom = len(self.terms) == 1 and self.terms[0][1] == 1 and not self.constant
         return self.terms[0][0] if is_atom else None
 
@@ -167,7 +167,7 @@ class Expr:
         if factored := rest._factor_out(divisor):
             factor, quotient, _ = factored
             return multiples + quotient // (divisor // factor)
-        inner = rest._as_atom
+        inner = rest.as_atom
         if isinstance(inner, Division) and inner.is_mod and inner.divisor % divisor == 0:
             return multiples + inner.operand // divisor % (inner.divisor // divisor)
         divisions = [(a, k) for a, k in rest.terms if isinstance(a, Division) and not a.is_mod]

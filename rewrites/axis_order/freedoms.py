@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from xdsl.ir import Operation, Region, SSAValue
 
-from ...dialects import mhlo
+from ...dialects import chlo, mhlo
 from ...dialects.base import TensorOp
 from ...dialects.discovery import OpTable
 from ...dialects.elements import Kind
@@ -93,10 +93,10 @@ def _uniform(
     return Freedom(labels, rebuild, _keeping(ordered) if len(ordered) > 1 else None)
 
 
-@_freedom(mhlo.ElementwiseOp)
-def elementwise(op: mhlo.ElementwiseOp) -> Freedom | None:
+@_freedom(mhlo.ElementwiseOp, chlo.ElementwiseOp, mhlo.BitcastConvertOp)
+def elementwise(op: TensorOp) -> Freedom | None:
     shapes = {shape_of(operand) for operand in op.operands}
-    return _uniform(op) if shapes <= {(), shape_of(op.result)} else None
+    return _uniform(op) if shapes - {()} == {shape_of(op.results[0])} else None
 
 
 @_freedom(mhlo.SliceOp)

@@ -62,7 +62,8 @@ def _limit(pin: Pin) -> str | None:
         is_signature = isinstance(value.block.parent_op(), FuncOp)
         return f"the {'signature' if is_signature else 'region'} fixes argument {value.index}"
     if isinstance(op, ReturnOp | mhlo.ReturnOp):
-        return f"the {'signature' if isinstance(op, ReturnOp) else 'region'} fixes result {pin.operand}"
+        holder = "signature" if isinstance(op, ReturnOp) else "region"
+        return f"the {holder} fixes result {pin.operand}"
     if pin.node is None:
         return f"{_place(op)} works in one axis order only"
     if any(len(axes) > 1 for axes in pin.axes.values()):

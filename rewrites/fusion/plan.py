@@ -161,10 +161,8 @@ class _Planner:
         operands = _operand_reads(op, read.index)
         if isinstance(op, Elementwise | mhlo.ReshapeOp):
             return operands  # The position in memory stays what it was.
-        if not operands:
-            return operands if all(map(nest.splits.make_linear, read.index)) else None
-        positions = (linearize(at, shape_of(x)) for x, at in operands if at is not None)
-        return operands if all(map(nest.splits.make_linear, positions)) else None
+        positions = [linearize(at, shape_of(x)) for x, at in operands if at is not None]
+        return operands if all(map(nest.splits.make_linear, positions or read.index)) else None
 
     def _record(self, op: Operation, nest: _Nest, path: _Path, operands: _OperandReads) -> None:
         size = size_of(op.results[0])

@@ -1,17 +1,13 @@
-"""Spell the module in StableHLO, which has no fusions."""
+"""Spell the module in StableHLO. Fusions are inlined, and other ops that it lacks are encoded."""
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects import mhlo
 from ...dialects.spelling import set_spelling
-from ..driver import Driver
 from ..fusion.inlining import inline_fusion
 from ..session import Session
+from ..spellings import encode_mhlo_only_op, respell
 
 
 def run(module: ModuleOp, session: Session) -> None:
-    driver = Driver([inline_fusion], session)
-    for op in list(module.walk(region_first=True)):
-        if isinstance(op, mhlo.FusionOp):
-            driver.rewrite(op)
+    respell(module, [inline_fusion, encode_mhlo_only_op], session)
     set_spelling(module, stablehlo=True)

@@ -1,20 +1,33 @@
 """Maps of the ops that read one element of each operand."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import accumulate
 
 from ....dialects import mhlo
-from ....dialects.affine import delinearize, linearize, variables_for
+from ....dialects.affine import Var, delinearize, linearize, variables_for
 from ....dialects.base import Elementwise
-from ....dialects.tensors import rank_of, shape_of
+from ....dialects.tensors import Shape, rank_of, shape_of
 from ..maps import Constraint, IndexingMap
 from ..table import index_map, indexing, result_index
 
 
-@indexing(Elementwise)
-def elementwise(op: Elementwise) -> list[IndexingMap]:
-    d = result_index(op)
-    return [index_map(d, d if rank_of(operand) else ()) for operand in op.operands]
+def _broadcasting(d: tuple[Var, ...], shape: Shape, axes: Iterable[int]) -> IndexingMap:
+    sources = zip(axes, shape, strict=True)
+    return index_map(d, (d[axis] if d[axis].extent == size else 0 for axis, size in sources))
+
+
+def reshaping(source: Shape, target: Shape) -> IndexingMap:
+    d = variables_for(source)
+    return index_map(d, delinearize(linearize([variable.expr for variable in d], source), target))
+
+
+@indexing(Elementwise, mhlo.MapOp)
+def elementwise(op: Elementwise | mhlo.MapOp) -> list[IndexingMap]:
+    d, maps = result_index(op), list[IndexingMap]()
+    for operand in op.operands:  # Scalars, and the operands of tf ops, broadcast as in NumPy.
+        maps.append(_broadcasting(d, shape_of(operand), range(len(d) - rank_of(operand), len(d))))
+    return maps
 
 
 @indexing(mhlo.TransposeOp)
@@ -25,16 +38,12 @@ def transpose(op: mhlo.TransposeOp) -> list[IndexingMap]:
 
 @indexing(mhlo.BroadcastInDimOp)
 def broadcast_in_dim(op: mhlo.BroadcastInDimOp) -> list[IndexingMap]:
-    d, sizes = result_index(op), shape_of(op.operand)
-    sources = zip(op.broadcast_dimensions, sizes, strict=True)
-    return [index_map(d, (d[axis] if d[axis].extent == size else 0 for axis, size in sources))]
+    return [_broadcasting(result_index(op), shape_of(op.operand), op.broadcast_dimensions)]
 
 
 @indexing(mhlo.ReshapeOp)
 def reshape(op: mhlo.ReshapeOp) -> list[IndexingMap]:
-    d = result_index(op)
-    position = linearize([variable.expr for variable in d], shape_of(op.result))
-    return [index_map(d, delinearize(position, shape_of(op.operand)))]
+    return [reshaping(shape_of(op.result), shape_of(op.operand))]
 
 
 @indexing(mhlo.ReverseOp)

@@ -1,6 +1,6 @@
 // RUN: xhlo-opt %s --split-input-file --verify-diagnostics | FileCheck %s
 
-// CHECK: "mhlo.fusion"(%arg0) <{fusion_kind = #{{.*}}<fusion_kind kCustom>, output_operand_aliases = []}>
+// CHECK: "mhlo.fusion"(%arg0) <{fusion_kind = #mhlo<fusion_kind kCustom>, output_operand_aliases = []}>
 // CHECK:   stablehlo.negate
 func.func @keeps_its_name_in_stablehlo(%x: tensor<2xf32>) -> tensor<2xf32> {
   %0 = "mhlo.fusion"(%x) <{fusion_kind = #mhlo<fusion_kind kCustom>, output_operand_aliases = []}> ({

@@ -1,0 +1,29 @@
+"""Print the distinct indexing maps between each result and argument of each function.
+
+They go to standard output, as comments before the program.
+"""
+
+from typing import Literal
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ...analysis.indexing.relations import Indexing
+from ...dialects.functions import functions_of
+from ..session import Session
+
+
+def run(
+    module: ModuleOp,
+    session: Session,
+    *,
+    direction: Literal["output-to-input", "input-to-output"] = "output-to-input",
+) -> None:
+    functions, forward = functions_of(module), direction == "input-to-output"
+    indexing = Indexing(functions, forward)
+    for name, function in functions.items():
+        for block in function.body.blocks:
+            for (result, argument), relation in indexing.through(block).items():
+                ends = [f"result {result}", f"argument {argument}"]
+                print(f"// {ascii(f'@{name}')[1:-1]}: {ends[forward]} to {ends[not forward]}")
+                for map in relation:
+                    print(f"//   {map or 'UNDEFINED'}")
