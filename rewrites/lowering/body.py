@@ -70,12 +70,24 @@ class Body(Emitter):
 
     def inline(self, region: Region, *arguments: Scalar) -> list[Scalar]:
         """What a region on scalars returns."""
+        if not all(map(_has_elements, list(region.block.ops)[:-1])):
+            return self._lower_inside(region, arguments)
         outer = self._known
         bound = zip(region.block.args, arguments, strict=True)
         self._known = outer.new_child({(argument, ()): x for argument, x in bound})
         results = [self.element(value) for value in returned_by(region)]
         self._known = outer
         return results
+
+    def _lower_inside(self, region: Region, arguments: Sequence[Scalar]) -> list[Scalar]:
+        """Lower a region that holds more than arithmetic, on buffers private to the iteration."""
+        own = self.block.parent
+        assert own is not None
+        with self.lowering.inside(own):
+            buffers = [self.lowering.allocate((), x.element) for x in arguments]
+            for x, buffer in zip(arguments, buffers, strict=True):
+                self.store(x, buffer)
+            return [self.load(result) for result in self.lowering.lower_region(region, buffers)]
 
     def load(self, buffer: SSAValue, at: Index = ()) -> Scalar:
         op = self.insert(loop.LoadOp.of(buffer, at, self.variables))
@@ -95,3 +107,10 @@ class Body(Emitter):
     def as_subscript(self, x: Scalar, low: int, high: int) -> Expr:
         """An integer from the data, which the caller has confined to `[low, high]`."""
         return self.variables.bounded(self.convert(x, index).value, low, high)
+
+
+def _has_elements(op: Operation) -> bool:
+    """Whether the op's result can be computed an element at a time."""
+    return bool(op.results) and (
+        ELEMENTS.get(type(op)) is not None or splat_of(op.results[0]) is not None
+    )

@@ -11,6 +11,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from ...dialects import loop
 from ...dialects.tensors import Shape, element_of, shape_of
 from ...dialects.values import returned_by, splat_of
+from ..casts import CAST
 from .body import Body
 from .tables import ELEMENTS, NESTS
 
@@ -18,7 +19,7 @@ OpT = TypeVar("OpT", bound=Operation)
 
 
 def can_lower(op: Operation) -> bool:
-    return bool(NESTS.get(type(op)) or ELEMENTS.get(type(op)))
+    return op.name == CAST or bool(NESTS.get(type(op)) or ELEMENTS.get(type(op)))
 
 
 def lower_function(function: FuncOp) -> FuncOp:
@@ -55,6 +56,8 @@ class Lowering:
         outer, self.location = self.location, op.location
         if op.results and all(splat_of(result) is not None for result in op.results):
             pass  # It becomes a scalar constant in each nest that reads it.
+        elif op.name == CAST:  # Between known shapes, which are then equal.
+            self.buffers[op.results[0]] = self.buffer(op.operands[0])
         elif nests := NESTS.get(type(op)):
             self.buffers.update(zip(op.results, nests(self, op), strict=True))
         else:

@@ -10,7 +10,7 @@ from ..fusion.costs import is_splat
 from ..fusion.plan import Kernel, plan_kernels
 from ..session import Session
 
-_CONTROL_FLOW = "mhlo.while", "mhlo.if", "mhlo.case"
+_CONTROL_FLOW = mhlo.WhileOp, mhlo.IfOp, mhlo.CaseOp
 """The regions of other ops compute on scalars, inside a nest."""
 
 
@@ -19,7 +19,7 @@ def run(module: ModuleOp, session: Session) -> None:
     while holders:
         for block in (block for region in holders.pop().regions for block in region.blocks):
             _fuse_block(block)
-            holders += [op for op in block.ops if op.name in _CONTROL_FLOW]
+            holders += [op for op in block.ops if isinstance(op, _CONTROL_FLOW)]
 
 
 def _fuse_block(block: Block) -> None:

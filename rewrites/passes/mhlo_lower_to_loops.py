@@ -6,13 +6,20 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
+from ...dialects.advice import advice_for
 from ...dialects.errors import Error, name_of, op_error, position_of
 from ...dialects.functions import functions_of, is_lowered
 from ...dialects.spelling import set_spelling
 from ...dialects.tensors import is_static
 from ...dialects.values import is_terminator
+from ..casts import CAST
 from ..lowering.lowering import can_lower, lower_function
 from ..session import Session
+
+_ABOUT_SIZES = (
+    "--tf-shape-inference=input-arg-shapes=2,3:4 gives the arguments shapes, as xhlo.compile does",
+    "sizes that depend on values run on the tensor engine",
+)
 
 
 def run(module: ModuleOp, session: Session) -> None:
@@ -35,14 +42,15 @@ def _require_lowerings(functions: list[FuncOp]) -> None:
         notes = [
             f"{len(ops)} x {name}, first at {position_of(ops[0])}" for name, ops in missing.items()
         ]
+        notes += dict.fromkeys(filter(None, (advice_for(ops[0]) for ops in missing.values())))
         first = next(iter(missing.values()))[0]
         raise Error(f"cannot lower to loops: {', '.join(missing)}", first, notes)
 
 
 def _require_known_shapes(function: FuncOp) -> None:
-    for op in function.walk():
+    # A cast hides a size only because some other op does, so that op takes the blame.
+    for op in sorted(function.walk(), key=lambda op: op.name == CAST):
         for value in function.args if op is function else op.results:
             if not is_static(value):
-                raise op_error(
-                    op, f"cannot be lowered to loops: the shape of {value.type} is not known"
-                )
+                message = f"cannot be lowered to loops: the shape of {value.type} is not known"
+                raise op_error(op, message, _ABOUT_SIZES)

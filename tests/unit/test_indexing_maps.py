@@ -17,7 +17,7 @@ from xhlo.analysis.indexing.relations import Indexing, result_maps
 from xhlo.analysis.indexing.simplify import simplify
 from xhlo.analysis.indexing.table import operand_maps
 from xhlo.dialects import mhlo
-from xhlo.dialects.affine import Var, variables_for
+from xhlo.dialects.affine import Expr, Var, variables_for
 from xhlo.dialects.functions import entry_function
 from xhlo.dialects.tensors import shape_of, tensor_type
 from xhlo.rewrites import structured_ops as s
@@ -293,6 +293,7 @@ def test_composed_maps_hold_what_a_function_reads_with_and_without_fusion(seed):
 # The simplifier
 
 
+@cache
 def formulas(count):
     """Functions of a list of variables, which work on integers and on expressions alike."""
     leaves = st.integers(0, count - 1).map(lambda i: lambda x: x[i])
