@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from ....dialects.tensors import size_of
 from .blocks import Addressing
 
-BLOCK_ITERATIONS = 1 << 16
+BLOCK_ITERATIONS = 1 << 18
 SHORT_REDUCTION = 32
 """NumPy is slow to reduce so few terms, so they are combined a whole slice at a time."""
 
