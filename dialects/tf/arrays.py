@@ -13,6 +13,7 @@ from ..tensors import (
     Dim,
     Dims,
     NotKnown,
+    Shape,
     common_dims,
     dims_agree,
     dims_if_ranked,
@@ -22,6 +23,7 @@ from ..tensors import (
     rank_of,
     require,
     require_axes,
+    shape_of,
     size_of,
 )
 from ..values import ints_of, is_constant
@@ -70,15 +72,18 @@ class TransposeOp(TransposeLike):
 ConjugateTransposeOp = member(TransposeLike, "tf.ConjugateTranspose")
 
 
-def reshaped_dims(requested: Sequence[Dim], count: int | None) -> Dims:
-    """The shape that Reshape gives `count` elements; one requested size may be -1."""
+def reshaped_dims(requested: Sequence[Dim], shape: Shape | None) -> Dims:
+    """The shape that Reshape gives. One requested size may be -1."""
     given = [size for size in requested if size is not None]
     valid = given.count(-1) <= 1 and min(given, default=0) >= -1
     require(valid, "shape {} may have one -1, and no other negative size", requested)
-    if count is None or len(given) < len(requested):
+    if shape is None or len(given) < len(requested):
         return tuple(None if size == -1 else size for size in requested)
-    rest = math.prod(size for size in given if size != -1)
-    dims = tuple(count // (rest or 1) if size == -1 else size for size in given)
+    count = math.prod(shape)
+    # Zeros on both sides cancel, so an empty batch of 2 x 3 flattens to [0, 6].
+    total = math.prod(size or 1 for size in shape) if 0 in given else count
+    rest = math.prod(size for size in given if size > 0)
+    dims = tuple(total // rest if size == -1 else size for size in given)
     require(math.prod(dims) == count, "cannot reshape {} elements to {}", count, requested)
     return dims
 
@@ -89,11 +94,11 @@ class ReshapeOp(ArrayOp):
     shape = operand_def()
 
     def result_dims(self) -> Dims | None:
-        count = size_of(self.tensor) if is_static(self.tensor) else None
+        shape = shape_of(self.tensor) if is_static(self.tensor) else None
         requested = known_ints(self.shape)
-        dims = None if requested is None else reshaped_dims(requested, count)
-        if count is not None and self.results and is_static(self.result):
-            fits = is_constant(self.shape) or count == size_of(self.result)
+        dims = None if requested is None else reshaped_dims(requested, shape)
+        if shape is not None and self.results and is_static(self.result):
+            fits = is_constant(self.shape) or math.prod(shape) == size_of(self.result)
             require(fits, "cannot reshape {} to {}", self.tensor, self.result)
         return dims
 

@@ -89,6 +89,7 @@ SquareOp = member(UnaryOp, "tf.Square")
 TanOp = member(UnaryOp, "tf.Tan", accepts=Kind.INEXACT)
 TanhOp = member(UnaryOp, "tf.Tanh", accepts=Kind.INEXACT)
 
+_DEFAULT_LEAK = 0.20000000298023224  # 0.2 as an f32 attribute holds it.
 SELU_ALPHA, SELU_SCALE = 1.6732632423543772, 1.0507009873554805
 
 AddOp = member(BinaryOp, "tf.Add", accepts=Kind.NUMBER | Kind.OTHER)  # It also joins strings.
@@ -137,12 +138,12 @@ TanhGradOp = member(BinaryOp, "tf.TanhGrad", accepts=Kind.INEXACT)
 
 @define("tf.LeakyRelu", accepts=Kind.FLOAT)
 class LeakyReluOp(UnaryOp):
-    alpha = prop(FLOAT, 0.2)
+    alpha = prop(FLOAT, _DEFAULT_LEAK)
 
 
 @define("tf.LeakyReluGrad", accepts=Kind.FLOAT)
 class LeakyReluGradOp(BinaryOp):
-    alpha = prop(FLOAT, 0.2)
+    alpha = prop(FLOAT, _DEFAULT_LEAK)
 
 
 @define("tf.Cast", accepts=None)

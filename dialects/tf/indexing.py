@@ -117,16 +117,11 @@ class GatherNdOp(ArrayOp):
         return dims
 
 
-def holds_scalar_indices(indices: Dims, updates: Dims, rank: int) -> bool:
-    """A scatter reads a vector of indices as a list of rows, if that is what the updates fit."""
-    return len(indices) == 1 and len(updates) == rank and dims_agree(indices, updates[:1])
-
-
 def _require_updates_fit(dims: Dims | None, indices: SSAValue, updates: SSAValue) -> None:
     at, given = dims_if_ranked(indices), dims_if_ranked(updates)
     if dims is None or at is None or given is None or at[-1:] == (None,):
         return
-    expected = addressed_dims(dims, (*at, 1) if holds_scalar_indices(at, given, len(dims)) else at)
+    expected = addressed_dims(dims, at)
     require(dims_agree(expected, given), "expects updates of shape {}, not {}", expected, updates)
 
 

@@ -7,7 +7,6 @@ from ...dialects import tf
 from ...dialects.dense import dense
 from ...dialects.elements import dtype_of
 from ...dialects.tensors import element_of, rank_of, shape_of, size_of
-from ...dialects.values import defined_by, ints_of
 from ..builder import Builder
 from ..rules import Declined, Outcome, rule
 
@@ -33,17 +32,3 @@ def split_shape_n(op: tf.ShapeNOp, b: Builder) -> Outcome:
     """ShapeN(x, y, ...) = Shape(x), Shape(y), ..."""
     pairs = zip(op.input, op.inferred_types(), strict=True)
     return [b.make(tf.ShapeOp, x, type=type) for x, type in pairs]
-
-
-@rule(tf.StridedSliceOp)
-def fold_known_subscript(op: tf.StridedSliceOp, b: Builder) -> Outcome:
-    """Shape(x)[subscript] = a constant, if the sizes that it picks are known"""
-    dims = tf.known_ints(op.input) if defined_by(op.input, tf.ShapeOp) else None
-    if dims is None:
-        return Declined("the operand is not the shape of a ranked tensor")
-    op.inferred_types()  # It rejects an index that is out of range.
-    subscripts = op.subscripts(1, *map(ints_of, op.operands[1:]))
-    picked = np.array([-1 if size is None else size for size in dims], np.int64)[(*subscripts, ...)]  # pyright: ignore[reportArgumentType, reportCallIssue]
-    if (picked < 0).any():
-        return Declined("a size that it picks is unknown")
-    return _constant(b, picked, op.result)

@@ -10,7 +10,7 @@ from xdsl.ir import SSAValue
 from ...dialects import tf
 from ..builder import Builder
 from ..rules import Outcome
-from .elementwise import formula
+from .elementwise import formula, unless_zero
 from .shared import legalization, narrowed, widened
 
 _SELU_FLOOR = tf.SELU_SCALE * tf.SELU_ALPHA
@@ -56,7 +56,7 @@ def _elu_grad(b: Builder, g: SSAValue, y: SSAValue) -> SSAValue:
 
 
 def _selu_grad(b: Builder, g: SSAValue, y: SSAValue) -> SSAValue:
-    return b.multiply(g, b.select(b.compare("LT", y, 0), b.add(y, _SELU_FLOOR), tf.SELU_SCALE))
+    return b.multiply(g, b.select(b.compare("GE", y, 0), tf.SELU_SCALE, b.add(y, _SELU_FLOOR)))
 
 
 def _rsqrt_grad(b: Builder, y: SSAValue, g: SSAValue) -> SSAValue:
@@ -84,8 +84,8 @@ DERIVATIVES = [
     formula(tf.EluGradOp, "(g, y) = select(y < 0, (y + 1) * g, g)", _elu_grad, wide=True),
     formula(
         tf.ReciprocalGradOp,
-        "(y, g) = -g * conj(y)²",
-        lambda b, y, g: b.multiply(b.negate(g), _square(b, b.conjugate(y))),
+        "(y, g) = -g * conj(y)², or 0 if g is",
+        unless_zero(1, lambda b, y, g: b.multiply(b.negate(g), _square(b, b.conjugate(y)))),
         wide=True,
     ),
     formula(
@@ -96,9 +96,17 @@ DERIVATIVES = [
     formula(
         tf.ReluGradOp, "(g, x) = g * (x > 0)", lambda b, g, x: _masked(b, g, b.compare("GT", x, 0))
     ),
-    formula(tf.RsqrtGradOp, "(y, g) = -g * conj(y)³ / 2", _rsqrt_grad, wide=True),
     formula(
-        tf.SeluGradOp, "(g, y) = g * select(y < 0, y + scale * alpha, scale)", _selu_grad, wide=True
+        tf.RsqrtGradOp,
+        "(y, g) = -g * conj(y)³ / 2, or 0 if g is",
+        unless_zero(1, _rsqrt_grad),
+        wide=True,
+    ),
+    formula(
+        tf.SeluGradOp,
+        "(g, y) = g * select(y >= 0, scale, y + scale * alpha)",
+        _selu_grad,
+        wide=True,
     ),
     formula(
         tf.SigmoidGradOp,
@@ -115,8 +123,8 @@ DERIVATIVES = [
     formula(tf.SoftsignGradOp, "(g, x) = g / (|x| + 1)²", _softsign_grad, wide=True),
     formula(
         tf.SqrtGradOp,
-        "(y, g) = g / (2 * conj(y))",
-        lambda b, y, g: b.divide(b.multiply(g, 0.5), b.conjugate(y)),
+        "(y, g) = g / (2 * conj(y)), or 0 if g is",
+        unless_zero(1, lambda b, y, g: b.divide(b.multiply(g, 0.5), b.conjugate(y))),
         wide=True,
     ),
     formula(

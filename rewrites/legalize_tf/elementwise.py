@@ -184,7 +184,7 @@ def _squared_difference(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
     return b.multiply(b.conjugate(difference), difference)
 
 
-def _unless_zero(tested: int, build: Formula) -> Formula:
+def unless_zero(tested: int, build: Formula) -> Formula:
     """Where one operand is 0, so is the result. `build` sees 1s there, so no gradient is NaN."""
 
     def guarded(b: Builder, *operands: SSAValue) -> SSAValue:
@@ -206,7 +206,7 @@ FORMULAS = [
         lambda b, x, low, high: b.maximum(b.minimum(x, high), low),
     ),
     formula(tf.ConjOp, "(z) = complex(real(z), -imag(z))", Builder.conjugate),
-    formula(tf.DivNoNanOp, "(x, y) = x / y, or 0 if y is", _unless_zero(1, Builder.divide)),
+    formula(tf.DivNoNanOp, "(x, y) = x / y, or 0 if y is", unless_zero(1, Builder.divide)),
     formula(tf.FloorDivOp, "(x, y) = x / y, rounded down", _floor_div),
     formula(tf.FloorModOp, "(x, y) = remainder(x, y), moved to the sign of y", _floor_mod),
     formula(tf.InvOp, "(x) = 1 / x", lambda b, x: b.divide(1, x)),
@@ -217,7 +217,7 @@ FORMULAS = [
         "(x, n) = shift_left(x, n clamped to less than the width)",
         lambda b, x, y: b.shift_left(x, _shift_count(b, y)),
     ),
-    formula(tf.MulNoNanOp, "(x, y) = x * y, or 0 if y is", _unless_zero(1, Builder.multiply)),
+    formula(tf.MulNoNanOp, "(x, y) = x * y, or 0 if y is", unless_zero(1, Builder.multiply)),
     formula(tf.OnesLikeOp, "(x) = 1", lambda b, x: b.full_like(x, 1)),
     formula(tf.ReciprocalOp, "(x) = 1 / x", lambda b, x: b.divide(1, x)),
     formula(tf.RightShiftOp, "(x, n) = x >> n, clamped to less than the width", _right_shift),
@@ -229,17 +229,17 @@ FORMULAS = [
     formula(tf.SquareOp, "(x) = x * x", lambda b, x: b.multiply(x, x)),
     formula(tf.SquaredDifferenceOp, "(x, y) = |x - y|²", _squared_difference, wide=True),
     formula(tf.TruncateDivOp, "(x, y) = x / y, rounded toward zero", _truncate_div),
-    formula(tf.XdivyOp, "(x, y) = x / y, or 0 if x is", _unless_zero(0, Builder.divide)),
+    formula(tf.XdivyOp, "(x, y) = x / y, or 0 if x is", unless_zero(0, Builder.divide)),
     formula(
         tf.Xlog1pyOp,
         "(x, y) = x * log(1 + y), or 0 if x is",
-        _unless_zero(0, lambda b, x, y: b.multiply(x, b.log1p(y))),
+        unless_zero(0, lambda b, x, y: b.multiply(x, b.log1p(y))),
         wide=True,
     ),
     formula(
         tf.XlogyOp,
         "(x, y) = x * log(y), or 0 if x is",
-        _unless_zero(0, lambda b, x, y: b.multiply(x, b.log(y))),
+        unless_zero(0, lambda b, x, y: b.multiply(x, b.log(y))),
         wide=True,
     ),
     formula(tf.ZerosLikeOp, "(x) = 0", lambda b, x: b.full_like(x, 0)),

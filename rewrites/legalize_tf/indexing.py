@@ -13,7 +13,7 @@ from ..builder import Builder
 from ..canonicalize.folding import LARGEST, SMALL
 from ..rules import Declined, Outcome
 from ..structured_ops import Combiner, overwrite
-from .shared import is_empty, legalization, narrowed, result_shape, take_known, widened
+from .shared import is_empty, legalization, narrowed, result_shape, take_known, widened, zero_result
 
 
 def _as_indices(b: Builder, x: SSAValue) -> SSAValue:
@@ -73,13 +73,6 @@ def _scatter(
     return narrowed(b, structured_ops.scatter(b, combiner, *wide, dimensions), x)
 
 
-def _scatter_nd(
-    b: Builder, combiner: Combiner, x: SSAValue, indices: SSAValue, updates: SSAValue
-) -> SSAValue:
-    are_scalars = tf.holds_scalar_indices(dims_of(indices), dims_of(updates), rank_of(x))
-    return _scatter(b, combiner, x, indices, updates, 1 if are_scalars else rank_of(indices) - 1)
-
-
 _COMBINERS: dict[type[TensorOp], Combiner] = {
     tf.TensorScatterAddOp: mhlo.AddOp,
     tf.TensorScatterMaxOp: mhlo.MaxOp,
@@ -97,14 +90,16 @@ _COMBINERS: dict[type[TensorOp], Combiner] = {
 def legalize_tensor_scatter(op: tf.TensorScatterOp, b: Builder) -> Outcome:
     """TensorScatterAdd(x, indices, updates) = scatter(add, x, indices, updates), and so on"""
     updates = b.negate(op.updates) if isinstance(op, tf.TensorScatterSubOp) else op.updates
-    return _scatter_nd(b, _COMBINERS[type(op)], op.tensor, op.indices, updates)
+    return _scatter(
+        b, _COMBINERS[type(op)], op.tensor, op.indices, updates, rank_of(op.indices) - 1
+    )
 
 
 @legalization(tf.ScatterNdOp)
 def legalize_scatter_nd(op: tf.ScatterNdOp, b: Builder) -> Outcome:
     """ScatterNd(indices, updates) = scatter(add, zeros, indices, updates)"""
-    zeros = b.full(result_shape(op), 0, element_of(op.result))
-    return _scatter_nd(b, mhlo.AddOp, zeros, op.indices, op.updates)
+    zeros = zero_result(op, b)
+    return _scatter(b, mhlo.AddOp, zeros, op.indices, op.updates, rank_of(op.indices) - 1)
 
 
 @legalization(tf.UnsortedSegmentOp)

@@ -14,7 +14,7 @@ from ..rules import Outcome
 from .shared import legalization, narrowed, result_shape, widened
 
 # Rules run in order of definition, so what the types tell is folded first.
-FOLDS = [tf_sizes.fold_known_shape, tf_sizes.fold_known_subscript, tf_sizes.split_shape_n]
+FOLDS = [tf_sizes.fold_known_shape, tf_sizes.split_shape_n]
 
 
 def product(b: Builder, sizes: Sequence[Size], element: Attribute) -> SSAValue:

@@ -16,7 +16,7 @@ def transpose(op: tf.TransposeLike, x: Array, perm: Array) -> Array:
 
 @meaning(tf.ReshapeOp)
 def reshape(op: tf.ReshapeOp, x: Array, shape: Array) -> Array:
-    return x.reshape(tf.reshaped_dims(shape.reshape(-1).tolist(), x.size))  # pyright: ignore[reportArgumentType, reportCallIssue]
+    return x.reshape(tf.reshaped_dims(shape.reshape(-1).tolist(), x.shape))  # pyright: ignore[reportArgumentType, reportCallIssue]
 
 
 @meaning(tf.ExpandDimsOp)

@@ -1,6 +1,8 @@
 """Meanings of TensorFlow's elementwise ops."""
 
 from functools import reduce
+from operator import add
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from ....dialects.tensors import dims_if_ranked
 from ... import numerics
 from ...formulas import special
 from ..table import arithmetic, meaning, result_dtype, ufuncs
+from .lists import TensorList
 
 
 def _elu(x: Array) -> Array:
@@ -55,7 +58,6 @@ FUNCTIONS = ufuncs(
         tf.AcosOp: np.arccos,
         tf.AcoshOp: np.arccosh,
         tf.AddOp: np.add,
-        tf.AddNOp: lambda *terms: reduce(np.add, terms),
         tf.AddV2Op: np.add,
         tf.AngleOp: np.angle,
         tf.AsinOp: np.arcsin,
@@ -112,7 +114,7 @@ FUNCTIONS = ufuncs(
         tf.RealOp: np.real,
         tf.RealDivOp: numerics.divide,
         tf.ReciprocalOp: _reciprocal,
-        tf.ReciprocalGradOp: lambda y, g: -g * np.conj(y * y),
+        tf.ReciprocalGradOp: lambda y, g: np.where(g == 0, 0, -g * np.conj(y * y)),
         tf.ReluOp: _relu,
         tf.Relu6Op: lambda x: np.minimum(_relu(x), 6),
         tf.Relu6GradOp: lambda g, x: g * ((x > 0) & (x < 6)),
@@ -121,11 +123,11 @@ FUNCTIONS = ufuncs(
         tf.RintOp: np.rint,
         tf.RoundOp: _round,
         tf.RsqrtOp: lambda x: 1 / np.sqrt(x),
-        tf.RsqrtGradOp: lambda y, g: -0.5 * (g * np.conj(y)) * np.conj(y * y),
+        tf.RsqrtGradOp: lambda y, g: np.where(g == 0, 0, -0.5 * (g * np.conj(y)) * np.conj(y * y)),
         tf.SelectV2Op: np.where,
         tf.SeluOp: lambda x: tf.SELU_SCALE * np.where(x < 0, tf.SELU_ALPHA * np.expm1(x), x),
         tf.SeluGradOp: lambda g, y: (
-            g * np.where(y < 0, y + tf.SELU_SCALE * tf.SELU_ALPHA, tf.SELU_SCALE)
+            g * np.where(y >= 0, tf.SELU_SCALE, y + tf.SELU_SCALE * tf.SELU_ALPHA)
         ),
         tf.SigmoidOp: _sigmoid,
         tf.SigmoidGradOp: lambda y, g: g * y * (1 - y),
@@ -137,7 +139,7 @@ FUNCTIONS = ufuncs(
         tf.SoftsignOp: lambda x: x / (1 + np.abs(x)),
         tf.SoftsignGradOp: lambda g, x: g / np.square(1 + np.abs(x)),
         tf.SqrtOp: np.sqrt,
-        tf.SqrtGradOp: lambda y, g: 0.5 * g / np.conj(y),
+        tf.SqrtGradOp: lambda y, g: np.where(g == 0, 0, 0.5 * g / np.conj(y)),
         tf.SquareOp: np.square,
         tf.SquaredDifferenceOp: lambda x, y: np.conj(difference := x - y) * difference,
         tf.SubOp: np.subtract,
@@ -149,9 +151,20 @@ FUNCTIONS = ufuncs(
         tf.XdivyOp: lambda x, y: np.where(x == 0, 0, x / y),
         tf.Xlog1pyOp: lambda x, y: np.where(x == 0, 0, x * _log1p(y)),
         tf.XlogyOp: lambda x, y: np.where(x == 0, 0, x * np.log(y)),
-        tf.ZerosLikeOp: np.zeros_like,
     }
 )
+
+
+@meaning(tf.ZerosLikeOp)
+def zeros_like(op: tf.ZerosLikeOp, x: Array | TensorList) -> Array | TensorList:
+    return x.zeros_like() if isinstance(x, TensorList) else np.zeros_like(x)
+
+
+@meaning(tf.AddNOp)
+def add_n(op: tf.AddNOp, *terms: Any) -> Array | TensorList:
+    if isinstance(terms[0], TensorList):
+        return reduce(add, terms)
+    return reduce(add, map(numerics.decode, terms)).astype(result_dtype(op), copy=False)
 
 
 @meaning(tf.FloorDivOp)

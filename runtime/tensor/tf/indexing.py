@@ -57,8 +57,6 @@ Update = Callable[[Array, Array, Array], object]
 
 
 def _scatter(update: Update, target: Array, indices: Array, updates: Array) -> Array:
-    if tf.holds_scalar_indices(indices.shape, updates.shape, target.ndim):
-        indices = indices[:, None]
     shape = tf.addressed_dims(target.shape, indices.shape)
     require(updates.shape == shape, "expects updates of shape {}, not {}", shape, updates.shape)
     rows, inside, matrix = _rows(target.shape, indices)
