@@ -18,8 +18,7 @@ import xhlo  # noqa: E402
 
 
 def contenders_for(workload: Workload, engines: list[str]) -> dict[str, Callable[[], object]]:
-    generator = np.random.default_rng(0)
-    arguments = [generator.standard_normal(shape, np.float32) for shape in workload.shapes]
+    arguments = workload.arguments()
     on_device = jax.device_put(arguments)
     lowered = jax.jit(workload.function).lower(*on_device)
     compiled, module = lowered.compile(), xhlo.parse(lowered.as_text())

@@ -5,12 +5,17 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 
 class Workload(NamedTuple):
     name: str
     function: Callable[..., Any]
     shapes: list[tuple[int, ...]]
+
+    def arguments(self) -> list[np.ndarray]:
+        generator = np.random.default_rng(0)
+        return [generator.standard_normal(shape, np.float32) for shape in self.shapes]
 
 
 def dense(x: jax.Array, weights: jax.Array, bias: jax.Array) -> jax.Array:

@@ -1,0 +1,129 @@
+"""The ways in which our reader and writer must differ from xDSL's."""
+
+import numpy as np
+import pytest
+from programs import assert_same
+
+import xhlo
+
+CLEAN = """\
+module {
+  func.func @main(%arg0: tensor<3x2xf32>, %arg1: tensor<3x4xf32>) -> tensor<2x4xf32> {
+    %0 = "tf.MatMul"(%arg0, %arg1) <{transpose_a = true}> \
+: (tensor<3x2xf32>, tensor<3x4xf32>) -> tensor<2x4xf32>
+    return %0 : tensor<2x4xf32>
+  }
+}
+"""
+
+
+def constant(literal, type):
+    body = f"%0 = mhlo.constant dense<{literal}> : {type}\nreturn %0 : {type}"
+    return f"func.func @main() -> {type} {{\n{body}\n}}"
+
+
+def value_of(text):
+    return xhlo.compile(xhlo.parse(text), engine="tensor")()
+
+
+def reprinted(text, **options):
+    return xhlo.to_text(xhlo.parse(text), **options)
+
+
+@pytest.mark.parametrize(
+    ("literal", "type", "expected"),
+    [
+        ("0xFF800000", "tensor<f32>", np.float32("-inf")),
+        ("[0x7F800000, 1.5, 0x4996B438]", "tensor<3xf32>", np.float32(["inf", 1.5, 1234567])),
+        ("0x7FF8000000000000", "tensor<f64>", np.float64("nan")),
+        ("0xFC00", "tensor<2xf16>", np.float16(["-inf", "-inf"])),
+        ("[0.0, -0.0]", "tensor<2xf32>", np.float32([0.0, -0.0])),
+        ("(0xFF800000,1.0)", "tensor<complex<f32>>", np.complex64(complex(-np.inf, 1))),
+        ('"0x05"', "tensor<4xi1>", np.array([True, False, True, False])),
+        ('"0x0100FF00"', "tensor<4xi1>", np.array([True, False, True, False])),
+        ('"0x0000803F"', "tensor<2xf32>", np.float32([1, 1])),
+        ("[-128, 255]", "tensor<2xi8>", np.int8([-128, -1])),
+        ("18446744073709551615", "tensor<ui64>", np.uint64(2**64 - 1)),
+        ("", "tensor<0x3xf32>", np.zeros((0, 3), np.float32)),
+    ],
+)
+def test_a_literal_keeps_its_value_through_printing(literal, type, expected):
+    text = constant(literal, type)
+    for spelling in text, reprinted(text), reprinted(text, generic=True):
+        assert_same(value_of(spelling), expected)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("count", [100, 101])
+def test_any_bits_survive_printing(dtype, count):
+    data = np.random.default_rng(count).bytes(count * np.dtype(dtype).itemsize)
+    text = constant(f'"0x{data.hex()}"', f"tensor<{count}xf{8 * np.dtype(dtype).itemsize}>")
+    assert value_of(reprinted(text)).tobytes() == data
+
+
+def test_true_has_one_representation():
+    def attribute(literal):
+        return xhlo.parse(f"mhlo.constant dense<{literal}> : tensor<2xi1>").ops.first.value
+
+    assert attribute("true") == attribute("[1, 1]") == attribute('"0xFFFF"')
+
+
+def test_a_splat_is_stored_once():
+    module = xhlo.parse("mhlo.constant dense<1.0> : tensor<100000x100000xf32>")
+    assert len(module.ops.first.value.data.data) == 4
+
+
+def test_a_million_decimal_elements():
+    values = np.arange(10**6, dtype=np.float32) / 4
+    assert_same(value_of(constant(values.tolist(), f"tensor<{10**6}xf32>")), values)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("  ", "\t"),
+        lambda text: "// größe, 行列\n" + text.replace("{\n", "{ // naïve\n"),
+        lambda text: text.rstrip(),
+        lambda text: text.removeprefix("module {").removesuffix("}\n"),
+        lambda text: text.replace("<{", "{").replace("}>", "}"),
+        lambda text: text.replace("%0", "%product").replace("%arg0", "%a"),
+        lambda text: text.replace(">\n    return", "> loc(#a)\nreturn") + '#a = loc("m.py":4:2)',
+        lambda text: text.replace(">\n    return", '> loc("m.py":4:2 to :36)\nreturn'),
+    ],
+)
+def test_variants_read_like_the_clean_file(change, tmp_path):
+    assert change(CLEAN) != CLEAN
+    (path := tmp_path / "modèle.mlir").write_bytes(change(CLEAN).encode())
+    assert xhlo.to_text(xhlo.load(path)) == CLEAN
+
+
+def test_names_may_be_any_text():
+    module = xhlo.parse(reprinted(CLEAN.replace("@main", '@"größe \\22x\\22"')))
+    program = xhlo.compile(module, entry='größe "x"')
+    assert_same(program(np.ones((3, 2), "f"), np.ones((3, 4), "f")), np.full((2, 4), 3, "f"))
+
+
+def test_an_unknown_tf_op_is_kept_through_every_step():
+    op = (
+        '"tf.Mystery"(%arg0) <{kind = #tf_type.shape<>}> {device = "", rest = #odd.thing<[1, <2>]>}'
+        " : (tensor<2xf32>) -> tensor<2x!tf_type.string>"
+    )
+    text = f"func.func @main(%arg0: tensor<2xf32>) {{\n%0 = {op}\nreturn\n}}"
+    assert op in xhlo.to_text(xhlo.apply(xhlo.parse(text), "xhlo-optimize"))
+
+
+def test_a_long_chain_is_copied_without_recursion():
+    ops = "".join(f"%{i + 1} = mhlo.sine %{i} : tensor<f32>\n" for i in range(3000))
+    text = f"func.func @main(%0: tensor<f32>) -> tensor<f32> {{\n{ops}return %3000 : tensor<f32>}}"
+    assert xhlo.to_text(xhlo.apply(xhlo.parse(text), "cse")).count("mhlo.sine") == 3000
+
+
+def test_xdsl_itself_is_left_alone():
+    from xdsl.parser import Parser
+    from xdsl.printer import Printer
+
+    reprinted(CLEAN)
+    for cls in (*Parser.__mro__, *Printer.__mro__):
+        assert not any("xhlo" in str(getattr(x, "__module__", "")) for x in vars(cls).values())
