@@ -52,7 +52,7 @@ def test_a_diagnostic_has_a_place_the_line_a_caret_and_both_types(tool):
         (MATMUL.replace("[1, 0]", "[1, 1]"), "[1, 1] is not a permutation"),
         (MATMUL.replace("= true", "= 3.5"), "transpose_b"),
         (MATMUL[:250], "error:"),
-        ("%0 = mhlo.ad", "did you mean 'mhlo.add'?"),
+        ("%0 = mhlo.transpos", "did you mean 'mhlo.transpose'?"),
         (b"ML\xefR\x01\x00", "this is MLIR bytecode, not MLIR text; convert it with"),
         ("HloModule jit_f\n\nENTRY main {}", "this is HLO text"),
         ('node {\n  name: "x"\n}', "this is a TensorFlow GraphDef in text form"),
