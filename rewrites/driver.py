@@ -33,7 +33,7 @@ class Driver:
     def run(self, root: Operation) -> None:
         self._push(reversed(list(root.walk(region_first=True))[:-1]))
         self._cycles = CycleWatch(len(self._worklist))
-        if self._observers and any(isinstance(rule, Pattern) for rule in self._rules):
+        if self._observers and any(isinstance(r, Pattern) or r.is_foreign for r in self._rules):
             self._album = Album(root)
         with ExitStack() as watching:
             for observer in self._observers:
@@ -46,6 +46,9 @@ class Driver:
                     self._erase(op)
                 else:
                     self.rewrite(op)
+            if self._album and not self._album.is_current(root):
+                for observer in self._observers:
+                    observer.changed_in_secret()
 
     def rewrite(self, op: Operation) -> Rewrite | Edits | None:
         """Apply the first rule that accepts the op."""

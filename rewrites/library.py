@@ -75,7 +75,7 @@ def _rules_of(module: ModuleType) -> list[NamedPattern]:
 
     def is_wanted(x: object) -> bool:
         if not (isinstance(x, type) and issubclass(x, RewritePattern)):
-            return isinstance(x, RewritePattern) and x not in all_rules()
+            return isinstance(x, RewritePattern)
         is_own = not x.__module__.startswith(("xdsl.", "xhlo."))
         return is_own and x not in made and not inspect.isabstract(x) and _takes_nothing(x)
 

@@ -104,6 +104,10 @@ class Album:
                 op = op.parent_op()
         self._pictures.update({op: Picture.of(op) for op in stale})
 
+    def is_current(self, root: Operation) -> bool:
+        ops = (op for op in root.walk() if not _is_function(op))
+        return all(op in self._pictures and self._pictures[op].is_current() for op in ops)
+
     def has_changed(self, op: Operation) -> bool:
         return op in self._pictures and not self._pictures[op].is_current()
 

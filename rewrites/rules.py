@@ -54,6 +54,11 @@ class NamedPattern(RewritePattern):
         return f"{self.name}: {self.equation}" if self.equation else self.name
 
     @property
+    def is_foreign(self) -> bool:
+        """Whether it comes from outside the library."""
+        return not getattr(self.function, "__module__", "").startswith(f"{__package__}.")
+
+    @property
     def root_names(self) -> str:
         """The ops that it matches. A family of ops goes by the name of its class."""
         return ", ".join(vars(root).get("name") or root.__name__ for root in self.roots)

@@ -22,11 +22,14 @@ class Observer:
 
     @contextmanager
     def around_rules(self, root: Operation, rules: Sequence[NamedPattern]) -> Iterator[None]:
-        """All that happens inside is told to `rewriting`, except that dead ops are erased."""
+        """All that happens inside is told to the observer, except that dead ops are erased."""
         yield
 
     def rewriting(self, change: Change) -> None:
         """The new ops are in the program."""
+
+    def changed_in_secret(self) -> None:
+        """Some user's rule has changed the program behind the driver's back."""
 
     def declined(self, rule: NamedPattern, op: Operation, outcome: Declined) -> None:
         pass

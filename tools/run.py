@@ -21,9 +21,11 @@ from ..dialects.errors import Error, UsageError
 from ..dialects.functions import entry_function, functions_of, is_public
 from ..dialects.text.files import display_name
 from ..dialects.text.reader import parse
+from ..runtime.profiling import Profile, profiling
 from .archives import read_archive, write_archive
 from .chunks import split
 from .command import new_parser, report, run_command
+from .profiles import profile_table, write_trace
 from .values import random_values, read_value, show
 
 _EXAMPLES = """\
@@ -70,6 +72,14 @@ def _parser() -> argparse.ArgumentParser:
     results.add_argument(
         "--fast-math", action="store_true", help="for --compare: allow inexact rewrites"
     )
+
+    timing = parser.add_argument_group("timing")
+    timing.add_argument(
+        "--profile",
+        action="store_true",
+        help="print the time, share, GFLOP/s and source of each nest",
+    )
+    timing.add_argument("--profile-trace", metavar="OUT.json", help="also write a Chrome trace")
     return parser
 
 
@@ -105,13 +115,19 @@ def _run_module(module: ModuleOp, settings: argparse.Namespace) -> None:
     for entry in _entries(module, settings):
         program = Program(module, entry, settings.engine)
         arguments = _arguments_for(program.argument_types, settings)
-        with activity("running"):
+        profile = Profile() if settings.profile else None
+        with activity("running"), profiling(profile):
             results = program.run(*arguments)
         if settings.output:
             write_archive(settings.output, results)
         else:
             for i, result in enumerate(results):
                 print(show(f"out{i}", result))
+        if profile is not None:
+            sys.stdout.flush()
+            print(profile_table(profile), file=sys.stderr)
+            if settings.profile_trace:
+                write_trace(settings.profile_trace, profile)
 
 
 def _compare(settings: argparse.Namespace) -> None:
@@ -154,9 +170,12 @@ def _run(arguments: list[str]) -> int:
         raise UsageError(
             "-o holds the results of one program, so it cannot go with --split-input-file"
         )
+    settings.profile |= bool(settings.profile_trace)
+    if settings.profile and settings.engine == "tensor":
+        raise UsageError("--profile times loop nests, so it needs a loop engine")
     if settings.compare:
-        if settings.output or settings.split_input_file:
-            raise UsageError("--compare cannot go with -o or --split-input-file")
+        if settings.output or settings.split_input_file or settings.profile:
+            raise UsageError("--compare cannot go with -o, --profile or --split-input-file")
         with _deadline(settings.timeout):
             _compare(settings)
         return 0

@@ -13,7 +13,7 @@ from xdsl.ir import ErasedSSAValue, Operation, OpResult
 from ...dialects.base import ConstantLike
 from ...dialects.dense import Dense
 from ...dialects.errors import Error, Position, name_of, op_error, position_of
-from ...dialects.functions import functions_of, is_lowered, is_public
+from ...dialects.functions import functions_of, is_lowered, is_public, symbols_used_by
 from ...dialects.spelling import is_stablehlo, set_spelling
 from ...dialects.text.writer import to_text
 from ...dialects.verify import verify, verify_op
@@ -48,9 +48,8 @@ class _PassState:
     """The module as it stood when all changes to it were last accounted for."""
     is_accounted_for: bool = True
     """Whether every change so far was a rewrite that has been checked alone."""
-    has_patterns: bool = False
-    deferred: list[Change] = field(default_factory=list)
-    """Rewrites in the loop dialect, where an op means nothing alone."""
+    deferred: list[tuple[Change, str | None]] = field(default_factory=list)
+    """The rewrites that could not be checked alone, and why, if that is worth telling."""
 
 
 class Checker(Observer):
@@ -69,16 +68,16 @@ class Checker(Observer):
             self._pass.is_accounted_for = False
             return
         _verify(change)
-        if self._pass:
-            self._pass.has_patterns |= isinstance(change.rule, Pattern)
         anchor = next((x for x in (change.op, *change.new) if x.parent), None)
         anchor = anchor or next((u.operation for _, x in change.pairs for u in x.uses), None)
-        if self._pass and _is_in_loops(change):
-            self._pass.deferred.append(change)
+        if self._pass and _is_in_loops(change):  # There an op means nothing alone.
+            self._pass.deferred.append((change, None))
             return
         verdict, fragment = self._judge(change, _module_around(anchor))
         if isinstance(verdict, Same):
             self.checked_rules[change.rule.name] += 1
+        elif isinstance(verdict, Unchecked) and verdict.needs_context and self._pass:
+            self._pass.deferred.append((change, verdict.reason))
         elif isinstance(verdict, Unchecked):
             self._skip(f"rule {change.rule.name}", verdict.reason, change.op)
         else:
@@ -92,7 +91,9 @@ class Checker(Observer):
 
     def _judge(self, change: Change, module: ModuleOp | None) -> tuple[Verdict, Fragment | None]:
         if not change.pairs:
-            return Unchecked("it replaces no value that could be compared"), None
+            return Unchecked(
+                "it replaces no value that could be compared", needs_context=True
+            ), None
         fragment, fast_math = Fragment(change), change.rule.fast_math
         verdict = self._run(fragment, module, fast_math) if fragment.is_closed else None
         if verdict is None or isinstance(verdict, Different):
@@ -101,7 +102,7 @@ class Checker(Observer):
             if verdict is None or seen is not fragment:
                 fragment, verdict = seen, self._run(seen, module, fast_math)
             if isinstance(verdict, Different) and not fragment.is_closed:
-                return Unchecked("it draws on values from too far away"), None
+                return Unchecked("it draws on values from too far away", needs_context=True), None
         if isinstance(verdict, Unchecked) and verdict.needs_context:
             for wider in fragment.wider():  # Shapes, say, must come from the ops that make them.
                 if not isinstance(found := self._run(wider, module, fast_math), Unchecked):
@@ -121,6 +122,10 @@ class Checker(Observer):
         return verdict
 
     # Whole passes
+
+    def changed_in_secret(self) -> None:
+        if self._pass:
+            self._pass.is_accounted_for = False
 
     @contextmanager
     def around_rules(self, root: Operation, rules: Sequence[NamedPattern]) -> Iterator[None]:
@@ -152,23 +157,25 @@ class Checker(Observer):
             if not is_accounted_for:
                 self._skip(f"pass {name}", f"it {reason}", None)
         elif state.deferred or not is_accounted_for:
-            self._check_pass(name, before, module, state.deferred)
-        elif state.has_patterns:  # A pattern can change more than it tells its rewriter.
-            self._check_pass(name, before, module, [], is_extra=True)
+            rules = [change.rule.name for change, _ in state.deferred]
+            skipped = self._check_pass(name, before, module, rules)
+            for function, why in () if is_accounted_for else skipped:
+                self._skip(f"pass {name}", why, function)
+            for change, why in state.deferred if skipped else ():
+                self._skip(f"rule {change.rule.name}", why or skipped[0][1], change.op)
+            if not skipped:
+                self.checked_passes[name] += 1
+                self.checked_rules.update(rules)
         self._was_cut_short = was_cut_short
 
     def _check_pass(
-        self,
-        name: str,
-        before: ModuleOp,
-        after: ModuleOp,
-        deferred: Sequence[Change],
-        is_extra: bool = False,
-    ) -> None:
+        self, name: str, before: ModuleOp, after: ModuleOp, rules: Sequence[str]
+    ) -> list[tuple[FuncOp, str]]:
+        """Returns the functions that it could not check, and why."""
         was, now = functions_of(before), functions_of(after)
         defined = [key for key, function in was.items() if function.body.blocks]
         entries = [key for key in defined if is_public(was[key]) or key == "main"]
-        is_checked = True
+        skipped: list[tuple[FuncOp, str]] = []
         for key in entries or [key for key in defined if key in now]:
             if key not in now or not now[key].body.blocks:
                 raise Miscompile(name, f"pass {name} loses the function @{key}", was[key], [])
@@ -178,17 +185,12 @@ class Checker(Observer):
             verdict = Comparison(*runners, fast_math=self._fast_math).on_samples(self._seed)
             if isinstance(verdict, Different):
                 notes = [f"before:\n{_listing(was[key])}", f"after:\n{_listing(now[key])}"]
-                rules = ", ".join(dict.fromkeys(change.rule.name for change in deferred))
-                notes += [f"it applied {rules}"] * bool(rules)
+                notes += [f"it applied {', '.join(dict.fromkeys(rules))}"] * bool(rules)
                 message = f"pass {name} changes the result of @{key}"
                 raise Miscompile(name, message, was[key], [*notes, *verdict.notes()])
             if isinstance(verdict, Unchecked):
-                is_checked = False
-                if not is_extra:
-                    self._skip(f"pass {name}", verdict.reason, was[key])
-        if is_checked and not is_extra:
-            self.checked_passes[name] += 1
-            self.checked_rules.update(change.rule.name for change in deferred)
+                skipped.append((was[key], verdict.reason))
+        return skipped
 
     # The report
 
@@ -265,7 +267,7 @@ def _is_heavy(op: Operation) -> bool:
     """Whether remembering the op would hold on to weights, or miss a change in a callee."""
     value = op.value if isinstance(op, ConstantLike) else None
     is_large = isinstance(value, Dense) and len(value.data.data) > _LARGEST_REMEMBERED_CONSTANT
-    return is_large or isinstance(op, CallOp)
+    return is_large or (not op.regions and any(symbols_used_by(op)))
 
 
 def _listing(function: FuncOp, stablehlo: bool = False) -> str:

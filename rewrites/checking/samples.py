@@ -105,7 +105,7 @@ class Sampler:
 
     def _plan(self, smallest: int) -> Iterator[tuple[str, _Draw, bool]]:
         specials = "NaN, infinities, signed zeros and integer extremes"
-        for i in range(math.ceil(_SPECIALS**2 / smallest)):
+        for i in range(math.ceil(_SPECIALS ** min(len(self._types), 2) / smallest)):
             if i < _MOST_ORDINARY_ROUNDS:
                 yield "positive values", self._positive, False
             yield specials, self._pairs(i * smallest), True

@@ -97,6 +97,16 @@ def test_wrong_pattern_is_named_with_its_line(name):
         apply(pattern("Mine", kind, edit), check=True)
 
 
+def test_change_behind_the_drivers_back_is_caught():
+    def meddle(op, b):
+        last = op.parent.last_op.prev_op
+        last.operands = [last.lhs, last.lhs]
+        return Declined("nothing to see")
+
+    with pytest.raises(xhlo.Miscompile, match="pass apply-rules changes the result of @main"):
+        apply(rule(mhlo.AddOp)(meddle), check=True)
+
+
 def test_right_pattern_passes_and_is_traced():
     merge = pattern("Merge", mhlo.TransposeOp, merging_in_place(lambda p, q: p.then(q)))
     log, text = apply(merge, check=True, trace=True)
