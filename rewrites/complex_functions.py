@@ -32,10 +32,14 @@ def _rotated(function: Callable[[Any, Any], Parts]) -> Callable[[Any, Any], Part
 
 
 def _finite(x: Any, y: Any) -> tuple[Any, Any, Any]:
-    """The parts with infinities made huge, which keeps the angles; and a factor to undo that."""
-    is_x, is_y = np.abs(x) == math.inf, np.abs(y) == math.inf
-    factor = np.where(is_x | is_y, math.inf, np.full_like(x, 1))
-    return np.where(is_x, np.sign(x) * _HUGE, x), np.where(is_y, np.sign(y) * _HUGE, y), factor
+    """A huge number at the angle of an infinite one, and the factor that undoes that."""
+    is_infinite = (np.abs(x) == math.inf) | (np.abs(y) == math.inf)
+
+    def shrunk(part: Any) -> Any:
+        far = np.where(np.abs(part) == math.inf, np.sign(part) * _HUGE, part * 0)
+        return np.where(is_infinite, far, part)
+
+    return shrunk(x), shrunk(y), np.where(is_infinite, math.inf, np.full_like(x, 1))
 
 
 def _root(x: Any, y: Any) -> Parts:

@@ -37,8 +37,8 @@ def _holds(wide: Attribute, element: Attribute) -> bool:
         if kind_of(element) in Kind.BITS:
             return converted.tolist() == values.tolist()  # Python compares numbers exactly.
         old, new = values.astype(np.complex128), converted.astype(np.complex128)
-    same_sign = np.signbit(old.real) == np.signbit(new.real)
-    return bool(np.where(np.isnan(old), np.isnan(new), (old == new) & same_sign).all())
+        same_sign = np.signbit(old.real) == np.signbit(new.real)
+        return bool(np.where(np.isnan(old), np.isnan(new), (old == new) & same_sign).all())
 
 
 @rule(mhlo.ConvertOp, mhlo.BitcastConvertOp)

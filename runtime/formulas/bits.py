@@ -45,6 +45,8 @@ def next_after(x: Array, toward: Array) -> Array:
     stepped = np.where((a < b) == (a > 0), _bits(x) + 1, _bits(x) - 1)
     from_zero = (_bits(toward) & 2 ** (8 * x.dtype.itemsize - 1)) | 1
     moved = np.where(a == 0, from_zero, stepped).view(x.dtype)
+    if x.dtype.name.endswith("fnuz"):  # The bits of -0.0 spell NaN.
+        moved = np.where(moved != moved, np.full_like(x, 0), moved)
     return np.where(a != a, x, np.where((a == b) | (b != b), toward, moved))
 
 

@@ -1,0 +1,19 @@
+// RUN: xhlo-opt %s --mhlo-expand-for-loops | FileCheck %s
+
+// CHECK-LABEL: @complex_functions
+// CHECK: mhlo.sqrt {{.*}} : tensor<4xcomplex<f64>>
+// CHECK: mhlo.asinh
+// CHECK: mhlo.acos %arg1
+func.func @complex_functions(%z: tensor<4xcomplex<f32>>, %x: tensor<4xf32>) -> (tensor<4xcomplex<f32>>, tensor<4xf32>) {
+  %0 = mhlo.acos %z : tensor<4xcomplex<f32>>
+  %1 = mhlo.acos %x : tensor<4xf32>
+  return %0, %1 : tensor<4xcomplex<f32>>, tensor<4xf32>
+}
+
+// CHECK-LABEL: @reduce_precision
+// CHECK-NEXT: mhlo.bitcast_convert %arg0 : (tensor<4xf32>) -> tensor<4xui32>
+// CHECK-NOT: mhlo.reduce_precision
+func.func @reduce_precision(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %0 = mhlo.reduce_precision %x, format = e5m2 : tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
