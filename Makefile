@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
+# The tests start the tools hundreds of times, which is slow without cached bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-oracle lint bench clean
 

@@ -9,9 +9,8 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
-from typing import IO
+from typing import IO, Any
 
-import ml_dtypes
 import numpy as np
 
 from ..dialects.elements import Array
@@ -56,22 +55,22 @@ def _read_array(member: IO[bytes]) -> Array:
 def _typed(bits: Array, type_name: str | None) -> Array:
     if type_name is None:
         return bits
-    type = getattr(ml_dtypes, type_name, None)
-    if type not in _stored_as_bits() or np.dtype(type).itemsize != bits.itemsize:
+    import ml_dtypes  # It takes most of a second.
+
+    type: Any = getattr(ml_dtypes, type_name, None)
+    if not _is_stored_as_bits(type) or np.dtype(type).itemsize != bits.itemsize:
         raise ValueError(f"{bits.dtype} does not hold the bits of '{type_name}'")
     return bits.view(type)
 
 
-def _stored_as_bits() -> list[type]:
-    return [
-        x for x in vars(ml_dtypes).values() if isinstance(x, type) and issubclass(x, np.generic)
-    ]
+def _is_stored_as_bits(kind: object) -> bool:
+    return isinstance(kind, type) and issubclass(kind, np.generic) and kind.__module__ != "numpy"
 
 
 def write_archive(path: str, arrays: Sequence[Array], prefix: str = "out") -> None:
     entries: dict[str, Array] = {}
     for i, array in enumerate(arrays):
-        if array.dtype.type in _stored_as_bits():
+        if _is_stored_as_bits(array.dtype.type):
             entries[f"{prefix}{i}:{array.dtype.name}"] = array.view(f"u{array.itemsize}")
         else:
             entries[f"{prefix}{i}"] = array

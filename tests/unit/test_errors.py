@@ -123,6 +123,14 @@ def test_archives_hold_arguments_and_results(tool):
     np.testing.assert_array_equal(np.load("out.npz")["out0"], a.T @ b.T)
 
 
+def test_an_archive_holds_narrow_floats_as_their_bits(tool):
+    np.savez("in.npz", **{"in0:bfloat16": np.uint16([0x3F80, 0xC000])})
+    text = "func.func @main(%a: T) -> T {\n%0 = mhlo.negate %a : T\nreturn %0 : T\n}"
+    text = text.replace("T", "tensor<2xbf16>")
+    assert tool(run, text, "--inputs", "in.npz", "-o", "out.npz") == (0, "", "")
+    assert np.load("out.npz")["out0:bfloat16"].tolist() == [0xBF80, 0x4000]
+
+
 def test_a_pickle_in_an_archive_is_not_loaded(tool):
     np.savez("in.npz", in0=np.array([{}], object), in1=np.ones(1))
     status, _, err = tool(run, MATMUL, "--inputs", "in.npz")
