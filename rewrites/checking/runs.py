@@ -1,5 +1,6 @@
 """Runs a function at any level within a budget, and imitates its rounding errors."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from xdsl.dialects.builtin import ModuleOp, TupleType
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block, Operation
 
+from ...dialects import mhlo
 from ...dialects.base import Elementwise
 from ...dialects.elements import Array, Kind
 from ...dialects.functions import is_lowered
@@ -19,6 +21,7 @@ from ...runtime.tensor.interpreter import CannotRun, Frame
 
 MAX_STEPS = 20_000
 """How many ops a run may take beyond those that it needs without any loop."""
+_CONTRACTIONS = re.compile(r"dot|matmul|einsum|conv(?!ert)|fft|solve|cholesky", re.IGNORECASE)
 
 
 def leaves(x: Any) -> Iterator[Any]:
@@ -137,7 +140,10 @@ class _NoisyFrame(Frame):
                     self.sums.add(op)
                 noisy = super().evaluate(op, [jiggled(x, self.random) for x in operands])
                 results = [jiggled(x, self.random) for x in noisy]
-            if op in self.sums:
+            if _multiplies_padding(op) and self.random.random() < 0.5:
+                finite = [np.where(np.isfinite(x), x, np.zeros((), x.dtype)) for x in operands]
+                results = super().evaluate(op, finite)
+            if op in self.sums or _CONTRACTIONS.search(op.name):
                 results = list(map(self._with_any_zeros, results))
         return results
 
@@ -147,6 +153,14 @@ class _NoisyFrame(Frame):
         parts = [x.real, x.imag] if x.dtype.kind == "c" else [x]
         parts = [np.where((p == 0) & (self.random.random(x.shape) < 0.5), -p, p) for p in parts]
         return make_complex(*parts) if x.dtype.kind == "c" else parts[0]
+
+
+def _multiplies_padding(op: Operation) -> bool:
+    """Libraries differ in whether the zeros that a convolution adds turn an infinity into NaN."""
+    if not isinstance(op, mhlo.ConvolutionOp):
+        return False
+    dilations = *(op.lhs_dilation or ()), *(op.rhs_dilation or ())
+    return max(dilations, default=1) > 1 or any(max(pair) > 0 for pair in op.padding or ())
 
 
 def _only_runs_others(op: Operation) -> bool:
