@@ -101,7 +101,7 @@ class SliceAxes(NamedTuple):
 
 def _checked_grid(numbers: object, operand: Dims | None, indices: SSAValue) -> Dims:
     """Check dimension numbers against the operand and the indices, and give the grid's shape."""
-    axes, names = SliceAxes(*vars(numbers).values()), SliceAxes(*vars(numbers))
+    axes, names = SliceAxes(*vars(numbers).values()), SliceAxes._make(vars(numbers))
     common_element(indices, accepts=Kind.INTEGER)
     rank, dims = axes.operand_rank, dims_of(indices)
     operand = (None,) * rank if operand is None else operand

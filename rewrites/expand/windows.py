@@ -101,6 +101,7 @@ def slice_dynamic_padding(op: mhlo.DynamicConvOp, b: Builder) -> Outcome:
     for i, span in enumerate(spans):
         starts.append(b.subtract(span, b.reshape(b.slice_axis(padding, 0, 2 * i, 2 * i + 1), [])))
     sizes = [*lhs_order.apply(shape_of(x))[:2], *spans]
-    x = structured_ops.dynamic_slice(b, x, *map(lhs_order.inverse.apply, (starts, sizes)))
+    in_place = lhs_order.inverse
+    x = structured_ops.dynamic_slice(b, x, in_place.apply(starts), in_place.apply(sizes))
     settings = structured_ops.properties_of(op) | {"padding": None, "lhs_dilation": None}
     return b.make(mhlo.ConvolutionOp, x, op.rhs, type=op.result.type, **settings)

@@ -65,7 +65,7 @@ def _convolve(
     groups, rank = op.feature_group_count * op.batch_group_count, len(axes)
     x = np.moveaxis(as_factor(op, lhs).transpose(lhs_order), 1, -1)
     kernel = np.moveaxis(as_factor(op, rhs).transpose(rhs_order), (0, 1), (-2, -1))
-    kernel = np.flip(kernel, [axis for axis, flag in enumerate(op.reversals) if flag])
+    kernel = np.flip(kernel, tuple(axis for axis, flag in enumerate(op.reversals) if flag))
     *window, features, outputs = kernel.shape
     kernel = kernel.reshape(*window, features, groups, outputs // groups)
     if op.batch_group_count > 1:
