@@ -1,10 +1,10 @@
 """Element types: their kinds, and the NumPy dtypes that hold them."""
 
+import importlib
 from enum import Flag, auto
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
-import ml_dtypes
 import numpy as np
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import ComplexType, IndexType, IntegerType, Signedness, f32, f64, i1
@@ -66,8 +66,17 @@ def integer_type(bits: int, *, unsigned: bool = False) -> IntegerType:
     return IntegerType(bits, Signedness.UNSIGNED if unsigned else Signedness.SIGNLESS)
 
 
-def _numpy_type(name: str) -> np.dtype[Any]:
-    return np.dtype(getattr(ml_dtypes, name, name))
+def _home_of(name: str) -> Any:
+    """The package that defines a dtype. `ml_dtypes` is slow to import, and seldom needed."""
+    return np if hasattr(np, name) else importlib.import_module("ml_dtypes")
+
+
+def finfo(dtype: np.dtype[Any]) -> Any:
+    return _home_of(dtype.name).finfo(dtype)
+
+
+def iinfo(dtype: np.dtype[Any]) -> Any:
+    return _home_of(dtype.name).iinfo(dtype)
 
 
 _INTEGER_WIDTHS = (2, 4, 8, 16, 32, 64)
@@ -98,8 +107,8 @@ _ROWS: list[tuple[Attribute, Kind, str]] = [
     (index, Kind.SIGNED, "int64"),
 ]
 _KINDS = {element: kind for element, kind, _ in _ROWS}
-_DTYPES = {element: _numpy_type(name) for element, _, name in _ROWS}
-_ELEMENTS = {dtype: element for element, dtype in reversed(_DTYPES.items())}
+_NAMES = {element: name for element, _, name in _ROWS}
+_ELEMENTS = {name: element for element, name in reversed(_NAMES.items())}
 
 
 def kind_of(element: Attribute) -> Kind:
@@ -108,16 +117,18 @@ def kind_of(element: Attribute) -> Kind:
     return Kind.QUANTIZED if isinstance(element, QuantizedType) else Kind.OTHER
 
 
+@lru_cache(maxsize=256)
 def dtype_of(element: Attribute) -> np.dtype[Any]:
-    if (dtype := _DTYPES.get(element)) is None:
+    if (name := _NAMES.get(element)) is None:
         if isinstance(element, QuantizedType):
             return dtype_of(element.storage)
         raise Error(f"values of type {element} cannot be computed with")
-    return dtype
+    return np.dtype(getattr(_home_of(name), name))
 
 
+@cache
 def element_for(dtype: np.dtype[Any]) -> Attribute:
-    if (element := _ELEMENTS.get(dtype)) is None:
+    if (element := _ELEMENTS.get(dtype.name)) is None or not dtype.isnative:
         raise Error(f"the NumPy type {dtype} has no MLIR element type")
     return element
 
@@ -151,7 +162,7 @@ def value_range(element: Attribute) -> tuple[float, float]:
     if kind is Kind.BOOL:
         return False, True
     if kind in Kind.INTEGER:
-        return int(ml_dtypes.iinfo(dtype).min), int(ml_dtypes.iinfo(dtype).max)
+        return int(iinfo(dtype).min), int(iinfo(dtype).max)
     if np.isinf(np.array(np.inf).astype(dtype)):
         return -np.inf, np.inf
-    return float(ml_dtypes.finfo(dtype).min), float(ml_dtypes.finfo(dtype).max)
+    return float(finfo(dtype).min), float(finfo(dtype).max)

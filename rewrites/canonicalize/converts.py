@@ -2,12 +2,20 @@
 
 from functools import cache
 
-import ml_dtypes
 import numpy as np
 from xdsl.ir import Attribute
 
 from ...dialects import mhlo
-from ...dialects.elements import Array, Kind, bits_of, dtype_of, kind_of, real_type, value_range
+from ...dialects.elements import (
+    Array,
+    Kind,
+    bits_of,
+    dtype_of,
+    finfo,
+    kind_of,
+    real_type,
+    value_range,
+)
 from ...dialects.tensors import element_kind, element_of
 from ...dialects.values import defined_by
 from ...runtime.numerics import convert
@@ -23,7 +31,7 @@ def _hardest_values(element: Attribute) -> Array:
         return np.array([low, 0, high - 1, high], dtype)
     if bits_of(element) <= 16:
         return np.arange(2 ** bits_of(element), dtype=f"u{dtype.itemsize}").view(dtype)
-    format = ml_dtypes.finfo(dtype)
+    format = finfo(dtype)
     values = np.array([format.max, format.smallest_subnormal, 1 + format.eps], dtype)
     return values * 1j if kind is Kind.COMPLEX else values
 

@@ -1,5 +1,7 @@
 """Computes before broadcasting, on fewer elements."""
 
+from xdsl.ir import SSAValue
+
 from ...dialects import mhlo
 from ...dialects.tensors import element_of, shape_of, with_element
 from ...dialects.values import defined_by, splat_of
@@ -20,7 +22,7 @@ def compute_before_broadcast(op: mhlo.ElementwiseOp, b: Builder) -> Outcome:
     if len(forms) > 1:
         return Declined("the broadcasts differ")
     shape, axes, _ = forms.pop()
-    sources = {inner.result: inner.operand for inner in broadcasts}
+    sources: dict[SSAValue, SSAValue] = {inner.result: inner.operand for inner in broadcasts}
     operands = [
         sources[x] if (number := splat_of(x)) is None else b.constant(number, element_of(x), shape)
         for x in op.operands

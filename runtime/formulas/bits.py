@@ -2,10 +2,9 @@
 
 import math
 
-import ml_dtypes
 import numpy as np
 
-from ...dialects.elements import Array, bits_of, element_for, value_range
+from ...dialects.elements import Array, bits_of, element_for, finfo, value_range
 from ..numerics import decode
 
 
@@ -16,7 +15,7 @@ def _bits(x: Array) -> Array:
 
 def reduce_precision(x: Array, exponent_bits: int, mantissa_bits: int) -> Array:
     """Round to even, then overflow to infinity or flush to zero."""
-    format = ml_dtypes.finfo(x.dtype)
+    format = finfo(x.dtype)
     if format.bits < 8:  # No integer is as wide. These have no infinity or NaN, and f32 holds them.
         return reduce_precision(decode(x), exponent_bits, mantissa_bits).astype(x.dtype)
     bits, all_ones = _bits(x), 2**format.bits - 1
@@ -35,7 +34,7 @@ def reduce_precision(x: Array, exponent_bits: int, mantissa_bits: int) -> Array:
 
 def next_after(x: Array, toward: Array) -> Array:
     if bits_of(element_for(x.dtype)) < 8:  # No integer is as wide, but the values are few.
-        values = np.arange(2 ** ml_dtypes.finfo(x.dtype).bits, dtype=np.uint8).view(x.dtype)
+        values = np.arange(2 ** finfo(x.dtype).bits, dtype=np.uint8).view(x.dtype)
         ladder, result = sorted(set(values.tolist())), toward
         for low, high in zip(ladder, ladder[1:], strict=False):
             result = np.where((x == low) & (toward > x), np.full_like(x, high or -0.0), result)
