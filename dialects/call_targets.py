@@ -138,14 +138,9 @@ def _triangular_solve(e: _Expansion) -> Sequence[SSAValue]:
     )
 
 
-def lapack_targets(routine: str) -> list[str]:
-    """The names under which JAX calls a routine, one for each element type."""
-    return [f"lapack_{letter}{routine}_ffi" for letter in "sdcz"]
-
-
 _EXPANSIONS: dict[str, Callable[[_Expansion], Sequence[SSAValue] | None]] = {
     **dict.fromkeys(mhlo.PLACEMENT_TARGETS, lambda e: e.inputs),
-    **dict.fromkeys(lapack_targets("trsm"), _triangular_solve),
+    **dict.fromkeys(mhlo.lapack_targets("trsm"), _triangular_solve),
     "ApproxTopK": _approximate_top_k,
     "stablehlo.dynamic_approx_top_k": _approximate_top_k,
     "stablehlo.dynamic_reduce_window": _reduce_window,

@@ -8,9 +8,9 @@ import numpy as np
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, Operation
 
-from ..dialects.call_targets import lapack_targets
 from ..dialects.elements import Array
 from ..dialects.errors import Error
+from ..dialects.mhlo import lapack_targets
 from . import checks, lapack
 
 Options: TypeAlias = Mapping[str, Attribute]
@@ -26,10 +26,8 @@ def _number(options: Options, key: str, default: float) -> float:
 def _check(compare: Callable[..., None], **defaults: float) -> Target:
     """If the call has a result, it is the verdict, which can only be true."""
 
-    def run(op: Operation, options: Options, *inputs: Array) -> list[Array]:
-        if len(inputs) != 2:
-            raise ValueError(f"a check compares 2 operands, not {len(inputs)}")
-        compare(op, *inputs, *map(partial(_number, options), defaults, defaults.values()))
+    def run(op: Operation, options: Options, actual: Array, expected: Array) -> list[Array]:
+        compare(op, actual, expected, *map(partial(_number, options), defaults, defaults.values()))
         return [np.array(True) for _ in getattr(op, "outputs", ())]
 
     return run

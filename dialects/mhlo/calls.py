@@ -1,9 +1,10 @@
 """Ops that name what they compute: a function of the module, or something outside it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
-from xdsl.dialects.builtin import DictionaryAttr, SymbolRefAttr
+from xdsl.dialects.builtin import DictionaryAttr, SymbolRefAttr, i1, i32
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 from xdsl.irdl import var_operand_def, var_result_def
@@ -11,8 +12,20 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from ..base import TensorOp, Types, define
+from ..elements import Kind
 from ..properties import ANY, BOOL, INT32, STRING, SYMBOL, attribute, list_of, optional, prop
-from ..tensors import NotKnown, require, require_compatible, with_dims
+from ..tensors import (
+    NotKnown,
+    common_dims,
+    common_element,
+    dims_agree,
+    dims_of,
+    rank_of,
+    require,
+    require_compatible,
+    tensor_type,
+    with_dims,
+)
 from ..verify import callee_named
 from .attributes import enum, struct
 from .base import MhloOp
@@ -39,6 +52,43 @@ PLACEMENT_TARGETS = (
     "xla.sdy.FuncResultSharding",
 )
 """The custom calls that say where a value lives, and leave it as it is."""
+
+
+def lapack_targets(routine: str) -> list[str]:
+    """The names under which JAX calls a routine, one for each element type."""
+    return [f"lapack_{letter}{routine}_ffi" for letter in "sdcz"]
+
+
+def _factor_types(op: "CustomCallOp", *, pivots: bool) -> Types:
+    require(op.data_count == 1, "expects one matrix, but has {} operands", op.data_count)
+    a = op.operands[0]
+    common_element(a, accepts=Kind.INEXACT)
+    require(rank_of(a) >= 2, "expects a matrix, but got {}", a)
+    *batch, rows, columns = dims_of(a)
+    require(pivots or dims_agree([rows], [columns]), "expects a square matrix, but got {}", a)
+    steps = None if rows is None or columns is None else min(rows, columns)
+    return [a.type, *[tensor_type([*batch, steps], i32)] * pivots, tensor_type(batch, i32)]
+
+
+def _check_types(op: "CustomCallOp") -> Types:
+    require(len(op.operands) == 2, "expects 2 operands to compare, but has {}", len(op.operands))
+    common_element(*op.operands)
+    common_dims(*op.operands)
+    return [tensor_type((), i1)] if op.results else []
+
+
+def _assertion_types(op: "CustomCallOp") -> Types:
+    require_compatible([tensor_type((), i1)], op.operands[:1], "to start with")
+    return []
+
+
+_RESULT_TYPES: dict[str, Callable[["CustomCallOp"], Types]] = {
+    **dict.fromkeys(PLACEMENT_TARGETS, lambda op: op.operand_types[: op.data_count]),
+    **dict.fromkeys(lapack_targets("getrf"), partial(_factor_types, pivots=True)),
+    **dict.fromkeys(lapack_targets("potrf"), partial(_factor_types, pivots=False)),
+    **{f"check.{x}": _check_types for x in ("eq", "expect_eq", "expect_almost_eq", "expect_close")},
+    "shape_assertion": _assertion_types,
+}
 
 
 class _CustomCallSyntax:
@@ -101,10 +151,10 @@ class CustomCallOp(MhloOp):
         for alias in self.output_operand_aliases or ():
             index, count = alias.operand_index, len(self.operands)
             require(0 <= index < count, "aliases operand {}, but has {} operands", index, count)
+        if result_types := _RESULT_TYPES.get(self.call_target_name):
+            return result_types(self)
         if shapes := self.operands[self.data_count :]:
             return list(map(with_dims, self.results, map(dims_given_by, shapes)))
-        if self.call_target_name in PLACEMENT_TARGETS:
-            return self.operand_types
         raise NotKnown("only @{} knows the types of its results", self.call_target_name)
 
     def verify_callees(self, functions: dict[str, FuncOp]) -> None:

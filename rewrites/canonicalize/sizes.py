@@ -99,7 +99,7 @@ def settle_shape_assertion(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
 
     One that is sure to fail is reported now, before the ops after it trip over their sizes.
     """
-    if op.call_target_name != "shape_assertion" or op.results or not op.operands:
+    if op.call_target_name != "shape_assertion":
         return Declined("it is not a shape assertion")
     if constant_of(op.operands[0]).all():
         return []

@@ -34,7 +34,9 @@ def check_function(function, arguments, engines, tolerance=1e-4):
     """Gives the module that was run, and JAX's results."""
     lowered = jax.jit(function, keep_unused=True).lower(*arguments)
     module, expected = xhlo.parse(lowered.as_text()), flat(lowered.compile()(*arguments))
+    loops = xhlo.apply(module, "xhlo-to-loops")
     for engine in engines:
-        actual = xhlo.compile(module, engine=engine).run(*flat(arguments))
+        program = xhlo.compile(module if engine == "tensor" else loops, engine=engine)
+        actual = program.run(*flat(arguments))
         assert_all_same(actual, expected, tolerance, f"on the {engine} engine")
     return module, expected

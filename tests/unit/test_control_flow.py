@@ -190,3 +190,15 @@ def test_cholesky_names_the_first_bad_minor():
     factor, info = lapack.potrf(a, lower=False)
     np.testing.assert_array_equal(factor[0], [[2, 1, 0], [7, 3, 0], [7, 7, 1]])
     assert info.tolist() == [0, 2]
+
+
+def test_tuples_in_the_entry_are_passed_member_by_member():
+    pair = f"tuple<{V}, tuple<{V}>>"
+    text = f"""func.func @main(%t: {pair}) -> tuple<{V}, {V}> {{
+      %a = mhlo.get_tuple_element %t[0] : ({pair}) -> {V}
+      %rest = mhlo.get_tuple_element %t[1] : ({pair}) -> tuple<{V}>
+      %b = mhlo.get_tuple_element %rest[0] : (tuple<{V}>) -> {V}
+      %r = mhlo.tuple %b, %a : tuple<{V}, {V}>
+      return %r : tuple<{V}, {V}>
+    }}"""
+    check(text, [A, B], [B, A])

@@ -105,3 +105,27 @@ func.func @f(%x: tensor<2xi32>) {
   check.expect_close %x, %x, max_ulp_difference = 1 : tensor<2xi32>, tensor<2xi32>
   return
 }
+
+// -----
+
+func.func @f(%x: tensor<2x3xf32>) {
+  // expected-error @+1 {{expects a square matrix, but got tensor<2x3xf32>}}
+  %0:2 = stablehlo.custom_call @lapack_spotrf_ffi(%x) : (tensor<2x3xf32>) -> (tensor<2x3xf32>, tensor<i32>)
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<2x3xf32>) {
+  // expected-error @+1 {{expects 3 results, but has 1}}
+  %0 = stablehlo.custom_call @lapack_sgetrf_ffi(%x) : (tensor<2x3xf32>) -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<2xf32>) {
+  // expected-error @+1 {{expects 2 operands to compare, but has 1}}
+  stablehlo.custom_call @check.expect_eq(%x) : (tensor<2xf32>) -> ()
+  return
+}
