@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
-import ml_dtypes
 import numpy as np
 from xdsl.ir import Operation
 
-from ..dialects.elements import Array, Kind, element_for, kind_of
+from ..dialects.elements import Array, Kind, element_for, finfo, kind_of
 from ..dialects.errors import Error
 
 _FAR = np.iinfo(np.uint64).max
@@ -44,7 +43,7 @@ def expect_close(op: Operation, actual: Array, expected: Array, most: int, least
 
 def _ulps_between(x: Array, y: Array) -> Array:
     """How many floats lie from one to the other. An infinity or NaN is near only to itself."""
-    info = ml_dtypes.finfo(x.dtype)
+    info = finfo(x.dtype)
     sign = np.uint64(1 << (info.nexp + info.nmant))
     a, b = (v.view(f"u{v.itemsize}").astype(np.uint64) for v in (x, y))
     m, n = a % sign, b % sign
