@@ -3,14 +3,13 @@
 from functools import reduce
 from typing import ClassVar
 
-from ml_dtypes import finfo
 from xdsl.dialects.builtin import ComplexType, f32, f64, i1
 from xdsl.ir import Attribute
 from xdsl.irdl import operand_def, var_operand_def
 from xdsl.utils.exceptions import VerifyException
 
 from ..base import Elementwise, define, member
-from ..elements import Kind, dtype_of, kind_of, real_type
+from ..elements import Kind, dtype_of, finfo, kind_of, real_type
 from ..properties import BOOL, FLOAT, prop
 from ..tensors import (
     Dims,
@@ -60,6 +59,7 @@ DigammaOp = member(UnaryOp, "tf.Digamma", accepts=Kind.FLOAT)
 EluOp = member(UnaryOp, "tf.Elu", accepts=Kind.FLOAT)
 ErfOp = member(UnaryOp, "tf.Erf", accepts=Kind.FLOAT)
 ErfcOp = member(UnaryOp, "tf.Erfc", accepts=Kind.FLOAT)
+ErfinvOp = member(UnaryOp, "tf.Erfinv", accepts=Kind.FLOAT)
 ExpOp = member(UnaryOp, "tf.Exp", accepts=Kind.INEXACT)
 Expm1Op = member(UnaryOp, "tf.Expm1", accepts=Kind.INEXACT)
 FloorOp = member(UnaryOp, "tf.Floor", accepts=Kind.FLOAT)

@@ -3,18 +3,19 @@
 from typing import ClassVar
 
 import numpy as np
-from ml_dtypes import finfo, iinfo
 from xdsl.dialects.builtin import i64
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import operand_def
+from xdsl.irdl import SameVariadicOperandSize, operand_def, var_operand_def
 
 from ..base import define, member
-from ..elements import Kind, dtype_of
+from ..elements import Kind, dtype_of, finfo, iinfo
 from ..permutation import Permutation
 from ..properties import BOOL, INT, one_of, prop
 from ..tensors import (
     Dims,
     NotKnown,
+    common_dims,
+    common_element,
     dims_agree,
     dims_if_ranked,
     dims_of,
@@ -25,8 +26,9 @@ from ..tensors import (
     require,
     require_axes,
     size_of,
+    with_dims,
 )
-from ..values import constant_of, is_constant, splat_of
+from ..values import constant_of, ints_of, is_constant, splat_of
 from .base import (
     ANY_RANK,
     SCALAR,
@@ -159,6 +161,14 @@ TensorScatterSubOp = member(TensorScatterOp, "tf.TensorScatterSub", accepts=Kind
 TensorScatterUpdateOp = member(TensorScatterOp, "tf.TensorScatterUpdate")
 
 
+def _row_dims(indices: SSAValue, data: SSAValue) -> Dims:
+    """The shape of the data that goes with each index."""
+    grid, dims = dims_of(indices), dims_of(data)
+    fits = dims_agree(grid, dims[: len(grid)])
+    require(fits, "the shape of {} must begin that of {}", indices, data)
+    return dims[len(grid) :]
+
+
 class UnsortedSegmentOp(ArrayOp):
     ACCEPTS: ClassVar = Kind.NUMBER
     INTEGERS: ClassVar = {"segment_ids": ANY_RANK, "num_segments": SCALAR_OR_VECTOR}
@@ -179,16 +189,36 @@ class UnsortedSegmentOp(ArrayOp):
     def result_dims(self) -> Dims:
         count = int_of(self.num_segments) if is_constant(self.num_segments) else None
         require_sizes([count], "num_segments")
-        dims, ids = dims_of(self.data), dims_of(self.segment_ids)
-        fits = dims_agree(ids, dims[: len(ids)])
-        require(fits, "the shape of {} must begin that of {}", self.segment_ids, self.data)
-        return (count, *dims[len(ids) :])
+        return (count, *_row_dims(self.segment_ids, self.data))
 
 
 UnsortedSegmentMaxOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentMax", accepts=Kind.REAL)
 UnsortedSegmentMinOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentMin", accepts=Kind.REAL)
 UnsortedSegmentProdOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentProd")
 UnsortedSegmentSumOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentSum")
+
+
+@define("tf.DynamicStitch")
+class DynamicStitchOp(ArrayOp):
+    """`result[indices[n]] = data[n]`, for each n in turn."""
+
+    indices = var_operand_def()
+    data = var_operand_def()
+    irdl_options = (SameVariadicOperandSize(),)
+
+    def data_element(self) -> Attribute:
+        require(self.data, "expects at least one operand")
+        common_element(*self.indices, accepts=Kind.INTEGER)
+        return common_element(*self.data)
+
+    def result_dims(self) -> Dims:
+        pairs = zip(self.indices, self.data, strict=True)
+        row = common_dims(*(with_dims(data, _row_dims(at, data)) for at, data in pairs)) or ()
+        if not all(map(is_constant, self.indices)):
+            return (None, *row)
+        rows = [n for at in self.indices for n in ints_of(at)]
+        require(min(rows, default=0) >= 0, "index {} is negative", min(rows, default=0))
+        return (max(rows, default=-1) + 1, *row)
 
 
 @define("tf.OneHot", integers={"indices": ANY_RANK, "depth": SCALAR})

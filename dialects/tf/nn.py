@@ -7,7 +7,7 @@ from xdsl.irdl import operand_def, result_def, var_result_def
 
 from ..base import Types, define, member
 from ..elements import Kind
-from ..properties import BOOL, FLOAT, one_of, prop
+from ..properties import BOOL, FLOAT, INT, one_of, prop
 from ..tensors import (
     Dim,
     Dims,
@@ -114,6 +114,29 @@ class SparseSoftmaxCrossEntropyWithLogitsOp(_CrossEntropy):
         dims, labels = dims_of(self.features, 2), dims_of(self.labels, 1)
         require(dims_agree(dims[:1], labels), "expects {} labels, not {}", dims[0], self.labels)
         return merge_dims(dims[:1], labels) + dims[1:]
+
+
+@define("tf.L2Loss", accepts=Kind.FLOAT)
+class L2LossOp(ArrayOp):
+    t = operand_def()
+
+    def result_dims(self) -> Dims:
+        return ()
+
+
+@define("tf.LRN", accepts=Kind.FLOAT)
+class LRNOp(ArrayOp):
+    """Local response normalization, across neighbouring channels."""
+
+    input = operand_def()
+    depth_radius = prop(INT, 5)
+    bias = prop(FLOAT, 1.0)
+    alpha = prop(FLOAT, 1.0)
+    beta = prop(FLOAT, 0.5)
+
+    def result_dims(self) -> Dims:
+        require(self.depth_radius >= 0, "depth_radius {} is negative", self.depth_radius)
+        return dims_of(self.input, 4)
 
 
 class _BatchNorm(DataOp):

@@ -16,6 +16,7 @@ from ..tensors import (
     Dims,
     Shape,
     broadcast_dims,
+    common_dims,
     common_element,
     dims_if_ranked,
     dims_of,
@@ -25,7 +26,7 @@ from ..tensors import (
     tensor_type,
 )
 from ..values import constant_of, defined_by, ints_of, is_constant
-from .base import SCALAR_OR_VECTOR, VECTOR, ArrayOp, DataOp, require_sizes
+from .base import SCALAR, SCALAR_OR_VECTOR, VECTOR, ArrayOp, DataOp, require_sizes
 from .joins import ConcatV2Op, PackOp
 
 
@@ -169,3 +170,17 @@ class BroadcastGradientArgsOp(DataOp):
         if is_constant(self.s0) and is_constant(self.s1):
             counts = map(len, broadcast_axes(ints_of(self.s0), ints_of(self.s1)))
         return [tensor_type([count], common_element(self.s0, self.s1)) for count in counts]
+
+
+@define("tf.ConcatOffset", accepts=Kind.INTEGER, integers={"concat_dim": SCALAR})
+class ConcatOffsetOp(DataOp):
+    """Where each of several shapes begins, once they are joined."""
+
+    concat_dim = operand_def()
+    shape = var_operand_def()
+    offset = var_result_def()
+
+    def infer(self) -> Types:
+        require(self.shape, "expects at least one shape")
+        common_dims(*self.shape)
+        return [tensor_type(dims_of(x, 1), self.data_element()) for x in self.shape]

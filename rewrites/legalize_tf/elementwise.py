@@ -37,6 +37,7 @@ _COUNTERPARTS: dict[type[tf.TfOp], type[TensorOp]] = {
     tf.DivOp: mhlo.DivOp,
     tf.ErfOp: mhlo.ErfOp,
     tf.ErfcOp: chlo.ErfcOp,
+    tf.ErfinvOp: chlo.ErfInvOp,
     tf.ExpOp: mhlo.ExpOp,
     tf.Expm1Op: mhlo.Expm1Op,
     tf.FloorOp: mhlo.FloorOp,

@@ -110,6 +110,15 @@ def legalize_unsorted_segments(op: tf.UnsortedSegmentOp, b: Builder) -> Outcome:
     return _scatter(b, _COMBINERS[type(op)], empty, ids, op.data, rank_of(ids))
 
 
+@legalization(tf.DynamicStitchOp)
+def legalize_dynamic_stitch(op: tf.DynamicStitchOp, b: Builder) -> Outcome:
+    """DynamicStitch(indices, data) = zeros, with each of the data scattered into it in turn"""
+    result = zero_result(op, b)
+    for indices, data in zip(op.indices, op.data, strict=True):
+        result = _scatter(b, overwrite, result, indices, data, rank_of(indices))
+    return result
+
+
 @legalization(tf.InvertPermutationOp)
 def legalize_invert_permutation(op: tf.InvertPermutationOp, b: Builder) -> Outcome:
     """InvertPermutation(p) = scatter(iota, at p)"""

@@ -9,6 +9,7 @@ from ...dialects import mhlo, tf
 from ...dialects.base import TensorOp
 from ...dialects.tensors import dims_of, element_of, other_axes, rank_of, shape_of
 from ...dialects.values import ints_of
+from .. import structured_ops
 from ..builder import Builder
 from ..rules import Outcome
 from .indexing import one_hot_mask
@@ -91,6 +92,25 @@ def legalize_sparse_cross_entropy(
     loss = b.add(_row_sums(b, b.select(hot, b.negate(logs), 0)), poison)
     backprop = _by_row(b, mhlo.AddOp, b.subtract(b.exp(logs), narrowed(b, hot, logs)), poison)
     return [narrowed(b, x, op.loss) for x in (loss, backprop)]
+
+
+@legalization(tf.L2LossOp)
+def legalize_l2_loss(op: tf.L2LossOp, b: Builder) -> Outcome:
+    """L2Loss(x) = sum(x²) / 2"""
+    x = widened(b, op.t)
+    total = b.reduce(mhlo.AddOp, b.multiply(x, x), 0, range(rank_of(x)))
+    return narrowed(b, b.multiply(total, 0.5), op.result)
+
+
+@legalization(tf.LRNOp)
+def legalize_lrn(op: tf.LRNOp, b: Builder) -> Outcome:
+    """LRN(x) = x / (bias + alpha * the sum of x² over nearby channels) ** beta"""
+    x = widened(b, op.input)
+    radius = min(op.depth_radius, *tf.all_known(dims_of(x)[3:]))
+    window, padding = [1, 1, 1, 2 * radius + 1], [(0, 0)] * 3 + [(radius, radius)]
+    sums = structured_ops.reduce_window(b, mhlo.AddOp, b.multiply(x, x), 0, window, padding=padding)
+    scale = b.power(b.add(b.multiply(sums, op.alpha), op.bias), op.beta)
+    return narrowed(b, b.divide(x, scale), op.result)
 
 
 def _batch_count(b: Builder, x: SSAValue, axis: int) -> SSAValue:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import reduce
+from itertools import accumulate
 
 from xdsl.ir import Attribute, SSAValue
 
@@ -11,7 +12,7 @@ from ...dialects.tensors import element_of, size_of
 from ..builder import Builder, Size
 from ..canonicalize import tf_sizes
 from ..rules import Outcome
-from .shared import legalization, narrowed, result_shape, widened
+from .shared import legalization, narrowed, result_shape, widened, zero_result
 
 # Rules run in order of definition, so what the types tell is folded first.
 FOLDS = [tf_sizes.fold_known_shape, tf_sizes.split_shape_n]
@@ -55,3 +56,13 @@ def legalize_broadcast_args(op: tf.BroadcastArgsOp, b: Builder) -> Outcome:
     (rank,) = result_shape(op)
     s, t = (b.pad(x, 1, [rank - size_of(x)], [0]) for x in op.operands)
     return b.select(b.compare("EQ", s, 1), t, s)
+
+
+@legalization(tf.ConcatOffsetOp)
+def legalize_concat_offset(op: tf.ConcatOffsetOp, b: Builder) -> Outcome:
+    """ConcatOffset(axis, shapes) = the sum of the shapes before each, kept on that axis alone"""
+    (rank,) = result_shape(op)
+    axis = tf.wrap_axis(tf.int_of(op.concat_dim), rank)
+    mask = b.constant([i == axis for i in range(rank)], element_of(op.shape[0]))
+    steps = (b.multiply(sizes, mask) for sizes in op.shape[:-1])
+    return list(accumulate(steps, b.add, initial=zero_result(op, b)))

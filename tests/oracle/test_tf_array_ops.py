@@ -18,6 +18,7 @@ def test_sizes():
         agree("Rank", normal(*shape))
         agree("Fill", list(shape), normal())
     agree("ShapeN", (normal(2, 3), normal()), out_type=tf.int64)
+    agree("ConcatOffset", -2, (i32([2, 3, 4]), i32([2, 1, 4]), i32([2, 5, 4])))
     agree("Fill", i64([2, 3]), np.True_)
     for a, b in ([2, 1, 3], [4, 1]), ([], [1, 2]), ([1, 3], [1, 3]), ([1, 1, 0], [1, 1]), ([1], []):
         agree("BroadcastArgs", i32(a), i32(b))
@@ -175,6 +176,7 @@ def test_tensor_scatters(combiner):
 def test_scatter_nd():
     for dtype in f32, np.float16, c64, bool:
         agree("ScatterNd", indices(3, 2, 4, 1), normal(2, 4, 5, dtype=dtype), [3, 5])
+    agree("DynamicStitch", ([[0, 3], [1, 2]], 1, []), (normal(2, 2, 3), normal(3), normal(0, 3)))
     agree("ScatterNd", indices(3, 0, 2), normal(0), [3, 5])
 
 

@@ -24,7 +24,7 @@ UNARY = {
     "Rsqrt Sigmoid Sin Sinh Sqrt Tan Tanh Inv Reciprocal": [f32, c128],
     "Ceil Floor Elu Selu Softplus Softsign Erf Erfc LeakyRelu": [f32, f64, f16],
     "IsFinite IsInf IsNan": [f32, bfloat16],
-    "Rint": [f32, f64],
+    "Rint Erfinv": [f32, f64],
     "Abs Relu Relu6 Round": [f32, bfloat16, i32],
     "Neg Sign Square OnesLike ZerosLike StopGradient": [f32, i64, c64],
     "Angle ComplexAbs Conj Imag Real": [c64],

@@ -131,6 +131,9 @@ def test_biases_and_softmaxes():
     for layout, dtype in ("NHWC", np.int32), ("NCHW", np.float32):
         agree("BiasAdd", normal(3, 3, 3, dtype=dtype), normal(3, dtype=dtype), data_format=layout)
         agree("BiasAddGrad", normal(3, 3, 3, dtype=dtype), data_format=layout)
+    agree("L2Loss", normal(2, 3))
+    agree("LRN", normal(1, 2, 3, 4))
+    agree("LRN", normal(2, 1, 2, 7), depth_radius=2, bias=2.0, alpha=0.25, beta=0.75)
     agree("BiasAddV1", normal(2, 3), normal(3))
     agree("BiasAddGrad", normal(0, 3))
     for dtype in np.float32, np.float16:

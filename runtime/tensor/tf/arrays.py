@@ -38,6 +38,7 @@ def broadcast_to(op: tf.BroadcastToOp, x: Array, shape: Array) -> Array:
 def tile(op: tf.TileOp, x: Array, multiples: Array) -> Array:
     times = multiples.tolist()
     require(len(times) == x.ndim, "cannot tile shape {} by {}", x.shape, times)
+    tf.require_sizes(times, "multiples")
     return np.tile(x, times)
 
 

@@ -82,6 +82,7 @@ FUNCTIONS = ufuncs(
         tf.EluGradOp: lambda g, y: np.where(y < 0, (y + 1) * g, g),
         tf.ErfOp: special.erf,
         tf.ErfcOp: special.erfc,
+        tf.ErfinvOp: special.erf_inv,
         tf.ExpOp: np.exp,
         tf.Expm1Op: np.expm1,
         tf.FloorOp: np.floor,

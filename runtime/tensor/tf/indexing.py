@@ -109,6 +109,16 @@ def unsorted_segments(op: tf.UnsortedSegmentOp, data: Array, ids: Array, count: 
     return _scatter(_UPDATES[type(op)], empty, ids[..., None], data)
 
 
+@meaning(tf.DynamicStitchOp)
+def dynamic_stitch(op: tf.DynamicStitchOp, *operands: Array) -> Array:
+    indices, data = operands[: len(op.data)], operands[len(op.data) :]
+    count = max(int(at.max(initial=-1)) for at in indices) + 1
+    result = np.zeros((count, *data[0].shape[indices[0].ndim :]), data[0].dtype)
+    for at, rows in zip(indices, data, strict=True):
+        result[at[at >= 0]] = rows[at >= 0]
+    return result
+
+
 @meaning(tf.OneHotOp)
 def one_hot(op: tf.OneHotOp, indices: Array, depth: Array, on: Array, off: Array) -> Array:
     tf.require_sizes([depth.item()], "depth")

@@ -63,6 +63,19 @@ def sparse_cross_entropy(op: tf.TfOp, logits: Array, labels: Array) -> list[Arra
     return [loss[:, 0], np.where(valid, np.exp(logs) - hot, np.nan)]
 
 
+@arithmetic(tf.L2LossOp)
+def l2_loss(op: tf.L2LossOp, x: Array) -> Array:
+    return np.square(x).sum(dtype=np.float64) / 2
+
+
+@arithmetic(tf.LRNOp)
+def local_response_norm(op: tf.LRNOp, x: Array) -> Array:
+    squares, energy, radius = np.square(x), np.empty_like(x), op.depth_radius
+    for channel in range(x.shape[3]):
+        energy[..., channel] = squares[..., max(channel - radius, 0) : channel + radius + 1].sum(3)
+    return x / (op.bias + op.alpha * energy) ** op.beta
+
+
 def _channel_means(x: Array, axis: int) -> Array:
     axes = other_axes(x.ndim, [axis])
     return (x.sum(axes, np.float64) / np.prod([x.shape[i] for i in axes])).astype(x.dtype)

@@ -48,3 +48,11 @@ def broadcast_args(op: tf.TfOp, a: Array, b: Array) -> Array:
 @meaning(tf.BroadcastGradientArgsOp)
 def broadcast_gradient_args(op: tf.TfOp, a: Array, b: Array) -> Sequence[Array]:
     return [_integers(op, axes) for axes in tf.broadcast_axes(a.tolist(), b.tolist())]
+
+
+@meaning(tf.ConcatOffsetOp)
+def concat_offset(op: tf.TfOp, along: Array, *shapes: Array) -> Sequence[Array]:
+    sizes = np.stack(shapes)
+    offsets, axis = np.zeros_like(sizes), tf.wrap_axis(along.item(), sizes.shape[1])
+    offsets[1:, axis] = sizes[:-1, axis].cumsum()
+    return list(offsets)

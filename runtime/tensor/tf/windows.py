@@ -109,6 +109,12 @@ def backprop_input(op: tf.ConvBackpropInputOp, sizes: Array, filter: Array, dy: 
     dy = np.ascontiguousarray(conv.grouped(dy))
     for tap, pixels in _taps(result, conv.windows):
         pixels += _mixed(dy, matrices[tap].swapaxes(1, 2))
+    if not np.isfinite(filter).all():  # As in the legalization, a tap meets 0 where it misses dy.
+        missed = np.ones(result.shape[:-2], bool)
+        for tap, met in _taps(missed, conv.windows):
+            met[...] = False
+            result[missed] += (0 * matrices[tap]).sum(-1)
+            met[...] = True
     return conv.ungrouped(_cropped(result, conv.windows))
 
 

@@ -1,0 +1,110 @@
+"""Where TensorFlow raises or is erratic, a tf op means its legalization, on every engine."""
+
+import numpy as np
+import pytest
+from programs import check_op, one_op
+
+import xhlo
+
+f32, i32 = np.float32, np.int32
+NAN, INF = np.nan, np.inf
+ROWS = f32([[1, 2], [3, 4], [5, 6]])
+PAIRS = 'ksize = [1, 1, 2, 1], strides = [1, 1, 2, 1], padding = "VALID"'
+
+
+def image(*values):
+    return f32(values).reshape(1, 1, -1, 1)
+
+
+def test_reads_out_of_range_are_clamped():
+    check_op("tf.GatherV2", [ROWS, i32([-1, 7]), i32(0)], ROWS[[0, 2]], constants=[2])
+    check_op("tf.GatherV2", [ROWS, i32([-1, 7]), i32(0)], ROWS[[0, 2]], constants=[1, 2])
+    check_op("tf.GatherNd", [ROWS, i32([[3, -1], [1, 2]])], f32([5, 4]))
+    check_op("tf.Slice", [ROWS, i32([2, -1]), i32([2, 1])], f32([[3], [5]]), constants=[2])
+    for index, row in (-1, 2), (3, 2), (-4, 0):
+        operands = [ROWS, i32([index]), i32([index + 1]), i32([1])]
+        check_op("tf.StridedSlice", operands, ROWS[row], "shrink_axis_mask = 1", constants=[3])
+    check_op(
+        "tf.ReverseSequence", [ROWS, i32([9, -1, 2])], f32([[2, 1], [3, 4], [6, 5]]), "seq_dim = 1"
+    )
+
+
+def test_writes_out_of_range_are_dropped():
+    operands = [f32([1, 2, 3]), i32([[-1], [1], [3], [1]]), f32([10, 20, 30, 40])]
+    check_op("tf.TensorScatterAdd", operands, f32([1, 62, 3]))
+    check_op("tf.TensorScatterUpdate", operands, f32([1, 40, 3]))
+    check_op(
+        "tf.UnsortedSegmentSum",
+        [ROWS, i32([2, 1, -1]), i32(2)],
+        f32([[0, 0], [3, 4]]),
+        constants=[2],
+    )
+    check_op("tf.InvertPermutation", [i32([1, 0, 5])], i32([1, 0, 2]))
+
+
+def test_a_label_out_of_range_gives_nan():
+    expected = [f32([np.log(2), NAN]), f32([[0.5, -0.5], [NAN, NAN]])]
+    operands = [np.zeros((2, 2), f32), i32([1, 2])]
+    check_op("tf.SparseSoftmaxCrossEntropyWithLogits", operands, expected, tolerance=1e-6)
+
+
+def test_integer_arithmetic_that_tensorflow_refuses():
+    operands = [i32([7, -7, 0, -(2**31)]), i32([0, 0, 0, -1])]
+    check_op("tf.TruncateDiv", operands, i32([-1, -1, -1, -(2**31)]))
+    check_op("tf.FloorDiv", operands, i32([-1, -2, -1, -(2**31)]))
+    check_op("tf.FloorMod", operands, i32([7, -7, 0, 0]))
+    check_op("tf.Pow", [i32([2, 1, -1]), i32(-3)], i32([0, 1, -1]))
+
+
+def test_special_values():
+    check_op("tf.Relu", [f32([-0.0, NAN])], f32([0, NAN]))
+    check_op("tf.Relu6", [f32([-0.0, NAN, INF])], f32([0, NAN, 6]))
+    check_op("tf.Sign", [f32([-0.0, NAN])], f32([-0.0, NAN]))
+    check_op("tf.Minimum", [f32([0, -0.0]), f32([-0.0, 0])], f32([-0.0, -0.0]))
+    check_op("tf.ClipByValue", [f32([1]), f32(NAN), f32(2)], f32([NAN]))
+    check_op("tf.Cast", [f32([NAN, 3e9, -3e9])], i32([0, 2**31 - 1, -(2**31)]))
+    check_op("tf.Mul", [f32([1e-40]), f32(1)], f32([1e-40]))
+    check_op("tf.MaxPool", [image(NAN, 1, 1, NAN, -INF, -INF)], image(NAN, NAN, -INF), PAIRS)
+    check_op("tf.TensorScatterMax", [f32([1, -0.0]), i32([[0], [1]]), f32([NAN, 0])], f32([NAN, 0]))
+    check_op("tf.Sum", [f32([-0.0]), i32(0)], f32(0), constants=[1])
+    for name in "tf.ArgMax", "tf.ArgMin":
+        check_op(name, [f32([1, NAN, 2, NAN]), i32(0)], np.int64(1), constants=[1])
+    expected = [f32([NAN, 0, -0.0]), i32([2, 1, 0])]
+    check_op("tf.TopKV2", [f32([-0.0, 0, NAN]), i32(3)], expected, constants=[1])
+
+
+def test_an_axis_may_be_reduced_twice():
+    check_op("tf.Sum", [ROWS, i32([0, -2])], f32([9, 12]), constants=[1])
+
+
+def test_a_short_signal_is_padded():
+    expected = np.complex64([3, 1 - 2j, -1])
+    check_op("tf.RFFT", [f32([1, 2]), i32([4])], expected, constants=[1], tolerance=1e-6)
+
+
+def test_a_long_scan_is_small_and_accurate():
+    x = np.full(100_000, 0.1, f32)
+    expected = np.cumsum(x, dtype=np.float64).astype(f32)
+    module = xhlo.parse(one_op("tf.Cumsum", [x, i32(0)], [expected], constants=[1]))
+    assert len(list(xhlo.apply(module, "xla-legalize-tf").walk())) < 60
+    for engine in "tensor", "vector":
+        np.testing.assert_allclose(xhlo.compile(module, engine=engine)(x, 0), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "operands", "result", "message"),
+    [
+        ("Pad", [f32([1, 2]), i32([[-1, 1]])], f32([0, 0]), r"paddings \[\[-1, 1\]\] must not"),
+        ("Fill", [i32([-2]), f32(1)], f32([0, 0]), r"sizes \[-2\] must not be negative"),
+        ("Range", [i32(0), i32(2), i32(0)], i32([0, 0]), "from 0 to 2 in steps of 0"),
+        ("Cumsum", [f32([1, 2]), i32(1)], f32([0, 0]), r"axis 1 must be in the range \[-1, 1\)"),
+        ("Slice", [f32([1]), i32([0]), i32([2])], f32([0, 0]), r"cannot take sizes \[2\]"),
+        ("Tile", [f32([1]), i32([-2])], f32([0, 0]), r"multiples \[-2\] must not be negative"),
+    ],
+)
+def test_values_that_the_verifier_cannot_see_are_checked_as_the_op_runs(
+    name, operands, result, message
+):
+    program = xhlo.compile(xhlo.parse(one_op(f"tf.{name}", operands, [result])), engine="tensor")
+    with pytest.raises(xhlo.Error, match=message):
+        program(*operands)
