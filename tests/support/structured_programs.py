@@ -175,7 +175,7 @@ def select_and_scatter(d, b, ties=False):
     )
 
 
-def _slices(d, starts):
+def _slices(d, starts, dtypes=INDICES):
     """Dimension numbers, the operand's shape, slice sizes, and indices drawn by `starts`."""
     rank = d.int(1, 4)
     shape, roles = d.ints(rank, 1, 5), [d.pick("wwcb") for _ in range(rank)]
@@ -189,7 +189,7 @@ def _slices(d, starts):
     indices, vector = np.zeros([len(indexed), *grid], np.int64), d.int(0, len(grid))
     for component, axis in enumerate(indexed):
         indices[component] = d.rng.choice(starts(shape[axis], sizes[axis]), grid)
-    indices = np.moveaxis(indices, 0, vector).astype(d.pick(INDICES))
+    indices = np.moveaxis(indices, 0, vector).astype(d.pick(dtypes))
     if len(indexed) == 1 and vector == len(grid) and d.flag():
         indices = indices[..., 0]
     offsets = sorted(d.order(len(grid) + len(window))[: len(window)])
@@ -214,7 +214,9 @@ def scatter(d, b, straddling=False):
     def starts(extent, size):
         return range(-4, extent + 2) if straddling else [-9, *range(extent - size + 1), extent]
 
-    axes, shape, _, indices, updates = _slices(d, starts)
+    # The reference interpreter, which judges straddling, misreads a ui8 index of 255 as -1.
+    dtypes = [np.int8, np.int32, np.int64] if straddling else INDICES
+    axes, shape, _, indices, updates = _slices(d, starts, dtypes)
     numbers, dtype = mhlo.ScatterDimensions(*axes), d.pick(REALS)
     if d.int(0, 3) == 0:
         inputs, news = ([d.tensor(x, np.int32) for _ in range(2)] for x in (shape, updates))
