@@ -37,6 +37,7 @@ def _finite(x: Any, y: Any) -> tuple[Any, Any, Any]:
 
     def shrunk(part: Any) -> Any:
         far = np.where(np.abs(part) == math.inf, np.sign(part) * _HUGE, part * 0)
+        far = np.where(part == part, far, 0)
         return np.where(is_infinite, far, part)
 
     return shrunk(x), shrunk(y), np.where(is_infinite, math.inf, np.full_like(x, 1))
@@ -47,31 +48,37 @@ def _root(x: Any, y: Any) -> Parts:
     return root.real, root.imag
 
 
-def _asin(x: Any, y: Any) -> Parts:
-    x, y, factor = _finite(x, y)
+def _unless_nan(angle: Any, x: Any, y: Any) -> Any:
+    """With a NaN part, an infinite number still has a size, but it has no angle."""
+    return np.where((x == x) & (y == y), angle, math.nan)
+
+
+def _asin(*parts: Any) -> Parts:
+    x, y, factor = _finite(*parts)
     (a, b), (c, d) = _root(1 - x, -y), _root(1 + x, y)
-    return np.arctan2(x, a * c - b * d), np.arcsinh(a * d - b * c) * factor
+    return _unless_nan(np.arctan2(x, a * c - b * d), *parts), np.arcsinh(a * d - b * c) * factor
 
 
-def _acos(x: Any, y: Any) -> Parts:
-    x, y, factor = _finite(x, y)
+def _acos(*parts: Any) -> Parts:
+    x, y, factor = _finite(*parts)
     (a, b), (c, d) = _root(1 - x, -y), _root(1 + x, y)
-    return 2 * np.arctan2(a, c), np.arcsinh(b * c - a * d) * factor
+    return _unless_nan(2 * np.arctan2(a, c), *parts), np.arcsinh(b * c - a * d) * factor
 
 
-def _acosh(x: Any, y: Any) -> Parts:
-    x, y, factor = _finite(x, y)
+def _acosh(*parts: Any) -> Parts:
+    x, y, factor = _finite(*parts)
     (a, b), (c, d) = _root(x - 1, y), _root(x + 1, y)
-    return np.arcsinh(a * c + b * d) * factor, 2 * np.arctan2(b, c)
+    return np.arcsinh(a * c + b * d) * factor, _unless_nan(2 * np.arctan2(b, c), *parts)
 
 
-def _atanh(x: Any, y: Any) -> Parts:
-    x, y, _ = _finite(x, y)
+def _atanh(*parts: Any) -> Parts:
+    x, y, _ = _finite(*parts)
     size = np.abs(x)
     distance = np.abs(make_complex(1 - size, y))
     real = np.sign(x) * np.log1p(size / distance * 4 / distance) / 4
     scale = np.maximum(distance, 1)  # So that no square overflows.
-    return real, np.arctan2(y / scale * 2, (1 - size) / scale * (1 + size) - y / scale * y) / 2
+    angle = np.arctan2(y / scale * 2, (1 - size) / scale * (1 + size) - y / scale * y)
+    return real, np.where(parts[1] == parts[1], angle / 2, math.nan)
 
 
 def _sin(x: Any, y: Any) -> Parts:

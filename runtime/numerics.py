@@ -75,7 +75,11 @@ def remainder(a: Array, b: Array) -> Array:
 
 def power(a: Array, b: Array) -> Array:
     """An integer to a negative power rounds toward zero, so only 1 and -1 give anything else."""
-    if kind_for(a.dtype) is not Kind.SIGNED:
+    kind = kind_for(a.dtype)
+    if kind is Kind.FLOAT and (b.size == 1 or 0 in b.strides) and (is_root := b == 0.5).any():
+        # NumPy takes a square root for such an exponent, which differs at -0.0 and -inf.
+        a = np.where(is_root & ((a == 0) | (a == -np.inf)), np.abs(a), a)
+    if kind is not Kind.SIGNED:
         return np.power(a, b)
     raised = np.power(a, np.where(b < 0, b & 1, b))
     return np.where((b < 0) & (np.abs(a) != 1), 0, raised)

@@ -56,7 +56,9 @@ _FUNCTIONS = {
     **_table("arith", shrui=_on_unsigned(operator.rshift)),
     **_table("math", absf=np.abs, absi=np.abs, copysign=np.copysign, ceil=np.ceil, floor=np.floor),
     **_table("math", round=numerics.round_half_away, roundeven=np.rint, trunc=np.trunc),
-    **_table("math", exp=np.exp, exp2=np.exp2, expm1=np.expm1, powf=np.power, erf=special.erf),
+    **_table(
+        "math", exp=np.exp, exp2=np.exp2, expm1=np.expm1, powf=numerics.power, erf=special.erf
+    ),
     **_table("math", log=np.log, log1p=np.log1p, log2=np.log2, log10=np.log10),
     **_table("math", sqrt=np.sqrt, rsqrt=lambda x: 1 / np.sqrt(x), cbrt=np.cbrt),
     **_table("math", sin=np.sin, cos=np.cos, tan=np.tan, sinh=np.sinh, cosh=np.cosh, tanh=np.tanh),

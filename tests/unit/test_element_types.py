@@ -69,6 +69,12 @@ def test_large_integer_powers_wrap():
     check_op("mhlo.power", [a, b], np.uint8(wrapped).reshape(a.shape))
 
 
+def test_power_of_one_half_is_not_sqrt():
+    x = np.float32([-np.inf, -0.0, -1, 4])
+    expected = np.float32([np.inf, 0, np.nan, 2])
+    check_op("mhlo.power", [x, np.full_like(x, 0.5)], expected, constants=[1])
+
+
 def test_bitcasts_of_booleans_and_complex_numbers():
     flags, z = np.arange(16) % 3 == 0, np.array([1.5 - 2j, 1e-3 + 7j])
     packed = np.packbits(flags, bitorder="little").view("u2").reshape(())

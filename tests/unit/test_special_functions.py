@@ -70,8 +70,8 @@ def test_bessel_i1e():
 @pytest.mark.parametrize("name", ["acos", "acosh", "asin", "asinh", "atan", "atanh"])
 def test_branch_cuts(name):
     """The sign of a zero picks the side."""
-    z = np.empty((8, 8), "c16")
-    z.real, z.imag = all_pairs(np.array([-1e200, -2, -0.5, -0.0, 0.0, 1e-9, 3, np.inf]))
+    z = np.empty((9, 9), "c16")
+    z.real, z.imag = all_pairs(np.array([-1e200, -2, -0.5, -0.0, 0.0, 1e-9, 3, np.inf, np.nan]))
     z = z.reshape(-1)
     check_op(f"chlo.{name}", [z], exactly(getattr(cmath, name), z), tolerance=1e-15)
 
