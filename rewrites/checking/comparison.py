@@ -208,7 +208,7 @@ class Comparison:
         # Noise in the loop dialect is crude, so it serves only where there is no other.
         sides = [side for side in sides if not side[0].is_lowered] or sides[:1]
         if self._ordinary is not None and self._ordinary is not arrays:
-            for side, _ in sides:  # Ordinary values show which ops are sums.
+            for side, _ in sides:  # Ordinary values show which ops round.
                 self._run_noisily(side, self._ordinary, noise)
         for _ in range(_NOISY_RUNS):
             for side, exact in sides:

@@ -97,7 +97,7 @@ class Runner:
         self._module = module
         self._max_steps = MAX_STEPS + 2 * sum(1 for _ in function.walk())
         self._loops: _BudgetedLoops | None = None
-        self._sums: set[Operation] = set()
+        self._rounders: set[Operation] = set()
 
     def run(self, arrays: Sequence[Array]) -> list[Any]:
         if not self.is_lowered:
@@ -113,7 +113,7 @@ class Runner:
             results = self.run([jiggled(x, random) for x in arrays])
             return [jiggled(x, random) for x in results]
         frame = _NoisyFrame(self._module, 3 * self._max_steps)
-        frame.noise, frame.random, frame.sums = noise, random, self._sums
+        frame.noise, frame.random, frame.rounders = noise, random, self._rounders
         return self._call(frame, arrays)
 
     def _call(self, frame: Frame, arrays: Sequence[Array]) -> list[Any]:
@@ -123,12 +123,16 @@ class Runner:
 
 
 class _NoisyFrame(Frame):
-    """Each op that rounds gets slightly wrong operands, and gives slightly wrong results."""
+    """Each op that rounds gets slightly wrong operands, and gives slightly wrong results.
+
+    Where the algorithm decides, it takes any of the choices: for the sign of a zero that comes out
+    of a sum, and for what complex arithmetic or a convolution's padding makes of an infinity.
+    """
 
     noise: Noise
     random: np.random.Generator
-    sums: set[Operation]
-    """The ops that have been seen to round and are not elementwise. Their zeros have any sign."""
+    rounders: set[Operation]
+    """The ops that have been seen to round, on these inputs or on others."""
 
     def evaluate(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
         results = super().evaluate(op, operands)
@@ -136,14 +140,14 @@ class _NoisyFrame(Frame):
             return results
         with np.errstate(all="ignore"):
             if any(_was_rounded(x, operands) for x in results):
-                if not isinstance(op, Elementwise):
-                    self.sums.add(op)
+                self.rounders.add(op)
                 noisy = super().evaluate(op, [jiggled(x, self.random) for x in operands])
                 results = [jiggled(x, self.random) for x in noisy]
-            if _multiplies_padding(op) and self.random.random() < 0.5:
-                finite = [np.where(np.isfinite(x), x, np.zeros((), x.dtype)) for x in operands]
-                results = super().evaluate(op, finite)
-            if op in self.sums or _CONTRACTIONS.search(op.name):
+            rounds, is_elementwise = op in self.rounders, isinstance(op, Elementwise)
+            is_complex = any(is_inexact(x) and x.dtype.kind == "c" for x in operands)
+            if ((rounds and is_complex) or _multiplies_padding(op)) and self.random.random() < 0.5:
+                results = super().evaluate(op, list(map(_made_finite, operands)))
+            if (rounds and not is_elementwise) or _CONTRACTIONS.search(op.name):
                 results = list(map(self._with_any_zeros, results))
         return results
 
@@ -155,8 +159,11 @@ class _NoisyFrame(Frame):
         return make_complex(*parts) if x.dtype.kind == "c" else parts[0]
 
 
+def _made_finite(x: Any) -> Any:
+    return np.where(np.isfinite(x), x, np.ones((), x.dtype)) if is_inexact(x) else x
+
+
 def _multiplies_padding(op: Operation) -> bool:
-    """Libraries differ in whether the zeros that a convolution adds turn an infinity into NaN."""
     if not isinstance(op, mhlo.ConvolutionOp):
         return False
     dilations = *(op.lhs_dilation or ()), *(op.rhs_dilation or ())
