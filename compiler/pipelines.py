@@ -53,6 +53,6 @@ PIPELINES = {
     ),
     "xhlo-schedule": Pipeline(
         "Schedule the loop dialect for this machine, as the native engine does.",
-        _written("loop-optimize-contractions", "loop-vectorize"),
+        _written("loop-optimize-contractions", "loop-fuse-rows", "loop-vectorize"),
     ),
 }

@@ -1,0 +1,180 @@
+"""Specialising programs, and what xhlo says about the dumps that it cannot run."""
+
+import io
+import time
+
+import numpy as np
+import pytest
+from programs import ENGINES, LOOP_ENGINES, assert_same, check
+
+import xhlo
+from xhlo.compiler.progress import activity, showing_progress
+
+X = np.arange(6, dtype=np.float32).reshape(2, 3)
+
+ADD = """
+func.func @main(%a: tensor<*xf32>, %b: tensor<?xf32>) -> tensor<*xf32> {
+  %0 = "tf.AddV2"(%a, %b) : (tensor<*xf32>, tensor<?xf32>) -> tensor<*xf32> loc(LOCATION)
+  return %0 : tensor<*xf32>
+}
+"""
+LIBRARY = '"/env/site-packages/tensorflow/python/ops/math_ops.py":90:1'
+
+
+def add(location="unknown"):
+    return xhlo.parse(ADD.replace("LOCATION", location), "add.mlir")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_one_program_takes_many_shapes(engine):
+    program = xhlo.compile(add(), engine=engine)
+    for a, b in (X, X[0]), (X.T, X[0, :1]), (X[0, 0], X[1]):
+        assert_same(program(a, b), a + b)
+
+
+@pytest.mark.parametrize(
+    "location",
+    [
+        f'fused["AddV2:", callsite("add"("main.py":3:1) at callsite("net.py":7:1 at {LIBRARY}))]',
+        f'"jit(f)/add"(callsite({LIBRARY} at callsite("net.py":7:1 at "main.py":3:1)))',
+    ],
+)
+def test_error_names_the_innermost_line_of_the_users_python(location):
+    with pytest.raises(xhlo.Error, match=r"(?s)^add.mlir:3:8: .*traced from net.py:7$"):
+        xhlo.compile(add(location))(X, X[0, :2])
+
+
+def test_option_gives_argument_shapes():
+    refined = xhlo.apply(add(), "tf-shape-inference{input-arg-shapes=?,1:4}")
+    assert "(%arg0: tensor<?x1xf32>, %arg1: tensor<4xf32>) -> tensor<?x4xf32>" in xhlo.to_text(
+        refined
+    )
+
+
+@pytest.mark.parametrize(
+    ("shapes", "message"),
+    [("2", "gives 1 shapes"), ("2:a", "'a' is not a shape"), ("2:3,4", r"cannot have shape \[3,4")],
+)
+def test_wrong_argument_shapes(shapes, message):
+    with pytest.raises(xhlo.Error, match=message):
+        xhlo.apply(add(), f"tf-shape-inference{{input-arg-shapes={shapes}}}")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_size_from_the_value_of_an_argument(engine):
+    module = xhlo.parse("""
+    func.func @main(%n: tensor<i32>, %x: tensor<f32>) -> tensor<?xf32> {
+      %sizes = "tf.Pack"(%n) : (tensor<i32>) -> tensor<1xi32>
+      %0 = "tf.Fill"(%sizes, %x) : (tensor<1xi32>, tensor<f32>) -> tensor<?xf32>
+      return %0 : tensor<?xf32>
+    }""")
+    program = xhlo.compile(module, engine=engine)
+    for n, x in (3, 0.5), (0, 1.0), (3, 2.0), (4, 2.0):
+        assert_same(program(n, x), np.full(n, x, np.float32))
+    with pytest.raises(xhlo.Error, match="-1"):
+        program(-1, 0.0)
+
+
+def test_size_from_data_is_refused_by_name():
+    module = xhlo.parse("""
+    func.func @main(%x: tensor<2x3xf32>) -> tensor<?x2xi64> {
+      %0 = "tf.Where"(%x) : (tensor<2x3xf32>) -> tensor<?x2xi64>
+      return %0 : tensor<?x2xi64>
+    }""")
+    assert_same(xhlo.compile(module, engine="tensor")(X), np.argwhere(X))
+    for engine in LOOP_ENGINES:
+        with pytest.raises(xhlo.Error, match="tf.Where"):
+            xhlo.compile(module, engine=engine)(X)
+
+
+def test_branch_that_these_shapes_never_take_need_not_fit_them():
+    module = xhlo.parse("""
+    func.func @main(%x: tensor<*xf32>) -> tensor<*xf32> {
+      %rank = "tf.Rank"(%x) : (tensor<*xf32>) -> tensor<i32>
+      %0 = "tf.If"(%rank, %x) {then_branch = @square, else_branch = @same}
+        : (tensor<i32>, tensor<*xf32>) -> tensor<*xf32>
+      return %0 : tensor<*xf32>
+    }
+    func.func private @square(%x: tensor<*xf32>) -> tensor<*xf32> {
+      %0 = "tf.MatMul"(%x, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+      return %0 : tensor<*xf32>
+    }
+    func.func private @same(%x: tensor<*xf32>) -> tensor<*xf32> {
+      return %x : tensor<*xf32>
+    }""")
+    program = xhlo.compile(module, engine="vector")
+    assert_same(program(X[1, 1]), X[1, 1])
+    assert_same(program(X[:, :2]), X[:, :2] @ X[:, :2])
+
+
+@pytest.mark.parametrize("index", [-3, 1, 9])
+def test_list_index_is_clamped(index):
+    text = """
+    !list = tensor<!tf_type.variant<tensor<3xf32>>>
+    func.func @main(%x: tensor<2x3xf32>, %i: tensor<i32>) -> tensor<3xf32> {
+      %any = "tf.Const"() {value = dense<-1> : tensor<i32>} : () -> tensor<i32>
+      %0 = "tf.TensorListFromTensor"(%x, %any) : (tensor<2x3xf32>, tensor<i32>) -> !list
+      %1 = "tf.TensorListGetItem"(%0, %i, %any) : (!list, tensor<i32>, tensor<i32>) -> tensor<3xf32>
+      return %1 : tensor<3xf32>
+    }"""
+    check(text, [X, np.int32(index)], [X.take(index, 0, mode="clip")])
+
+
+def test_long_chain_of_islands_in_reverse():
+    count, type = 3000, "tensor<f32>"
+    nodes = [
+        f'%n{i}:2 = tf_executor.island wraps "tf.Neg"({f"%n{i - 1}#0" if i else "%x"})'
+        f" : ({type}) -> {type}"
+        for i in reversed(range(count))
+    ]
+    module = xhlo.parse(f"""
+    func.func @main(%x: {type}) -> {type} {{
+      %0 = tf_executor.graph {{ {" ".join(nodes)} tf_executor.fetch %n{count - 2}#0 : {type} }}
+      return %0 : {type}
+    }}""")
+    assert xhlo.compile(module, engine="tensor")(2.0) == -2.0
+
+
+def test_recursive_function_is_inferred_once():
+    module = xhlo.parse("""
+    func.func @main(%x: tensor<2xf32>) -> tensor<*xf32> {
+      %0 = "tf.PartitionedCall"(%x) {f = @again} : (tensor<2xf32>) -> tensor<*xf32>
+      return %0 : tensor<*xf32>
+    }
+    func.func private @again(%x: tensor<*xf32>) -> tensor<*xf32> {
+      %0 = "tf.Pack"(%x, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+      %1 = func.call @again(%0) : (tensor<*xf32>) -> tensor<*xf32>
+      return %1 : tensor<*xf32>
+    }""")
+    assert xhlo.to_text(xhlo.apply(module, "tf-shape-inference")).count("func.func") == 3
+
+
+@pytest.mark.parametrize(
+    ("op", "advice"),
+    [
+        ('"tf.VariableV2"() : () -> tensor<f32>', "convert_variables_to_constants_v2"),
+        ('"tf.Placeholder"() : () -> tensor<f32>', "nothing feeds this placeholder"),
+    ],
+)
+def test_advice(op, advice):
+    body = f"%x = {op}\n return %x : tensor<f32>"
+    module = xhlo.parse(f"func.func @main() -> tensor<f32> {{ {body} }}")
+    for engine in ENGINES:
+        with pytest.raises(xhlo.Error, match=advice):
+            xhlo.compile(module, engine=engine)()
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def test_progress_shows_on_a_terminal_and_is_erased(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    terminal, pipe = Terminal(), io.StringIO()
+    with showing_progress(terminal, 0), showing_progress(pipe, 0), activity("sorting"):
+        for _ in range(500):
+            time.sleep(0 if terminal.getvalue() else 0.02)
+    assert "s] sorting" in terminal.getvalue()
+    assert terminal.getvalue().endswith("\033[K\r")
+    assert not pipe.getvalue()
