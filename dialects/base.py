@@ -1,5 +1,6 @@
 """What every op on tensors shares: one shape rule that builds, verifies and refines it."""
 
+from abc import ABCMeta
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Protocol, Self, TypeAlias, TypeVar
 
@@ -32,7 +33,14 @@ class Syntax(Protocol):
     def print(self, printer: Printer, op: Any) -> None: ...
 
 
-class TensorOp(IRDLOperation):
+class _PlainChecks(ABCMeta):
+    """xDSL's ops are abstract classes, whose `isinstance` is slow and visits every subclass."""
+
+    __instancecheck__ = type.__instancecheck__
+    __subclasscheck__ = type.__subclasscheck__
+
+
+class TensorOp(IRDLOperation, metaclass=_PlainChecks):
     PROPS: ClassVar[Mapping[str, Prop]] = {}
     SYNTAX: ClassVar[Syntax | None] = None
     HAS_EFFECTS: ClassVar[bool] = False
