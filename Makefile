@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 # The tests start the tools hundreds of times, which is slow without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-oracle lint bench clean
+.PHONY: demo test test-oracle lint docs bench clean
 
 demo: $(VENV)/.installed
 	@sh examples/demo.sh
@@ -22,8 +22,14 @@ lint: $(VENV)/.installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/basedpyright --pythonpath $(BIN)/python
 
+docs: $(VENV)/.installed-test
+	$(BIN)/python tests/support/op_page.py
+	$(BIN)/python tests/support/rule_page.py
+
 bench: $(VENV)/.installed-oracle
 	$(BIN)/python benchmarks/kernels.py
+	$(BIN)/python benchmarks/matmul.py
+	$(BIN)/python benchmarks/matmul.py --threads
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info

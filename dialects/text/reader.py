@@ -110,7 +110,7 @@ class Reader(AttributeReader):
         unknown = isinstance(written, UnknownLoc)
         op.location = position if unknown else FusedLoc((position, written), NoneAttr())
         if isinstance(op, TensorOp):
-            _normalize_properties(op)
+            normalize_properties(op)
         self._bind(bindings, op, start)
         return op
 
@@ -176,7 +176,7 @@ class _Scope(ChainMap[str, tuple[SSAValue, ...]]):
         return self.get(key) is not None
 
 
-def _normalize_properties(op: TensorOp) -> None:
+def normalize_properties(op: TensorOp) -> None:
     """Give properties their in-memory form, whichever way the file spelled them."""
     for field in op.PROPS.values():
         if field.key in op.attributes and field.key not in op.properties:

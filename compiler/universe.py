@@ -1,0 +1,49 @@
+"""Offers our dialects and passes to plain `xdsl-opt`, through the `xdsl.universe` entry point.
+
+Every run of every xDSL tool imports this file, so it loads nothing else until it is asked to.
+"""
+
+import pkgutil
+from functools import partial
+
+from xdsl.ir import Dialect
+from xdsl.passes import ModulePass
+from xdsl.universe import XDSL_UNIVERSE, Universe
+
+from ..rewrites import passes
+from .pipelines import PIPELINES
+
+_DIALECTS = "tf", "tf_executor", "tf_type", "mhlo", "chlo", "loop"
+_OWN_PREFIXES = "xhlo-", "xla-", "tf-", "mhlo-", "chlo-", "loop-", "convert-loop-"
+
+
+def _dialect(name: str) -> Dialect:
+    from ..dialects.registry import load_dialect
+
+    dialect = load_dialect(name)
+    assert dialect is not None
+    return dialect
+
+
+def _pass(name: str, alias: str) -> type[ModulePass]:
+    from .xdsl_passes import module_pass
+
+    return module_pass(name, alias)
+
+
+def _alias(name: str) -> str:
+    """One clash would break `xdsl-opt` for everyone, so names like `cse` get a prefix."""
+    is_ours = name.startswith(_OWN_PREFIXES) and name not in XDSL_UNIVERSE.all_passes
+    return name if is_ours else f"xhlo-{name}"
+
+
+_NAMES = [info.name.replace("_", "-") for info in pkgutil.iter_modules(passes.__path__)]
+
+UNIVERSE = Universe(
+    all_dialects={name: partial(_dialect, name) for name in _DIALECTS},
+    all_passes={
+        _alias(name): partial(_pass, name, _alias(name))
+        for name in (*_NAMES, *PIPELINES)
+        if "stablehlo" not in name  # That spelling is the work of our own reader and writer.
+    },
+)

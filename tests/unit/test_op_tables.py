@@ -1,0 +1,37 @@
+"""Each op has its row in each layer's table, and the pages that say so are current."""
+
+import re
+
+import pytest
+from op_page import DIALECTS, PAGE, is_refused, is_structure, op_page, way_to_loops
+from pages import ROOT
+
+from xhlo.dialects.registry import ops_of
+from xhlo.runtime.tensor.table import MEANINGS
+
+OPS = {name: kind for dialect in DIALECTS for name, kind in ops_of(dialect).items()}
+OPS = {name: kind for name, kind in OPS.items() if not (is_refused(kind) or is_structure(kind))}
+
+
+def test_every_op_has_a_meaning():
+    missing = [name for name, kind in OPS.items() if not MEANINGS.get(kind)]
+    assert all(name.startswith("tf_executor.") for name in missing), missing  # Flattened first.
+
+
+def test_every_op_has_a_way_to_loops():
+    assert not [name for name, kind in OPS.items() if not way_to_loops(kind)]
+
+
+def test_the_page_of_ops_is_current():
+    assert PAGE.read_text(encoding="utf-8") == op_page(), "run `make docs`"
+
+
+def _rows_quoted_in_the_guide():
+    guide = (ROOT / "docs/adding-an-op.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| `([\w/]+\.py)` \| `(.*)` \|$", guide)
+    return rows + [("*/**/movement.py", x) for x in re.findall(r"(?s)```text\n(.*?)```", guide)]
+
+
+@pytest.mark.parametrize(("files", "code"), _rows_quoted_in_the_guide(), ids=lambda x: x[:30])
+def test_the_guide_quotes_real_code(files, code):
+    assert any(code in path.read_text(encoding="utf-8") for path in ROOT.glob(files))
