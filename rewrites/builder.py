@@ -150,7 +150,7 @@ class Builder:
         type = with_dims(x, _as_dims(sizes))
         if not is_static(type):
             return self.make(mhlo.DynamicReshapeOp, x, self.shape_vector(sizes), type=type)
-        return x if x.type == type else self.make(mhlo.ReshapeOp, x, type=type)
+        return x if x.type == type else self._rearrange(mhlo.ReshapeOp, x, type=type)
 
     def broadcast(
         self, x: SSAValue, sizes: Sequence[Size], axes: Iterable[int] | None = None
@@ -165,7 +165,13 @@ class Builder:
             )
         if x.type == type and Permutation(axes).is_identity:
             return x
-        return self.make(mhlo.BroadcastInDimOp, x, broadcast_dimensions=axes, type=type)
+        return self._rearrange(mhlo.BroadcastInDimOp, x, broadcast_dimensions=axes, type=type)
+
+    def _rearrange(self, kind: type[TensorOp], x: SSAValue, **settings: Any) -> SSAValue:
+        op = self.insert(kind.make(x, **settings))
+        if is_quantized(x.type):
+            retype(op.results[0], with_element(op.results[0], mhlo.moved_element(op)))
+        return op.results[0]
 
     def slice(self, x: SSAValue, ranges: Sequence[range]) -> SSAValue:
         starts, limits, strides = (

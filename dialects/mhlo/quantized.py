@@ -111,7 +111,7 @@ def infer_quantized(op: TensorOp) -> Types:
     for value in per_axis:
         _require_scale_for_each_slice(value)
     if per_axis and isinstance(op, (TransposeOp, *_BROADCASTS, *_RESHAPES)):
-        return _with_element(op, _moved_element(op))
+        return _with_element(op, moved_element(op))
     if per_axis and isinstance(op, _ONLY_PER_TENSOR):
         require(isinstance(op, AddOp), "expects one scale for a tensor, but got {}", per_axis[0])
     if isinstance(op, ConstantOp) and (q := quantization_of(op.result)):
@@ -152,8 +152,8 @@ def _require_quantized_alike(op: ElementwiseOp) -> None:
     require(len(storages) == 1, "expects types that are quantised alike, but got {}", numbers)
 
 
-def _moved_element(op: TensorOp) -> Attribute:
-    """The quantised axis follows its data."""
+def moved_element(op: TensorOp) -> Attribute:
+    """The result's element type for a transpose, broadcast or reshape. An axis follows its data."""
     operand = op.operands[0]
     q = quantization_of(operand)
     if q is None or q.axis is None:
@@ -168,8 +168,13 @@ def _moved_element(op: TensorOp) -> Attribute:
         count = (size or 1) if len(q.scales) == 1 else 1
         repeated = {"scales": q.scales * count, "zero_points": q.zero_points * count}
         return UniformType(replace(q, axis=axis, **repeated))
-    declared, result = quantization_of(op.results[0]), op.results[0]
-    axis = q.axis if declared is None or declared.axis is None else declared.axis
-    kept = math.prod(shape_of(operand)[: q.axis]) == math.prod(shape_of(result)[:axis])
-    require(kept, "cannot reshape {} to {}: the quantised axis must stay whole", operand, result)
+    result, before = op.results[0], math.prod(shape_of(operand)[: q.axis])
+    shape, declared = shape_of(result), quantization_of(result)
+    fitting = [
+        axis
+        for axis, size in enumerate(shape)
+        if size == len(q.scales) and math.prod(shape[:axis]) == before
+    ]
+    require(fitting, "cannot reshape {} to {}: the quantised axis must stay whole", operand, result)
+    axis = declared.axis if declared and declared.axis in fitting else fitting[0]
     return UniformType(replace(q, axis=axis))

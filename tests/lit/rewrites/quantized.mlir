@@ -34,3 +34,18 @@ func.func @axis_moves(%x: !in) -> tensor<4x2x3xf32> {
   %2 = stablehlo.uniform_dequantize %1 : (!out) -> tensor<4x2x3xf32>
   return %2 : tensor<4x2x3xf32>
 }
+
+!row = tensor<1x2x!quant.uniform<i8:f32:1, {0.5, 2.0}>>
+!column = tensor<2x1x!quant.uniform<i8:f32:0, {0.5, 2.0}>>
+!wide = tensor<3x2x!quant.uniform<i8:f32:1, {0.5, 2.0}>>
+!tall = tensor<2x3x!quant.uniform<i8:f32:0, {0.5, 2.0}>>
+
+// KEPT-LABEL: @transposes_vanish
+// KEPT-NEXT: reshape %arg0 {{.*}} -> tensor<2x1x!quant.uniform<i8:f32:0,
+// KEPT-NEXT: broadcast_in_dim %arg0, dims = [1, 0] {{.*}} -> tensor<2x3x!quant.uniform<i8:f32:0,
+func.func @transposes_vanish(%x: !row) -> (!column, !tall) {
+  %0 = stablehlo.transpose %x, dims = [1, 0] : (!row) -> !column
+  %1 = stablehlo.broadcast_in_dim %x, dims = [0, 1] : (!row) -> !wide
+  %2 = stablehlo.transpose %1, dims = [1, 0] : (!wide) -> !tall
+  return %0, %2 : !column, !tall
+}

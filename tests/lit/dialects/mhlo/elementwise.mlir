@@ -151,6 +151,6 @@ func.func @bad(%x: tensor<2x2x!quant.uniform<i8:f32:0, {0.5, 2.0}>>) {
 
 func.func @bad(%x: tensor<2x2x!quant.uniform<i8:f32:0, {0.5, 2.0}>>) {
   // expected-error @+1 {{the quantised axis must stay whole}}
-  %0 = stablehlo.reshape %x : (tensor<2x2x!quant.uniform<i8:f32:0, {0.5, 2.0}>>) -> tensor<2x2x!quant.uniform<i8:f32:1, {0.5, 2.0}>>
+  %0 = stablehlo.reshape %x : (tensor<2x2x!quant.uniform<i8:f32:0, {0.5, 2.0}>>) -> tensor<4x!quant.uniform<i8:f32:0, {0.5, 0.5, 2.0, 2.0}>>
   return
 }
