@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
 from ..dialects import loop
 from ..dialects.affine import Var
@@ -12,6 +12,7 @@ from .nests import Access, Accumulation, Nest
 _CONVERSIONS = tuple(
     f"arith.{name}" for name in ("extf", "extsi", "extui", "sitofp", "uitofp", "truncf", "trunci")
 )
+_MOST_STEPS = 16
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,9 @@ def find_contraction(nest: Nest) -> Contraction | str:
         term = accumulation.term.owner
         name = term.name if isinstance(term, Operation) else "an argument"
         return f"it combines {name} with {accumulation.combine.name}, which is no sum of products"
-    lhs, rhs = (_loaded(nest, factor) for factor in product.operands)
-    if lhs is None or rhs is None:
-        return "a factor is not an element of a buffer"
+    if (operands := _operands(nest, product)) is None or len(operands) != 2:
+        return "its terms are not products of two elements of buffers"
+    lhs, rhs = operands
     for access in result, lhs, rhs:
         if not access.is_static:
             return "a subscript comes from data, or may be out of range"
@@ -65,10 +66,24 @@ def find_contraction(nest: Nest) -> Contraction | str:
     return _classify(nest, accumulation, result, lhs, rhs)
 
 
-def _loaded(nest: Nest, value: SSAValue) -> Access | None:
-    while isinstance(value.owner, Operation) and value.owner.name in _CONVERSIONS:
-        value = value.owner.operands[0]
-    return nest.accesses.get(value.owner) if isinstance(value.owner, loop.LoadOp) else None
+def _operands(nest: Nest, product: Operation) -> list[Access] | None:
+    """The loads that are multiplied, through conversions and beside any fixed scale."""
+    operands, pending = list[Access](), [product]
+    for _ in range(_MOST_STEPS):
+        if not pending:
+            return operands
+        op = pending.pop()
+        if isinstance(op, loop.LoadOp):
+            operands.append(nest.accesses[op])
+        elif op.name in _CONVERSIONS or op.name == product.name:
+            for owner in (x.owner for x in reversed(op.operands)):
+                if owner is nest.op.body.block:
+                    return None
+                if isinstance(owner, Operation) and owner.parent_op() is nest.op:
+                    pending.append(owner)
+        elif op.name != "arith.constant":
+            return None
+    return None
 
 
 def _classify(

@@ -1,6 +1,6 @@
 """Which changes to the order of a perfect nest's iterations keep its meaning."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..dialects import loop
 from ..dialects.affine import Expr, Var
@@ -58,6 +58,16 @@ def why_not_reordered(nest: Nest, order: Sequence[Var]) -> str | None:
                     f"iterations of axis {outer.position} may depend on each other "
                     f"across reduce axis {inner.position}"
                 )
+    return None
+
+
+def why_not_tiled(nest: Nest, sizes: Mapping[Var, int]) -> str | None:
+    """The loops over tiles go outermost. So the rest of a tiled axis may be inside any other."""
+    for i, outer in enumerate(nest.axes):
+        for inner in nest.axes[i + 1 :]:
+            is_swapped = inner in sizes and sizes.get(outer) != 1
+            if is_swapped and (reason := why_not_reordered(nest, [inner, outer])):
+                return reason
     return None
 
 

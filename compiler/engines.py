@@ -12,8 +12,9 @@ from ..dialects import loop
 from ..dialects.elements import Array
 from ..dialects.errors import Error, UsageError, suggestion
 from ..dialects.functions import entry_function, is_lowered, module_of
+from ..rewrites.session import Session
 from ..runtime.memory import bytes_of, require_memory
-from .passes import run_passes
+from .passes import parse_pipeline, run_passes
 
 Executable: TypeAlias = Callable[[Sequence[Array]], list[Array]]
 
@@ -66,7 +67,10 @@ def build(function: FuncOp, engine: str) -> Executable:
     if engine == "native" or (engine == "auto" and _is_worth_compiling(function)):
         from ..runtime.loops.native.engine import NativeExecutable
 
-        run_passes(module_of(function), "loop-optimize-contractions,loop-vectorize")
+        for step in parse_pipeline(
+            "loop-optimize-contractions,loop-fuse-rows,loop-vectorize"
+        ):  # Verifying would take as long as they do.
+            step.function(module_of(function), Session(), **step.options)
         return NativeExecutable(function)
     from ..runtime.loops.vector.engine import VectorExecutable
 

@@ -11,7 +11,8 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...analysis.contractions import find_contraction
 from ...analysis.machine import MACHINES, host
-from ..schedule.contractions import Options, Packing, optimize
+from ...dialects.errors import UsageError
+from ..schedule.contractions import MOST_COLUMNS, MOST_ROWS, Options, Packing, optimize
 from ..schedule.passes import is_scheduled, perfect_nests, remark, require_sizes
 from ..session import Session
 
@@ -51,6 +52,8 @@ def run(
     if registers is not None:
         machine = replace(machine, registers=max(registers, 0))
     sizes = require_sizes(mr=mr, nr=nr, kc=kc, mc=mc, nc=nc)
+    if (mr or 1) > MOST_ROWS or (nr or 1) > MOST_COLUMNS:
+        raise UsageError(f"options 'mr' and 'nr' must be at most {MOST_ROWS} and {MOST_COLUMNS}")
     options = Options(machine, **sizes, pack=pack, fuse=fuse)
     for nest in perfect_nests(module):
         if is_scheduled(nest) or isinstance(found := find_contraction(nest), str):

@@ -18,15 +18,19 @@ from xdsl.dialects.builtin import AnyFloat, FloatAttr, IntegerAttr
 
 from ...analysis.contractions import Contraction
 from ...analysis.machine import Machine, block_sizes
+from ...dialects import loop
 from ...dialects.elements import bits_of
 from ...runtime.loops.native.support import LONG_SUM_OF_PRODUCTS, why_not_compiled
 from .epilogues import Reduction, find_epilogue
 from .register_tiles import RegisterTile, best_tile, is_constant
-from .transforms import needed_for, pack, simplified, temporary_over, unrolled, vectorized
+from .transforms import fitted, needed_for, pack, simplified, temporary_over, unrolled, vectorized
 from .tree import Band, Compute, Load, Loop, Place, Step, Store, accesses
 from .vectors import arithmetic_cost, lanes_for, vectorize_rest
 
 Packing: TypeAlias = Literal["auto", "none", "rows", "columns", "both"]
+
+MOST_ROWS, MOST_COLUMNS = 32, 256
+"""Of a register tile."""
 
 _MOST_BLOCKS_SUMMED = 1024
 """Adding more partial sums than this in f32 would lose too much."""
@@ -63,6 +67,10 @@ def optimize(contraction: Contraction, options: Options) -> str | None:
             options, **{k: getattr(options, k) or n for k, n in sizes._asdict().items()}
         )
     candidates = [Reduction.of(nest)]
+    product = contraction.accumulation.product
+    assert product is not None
+    if any(len(accesses(needed_for(candidates[0].update, [x]))) != 1 for x in product.operands):
+        return "its product is scaled after it is formed"
     epilogue = find_epilogue(nest) if options.fuse else ""
     if not isinstance(epilogue, str) and why_not_compiled(epilogue.op) is None:
         candidates += filter(None, [Reduction.of(nest).fused(epilogue)])
@@ -76,6 +84,11 @@ def optimize(contraction: Contraction, options: Options) -> str | None:
     if not choices:
         return "it runs best as dot products"
     _, reduction, tile = min(choices, key=lambda choice: choice[0])
+    vectors = -(
+        -min(tile.width, tile.column.extent) // lanes_for(reduction.update, options.machine)
+    )
+    if tile.height * vectors * _LONGEST_WINDOW_UNROLLED > loop.MAX_COPIES:
+        return f"a tile of {tile.height} by {vectors} vectors is too large to unroll"
     if math.prod(x.extent for x in contraction.summed) > _MOST_BLOCKS_SUMMED * 1024:
         return "its sums are too long to be blocked accurately"
     steps = _Blocking(contraction, reduction, tile, options, element_bytes).build()
@@ -121,7 +134,7 @@ class _Blocking:
             if x.extent > room:
                 count = whole if whole and i == len(loops) - 1 else x.extent
                 outer, inner = self._split(
-                    x, _fitted(count, room) if self.machine.registers else room
+                    x, fitted(count, room) if self.machine.registers else room
                 )
                 return [*loops[:i], outer], [inner, *loops[i + 1 :]]
             room //= x.extent
@@ -260,10 +273,3 @@ def _inside(loops: Sequence[Loop], steps: Sequence[Step]) -> list[Step]:
     if len(steps) == 1 and isinstance(inner := steps[0], Band):
         return [Band([*loops, *inner.loops], inner.body)]
     return [Band(loops, steps)]
-
-
-def _fitted(count: int, size: int) -> int:
-    """A block size near this one that divides the count, or else one that cuts it evenly."""
-    divisors = (n for n in range(size, size // 3, -1) if count % n == 0)
-    larger = (n for n in range(size + 1, 2 * size) if count % n == 0)
-    return next(divisors, 0) or next(larger, 0) or -(-count // -(-count // size))

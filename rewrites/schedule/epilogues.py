@@ -1,6 +1,5 @@
 """A reduction together with the nest that starts it and the elementwise nest that follows it."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,7 +12,7 @@ from ...dialects import loop
 from ...dialects.affine import Expr
 from ...dialects.tensors import size_of
 from ...dialects.values import captured_by
-from .schedule import Schedule
+from .schedule import Schedule, erase_if_unused, is_private
 from .transforms import temporary_over
 from .tree import Band, Compute, Load, Loop, Place, Step, Store, accesses, substitute
 
@@ -116,7 +115,7 @@ class Reduction:
         )
         band = Band(fused.band.loops, [*fused.update, Band([], steps)])
         nests = [*self.nests, epilogue.op]
-        return replace(fused, band=band, nests=nests, is_kept=_has_other_users(self.total, nests))
+        return replace(fused, band=band, nests=nests, is_kept=not is_private(self.total, nests))
 
     def begin(self, place: Place) -> list[Step]:
         """Steps that give `place` the value that the total starts from."""
@@ -149,26 +148,4 @@ class Reduction:
 
     def commit(self, peeled: Sequence[Step]) -> None:
         self.schedule.replace(self.nests, peeled)
-        _erase_if_unused(self.total)
-
-
-def _users(buffer: SSAValue) -> list[Operation]:
-    """Through views."""
-    users = [use.operation for use in buffer.uses]
-    views = (op.result for op in users if isinstance(op, loop.ViewOp))
-    return [
-        *(op for op in users if not isinstance(op, loop.ViewOp)),
-        *itertools.chain(*map(_users, views)),
-    ]
-
-
-def _has_other_users(buffer: SSAValue, nests: Sequence[Operation]) -> bool:
-    return any(op.parent_op() not in nests for op in _users(buffer))
-
-
-def _erase_if_unused(buffer: SSAValue) -> None:
-    for view in [use.operation for use in buffer.uses if isinstance(use.operation, loop.ViewOp)]:
-        _erase_if_unused(view.results[0])
-    if buffer.first_use is None and isinstance(op := buffer.owner, Operation):
-        op.detach()
-        op.drop_all_references()
+        erase_if_unused(self.total)

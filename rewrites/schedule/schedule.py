@@ -111,6 +111,23 @@ class Schedule:
             op.drop_all_references()
 
 
+def is_private(buffer: SSAValue, nests: Sequence[Operation]) -> bool:
+    """Whether these perfect nests, in the block that allocates the buffer, are its only users."""
+    return all(
+        is_private(op.result, nests) if isinstance(op, loop.ViewOp) else op.parent_op() in nests
+        for op in (use.operation for use in buffer.uses)
+    ) and (buffer.owner.parent is nests[0].parent)
+
+
+def erase_if_unused(buffer: SSAValue) -> None:
+    """With its views."""
+    for view in [use.operation for use in buffer.uses if isinstance(use.operation, loop.ViewOp)]:
+        erase_if_unused(view.results[0])
+    if buffer.first_use is None and isinstance(op := buffer.owner, Operation):
+        op.detach()
+        op.drop_all_references()
+
+
 def _nested(loops: Sequence[Loop], body: Sequence[Step]) -> list[Step]:
     """With no loops, a band is kept only to hold arithmetic, or a tile with its buffer."""
     bands = [step for step in body if isinstance(step, Band)]

@@ -34,6 +34,13 @@ def tile(schedule: Schedule, band: Band, sizes: Sequence[int]) -> Band:
     return Band(tiles, [Band(points, band.body)])
 
 
+def fitted(count: int, size: int) -> int:
+    """A block size near this one that divides the count, or else one that cuts it evenly."""
+    divisors = (n for n in range(size, size // 3, -1) if count % n == 0)
+    larger = (n for n in range(size + 1, 2 * size) if count % n == 0)
+    return next(divisors, 0) or next(larger, 0) or -(-count // -(-count // size))
+
+
 def vectorized(loop: Loop, lanes: int, unroll: int = 1) -> Loop:
     return replace(loop, lanes=lanes, unroll=unroll)
 

@@ -78,6 +78,7 @@ class Location:
         """`is_fixed` says that the nest does not write the buffer."""
         self.indexing, self.access, self.is_fixed = indexing, access, is_fixed
         self.writer, self.code = indexing.writer, indexing.code
+        self.buffer, self.storage = access.op.target, access.storage
         self.register = SCALARS[loop.register_type(element_of(access.op.target))]
         self.scalar = "i8" if self.register == "i1" else self.register
 
@@ -100,7 +101,7 @@ class Location:
 
     def _pointer(self, at: Position) -> Value:
         """To the first lane, or to every lane if `at.base` is a vector."""
-        pointer = self.writer.values[self.access.op.target]
+        pointer = self.writer.values[self.buffer]
         if at.base is not None and at.base.lanes > 1:
             return self.code.offset(pointer, self.scalar, self.writer.value_at(at))
         pointer = self.code.offset(pointer, self.scalar, at.base or 0)

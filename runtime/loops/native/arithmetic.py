@@ -77,9 +77,10 @@ def _family(emit: Callable[..., Value], dialect: str, names: str) -> dict[str, I
 
 _LIBRARY_CALLS = {
     **_family(_library, "arith", "remf=fmod"),
-    **_family(_library, "math", "exp2 expm1 log1p log2 log10 cbrt powf=pow atan2 erfc"),
+    **_family(_library, "math", "exp2 log2 log10 cbrt powf=pow atan2 erfc"),
     **_family(_library, "math", "sin cos tan sinh cosh asin acos atan asinh acosh atanh"),
 }
+_ELEMENTARY = _family(_elementary, "math", "exp expm1 log log1p tanh erf")
 _INSTRUCTIONS: dict[str, Instruction] = {
     **_LIBRARY_CALLS,
     **_family(_binary, "arith", "addf=fadd subf=fsub mulf=fmul divf=fdiv"),
@@ -92,7 +93,7 @@ _INSTRUCTIONS: dict[str, Instruction] = {
     **_family(_intrinsic, "math", "absf=fabs copysign ceil floor round roundeven=rint trunc"),
     **_family(_intrinsic, "math", "sqrt ctpop fma=fmuladd"),
     **_family(partial(_intrinsic, flag="i1 false"), "math", "absi=abs ctlz"),
-    **_family(_elementary, "math", "exp log tanh erf"),
+    **_ELEMENTARY,
     "arith.floordivsi": _floor_divide,
     "arith.negf": lambda x: x.code.pure(f"fneg {x}", x.type),
     "math.rsqrt": lambda x: x.code.binary("fdiv", 1, _intrinsic("sqrt", x)),
@@ -151,7 +152,7 @@ def _lookup(name: str, source: Attribute, target: Attribute) -> Instruction | No
 
 def cost_of(op: Operation) -> int:
     """Roughly the instructions that the op becomes."""
-    if op.name in ("math.exp", "math.log", "math.tanh", "math.erf"):
+    if op.name in _ELEMENTARY:
         return 20 if op.results[0].type == f32 else 200
     if op.name in ("arith.extf", "arith.truncf"):
         return 8

@@ -1,4 +1,4 @@
-"""Vector `exp`, `log`, `tanh` and `erf` in f32, and conversions of the 16-bit floats.
+"""Vector forms of the common functions in f32, and conversions of the 16-bit floats.
 
 The coefficients, lowest degree first, are minimax fits to relative error. docs/native-engine.md
 gives the errors that result.
@@ -11,6 +11,7 @@ from .assembly import Operand, Value
 
 _LN2_HIGH, _LN2_LOW = 0.693359375, math.log(2) - 0.693359375
 """The first has so few bits that its product with an exponent is exact."""
+_BIAS = 127
 _ROUNDER = 1.5 * 2**23
 """Adding it rounds a small float to a whole number, and leaves that number in the low bits."""
 
@@ -55,15 +56,26 @@ def _float(bits: Value) -> Value:
     return bits.cast("bitcast", "float")
 
 
+def _reduced(x: Value, bias: int) -> tuple[Value, Value]:
+    """n + bias, in the low bits, and r, where x = n ln 2 + r."""
+    rounded = multiply_add(x, 1 / math.log(2), _ROUNDER + bias)
+    n = rounded - (_ROUNDER + bias)
+    return _bits(rounded), multiply_add(n, -_LN2_LOW, multiply_add(n, -_LN2_HIGH, x))
+
+
 def exp(x: Value) -> Value:
-    """exp(x) = 2ⁿ exp(r), where x = n ln 2 + r."""
-    x = _clamp(x, -104, 89)
-    rounded = multiply_add(x, 1 / math.log(2), _ROUNDER + 254)
-    n = rounded - (_ROUNDER + 254)
-    r = multiply_add(n, -_LN2_LOW, multiply_add(n, -_LN2_HIGH, x))
-    # 2ⁿ may not be a normal float, but its two halves are. 254 is the sum of their biases.
-    half = _bits(rounded) >> 1
-    return _polynomial(r, _EXP) * _float(half << 23) * _float((_bits(rounded) - half) << 23)
+    """exp(x) = 2ⁿ exp(r). 2ⁿ may not be a normal float, but its two halves are."""
+    exponent, r = _reduced(_clamp(x, -104, 89), 2 * _BIAS)
+    half = exponent >> 1
+    return _polynomial(r, _EXP) * _float(half << 23) * _float((exponent - half) << 23)
+
+
+def expm1(x: Value) -> Value:
+    """expm1(x) = 2 (h expm1(r) + h - ½), where h = 2ⁿ⁻¹."""
+    exponent, r = _reduced(_clamp(x, -20, 89), _BIAS - 1)
+    h, small = _float(exponent << 23), multiply_add(r * r, _polynomial(r, _EXP[2:]), r)
+    is_tiny = x.code.intrinsic("fabs", x).compare("olt", 2.0**-25)
+    return is_tiny.select(x, multiply_add(h, small, h - 0.5) * 2)
 
 
 def log(x: Value) -> Value:
@@ -77,6 +89,13 @@ def log(x: Value) -> Value:
     result = x.compare("olt", math.inf).select(multiply_add(n, _LN2_HIGH, f + small), x)
     special = x.compare("oeq", 0).select(-math.inf, code.constant(math.nan, "float"))
     return x.compare("ole", 0).select(special, result)
+
+
+def log1p(x: Value) -> Value:
+    """log(u), where u = 1 + x, corrected for what the rounding of u lost."""
+    u = x + 1
+    is_inside = u.compare("ogt", 0) & u.compare("olt", 2.0**24)
+    return u.compare("oeq", 1).select(x, log(u) + is_inside.select((x - (u - 1)) / u, 0))
 
 
 def _sigmoid(x: Value, limit: float, fraction: Sequence[Sequence[float]]) -> Value:

@@ -12,6 +12,7 @@ from ....dialects.values import captured_by
 from ...profiling import timed
 from ..executable import Dying, Step, Values, constant_contents
 from ..vector.engine import VectorExecutable
+from .kernels import Kernels
 from .segments import Segment
 from .support import why_not_compiled
 from .threads import thread_count
@@ -21,10 +22,11 @@ class NativeExecutable(VectorExecutable):
     def __init__(self, function: FuncOp) -> None:
         thread_count()  # Refuses a bad setting even if this program would not use it.
         self._known: dict[SSAValue, Array] = {}
+        self._kernels = Kernels()
         self._done: set[Operation] = set()
         """The nests that have run once and for all."""
         super().__init__(function)
-        self._known.clear()  # The segments keep what they need.
+        del self._known, self._kernels  # The segments keep what they need.
 
     def plan_nest(self, op: loop.NestOp) -> Step:
         return timed(op, super().plan_nest(op), f"vector (fallback: {why_not_compiled(op)})")
@@ -45,7 +47,7 @@ class NativeExecutable(VectorExecutable):
         dying = dict.fromkeys(value for _, values in group for value in values)
         defined = dict.fromkeys(result for op, _ in group for result in op.results)
         ops = [op for op, _ in group if op not in self._done]
-        segment = Segment(ops, [x for x in defined if x not in dying], self._known)
+        segment = Segment(ops, [x for x in defined if x not in dying], self._known, self._kernels)
         return segment, [x for x in dying if x not in defined]
 
     def _compute_invariants(self) -> None:
@@ -57,7 +59,9 @@ class NativeExecutable(VectorExecutable):
                 views = [view for x in captured for view in _views_behind(x)]
                 values: Values = {}
                 assert isinstance(buffer.owner, Operation)
-                Segment([buffer.owner, *views, *nests], [buffer], self._known)(values)
+                Segment([buffer.owner, *views, *nests], [buffer], self._known, self._kernels)(
+                    values
+                )
                 self._known[buffer] = values[buffer]
                 self._done.update(nests)
 

@@ -1,19 +1,23 @@
 """Turns an outermost nest into the text of one LLVM function."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xdsl.dialects import arith
 from xdsl.ir import Operation, SSAValue
 
 from ....dialects import loop
+from ....dialects.elements import index
 from ....dialects.values import captured_by
 from ...memory import bytes_of
+from ..scalar_ops import constant_value
+from . import jit
 from .accesses import Copy, Position, any_lane
 from .arithmetic import SCALARS, constant, instruction_for
 from .assembly import I64, POINTER, Code, Type, Value
 from .buffers import aligned
 from .nests import NestWriter
+from .support import work_of
 
 SIGNATURE = "i64 @function(ptr %arguments, ptr %scratch, i64 %begin, i64 %end)"
 """Runs a range of tasks, and gives 0. Where a bounds check fails it gives the check's number,
@@ -22,21 +26,51 @@ from 1, and leaves the subscript at the start of `scratch`."""
 _LARGEST_ON_THE_STACK = 4096
 
 
-@dataclass(frozen=True)
-class Kernel:
-    text: str
-    """The same for any two nests that differ only in the buffers that they use."""
-    externals: list[str]
+class Kernel(NamedTuple):
+    code: int
+    """The address of the function."""
     arguments: list[SSAValue]
     """Each is passed by address, even a scalar."""
     tasks: int
+    work: int
     scratch_bytes: int
-    checks: list[tuple[loop.AccessOp, int]]
-    """The access and the size of the axis, for each bounds check."""
+    checks: list[tuple[int, int]]
+    """For each bounds check, where the access is in a walk of the nest, and the axis's size."""
 
 
-def kernel_for(op: loop.NestOp) -> Kernel:
-    writer, arguments = KernelWriter(), captured_by(op)
+class Kernels:
+    """Compiles nests. Those that differ only in their arguments, like equal layers, share code."""
+
+    def __init__(self) -> None:
+        self._by_form: dict[Hashable, Kernel] = {}
+
+    def of(self, op: loop.NestOp) -> Kernel:
+        arguments = captured_by(op)
+        if (kernel := self._by_form.get(form := _form_of(op, arguments))) is None:
+            kernel = self._by_form[form] = _compile(op, arguments)
+        return kernel._replace(arguments=arguments)
+
+
+def _form_of(nest: loop.NestOp, arguments: list[SSAValue]) -> Hashable:
+    numbers = {value: i for i, value in enumerate(arguments)}
+    storages = list(map(loop.storage_of, arguments))
+    form: list[Hashable] = [(x.type, storages.index(loop.storage_of(x))) for x in arguments]
+    outer = loop.Variables()
+    form += [outer.of(x) for x in arguments if x.type == index]
+    for op in nest.walk():
+        operands = tuple(numbers[x] for x in op.operands)
+        # A float attribute is compared as a number, which would merge 0.0 with -0.0.
+        properties = constant_value(op).tobytes() if isinstance(op, arith.ConstantOp) else None
+        size = len(op.body.block.ops) if isinstance(op, loop.NestOp) else 0
+        form += op.name, operands, op.result_types, size, properties or (*op.properties.items(),)
+        for value in op.body.block.args if isinstance(op, loop.NestOp) else op.results:
+            numbers[value] = len(numbers)
+    return tuple(form)
+
+
+def write_kernel(op: loop.NestOp, arguments: list[SSAValue]) -> tuple["KernelWriter", int]:
+    """The finished writer, and the number of tasks."""
+    writer = KernelWriter()
     code = writer.code
     table = Value(code, "%arguments", POINTER)
     for i, value in enumerate(arguments):
@@ -47,8 +81,15 @@ def kernel_for(op: loop.NestOp) -> Kernel:
     begin, end = Value(code, "%begin", I64), Value(code, "%end", I64)
     tasks = NestWriter(writer, op).write_tasks(begin, end)
     code.emit("ret i64 0")
-    text, scratch_bytes = code.text(SIGNATURE), writer.scratch_bytes
-    return Kernel(text, list(code.externals), arguments, tasks, scratch_bytes, list(writer.checks))
+    return writer, tasks
+
+
+def _compile(op: loop.NestOp, arguments: list[SSAValue]) -> Kernel:
+    writer, tasks = write_kernel(op, arguments)
+    address = jit.load(writer.code.text(SIGNATURE), list(writer.code.externals))
+    positions = {inner: i for i, inner in enumerate(op.walk())} if writer.checks else {}
+    checks = [(positions[access], size) for access, size in writer.checks]
+    return Kernel(address, arguments, tasks, work_of(op), writer.scratch_bytes, checks)
 
 
 class KernelWriter:

@@ -53,7 +53,7 @@ class NestWriter:
             )
             for s in kept
         }
-        self.ready = self._ops_by_depth()
+        self.dependences = self._dependences()
         self.copies: list[Sequence[Copy]] = []
         """Of each axis that has been entered."""
 
@@ -67,25 +67,22 @@ class NestWriter:
         )
         return not is_race and why_not_jammed(self.nest, self.axes, position) is None
 
-    def _ops_by_depth(self) -> list[list[Operation]]:
-        """The ops that can run as soon as each number of axes is entered. The last has the rest."""
-        count = len(self.axes)
-        depths: dict[SSAValue, int] = {x: i + 1 for i, x in enumerate(self.arguments)}
-        ready: list[list[Operation]] = [[] for _ in range(count + 1)]
-        absorbed = {
-            op
-            for totals in self.totals.values()
-            if (a := totals.accumulation)
-            for op in (a.load, a.combine, totals.product)
-        }
+    def _dependences(self) -> dict[Operation, tuple[int, ...] | None]:
+        """The axes that each op to be written depends on; `None` if it must stay where it is."""
+        axes: dict[SSAValue, set[int] | None] = {x: {i} for i, x in enumerate(self.arguments)}
+        found: dict[Operation, tuple[int, ...] | None] = {}
         for op in self.nest.op.body.ops:
+            parts = [axes.get(x, set()) for x in op.operands]
             is_pinned = op in self.locations and not self.locations[op].is_fixed
-            is_pinned = is_pinned or not self.is_perfect
-            depth = count if is_pinned else max((depths.get(x, 0) for x in op.operands), default=0)
-            depths.update(dict.fromkeys(op.results, depth))
-            if op not in absorbed:
-                ready[depth].append(op)
-        return ready
+            is_free = self.is_perfect and not is_pinned and None not in parts
+            own = set[int]().union(*filter(None, parts)) if is_free else None
+            axes.update(dict.fromkeys(op.results, own))
+            found[op] = None if own is None else tuple(sorted(own))
+        for totals in self.totals.values():
+            if (a := totals.accumulation) is not None:
+                for op in filter(None, (a.load, a.combine, totals.product)):
+                    del found[op]
+        return found
 
     def write(self) -> None:
         if self.nest.iterations:
@@ -172,23 +169,38 @@ class NestWriter:
         self._write_ops(len(self.copies))
 
     def _write_ops(self, depth: int) -> None:
-        ops = [op for ready in self.ready[: depth + 1] for op in ready]
+        """Those that can run once this many axes are entered."""
+        ops = [
+            (op, None if axes is None else [self.arguments[i] for i in axes])
+            for op, axes in self.dependences.items()
+            if depth == len(self.axes) or (axes is not None and all(i < depth for i in axes))
+        ]
+        values, copies, written = self.writer.values, self.writer.copies, dict[Hashable, Value]()
         self.writer.tiles.clear()
         for element in self._points() if ops else ():
-            for op in ops:
-                if isinstance(op, loop.LoadOp):
-                    self.writer.values[op.result] = self._load(op, element)
-                elif isinstance(op, loop.StoreOp):
-                    self._store(op, element)
-                elif isinstance(op, loop.IndexOp):
-                    (expr,) = op.subscripts(self.nest.variables)
-                    self.writer.values[op.result] = self.indexing.value(expr)
+            for op, axes in ops:
+                if axes is None:
+                    self._write_op(op, element)
+                elif (key := (op, *[copies[axis] for axis in axes])) in written:
+                    values[op.results[0]] = written[key]
                 else:
-                    self.writer.write(op)
+                    self._write_op(op, element)
+                    written[key] = values[op.results[0]]
+
+    def _write_op(self, op: Operation, element: Hashable) -> None:
+        if isinstance(op, loop.LoadOp):
+            self.writer.values[op.result] = self._load(op, element)
+        elif isinstance(op, loop.StoreOp):
+            self._store(op, element)
+        elif isinstance(op, loop.IndexOp):
+            (expr,) = op.subscripts(self.nest.variables)
+            self.writer.values[op.result] = self.indexing.value(expr)
+        else:
+            self.writer.write(op)
 
     def _load(self, op: loop.LoadOp, element: Hashable) -> Value:
         location = self.locations[op]
-        if totals := self.totals.get(location.access.storage):
+        if totals := self.totals.get(location.storage):
             return totals.read(element)
         for axis, argument, copies in zip(
             self.nest.axes, self.arguments, self.copies, strict=False
@@ -200,7 +212,7 @@ class NestWriter:
 
     def _store(self, op: loop.StoreOp, element: Hashable) -> None:
         location, operand = self.locations[op], self.writer.operand
-        totals = self.totals.get(location.access.storage)
+        totals = self.totals.get(location.storage)
         if totals is None:
             location.store(operand(op.value), op.mask and operand(op.mask))
         elif totals.accumulation is None:

@@ -8,12 +8,10 @@ from xdsl.ir import Operation, SSAValue
 from ....dialects import loop
 from ....dialects.elements import Array, dtype_of
 from ...memory import bytes_of
-from ...profiling import _active, timed
+from ...profiling import is_profiling, timed
 from ..executable import Values, out_of_bounds, register_dtype
-from . import jit
 from .buffers import Arena, address_of, aligned, allocate
-from .kernels import kernel_for
-from .support import work_of
+from .kernels import Kernels
 from .threads import Launch, Launches, thread_count
 
 _WORTH_A_CHUNK = 10_000
@@ -28,6 +26,7 @@ class Segment:
         ops: Sequence[Operation],
         outputs: Sequence[SSAValue],
         known: Mapping[SSAValue, Array],
+        kernels: Kernels,
     ) -> None:
         """`ops` are nests, and what defines their buffers. `outputs` are needed afterwards.
 
@@ -36,7 +35,7 @@ class Segment:
         self._defined = {result for op in ops for result in op.results}
         self._outputs = [(value, self._root(value)) for value in outputs]
         nests = [op for op in ops if isinstance(op, loop.NestOp)]
-        self._kernels = [kernel_for(nest) for nest in nests]
+        self._kernels = list(map(kernels.of, nests))
         arguments = [self._root(x) for kernel in self._kernels for x in kernel.arguments]
         escaping = dict.fromkeys(root for _, root in self._outputs)
         roots = list(dict.fromkeys([*arguments, *escaping]))
@@ -51,11 +50,10 @@ class Segment:
         self._bases = np.array([places[x][0] for x in arguments], np.intp)
         self._offsets = np.array([places[x][1] for x in arguments], np.uintp)
 
-        self._nests, self._works = nests, list(map(work_of, nests))
-        shared = (w for w, k in zip(self._works, self._kernels, strict=True) if k.tasks > 1)
+        self._nests = nests
+        shared = (kernel.work for kernel in self._kernels if kernel.tasks > 1)
         self._most_threads = 1 + sum(shared) // _WORTH_WAKING
         self._scratch_bytes = aligned(max((k.scratch_bytes for k in self._kernels), default=1))
-        self._codes = [jit.load(kernel.text, kernel.externals) for kernel in self._kernels]
         self._launches: dict[int, Launches] = {1: self._launches_for(1)}
         """By the number of threads."""
 
@@ -78,9 +76,15 @@ class Segment:
 
     def _launches_for(self, threads: int) -> Launches:
         launches, first = list[Launch](), 0
-        for kernel, code, work in zip(self._kernels, self._codes, self._works, strict=True):
-            chunks = min(threads * _CHUNKS_PER_THREAD, work // _WORTH_A_CHUNK) if threads > 1 else 1
-            launches.append(Launch(code, first, kernel.tasks, -(-kernel.tasks // max(chunks, 1))))
+        for kernel in self._kernels:
+            chunks = (
+                min(threads * _CHUNKS_PER_THREAD, kernel.work // _WORTH_A_CHUNK)
+                if threads > 1
+                else 1
+            )
+            launches.append(
+                Launch(kernel.code, first, kernel.tasks, -(-kernel.tasks // max(chunks, 1)))
+            )
             first += len(kernel.arguments)
         return Launches(launches)
 
@@ -97,7 +101,9 @@ class Segment:
 
         def run(part: range) -> None:
             if fault := launches.run(part, table, scratches):
-                access, size = self._kernels[part[fault.launch]].checks[fault.check - 1]
+                position, size = self._kernels[part[fault.launch]].checks[fault.check - 1]
+                access = list(self._nests[part[fault.launch]].walk())[position]
+                assert isinstance(access, loop.AccessOp)
                 raise out_of_bounds(access, fault.subscript, size)
 
         if is_profiling():
@@ -117,7 +123,3 @@ class Segment:
 
 def _in_memory(value: SSAValue, contents: Array) -> Array:
     return contents if loop.is_buffer(value) else np.asarray(contents, dtype_of(value.type))
-
-
-def is_profiling() -> bool:
-    return _active.get() is not None

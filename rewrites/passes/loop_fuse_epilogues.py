@@ -1,0 +1,19 @@
+"""Fuse each reduction with the elementwise nest that reads it, and with the fill that starts it."""
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ..schedule.epilogues import Reduction, find_epilogue
+from ..schedule.passes import perfect_nests, remark
+from ..session import Session
+
+
+def run(module: ModuleOp, session: Session) -> None:
+    for nest in perfect_nests(module):
+        if not nest.reduced:
+            continue
+        if isinstance(epilogue := find_epilogue(nest), str):
+            remark(session, nest.op, f"not fused: {epilogue}")
+        elif (fused := Reduction.of(nest).fused(epilogue)) is None:
+            remark(session, nest.op, "not fused: the two nests cut the result into different axes")
+        else:
+            fused.commit(fused.schedule.peel([fused.per_element()]))
