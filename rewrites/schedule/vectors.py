@@ -100,7 +100,10 @@ def _transposed(
             band, block, loop = schedule.split(band, loop, _TRANSPOSED_BLOCK)
             blocks.append(block)
         tiles.append(loop)
-    inner = [unrolled(tiles[0], lanes), vectorized(tiles[1], lanes)]
+    inner = [
+        unrolled(tiles[0], lanes if size <= _LONGEST_UNROLLED else 2),
+        vectorized(tiles[1], lanes),
+    ]
     return Band([*outer, *blocks, *inner, *reduced], band.body)
 
 

@@ -151,3 +151,25 @@ def test_bad_options_are_refused(pipeline):
     module = xhlo.parse(einsum_program("ik,kj->ij", dict.fromkeys("ijk", 600)))
     with pytest.raises(xhlo.Error, match="option"):
         xhlo.apply(module, pipeline)
+
+
+def test_nests_fused_by_rows_keep_their_answer():
+    text = """
+    func.func @main(%x: tensor<37x3x10xf32>) -> (tensor<37x3x10xf32>, tensor<37x3xf32>) {
+      %least = stablehlo.constant dense<0xFF800000> : tensor<f32>
+      %most = stablehlo.reduce(%x init: %least) applies stablehlo.maximum across dimensions = [2]
+          : (tensor<37x3x10xf32>, tensor<f32>) -> tensor<37x3xf32>
+      %top = stablehlo.reduce(%most init: %least) applies stablehlo.maximum across dimensions = [1]
+          : (tensor<37x3xf32>, tensor<f32>) -> tensor<37xf32>
+      %wide = stablehlo.broadcast_in_dim %top, dims = [0] : (tensor<37xf32>) -> tensor<37x3x10xf32>
+      %shifted = stablehlo.subtract %x, %wide : tensor<37x3x10xf32>
+      return %shifted, %most : tensor<37x3x10xf32>, tensor<37x3xf32>
+    }"""
+    pipeline = "xhlo-to-loops,loop-fuse-rows{l1-bytes=1024 l2-bytes=2048}"
+    fused = xhlo.to_text(xhlo.apply(xhlo.parse(text), pipeline))
+    assert "memref<37xf32>" not in fused
+    x = np.random.default_rng(0).standard_normal((37, 3, 10), np.float32)
+    for engine in LOOP_ENGINES:
+        shifted, most = xhlo.compile(xhlo.parse(fused), engine=engine)(x)
+        assert_same(shifted, x - x.max((1, 2), keepdims=True))
+        assert_same(most, x.max(2))

@@ -18,6 +18,19 @@ _FORMAT = 1
 _lock = threading.Lock()
 
 
+def compile_object(text: str, machine: llvm.TargetMachine) -> bytes:
+    """The text is already vectorised, unrolled and hoisted, so few passes are needed."""
+    with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        module.verify()
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_dead_code_elimination_pass()
+        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        passes.run(module, llvm.create_pass_builder(machine, options))
+        return machine.emit_object(module)
+
+
 class _Jit:
     """Lives as long as the process, since freeing any part of it would free running code."""
 
@@ -36,18 +49,6 @@ class _Jit:
         self.identity += repr((triple, cpu, features))
         self.addresses: dict[str, int] = {}
 
-    def compile(self, text: str) -> bytes:
-        """The text is already vectorised, unrolled and hoisted, so few passes are needed."""
-        with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
-            module.triple, module.data_layout = self.machine.triple, str(self.machine.target_data)
-            module.verify()
-            passes = llvm.create_new_module_pass_manager()
-            passes.add_sroa_pass()
-            passes.add_dead_code_elimination_pass()
-            options = llvm.create_pipeline_tuning_options(speed_level=2)
-            passes.run(module, llvm.create_pass_builder(self.machine, options))
-            return self.machine.emit_object(module)
-
     def load(self, text: str, externals: Sequence[str]) -> int:
         key = hashlib.sha256((self.identity + text).encode()).hexdigest()
         if key not in self.addresses:
@@ -55,7 +56,7 @@ class _Jit:
                 if not llvm.address_of_symbol(name):
                     raise Error(f"the native engine cannot find '{name}' in the C library")
             if (code := disk.read(key)) is None:
-                code = self.compile(text.replace("@function(", f"@xhlo_{key}("))
+                code = compile_object(text.replace("@function(", f"@xhlo_{key}("), self.machine)
                 disk.write(key, code)
             self.engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             self.engine.finalize_object()

@@ -2,7 +2,7 @@
 
 // Any order of loops and subscripts, and a batch axis.
 func.func @batched(%a: memref<2x7x5xf32>, %b: memref<3x2x7xf32>, %c: memref<5x3x2xf32>) {
-  // CHECK: :[[@LINE+1]]:3: remark: contraction: B = (n), I = (i), J = (j), P = (k)
+  // CHECK: loops.mlir:6:3: remark: contraction: B = (n), I = (i), J = (j), P = (k)
   affine.for %k = 0 to 7 {
     affine.for %j = 0 to 3 {
       affine.for %n = 0 to 2 {

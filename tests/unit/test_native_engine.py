@@ -1,0 +1,194 @@
+"""Around the native engine's kernels: threads, memory, the disk cache, fallbacks and `auto`."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from programs import assert_same, function, one_op
+
+import xhlo
+from xhlo.compiler import engines
+from xhlo.runtime.loops.native import cache, jit
+from xhlo.runtime.loops.native.buffers import Arena
+from xhlo.runtime.profiling import Profile, profiling
+
+random = np.random.default_rng(0)
+
+
+def integers(*shape):
+    return random.integers(-4, 5, shape).astype(np.float32)
+
+
+def matmul(a, b, engine="native", constants=()):
+    module = xhlo.parse(one_op("mhlo.dot", [a, b], [a @ b], constants=constants))
+    return xhlo.compile(module, engine=engine)
+
+
+def engines_used(program, *arguments):
+    with profiling(profile := Profile()):
+        program(*arguments)
+    return [total.engine for total in profile.totals.values()]
+
+
+def test_any_number_of_threads_gives_the_same_bits(monkeypatch):
+    a, b = random.standard_normal((2, 397, 397), np.float32)
+    program, results = matmul(a, b), []
+    for threads in "1", "2", "7":
+        monkeypatch.setenv("XHLO_NUM_THREADS", threads)
+        results.append(program(a, b))
+        assert_same(results[-1], results[0])
+    assert_same(results[0], a @ b, 1e-4)
+
+
+@pytest.mark.parametrize("setting", ["0", "-1", "many", "1e3", "99999"])
+def test_a_bad_number_of_threads_is_refused(monkeypatch, setting):
+    monkeypatch.setenv("XHLO_NUM_THREADS", setting)
+    with pytest.raises(xhlo.Error, match=f"XHLO_NUM_THREADS must be .* not '{setting}'"):
+        matmul(integers(2, 3), integers(3, 4))
+
+
+def test_one_program_can_be_called_from_several_threads(monkeypatch):
+    monkeypatch.setenv("XHLO_NUM_THREADS", "2")
+    inputs, b = [integers(300, 200) for _ in range(8)], integers(200, 250)
+    program = matmul(inputs[0], b)
+    with ThreadPoolExecutor(4) as pool:
+        for a, result in zip(inputs, pool.map(lambda a: program(a, b), inputs), strict=True):
+            np.testing.assert_array_equal(result, a @ b)
+
+
+def test_memory_is_reused_only_once_no_view_of_a_result_is_left():
+    a, b = integers(300, 20), integers(20, 250)
+    program = matmul(a, b)
+    first = program(a, b)
+    address, view = first.ctypes.data, first[5:, ::2].T
+    del first
+    others = [program(-a, b) for _ in range(3)]
+    np.testing.assert_array_equal(view, (a @ b)[5:, ::2].T)
+    assert address not in [x.ctypes.data for x in others]
+    del view
+    assert program(a, b).ctypes.data == address
+
+
+def test_buffers_that_are_alive_together_never_overlap_in_the_arena():
+    arena, live = Arena(), {}
+    for size in random.integers(1, 1000, 500).tolist():
+        if len(live) > 6:
+            start = int(random.choice(list(live)))
+            arena.release(start, live.pop(start))
+        start = arena.place(size)
+        assert all(start + size <= other or other + n <= start for other, n in live.items())
+        live[start] = size
+    assert arena.size < 12_000
+
+
+def test_constant_weights_are_packed_once():
+    a, b = integers(24, 40), integers(40, 512)
+    packed, unpacked = matmul(a, b, constants=[1]), matmul(a, b)
+    assert engines_used(packed, a, b) == ["native"]
+    np.testing.assert_array_equal(packed(a, 0 * b), a @ b)
+    np.testing.assert_array_equal(unpacked(a, b), a @ b)
+
+
+def test_equal_nests_share_a_kernel_but_zeros_of_two_signs_do_not():
+    x = np.array([-0.0] * 40, np.float32)
+    nest = """
+      %NAME = loop.alloc : memref<40xf32>
+      loop.nest (%i < 40) {
+        %x = loop.load %a[%i] : memref<40xf32>
+        %zero = arith.constant ZERO : f32
+        %y = arith.addf %x, %zero : f32
+        loop.store %y, %NAME[%i] : memref<40xf32>
+      }"""
+    zeros = {"p": "0.0", "q": "-0.0", "r": "0.0"}
+    body = "".join(nest.replace("NAME", name).replace("ZERO", z) for name, z in zeros.items())
+    types = ", ".join(["memref<40xf32>"] * 3)
+    text = (
+        f"func.func @main(%a: memref<40xf32>) -> ({types}) {{{body}\nreturn %p, %q, %r : {types}}}"
+    )
+    for actual, expected in zip(
+        xhlo.compile(xhlo.parse(text), engine="native")(x), (-x, x, -x), strict=True
+    ):
+        assert_same(actual, expected)
+
+
+def test_the_profile_names_a_nest_that_is_handed_to_vector():
+    z = integers(5) + 1j * integers(5)
+    body = "%r = mhlo.multiply %a, %a : tensor<5xcomplex<f32>>"
+    program = xhlo.compile(xhlo.parse(function(body, [z], [z])), engine="native")
+    assert engines_used(program, z) == ["vector (fallback: complex<f32> is rare)"]
+    assert_same(program(z), z * z, 1e-6)
+
+
+def test_auto_compiles_only_large_programs_and_only_with_llvmlite(monkeypatch):
+    small, large = integers(8, 8), integers(128, 128)
+    assert {*engines_used(matmul(small, small, "auto"), small, small)} == {"vector"}
+    assert {*engines_used(matmul(large, large, "auto"), large, large)} == {"native"}
+    monkeypatch.setattr(engines, "find_spec", lambda name: None)
+    assert {*engines_used(matmul(large, large, "auto"), large, large)} == {"vector"}
+    with pytest.raises(xhlo.Error, match=r"needs llvmlite\nnote: pip install 'xhlo\[native\]'"):
+        matmul(small, small)
+
+
+@pytest.fixture
+def compilations(monkeypatch, tmp_path):
+    """A function that runs a program as a new process would, and counts what LLVM compiles."""
+    monkeypatch.setenv("XHLO_CACHE_DIR", str(tmp_path))
+    a, b, compile_object, calls = integers(3, 5), integers(5, 16), jit.compile_object, []
+    matmul(a, b)  # Loads the launcher, which is not counted.
+    monkeypatch.setattr(jit, "compile_object", lambda *x: calls.append(x) or compile_object(*x))
+    for entry in tmp_path.iterdir():
+        entry.unlink()
+
+    def run():
+        calls.clear()
+        fresh = jit._Jit()
+        with monkeypatch.context() as patch:
+            patch.setattr(jit, "_jit", lambda: fresh)
+            np.testing.assert_array_equal(matmul(a, b)(a, b), a @ b)
+        return len(calls)
+
+    return run
+
+
+def test_a_damaged_entry_is_rebuilt(compilations, tmp_path):
+    assert [compilations(), compilations()] == [1, 0]
+    (entry,) = tmp_path.iterdir()
+    sound = entry.read_bytes()
+    for damaged in b"", sound[: len(sound) // 2], sound[:-9] + b"x" + sound[-8:], sound * 2:
+        entry.write_bytes(damaged)
+        assert [compilations(), compilations()] == [1, 0]
+
+
+def test_the_cache_may_be_off_or_unusable(compilations, monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    for setting in "", str(tmp_path / "file"), str(tmp_path / "file" / "below"):
+        monkeypatch.setenv("XHLO_CACHE_DIR", setting)
+        assert [compilations(), compilations()] == [1, 1]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_a_directory_that_anyone_can_write_is_not_trusted(compilations, tmp_path):
+    assert compilations() == 1
+    tmp_path.chmod(0o777)
+    assert compilations() == 1
+
+
+def test_concurrent_writers_leave_one_whole_entry(monkeypatch, tmp_path):
+    monkeypatch.setenv("XHLO_CACHE_DIR", str(tmp_path))
+    key, codes = "a" * 64, [bytes([i]) * 100_000 for i in range(16)]
+    with ThreadPoolExecutor(4) as pool:
+        seen = pool.map(lambda code: cache.write(key, code) or cache.read(key), codes)
+        assert all(code in codes for code in seen)
+    (entry,) = tmp_path.iterdir()
+    entry.rename(tmp_path / f"{'b' * 64}.kernel")
+    assert cache.read("b" * 64) is None
+
+
+def test_pruning_deletes_the_oldest_entries_and_nothing_else(tmp_path):
+    names = ["notes.txt", *(f"{digit * 64}.kernel" for digit in "123")]
+    for age, name in enumerate(names):
+        (tmp_path / name).write_bytes(bytes(100))
+        os.utime(tmp_path / name, (age, age))
+    cache.prune(tmp_path, 250)
+    assert {path.name for path in tmp_path.iterdir()} == {names[0], *names[2:]}
