@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp, TupleType
 from xdsl.dialects.func import FuncOp
@@ -12,7 +11,7 @@ from xdsl.ir import Attribute, Block, Operation
 
 from ...dialects import mhlo
 from ...dialects.base import Elementwise
-from ...dialects.elements import Array, Kind
+from ...dialects.elements import Array, Kind, finfo
 from ...dialects.functions import is_lowered
 from ...runtime.loops.executable import Step, Values
 from ...runtime.loops.vector.engine import VectorExecutable
@@ -53,7 +52,7 @@ def widened(x: Array) -> Array:
 
 def rounding_error(dtype: np.dtype[Any]) -> float:
     """How far an op may be off, relatively. Narrow floats are computed in f32 and rounded once."""
-    epsilon = float(ml_dtypes.finfo(dtype).eps)
+    epsilon = float(finfo(dtype).eps)
     return epsilon if epsilon > 1e-4 else 8 * epsilon
 
 
@@ -200,7 +199,7 @@ def _magnitudes(x: Array) -> Array:
 
 
 def _epsilon(x: Array) -> float:
-    return float(ml_dtypes.finfo(x.dtype).eps)
+    return float(finfo(x.dtype).eps)
 
 
 class _BudgetedLoops(VectorExecutable):

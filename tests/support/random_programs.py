@@ -42,25 +42,27 @@ def generator(function):
 
 
 class Graph(xhlo.Builder):
-    def __init__(self, draw):
+    """Every choice comes from `between(low, high)`, and the lowest is the simplest."""
+
+    def __init__(self, between):
         super().__init__()
-        self.draw, self.block, self.values = draw, Block(), []
+        self.between, self.block, self.values = between, Block(), []
+        shape = [self.size() for _ in range(self.one_of(2, 3, 4, 1, 0))]
+        self.argument(shape, self.one_of(*ELEMENTS))
 
     def one_of(self, *choices):
         require(choices, "there is nothing to choose from")
         return choices[self.between(0, len(choices) - 1)]
 
-    def between(self, low, high):
-        return self.draw(st.integers(low, high))
-
     def flag(self):
-        return self.draw(st.booleans())
+        return bool(self.between(0, 1))
 
     def size(self):
         return self.one_of(*SIZES)
 
     def shuffled(self, items):
-        return tuple(self.draw(st.permutations(list(items))))
+        rest = list(items)
+        return tuple(rest.pop(self.between(0, len(rest) - 1)) for _ in range(len(rest)))
 
     def axis(self, x):
         return self.one_of(*range(rank_of(x)))
@@ -139,10 +141,7 @@ class Graph(xhlo.Builder):
 @st.composite
 def random_programs(draw, generators=None, max_ops=8):
     """Modules with a `@main`, made by the named generators, or by all."""
-    graph = Graph(draw)
-    graph.argument(
-        [graph.size() for _ in range(graph.one_of(2, 3, 4, 1, 0))], graph.one_of(*ELEMENTS)
-    )
+    graph = Graph(lambda low, high: draw(st.integers(low, high)))
     for name in draw(
         st.lists(st.sampled_from(generators or list(GENERATORS)), min_size=2, max_size=max_ops)
     ):

@@ -2,11 +2,12 @@
 
 import io
 import os
+import random
 
 import pytest
-from hypothesis import HealthCheck, Phase, find, given, note, settings
+from hypothesis import HealthCheck, given, note, settings
 from programs import LOOP_ENGINES
-from random_programs import GENERATORS, random_programs
+from random_programs import GENERATORS, Graph, random_programs
 
 import xhlo
 from xhlo.compiler.comparing import EngineRunner, runner_for
@@ -71,9 +72,9 @@ def test_printing_and_parsing_changes_nothing(module):
 @pytest.mark.parametrize("name", GENERATORS)
 def test_generator_makes_something(name):
     """One that the verifier always rejected would test nothing, in silence."""
-    quickly = settings(sample(200), phases=[Phase.generate])
-    find(
-        random_programs([name], max_ops=2),
-        lambda module: len(list(module.walk())) > 3,
-        settings=quickly,
-    )
+    choices = random.Random(0)
+    for _ in range(200):
+        (graph := Graph(choices.randint)).step(name)
+        if graph.ops:
+            return
+    pytest.fail("no op was made")
