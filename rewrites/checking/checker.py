@@ -23,7 +23,7 @@ from ..patterns import Pattern
 from ..rules import NamedPattern, RuleFailed
 from ..session import Observer
 from .comparison import Comparison, Different, Same, Unchecked, Verdict
-from .fragments import Fragment
+from .fragments import Fragment, effects_replaced_by
 from .runs import Runner
 
 _MOST_SHOWN_LINES = 40
@@ -90,7 +90,7 @@ class Checker(Observer):
             raise Miscompile(change.rule.name, message, change.op, notes)
 
     def _judge(self, change: Change, module: ModuleOp | None) -> tuple[Verdict, Fragment | None]:
-        if not change.pairs:
+        if not (change.pairs or effects_replaced_by(change)):
             return Unchecked(
                 "it replaces no value that could be compared", needs_context=True
             ), None

@@ -27,10 +27,17 @@ class _Cone:
     outputs: Sequence[SSAValue]
 
     @classmethod
-    def of(cls, outputs: Sequence[SSAValue], definer: Definer, ops: Collection[Operation]) -> Self:
+    def of(
+        cls,
+        outputs: Sequence[SSAValue],
+        definer: Definer,
+        ops: Collection[Operation],
+        effects: Sequence[Picture] = (),
+    ) -> Self:
         """Constants come along with the ops, so that they keep their values."""
         cone, seen = cls([], [], outputs), set[SSAValue]()
         pending: list[SSAValue | Picture] = list(reversed(outputs))
+        pending += [x for picture in reversed(effects) for x in (picture, *picture.inputs)]
         while pending:
             if isinstance(item := pending.pop(), Picture):
                 cone.pictures.append(item)
@@ -52,14 +59,20 @@ class _Cone:
         return FuncOp("main", (block.arg_types, end.operand_types), Region(block))
 
 
+def effects_replaced_by(change: Change) -> list[Picture]:
+    """An op without results, such as an assertion, may go only if it can run without failing."""
+    is_gone = not (change.pairs or change.new)
+    return [old for old in change.old.values() if is_gone and not old.results]
+
+
 class Fragment:
     """The changed ops and some `context` before them. Any other value is an argument."""
 
     def __init__(self, change: Change, context: Iterable[Operation] = ()) -> None:
         self._change, self.context = change, list(context)
-        was, now = zip(*change.pairs, strict=True)
+        was, now = ([pair[side] for pair in change.pairs] for side in (0, 1))
         ops = {*change.old, *change.new, *self.context}
-        self._before = _Cone.of(was, change.as_it_was, ops)
+        self._before = _Cone.of(was, change.as_it_was, ops, effects_replaced_by(change))
         self._after = _Cone.of(now, as_it_is, ops)
         self._arguments = list(dict.fromkeys([*self._before.inputs, *self._after.inputs]))
 
