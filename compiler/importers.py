@@ -75,17 +75,17 @@ def _concrete(tf: Any, function: Any, examples: tuple[Any, ...]) -> Any:
         examples,
     )
     if hasattr(function, "trainable_weights") and hasattr(function, "call"):  # Keras.
-        model = function
-        specs = specs or [tf.TensorSpec(x.shape, x.dtype) for x in getattr(model, "inputs", ())]
+        inputs = getattr(function, "inputs", None) or ()
+        specs = specs or [tf.TensorSpec(x.shape, x.dtype) for x in inputs]
         if not specs:
             raise Error("the model has no inputs of its own, so it needs example arguments")
-        takes_a_list = len(specs) > 1 and len(getattr(model, "inputs", ())) == len(specs)
-
-        def function(*inputs: Any) -> Any:
-            return model(*([list(inputs)] if takes_a_list else inputs), training=False)
-
+        function = _for_inference(function, takes_a_list=len(inputs) == len(specs) > 1)
     traced = function if hasattr(function, "get_concrete_function") else tf.function(function)
     return traced.get_concrete_function(*specs)
+
+
+def _for_inference(model: Any, *, takes_a_list: bool) -> Any:
+    return lambda *inputs: model(*([list(inputs)] if takes_a_list else inputs), training=False)
 
 
 def _frozen_text(tf: Any, function: Any) -> str:

@@ -115,7 +115,8 @@ def python_line_of(op: Operation) -> Position | None:
 def _is_from_tensorflow(location: Attribute, depth: int = 3) -> bool:
     """TensorFlow fuses the stack with the node's kind, as in `fused["MatMul:", ...]`."""
     if isinstance(location, FusedLoc) and depth:
-        return any(_is_from_tensorflow(part, depth - 1) for part in location.locations)
+        parts = location.locations.data if isinstance(location.locations, ArrayAttr) else ()
+        return any(_is_from_tensorflow(part, depth - 1) for part in parts)
     return isinstance(location, NameLoc) and location.desc.data.endswith(":")
 
 

@@ -41,7 +41,7 @@ class NotKnown(Exception):
 def _spell(subject: object) -> str:
     if isinstance(subject, SSAValue):
         return str(subject.type)
-    if isinstance(subject, Iterable) and not isinstance(subject, str | Attribute):
+    if isinstance(subject, Iterable) and not isinstance(subject, str | Attribute | Kind):
         return f"[{', '.join(map(_spell, subject))}]"
     return "?" if subject is None else str(subject)
 
@@ -208,7 +208,7 @@ def common_element(*values: Typed, accepts: Kind | None = None) -> Attribute:
         require(element_of(other) == element, "expects one element type, but got {}", values)
     if accepts is not None:
         fits = kind_of(element) in accepts
-        require(fits, "expects {} elements, but got {}", str(accepts), values[0])
+        require(fits, "expects {} elements, but got {}", accepts, values[0])
     return element
 
 

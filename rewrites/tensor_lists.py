@@ -29,7 +29,7 @@ from ..dialects.tensors import (
     with_dims,
 )
 from ..dialects.tf_type import is_variant, subtype_of
-from ..dialects.values import ints_of, returned_by
+from ..dialects.values import constant_of, ints_of, is_constant, returned_by
 from . import structured_ops as s
 from .builder import Builder, Size
 from .casts import CAST, cast, insert_built, replace_op
@@ -91,7 +91,7 @@ def _plan(module: ModuleOp) -> dict[SSAValue, _Layout]:
     values = [
         x for block in blocks for x in (*block.args, *(r for op in block.ops for r in op.results))
     ]
-    sets = DisjointSet(lists := list(filter(is_variant, values)))
+    sets = DisjointSet[SSAValue](lists := list(filter(is_variant, values)))
     for op in module.walk():
         for group in _links(op):
             for other in group[1:] if group and is_variant(group[0]) else ():
@@ -130,7 +130,18 @@ def _layout(family: Sequence[SSAValue]) -> _Layout | None:
     kinds = set(map(type, list_ops))
     if tf.TensorListPushBackOp in kinds and kinds & _START_FULL:
         return None  # Only an empty list comes with a bound on its growth.
+    if any(_scatters_past(op, min(counts)) for op in list_ops):
+        return None
     return _Layout(max(counts), item, varies)
+
+
+def _scatters_past(op: tf.ListOp, length: int) -> bool:
+    """Whether the op is known to make a list longer, as it may with `dynamic_size=True`."""
+    if not isinstance(op, tf.TensorListScatterIntoExistingListOp):
+        return False
+    if is_constant(op.indices):
+        return bool((constant_of(op.indices) >= length).any())
+    return ((dims_if_ranked(op.indices) or [0])[0] or 0) > length
 
 
 def _count(op: tf.ListOp) -> int | None:

@@ -12,7 +12,7 @@ from programs import assert_same
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 import xhlo
-from xhlo.compiler.importers import from_jax, from_tensorflow, program_text
+from xhlo import from_jax, from_tensorflow, load
 
 RNG = np.random.default_rng(1)
 X, W = (RNG.normal(size=shape).astype(np.float32) for shape in [(4, 3), (3, 3)])
@@ -24,10 +24,6 @@ def check(module, arguments, expected, entry=None):
         results = xhlo.compile(module, entry, engine).run(*arguments)
         for actual, wanted in zip(results, tf.nest.flatten(expected), strict=True):
             assert_same(actual, np.asarray(wanted), 1e-5)
-
-
-def load(path):
-    return xhlo.parse(program_text(path), str(path))
 
 
 class Model(tf.Module):

@@ -146,6 +146,10 @@ def growing_list(x, n):
     return rows.concat()
 
 
+def scatter_past_the_end(x, n):
+    return tf.TensorArray(tf.float32, 4, dynamic_size=True).scatter([5, 0, 2, 1], x).stack()
+
+
 def gradient_of_a_scan(x, n):
     with tf.GradientTape() as tape:
         tape.watch(x)
@@ -159,6 +163,7 @@ def gradient_of_a_scan(x, n):
         (lambda x, n: tf.where(x > 0), "tf.Where"),
         (growing_loop, "mhlo.while"),
         (growing_list, "tf.TensorListReserve"),
+        (scatter_past_the_end, "tf.TensorListReserve"),
         (gradient_of_a_scan, "tf.TensorListReserve"),
     ],
 )

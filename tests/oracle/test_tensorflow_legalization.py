@@ -59,6 +59,8 @@ DIFFERENCES = {
     "empty_sum": (tf.reduce_sum, np.float32([]), np.float32(-0.0)),
     "add_zero": (lambda x: x + 0.0, np.float32([-0.0]), np.float32([-0.0])),
     "round": (tf.round, np.float32([-0.25]), np.float32([0.0])),
+    "shift": (lambda x: tf.bitwise.right_shift(x, x - 6), np.int32([5]), np.int32([0])),
+    "integer_mean": (tf.reduce_mean, np.int32([2**31 - 1] * 2), np.int32(-1)),
     "relu_grad": (
         lambda x: tf.raw_ops.ReluGrad(gradients=x, features=x),
         np.float32([-1.0]),
