@@ -112,7 +112,7 @@ class Comparison:
         if not isinstance(types, list):
             return types
         function = self._first.function
-        uses = uses_of_arguments(function)
+        uses = uses_of_arguments(function, self._first.module)
         uses = [use for x, use in zip(function.args, uses, strict=True) for _ in leaves(x.type)]
         verdict: Verdict = Unchecked("no small sizes fit its types", needs_context=True)
         passed: list[int] = []

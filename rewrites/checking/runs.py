@@ -28,14 +28,14 @@ def leaves(x: Any) -> Iterator[Any]:
     if isinstance(x, TupleType | tuple | list):
         for part in x.types if isinstance(x, TupleType) else x:
             yield from leaves(part)
-    else:
+    elif not isinstance(x, mhlo.TokenType):  # It runs as an empty tuple.
         yield x
 
 
 def _nested(type: Attribute, arrays: Iterator[Array]) -> Any:
     if isinstance(type, TupleType):
         return tuple(_nested(part, arrays) for part in type.types)
-    return next(arrays)
+    return () if isinstance(type, mhlo.TokenType) else next(arrays)
 
 
 def is_inexact(x: object) -> bool:
@@ -93,14 +93,14 @@ class Runner:
 
     def __init__(self, function: FuncOp, module: ModuleOp | None) -> None:
         self.function, self.is_lowered = function, is_lowered(function)
-        self._module = module
+        self.module = module
         self._max_steps = MAX_STEPS + 2 * sum(1 for _ in function.walk())
         self._loops: _BudgetedLoops | None = None
         self._rounders: set[Operation] = set()
 
     def run(self, arrays: Sequence[Array]) -> list[Any]:
         if not self.is_lowered:
-            return self._call(Frame(self._module, self._max_steps), arrays)
+            return self._call(Frame(self.module, self._max_steps), arrays)
         self._loops = self._loops or _BudgetedLoops(self.function)
         self._loops.steps_left = self._max_steps
         return self._loops(arrays)
@@ -111,7 +111,7 @@ class Runner:
         if self.is_lowered:
             results = self.run([jiggled(x, random) for x in arrays])
             return [jiggled(x, random) for x in results]
-        frame = _NoisyFrame(self._module, 3 * self._max_steps)
+        frame = _NoisyFrame(self.module, 3 * self._max_steps)
         frame.noise, frame.random, frame.rounders = noise, random, self._rounders
         return self._call(frame, arrays)
 

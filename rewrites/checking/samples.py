@@ -8,11 +8,13 @@ from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import IRDLOperation
 
 from ...dialects.elements import Array, Kind, bits_of, dtype_of, kind_of, value_range
+from ...dialects.functions import functions_of, symbols_used_by
 from ...dialects.tensors import (
     dims_if_ranked,
     element_of,
@@ -21,7 +23,7 @@ from ...dialects.tensors import (
     shape_of,
     size_of,
 )
-from ...dialects.values import captured_by
+from ...dialects.values import captured_by, is_constant
 from ...runtime.numerics import make_complex
 
 _SPECIAL_FLOATS = -0.0, 0.0, np.nan, np.inf, -np.inf, 1.0, -1.5
@@ -32,7 +34,9 @@ _MOST_ORDINARY_ROUNDS = 4
 
 _DIVISIONS = re.compile(r"div|rem|mod", re.IGNORECASE)
 _INDEX_NAMES = re.compile(r"ind(ex|ices)|ids|labels|begin|start|offset|axis|axes|perm")
-_SIZE_NAMES = re.compile(r"shape|size|dims|dimensions|multiples|paddings?$|limit|stride|num|depth")
+_SIZE_NAMES = re.compile(
+    r"shape|size|dims|dimensions|multiples|padding(?!_value)|limit|stride|num|depth"
+)
 
 
 class Role(IntEnum):
@@ -56,17 +60,33 @@ class Trial(NamedTuple):
     is_special: bool = False
 
 
-def uses_of_arguments(function: FuncOp) -> list[Use]:
+def uses_of_arguments(function: FuncOp, module: ModuleOp | None) -> list[Use]:
     """How each argument is used, directly or through the values that it goes into."""
     uses: dict[SSAValue, Use] = {}
     for op in function.walk(reverse=True, region_first=True):
         inner = (x for region in op.regions for block in region.blocks for x in block.args)
         onward = max((uses.get(x, Use()) for x in (*op.results, *inner)), default=Use())
+        if module and not op.regions and _calls_for_sizes(op, module):
+            onward = Use(Role.SIZE)
         for value in captured_by(op) if onward.role and op is not function else ():
             uses[value] = max(uses.get(value, Use()), onward)
         for value, use in _direct_uses(op):
             uses[value] = max(uses.get(value, Use()), use)
     return [uses.get(argument, Use()) for argument in function.args]
+
+
+def _calls_for_sizes(op: Operation, module: ModuleOp) -> bool:
+    """Whether a function that the op calls, however indirectly, has a size that is no constant."""
+    pending, seen = list(symbols_used_by(op)), set[str]()
+    functions = functions_of(module) if pending else {}
+    while pending:
+        if (name := pending.pop()) in functions and name not in seen:
+            seen.add(name)
+            pending += symbols_used_by(functions[name])
+            uses = (found for inner in functions[name].walk() for found in _direct_uses(inner))
+            if any(use.role is Role.SIZE and not is_constant(x) for x, use in uses):
+                return True
+    return False
 
 
 def _direct_uses(op: Operation) -> Iterator[tuple[SSAValue, Use]]:

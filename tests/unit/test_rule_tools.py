@@ -21,6 +21,7 @@ from xhlo.dialects.tensors import tensor_type
 from xhlo.rewrites.canonicalize.transposes import merge_transposes
 from xhlo.rewrites.checking import comparison
 from xhlo.rewrites.checking.checker import Checker
+from xhlo.rewrites.checking.samples import Sampler, uses_of_arguments
 from xhlo.rewrites.session import Session
 from xhlo.tools import opt
 
@@ -334,3 +335,23 @@ def test_bad_rule_file(source, flags, status, message, tmp_path, capsys):
     arguments = [str(tmp_path / "in.mlir"), "--load", str(tmp_path / "rules.py"), *flags]
     assert opt.main(arguments) == status
     assert message in capsys.readouterr().err
+
+
+PADDED = """
+func.func private @pad(%x: tensor<2xf32>, %n: tensor<1xi32>) -> tensor<5xf32> {
+  %v = stablehlo.constant dense<0.0> : tensor<f32>
+  %0 = stablehlo.dynamic_pad %x, %v, %n, %n, %n
+    : (tensor<2xf32>, tensor<f32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> tensor<5xf32>
+  return %0 : tensor<5xf32>
+}
+func.func @main(%x: tensor<2xf32>, %n: tensor<1xi32>) -> tensor<5xf32> {
+  %0 = call @pad(%x, %n) : (tensor<2xf32>, tensor<1xi32>) -> tensor<5xf32>
+  return %0 : tensor<5xf32>
+}"""
+
+
+def test_a_size_is_never_drawn_large():
+    module = xhlo.parse(PADDED)
+    for function in module.ops:
+        sampler = Sampler([x.type for x in function.args], uses_of_arguments(function, module))
+        assert {int(trial.arrays[1][0]) for trial in sampler.trials(100)} == {1, 2, 3}
