@@ -1,9 +1,10 @@
-"""Times a channels-first ResNet-18 with and without the transpose optimiser, on one core."""
+"""Times channels-first ResNets with and without the transpose optimiser, on one core."""
 
 import argparse
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 
 from timing import interleaved, machine, print_table, use_cores
 
@@ -23,6 +24,7 @@ from xhlo.rewrites.builder import Builder  # noqa: E402
 
 TO_LAST, TO_FIRST = (0, 2, 3, 1), (0, 3, 1, 2)
 LOWER = "mhlo-expand-for-loops,mhlo-fuse,mhlo-lower-to-loops"
+STAGES = {18: (2, 2, 2, 2), 50: (3, 4, 6, 3)}
 PIPELINES = {
     "before": "mhlo-simplify,cse",
     "after": "mhlo-simplify,cse,mhlo-optimize-transposes",
@@ -30,10 +32,11 @@ PIPELINES = {
 
 
 class ResNet:
-    """As a converter writes it: channels first, with transposes around each window."""
+    """If `wrapped`, as a converter writes it: each window works in NHWC, between two transposes."""
 
-    def __init__(self, wrapped: bool) -> None:
-        self.b, self.random, self.wrapped = Builder(), np.random.default_rng(0), wrapped
+    def __init__(self, depth: int, wrapped: bool) -> None:
+        self.depth, self.wrapped = depth, wrapped
+        self.b, self.random = Builder(), np.random.default_rng(0)
 
     def weights(self, scale: float, *shape: int) -> SSAValue:
         return self.b.constant(self.random.standard_normal(shape, np.float32) * np.float32(scale))
@@ -64,15 +67,25 @@ class ResNet:
         x = structured_ops.reduce_window(self.b, mhlo.MaxOp, x, -np.inf, spread(1, 3), **steps)
         return self.b.transpose(x, TO_FIRST) if self.wrapped else x
 
+    def residual(self, x: SSAValue, width: int, stride: int) -> SSAValue:
+        plain = [(width, 3, stride), (width, 3, 1)]
+        bottleneck = [(width, 1, 1), (width, 3, stride), (4 * width, 1, 1)]
+        *inner, last = plain if self.depth == 18 else bottleneck
+        y = x
+        for layer in inner:
+            y = self.b.maximum(0, self.convolve(y, *layer))
+        y = self.convolve(y, *last)
+        shortcut = x if x.type == y.type else self.convolve(x, last[0], 1, stride)
+        return self.b.maximum(0, self.b.add(y, shortcut))
+
     def module(self, shape: tuple[int, ...]) -> ModuleOp:
         b, block = self.b, Block(arg_types=[tensor_type(shape, f32)])
         x = self.pool(b.maximum(0, self.convolve(block.args[0], 64, 7, 2)))
-        for filters in 64, 64, 128, 128, 256, 256, 512, 512:
-            stride = filters // shape_of(x)[1]
-            y = self.convolve(b.maximum(0, self.convolve(x, filters, 3, stride)), filters, 3)
-            x = b.maximum(0, b.add(y, x if stride == 1 else self.convolve(x, filters, 1, stride)))
+        for stage, count in enumerate(STAGES[self.depth]):
+            for i in range(count):
+                x = self.residual(x, 64 << stage, stride=2 if stage and not i else 1)
         mean = b.divide(b.reduce(mhlo.AddOp, x, 0, [2, 3]), shape_of(x)[2] * shape_of(x)[3])
-        logits = b.dot(mean, self.weights(512**-0.5, 512, 1000))
+        logits = b.dot(mean, self.weights(0.05, shape_of(mean)[1], 1000))
         block.add_ops([*b.ops, ReturnOp(logits)])
         return ModuleOp([FuncOp("main", (block.arg_types, [logits.type]), Region(block))])
 
@@ -81,8 +94,9 @@ def rows(settings: argparse.Namespace) -> Iterator[list[object]]:
     shape = settings.batch, 3, settings.size, settings.size
     image = np.random.default_rng(1).standard_normal(shape, np.float32)
     clock = time.process_time if settings.cpu_time else time.perf_counter
-    for title, wrapped in ("transposes around each window", True), ("NCHW windows", False):
-        module = ResNet(wrapped).module(shape)
+    for depth, wrapped in product(settings.depths, (True, False)):
+        title = f"ResNet-{depth}, {'with transposes' if wrapped else 'NCHW throughout'}"
+        module = ResNet(depth, wrapped).module(shape)
         expected = xhlo.compile(module, engine="tensor")(image)
         forms = {name: xhlo.apply(module, passes) for name, passes in PIPELINES.items()}
         counts = " to ".join(str(len(transposes_among(form.walk()))) for form in forms.values())
@@ -99,13 +113,14 @@ def rows(settings: argparse.Namespace) -> Iterator[list[object]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--engines", default="vector,native")
+    parser.add_argument("--depths", type=int, nargs="+", choices=STAGES, default=list(STAGES))
     parser.add_argument("--batch", type=int, default=1)
     parser.add_argument("--size", type=int, default=224)
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
     settings = parser.parse_args()
     print(f"{machine()}, NumPy {np.__version__}\n")
-    print_table(["ResNet-18", "Transposes", "Before, ms", "After, ms", "Speed-up"], rows(settings))
+    print_table(["Network", "Transposes", "Before, ms", "After, ms", "Speed-up"], rows(settings))
 
 
 if __name__ == "__main__":

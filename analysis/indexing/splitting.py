@@ -58,8 +58,9 @@ def _find_cut(expr: Expr) -> tuple[Var, int] | None:
     for division in expr.atoms():
         if isinstance(division, Division):
             for axis, step in division.operand.terms:
+                if not isinstance(axis, Var) or axis.kind != "d":
+                    continue
                 inner = division.divisor // math.gcd(step, division.divisor)
-                is_axis = isinstance(axis, Var) and axis.kind == "d"
-                if is_axis and 1 < inner < axis.extent and axis.extent % inner == 0:
+                if 1 < inner < axis.extent and axis.extent % inner == 0:
                     return axis, inner
     return None

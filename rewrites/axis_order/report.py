@@ -1,7 +1,7 @@
 """Says why each remaining transpose stays."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from xdsl.dialects.func import FuncOp, ReturnOp
@@ -37,7 +37,7 @@ def _reason(made: Pin, read: Pin) -> str:
     before, after = (list(islice(_bound_to(pin), _MAX_SEARCHED_PINS)) for pin in (made, read))
     if read in before:
         return "the value is combined with itself in two axis orders"
-    first, second = (next(filter(None, map(_limit, pins)), None) for pins in (before, after))
+    first, second = _firmest_limit(before), _firmest_limit(after)
     if first and second:
         return f"{first}, and {second}"
     return "no other place that was tried moves fewer elements"
@@ -53,6 +53,12 @@ def _bound_to(start: Pin) -> Iterator[Pin]:
             if other not in seen:
                 seen.add(other)
                 queue.append(other)
+
+
+def _firmest_limit(pins: Sequence[Pin]) -> str | None:
+    """That of the first pin itself, else of the nearest that is fixed, else of any."""
+    ranked = pins[0], *sorted(pins[1:], key=lambda pin: pin.node is not None)
+    return next(filter(None, map(_limit, ranked)), None)
 
 
 def _limit(pin: Pin) -> str | None:
@@ -71,5 +77,5 @@ def _limit(pin: Pin) -> str | None:
     if pin.node.allows is None:
         return None
     if isinstance(op, mhlo.DotLike):
-        return f"{_place(op)} gives its batch axes, then each operand's"
+        return f"{_place(op)} cannot interleave its batch and free axes"
     return f"{_place(op)} depends on the order of the axes that it combines"

@@ -7,19 +7,20 @@ really change, and so where the transposes are cheapest.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import permutations
+from itertools import islice, permutations
 from typing import NamedTuple, TypeAlias
 
 from .cut import Selection
 from .problem import Choice, Node, Pin, Problem, Tensor
 from .views import Order
 
-_STEPS_PER_NODE = 150
-_FREE_STEPS = 300_000
+_STEPS_PER_NODE = 60
+_FREE_STEPS = 150_000
 """The search stops after so many steps, which keeps its time linear in the size of the block."""
 _CUT_STEPS_PER_STEP = 16
 _NEARBY = 32
-"""A move that spreads further than this is not tried again from the tensors that it reached."""
+"""A move that spreads to more tensors than this is not tried again from any of them. And once half
+of the steps are spent, no move spreads further, so that the rest serve the whole block."""
 _MAX_ENUMERATED_RANK = 4
 
 _Changes: TypeAlias = dict[tuple[Tensor, Order], list[Node]]
@@ -72,6 +73,7 @@ class _Search:
     def __init__(self, problem: Problem) -> None:
         self._nodes, self._tensors = problem.nodes, list(problem.tensors.values())
         self._steps_left = _FREE_STEPS + _STEPS_PER_NODE * len(problem.nodes)
+        self._half_of_steps = self._steps_left // 2
         # These weights rank elements moved over penalties, and those over the count of transposes.
         self._per_penalty = 1 + sum(len(tensor.pins) for tensor in self._tensors)
         self._per_element = self._per_penalty * (1 + sum(node.penalty for node in problem.nodes))
@@ -100,7 +102,8 @@ class _Search:
         proposal: dict[Node, Choice] = {}
         settled: dict[Node, list[Pin]] = defaultdict(list)
         moves, seen = [first], {(first.tensor, first.only)}
-        for tensor, order, only in moves:
+        reach = None if self._steps_left > self._half_of_steps else _NEARBY
+        for tensor, order, only in islice(moves, reach):
             self._steps_left -= len(tensor.pins)
             for pin in tensor.pins:
                 if (node := pin.node) is None or only not in (None, pin.order):

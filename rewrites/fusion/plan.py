@@ -61,7 +61,7 @@ class _Nest:
 
 class _Read(NamedTuple):
     nest: _Nest
-    index: Index
+    at: Index
 
 
 class _Path(NamedTuple):
@@ -88,7 +88,7 @@ class _Planner:
         self._reads: dict[SSAValue, dict[_Read, _Path]] = defaultdict(dict)
         self._stored: set[SSAValue] = set()
         self._kernels: dict[Operation, Kernel] = {}
-        self._hosts: dict[Operation, dict[Kernel, None]] = defaultdict(dict)
+        self._hosts: dict[Operation | Block, dict[Kernel, None]] = defaultdict(dict)
 
     def plan(self) -> list[Kernel]:
         for op in reversed(self._ops):
@@ -100,7 +100,7 @@ class _Planner:
         return [self._kernels[op] for op in self._ops if op in self._kernels]
 
     def _settle(self, op: Operation, kernel: Kernel) -> None:
-        if isinstance(op, mhlo.ReshapeOp) and kernel not in self._hosts.get(op.operand.owner, ()):  # pyright: ignore[reportCallIssue, reportArgumentType]
+        if isinstance(op, mhlo.ReshapeOp) and kernel not in self._hosts[op.operand.owner]:
             del self._hosts[op][kernel]  # It reshapes a buffer, which a view does for nothing.
             self._kernels.setdefault(op, Kernel(op))
         else:
@@ -158,11 +158,11 @@ class _Planner:
             return None
         if nest.only_views and not _suits_product(op) or nest.size >= MAX_OPS and not moves:
             return None
-        operands = _operand_reads(op, read.index)
+        operands = _operand_reads(op, read.at)
         if isinstance(op, Elementwise | mhlo.ReshapeOp):
             return operands  # The position in memory stays what it was.
         positions = [linearize(at, shape_of(x)) for x, at in operands if at is not None]
-        return operands if all(map(nest.splits.make_linear, positions or read.index)) else None
+        return operands if all(map(nest.splits.make_linear, positions or read.at)) else None
 
     def _record(self, op: Operation, nest: _Nest, path: _Path, operands: _OperandReads) -> None:
         size = size_of(op.results[0])

@@ -56,7 +56,7 @@ def _split_axes(nest: loop.NestOp) -> None:
         variables.bind(argument, part)
     for op in list(old.ops):
         op.detach()
-        if op in subscripts:
+        if isinstance(op, loop.MapOp):
             new = _with_subscripts(op, [splits.apply(x) for x in subscripts[op]], variables)
             new.location, new.attributes = op.location, op.attributes
             for before, after in zip(op.results, new.results, strict=True):

@@ -54,3 +54,46 @@ func.func @left_alone(%x: tensor<?xf32>, %y: tensor<3xf32>, %z: tensor<0xf32>) -
   %6 = mhlo.sine %5 : tensor<0xf32>
   return %1, %4, %6 : tensor<?xf32>, tensor<3xf32>, tensor<0xf32>
 }
+
+// A loop's body is fused, and reads a value from around it out of a buffer. A reducer is not.
+// CHECK-LABEL: func @regions
+// CHECK-NEXT:    %[[OUTER:.*]] = mhlo.sine %arg0
+// CHECK:         mhlo.while
+// CHECK:         } do {
+// CHECK-NEXT:      "mhlo.fusion"(%[[OUTER]], %{{.*}})
+// CHECK:         reducer
+// CHECK-NOT:       mhlo.fusion
+func.func @regions(%x: tensor<3xf32>, %go: tensor<i1>) -> tensor<f32> {
+  %outer = mhlo.sine %x : tensor<3xf32>
+  %0:2 = mhlo.while(%y = %x, %again = %go) : tensor<3xf32>, tensor<i1>
+  cond {
+    mhlo.return %again : tensor<i1>
+  } do {
+    %1 = mhlo.multiply %outer, %y : tensor<3xf32>
+    %2 = mhlo.exponential %1 : tensor<3xf32>
+    %3 = mhlo.not %again : tensor<i1>
+    mhlo.return %2, %3 : tensor<3xf32>, tensor<i1>
+  }
+  %zero = mhlo.constant dense<0.0> : tensor<f32>
+  %4 = "mhlo.reduce"(%0#0, %zero) ({
+  ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+    %5 = mhlo.maximum %a, %b : tensor<f32>
+    %6 = mhlo.abs %5 : tensor<f32>
+    mhlo.return %6 : tensor<f32>
+  }) {dimensions = dense<0> : tensor<1xi64>} : (tensor<3xf32>, tensor<f32>) -> tensor<f32>
+  return %4 : tensor<f32>
+}
+
+// StableHLO has no fusions, so this is inlined when the spelling changes. It is not fused again.
+// CHECK-LABEL: func @already_fused
+// CHECK-COUNT-1: mhlo.fusion
+// CHECK-NOT:     mhlo.fusion
+func.func @already_fused(%x: tensor<3xf32>) -> tensor<3xf32> {
+  %0 = "mhlo.fusion"(%x) ({
+  ^bb0(%a: tensor<3xf32>):
+    %1 = mhlo.sine %a : tensor<3xf32>
+    %2 = mhlo.abs %1 : tensor<3xf32>
+    mhlo.return %2 : tensor<3xf32>
+  }) : (tensor<3xf32>) -> tensor<3xf32>
+  return %0 : tensor<3xf32>
+}
