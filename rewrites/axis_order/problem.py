@@ -6,6 +6,7 @@ Every distinct order in which a value is made or read, but for one, costs a tran
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeAlias
 
 from xdsl.ir import Block, Operation, SSAValue
@@ -71,9 +72,8 @@ class Node:
 
     def following(self, choice: Choice, pin: Pin, order: Order) -> Choice | None:
         """The least change to a choice that gives the pin this order, if any does."""
-        label_of = {axis: label for label, axes in pin.axes.items() for axis in axes}
-        labels = list(dict.fromkeys(label_of[axis] for axis in order))
-        new = tuple(imposed(labels, part) for part in choice)
+        labels = tuple(sorted(pin.axes, key=lambda label: order.index(pin.axes[label][0])))
+        new = _imposed_on_each(labels, choice)
         fits = pin.order_under(new) == order and (self.allows is None or self.allows(new[-1]))
         return new if fits else None
 
@@ -85,6 +85,11 @@ class Node:
             orders[old] -= 1
             if not orders[old]:
                 del orders[old]
+
+
+@lru_cache(maxsize=4096)
+def _imposed_on_each(labels: Order, choice: Choice) -> Choice:
+    return tuple(imposed(labels, part) for part in choice)
 
 
 def comes_in_any_order(value: SSAValue) -> bool:
@@ -109,6 +114,7 @@ class Problem:
         self.tensors: dict[SSAValue, Tensor] = {}
         self.nodes: list[Node] = []
         self.freedoms: dict[Operation, Freedom] = {}
+        self._seen: dict[SSAValue, View] = {}
         self._parts: dict[Operation, list[tuple[Node, int]]] = {}
         for op in block.ops:
             if step := view_made_by(op):
@@ -117,7 +123,9 @@ class Problem:
                 self._add(op)
 
     def view_of(self, value: SSAValue) -> View:
-        return self.views.get(value) or View.of(value)
+        if value not in self._seen:
+            self._seen[value] = self.views.get(value) or View.of(value)
+        return self._seen[value]
 
     @property
     def moved(self) -> int:
@@ -165,18 +173,18 @@ class Problem:
 
     def _pin(self, value: SSAValue, op: Operation) -> Pin | None:
         """Record that the op makes or reads the value, unless its order cannot cost anything."""
-        if not is_plain(value):
+        if not (value in self._seen or is_plain(value)):
             return None
         view = self.view_of(value)
-        source = view.source
-        if len(view.order) < 2 or comes_in_any_order(source):
+        source, order = view.source, view.order
+        if len(order) < 2 or comes_in_any_order(source):
             return None
         if (tensor := self.tensors.get(source)) is None:
             tensor = self.tensors[source] = Tensor(source, size_of(source))
             if source.owner is not op:
                 maker = source.owner if isinstance(source.owner, Operation) else None
                 _attach(Pin(tensor, maker, long_axes(shape_of(source))))
-        return _attach(Pin(tensor, op, view.order))
+        return _attach(Pin(tensor, op, order))
 
 
 def _attach(pin: Pin) -> Pin:

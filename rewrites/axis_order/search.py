@@ -19,8 +19,8 @@ _FREE_STEPS = 150_000
 """The search stops after so many steps, which keeps its time linear in the size of the block."""
 _CUT_STEPS_PER_STEP = 16
 _NEARBY = 32
-"""A move that spreads to more tensors than this is not tried again from any of them. And once half
-of the steps are spent, no move spreads further, so that the rest serve the whole block."""
+"""How many tensors a move spreads to if a larger one has covered it, or once half of the steps are
+spent, so that the rest serve the whole block."""
 _MAX_ENUMERATED_RANK = 4
 
 _Changes: TypeAlias = dict[tuple[Tensor, Order], list[Node]]
@@ -37,6 +37,11 @@ class _Move(NamedTuple):
     only: Order | None = None
     """Given this, the move takes just the pins that have this order, and so on as it spreads: it
     turns a region as a whole. Otherwise it takes all pins, and so irons transposes out."""
+
+
+def _is_landmark(tensor: Tensor) -> bool:
+    """Whether it has a fixed order and many readers, which have no reason to follow each other."""
+    return tensor.pins[0].node is None and len(tensor.pins) > _NEARBY
 
 
 def _forward(tensor: Tensor) -> Iterator[_Move]:
@@ -83,33 +88,41 @@ class _Search:
             if node.preferred and not node.pins:  # It reads a constant.
                 node.choose(node.preferred)
         self._sweep(_forward)
-        while self._sweep(_to_orders_in_use) or self._sweep(_to_any_order):
+        while self._move_all() or self._sweep(_to_orders_in_use) or self._sweep(_to_any_order):
             pass
 
+    def _move_all(self) -> bool:
+        """Many transposes may together pay for a copy of a shared tensor, where none alone can."""
+        transposed = [tensor for tensor in self._tensors if len(tensor.orders) > 1]
+        for end in (0, -1) if len(transposed) > 1 else ():
+            moves = [_Move(tensor, tensor.pins[end].order) for tensor in transposed]
+            if self._steps_left > 0 and self._take_best_of(self._spread(moves)):
+                return True
+        return False
+
     def _sweep(self, moves_at: Callable[[Tensor], Iterable[_Move]]) -> bool:
-        improved, tried = False, set[_Move]()
+        improved, covered = False, set[_Move]()
         for move in (move for tensor in self._tensors for move in moves_at(tensor)):
             if self._steps_left <= 0:
                 return False
-            if move not in tried:
-                proposal, reached = self._spread(move)
-                improved |= self._take_best_of(proposal)
-                tried.update(reached if len(reached) > _NEARBY else [move])
+            improved |= self._take_best_of(self._spread(reached := [move], move in covered))
+            covered.update(reached if len(reached) > _NEARBY else ())
         return improved
 
-    def _spread(self, first: _Move) -> tuple[dict[Node, Choice], list[_Move]]:
-        """The choices that follow from a move, and the moves that it makes on other tensors."""
+    def _spread(self, moves: list[_Move], stay_near: bool = False) -> dict[Node, Choice]:
+        """The choices that follow from the moves. Those that they cause are added to the list."""
         proposal: dict[Node, Choice] = {}
         settled: dict[Node, list[Pin]] = defaultdict(list)
-        moves, seen = [first], {(first.tensor, first.only)}
-        reach = None if self._steps_left > self._half_of_steps else _NEARBY
+        seen = {(move.tensor, move.only) for move in moves}
+        stay_near |= self._steps_left < self._half_of_steps
+        reach = _NEARBY * len(moves) if stay_near else None
         for tensor, order, only in islice(moves, reach):
             self._steps_left -= len(tensor.pins)
             for pin in tensor.pins:
                 if (node := pin.node) is None or only not in (None, pin.order):
                     continue
                 old = proposal.get(node, node.choice)
-                if pin.order_under(old) != order:
+                if (pin.order if old is node.choice else pin.order_under(old)) != order:
                     new = node.following(old, pin, order)
                     if not new or any(
                         x.order_under(new) != x.order_under(old) for x in settled[node]
@@ -121,9 +134,9 @@ class _Search:
                         move = _Move(other.tensor, other.order_under(new), only and other.order)
                         if move.order != other.order and (move.tensor, move.only) not in seen:
                             seen.add((move.tensor, move.only))
-                            moves.append(move)
+                            moves += [] if _is_landmark(move.tensor) else [move]
                 settled[node].append(pin)
-        return proposal, moves
+        return proposal
 
     def _take_best_of(self, proposal: dict[Node, Choice]) -> bool:
         leaving: _Changes = defaultdict(list)

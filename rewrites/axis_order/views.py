@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
+from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.elements import Kind
-from ...dialects.tensors import Shape, element_kind, is_static, is_tensor, shape_of, size_of
+from ...dialects.elements import Kind, kind_of
+from ...dialects.tensors import Shape, shape_of, size_of
 
 Order: TypeAlias = tuple[int, ...]
 """Axes, or labels for them, outermost first. Axes of size 1 move nothing, and are left out."""
@@ -27,8 +28,9 @@ def imposed(order: Iterable[int], on: Sequence[int]) -> Order:
 
 def is_plain(value: SSAValue) -> bool:
     """Whether the value is a tensor of numbers whose shape is known, and which is not empty."""
-    has_shape = is_tensor(value) and is_static(value) and size_of(value) > 0
-    return has_shape and element_kind(value) in Kind.ANY
+    if not isinstance(type := value.type, TensorType):
+        return False
+    return all(size.data > 0 for size in type.shape.data) and kind_of(type.element_type) in Kind.ANY
 
 
 def may_reorder(op: Operation) -> bool:

@@ -153,6 +153,15 @@ def test_a_long_chain_ends_with_one_transpose():
     assert elements_moved(optimized(g.finish(x))) == 24
 
 
+def test_many_transposes_give_way_to_one_of_a_shared_value():
+    g = Graph()
+    x, shared = g.argument(3, 3), g.argument(3, 3)
+    for _ in range(50):
+        x = g.apply("add", g.apply("sin", g.dot(x, shared, ([0], [0]))), shared)
+        x = g.apply("maximum", g.transpose(x, 1, 0), shared)
+    assert elements_moved(optimized(g.finish(x))) == 9
+
+
 @pytest.mark.parametrize("first", range(0, 100, 20))
 def test_random_graphs_keep_their_values_and_the_report_explains_each_transpose(first):
     for seed in range(first, first + 20):
