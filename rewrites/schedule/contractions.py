@@ -10,47 +10,29 @@ Each of the three may be several loops, so convolutions and tensor contractions 
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from dataclasses import replace
 
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import AnyFloat, FloatAttr, IntegerAttr
 
 from ...analysis.contractions import Contraction
-from ...analysis.machine import Machine, block_sizes
+from ...analysis.machine import block_sizes
 from ...dialects import loop
 from ...dialects.elements import bits_of
-from ...runtime.loops.native.support import LONG_SUM_OF_PRODUCTS, why_not_compiled
+from ...runtime.loops.native.support import why_not_compiled
+from .cache_blocks import MOST_BLOCKS_SUMMED, Copy, Operand, Options, choose_blocks
 from .epilogues import Reduction, find_epilogue
-from .register_tiles import RegisterTile, best_tile, is_constant
+from .register_tiles import RegisterTile, best_tile
 from .transforms import fitted, needed_for, pack, simplified, temporary_over, unrolled, vectorized
 from .tree import Band, Compute, Load, Loop, Place, Step, Store, accesses
 from .vectors import arithmetic_cost, lanes_for, vectorize_rest
 
-Packing: TypeAlias = Literal["auto", "none", "rows", "columns", "both"]
-
 MOST_ROWS, MOST_COLUMNS = 32, 256
 """Of a register tile."""
 
-_MOST_BLOCKS_SUMMED = 1024
-"""Adding more partial sums than this in f32 would lose too much."""
 _LONGEST_WINDOW_UNROLLED = 5
 _SHALLOW = 32
 """With fewer terms than this in a sum, the loops around its ends would take a visible share."""
-
-
-@dataclass(frozen=True)
-class Options:
-    """A size that is `None` comes from the machine."""
-
-    machine: Machine
-    mr: int | None = None
-    nr: int | None = None
-    kc: int | None = None
-    mc: int | None = None
-    nc: int | None = None
-    pack: Packing = "auto"
-    fuse: bool = True
 
 
 def optimize(contraction: Contraction, options: Options) -> str | None:
@@ -89,7 +71,7 @@ def optimize(contraction: Contraction, options: Options) -> str | None:
     )
     if tile.height * vectors * _LONGEST_WINDOW_UNROLLED > loop.MAX_COPIES:
         return f"a tile of {tile.height} by {vectors} vectors is too large to unroll"
-    if math.prod(x.extent for x in contraction.summed) > _MOST_BLOCKS_SUMMED * 1024:
+    if math.prod(x.extent for x in contraction.summed) > MOST_BLOCKS_SUMMED * 1024:
         return "its sums are too long to be blocked accurately"
     steps = _Blocking(contraction, reduction, tile, options, element_bytes).build()
     schedule = reduction.schedule
@@ -107,6 +89,7 @@ class _Blocking:
         element_bytes: int,
     ) -> None:
         self.accumulation, self.reduction, self.tile = contraction.accumulation, reduction, tile
+        self.has_windows = contraction.has_windows
         self.options, self.machine, self.element_bytes = options, options.machine, element_bytes
         self.lanes = lanes_for(reduction.update, self.machine)
         assert self.accumulation.product is not None
@@ -117,25 +100,28 @@ class _Blocking:
     def _source(self, factor: Hashable) -> Place:
         return accesses(needed_for(self.reduction.update, [factor]))[0].place
 
+    def _operand(self, factor: Hashable, own: Sequence[Loop]) -> Operand:
+        place, last = self._source(factor), needed_for(self.reduction.update, [factor])[-1]
+        return Operand(place, isinstance(last, Compute), self.reduction.is_constant(place), own)
+
     def _split(self, whole: Loop, size: int) -> tuple[Loop, Loop]:
         band, outer, inner = self.reduction.schedule.split(self.reduction.band, whole, size)
         self.reduction = replace(self.reduction, band=band)
         return outer, inner
 
     def _block(
-        self, loops: Sequence[Loop], size: int | None, whole: int = 0
+        self, loops: Sequence[Loop], size: int | None, unit: int = 1, whole: int = 0
     ) -> tuple[list[Loop], list[Loop]]:
-        """Loops over blocks of about this many iterations, and loops inside one.
+        """Loops over blocks of about `size` iterations, and loops inside one.
 
-        `whole` is the number of iterations of the last loop that are not partial tiles.
+        The last loop steps over tiles of `unit` iterations, of which `whole` are not partial.
         """
-        room = size or math.prod(x.extent for x in loops)
+        room = max(1, size // unit) if size else math.prod(x.extent for x in loops)
         for i, x in reversed(list(enumerate(loops))):
             if x.extent > room:
                 count = whole if whole and i == len(loops) - 1 else x.extent
-                outer, inner = self._split(
-                    x, fitted(count, room) if self.machine.registers else room
-                )
+                size = fitted(count, room) if self.machine.registers else room
+                outer, inner = self._split(x, size)
                 return [*loops[:i], outer], [inner, *loops[i + 1 :]]
             room //= x.extent
         return [], list(loops)
@@ -150,80 +136,59 @@ class _Blocking:
         rows = [x for x in others if x.var not in b.variables]
         columns = [x for x in others if x.var not in a.variables]
         batch = [x for x in others if x not in rows and x not in columns]
-        sizes = self._sizes(a, b, rows, columns, summed)
+        row = [tile.row] if tile.row else []
+        operands = self._operand(self.a, rows + row), self._operand(self.b, [*columns, tile.column])
+        blocks = choose_blocks(
+            self.options, tile, *operands, summed, self.element_bytes, self.has_windows
+        )
 
         panels, across = self._split(tile.column, tile.width)
-        tiles, down = self._split(tile.row, tile.height) if tile.row else (None, None)
-        points = [*([unrolled(down)] if down else []), unrolled(vectorized(across, self.lanes))]
+        split_rows = [self._split(x, tile.height) for x in row]
+        tiles, down = [x for x, _ in split_rows], [unrolled(x) for _, x in split_rows]
+        points = [*down, unrolled(vectorized(across, self.lanes))]
         if tile.column.var in a.variables:  # Nothing is reused enough to be worth packing.
-            outer = [*others, *([tiles] if tiles else []), panels]
             if summed and summed[-1].extent <= _LONGEST_WINDOW_UNROLLED:
                 summed[-1] = unrolled(summed[-1])
-            return [Band(outer, self._micro_kernel(points, summed, self.reduction.update, True))]
+            kernel = self._micro_kernel(points, summed, self.reduction.update, is_whole=True)
+            return [Band([*others, *tiles, panels], kernel)]
 
+        whole_tiles = sum(x.extent // tile.height for x in row)
         jc, jr = self._block(
-            [*columns, panels],
-            sizes.nc and max(1, sizes.nc // tile.width),
-            tile.column.extent // tile.width,
+            [*columns, panels], blocks.nc, tile.width, tile.column.extent // tile.width
         )
-        ic, ir = self._block(
-            [*rows, *([tiles] if tiles else [])],
-            sizes.mc and max(1, sizes.mc // tile.height),
-            tile.row.extent // tile.height if tile.row else 0,
-        )
-        pc, k = self._block(summed, sizes.kc)
-        update, element = self.reduction.update, self.accumulation.term.type
-        pack_all = pack_b = pack_a = list[Step]()
-        if sizes.pack in ("columns", "both") and is_constant(b):
-            pack_all, update = pack([*batch, *jc, *pc, *jr, *k, across], update, self.b, element)
-        elif sizes.pack in ("columns", "both"):
-            pack_b, update = pack([*jr, *k, across], update, self.b, element)
-        if sizes.pack in ("rows", "both") and self.a is not self.b:
-            pack_a, update = pack([*ir, *k, *points[:-1]], update, self.a, element)
+        ic, ir = self._block([*rows, *tiles], blocks.mc, tile.height, whole_tiles)
+        pc, k = self._block(summed, blocks.kc)
 
-        steps = _inside([*jr, *ir], self._micro_kernel(points, k, update, not pc))
-        steps = _inside(pc, [*pack_b, *_inside(ic, [*pack_a, *steps])])
+        self.update = self.reduction.update
+        once = batch if operands[1].is_constant else []
+        all_b, some_b = self._pack(self.b, blocks.columns, [*once, *jc, *pc], [*jr, *k, across])
+        all_a, some_a = self._pack(self.a, blocks.rows, [*pc, *ic], [*ir, *k, *down])
+        kernel = self._micro_kernel(points, k, self.update, is_whole=not pc)
+        steps = _inside([*ir, *jr] if blocks.keeps_rows else [*jr, *ir], kernel)
+        steps = _inside(pc, [*some_b, *_inside(ic, [*some_a, *steps])])
         if pc:
-            block = [*ic, *ir, *map(_plain, points[:-1]), *jr, across]
-            place, start = self.reduction.place, self.reduction.start
-            steps = [*([Band(block, self.reduction.begin(place))] if start else []), *steps]
-            steps.append(Band(block, self.reduction.finish(place)))
-        return [*pack_all, *_inside([*batch, *jc], steps)]
+            block = [*ic, *ir, *map(_plain, down), *jr, across]
+            begin, finish = (
+                f(self.reduction.place) for f in (self.reduction.begin, self.reduction.finish)
+            )
+            steps = [
+                Band(block, begin if self.reduction.start else []),
+                *steps,
+                Band(block, finish),
+            ]
+        if operands[1].is_constant:
+            return [*all_b, *_inside(batch, [*all_a, *_inside(jc, steps)])]
+        return _inside(batch, [*all_b, *all_a, *_inside(jc, steps)])
 
-    def _sizes(
-        self, a: Place, b: Place, rows: list[Loop], columns: list[Loop], summed: list[Loop]
-    ) -> Options:
-        """The options, with the sizes and the packing that they leave open fitted to the shape."""
-        options, tile, l2 = self.options, self.tile, self.machine.l2_bytes // self.element_bytes
-        if not self.machine.registers:
-            return replace(options, pack="both") if options.pack == "auto" else options
-        m = math.prod(x.extent for x in [*rows, *([tile.row] if tile.row else [])])
-        n = math.prod(x.extent for x in [*columns, tile.column])
-        depth, width = math.prod(x.extent for x in summed), min(tile.width, tile.column.extent)
-        longest = min(l2 // 2 // width, LONG_SUM_OF_PRODUCTS)
-        kc = options.kc or (
-            depth if depth <= longest else max(longest // 2, depth // _MOST_BLOCKS_SUMMED)
-        )
-        converts = [
-            isinstance(needed_for(self.reduction.update, [x])[-1], Compute)
-            for x in (self.a, self.b)
-        ]
-        is_compact = b.stride(tile.column.var) == 1 and all(
-            b.stride(x.var) == width for x in summed[-1:]
-        )
-        is_streamed = b.stride(tile.column.var) == 1 and m <= 2 * tile.height
-        packs_b = is_constant(b) or converts[1] or not (is_compact or is_streamed)
-        packs_a = converts[0]
-        chosen: Packing = (
-            ("both" if packs_b else "rows") if packs_a else "columns" if packs_b else "none"
-        )
-        return replace(
-            options,
-            kc=kc,
-            mc=options.mc or max(tile.height, l2 // 4 // min(kc, depth)),
-            nc=options.nc or (n if is_constant(b) else max(tile.width, l2 // 4 // min(kc, depth))),
-            pack=chosen if options.pack == "auto" else options.pack,
-        )
+    def _pack(
+        self, factor: Hashable, copy: Copy, blocks: list[Loop], inside: list[Loop]
+    ) -> tuple[list[Step], list[Step]]:
+        """The steps that go before the loops over blocks, and those that go inside them."""
+        if copy is Copy.NEVER:
+            return [], []
+        loops = blocks + inside if copy is Copy.WHOLE else inside
+        steps, self.update = pack(loops, self.update, factor, self.accumulation.term.type)
+        return (steps, []) if copy is Copy.WHOLE else ([], steps)
 
     def _micro_kernel(
         self, points: list[Loop], summed: list[Loop], update: Sequence[Step], is_whole: bool

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ...analysis.dependences import is_injective, stays_put
@@ -89,8 +90,12 @@ class Reduction:
         return next(step.place for step in self.update if isinstance(step, Store))
 
     def is_total(self, step: Step) -> bool:
-        buffer = step.place.buffer if isinstance(step, Load | Store) else None
-        return isinstance(buffer, SSAValue) and loop.storage_of(buffer) is self.total
+        return isinstance(step, Load | Store) and step.place.storage is self.total
+
+    def is_constant(self, place: Place) -> bool:
+        """Whether a copy of the buffer, made just before the nest, need only be made once."""
+        owner = place.storage and place.storage.owner
+        return isinstance(owner, loop.ConstantOp) and isinstance(self.nests[0].parent_op(), FuncOp)
 
     def fused(self, epilogue: Nest) -> "Reduction | None":
         """`None` if the two nests cut the result into axes that do not fit each other."""

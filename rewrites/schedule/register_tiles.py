@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...analysis.machine import Machine
-from ...dialects import loop as loop_dialect
+from ...dialects.elements import bits_of
 from .epilogues import Reduction
 from .tree import Load, Loop, Place, accesses
 from .vectors import access_cost, lanes_for
@@ -27,17 +27,6 @@ class RegisterTile:
     """An estimate for the whole contraction."""
 
 
-def operands_of(reduction: Reduction) -> list[Place]:
-    return [x.place for x in reduction.update if isinstance(x, Load) and not reduction.is_total(x)]
-
-
-def is_constant(place: Place) -> bool:
-    buffer = place.buffer
-    return hasattr(buffer, "owner") and isinstance(
-        loop_dialect.storage_of(buffer).owner, loop_dialect.ConstantOp
-    )
-
-
 def best_tile(
     reduction: Reduction, machine: Machine, height: int | None, width: int | None
 ) -> RegisterTile | None:
@@ -53,7 +42,11 @@ class _Model:
 
     def __init__(self, reduction: Reduction, machine: Machine) -> None:
         self.machine, self.lanes = machine, lanes_for(reduction.update, machine)
-        self.operands = operands_of(reduction)
+        loads = (x for x in reduction.update if isinstance(x, Load))
+        self.reduction, self.operands = (
+            reduction,
+            [x.place for x in loads if not reduction.is_total(x)],
+        )
         self.parallel = [x for x in reduction.band.loops if x.is_parallel]
         self.reduced = [x for x in reduction.band.loops if not x.is_parallel]
         self.depth = math.prod(x.extent for x in self.reduced)
@@ -82,6 +75,13 @@ class _Model:
             for row in rows or [None]:
                 yield from self._tiles_over(column, row, spread, height, width)
 
+    def _rows_without_conflict(self, row: Loop) -> int:
+        """Rows that are a multiple of a cache way apart all compete for one set of lines."""
+        way = self.machine.l1_bytes // self.machine.l1_ways
+        strides = ((x.stride(row.var) or 0) * bits_of(x.element) // 8 for x in self.operands)
+        sets = min((way // math.gcd(stride, way) for stride in strides if stride), default=way)
+        return min(_MOST_ROWS, sets * max(1, self.machine.l1_ways - 2))
+
     def _tiles_over(
         self,
         column: Loop,
@@ -100,11 +100,13 @@ class _Model:
         vector_cost = [
             access_cost(place.stride(column.var), lanes) if is_shared else 1 for place in spread
         ]
-        if not is_shared and spread[0].stride(column.var) != 1 and not is_constant(spread[0]):
+        if (
+            not is_shared
+            and spread[0].stride(column.var) != 1
+            and not self.reduction.is_constant(spread[0])
+        ):
             packed = math.prod(x.extent for x in self.parallel if x.var in spread[0].variables)
             fixed += packed * self.depth * 6 / lanes
-        if row is not None:  # Rows that are far apart cost pages, and ways of the cache.
-            fixed *= 1 + 0.001 * (len(self.parallel) - self.parallel.index(row))
         per_row = [row is not None and row.var in place.variables for place in spread]
 
         def step(r: int, v: int) -> float:
@@ -117,9 +119,10 @@ class _Model:
             return self.depth * (busy + loads / 8 + 0.5) + 10
 
         registers = (self.machine.registers or 16) // (2 if is_shared else 1)
+        most_rows = min(rows, _MOST_ROWS if row is None else self._rows_without_conflict(row))
         widths = [-(-width // lanes)] if width else range(1, min(columns, _MOST_VECTORS) + 1)
         for v in widths:
-            tallest = min(rows, _MOST_ROWS, (registers - v - 1) // v)
+            tallest = min(most_rows, (registers - v - 1) // v)
             for r in [min(height, rows)] if height else range(1, max(tallest, 1) + 1):
                 cycles = sum(
                     m * n * step(a, b) for a, m in _cut(rows, r) for b, n in _cut(columns, v)

@@ -31,15 +31,15 @@ class _Member(NamedTuple):
     op: loop.NestOp
     band: Band
     """Its first loop runs over rows."""
-    written: set[SSAValue]
-    is_by_row: dict[SSAValue, bool]
+    written: set[SSAValue | None]
+    is_by_row: dict[SSAValue | None, bool]
     """For each buffer, whether each iteration of that loop keeps to its own share of it."""
 
 
 def fuse_rows(block: Block, machine: Machine) -> None:
     schedule = Schedule()
     for group in list(_groups(schedule, block)):
-        storages = {x: None for member in group for x in member.is_by_row}
+        storages = {x: None for member in group for x in member.is_by_row if x}
         rows = math.gcd(*(member.band.loops[0].extent for member in group))
         row_bytes = sum(map(bytes_of, storages)) // rows + 1
         if len(group) > 1 and row_bytes * rows > machine.l2_bytes >= 4 * row_bytes:
@@ -67,20 +67,15 @@ def _member(schedule: Schedule, op: Operation) -> _Member | None:
     band = simplified(schedule, schedule.lift(op), may_reorder=False)
     if not band.loops or not band.loops[0].is_parallel:
         return None
-    row, is_by_row = band.loops[0], defaultdict[SSAValue, bool](lambda: True)
+    row, is_by_row = band.loops[0], defaultdict[SSAValue | None, bool](lambda: True)
     for place in (access.place for access in accesses(band.body)):
         share, rest = place.stride(row.var) or 0, place.address.substitute({row.var: Expr()})
         if share == 1 and rest.terms:  # A transposed read needs tiles that span many rows.
             return None
         is_own = share * row.extent == math.prod(place.shape) and 0 <= rest.low <= rest.high < share
-        is_by_row[_storage(place)] &= is_own and place.is_static
-    written = {_storage(step.place) for step in band.body if isinstance(step, Store)}
+        is_by_row[place.storage] &= is_own and place.is_static
+    written = {step.place.storage for step in band.body if isinstance(step, Store)}
     return _Member(op, band, written, dict(is_by_row))
-
-
-def _storage(place: Place) -> SSAValue:
-    assert isinstance(place.buffer, SSAValue)
-    return loop.storage_of(place.buffer)
 
 
 def _fit_together(group: Sequence[_Member]) -> bool:
@@ -101,15 +96,15 @@ def _fuse(schedule: Schedule, group: Sequence[_Member], rows: int, height: int) 
         position = row.var.expr * part.extent + part.var.expr
         bands.append(Band([part, *rest], substitute(member.band.body, {first.var: position})))
     whole, blocks, inside = schedule.split(Band([row], bands), row, height)
-    written = [x for member in group for x in member.is_by_row if x in member.written]
-    local = {
+    written = [x for member in group for x in member.is_by_row if x and x in member.written]
+    local: dict[SSAValue | None, Temporary] = {
         x: Temporary((size_of(x) // rows * inside.extent,), element_of(x))
         for x in written
         if is_private(x, ops)
     }
 
     def shrunk(place: Place) -> Place:
-        if (buffer := local.get(_storage(place))) is None:
+        if (buffer := local.get(place.storage)) is None:
             return place
         return Place(buffer, buffer.shape, (place.address.substitute({blocks.var: Expr()}),))
 
@@ -119,5 +114,5 @@ def _fuse(schedule: Schedule, group: Sequence[_Member], rows: int, height: int) 
         if isinstance(x, Band)
     ]
     schedule.replace(ops, schedule.peel([Band([blocks], [*local.values(), *bands])]))
-    for storage in local:
+    for storage in filter(None, local):
         erase_if_unused(storage)

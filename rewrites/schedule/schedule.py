@@ -1,6 +1,7 @@
 """Lifts nests to trees, keeps track of partial tiles, and writes trees back as nests."""
 
 import itertools
+import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from ...dialects.tensors import Shape, element_of, shape_of
 from .tree import Band, Compute, Index, Load, Loop, Place, Step, Store, Temporary, substitute
 
 _FIRST_NEW_VARIABLE = 1 << 20
+_MANY = 32
 
 
 class Schedule:
@@ -81,12 +83,13 @@ class Schedule:
         if not rest:
             return _nested(done, self.peel(body, known))
         pieces, steps = list(self._pieces(rest[0].var, known)), list[Step]()
+        is_merged = len(pieces) == 1 or _is_worth_distributing([*done, rest[0]])
         for start, count in pieces:
             piece = replace(rest[0], var=self.new_variable(count))
             kept, value = ([piece], piece.var.expr + start) if count > 1 else ([], Expr.of(start))
-            outer = done + kept if len(pieces) == 1 else kept
+            outer = done + kept if is_merged else kept
             steps += self._peel_band(outer, rest[1:], body, known | {rest[0].var: value})
-        return _nested(done, steps) if len(pieces) > 1 else steps
+        return steps if is_merged else _nested(done, steps)
 
     def _pieces(self, variable: Var, known: dict[Var, Expr]) -> Iterator[tuple[int, int]]:
         """The start and length of the run of whole tiles, and then of each partial tile."""
@@ -126,6 +129,15 @@ def erase_if_unused(buffer: SSAValue) -> None:
     if buffer.first_use is None and isinstance(op := buffer.owner, Operation):
         op.detach()
         op.drop_all_references()
+
+
+def _is_worth_distributing(loops: Sequence[Loop]) -> bool:
+    """Whether each piece of the last loop should have its own copy of those outside it.
+
+    Threads share only the loops of one band, but partial tiles lose the cache of their neighbours.
+    """
+    outside = math.prod(x.extent for x in loops[:-1])
+    return all(x.is_parallel for x in loops) and outside < _MANY <= loops[-1].extent
 
 
 def _nested(loops: Sequence[Loop], body: Sequence[Step]) -> list[Step]:

@@ -46,6 +46,11 @@ class Place:
         )
 
     @property
+    def storage(self) -> SSAValue | None:
+        """`None` for a temporary."""
+        return None if isinstance(self.buffer, Temporary) else loop.storage_of(self.buffer)
+
+    @property
     def is_static(self) -> bool:
         pairs = zip(self.subscripts, self.shape, strict=True)
         is_inside = all(expr.low >= 0 and expr.high < size for expr, size in pairs)

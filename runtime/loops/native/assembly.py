@@ -245,7 +245,14 @@ class Code:
             yield counter
             following = self.define(f"add nsw {counter}, {step}", I64)
             self._lines[phi] += f" i64 [{first}, %{before}], [{following.name}, %{self._block}]"
-            self.emit(f"br {following.compare('ne', stop)}, label %{head}, label %{after}")
+            # Unless it knows which loops are hot, LLVM may spill a micro-kernel's registers.
+            trips = (
+                (stop - start) // step if isinstance(start, int) and isinstance(stop, int) else 8
+            )
+            weights = f'!prof !{{!"branch_weights", i32 {min(trips - 1, 1024)}, i32 1}}'
+            self.emit(
+                f"br {following.compare('ne', stop)}, label %{head}, label %{after}, {weights}"
+            )
         self.enter(after)
 
 

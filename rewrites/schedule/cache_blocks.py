@@ -1,0 +1,104 @@
+"""Chooses how a contraction is blocked for the caches, and what is packed when."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal, NamedTuple, TypeAlias
+
+from ...analysis.machine import Machine
+from ...runtime.loops.native.support import LONG_SUM_OF_PRODUCTS
+from .register_tiles import RegisterTile
+from .tree import Loop, Place
+
+Packing: TypeAlias = Literal["auto", "none", "rows", "columns", "both"]
+
+MOST_BLOCKS_SUMMED = 1024
+"""Adding more partial sums than this in f32 would lose too much."""
+_ENOUGH_BLOCKS = 8
+"""For threads to share evenly."""
+_WIDE = 512
+"""With this many columns, copying the rows costs next to nothing."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """A size that is `None` comes from the machine."""
+
+    machine: Machine
+    mr: int | None = None
+    nr: int | None = None
+    kc: int | None = None
+    mc: int | None = None
+    nc: int | None = None
+    pack: Packing = "auto"
+    fuse: bool = True
+
+
+class Operand(NamedTuple):
+    place: Place
+    is_converted: bool
+    is_constant: bool
+    own: Sequence[Loop]
+    """The parallel loops that the other operand does not have."""
+
+    @property
+    def extent(self) -> int:
+        return math.prod(loop.extent for loop in self.own)
+
+
+class Copy(Enum):
+    NEVER = auto()
+    BY_BLOCK = auto()
+    WHOLE = auto()
+    """Before the loops over blocks."""
+
+
+class Blocks(NamedTuple):
+    kc: int | None
+    mc: int | None
+    nc: int | None
+    rows: Copy
+    columns: Copy
+    keeps_rows: bool = False
+    """Whether a tile of rows stays in L1 while the panels of columns pass, or the reverse."""
+
+
+def choose_blocks(
+    options: Options,
+    tile: RegisterTile,
+    a: Operand,
+    b: Operand,
+    summed: Sequence[Loop],
+    element_bytes: int,
+    has_windows: bool,
+) -> Blocks:
+    """`a` has the rows and `b` the columns. The last of `summed` is innermost."""
+    packs_a, packs_b = (options.pack in (own, "both", "auto") for own in ("rows", "columns"))
+    if not options.machine.registers:
+        columns = Copy.WHOLE if b.is_constant else Copy.BY_BLOCK
+        copies = Copy.BY_BLOCK if packs_a else Copy.NEVER, columns if packs_b else Copy.NEVER
+        return Blocks(options.kc, options.mc, options.nc, *copies)
+
+    room = options.machine.l2_bytes // element_bytes // 2
+    depth, width = math.prod(x.extent for x in summed), min(tile.width, tile.column.extent)
+    longest = min(room // width, LONG_SUM_OF_PRODUCTS)
+    kc = depth if depth <= longest else max(longest, depth // MOST_BLOCKS_SUMMED)
+    kc = min(options.kc or kc, depth)
+    nc = options.nc or max(tile.width, room // kc)
+    if options.pack == "auto":
+        is_contiguous = b.place.stride(tile.column.var) == 1
+        is_compact = all(b.place.stride(x.var) == width for x in summed[-1:])
+        is_read_once = a.extent <= 2 * tile.height
+        packs_b = b.is_constant or not (is_contiguous and (is_compact or is_read_once))
+        is_scattered = len(summed) > 1 or any(a.place.stride(x.var) != 1 for x in summed)
+        packs_a = is_scattered and not has_windows and b.extent >= _WIDE
+        packs_a, packs_b = packs_a or a.is_converted, packs_b or b.is_converted
+    is_few = kc == depth and nc < b.extent < _ENOUGH_BLOCKS * nc and not has_windows
+    columns = Copy.WHOLE if b.is_constant or is_few else Copy.BY_BLOCK
+    rows = Copy.BY_BLOCK if has_windows or b.extent <= nc or options.mc else Copy.WHOLE
+    mc = options.mc or (
+        max(tile.height, room // 4 // kc) if packs_a and rows is Copy.BY_BLOCK else None
+    )
+    copies = rows if packs_a else Copy.NEVER, columns if packs_b else Copy.NEVER
+    return Blocks(kc, mc, nc, *copies, keeps_rows=options.mc is None)
