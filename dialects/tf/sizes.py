@@ -26,7 +26,16 @@ from ..tensors import (
     tensor_type,
 )
 from ..values import constant_of, defined_by, ints_of, is_constant
-from .base import SCALAR, SCALAR_OR_VECTOR, VECTOR, ArrayOp, DataOp, require_sizes
+from .base import (
+    SCALAR,
+    SCALAR_OR_VECTOR,
+    VECTOR,
+    ArrayOp,
+    DataOp,
+    int_of,
+    require_sizes,
+    wrap_axis,
+)
 from .joins import ConcatV2Op, PackOp
 
 
@@ -182,5 +191,8 @@ class ConcatOffsetOp(DataOp):
 
     def infer(self) -> Types:
         require(self.shape, "expects at least one shape")
+        element, (rank,) = self.data_element(), dims_of(self.shape[0], 1)
         common_dims(*self.shape)
-        return [tensor_type(dims_of(x, 1), self.data_element()) for x in self.shape]
+        if rank is not None and is_constant(self.concat_dim):
+            wrap_axis(int_of(self.concat_dim), rank)
+        return [tensor_type([rank], element)] * len(self.shape)

@@ -188,6 +188,10 @@ def test_segments(combiner):
     agree("UnsortedSegment" + combiner, normal(0, 2), indices(1, 0), 3)
 
 
+def test_an_empty_diagonal():
+    agree("MatrixDiagV3", normal(2, 0), 1, -1, -1, normal())
+
+
 def test_band_part():
     for lower, upper in (0, 0), (1, -1), (-1, 2), (-1, -1):
         agree("MatrixBandPart", normal(2, 3, 5), lower, upper)

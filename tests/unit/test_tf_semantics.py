@@ -60,6 +60,7 @@ def test_special_values():
     check_op("tf.Relu", [f32([-0.0, NAN])], f32([0, NAN]))
     check_op("tf.Relu6", [f32([-0.0, NAN, INF])], f32([0, NAN, 6]))
     check_op("tf.Sign", [f32([-0.0, NAN])], f32([-0.0, NAN]))
+    check_op("tf.Sign", [np.complex64([complex(0, INF)])], np.complex64([NAN]))
     check_op("tf.Minimum", [f32([0, -0.0]), f32([-0.0, 0])], f32([-0.0, -0.0]))
     check_op("tf.ClipByValue", [f32([1]), f32(NAN), f32(2)], f32([NAN]))
     check_op("tf.Cast", [f32([NAN, 3e9, -3e9])], i32([0, 2**31 - 1, -(2**31)]))
@@ -108,3 +109,9 @@ def test_values_that_the_verifier_cannot_see_are_checked_as_the_op_runs(
     program = xhlo.compile(xhlo.parse(one_op(f"tf.{name}", operands, [result])), engine="tensor")
     with pytest.raises(xhlo.Error, match=message):
         program(*operands)
+
+
+def test_an_infinite_weight_meets_the_gaps_between_strides():
+    operands = [i32([1, 1, 3, 1]), image(INF), image(1, 2)]
+    properties = 'strides = [1, 1, 2, 1], padding = "VALID"'
+    check_op("tf.Conv2DBackpropInput", operands, image(INF, NAN, INF), properties, constants=[0])

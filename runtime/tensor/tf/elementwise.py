@@ -132,7 +132,9 @@ FUNCTIONS = ufuncs(
         ),
         tf.SigmoidOp: _sigmoid,
         tf.SigmoidGradOp: lambda y, g: g * y * (1 - y),
-        tf.SignOp: lambda x: np.where(x == 0, x, np.sign(x)),
+        tf.SignOp: lambda x: np.where(
+            x == 0, x, x / np.abs(x) if x.dtype.kind == "c" else np.sign(x)
+        ),
         tf.SinOp: np.sin,
         tf.SinhOp: np.sinh,
         tf.SoftplusOp: lambda x: np.logaddexp(x, 0),

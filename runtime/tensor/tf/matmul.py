@@ -32,6 +32,8 @@ def _distinct_axes(x: Array, labels: tf.Labels) -> tuple[Array, tf.Labels]:
 def einsum(op: tf.EinsumOp, *inputs: Array) -> Array:
     terms, output = op.labels([x.ndim for x in inputs])
     sizes = op.label_sizes([x.shape for x in inputs])
+    if 0 in sizes.values():
+        return np.zeros([sizes[label] or 0 for label in output])
     kept = list(dict.fromkeys(output))
     order = kept + [label for label in sizes if label not in kept]
 

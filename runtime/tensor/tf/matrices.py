@@ -51,7 +51,8 @@ set_diag = meaning(tf.MatrixSetDiagV3Op)(_with_diagonals)
 def diag(op: tf.MatrixDiagV3Op, diagonals: Array, k: Array, *rest: Array) -> Array:
     rows, columns, padding = rest
     shape: Any = op.dims_for(diagonals.shape, k.reshape(-1).tolist(), rows.item(), columns.item())
-    return _with_diagonals(op, np.broadcast_to(padding, shape), diagonals, k)
+    background = np.broadcast_to(padding, shape)
+    return _with_diagonals(op, background, diagonals, k) if diagonals.size else background
 
 
 @arithmetic(tf.CholeskyOp)
