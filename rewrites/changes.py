@@ -28,7 +28,7 @@ class Picture:
 
     @classmethod
     def of(cls, op: Operation) -> Self:
-        regions = [
+        regions: list[list[_BlockPicture]] = [
             [({x: x.type for x in b.args}, list(map(Picture.of, b.ops))) for b in region.blocks]
             for region in op.regions
         ]

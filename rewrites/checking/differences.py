@@ -1,7 +1,8 @@
 """Finds the first element in which two sets of results differ by more than rounding explains."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,8 @@ _NARROW_NOISE_MARGIN = 3
 _FAST_MATH_TOLERANCE = 1e-3
 
 
-class Mismatch(NamedTuple):
+@dataclass(frozen=True)
+class Mismatch:
     result: int
     index: tuple[int, ...] | None
     """`None` if the results differ in shape or type."""
