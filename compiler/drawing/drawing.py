@@ -1,0 +1,118 @@
+"""`graph`, and the drawing that it returns."""
+
+import os
+import warnings
+from functools import cached_property
+from pathlib import PurePath
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+
+from ...dialects.errors import Error, UsageError
+from ...dialects.functions import entry_function
+from ...dialects.text.files import STANDARD_STREAM, replacing
+from ..api import apply
+from .buffer_flow import BufferFlow
+from .centre import Centre
+from .dataflow import Dataflow
+from .diagram import Diagram
+from .dot import DotWriter, enlivened
+from .labels import Labels
+
+MAX_LAID_OUT = 6000
+"""Nodes and edges together. Graphviz can take hours beyond that; DOT has no limit."""
+
+_SUFFIXES = ".svg", ".dot", ".png"
+_WITHOUT_GRAPHVIZ = "a .dot file needs no Graphviz"
+
+
+def format_of(path: str | os.PathLike[str]) -> str:
+    suffix = ".dot" if path == STANDARD_STREAM else PurePath(path).suffix.lower()
+    if suffix not in _SUFFIXES:
+        raise UsageError(f"'{os.fspath(path)}' must end in one of {', '.join(_SUFFIXES)}")
+    return suffix[1:]
+
+
+class Drawing:
+    """A function as a graph. It shows inline in a notebook."""
+
+    def __init__(self, diagram: Diagram, labels: Labels, title: str) -> None:
+        writer = DotWriter(diagram, labels, title)
+        self.dot = writer.dot()
+        """The graph in Graphviz's language."""
+        self._hovering = writer.hover_style(), writer.tooltips()
+        self._title, self._counts = title, (len(diagram.nodes), len(diagram.edges))
+
+    @cached_property
+    def svg(self) -> str:
+        """It needs Graphviz."""
+        return enlivened(self._laid_out("svg").decode(), *self._hovering)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a `.svg`, `.dot` or `.png` file, whole or not at all."""
+        format = format_of(path)
+        data = self._laid_out(format) if format == "png" else getattr(self, format).encode()
+        with replacing(path) as file:
+            file.write(data)
+
+    def _laid_out(self, format: str) -> bytes:
+        if sum(self._counts) > MAX_LAID_OUT:
+            size = "{:,} nodes and {:,} edges".format(*self._counts)
+            message = f"cannot lay out {size}; the limit is {MAX_LAID_OUT:,} together"
+            raise Error(message, None, ["draw one part with --around, or write a .dot file"])
+        try:
+            import graphviz
+        except ImportError:
+            notes = ["install it with: pip install 'xhlo[graph]'", _WITHOUT_GRAPHVIZ]
+            raise Error("the Python package graphviz is not installed", None, notes) from None
+        try:
+            return graphviz.pipe("dot", format, self.dot.encode(), quiet=True)
+        except graphviz.ExecutableNotFound:
+            commands = "apt install graphviz, brew install graphviz, or conda install graphviz"
+            notes = [f"install it with: {commands}", _WITHOUT_GRAPHVIZ]
+            raise Error("Graphviz's program dot is not on the PATH", None, notes) from None
+        except graphviz.CalledProcessError as failure:
+            notes = failure.stderr.decode(errors="replace").splitlines()[:3]
+            raise Error(f"Graphviz failed with status {failure.returncode}", None, notes) from None
+        except OSError as failure:
+            raise Error(f"cannot run Graphviz's program dot: {failure.strerror}") from None
+
+    def _repr_svg_(self) -> str | None:
+        try:
+            return self.svg
+        except Error as error:  # A notebook would bury the advice under a traceback.
+            warnings.warn(str(error), stacklevel=2)
+            return None
+
+    def __repr__(self) -> str:
+        return "<Drawing of {}: {} nodes, {} edges>".format(self._title, *self._counts)
+
+
+def graph(
+    module: ModuleOp,
+    pipeline: str = "",
+    *,
+    entry: str | None = None,
+    around: str | int | None = None,
+    radius: int = 3,
+    indexing_maps: bool = False,
+) -> Drawing:
+    """Draw a function as it is after the pipeline. The module is left as it is.
+
+    `around` keeps only what is within `radius` edges of a value (`"%12"`), of each op of a kind
+    (`"mhlo.transpose"`), or of the ops that come from a line of the file (`120`).
+    """
+    if radius < 0:
+        raise UsageError(f"the radius must not be negative, but is {radius}")
+    function = entry_function(apply(module, pipeline) if pipeline else module, entry)
+    labels, title = Labels(function), f"@{function.sym_name.data}"
+    centre = None if around is None else Centre(str(around), function, labels)
+    if any(op.name.startswith("loop.") for op in function.body.ops):
+        diagram = BufferFlow(function, labels).diagram
+    else:
+        apart = centre.ops if centre else set[Operation]()
+        diagram = Dataflow(function, labels, indexing_maps=indexing_maps, apart=apart).diagram
+    if centre:
+        diagram.narrow(centre.nodes_in(diagram), radius)
+        title += f", around {centre}"
+    return Drawing(diagram, labels, title)
