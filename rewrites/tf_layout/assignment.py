@@ -1,0 +1,33 @@
+"""Rules that give an op a data format, with transposes around it."""
+
+from ...dialects import tf
+from ...dialects.base import TensorOp
+from ...dialects.permutation import Permutation
+from ...dialects.tensors import rank_of
+from ..builder import Builder
+from ..rules import Declined, Outcome, Rule, rule
+from .reordering import data_format_of, rebuilt, reordering, transposed
+
+_BIASES = tf.BiasAddOp, tf.BiasAddGradOp
+_WITH_A_FORMAT = tf.WindowedOp, *_BIASES, tf.FusedBatchNormLike, tf.FusedBatchNormGradV3Op
+
+
+def _assigning(target: str) -> Rule:
+    equation = f"op(x) = Transpose(op(Transpose(x)) in the format {target})"
+
+    @rule(*_WITH_A_FORMAT, name=f"assign_{target.lower()}", equation=equation)
+    def assign(op: TensorOp, b: Builder) -> Outcome:
+        source = data_format_of(op)
+        if source == target:
+            return Declined(f"its format is {target} already")
+        rank = rank_of(op.operands[0]) if isinstance(op, _BIASES) else len(source)
+        if rank != len(target):
+            return Declined("it does not work on two-dimensional images")
+        perm = Permutation(map(source.index, target))
+        change = reordering(op, b, perm)
+        return rebuilt(op, b, change, [transposed(b, op.operands[i], perm) for i in change.images])
+
+    return assign
+
+
+assign_nchw, assign_nhwc = _assigning("NCHW"), _assigning("NHWC")
