@@ -1,0 +1,88 @@
+"""Turns a function into its gradient."""
+
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, StringAttr
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Attribute
+
+from ...dialects.elements import Kind
+from ...dialects.errors import Error
+from ...dialects.functions import is_lowered
+from ...dialects.tensors import NotKnown
+from ..builder import Builder
+from ..casts import cast
+from ..rules import inherit_location
+from .activity import kind_held_by
+from .reverse import backpropagate
+
+_NOTHING = DictionaryAttr({})
+
+
+def differentiate(function: FuncOp, positions: Sequence[int] | None, keep_results: bool) -> None:
+    """`f(x...) -> y...` becomes `f(x..., dy...) -> (y... if they are kept, dx...)`."""
+    block, b = function.body.block, Builder()
+    positions = _checked(function, positions)
+    *ops, end = block.ops
+    sources, results = [block.args[i] for i in positions], list(end.operands)
+    given = [block.insert_arg(x.type, len(block.args)) for x in results]
+    try:
+        seeds = [
+            (y, b.conjugate(g))
+            for y, g in zip(results, given, strict=True)
+            if kind_held_by(y) in Kind.INEXACT
+        ]
+        found = backpropagate(b, ops, sources, seeds)
+        gradients = [
+            cast(b, b.conjugate(found[x]) if x in found else b.full_like(x, 0), x.type)
+            for x in sources
+        ]
+    except NotKnown as unknown:
+        raise Error(f"cannot differentiate @{_name(function)}: {unknown}", function) from None
+    inherit_location(b.ops, end)
+    block.insert_ops_before(b.ops, end)
+    end.operands = results * keep_results + gradients
+    function.function_type = FunctionType.from_lists(block.arg_types, end.operand_types)
+    _describe(function, positions, len(given), keep_results)
+
+
+def _name(function: FuncOp) -> str:
+    return function.sym_name.data
+
+
+def _checked(function: FuncOp, positions: Sequence[int] | None) -> Sequence[int]:
+    name, arguments = _name(function), function.args
+    if is_lowered(function):
+        raise Error(f"@{name} is in the loop dialect; take the gradient before lowering", function)
+    inexact = [x.index for x in arguments if kind_held_by(x) in Kind.INEXACT]
+    for i in positions or ():
+        if not 0 <= i < len(arguments):
+            raise Error(f"@{name} takes {len(arguments)} arguments, so has no number {i}", function)
+        if i not in inexact:
+            message = f"argument {i} of @{name} must be float or complex to have a gradient"
+            raise Error(f"{message}, but is {arguments[i].type}", function)
+    if not (chosen := inexact if positions is None else positions):
+        raise Error(f"no float or complex argument of @{name} to differentiate by", function)
+    return chosen
+
+
+def _describe(function: FuncOp, positions: Sequence[int], cotangents: int, keeps: bool) -> None:
+    """Bring the attributes that list arguments and results in step with the signature."""
+    properties = function.properties
+    if isinstance(attrs := properties.get("arg_attrs"), ArrayAttr):
+        properties["arg_attrs"] = ArrayAttr([*attrs, *[_NOTHING] * cotangents])
+    if isinstance(attrs := properties.pop("res_attrs", None), ArrayAttr) and keeps:
+        properties["res_attrs"] = ArrayAttr([*attrs, *[_NOTHING] * len(positions)])
+    if isinstance(entry := function.attributes.get("tf.entry_function"), DictionaryAttr):
+        inputs, outputs = (_names_in(entry.data.get(key)) for key in ("inputs", "outputs"))
+        if len(inputs) + len(outputs) == len(function.args):
+            names = {
+                "inputs": inputs + [f"cotangent_{name}" for name in outputs],
+                "outputs": outputs * keeps + [f"gradient_{inputs[i]}" for i in positions],
+            }
+            listed = {key: StringAttr(",".join(x)) for key, x in names.items()}
+            function.attributes["tf.entry_function"] = DictionaryAttr({**entry.data, **listed})
+
+
+def _names_in(attr: Attribute | None) -> list[str]:
+    return attr.data.split(",") if isinstance(attr, StringAttr) and attr.data else []

@@ -1,0 +1,152 @@
+"""Gradients of the elementwise ops, each a formula in the cotangent, the result and the operands.
+
+Where a function has a kink or a pole, the formula gives what TensorFlow does.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from xdsl.ir import SSAValue
+
+from ....dialects import chlo, mhlo
+from ....dialects.base import TensorOp
+from ....dialects.elements import Kind
+from ....dialects.tensors import element_kind, rank_of
+from ...builder import Builder
+from ...rules import Declined
+from ...tracing import Traced, make_complex
+from ..shapes import total
+from ..table import Gradients, gradient
+
+_ERF_SLOPE = 2 / math.sqrt(math.pi)
+
+
+def _apply(kind: type[TensorOp], *operands: Traced) -> Any:
+    b = operands[0].builder
+    return Traced(b, b.make(kind, *(x.value for x in operands)))
+
+
+def _is_complex(x: Traced) -> bool:
+    return element_kind(x.value) is Kind.COMPLEX
+
+
+def _zero_wins(g: Any, product: Any) -> Any:
+    """A zero cotangent gives zero, even where the slope is infinite or NaN."""
+    return np.where((g == 0) & (product != product), 0, product)
+
+
+def _split(g: Any, first_wins: Any) -> tuple[Any, Any]:
+    return np.where(first_wins, g, 0), np.where(first_wins, 0, g)
+
+
+def _abs(g: Any, y: Any, x: Any) -> Any:
+    if not _is_complex(x):
+        return g * np.sign(x)
+    scale = np.where(y == 0, 0, g) / np.where(y == 0, 1, y)
+    return make_complex(scale * x.real, -scale * x.imag)
+
+
+def _sign(g: Any, y: Any, x: Any) -> Any:
+    if not _is_complex(x):
+        return None
+    turn = (g * y).imag
+    return make_complex(np.full_like(turn, 0), turn) / np.where(x == 0, 1, x)
+
+
+def _power(g: Any, z: Any, x: Any, y: Any) -> tuple[Any, Any]:
+    has_logarithm = x != 0 if _is_complex(x) else x > 0
+    return g * y * x ** (y - 1), g * z * np.log(np.where(has_logarithm, x, 1))
+
+
+def _atan2(g: Any, _: Any, y: Any, x: Any) -> tuple[Any, Any]:
+    scale = g / (x * x + y * y)
+    return scale * x, -scale * y
+
+
+def _by_second_operand(part: Any) -> tuple[Any, Any]:
+    return Declined("its derivative is known only for the second operand"), part
+
+
+_FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
+    mhlo.AbsOp: _abs,
+    mhlo.AcosOp: lambda g, y, x: -g / np.sqrt((1 - x) * (1 + x)),
+    mhlo.AcoshOp: lambda g, y, x: g / (np.sqrt(x - 1) * np.sqrt(x + 1)),
+    mhlo.AddOp: lambda g, z, x, y: (g, g),
+    mhlo.AsinOp: lambda g, y, x: g / np.sqrt((1 - x) * (1 + x)),
+    mhlo.AsinhOp: lambda g, y, x: g / np.sqrt(x * x + 1),
+    mhlo.Atan2Op: _atan2,
+    mhlo.AtanhOp: lambda g, y, x: g / ((1 - x) * (1 + x)),
+    mhlo.CbrtOp: lambda g, y, x: g / (3 * y * y),
+    mhlo.CeilOp: lambda g, y, x: None,
+    mhlo.ComplexOp: lambda g, z, x, y: (g.real, -g.imag),
+    mhlo.ConvertOp: lambda g, y, x: g,
+    mhlo.CoshOp: lambda g, y, x: g * _apply(mhlo.SinhOp, x),
+    mhlo.CosineOp: lambda g, y, x: -g * np.sin(x),
+    mhlo.DivOp: lambda g, z, x, y: (g / y, -g * (z / y)),
+    mhlo.ErfOp: lambda g, y, x: g * _ERF_SLOPE * np.exp(-x * x),
+    mhlo.ExpOp: lambda g, y, x: g * y,
+    mhlo.Expm1Op: lambda g, y, x: g * np.exp(x),
+    mhlo.FloorOp: lambda g, y, x: None,
+    mhlo.ImagOp: lambda g, y, x: make_complex(np.full_like(g, 0), -g) if _is_complex(x) else None,
+    mhlo.Log1pOp: lambda g, y, x: g / (1 + x),
+    mhlo.LogOp: lambda g, y, x: g / x,
+    mhlo.LogisticOp: lambda g, y, x: g * y * (1 - y),
+    mhlo.MaxOp: lambda g, z, x, y: _split(g, x >= y),
+    mhlo.MinOp: lambda g, z, x, y: _split(g, x <= y),
+    mhlo.MulOp: lambda g, z, x, y: (g * y, g * x),
+    mhlo.NegOp: lambda g, y, x: -g,
+    mhlo.PowOp: _power,
+    mhlo.RealOp: lambda g, y, x: g,
+    mhlo.RemOp: lambda g, z, x, y: (g, g * np.rint((z - x) / y)),
+    mhlo.RoundNearestEvenOp: lambda g, y, x: None,
+    mhlo.RoundOp: lambda g, y, x: None,
+    mhlo.RsqrtOp: lambda g, y, x: _zero_wins(g, -0.5 * g * y * (y * y)),
+    mhlo.SelectOp: lambda g, z, pred, x, y: (None, *_split(g, pred)),
+    mhlo.SignOp: _sign,
+    mhlo.SineOp: lambda g, y, x: g * np.cos(x),
+    mhlo.SinhOp: lambda g, y, x: g * _apply(mhlo.CoshOp, x),
+    mhlo.SqrtOp: lambda g, y, x: _zero_wins(g, 0.5 * g / y),
+    mhlo.SubtractOp: lambda g, z, x, y: (g, -g),
+    mhlo.TanOp: lambda g, y, x: g * (1 + y * y),
+    mhlo.TanhOp: lambda g, y, x: g * (1 - y * y),
+    chlo.AtanOp: lambda g, y, x: g / (1 + x * x),
+    chlo.ConjOp: lambda g, y, x: np.conjugate(g),
+    chlo.CoshOp: lambda g, y, x: g * _apply(chlo.SinhOp, x),
+    chlo.DigammaOp: lambda g, y, x: g * _apply(chlo.PolygammaOp, np.full_like(x, 1), x),  # pyright: ignore[reportArgumentType]
+    chlo.ErfInvOp: lambda g, y, x: g * np.exp(y * y) / _ERF_SLOPE,
+    chlo.ErfcOp: lambda g, y, x: g * -_ERF_SLOPE * np.exp(-x * x),
+    chlo.LgammaOp: lambda g, y, x: g * _apply(chlo.DigammaOp, x),
+    chlo.NextAfterOp: lambda g, z, x, y: (g, None),
+    chlo.PolygammaOp: lambda g, y, n, x: _by_second_operand(g * _apply(chlo.PolygammaOp, n + 1, x)),
+    chlo.SinhOp: lambda g, y, x: g * _apply(chlo.CoshOp, x),
+    chlo.SquareOp: lambda g, y, x: g * (2 * x),
+    chlo.ZetaOp: lambda g, y, s, q: _by_second_operand(-g * s * _apply(chlo.ZetaOp, s + 1, q)),
+}
+
+
+@gradient(*_FORMULAS, *chlo.IN_MHLO)
+def by_formula(op: TensorOp, b: Builder, g: SSAValue) -> Gradients:
+    formula = _FORMULAS.get(type(op)) or _FORMULAS[chlo.IN_MHLO[type(op)]]
+    parts = formula(*(Traced(b, x) for x in (g, *op.results, *op.operands)))
+    listed: Any = parts if isinstance(parts, tuple) else [parts]
+    return [part.value if isinstance(part, Traced) else part for part in listed]
+
+
+@gradient(mhlo.ClampOp)
+def clamp(op: mhlo.ClampOp, b: Builder, g: SSAValue) -> Gradients:
+    """That of minimum(maximum(x, low), high), so on a bound the gradient goes to x."""
+    low, x, high = (Traced(b, operand) for operand in op.operands)
+    inside, to_high = _split(Traced(b, g), np.maximum(x, low) <= high)
+    to_x, to_low = _split(inside, x >= low)
+    return [
+        part.value if rank_of(operand) else total(b, part.value)
+        for operand, part in zip(op.operands, (to_low, to_x, to_high), strict=True)
+    ]
+
+
+@gradient(mhlo.ReducePrecisionOp)
+def reduce_precision(op: mhlo.ReducePrecisionOp, b: Builder, g: SSAValue) -> Gradients:
+    """The cotangent is rounded too, as it is by a pair of conversions."""
+    return b.remake(op, g)

@@ -1,0 +1,120 @@
+"""Gradients of the ops that move elements: each moves the cotangent back."""
+
+from xdsl.dialects.tensor import CastOp
+from xdsl.ir import Operation, SSAValue
+
+from ....dialects import mhlo
+from ....dialects.base import IdentityLike
+from ....dialects.permutation import Permutation
+from ....dialects.tensors import dims_of, is_static, other_axes, rank_of, shape_of
+from ....dialects.values import ints_of
+from ... import structured_ops
+from ...builder import Builder, Size
+from ..shapes import entries, minus, padded_to, total, transposed
+from ..table import Backward, Gradients, gradient
+
+
+@gradient(IdentityLike, CastOp, mhlo.OptimizationBarrierOp)
+def identity(op: Operation, b: Builder, *cotangents: SSAValue | None) -> Gradients:
+    return cotangents
+
+
+@gradient(mhlo.TransposeOp)
+def transpose(op: mhlo.TransposeOp, b: Builder, g: SSAValue) -> Gradients:
+    return b.transpose(g, op.perm.inverse)
+
+
+@gradient(mhlo.ReshapeOp, mhlo.DynamicReshapeOp)
+def reshape(op: Operation, b: Builder, g: SSAValue) -> Gradients:
+    return b.reshape(g, b.sizes(op.operands[0]))
+
+
+@gradient(mhlo.ReverseOp)
+def reverse(op: mhlo.ReverseOp, b: Builder, g: SSAValue) -> Gradients:
+    return b.reverse(g, op.dimensions)
+
+
+@gradient(mhlo.BroadcastInDimOp, mhlo.DynamicBroadcastInDimOp)
+def broadcast_in_dim(op: mhlo.BroadcastInDimOp, b: Builder, g: SSAValue) -> Gradients:
+    """The sum over the axes that are new or were of size 1."""
+    x, targets = op.operand, op.broadcast_dimensions
+    dims, spread = dims_of(x, len(targets)), dims_of(g)
+    kept = [i for i, axis in enumerate(targets) if dims[i] != 1 or spread[axis] == 1]
+    axes = [targets[i] for i in kept]
+    g = transposed(b, total(b, g, other_axes(len(spread), axes)), Permutation.sorting(axes).inverse)
+    if len(kept) < len(dims):
+        sizes = iter(b.sizes(g))
+        g = b.reshape(g, [next(sizes) if i in kept else 1 for i in range(len(dims))])
+    if is_static(x):
+        return g
+    for axis, size in enumerate(b.sizes(x)):
+        if isinstance(size, SSAValue):  # Only the run tells whether this axis was stretched.
+            sums = b.broadcast(total(b, g, [axis]), b.sizes(g), other_axes(len(dims), [axis]))
+            g = b.make(mhlo.SelectOp, b.compare("EQ", size, 1), sums, g)
+    return padded_to(b, g, x, [0] * len(dims))
+
+
+@gradient(mhlo.BroadcastOp)
+def broadcast(op: mhlo.BroadcastOp, b: Builder, g: SSAValue) -> Gradients:
+    return total(b, g, range(len(op.broadcast_sizes)))
+
+
+@gradient(mhlo.SliceOp)
+def slice(op: mhlo.SliceOp, b: Builder, g: SSAValue) -> Gradients:
+    return padded_to(b, g, op.operand, op.start_indices, op.strides)
+
+
+@gradient(mhlo.RealDynamicSliceOp)
+def real_dynamic_slice(op: mhlo.RealDynamicSliceOp, b: Builder, g: SSAValue) -> Gradients:
+    starts = entries(b, op.start_indices, rank_of(g))
+    return padded_to(b, g, op.operand, starts, ints_of(op.strides))
+
+
+@gradient(mhlo.ConcatenateOp)
+def concatenate(op: mhlo.ConcatenateOp, b: Backward, g: SSAValue) -> Gradients:
+    axis, parts = op.dimension, list[SSAValue | None]()
+    low: list[Size] = [0] * rank_of(g)
+    for x in op.inputs:
+        start, size = low[axis], b.sizes(x)[axis]
+        if not b.wants(x):
+            parts.append(None)
+        elif is_static(g) and isinstance(start, int) and isinstance(size, int):
+            parts.append(b.slice_axis(g, axis, -start, size - start))
+        else:
+            parts.append(padded_to(b, g, x, low))
+        low[axis] = minus(b, start, size)
+    return parts
+
+
+@gradient(mhlo.PadOp, mhlo.DynamicPadOp)
+def pad(op: mhlo.PadOp | mhlo.DynamicPadOp, b: Backward, g: SSAValue) -> Gradients:
+    """The operand gets its own positions, and the padding value the sum of the others."""
+    x, zero, rank = op.operand, b.scalar(0, g), rank_of(g)
+    if isinstance(op, mhlo.PadOp):
+        edges = op.edge_padding_low, op.edge_padding_high
+        steps = [gap + 1 for gap in op.interior_padding]
+        inside = b.pad(g, zero, *([-n for n in edge] for edge in edges))
+    else:
+        steps = [gap + 1 for gap in ints_of(op.interior_padding)]
+        low, high, gaps = op.operands[2:]
+        amounts = b.negate(low), b.negate(high), b.full_like(gaps, 0)
+        inside = b.make(mhlo.DynamicPadOp, g, zero, *amounts)
+    if set(steps) - {1}:
+        inside = b.slice(inside, list(map(range, [0] * rank, shape_of(inside), steps)))
+    if not b.wants(op.padding_value):
+        return inside
+    is_padding = b.remake(op, b.full_like(x, 0), b.scalar(1, x), *op.operands[2:])
+    return inside, total(b, b.select(b.compare("NE", is_padding, 0), g, 0))
+
+
+@gradient(mhlo.DynamicSliceOp)
+def dynamic_slice(op: mhlo.DynamicSliceOp, b: Builder, g: SSAValue) -> Gradients:
+    return structured_ops.dynamic_update_slice(b, b.full_like(op.operand, 0), g, op.start_indices)
+
+
+@gradient(mhlo.DynamicUpdateSliceOp)
+def dynamic_update_slice(op: mhlo.DynamicUpdateSliceOp, b: Builder, g: SSAValue) -> Gradients:
+    return (
+        structured_ops.dynamic_update_slice(b, g, b.full_like(op.update, 0), op.start_indices),
+        structured_ops.dynamic_slice(b, g, op.start_indices, shape_of(op.update)),
+    )

@@ -1,0 +1,126 @@
+"""Gradients of dots and convolutions. Each operand's is one more product of the same kind."""
+
+from collections.abc import Sequence
+
+from xdsl.ir import SSAValue
+
+from ....dialects import mhlo
+from ....dialects.permutation import Permutation
+from ....dialects.tensors import NotKnown, dims_of, element_of, shape_of
+from ... import structured_ops
+from ...builder import Builder
+from ..shapes import transposed
+from ..table import Backward, Gradients, gradient
+
+
+@gradient(mhlo.DotLike)
+def dot(op: mhlo.DotLike, b: Backward, g: SSAValue) -> Gradients:
+    return [_dot_factor(op, b, g, i) if b.wants(x) else None for i, x in enumerate(op.operands)]
+
+
+def _dot_factor(op: mhlo.DotLike, b: Builder, g: SSAValue, side: int) -> SSAValue:
+    """The cotangent times the other operand, in whichever order needs no transpose."""
+    own, theirs = op.axes[side], op.axes[1 - side]
+    other, batch = b.convert(op.operands[1 - side], element_of(g)), tuple(range(len(own.batch)))
+    start = len(batch) + (0 if side else len(own.free))
+    summed = tuple(range(start, start + len(theirs.free)))
+    restored = Permutation.sorting(theirs.contracting).apply(own.contracting)
+    if Permutation(order := own.batch + restored + own.free).is_identity:
+        factors, numbers = (other, g), (theirs.batch, batch, theirs.free, summed)
+    else:
+        order = own.batch + own.free + restored
+        factors, numbers = (g, other), (batch, theirs.batch, summed, theirs.free)
+    product = b.dot_general(*factors, mhlo.DotDimensions(*numbers), precision=op.precision_config)
+    return transposed(b, product, Permutation(order).inverse)
+
+
+@gradient(mhlo.ConvolutionOp)
+def convolution(op: mhlo.ConvolutionOp, b: Backward, g: SSAValue) -> Gradients:
+    return (
+        _convolution_input(op, b, g) if b.wants(op.lhs) else None,
+        _convolution_kernel(op, b, g) if b.wants(op.rhs) else None,
+    )
+
+
+def _swapped(order: Sequence[int]) -> tuple[int, ...]:
+    return order[1], order[0], *order[2:]
+
+
+def _spans(op: mhlo.ConvolutionOp) -> list[tuple[mhlo.WindowAxis, int, int, int]]:
+    """For each spatial axis: how far the input, a window and the starts of the windows reach."""
+    lhs, rhs, _ = op.dimension_numbers.orders
+    spans: list[tuple[mhlo.WindowAxis, int, int, int]] = []
+    for axis, i, k in zip(op.window, lhs[2:], rhs[2:], strict=True):
+        size, window = dims_of(op.lhs)[i], dims_of(op.rhs)[k]
+        if size is None or window is None:
+            raise NotKnown("{} or {} has a spatial axis of unknown size", op.lhs, op.rhs)
+        counts = size, window, axis.positions(size, window)
+        whole, extent, starts = map(
+            mhlo.dilated, counts, (axis.base_dilation, axis.dilation, axis.stride)
+        )
+        spans.append((axis, whole, extent, starts))
+    return spans
+
+
+def _reversed(op: mhlo.ConvolutionOp, b: Builder, kernel: SSAValue, flag: bool) -> SSAValue:
+    spatial = op.dimension_numbers.kernel_spatial_dimensions
+    axes = [axis for axis, own in zip(spatial, op.reversals, strict=True) if own == flag]
+    return b.reverse(kernel, axes) if axes else kernel
+
+
+def _move_groups(b: Builder, x: SSAValue, groups: int, source: int, target: int) -> SSAValue:
+    """The groups that are the major part of one axis become that of another."""
+    if groups == 1:
+        return x
+    shape = list(shape_of(x))
+    shape[source] //= groups
+    split = b.reshape(x, [*shape[:source], groups, *shape[source:]])
+    order = [axis for axis in range(len(shape) + 1) if axis != source]
+    order.insert(target, source)
+    shape[target] *= groups
+    return b.reshape(transposed(b, split, order), shape)
+
+
+def _convolution_input(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAValue:
+    """The cotangent, spread out by the strides, under the reversed kernel."""
+    lhs, rhs, result = op.dimension_numbers.orders
+    groups = op.feature_group_count * op.batch_group_count
+    kernel = _move_groups(b, b.convert(op.rhs, element_of(g)), groups, rhs[1], rhs[0])
+    gradient = structured_ops.convolution(
+        b,
+        g,
+        _reversed(op, b, kernel, False),
+        mhlo.ConvDimensions.of_orders(result, _swapped(rhs), lhs),
+        strides=[axis.base_dilation for axis in op.window],
+        padding=[
+            (extent - 1 - axis.low, whole + axis.low - starts)
+            for axis, whole, extent, starts in _spans(op)
+        ],
+        lhs_dilation=op.window_strides,
+        rhs_dilation=op.rhs_dilation,
+        feature_groups=groups,
+        precision=op.precision_config,
+    )
+    return _move_groups(b, gradient, op.batch_group_count, lhs[1], lhs[0])
+
+
+def _convolution_kernel(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAValue:
+    """The input under the cotangent, with the roles of the batch and the features exchanged."""
+    lhs, rhs, result = op.dimension_numbers.orders
+    gradient = structured_ops.convolution(
+        b,
+        b.convert(op.lhs, element_of(g)),
+        g,
+        mhlo.ConvDimensions.of_orders(_swapped(lhs), result, rhs),
+        strides=op.rhs_dilation,
+        padding=[
+            (axis.low, starts + extent - 1 - whole - axis.low)
+            for axis, whole, extent, starts in _spans(op)
+        ],
+        lhs_dilation=op.lhs_dilation,
+        rhs_dilation=op.window_strides,
+        feature_groups=op.batch_group_count,
+        batch_groups=op.feature_group_count,
+        precision=op.precision_config,
+    )
+    return _reversed(op, b, gradient, True)

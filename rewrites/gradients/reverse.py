@@ -1,0 +1,94 @@
+"""The backward sweep over a list of ops."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from xdsl.ir import Operation, SSAValue
+
+from ...dialects import mhlo
+from ...dialects.errors import Error, name_of, op_error
+from ...dialects.tensors import NotKnown, element_of, is_tensor, meet
+from ...dialects.values import captured_by
+from ..builder import Builder
+from ..casts import cast
+from ..rules import Declined, Outcome, inherit_location
+from .activity import is_empty, varied_by
+from .table import GRADIENTS, Backward, Gradient, Gradients
+
+
+def backpropagate(
+    b: Builder,
+    ops: Sequence[Operation],
+    sources: Sequence[SSAValue],
+    seeds: Iterable[tuple[SSAValue, SSAValue | None]],
+) -> dict[SSAValue, SSAValue]:
+    """Given the cotangents of some values, those of the sources. One that is absent is zero."""
+    varied = varied_by(sources, ops)
+    cotangents: dict[SSAValue, SSAValue] = {}
+
+    def accumulate(b: Builder, value: SSAValue, part: SSAValue) -> None:
+        part = b.convert(part, element_of(value))
+        type = meet(part.type, value.type)
+        assert type is not None, f"a cotangent of type {part.type} for a {value.type}"
+        part, total = cast(b, part, type), cotangents.get(value)
+        cotangents[value] = part if total is None else b.make(mhlo.AddOp, total, part)
+
+    for value, seed in seeds:
+        if seed is not None and value in varied and not is_empty(value):
+            accumulate(b, value, seed)
+    for op in reversed(ops):
+        given = [cotangents.pop(result, None) for result in op.results]
+        if not any(given):
+            continue
+        step = Backward(varied)
+        for value, part in _pull_back(op, step, given):
+            if value in varied and part is not None and not is_empty(value):
+                if isinstance(part, Declined):
+                    raise _no_gradient(op, part.reason)
+                accumulate(step, value, part)
+        inherit_location(step.ops, op)
+        b.ops += step.ops
+    return {x: cotangents[x] for x in sources if x in cotangents}
+
+
+def _pull_back(
+    op: Operation, b: Backward, cotangents: Sequence[SSAValue | None]
+) -> Iterable[tuple[SSAValue, Gradient]]:
+    if (row := GRADIENTS.get(type(op))) is None:
+        is_legalizable = op.name.startswith(("tf.", "tf_executor."))
+        notes = ["gradients are taken of MHLO; xla-legalize-tf comes first"] * is_legalizable
+        raise _no_gradient(op, "", notes)
+    if held := [x for x in op.operands if b.wants(x) and not is_tensor(x)]:
+        raise _no_gradient(op, f"it takes a {held[0].type}")
+    try:
+        parts = row(op, b, *cotangents)
+    except NotKnown as unknown:
+        raise _no_gradient(op, str(unknown)) from None
+    if isinstance(parts, Declined):
+        raise _no_gradient(op, parts.reason)
+    if isinstance(parts, Mapping):
+        return parts.items()
+    return zip(op.operands, [parts] if isinstance(parts, SSAValue) else parts, strict=False)
+
+
+def _no_gradient(op: Operation, reason: str, notes: Sequence[str] = ()) -> Error:
+    return op_error(op, f"has no gradient{reason and ': '}{reason}", notes)
+
+
+def through(expand: Callable[[Any, Builder], Outcome]) -> Callable[..., Gradients]:
+    """The row that differentiates the ops which a rule would put in the op's place."""
+
+    def row(op: Operation, b: Backward, *cotangents: SSAValue | None) -> Gradients:
+        start, outcome = len(b.ops), expand(op, b)
+        if isinstance(outcome, Declined):
+            return outcome
+        ops, results = b.ops[start:], [outcome] if isinstance(outcome, SSAValue) else outcome
+        inherit_location(ops, op)
+        sources = [x for x in captured_by(op) if b.wants(x)]
+        try:
+            return backpropagate(b, ops, sources, zip(results, cotangents, strict=True))
+        except Error as failure:
+            failure.notes.append(f"it is a part of '{name_of(op)}'")
+            raise
+
+    return row

@@ -1,0 +1,48 @@
+"""Shorthand for the rows, on sizes that may be known only as the program runs."""
+
+from collections.abc import Iterable, Sequence
+
+from xdsl.dialects.builtin import i32
+from xdsl.ir import SSAValue
+
+from ...dialects import mhlo
+from ...dialects.permutation import Permutation
+from ...dialects.tensors import rank_of
+from ..builder import Builder, Size
+
+
+def total(b: Builder, x: SSAValue, axes: Iterable[int] | None = None) -> SSAValue:
+    """The sum over some axes, by default all."""
+    axes = tuple(range(rank_of(x)) if axes is None else axes)
+    return b.reduce(mhlo.AddOp, x, 0, axes) if axes else x
+
+
+def transposed(b: Builder, x: SSAValue, order: Iterable[int]) -> SSAValue:
+    perm = Permutation(order)
+    return x if perm.is_identity else b.transpose(x, perm)
+
+
+def minus(b: Builder, x: Size, y: Size) -> Size:
+    return x - y if isinstance(x, int) and isinstance(y, int) else b.subtract(x, y)
+
+
+def padded_to(
+    b: Builder, x: SSAValue, like: SSAValue, low: Sequence[Size], steps: Sequence[int] = ()
+) -> SSAValue:
+    """Zeros in the shape of `like`, with as much of `x` as fits at `low`, `low + step`, ..."""
+    steps, high = steps or [1] * len(low), list[Size]()
+    for wanted, size, start, step in zip(b.sizes(like), b.sizes(x), low, steps, strict=True):
+        if isinstance(size, int):
+            size = mhlo.dilated(size, step)
+        elif step > 1:
+            size = b.maximum(b.subtract(b.multiply(size, step), step - 1), 0)
+        high.append(minus(b, minus(b, wanted, size), start))
+    amounts = low, high, [step - 1 for step in steps]
+    if any(isinstance(n, SSAValue) for n in (*low, *high)):
+        return b.make(mhlo.DynamicPadOp, x, b.scalar(0, x), *map(b.shape_vector, amounts))
+    return b.pad(x, 0, *amounts) if any(map(any, amounts)) else x  # pyright: ignore[reportArgumentType]
+
+
+def entries(b: Builder, vector: SSAValue, count: int) -> list[SSAValue]:
+    vector = b.reshape(b.convert(vector, i32), [count])
+    return [b.reshape(b.slice_axis(vector, 0, i, i + 1), []) for i in range(count)]
