@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple, TypeAlias
 from ...analysis.machine import Machine
 from ...runtime.loops.native.support import LONG_SUM_OF_PRODUCTS
 from .register_tiles import RegisterTile
-from .tree import Loop, Place
+from .tree import Load, Loop, Place
+from .vectors import SWEEP, SWEPT_ROWS, is_tall
 
 Packing: TypeAlias = Literal["auto", "none", "rows", "columns", "both"]
 
@@ -93,6 +94,10 @@ def choose_blocks(
         packs_b = b.is_constant or not (is_contiguous and (is_compact or is_read_once))
         is_scattered = len(summed) > 1 or any(a.place.stride(x.var) != 1 for x in summed)
         packs_a = is_scattered and not has_windows and b.extent >= _WIDE
+        is_far = len(summed) == 1 and is_tall([Load(None, b.place)], tile.column, summed[0])
+        if is_far and not (packs_b or b.is_converted):
+            kc = options.kc or max(SWEPT_ROWS * min(a.extent, 4), depth // MOST_BLOCKS_SUMMED)
+            nc = options.nc or SWEEP
         packs_a, packs_b = packs_a or a.is_converted, packs_b or b.is_converted
     is_few = kc == depth and nc < b.extent < _ENOUGH_BLOCKS * nc and not has_windows
     columns = Copy.WHOLE if b.is_constant or is_few else Copy.BY_BLOCK

@@ -10,10 +10,15 @@ from ...analysis.machine import Machine
 from ...dialects import loop as loop_dialect
 from ...dialects.elements import bits_of, index
 from ...runtime.loops.native.arithmetic import cost_of
+from ...runtime.numerics import LONG_SUM
 from .schedule import Schedule
 from .transforms import simplified, unrolled, vectorized
 from .tree import Band, Compute, Index, Load, Loop, Step, Store, accesses
 
+SWEEP, SWEPT_ROWS = 2048, 8
+"""A tall buffer is read a few long rows at a time."""
+
+_WIDE_ROW = 512
 _TRANSPOSE_COST = 5
 _HORIZONTAL_COST = 16
 """Of combining the lanes of a vector."""
@@ -78,9 +83,22 @@ def vectorize(
     copies = 1 << (4 if not best.loop.is_parallel and size < 30 else copies).bit_length() - 1
     if not best.loop.is_parallel:
         return Band([*parallel, *reduced, vectorized(best.loop, lanes, copies)], band.body)
+    along = vectorized(best.loop, lanes, copies)
+    if best.across is None and len(reduced) == 1 and is_tall(band.body, along, reduced[0]):
+        band, blocks, along = schedule.split(Band([along, *reduced], band.body), along, SWEEP)
+        height = max(SWEPT_ROWS, -(-reduced[0].extent // LONG_SUM))
+        band, sweeps, rows = schedule.split(band, reduced[0], height)
+        return Band([*parallel, blocks, sweeps, along, rows], band.body)
     if best.across is None:
-        return Band([*parallel, vectorized(best.loop, lanes, copies), *reduced], band.body)
+        return Band([*parallel, along, *reduced], band.body)
     return _transposed(schedule, band, parallel, best.across, best.loop, reduced, lanes, size)
+
+
+def is_tall(steps: Sequence[Step], columns: Loop, rows: Loop) -> bool:
+    """Whether going down all the rows of a few columns would defeat the prefetcher."""
+    places = (access.place for access in accesses(steps))
+    is_far = any(abs(place.stride(rows.var) or 0) >= _WIDE_ROW for place in places)
+    return is_far and columns.extent >= _WIDE_ROW and rows.extent > 4 * SWEPT_ROWS
 
 
 def _transposed(

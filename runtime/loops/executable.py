@@ -74,6 +74,9 @@ class LoopExecutable:
     def plan_nest(self, op: loop.NestOp) -> Step:
         raise NotImplementedError
 
+    def plan_while(self, op: loop.WhileOp) -> Step:
+        return _repeating(self.plan_block(op.body.block))
+
     def plan_access(self, op: loop.AccessOp) -> Step:
         """A load or store that is not directly in a perfect nest."""
         variables = loop.Variables()
@@ -141,7 +144,7 @@ class LoopExecutable:
             case loop.ConditionOp():
                 return lambda values: not values[op.condition]
             case loop.WhileOp():
-                return _repeating(self.plan_block(op.body.block))
+                return self.plan_while(op)
             case loop.CaseOp():
                 return _choosing(op.selector, [self.plan_block(r.block) for r in op.branches])
             case loop.LibraryOp():

@@ -11,7 +11,6 @@ from programs import assert_same, check, one_op, type_of
 
 import xhlo
 from xhlo.dialects import loop
-from xhlo.dialects.values import captured_by
 from xhlo.runtime.loops.native import jit, kernels
 
 random = np.random.default_rng(0)
@@ -222,7 +221,23 @@ def test_kernels_compile_for_other_machines_without_a_support_library(triple):
     nests = [op for op in module.body.block.first_op.body.ops if isinstance(op, loop.NestOp)]
     assert nests
     for nest in nests:
-        writer, _ = kernels.write_kernel(nest, captured_by(nest))
+        writer, _ = kernels.write_kernel(nest, kernels.arguments_of(nest))
         code = jit.compile_object(writer.code.text(kernels.SIGNATURE), machine)
         assert code.startswith(b"\x7fELF")
         assert not re.search(rb"\0__[a-z_]+\d?\0", code)
+
+
+@np.errstate(all="ignore")
+def test_exp_in_f64_is_within_its_documented_error():
+    x = np.concatenate([random.uniform(-750, 712, 100_000), floats_of_every_size()[::7]])
+    actual, exact = mapped("math.exp", x), np.exp(x.astype(np.longdouble))
+    rounded = exact.astype(np.float64)
+    assert_same(actual[~np.isfinite(rounded)], rounded[~np.isfinite(rounded)])
+    assert np.nanmax((np.abs(actual - exact) / np.spacing(rounded))[np.isfinite(rounded)]) <= 1.5
+
+
+def test_a_tall_buffer_is_summed_a_few_rows_at_a_time():
+    x, zero = random.integers(-9, 9, (77, 2501)).astype(np.float32), np.float32(0)
+    check(reduce_program("add", x, zero, [0], x.sum(0)), [x, zero], [x.sum(0)], 0, ["native"])
+    a, product = x[:, :3].T.copy(), x[:, :3].T @ x
+    check(one_op("mhlo.dot", [a, x], [product]), [a, x], [product], 1e-9, ["native"])

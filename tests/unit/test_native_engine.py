@@ -1,6 +1,7 @@
 """Around the native engine's kernels: threads, memory, the disk cache, fallbacks and `auto`."""
 
 import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -192,3 +193,54 @@ def test_pruning_deletes_the_oldest_entries_and_nothing_else(tmp_path):
         os.utime(tmp_path / name, (age, age))
     cache.prune(tmp_path, 250)
     assert {path.name for path in tmp_path.iterdir()} == {names[0], *names[2:]}
+
+
+COUNTING = """
+func.func @main(%limit: memref<i64>) -> (memref<i64>, memref<2xi64>) {
+  %count = loop.alloc : memref<i64>
+  %sums = loop.alloc : memref<2xi64>
+  %zero = arith.constant 0 : i64
+  loop.store %zero, %count[] : memref<i64>
+  loop.nest (%i < 2) { loop.store %zero, %sums[%i] : memref<2xi64> }
+  loop.while {
+    %n = loop.load %count[] : memref<i64>
+    %end = loop.load %limit[] : memref<i64>
+    %go = arith.cmpi ne, %n, %end : i64
+    loop.condition %go
+    %one = arith.constant 1 : i64
+    %next = arith.addi %n, %one : i64
+    loop.store %next, %count[] : memref<i64>
+    %steps = loop.constant dense<[2, 3]> : tensor<2xi64>
+    %at = arith.index_cast %n : i64 to index
+    %branch = loop.index [%at mod 3 - 1]
+    loop.case %branch {}, {
+      loop.nest (%i < 2) {
+        %old = loop.load %sums[%i] : memref<2xi64>
+        %step = loop.load %steps[%i] : memref<2xi64>
+        %new = arith.addi %old, %step : i64
+        loop.store %new, %sums[%i] : memref<2xi64>
+      }
+    }
+  }
+  return %count, %sums : memref<i64>, memref<2xi64>
+}"""
+
+
+def test_a_light_while_loop_is_one_kernel():
+    program = xhlo.compile(xhlo.parse(COUNTING), engine="native")
+    assert engines_used(program, 30) == ["native", "native"]
+    for trips in 0, 3, 9_000_000:
+        count, sums = program(trips)
+        assert (count, *sums) == (trips, 4 * trips // 3, 2 * trips)
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs POSIX timers")
+def test_an_endless_loop_can_be_interrupted():
+    program = xhlo.compile(xhlo.parse(COUNTING), engine="native")
+    previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.02)
+            program(-1)
+    finally:
+        signal.signal(signal.SIGVTALRM, previous)

@@ -66,7 +66,8 @@ def _library(name: str, *operands: Value) -> Value:
 
 
 def _elementary(name: str, x: Value) -> Value:
-    return getattr(elementary, name)(x) if x.type.scalar == "float" else _library(name, x)
+    inlined = getattr(elementary, name if x.type.scalar == "float" else f"{name}_f64", None)
+    return inlined(x) if inlined else _library(name, x)
 
 
 def _family(emit: Callable[..., Value], dialect: str, names: str) -> dict[str, Instruction]:
@@ -153,7 +154,7 @@ def _lookup(name: str, source: Attribute, target: Attribute) -> Instruction | No
 def cost_of(op: Operation) -> int:
     """Roughly the instructions that the op becomes."""
     if op.name in _ELEMENTARY:
-        return 20 if op.results[0].type == f32 else 200
+        return 20 if op.results[0].type == f32 or op.name == "math.exp" else 200
     if op.name in ("arith.extf", "arith.truncf"):
         return 8
     return 200 if op.name in _LIBRARY_CALLS else int(not isinstance(op, arith.ConstantOp))

@@ -1,4 +1,4 @@
-"""Vector forms of the common functions in f32, and conversions of the 16-bit floats.
+"""Vector forms of the common functions, and conversions of the 16-bit floats.
 
 The coefficients, lowest degree first, are minimax fits to relative error. docs/native-engine.md
 gives the errors that result.
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from .assembly import Operand, Value
 
-_LN2_HIGH, _LN2_LOW = 0.693359375, math.log(2) - 0.693359375
+_LN2_HIGH, _LN2_LOW = 0.693359375, -2.1219444005469058e-4
 """The first has so few bits that its product with an exponent is exact."""
 _BIAS = 127
 _ROUNDER = 1.5 * 2**23
@@ -36,7 +36,7 @@ def multiply_add(a: Value, b: Operand, c: Operand) -> Value:
 
 
 def _polynomial(x: Value, coefficients: Sequence[float]) -> Value:
-    total = x.code.constant(coefficients[-1], "float")
+    total = x.code.constant(coefficients[-1], x.type.scalar)
     for coefficient in coefficients[-2::-1]:
         total = multiply_add(total, x, coefficient)
     return total
@@ -68,6 +68,17 @@ def exp(x: Value) -> Value:
     exponent, r = _reduced(_clamp(x, -104, 89), 2 * _BIAS)
     half = exponent >> 1
     return _polynomial(r, _EXP) * _float(half << 23) * _float((exponent - half) << 23)
+
+
+def exp_f64(x: Value) -> Value:
+    """As `exp`, with the Taylor series."""
+    x, rounder = _clamp(x, -746, 710), 1.5 * 2**52 + 2 * 1023
+    rounded = multiply_add(x, 1 / math.log(2), rounder)
+    n, exponent = rounded - rounder, rounded.cast("bitcast", "i64")
+    r = multiply_add(n, -_LN2_LOW, multiply_add(n, -_LN2_HIGH, x))
+    halves = exponent >> 1, exponent - (exponent >> 1)
+    first, second = ((half << 52).cast("bitcast", "double") for half in halves)
+    return _polynomial(r, [1 / math.factorial(k) for k in range(14)]) * first * second
 
 
 def expm1(x: Value) -> Value:

@@ -1,4 +1,4 @@
-"""The `native` engine. Control flow, library calls and rare nests run as they do on `vector`."""
+"""The `native` engine. Library calls and rare nests run as they do on `vector`."""
 
 import itertools
 
@@ -14,8 +14,13 @@ from ..executable import Dying, Step, Values, constant_contents
 from ..vector.engine import VectorExecutable
 from .kernels import Kernels
 from .segments import Segment
-from .support import why_not_compiled
+from .support import why_not_compiled, work_of
 from .threads import thread_count
+
+_HEAVY_TRIP = 1_000_000
+"""In instructions."""
+_LONG_BODY = 3000
+"""In ops."""
 
 
 class NativeExecutable(VectorExecutable):
@@ -31,10 +36,14 @@ class NativeExecutable(VectorExecutable):
     def plan_nest(self, op: loop.NestOp) -> Step:
         return timed(op, super().plan_nest(op), f"vector (fallback: {why_not_compiled(op)})")
 
+    def plan_while(self, op: loop.WhileOp) -> Step:
+        """A light loop is one kernel. A heavy one gains more from threads and shared kernels."""
+        is_light = work_of(op) < _HEAVY_TRIP and sum(1 for _ in op.walk()) < _LONG_BODY
+        if is_light and why_not_compiled(op) is None:
+            return Segment([op], [], self._known, self._kernels)
+        return super().plan_while(op)
+
     def plan_ops(self, ops: list[tuple[Operation, Dying]]) -> list[tuple[Step, Dying]]:
-        for op, _ in ops:
-            if isinstance(op, loop.ConstantOp):
-                self._known[op.result] = constant_contents(op)
         if ops and ops[0][0].parent is self._block:
             self._compute_invariants()
         steps: list[tuple[Step, Dying]] = []
@@ -51,6 +60,9 @@ class NativeExecutable(VectorExecutable):
         return segment, [x for x in dying if x not in defined]
 
     def _compute_invariants(self) -> None:
+        for op in self._block.walk():
+            if isinstance(op, loop.ConstantOp):
+                self._known[op.result] = constant_contents(op)
         for buffer, nests in invariant_buffers(self._block).items():
             captured = [x for nest in nests for x in captured_by(nest)]
             storages = map(loop.storage_of, captured)

@@ -1,18 +1,19 @@
-"""Turns an outermost nest into the text of one LLVM function."""
+"""Turns an outermost nest, or a `loop.while`, into the text of one LLVM function."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from xdsl.dialects import arith
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
+from ....analysis.nests import Access
 from ....dialects import loop
 from ....dialects.elements import index
 from ....dialects.values import captured_by
 from ...memory import bytes_of
 from ..scalar_ops import constant_value
 from . import jit
-from .accesses import Copy, Position, any_lane
+from .accesses import Copy, Indexing, Location, Position, any_lane
 from .arithmetic import SCALARS, constant, instruction_for
 from .assembly import I64, POINTER, Code, Type, Value
 from .buffers import aligned
@@ -23,7 +24,14 @@ SIGNATURE = "i64 @function(ptr %arguments, ptr %scratch, i64 %begin, i64 %end)"
 """Runs a range of tasks, and gives 0. Where a bounds check fails it gives the check's number,
 from 1, and leaves the subscript at the start of `scratch`."""
 
+UNFINISHED = -1
+"""What a `loop.while` gives when it pauses, so that Python can take a signal. Run it again."""
+
+Root: TypeAlias = loop.NestOp | loop.WhileOp
+
+_WORK_BETWEEN_PAUSES = 1 << 24
 _LARGEST_ON_THE_STACK = 4096
+_MOST_ON_THE_STACK = 1 << 16
 
 
 class Kernel(NamedTuple):
@@ -44,31 +52,35 @@ class Kernels:
     def __init__(self) -> None:
         self._by_form: dict[Hashable, Kernel] = {}
 
-    def of(self, op: loop.NestOp) -> Kernel:
-        arguments = captured_by(op)
+    def of(self, op: Root) -> Kernel:
+        arguments = arguments_of(op)
         if (kernel := self._by_form.get(form := _form_of(op, arguments))) is None:
             kernel = self._by_form[form] = _compile(op, arguments)
         return kernel._replace(arguments=arguments)
 
 
-def _form_of(nest: loop.NestOp, arguments: list[SSAValue]) -> Hashable:
+def arguments_of(op: Root) -> list[SSAValue]:
+    return captured_by(op) + [x.result for x in op.walk() if isinstance(x, loop.ConstantOp)]
+
+
+def _form_of(nest: Root, arguments: list[SSAValue]) -> Hashable:
     numbers = {value: i for i, value in enumerate(arguments)}
     storages = list(map(loop.storage_of, arguments))
     form: list[Hashable] = [(x.type, storages.index(loop.storage_of(x))) for x in arguments]
     outer = loop.Variables()
     form += [outer.of(x) for x in arguments if x.type == index]
-    for op in nest.walk():
-        operands = tuple(numbers[x] for x in op.operands)
+    for op in (op for op in nest.walk() if not isinstance(op, loop.ConstantOp)):
+        operands, blocks = tuple(numbers[x] for x in op.operands), [r.block for r in op.regions]
         # A float attribute is compared as a number, which would merge 0.0 with -0.0.
         properties = constant_value(op).tobytes() if isinstance(op, arith.ConstantOp) else None
-        size = len(op.body.block.ops) if isinstance(op, loop.NestOp) else 0
-        form += op.name, operands, op.result_types, size, properties or (*op.properties.items(),)
-        for value in op.body.block.args if isinstance(op, loop.NestOp) else op.results:
+        sizes = tuple(sum(not isinstance(x, loop.ConstantOp) for x in b.ops) for b in blocks)
+        form += op.name, operands, op.result_types, sizes, properties or (*op.properties.items(),)
+        for value in (*op.results, *(x for block in blocks for x in block.args)):
             numbers[value] = len(numbers)
     return tuple(form)
 
 
-def write_kernel(op: loop.NestOp, arguments: list[SSAValue]) -> tuple["KernelWriter", int]:
+def write_kernel(op: Root, arguments: list[SSAValue]) -> tuple["KernelWriter", int]:
     """The finished writer, and the number of tasks."""
     writer = KernelWriter()
     code = writer.code
@@ -78,13 +90,18 @@ def write_kernel(op: loop.NestOp, arguments: list[SSAValue]) -> tuple["KernelWri
         if not loop.is_buffer(value):
             argument = code.load(argument, Type(SCALARS[value.type]))
         writer.values[value] = argument
+    if isinstance(op, loop.WhileOp):
+        with code.loop(0, 1 + _WORK_BETWEEN_PAUSES // work_of(op)):
+            writer.write_block(op.body.block)
+        code.emit(f"ret i64 {UNFINISHED}")
+        return writer, 1
     begin, end = Value(code, "%begin", I64), Value(code, "%end", I64)
     tasks = NestWriter(writer, op).write_tasks(begin, end)
     code.emit("ret i64 0")
     return writer, tasks
 
 
-def _compile(op: loop.NestOp, arguments: list[SSAValue]) -> Kernel:
+def _compile(op: Root, arguments: list[SSAValue]) -> Kernel:
     writer, tasks = write_kernel(op, arguments)
     address = jit.load(writer.code.text(SIGNATURE), list(writer.code.externals))
     positions = {inner: i for i, inner in enumerate(op.walk())} if writer.checks else {}
@@ -104,6 +121,7 @@ class KernelWriter:
         self.tiles: dict[Hashable, list[Value]] = {}
         """The columns of the tiles that the current body has transposed."""
         self.checks: dict[tuple[loop.AccessOp, int], int] = {}
+        self.stack_bytes = 0
         self.scratch, self.scratch_bytes = Value(self.code, "%scratch", POINTER), aligned(8)
 
     def operand(self, value: SSAValue) -> Value:
@@ -117,11 +135,41 @@ class KernelWriter:
             value = at.base + value if at.offset else at.base
         return value + self.code.steps(at.lanes, at.stride) if at.lanes > 1 else value
 
+    def write_block(self, block: Block) -> None:
+        for op in block.ops:
+            if isinstance(op, loop.MapOp):
+                self._write_subscripted(op)
+            else:
+                self.write(op)
+
+    def _write_subscripted(self, op: loop.MapOp) -> None:
+        indexing = Indexing(self, loop.Variables())
+        subscripts = op.subscripts(indexing.variables)
+        if isinstance(op, loop.StoreOp):
+            mask = op.mask and self.operand(op.mask)
+            Location(indexing, Access(op, subscripts)).store(self.operand(op.value), mask)
+        elif isinstance(op, loop.LoadOp):
+            self.values[op.result] = Location(indexing, Access(op, subscripts)).load()
+        else:
+            self.values[op.results[0]] = indexing.value(subscripts[0])
+
     def write(self, op: Operation) -> None:
         """Any op that has no subscripts."""
         match op:
             case loop.NestOp():
                 NestWriter(self, op).write()
+            case loop.ConditionOp():
+                with self.code.when(self.operand(op.condition).compare("eq", 0), leaves=True):
+                    self.code.emit("ret i64 0")
+            case loop.CaseOp():
+                chosen = self.code.intrinsic(
+                    "umin", self.operand(op.selector), len(op.branches) - 1
+                )
+                for i, branch in enumerate(op.branches):
+                    with self.code.when(chosen.compare("eq", i)):
+                        self.write_block(branch.block)
+            case loop.ConstantOp():
+                pass  # It is an argument.
             case loop.AllocOp():
                 self.values[op.result] = self._allocate(bytes_of(op.result))
             case loop.ViewOp():
@@ -134,7 +182,8 @@ class KernelWriter:
                 self.values[op.results[0]] = instruction(*map(self.operand, op.operands))
 
     def _allocate(self, size: int) -> Value:
-        if size <= _LARGEST_ON_THE_STACK:
+        if size <= min(_LARGEST_ON_THE_STACK, _MOST_ON_THE_STACK - self.stack_bytes):
+            self.stack_bytes += aligned(size)
             return self.code.variable(f"[{size} x i8]")
         start, self.scratch_bytes = self.scratch_bytes, self.scratch_bytes + aligned(size)
         return self.code.offset(self.scratch, "i8", start)

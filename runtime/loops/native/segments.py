@@ -11,7 +11,7 @@ from ...memory import bytes_of
 from ...profiling import is_profiling, timed
 from ..executable import Values, out_of_bounds, register_dtype
 from .buffers import Arena, address_of, aligned, allocate
-from .kernels import Kernels
+from .kernels import UNFINISHED, Kernels, Root
 from .threads import Launch, Launches, thread_count
 
 _WORTH_A_CHUNK = 10_000
@@ -28,13 +28,14 @@ class Segment:
         known: Mapping[SSAValue, Array],
         kernels: Kernels,
     ) -> None:
-        """`ops` are nests, and what defines their buffers. `outputs` are needed afterwards.
+        """`ops` are nests with what defines their buffers, or one `loop.while`.
 
-        `known` has the contents of the constants, and of any allocation that is one in effect.
+        `outputs` are needed afterwards. `known` has the contents of the constants, and of any
+        allocation that is one in effect.
         """
         self._defined = {result for op in ops for result in op.results}
         self._outputs = [(value, self._root(value)) for value in outputs]
-        nests = [op for op in ops if isinstance(op, loop.NestOp)]
+        nests = [op for op in ops if isinstance(op, Root)]
         self._kernels = list(map(kernels.of, nests))
         arguments = [self._root(x) for kernel in self._kernels for x in kernel.arguments]
         escaping = dict.fromkeys(root for _, root in self._outputs)
@@ -100,7 +101,9 @@ class Segment:
         scratches = range(scratch, scratch + scratch_bytes, self._scratch_bytes)
 
         def run(part: range) -> None:
-            if fault := launches.run(part, table, scratches):
+            while fault := launches.run(part, table, scratches):
+                if fault.check == UNFINISHED:
+                    continue
                 position, size = self._kernels[part[fault.launch]].checks[fault.check - 1]
                 access = list(self._nests[part[fault.launch]].walk())[position]
                 assert isinstance(access, loop.AccessOp)

@@ -17,16 +17,20 @@ LONG_SUM_OF_PRODUCTS = 8192
 """A fused multiply-add rounds half as often, so these stay in f32 for longer than other sums."""
 
 
-def why_not_compiled(nest: loop.NestOp) -> str | None:
-    for op in nest.walk():
+def why_not_compiled(root: loop.NestOp | loop.WhileOp) -> str | None:
+    for op in root.walk():
         match op:
+            case loop.WhileOp() if op is root:  # An inner one could not be interrupted.
+                continue
+            case loop.CaseOp() | loop.ConditionOp():
+                continue
             case loop.NestOp():
                 if _has_long_sum_in_memory(op):
                     return "a long sum runs along an axis that is not innermost"
                 continue
             case loop.AccessOp():
                 type = loop.register_type(element_of(op.target))
-            case loop.AllocOp() | loop.ViewOp() | loop.IndexOp():
+            case loop.AllocOp() | loop.ConstantOp() | loop.ViewOp() | loop.IndexOp():
                 continue
             case arith.ConstantOp():
                 type = op.result.type
@@ -51,8 +55,9 @@ def _has_long_sum_in_memory(op: loop.NestOp) -> bool:
 
 
 def work_of(op: Operation) -> int:
-    """Roughly the instructions that running the op takes."""
-    if not isinstance(op, loop.NestOp):
+    """Roughly the instructions that running the op takes, or one trip of a `loop.while`."""
+    if not op.regions:
         return cost_of(op)
-    trips = math.prod(-(-axis.extent // axis.lanes) for axis in op.axes)
-    return trips * sum(map(work_of, op.body.ops))
+    axes = op.axes if isinstance(op, loop.NestOp) else []
+    trips = math.prod(-(-axis.extent // axis.lanes) for axis in axes)
+    return trips * sum(work_of(inner) for region in op.regions for inner in region.block.ops)
