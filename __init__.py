@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from .compiler.api import list_rules as list_rules
     from .compiler.api import load as load
     from .compiler.api import reduce as reduce
+    from .compiler.drawing.drawing import Drawing as Drawing
+    from .compiler.drawing.drawing import graph as graph
+    from .compiler.gradients import grad as grad
     from .compiler.importers import from_jax as from_jax
     from .compiler.importers import from_tensorflow as from_tensorflow
     from .compiler.program import Program as Program
@@ -34,6 +37,7 @@ _HOMES = {
     "Builder": "rewrites.builder",
     "Declined": "rewrites.rules",
     "DoesNotSettle": "rewrites.cycles",
+    "Drawing": "compiler.drawing.drawing",
     "Error": "dialects.errors",
     "Miscompile": "rewrites.checking.checker",
     "Outcome": "rewrites.rules",
@@ -45,6 +49,8 @@ _HOMES = {
     "defined_by": "dialects.values",
     "from_jax": "compiler.importers",
     "from_tensorflow": "compiler.importers",
+    "grad": "compiler.gradients",
+    "graph": "compiler.drawing.drawing",
     "list_rules": "compiler.api",
     "load": "compiler.api",
     "parse": "dialects.text.reader",

@@ -1,9 +1,10 @@
 """Element types: their kinds, and the NumPy dtypes that hold them."""
 
 import importlib
+from collections.abc import Callable
 from enum import Flag, auto
-from functools import cache, lru_cache
-from typing import Any, TypeAlias
+from functools import cache
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from xdsl.dialects import builtin
@@ -13,6 +14,9 @@ from xdsl.ir import Attribute, Operation, TypeAttribute
 from .errors import Error
 
 Array: TypeAlias = np.ndarray[Any, Any]
+T = TypeVar("T")
+
+_MOST_CACHED = 4096
 
 index = IndexType()
 complex64 = ComplexType(f32)
@@ -111,13 +115,28 @@ _NAMES = {element: name for element, _, name in _ROWS}
 _ELEMENTS = {name: element for element, name in reversed(_NAMES.items())}
 
 
+def _by_identity(function: Callable[[Attribute], T]) -> Callable[[Attribute], T]:
+    """A cache for questions that every op asks. xDSL's hash is slow, and equal for all floats."""
+    known: dict[int, tuple[T, Attribute]] = {}  # Holding the attribute keeps its id unique.
+
+    def cached(element: Attribute) -> T:
+        if (entry := known.get(id(element))) is None:
+            if len(known) > _MOST_CACHED:
+                known.clear()
+            entry = known[id(element)] = function(element), element
+        return entry[0]
+
+    return cached
+
+
+@_by_identity
 def kind_of(element: Attribute) -> Kind:
     if (kind := _KINDS.get(element)) is not None:
         return kind
     return Kind.QUANTIZED if isinstance(element, QuantizedType) else Kind.OTHER
 
 
-@lru_cache(maxsize=256)
+@_by_identity
 def dtype_of(element: Attribute) -> np.dtype[Any]:
     if (name := _NAMES.get(element)) is None:
         if isinstance(element, QuantizedType):
@@ -133,7 +152,7 @@ def element_for(dtype: np.dtype[Any]) -> Attribute:
     return element
 
 
-@cache
+@_by_identity
 def bits_of(element: Attribute) -> int:
     if isinstance(element, ComplexType):
         return 2 * bits_of(element.element_type)
