@@ -26,6 +26,7 @@ from ..dialects.tensors import (
     with_dims,
     with_element,
 )
+from .new_functions import NewFunction
 
 OpT = TypeVar("OpT", bound=Operation)
 Operand: TypeAlias = SSAValue | complex
@@ -50,12 +51,14 @@ class Builder:
 
     def __init__(self) -> None:
         self.ops: list[Operation] = []
+        self.functions: list[NewFunction] = []
 
     def insert(self, op: OpT) -> OpT:
         self.ops.append(op)
         return op
 
     def discard(self) -> None:
+        self.functions.clear()
         while self.ops:
             self.ops.pop().drop_all_references()
 
