@@ -44,6 +44,9 @@ def contract(a: Array, b: Array, axes: tuple[int, ...], out: Array | None = None
     """`(a * b).sum(axes, keepdims=True)`. Both operands must have their full size on `axes`."""
     shape = [1 if i in axes else n for i, n in enumerate(np.broadcast_shapes(a.shape, b.shape))]
     result = np.empty(shape, a.dtype) if out is None else out
+    if a.size == 0 or b.size == 0:
+        result[...] = 0
+        return result
     kept = _outermost_first(result, [axis for axis, size in enumerate(shape) if size > 1])
     if kept and b.shape[kept[-1]] == 1:  # The result's rows should be those of the product.
         a, b = b, a
