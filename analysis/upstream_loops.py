@@ -77,7 +77,7 @@ class _Reader:
         self.around = loop.NestOp.over([loop.Axis(_SOME_SIZE)] * len(symbols)).body.block
         for symbol, axis in zip(symbols, self.around.args, strict=True):
             self.exprs[symbol] = self.variables.of(axis).expr
-        self.values = dict(
+        self.values: dict[SSAValue, SSAValue] = dict(
             zip(captured, Block(arg_types=[x.type for x in captured]).args, strict=True)
         )
 
@@ -96,7 +96,7 @@ class _Reader:
         subscripts = {op: self._subscripts(op) for op in self.ops if isinstance(op, _ACCESSES)}
         self._stand_in_for_buffers(subscripts)
         for op in self.ops:
-            copies = self._copy(op, subscripts.get(op, ()))
+            copies = self._copy(op, subscripts[op] if isinstance(op, _ACCESSES) else ())
             nest.body.block.add_ops(copies)
             self.values.update(zip(op.results, copies[-1].results, strict=True))
         return Nest(nest)

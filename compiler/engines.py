@@ -67,9 +67,7 @@ def build(function: FuncOp, engine: str) -> Executable:
     if engine == "native" or (engine == "auto" and _is_worth_compiling(function)):
         from ..runtime.loops.native.engine import NativeExecutable
 
-        for step in parse_pipeline(
-            "loop-optimize-contractions,loop-fuse-rows,loop-vectorize"
-        ):  # Verifying would take as long as they do.
+        for step in parse_pipeline("xhlo-schedule"):  # Verifying would take as long as they do.
             step.function(module_of(function), Session(), **step.options)
         return NativeExecutable(function)
     from ..runtime.loops.vector.engine import VectorExecutable

@@ -161,7 +161,7 @@ class _Blocking:
 
         self.update = self.reduction.update
         once = batch if operands[1].is_constant else []
-        all_b, some_b = self._pack(self.b, blocks.columns, [*once, *jc, *pc], [*jr, *k, across])
+        all_b, some_b = self._pack(self.b, blocks.columns, [*once, *jc, *pc], [*jr, *k, points[-1]])
         all_a, some_a = self._pack(self.a, blocks.rows, [*pc, *ic], [*ir, *k, *down])
         kernel = self._micro_kernel(points, k, self.update, is_whole=not pc)
         steps = _inside([*ir, *jr] if blocks.keeps_rows else [*jr, *ir], kernel)
@@ -223,7 +223,7 @@ class _Blocking:
     def _zero(self) -> Compute:
         """The identity of addition: 0.0 would lose the sign of -0.0."""
         type = self.accumulation.term.type
-        zero = FloatAttr(-0.0, type) if isinstance(type, AnyFloat) else IntegerAttr(0, type)  # pyright: ignore[reportArgumentType]
+        zero = FloatAttr(-0.0, type) if isinstance(type, AnyFloat) else IntegerAttr(0, type)  # pyright: ignore[reportArgumentType, reportCallIssue]
         op = arith.ConstantOp(zero)
         op.location = self.accumulation.combine.location
         return Compute(op.result, op)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from ...analysis.machine import Machine
 from ...dialects.elements import bits_of
@@ -109,6 +110,7 @@ class _Model:
             fixed += packed * self.depth * 6 / lanes
         per_row = [row is not None and row.var in place.variables for place in spread]
 
+        @cache
         def step(r: int, v: int) -> float:
             loads = sum(
                 cost * v * (r if moves else 1)

@@ -43,7 +43,7 @@ def fuse_rows(block: Block, machine: Machine) -> None:
         rows = math.gcd(*(member.band.loops[0].extent for member in group))
         row_bytes = sum(map(bytes_of, storages)) // rows + 1
         if len(group) > 1 and row_bytes * rows > machine.l2_bytes >= 4 * row_bytes:
-            _fuse(schedule, group, rows, fitted(rows, max(1, 2 * machine.l1_bytes // row_bytes)))
+            _fuse(schedule, group, rows, fitted(rows, max(1, machine.l1_bytes // row_bytes)))
 
 
 def _groups(schedule: Schedule, block: Block) -> Iterator[list[_Member]]:

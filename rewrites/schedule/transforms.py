@@ -50,9 +50,9 @@ def unrolled(loop: Loop, factor: int | None = None) -> Loop:
 
 
 def temporary_over(loops: Sequence[Loop], element: Attribute) -> tuple[Temporary, Place]:
-    """A buffer with an element for each iteration of the loops."""
+    """A buffer with an element for each iteration of the loops, padded to whole vectors."""
     loops = [loop for loop in loops if loop.extent > 1]
-    buffer = Temporary(tuple(loop.extent for loop in loops), element)
+    buffer = Temporary(tuple(x.extent + -x.extent % x.lanes for x in loops), element)
     return buffer, Place(buffer, buffer.shape, tuple(loop.var.expr for loop in loops))
 
 
@@ -75,8 +75,8 @@ def pack(
     """
     source = needed_for(body, [value])
     used = {variable for access in accesses(source) for variable in access.place.variables}
-    loops = [Loop(loop.var) for loop in loops if loop.var in used]
-    buffer, place = temporary_over(loops, element)
+    buffer, place = temporary_over([x for x in loops if x.var in used], element)
+    loops = [Loop(x.var) for x in loops if x.var in used]
     others = (step for step in body if isinstance(step, Compute) and step not in source)
     shared = needed_for(source, (x for step in others for x in step.operands if x != value))
     changed = [

@@ -108,7 +108,24 @@ class Location:
         return self.code.offset(pointer, self.scalar, at.offset)
 
     def _read(self, pointer: Value, lanes: int) -> Value:
-        return self.code.load(pointer, Type(self.scalar, lanes), is_fixed=self.is_fixed)
+        if not self._is_masked(lanes):
+            return self.code.load(pointer, Type(self.scalar, lanes), is_fixed=self.is_fixed)
+        mask = self.code.first_lanes(lanes)
+        type = Type(self.scalar, mask.lanes)
+        call = f"call {type} @llvm.masked.load({self._aligned(pointer)}, {mask}, {type} poison)"
+        return (self.code.pure if self.is_fixed else self.code.define)(call, type).resized(lanes)
+
+    def _is_masked(self, lanes: int) -> bool:
+        """Whether to move a partial vector under a mask. LLVM would cut it into whole pieces.
+
+        Only machines with cheap masks have vectors this long. A mask would keep a buffer on the
+        stack out of registers.
+        """
+        is_long = size_of(self.scalar) >= 4 and lanes * size_of(self.scalar) > 32
+        return is_long and lanes.bit_count() > 1 and self.storage not in self.writer.on_stack
+
+    def _aligned(self, pointer: Value) -> str:
+        return f"ptr align {size_of(self.scalar)} {pointer.name}"
 
     def load(self, across: tuple[SSAValue, Sequence[Copy]] | None = None) -> Value:
         """`across` is an unrolled axis along which the buffer is contiguous, with its copies."""
@@ -152,14 +169,18 @@ class Location:
         lanes = max(pointer.lanes, at.lanes if at.stride else 1, value.lanes, (mask or value).lanes)
         if pointer.lanes == 1 and (lanes == 1 or at.stride == 1):
             value = value.spread(lanes)
+            if mask is None and self._is_masked(lanes):
+                mask = code.first_lanes(lanes)
+                value = value.resized(mask.lanes)
             if mask is None:
                 code.store(value, pointer)
             elif mask.lanes == 1:
                 with code.when(mask):
                     code.store(value, pointer)
             else:
-                target = f"ptr align {size_of(self.scalar)} {pointer.name}"
-                code.emit(f"call void @llvm.masked.store({value}, {target}, {mask})")
+                code.emit(
+                    f"call void @llvm.masked.store({value}, {self._aligned(pointer)}, {mask})"
+                )
             return
         for lane in range(lanes):
             shift = lane * at.stride if pointer.lanes == 1 else 0

@@ -161,6 +161,12 @@ class Code:
         items = ", ".join(f"i64 {lane * stride}" for lane in range(lanes))
         return Value(self, f"<{items}>", Type("i64", lanes))
 
+    def first_lanes(self, count: int) -> Value:
+        """A mask that keeps this many, as wide as the next power of 2."""
+        lanes = 1 << count.bit_length()
+        items = ", ".join(f"i1 {int(lane < count)}" for lane in range(lanes))
+        return Value(self, f"<{items}>", Type("i1", lanes))
+
     def vector(self, items: Sequence[Value]) -> Value:
         if len(items) == 1:
             return items[0]

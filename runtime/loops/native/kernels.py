@@ -121,7 +121,8 @@ class KernelWriter:
         self.tiles: dict[Hashable, list[Value]] = {}
         """The columns of the tiles that the current body has transposed."""
         self.checks: dict[tuple[loop.AccessOp, int], int] = {}
-        self.stack_bytes = 0
+        self.on_stack: dict[SSAValue, int] = {}
+        """The bytes that each buffer takes there."""
         self.scratch, self.scratch_bytes = Value(self.code, "%scratch", POINTER), aligned(8)
 
     def operand(self, value: SSAValue) -> Value:
@@ -171,7 +172,7 @@ class KernelWriter:
             case loop.ConstantOp():
                 pass  # It is an argument.
             case loop.AllocOp():
-                self.values[op.result] = self._allocate(bytes_of(op.result))
+                self.values[op.result] = self._allocate(op.result)
             case loop.ViewOp():
                 self.values[op.result] = self.values[op.source]
             case arith.ConstantOp():
@@ -181,9 +182,10 @@ class KernelWriter:
                 assert instruction is not None
                 self.values[op.results[0]] = instruction(*map(self.operand, op.operands))
 
-    def _allocate(self, size: int) -> Value:
-        if size <= min(_LARGEST_ON_THE_STACK, _MOST_ON_THE_STACK - self.stack_bytes):
-            self.stack_bytes += aligned(size)
+    def _allocate(self, buffer: SSAValue) -> Value:
+        size, used = bytes_of(buffer), sum(self.on_stack.values())
+        if size <= min(_LARGEST_ON_THE_STACK, _MOST_ON_THE_STACK - used):
+            self.on_stack[buffer] = self.on_stack.get(buffer, 0) + aligned(size)
             return self.code.variable(f"[{size} x i8]")
         start, self.scratch_bytes = self.scratch_bytes, self.scratch_bytes + aligned(size)
         return self.code.offset(self.scratch, "i8", start)

@@ -45,7 +45,9 @@ class Totals:
     def add(self, element: Hashable, part: Hashable, *factors: Value) -> None:
         """Combine a term, or the two factors of one, into a total."""
         total, wide = self.read(element, part), [x.cast("fpext", self.scalar) for x in factors]
-        total = multiply_add(*wide, total) if self.product else self._combine(total, *wide)
+        total = (
+            multiply_add(wide[0], wide[1], total) if self.product else self._combine(total, *wide)
+        )
         self.write(element, total, part)
 
     def close(self, element: Hashable) -> None:

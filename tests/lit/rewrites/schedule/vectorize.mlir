@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s -p 'xhlo-to-loops,loop-fuse-rows{l1-bytes=256 l2-bytes=1024},loop-vectorize{vector-bits=256}' --check-rewrites | filecheck %s
+// RUN: xhlo-opt %s -p 'xhlo-to-loops,loop-fuse-rows{l1-bytes=512 l2-bytes=1024},loop-vectorize{vector-bits=256}' --check-rewrites | filecheck %s
 
 // Axes that are contiguous in every buffer become one.
 // CHECK-LABEL: @elementwise
