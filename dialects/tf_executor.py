@@ -143,6 +143,18 @@ class GraphOp(ExecutorOp):
             require(name.startswith("tf_executor."), "holds '{}' outside any island", name)
         self.in_order()
 
+    def unneeded_nodes(self) -> list[Operation]:
+        """The nodes that the fetch does not wait for, which TensorFlow never runs."""
+        *nodes, fetch = self.body.ops
+        unneeded, pending = dict[object, Operation](zip(nodes, nodes, strict=True)), [fetch]
+        while pending:
+            node = pending.pop()
+            needs: list[object] = [value.owner for value in captured_by(node)]
+            if isinstance(node, NextIterationSourceOp) and len(node.results) > 1:
+                needs += [use.operation for use in node.results[1].uses]  # Its sink.
+            pending += [unneeded.pop(need) for need in needs if need in unneeded]
+        return list(unneeded.values())
+
     def in_order(self) -> list[Operation]:
         """Each node after those that it waits for, and otherwise as written. The fetch is last."""
         nodes = list(self.body.ops)

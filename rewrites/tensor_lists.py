@@ -80,7 +80,7 @@ def _links(op: Operation) -> Iterator[Sequence[SSAValue]]:
         yield from zip(op.results, *map(returned_by, op.regions), strict=True)
     elif _is_copy(op):
         yield from zip(op.operands, op.results, strict=True)
-    else:
+    elif not isinstance(op, tf.YieldOp):
         yield [x for x in (*op.operands, *op.results) if is_variant(x)]
 
 

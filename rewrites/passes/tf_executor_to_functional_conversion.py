@@ -1,11 +1,10 @@
 """Replace each tf_executor graph by the ops of its islands, in an order that keeps every edge."""
 
-from typing import Any
-
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from ...dialects.errors import op_error
+from ...dialects.tf_executor import CONTROL, GraphOp
 from ...dialects.values import returned_by
 from ..casts import keep_declared_type, replace_op
 from ..session import Session
@@ -27,8 +26,9 @@ def control_flow_nodes(graph: Operation) -> list[Operation]:
     return [node for node in graph.regions[0].ops if node.name not in plain]
 
 
-def flatten(graph: Any) -> None:
+def flatten(graph: GraphOp) -> None:
     block = graph.parent
+    assert block is not None
 
     def hoist(op: Operation) -> None:
         block.insert_op_before(op, graph)
@@ -41,4 +41,4 @@ def flatten(graph: Any) -> None:
             for old, new in zip(node.results, returned_by(body), strict=False):
                 keep_declared_type(old, new, hoist)
                 old.replace_all_uses_with(new)
-    replace_op(graph, [x for x in returned_by(graph.body) if x.type.name != "tf_executor.control"])
+    replace_op(graph, [x for x in returned_by(graph.body) if x.type != CONTROL])

@@ -64,7 +64,11 @@ def checks(x, n):
 
 def scan_and_map(x, n):
     sums = tf.scan(lambda total, row: tf.sin(total) + row, x, reverse=True)
-    return tf.map_fn(lambda row: row[::-1] * tf.cast(n, tf.float32), sums)
+    return tf.map_fn(
+        lambda row: (row[::-1] * tf.cast(n, tf.float32), tf.argmax(row)),
+        sums,
+        fn_output_signature=(tf.float32, tf.int64),
+    )
 
 
 def tensor_array(x, n):
@@ -147,7 +151,8 @@ def growing_list(x, n):
 
 
 def scatter_past_the_end(x, n):
-    return tf.TensorArray(tf.float32, 4, dynamic_size=True).scatter([5, 0, 2, 1], x).stack()
+    rows = tf.TensorArray(tf.float32, 2, dynamic_size=True, element_shape=[3])
+    return rows.scatter([3, 0, 2, 1], x).stack()
 
 
 def gradient_of_a_scan(x, n):
