@@ -12,6 +12,7 @@ from ...dialects.functions import functions_of
 from ...dialects.limits import MAX_INLINED_OPS
 from ...dialects.values import returned_by
 from ..casts import make_cast, replace_op
+from ..new_functions import ATTR_MAP
 from ..session import Session
 from . import symbol_dce
 
@@ -79,5 +80,6 @@ def _inline(call: Operation, callee: FuncOp) -> None:
             insert(cast := make_cast(operand, argument.type, call))
             values[argument] = cast.results[0]
     for op in list(body.ops)[:-1]:
-        insert(op.clone(values))
+        insert(copy := op.clone(values))
+        copy.attributes.pop(ATTR_MAP, None)  # It means nothing outside the outlined function.
     replace_op(call, [values[result] for result in returned_by(callee.body)])
