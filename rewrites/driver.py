@@ -9,6 +9,7 @@ from ..dialects.values import captured_by, is_dead
 from .casts import keep_declared_type
 from .changes import Change, Picture
 from .cycles import CycleWatch
+from .new_functions import FunctionPlacer
 from .patterns import Album, Edits, Pattern
 from .rules import Declined, NamedPattern, Rewrite, Rule
 from .session import Session
@@ -29,9 +30,11 @@ class Driver:
         self._worklist: dict[Operation, None] = {}  # A stack without duplicates.
         self._cycles: CycleWatch | None = None
         self._album: Album | None = None
+        self._placer = FunctionPlacer()
 
-    def run(self, root: Operation) -> None:
-        self._push(reversed(list(root.walk(region_first=True))[:-1]))
+    def run(self, root: Operation, *, backwards: bool = False) -> None:
+        ops = list(root.walk(region_first=True))[:-1]
+        self._push(ops if backwards else reversed(ops))
         self._cycles = CycleWatch(len(self._worklist))
         if self._observers and any(isinstance(r, Pattern) or r.is_foreign for r in self._rules):
             self._album = Album(root)
@@ -69,15 +72,18 @@ class Driver:
         block, pairs = op.parent, list(zip(op.results, rewrite.values, strict=True))
         assert block is not None
         block.insert_ops_before(rewrite.new_ops, op)
+        placed = [self._placer.place(new) for new in rewrite.functions]
         if self._observers:
-            self._tell(Change(rule, op, {op: Picture.of(op)}, rewrite.new_ops, pairs))
+            swallowed = (x for new in rewrite.functions for x in new.swallowed)
+            before = {x: Picture.of(x) for x in (*swallowed, op)}
+            self._tell(Change(rule, op, before, rewrite.new_ops, pairs))
         users = [use.operation for old in op.results for use in old.uses]
         for old, new in pairs:
             keep_declared_type(old, new, lambda cast: block.insert_op_before(cast, op))
             old.replace_all_uses_with(new)
         made = [x for new in reversed(rewrite.new_ops) for x in new.walk(reverse=True)]
         if self._album:
-            self._album.retake([*users, *made])
+            self._album.retake([*users, *made, *(x for f in placed for x in f.walk())])
         if self._cycles:
             self._cycles.record(rule, op, reversed(made))
         self._push(users)

@@ -18,6 +18,7 @@ from ..dialects.errors import Error, op_error
 from ..dialects.tensors import NotKnown, meet
 from .builder import Builder
 from .casts import keep_declared_type
+from .new_functions import FunctionPlacer, NewFunction
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Rewrite:
     op: Operation
     new_ops: Sequence[Operation]
     values: Sequence[SSAValue]
+    functions: Sequence[NewFunction] = ()
+    """Those that the new ops call, and that the module lacks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +130,7 @@ class Rule(NamedPattern):
         values = self._values_in(outcome, op)
         self._fit_types(op, values, builder.ops)
         inherit_location(builder.ops, op)
-        return Rewrite(self, op, builder.ops, values)
+        return Rewrite(self, op, builder.ops, values, builder.functions)
 
     def _values_in(self, outcome: Any, op: Operation) -> list[SSAValue]:
         values = list(outcome) if isinstance(outcome, Iterable) else [outcome]
@@ -151,6 +154,8 @@ class Rule(NamedPattern):
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         if isinstance(op, self.roots) and isinstance(rewrite := self.propose(op), Rewrite):
             rewriter.insert(rewrite.new_ops)
+            for new in rewrite.functions:
+                FunctionPlacer().place(new)
             for old, new in zip(op.results, rewrite.values, strict=True):
                 keep_declared_type(old, new, rewriter.insert)
             rewriter.replace(op, [], rewrite.values)

@@ -11,15 +11,13 @@ from ..compiler.importers import program_text
 from ..compiler.passes import (
     Pass,
     options_of,
-    parse_pipeline,
     pass_names,
-    resolve,
     run_passes,
     summary_of,
 )
 from ..compiler.progress import activity
 from ..compiler.watching import watched_session
-from ..dialects.errors import Error, UsageError, suggestion
+from ..dialects.errors import Error, UsageError
 from ..dialects.text.files import STANDARD_STREAM, display_name, write_text
 from ..dialects.text.reader import parse
 from ..dialects.text.writer import to_text
@@ -27,6 +25,7 @@ from ..rewrites.session import Session
 from .chunks import SEPARATOR, split, unmet_expectations
 from .command import new_parser, report, run_command
 from .observers import PrintAfterEachPass, Timing
+from .pass_flags import add_pipeline_flag, read_with_passes
 
 _EXAMPLES = """\
   xhlo-opt model.mlir --xla-legalize-tf --canonicalize
@@ -47,9 +46,7 @@ def _parser() -> argparse.ArgumentParser:
     flag(reading, "--allow-unregistered-dialect", help="keep the ops of unknown dialects")
 
     rewriting = parser.add_argument_group("rewriting")
-    rewriting.add_argument(
-        "-p", "--pass-pipeline", metavar="PIPELINE", help="as in 'a,b{option=1}'"
-    )
+    add_pipeline_flag(rewriting)
     flag(rewriting, "--fast-math", help="also apply the rules that are inexact")
     flag(rewriting, "--mlir-print-ir-after-all", help="print the program after each pass")
     flag(rewriting, "--mlir-timing", help="report the time that each pass takes")
@@ -87,25 +84,10 @@ def _describe_passes() -> str:
 
 
 def read_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[Pass]]:
-    parser, passes, rest = _parser(), list[Pass](), list[str]()
+    parser = _parser()
     if {"-h", "--help"} & set(arguments):
         parser.epilog = f"{_describe_passes()}\n\n{parser.epilog}"
-    for argument in arguments:  # argparse would take the file after a pass for its options.
-        name, _, options = argument.removeprefix("--").partition("=")
-        if argument.startswith("--") and name in pass_names():
-            passes += resolve(name, options.strip("{}"))
-        else:
-            rest.append(argument)
-    settings, unknown = parser.parse_known_args(rest)
-    for argument in unknown:
-        known = [*parser._option_string_actions, *(f"--{name}" for name in pass_names())]
-        hint = suggestion(argument.partition("=")[0], known) if argument.startswith("-") else ""
-        raise UsageError(f"unknown pass or argument '{argument}'{hint}")
-    if settings.pass_pipeline is None:
-        return settings, passes
-    if passes:
-        raise UsageError("give passes either as flags or as a pipeline, not both")
-    return settings, parse_pipeline(settings.pass_pipeline)
+    return read_with_passes(parser, arguments)
 
 
 def _describe_rules(files: Sequence[str]) -> str:
