@@ -33,9 +33,8 @@ def profile_table(profile: Profile) -> str:
         rows.append([*figures, str(total.calls), _title(op), total.engine, str(position_of(op))])
     rows.append([f"{whole * 1000:.3f}", "", "", "", "total", "", ""])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    aligners = [str.rjust] * 4 + [str.ljust] * 3
-    lines = (zip(aligners, row, widths, strict=True) for row in rows)
-    return "\n".join("  ".join(align(*cell) for align, *cell in line).rstrip() for line in lines)
+    layout = "  ".join(f"{{:{side}{width}}}" for side, width in zip(">>>><<<", widths, strict=True))
+    return "\n".join(layout.format(*row).rstrip() for row in rows)
 
 
 def write_trace(path: str, profile: Profile) -> None:
