@@ -13,6 +13,7 @@ from ...dialects import loop
 from ...dialects.affine import Expr
 from ...dialects.tensors import size_of
 from ...dialects.values import captured_by
+from .passes import is_schedulable
 from .schedule import Schedule, erase_if_unused, is_private
 from .transforms import temporary_over
 from .tree import Band, Compute, Load, Loop, Place, Step, Store, accesses, substitute
@@ -31,7 +32,7 @@ def find_epilogue(nest: Nest) -> Nest | str:
         return "it does not finish each element of its result in one iteration"
     inputs, op = {access.storage for access in nest.accesses.values()}, nest.op
     for _ in range(_FURTHEST):
-        if (op := op.next_op) is None:
+        if (op := op.next_op) is None or isinstance(op, loop.ConditionOp):
             break
         if inputs.intersection(written_by(op)):
             return "a buffer that it uses is overwritten before its result is read"
@@ -41,7 +42,7 @@ def find_epilogue(nest: Nest) -> Nest | str:
 
 
 def _as_epilogue(op: Operation, total: SSAValue) -> Nest | str:
-    if not isinstance(op, loop.NestOp) or not (nest := Nest(op)).is_perfect or nest.reduced:
+    if not isinstance(op, loop.NestOp) or not is_schedulable(nest := Nest(op)) or nest.reduced:
         return "what reads its result is not an elementwise nest"
     reads = [access for access in nest.accesses.values() if access.storage is total]
     address = reads[0].address

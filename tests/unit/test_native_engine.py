@@ -133,7 +133,7 @@ def test_auto_compiles_only_large_programs_and_only_with_llvmlite(monkeypatch):
 
 @pytest.fixture
 def compilations(monkeypatch, tmp_path):
-    """A function that runs a program as a new process would, and counts what LLVM compiles."""
+    """A function that compiles and runs a program, and counts what LLVM compiles."""
     monkeypatch.setenv("XHLO_CACHE_DIR", str(tmp_path))
     a, b, compile_object, calls = integers(3, 5), integers(5, 16), jit.compile_object, []
     matmul(a, b)  # Loads the launcher, which is not counted.
@@ -143,10 +143,7 @@ def compilations(monkeypatch, tmp_path):
 
     def run():
         calls.clear()
-        fresh = jit._Jit()
-        with monkeypatch.context() as patch:
-            patch.setattr(jit, "_jit", lambda: fresh)
-            np.testing.assert_array_equal(matmul(a, b)(a, b), a @ b)
+        np.testing.assert_array_equal(matmul(a, b)(a, b), a @ b)
         return len(calls)
 
     return run

@@ -31,43 +31,46 @@ def compile_object(text: str, machine: llvm.TargetMachine) -> bytes:
         return machine.emit_object(module)
 
 
-class _Jit:
-    """Lives as long as the process, since freeing any part of it would free running code."""
-
+class _Host:
     def __init__(self) -> None:
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()
         triple, cpu, features = llvm.get_process_triple(), llvm.get_host_cpu_name(), ""
         with suppress(RuntimeError):  # Not every host can list them.
             features = llvm.get_host_cpu_features().flatten()
-        target = llvm.Target.from_triple(triple)
-        self.machine = target.create_target_machine(cpu, features, opt=2, jit=True)
-        self.engine = llvm.create_mcjit_compiler(
-            llvm.parse_assembly(""), target.create_target_machine(jit=True)
-        )
-        self.identity = repr((_FORMAT, llvmlite.__version__, llvm.llvm_version_info))
-        self.identity += repr((triple, cpu, features))
-        self.addresses: dict[str, int] = {}
-
-    def load(self, text: str, externals: Sequence[str]) -> int:
-        key = hashlib.sha256((self.identity + text).encode()).hexdigest()
-        if key not in self.addresses:
-            for name in externals:  # LLVM would abort the process.
-                if not llvm.address_of_symbol(name):
-                    raise Error(f"the native engine cannot find '{name}' in the C library")
-            if (code := disk.read(key)) is None:
-                code = compile_object(text.replace("@function(", f"@xhlo_{key}("), self.machine)
-                disk.write(key, code)
-            self.engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-            self.engine.finalize_object()
-            self.addresses[key] = self.engine.get_function_address(f"xhlo_{key}")
-        return self.addresses[key]
+        self.target = llvm.Target.from_triple(triple)
+        self.machine = self.target.create_target_machine(cpu, features, opt=2, jit=True)
+        versions = _FORMAT, llvmlite.__version__, llvm.llvm_version_info
+        self.identity = repr((versions, triple, cpu, features))
 
 
-_jit = cache(_Jit)
+_host = cache(_Host)
 
 
-def load(text: str, externals: Sequence[str] = ()) -> int:
-    """The address of the text's `@function`, which calls these functions of the C library."""
-    with _lock:
-        return _jit().load(text, externals)
+class Library:
+    """Loaded functions. Their code is freed with it, so whoever calls them must hold on to it."""
+
+    def __init__(self) -> None:
+        with _lock:  # An engine takes its target machine with it, so it gets one of its own.
+            machine = _host().target.create_target_machine(jit=True)
+            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+        self._addresses: dict[str, int] = {}
+
+    def load(self, text: str, externals: Sequence[str] = ()) -> int:
+        """The address of the text's `@function`, which calls these functions of the C library."""
+        key = hashlib.sha256((_host().identity + text).encode()).hexdigest()
+        if key not in self._addresses:
+            with _lock:
+                self._addresses[key] = self._link(key, text, externals)
+        return self._addresses[key]
+
+    def _link(self, key: str, text: str, externals: Sequence[str]) -> int:
+        for name in externals:  # LLVM would abort the process.
+            if not llvm.address_of_symbol(name):
+                raise Error(f"the native engine cannot find '{name}' in the C library")
+        if (code := disk.read(key)) is None:
+            code = compile_object(text.replace("@function(", f"@xhlo_{key}("), _host().machine)
+            disk.write(key, code)
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        self._engine.finalize_object()
+        return self._engine.get_function_address(f"xhlo_{key}")

@@ -35,6 +35,7 @@ _MOST_ON_THE_STACK = 1 << 16
 
 
 class Kernel(NamedTuple):
+    library: jit.Library
     code: int
     """The address of the function."""
     arguments: list[SSAValue]
@@ -50,12 +51,13 @@ class Kernels:
     """Compiles nests. Those that differ only in their arguments, like equal layers, share code."""
 
     def __init__(self) -> None:
+        self._library = jit.Library()
         self._by_form: dict[Hashable, Kernel] = {}
 
     def of(self, op: Root) -> Kernel:
         arguments = arguments_of(op)
         if (kernel := self._by_form.get(form := _form_of(op, arguments))) is None:
-            kernel = self._by_form[form] = _compile(op, arguments)
+            kernel = self._by_form[form] = _compile(op, arguments, self._library)
         return kernel._replace(arguments=arguments)
 
 
@@ -101,12 +103,12 @@ def write_kernel(op: Root, arguments: list[SSAValue]) -> tuple["KernelWriter", i
     return writer, tasks
 
 
-def _compile(op: Root, arguments: list[SSAValue]) -> Kernel:
+def _compile(op: Root, arguments: list[SSAValue], library: jit.Library) -> Kernel:
     writer, tasks = write_kernel(op, arguments)
-    address = jit.load(writer.code.text(SIGNATURE), list(writer.code.externals))
+    address = library.load(writer.code.text(SIGNATURE), list(writer.code.externals))
     positions = {inner: i for i, inner in enumerate(op.walk())} if writer.checks else {}
     checks = [(positions[access], size) for access, size in writer.checks]
-    return Kernel(address, arguments, tasks, work_of(op), writer.scratch_bytes, checks)
+    return Kernel(library, address, arguments, tasks, work_of(op), writer.scratch_bytes, checks)
 
 
 class KernelWriter:

@@ -18,6 +18,7 @@ from xdsl.ir import Operation, SSAValue
 from ....analysis.dependences import innermost_band, stays_put, why_not_jammed
 from ....analysis.nests import Nest
 from ....dialects import loop
+from ....dialects.limits import MAX_ELEMENTS
 from .accesses import Copy, Indexing, Location
 from .assembly import Value
 from .totals import Totals
@@ -94,6 +95,8 @@ class NestWriter:
         shared: list[int] = []
         for axis in self.axes[: max(1, len(self.axes) - self.is_perfect)]:
             if axis.kind == loop.REDUCE or axis.step > 1 or math.prod(shared) >= _ENOUGH_TASKS:
+                break
+            if math.prod(shared) * axis.extent > MAX_ELEMENTS:
                 break
             shared.append(axis.extent)
         if not self.nest.iterations:

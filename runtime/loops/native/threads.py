@@ -110,11 +110,14 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@cache
-def _launcher() -> Callable[..., None]:
-    address, count = ctypes.c_void_p, ctypes.c_int64
-    prototype = ctypes.CFUNCTYPE(None, address, count, address, address, address)
-    return prototype(jit.load(_LAUNCHER, [_YIELD]))
+class _Launcher:
+    def __init__(self) -> None:
+        address, count, self._library = ctypes.c_void_p, ctypes.c_int64, jit.Library()
+        prototype = ctypes.CFUNCTYPE(None, address, count, address, address, address)
+        self.run = prototype(self._library.load(_LAUNCHER, [_YIELD]))
+
+
+_launcher = cache(_Launcher)
 
 
 class _Helpers:
@@ -146,7 +149,7 @@ class Launches:
     """Kernels that run one after another."""
 
     def __init__(self, launches: list[Launch]) -> None:
-        self._launches, self._run = np.array(launches, np.int64), _launcher()
+        self._launches, self._launcher = np.array(launches, np.int64), _launcher()
         self._address = address_of(self._launches)
 
     def run(self, part: range, table: Array, scratches: range) -> Fault | None:
@@ -158,6 +161,6 @@ class Launches:
             helpers = _helpers()
             for scratch in scratches[1 : 1 + helpers.hire(len(scratches) - 1)]:
                 # A late helper reads only the launches and the state, which the job keeps alive.
-                helpers.jobs.put(lambda at=scratch, _=state: self._run(*shared, at))
-        self._run(*shared, scratches[0])
+                helpers.jobs.put(lambda at=scratch, _=state: self._launcher.run(*shared, at))
+        self._launcher.run(*shared, scratches[0])
         return Fault(*state[-3:].tolist()) if state[-3] else None
