@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
+from xdsl.dialects.arith import CMPF_COMPARISON_OPERATIONS, CMPI_COMPARISON_OPERATIONS
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -12,6 +13,7 @@ from ...analysis.contractions import find_contraction
 from ...analysis.nests import Nest
 from ...dialects import loop
 from ...dialects.affine import Var
+from ...dialects.properties import INT
 from ...dialects.values import is_terminator
 from . import palette
 from .dataflow import parameter_node
@@ -21,6 +23,7 @@ from .labels import Labels, clipped, shortened
 _AXIS_NAMES = "ijklmnpqrstuvw"
 _INFIX = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 _ARITHMETIC = re.compile(r"(?:arith|complex)\.(add|sub|mul|div)[fi]?")
+_PREDICATES = {"arith.cmpi": CMPI_COMPARISON_OPERATIONS, "arith.cmpf": CMPF_COMPARISON_OPERATIONS}
 
 _Writers: TypeAlias = dict[SSAValue, tuple[Node, ...]]
 """For each buffer, the nodes whose writes it may hold."""
@@ -100,14 +103,17 @@ class BufferFlow:
         self._depth += len(op.axes)
         header, ops = self._axes(op), list(op.body.ops)
         if any(inner.regions or isinstance(inner, loop.LibraryOp) for inner in ops):
-            self._add_block(op.body.block, Cluster(f"{op.name} {header}", cluster, op))
+            self._add_block(op.body.block, Cluster(" ".join([op.name, *header]), cluster, op))
         else:
             stores = [inner for inner in ops if isinstance(inner, loop.StoreOp)]
             for inner in ops:
                 self._compute(inner)
             node = Node(op.name, _style_of(op), cluster, op)
-            lines = [header, *map(self._statement, stores)]
-            inputs = (x for store in stores for x in store.operands)
+            lines = [*header, *map(self._statement, stores)]
+            # A nest that fills a buffer does not depend on what the buffer held.
+            nest = Nest(op)
+            filled = {x.target for x in stores if self._depth == len(op.axes) and nest.covers(x)}
+            inputs = (x for store in stores for x in store.operands if x not in filled)
             self._add(node, lines, inputs, (store.target for store in stores))
         self._depth -= len(op.axes)
 
@@ -133,7 +139,7 @@ class BufferFlow:
             self._add_block(block, cluster)
         for edge in self.diagram.edges[first:]:
             if edge.value is not None and edge.tail in before.get(edge.value, ()):
-                last = self._writers[edge.value]
+                last = (x for x in self._writers[edge.value] if x not in before[edge.value])
                 self.diagram.edges += [edge._replace(tail=x, goes_back=True) for x in last]
         for buffer, writers in before.items():  # The body may not run.
             self._writers[buffer] = tuple(dict.fromkeys(writers + self._writers.get(buffer, ())))
@@ -147,7 +153,9 @@ class BufferFlow:
         buffer = loop.storage_of(value)
         is_constant = isinstance(buffer.owner, loop.ConstantOp)
         writers = (None,) if is_constant else self._writers.get(buffer, ())
-        return _Scalar(self._labels.name(buffer), {(writer, buffer): None for writer in writers})
+        name = self._labels.name(buffer)
+        reads: _Reads = {(writer, buffer): None for writer in writers}
+        return _Scalar(name if value is buffer else f"view({name})", reads)
 
     def _reads(self, values: Iterable[SSAValue]) -> _Reads:
         return {read: None for value in values for read in self._scalar(value).reads}
@@ -164,7 +172,7 @@ class BufferFlow:
             parts = (f"({x.formula})" if x.is_infix else x.formula for x in operands)
             formula = f" {_INFIX[infix[1]]} ".join(parts)
         else:
-            formula = f"{op.name.partition('.')[2]}({', '.join(x.formula for x in operands)})"
+            formula = f"{_function_name(op)}({', '.join(x.formula for x in operands)})"
         scalar = _Scalar(clipped(formula), self._reads(op.operands), bool(infix))
         self._scalars.update(dict.fromkeys(op.results, scalar))
 
@@ -186,7 +194,7 @@ class BufferFlow:
             return f"{target} += {self._scalar(sum.operands[1]).formula}{mask}"
         return f"{target} = {formula}{mask}"
 
-    def _axes(self, op: loop.NestOp) -> str:
+    def _axes(self, op: loop.NestOp) -> list[str]:
         groups: list[tuple[str, list[str]]] = []
         for value, axis in zip(op.body.block.args, op.axes, strict=True):
             if not groups or groups[-1][0] != axis.kind:
@@ -194,12 +202,18 @@ class BufferFlow:
             factors = ("vector", axis.lanes), ("unroll", axis.unroll)
             shaping = "".join(f" {word} {n}" for word, n in factors if n > 1)
             groups[-1][1].append(f"{self._scalars[value].formula} < {axis.extent}{shaping}")
-        text = " ".join(f"{kind} ({', '.join(axes)})" for kind, axes in groups)
-        return text.removeprefix(f"{loop.PARALLEL} ") or "()"
+        return [f"{kind} ({', '.join(axes)})" for kind, axes in groups]
 
     def _constant(self, buffer: SSAValue) -> str:
         assert isinstance(buffer.owner, loop.ConstantOp)
         return f"{self._labels.name(buffer)} = {self._labels.constant(buffer.owner.value)}"
+
+
+def _function_name(op: Operation) -> str:
+    """A comparison goes by its predicate."""
+    predicates = _PREDICATES.get(op.name)
+    position = INT.decode(op.properties.get("predicate"))
+    return predicates[position] if predicates and position is not None else op.name.split(".")[-1]
 
 
 def _written_by(op: Operation) -> Sequence[SSAValue]:

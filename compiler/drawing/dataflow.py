@@ -9,7 +9,7 @@ from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, SSAVal
 
 from ...analysis.indexing.relations import Indexing, Relation
 from ...dialects import mhlo, tf_executor
-from ...dialects.base import ConstantLike
+from ...dialects.base import ConstantLike, Elementwise, IdentityLike
 from ...dialects.functions import functions_of, module_of
 from ...dialects.tensors import dims_if_ranked, is_static, is_tensor, size_of
 from ...dialects.values import is_terminator, returned_by
@@ -99,7 +99,8 @@ class Dataflow:
 
     def _add_fusion(self, op: mhlo.FusionOp, outer: Cluster | None) -> None:
         block = op.fused_computation.block
-        cluster = Cluster(", ".join([self._caption(op), *self._labels.attributes(op)]), outer, op)
+        kind = f": {op.fusion_kind}" if op.fusion_kind else ""
+        cluster = Cluster(self._caption(op) + kind, outer, op)
         for argument, operand in zip(block.args, op.operands, strict=True):
             node = self._define(parameter_node(argument, cluster))
             node.details = partial(self._fused_parameter_details, op, argument.index)
@@ -170,12 +171,14 @@ class Dataflow:
         return lines + shortened(self._operand_maps(op))
 
     def _operand_maps(self, op: Operation) -> Iterator[str]:
-        if self._indexing is None:
+        """Those of an elementwise op go without saying."""
+        if self._indexing is None or isinstance(op, Elementwise | IdentityLike):
             return
         lines: dict[str, None] = {}
         for operand, result, relation in self._indexing.edges(op):
             if any(relation) and not self._written_constant(operand):
-                lines |= dict.fromkeys(_map_lines(self._labels.name(operand), result, relation))
+                prefix = f"reads {self._labels.name(operand)}"
+                lines |= dict.fromkeys(_map_lines(prefix, result, relation))
         yield from lines
 
     def _fused_parameter_details(self, fusion: mhlo.FusionOp, position: int) -> list[str]:
@@ -184,7 +187,7 @@ class Dataflow:
         lines = [self._labels.constant(constant)] if constant else []
         relations = self._indexing.through(fusion.fused_computation.block) if self._indexing else {}
         for i, result in enumerate(fusion.results):
-            source = f"from {self._labels.name(result)}"
+            source = f"read by {self._labels.name(result)}"
             lines += _map_lines(source, result, relations.get((i, position), []))
         return shortened(lines)
 

@@ -54,6 +54,19 @@ class Diagram:
         self.nodes.append(node)
         return node
 
+    @property
+    def layout_size(self) -> int:
+        """About how many nodes Graphviz must place: it adds one wherever an edge passes a row."""
+        users = defaultdict[Node, list[Node]](list)
+        for edge in self.edges:
+            users[edge.tail] += [] if edge.goes_back else [edge.head]
+        row = dict.fromkeys(self.nodes, 0)
+        for node in self.nodes:
+            row.update({user: max(row[user], row[node] + 1) for user in users[node]})
+        for node in reversed(self.nodes):  # Each sinks to just above its first user.
+            row[node] = min((row[user] - 1 for user in users[node]), default=row[node])
+        return len(self.nodes) + sum(abs(row[e.head] - row[e.tail]) or 1 for e in self.edges)
+
     def narrow(self, centres: Collection[Node], radius: int) -> None:
         """Keep the nodes within `radius` edges of a centre, in either direction."""
         sources, users = defaultdict[Node, set[Node]](set), defaultdict[Node, set[Node]](set)

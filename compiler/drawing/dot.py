@@ -12,10 +12,11 @@ from .dataflow import is_large
 from .diagram import Cluster, Diagram, Edge, Node
 from .labels import Labels, clipped, shortened
 
-_COLUMNS = 56
-_MOST_NODES_LAID_OUT_WITH_CARE = 400
+_COLUMNS = 64
+_MOST_ROWS_IN_A_CURVE = 6
+_LARGEST_CAREFUL_LAYOUT = 1000
 _DEFAULTS = """\
-  graph [fontname=Helvetica, fontsize=11, labelloc=t, ranksep=0.35, nodesep=0.3, pad=0.15];
+  graph [fontname=Helvetica, fontsize=11, labelloc=t, ranksep=0.25, nodesep=0.3, pad=0.15];
   node [fontname=Helvetica, fontsize=10, margin="0.12,0.06", height=0.3, width=0.5];
   edge [fontname=Helvetica, fontsize=9, color="#616161", arrowsize=0.8];"""
 
@@ -26,7 +27,7 @@ def _printable(text: str) -> str:
 
 def _escaped(text: str) -> str:
     """Text for an HTML label, where Graphviz would expand a backslash as well as markup."""
-    return html.escape(text.replace("\\", "\\\\")).replace("]", "&#93;")
+    return "&#93;" if text == "]" else html.escape(text.replace("\\", "\\\\"))  # A lone ] fails.
 
 
 def _rows(line: str, tag: str = "") -> list[str]:
@@ -53,7 +54,7 @@ class DotWriter:
     def dot(self) -> str:
         # Nodes come first, because CSS can select only the siblings that follow a hovered one.
         settings = f"label=<{'<br/>'.join(_rows(self._title, 'b'))}>, outputorder=nodesfirst"
-        if len(self._ids) > _MOST_NODES_LAID_OUT_WITH_CARE:
+        if self._diagram.layout_size > _LARGEST_CAREFUL_LAYOUT:
             settings += ", nslimit=2, mclimit=0.2"
         lines = ["digraph xhlo {", _DEFAULTS, f"  graph [{settings}];", *self._inside(None, "  ")]
         lines += [f"  {self._edge(edge)}" for edge in self._diagram.edges]
@@ -78,15 +79,16 @@ class DotWriter:
         lines = [*node.details(), *shortened(map(self._labels.value, node.values))]
         rows = [*_rows(node.title, "b"), *(row for line in lines for row in _rows(line))]
         rows += _rows(node.omitted, "i") if style is not palette.ROOT else []
+        shape = style.shape if len(rows) <= _MOST_ROWS_IN_A_CURVE else "box"
         settings = [
             f"label=<{'<br/>'.join(rows) or ' '}>",
-            f'class="{id}", shape={style.shape}, style="filled{",dashed" * bool(node.omitted)}"',
+            f'class="{id}", shape={shape}, style="filled{",dashed" * bool(node.omitted)}"',
             f'fillcolor="{style.fill}", fontcolor="{style.text}"',
             f'color="{palette.INCOMING}", penwidth=3'
             if node.is_centre
             else f'color="{style.border}"',
         ]
-        settings += ["margin=0"] if style.shape != "box" else []
+        settings += ["margin=0.03"] if shape != "box" else []
         return f"{id} [{', '.join(settings)}];"
 
     def _edge(self, edge: Edge) -> str:
@@ -96,10 +98,9 @@ class DotWriter:
             settings.append("arrowhead=empty")
         if edge.value is None or edge.goes_back:
             settings.append("style=dashed, constraint=false" if edge.goes_back else "style=dashed")
-        if edge.operand is not None:
-            settings.append(f'headlabel="{edge.operand}", labeldistance=1.5, labelangle=35')
-        if edge.result is not None:
-            settings.append(f'label=" #{edge.result}"')
+        ends = ("#", edge.result), ("", edge.operand)
+        if label := " → ".join(f"{sign}{n}" for sign, n in ends if n is not None):
+            settings.append(f'label=" {label} "')
         return f"{tail} -> {head} [{', '.join(settings)}];"
 
     def hover_style(self) -> str:

@@ -19,8 +19,8 @@ from .diagram import Diagram
 from .dot import DotWriter, enlivened
 from .labels import Labels
 
-MAX_LAID_OUT = 6000
-"""Nodes and edges together. Graphviz can take hours beyond that; DOT has no limit."""
+MAX_LAYOUT_SIZE = 10_000
+"""Graphviz can take hours beyond it. DOT has no limit."""
 
 _SUFFIXES = ".svg", ".dot", ".png"
 _WITHOUT_GRAPHVIZ = "a .dot file needs no Graphviz"
@@ -41,7 +41,8 @@ class Drawing:
         self.dot = writer.dot()
         """The graph in Graphviz's language."""
         self._hovering = writer.hover_style(), writer.tooltips()
-        self._title, self._counts = title, (len(diagram.nodes), len(diagram.edges))
+        self._summary = f"{title}: {len(diagram.nodes):,} nodes, {len(diagram.edges):,} edges"
+        self._layout_size = diagram.layout_size
 
     @cached_property
     def svg(self) -> str:
@@ -56,10 +57,12 @@ class Drawing:
             file.write(data)
 
     def _laid_out(self, format: str) -> bytes:
-        if sum(self._counts) > MAX_LAID_OUT:
-            size = "{:,} nodes and {:,} edges".format(*self._counts)
-            message = f"cannot lay out {size}; the limit is {MAX_LAID_OUT:,} together"
-            raise Error(message, None, ["draw one part with --around, or write a .dot file"])
+        if self._layout_size > MAX_LAYOUT_SIZE:
+            notes = [
+                f"its layout has size {self._layout_size:,}, and the limit is {MAX_LAYOUT_SIZE:,}",
+                "draw one part with --around, or write a .dot file",
+            ]
+            raise Error(f"too large to lay out {self._summary}", None, notes)
         try:
             import graphviz
         except ImportError:
@@ -85,7 +88,7 @@ class Drawing:
             return None
 
     def __repr__(self) -> str:
-        return "<Drawing of {}: {} nodes, {} edges>".format(self._title, *self._counts)
+        return f"<Drawing of {self._summary}>"
 
 
 def graph(

@@ -32,8 +32,8 @@ _MOST_ITEMS = 16
 _MOST_LINES = 16
 _LONGEST_WORD = 60
 _LONGEST_LINE = 200
-_HIDDEN_KEYS = ("op_name__", "operandSegmentSizes")
-_SAYS_NOTHING = re.compile(r'""|\{\}|\[(DEFAULT(, )?)*\]')
+_BOOKKEEPING = re.compile(r"_(?!tfl_).*|T|Tin|Tout|output_shapes|op_name__|operandSegmentSizes")
+_SAYS_NOTHING = re.compile(r'.* = (""|\{\}|\[(DEFAULT(, )?)*\])|\w+_group_count = 1')
 _ENUM = re.compile(r"#\w+<\w+ (\w+)>")
 _STRUCT = re.compile(r"#(?:mhlo|stablehlo)\.\w+<(.*)>")
 
@@ -107,8 +107,8 @@ class Labels:
         for key, attr in sorted((op.properties | op.attributes).items()):
             name = fields.get(key)
             is_default = name and getattr(op, name) == getattr(type(op), name).default
-            text = "" if is_default or key in _HIDDEN_KEYS else self._attribute(attr)
-            if not text or _SAYS_NOTHING.fullmatch(text):
+            text = "" if is_default or _BOOKKEEPING.fullmatch(key) else self._attribute(attr)
+            if not text or _SAYS_NOTHING.fullmatch(f"{key} = {text}"):
                 continue
             if isinstance(attr, UnitAttr):
                 yield key
