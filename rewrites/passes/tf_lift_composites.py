@@ -1,0 +1,12 @@
+"""Lift each MatMul, BatchMatMul and Conv2D, with its BiasAdd and activation, into a function."""
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ..driver import Driver
+from ..library import rules_in
+from ..session import Session
+
+
+def run(module: ModuleOp, session: Session) -> None:
+    # TensorFlow numbers the functions from the last op to the first.
+    Driver(rules_in("composites"), session).run(module, backwards=True)
