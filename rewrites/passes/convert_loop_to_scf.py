@@ -1,0 +1,59 @@
+"""Convert the loop dialect to upstream scf, memref, arith, math and complex, for mlir-opt.
+
+Constants become globals, and library calls become calls to declared functions. Each buffer is freed
+after its last use, except the results, which the caller frees.
+"""
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.ir import Operation
+
+from ...dialects.errors import name_of, op_error
+from ...dialects.tensors import is_tensor
+from ..session import Session
+from ..to_scf.functions import convert_function
+from ..to_scf.symbols import Symbols, keep_builtin_attributes
+
+CHANGES_MEANING = "leaves upstream MLIR, which is verified here but which only mlir-runner runs"
+
+_CONVERTIBLE = {"loop", "arith", "math", "complex"}
+_UPSTREAM = {"scf", "memref", "affine"}
+_HINT = "--xhlo-to-loops brings a program to the loop dialect"
+
+
+def run(module: ModuleOp, session: Session) -> None:
+    functions = [op for op in module.ops if isinstance(op, FuncOp) and _needs_converting(op)]
+    for op in (op for function in functions for op in function.walk()):
+        _require_convertible(op)
+    symbols = Symbols(module)
+    for op in list(module.ops):
+        if isinstance(op, ModuleOp):
+            run(op, session)
+        elif _dialect_of(op) == "loop":
+            raise op_error(op, "must be inside a function to be converted to scf")
+        elif not (op.results or _dialect_of(op) in {"func", *_UPSTREAM}):
+            module.body.block.erase_op(op)  # A mesh, say. Loops cannot refer to it.
+    for function in functions:
+        module.body.block.insert_op_before(convert_function(function, symbols), function)
+        function.detach()
+        function.drop_all_references()
+    for op in module, *module.ops:
+        keep_builtin_attributes(op)
+
+
+def _dialect_of(op: Operation) -> str:
+    return name_of(op).partition(".")[0]
+
+
+def _needs_converting(function: FuncOp) -> bool:
+    dialects = set(map(_dialect_of, function.body.walk()))
+    is_upstream = dialects & _UPSTREAM and dialects <= {"func", *_UPSTREAM, *_CONVERTIBLE}
+    return "loop" in dialects or bool(dialects and not is_upstream)
+
+
+def _require_convertible(op: Operation) -> None:
+    if not (_dialect_of(op) in _CONVERTIBLE or isinstance(op, FuncOp | ReturnOp)):
+        raise op_error(op, "cannot be converted to scf", [_HINT])
+    for value in op.args if isinstance(op, FuncOp) else op.results:
+        if is_tensor(value):
+            raise op_error(op, f"cannot be converted to scf while it has {value.type}", [_HINT])

@@ -1,0 +1,1 @@
+"""Turns the loop dialect into upstream MLIR. docs/upstream-mlir.md describes the result."""
