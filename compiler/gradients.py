@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..dialects.errors import UsageError
+from ..dialects.errors import UsageError, name_of
 from ..dialects.functions import entry_function, module_of
 from ..rewrites.passes import mhlo_differentiate
 from .passes import Pass, run_passes
@@ -28,7 +28,10 @@ def grad(
     function = as_callable(entry_function(module, entry))
     result, entry = module_of(function), function.sym_name.data
     options = {"arguments": positions, "keep_results": keep_results, "entry": entry}
-    run_passes(result, "xhlo-prepare,xhlo-legalize")
+    run_passes(result, "xhlo-prepare")
+    # CHLO's functions have shorter and more exact derivatives than their formulas in MHLO do.
+    if any(name_of(op).startswith(("tf.", "shape.")) for op in result.walk()):
+        run_passes(result, "xhlo-legalize")
     run_passes(result, [Pass("mhlo-differentiate", mhlo_differentiate.run, options)])
     return result
 

@@ -15,6 +15,8 @@ from ..rules import Declined, Outcome, inherit_location
 from .activity import is_empty, varied_by
 from .table import GRADIENTS, Backward, Gradient, Gradients
 
+_LEGALIZE_FIRST = "xla-legalize-tf must first turn it into MHLO, which may take known sizes"
+
 
 def backpropagate(
     b: Builder,
@@ -56,8 +58,7 @@ def _pull_back(
 ) -> Iterable[tuple[SSAValue, Gradient]]:
     if (row := GRADIENTS.get(type(op))) is None:
         is_legalizable = op.name.startswith(("tf.", "tf_executor."))
-        notes = ["gradients are taken of MHLO; xla-legalize-tf comes first"] * is_legalizable
-        raise _no_gradient(op, "", notes)
+        raise _no_gradient(op, "", [_LEGALIZE_FIRST] * is_legalizable)
     if held := [x for x in op.operands if b.wants(x) and not is_tensor(x)]:
         raise _no_gradient(op, f"it takes a {held[0].type}")
     try:

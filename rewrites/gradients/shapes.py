@@ -37,10 +37,16 @@ def padded_to(
         elif step > 1:
             size = b.maximum(b.subtract(b.multiply(size, step), step - 1), 0)
         high.append(minus(b, minus(b, wanted, size), start))
-    amounts = low, high, [step - 1 for step in steps]
+    return padded(b, x, low, high, [step - 1 for step in steps])
+
+
+def padded(
+    b: Builder, x: SSAValue, low: Sequence[Size], high: Sequence[Size], gaps: Sequence[int]
+) -> SSAValue:
     if any(isinstance(n, SSAValue) for n in (*low, *high)):
-        return b.make(mhlo.DynamicPadOp, x, b.scalar(0, x), *map(b.shape_vector, amounts))
-    return b.pad(x, 0, *amounts) if any(map(any, amounts)) else x  # pyright: ignore[reportArgumentType]
+        amounts = b.shape_vector(low), b.shape_vector(high), b.constant(gaps, i32)
+        return b.make(mhlo.DynamicPadOp, x, b.scalar(0, x), *amounts)
+    return b.pad(x, 0, low, high, gaps) if any((*low, *high, *gaps)) else x  # pyright: ignore[reportArgumentType]
 
 
 def entries(b: Builder, vector: SSAValue, count: int) -> list[SSAValue]:

@@ -195,6 +195,18 @@ def unless_zero(tested: int, build: Formula) -> Formula:
     return guarded
 
 
+def _zero_factor(tested: int, build: Formula) -> Formula:
+    """Like `unless_zero`, but where the product is 0 anyway, the zero factor keeps its gradient."""
+
+    def guarded(b: Builder, *operands: SSAValue) -> SSAValue:
+        is_zero, plain = b.compare("EQ", operands[tested], 0), build(b, *operands)
+        is_nan = b.and_(is_zero, b.compare("NE", plain, plain))
+        product = build(b, *(b.select(is_nan, 1, x) for x in operands))
+        return b.select(is_nan, 0, b.select(is_zero, b.add(product, 0), product))  # -0 + 0 = 0
+
+    return guarded
+
+
 FORMULAS = [
     formula(tf.AbsOp, "(x) = abs(x)", lambda b, x: x if _is(Kind.UNSIGNED, x) else b.abs(x)),
     formula(tf.AddNOp, "(x, y, ...) = x + y + ...", lambda b, *xs: reduce(b.add, xs), wide=True),
@@ -218,7 +230,7 @@ FORMULAS = [
         "(x, n) = shift_left(x, n clamped to less than the width)",
         lambda b, x, y: b.shift_left(x, _shift_count(b, y)),
     ),
-    formula(tf.MulNoNanOp, "(x, y) = x * y, or 0 if y is", unless_zero(1, Builder.multiply)),
+    formula(tf.MulNoNanOp, "(x, y) = x * y, or 0 if y is", _zero_factor(1, Builder.multiply)),
     formula(tf.OnesLikeOp, "(x) = 1", lambda b, x: b.full_like(x, 1)),
     formula(tf.ReciprocalOp, "(x) = 1 / x", lambda b, x: b.divide(1, x)),
     formula(tf.RightShiftOp, "(x, n) = x >> n, clamped to less than the width", _right_shift),
@@ -234,13 +246,13 @@ FORMULAS = [
     formula(
         tf.Xlog1pyOp,
         "(x, y) = x * log(1 + y), or 0 if x is",
-        unless_zero(0, lambda b, x, y: b.multiply(x, b.log1p(y))),
+        _zero_factor(0, lambda b, x, y: b.multiply(x, b.log1p(y))),
         wide=True,
     ),
     formula(
         tf.XlogyOp,
         "(x, y) = x * log(y), or 0 if x is",
-        unless_zero(0, lambda b, x, y: b.multiply(x, b.log(y))),
+        _zero_factor(0, lambda b, x, y: b.multiply(x, b.log(y))),
         wide=True,
     ),
     formula(tf.ZerosLikeOp, "(x) = 0", lambda b, x: b.full_like(x, 0)),

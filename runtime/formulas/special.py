@@ -1,4 +1,8 @@
-"""The special functions, on f32 and f64."""
+"""The special functions, on f32 and f64.
+
+Legalization leaves these formulas in programs, which may then be differentiated. So a branch that
+is not chosen stays finite: zero times an infinite slope would be NaN.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -58,7 +62,7 @@ def _erfc_of_positive(x: Array) -> Array:
 
 
 def erfc(x: Array) -> Array:
-    tail = _erfc_of_positive(np.abs(x))
+    tail = _erfc_of_positive(np.where(x < 0, -x, x))  # abs has no slope at 0.
     return np.where(x < 0, 2 - tail, tail)
 
 
@@ -71,23 +75,24 @@ def erf_inv(x: Array) -> Array:
         excess = np.where(size < 0.7, _erf_near_zero(y) - p, np.where(p < 0, -tail, tail))
         step = excess * np.exp(y * y) * (math.sqrt(math.pi) / 2)
         y = y - step / (1 + y * step)
-    return np.where(size == 1, p * math.inf, y).astype(x.dtype)
+    return np.where(p == 1, math.inf, np.where(p == -1, -math.inf, y)).astype(x.dtype)
 
 
 def _angle_from_integer(x: Array) -> Array:
-    """pi x modulo pi, without the rounding that multiplying first would bring."""
-    return (x - np.rint(x)) * math.pi
+    """pi x modulo pi for a negative x, without the rounding that multiplying first would bring."""
+    return np.where(x < 0, x - np.rint(x), 0.25) * math.pi
 
 
 @_in_double
 def lgamma(x: Array) -> Array:
     z = np.abs(x)
     log_z, is_small = np.log(z), z < 1
-    zeros = (z - 1) * np.where(is_small, z, z - 2)
+    low, high = np.minimum(z, 8), np.maximum(z, 8)
+    zeros = (low - 1) * np.where(is_small, low, low - 2)
     near = zeros * _polynomial(np.where(is_small, np.log1p(z), log_z) - 1, coefficients.LGAMMA)
     near = np.where(is_small, near - log_z, near + 0.0)
     terms = [b / (2 * k * (2 * k - 1)) for k, b in enumerate(BERNOULLI, 1)]
-    stirling = _polynomial(1 / (z * z), terms) / z + (math.log(2 * math.pi) - 1) / 2
+    stirling = _polynomial(1 / (high * high), terms) / high + (math.log(2 * math.pi) - 1) / 2
     positive = np.where(z < 8, near, (z - 0.5) * (log_z - 1) + stirling)
     reflected = math.log(math.pi) - np.log(np.abs(np.sin(_angle_from_integer(x)))) - log_z
     return np.where(z == math.inf, z, np.where(x < 0, reflected - positive, positive))
@@ -122,14 +127,16 @@ def zeta(s: Array, q: Array) -> Array:
         total = total + (q + step) ** -s
     total = np.where((s < 1) | ((q <= 0) & (s != np.floor(s))), math.nan, total)
     at_pole = (q <= 0) & (q == np.floor(q))
-    total = np.where(at_pole, np.where(np.fmod(s, 2) == 0, math.inf, total * math.nan), total)
+    pole = np.where(np.fmod(s, 2) == 0, math.inf, np.full_like(s, math.nan))
+    total = np.where(at_pole, pole, total)
     return np.where(s == 1, math.inf, total)
 
 
 @_in_double
 def polygamma(n: Array, x: Array) -> Array:
     sign = 2 * np.fmod(n, 2) - 1
-    result = np.where(n == 0, digamma(x), sign * np.exp(lgamma(n + 1)) * zeta(n + 1, x))
+    s = np.maximum(n, 1) + 1
+    result = np.where(n == 0, digamma(x), sign * np.exp(lgamma(s)) * zeta(s, x))
     return np.where((n < 0) | (n != np.floor(n)), math.nan, result)
 
 

@@ -20,7 +20,6 @@ _RULES = [
     inline_fusion,
     legalize_chlo_broadcast,
     make_convolution_static,
-    single_device.expand_custom_call,
     single_device.inline_manual_computation,
     *(rule for rule in rules_in("legalize_chlo") if chlo.BesselI1eOp in rule.roots),
 ]

@@ -14,7 +14,7 @@ from ... import structured_ops
 from ...builder import Builder, Size
 from ...control_flow import inline_region
 from ...rules import Declined
-from ..shapes import minus
+from ..shapes import minus, padded
 from ..table import Backward, Gradients, gradient
 
 
@@ -73,11 +73,7 @@ class _Scatter:
         if axes.indexed:
             indices = _clamped(b, indices, axes, [minus(b, 0, n) for n in margins], b.sizes(x))
             indices = b.make(mhlo.AddOp, indices, _per_component(b, indices, axes, margins))
-        if any(isinstance(n, SSAValue) for n in margins):
-            amounts = map(b.shape_vector, (margins, margins, [0] * len(margins)))
-            x = b.make(mhlo.DynamicPadOp, x, b.scalar(0, x), *amounts)
-        else:
-            x = b.pad(x, 0, margins, margins)  # pyright: ignore[reportArgumentType]
+        x = padded(b, x, margins, margins, [0] * len(margins))
         return structured_ops.gather(b, x, indices, mhlo.GatherDimensions(*axes), sizes)
 
 

@@ -1,15 +1,23 @@
-"""Gradients of Fourier transforms, triangular systems and Cholesky factors."""
+"""Gradients of Fourier transforms, triangular systems and factorisations."""
 
 import math
+from functools import partial
+from typing import Any
 
 import numpy as np
+from xdsl.dialects.builtin import IntegerAttr, i32
 from xdsl.ir import SSAValue
 
 from ....dialects import mhlo
 from ....dialects.permutation import Permutation
 from ....dialects.tensors import dims_of, element_of, rank_of, shape_of
+from ... import structured_ops
 from ...builder import Builder
-from ..table import Gradients, gradient
+from ...control_flow import for_loop
+from ...custom_calls import expand_call
+from ...rules import Declined
+from ..reverse import through
+from ..table import Backward, Gradients, gradient
 
 
 @gradient(mhlo.FftOp)
@@ -28,8 +36,8 @@ def fft(op: mhlo.FftOp, b: Builder, g: SSAValue) -> Gradients:
     return b.multiply(spectrum, weights)
 
 
-def _transposed(b: Builder, x: SSAValue) -> SSAValue:
-    return b.transpose(x, Permutation.swap_last_two(rank_of(x)))
+def _adjoint(b: Builder, x: SSAValue) -> SSAValue:
+    return b.conjugate(b.transpose(x, Permutation.swap_last_two(rank_of(x))))
 
 
 def _contract(b: Builder, x: SSAValue, y: SSAValue, axis: int) -> SSAValue:
@@ -56,20 +64,54 @@ def triangular_solve(op: mhlo.TriangularSolveOp, b: Builder, g: SSAValue) -> Gra
     return _triangle(b, b.conjugate(to_a) if is_adjoint else to_a, read), to_b
 
 
+def _solve(b: Builder, a: SSAValue, y: SSAValue, **settings: Any) -> SSAValue:
+    usual = {"left_side": True, "lower": True, "unit_diagonal": False, "transpose_a": "TRANSPOSE"}
+    return b.make(mhlo.TriangularSolveOp, a, y, **usual | settings)
+
+
 @gradient(mhlo.CholeskyOp)
 def cholesky(op: mhlo.CholeskyOp, b: Builder, g: SSAValue) -> Gradients:
+    return _cholesky(b, op.result, g, op.lower)
+
+
+def _cholesky(b: Builder, factor: SSAValue, g: SSAValue, is_lower: bool) -> SSAValue:
     """The operand is taken to be Hermitian, and so is its gradient, as in TensorFlow."""
+    factor, g = (_triangle(b, x if is_lower else _adjoint(b, x), "GE") for x in (factor, g))
+    middle = _contract(b, factor, g, -2)
+    part = _solve(b, factor, b.add(_triangle(b, middle, "GE"), _triangle(b, middle, "GT")))
+    part = _solve(b, b.conjugate(factor), part, left_side=False, transpose_a="NO_TRANSPOSE")
+    return b.multiply(b.add(part, _adjoint(b, part)), 0.25)
 
-    def lower(x: SSAValue) -> SSAValue:
-        return _triangle(b, x if op.lower else b.conjugate(_transposed(b, x)), "GE")
 
-    def solve(a: SSAValue, y: SSAValue, left: bool) -> SSAValue:
-        settings = {"lower": True, "unit_diagonal": False, "left_side": left}
-        mode = "TRANSPOSE" if left else "NO_TRANSPOSE"
-        return b.make(mhlo.TriangularSolveOp, a, y, transpose_a=mode, **settings)
+@gradient(mhlo.CustomCallOp)
+def custom_call(op: mhlo.CustomCallOp, b: Backward, *cotangents: SSAValue | None) -> Gradients:
+    """On a CPU, JAX calls LAPACK to factor a matrix."""
+    target, g = op.call_target_name, cotangents[0]
+    if g and target in mhlo.lapack_targets("potrf"):
+        uplo = op.options.get("uplo")
+        is_lower = not isinstance(uplo, IntegerAttr) or uplo.value.data == ord("L")
+        untouched = _triangle(b, g, "LT" if is_lower else "GT")
+        return b.add(_cholesky(b, op.results[0], g, is_lower), untouched)
+    if g and target in mhlo.lapack_targets("getrf"):
+        return _lu(b, op.results[0], op.results[1], g)
+    return through(expand_call)(op, b, *cotangents)
 
-    factor = lower(op.result)
-    middle = _contract(b, factor, lower(g), -2)
-    middle = b.add(_triangle(b, middle, "GE"), _triangle(b, middle, "GT"))
-    part = solve(b.conjugate(factor), solve(factor, middle, True), False)
-    return b.multiply(b.add(part, b.conjugate(_transposed(b, part))), 0.25)
+
+def _lu(b: Builder, lu: SSAValue, pivots: SSAValue, g: SSAValue) -> Gradients:
+    """For `P a = L U`, `P a` gets `L⁻ᵀ (strictly lower(Lᵀ g) + upper(g Uᵀ)) U⁻ᵀ`."""
+    *batch, size, columns = shape_of(lu)
+    if size != columns:
+        return Declined(f"{lu.type} is not square")
+    below, above = _triangle(b, g, "GT"), _triangle(b, g, "LE")
+    below = b.add(below, _triangle(b, _contract(b, _triangle(b, lu, "GT"), below, -2), "GT"))
+    above = _triangle(b, _contract(b, above, _triangle(b, lu, "LE"), -1), "LE")
+    part = _solve(b, lu, b.add(below, above), unit_diagonal=True)
+    part = _solve(b, lu, part, left_side=False, lower=False)
+
+    def swap(b: Builder, row: SSAValue, places: SSAValue) -> SSAValue:
+        pivot = structured_ops.dynamic_slice(b, pivots, [*[0] * len(batch), row], [*batch, 1])
+        other, is_at = b.subtract(pivot, 1), partial(b.compare, "EQ", places)
+        return b.select(is_at(row), other, b.select(is_at(other), row, places))
+
+    (places,) = for_loop(b, b.constant(size, i32), [b.iota([*batch, size], len(batch))], swap)
+    return structured_ops.take(b, part, places, len(batch), len(batch))

@@ -1,5 +1,8 @@
 """Gradients of the ops that move elements: each moves the cotangent back."""
 
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import i32
 from xdsl.dialects.tensor import CastOp
 from xdsl.ir import Operation, SSAValue
 
@@ -86,10 +89,18 @@ def concatenate(op: mhlo.ConcatenateOp, b: Backward, g: SSAValue) -> Gradients:
     return parts
 
 
+def _strided(b: Builder, x: SSAValue, steps: Sequence[int]) -> SSAValue:
+    starts = [0] * len(steps)
+    if is_static(x):
+        return b.slice(x, list(map(range, starts, shape_of(x), steps)))
+    bounds = b.constant(starts, i32), b.shape_vector(b.sizes(x)), b.constant(steps, i32)
+    return b.make(mhlo.RealDynamicSliceOp, x, *bounds)
+
+
 @gradient(mhlo.PadOp, mhlo.DynamicPadOp)
 def pad(op: mhlo.PadOp | mhlo.DynamicPadOp, b: Backward, g: SSAValue) -> Gradients:
     """The operand gets its own positions, and the padding value the sum of the others."""
-    x, zero, rank = op.operand, b.scalar(0, g), rank_of(g)
+    x, zero = op.operand, b.scalar(0, g)
     if isinstance(op, mhlo.PadOp):
         edges = op.edge_padding_low, op.edge_padding_high
         steps = [gap + 1 for gap in op.interior_padding]
@@ -100,7 +111,7 @@ def pad(op: mhlo.PadOp | mhlo.DynamicPadOp, b: Backward, g: SSAValue) -> Gradien
         amounts = b.negate(low), b.negate(high), b.full_like(gaps, 0)
         inside = b.make(mhlo.DynamicPadOp, g, zero, *amounts)
     if set(steps) - {1}:
-        inside = b.slice(inside, list(map(range, [0] * rank, shape_of(inside), steps)))
+        inside = _strided(b, inside, steps)
     if not b.wants(op.padding_value):
         return inside
     is_padding = b.remake(op, b.full_like(x, 0), b.scalar(1, x), *op.operands[2:])

@@ -1,0 +1,388 @@
+"""Every row of the table of gradients, against finite differences in f64, twice over."""
+
+import numpy as np
+import pytest
+import structured_programs as programs
+from differences import check_gradient, like
+from programs import ENGINES
+from xdsl.dialects.builtin import FloatAttr, f64, i32, i64
+
+import xhlo
+from xhlo.dialects import chlo, mhlo
+from xhlo.dialects.base import TensorOp
+from xhlo.dialects.discovery import Row, collect
+from xhlo.dialects.elements import Kind, complex128
+from xhlo.dialects.tensors import tensor_type
+from xhlo.rewrites import control_flow as flow
+from xhlo.rewrites import structured_ops as s
+from xhlo.rewrites.casts import cast
+from xhlo.rewrites.gradients import ops
+from xhlo.rewrites.gradients.table import GRADIENTS
+
+
+class Draw(programs.Draw):
+    """Its floats are f64 and have no ties."""
+
+    def argument(self, array):
+        array = np.asarray(array)
+        if array.dtype.kind not in "biu":
+            array = array.astype(np.result_type(array.dtype, np.float64))
+            array = np.nan_to_num(array, posinf=5, neginf=-5) + 0.01 * like(array, self.rng)
+        return super().argument(array)
+
+    def real(self, *shape, low=-2, high=2):
+        return self.argument(self.rng.uniform(low, high, shape))
+
+    def complex(self, *shape):
+        return self.argument(like(np.zeros(shape, complex), self.rng))
+
+    def exactly(self, array):
+        return super().argument(array)
+
+    def open(self, *shape, axes=(0,)):
+        """An argument whose type leaves some sizes unknown."""
+        self.arguments.append(self.rng.standard_normal(shape))
+        dims = [None if axis in axes else size for axis, size in enumerate(shape)]
+        return self.block.insert_arg(tensor_type(dims, f64), len(self.block.args))
+
+
+CASES = {}
+
+
+def case(count=1, order=2, name=None):
+    def register(build):
+        CASES[name or build.__name__] = build, count, order
+        return build
+
+    return register
+
+
+def _ops_of(family):
+    found = (x for dialect in (mhlo, chlo) for x in vars(dialect).values() if isinstance(x, type))
+    return [
+        x for x in dict.fromkeys(found) if issubclass(x, family) and "." in vars(x).get("name", "")
+    ]
+
+
+_DOMAINS = {
+    "acos asin atanh erf_inv": (-0.9, 0.9),
+    "acosh zeta": (1.2, 3),
+    "log log_plus_one sqrt rsqrt power polygamma": (0.2, 3),
+    "tan": (-1.2, 1.2),
+}
+_FIRST_IS_FIXED = {chlo.PolygammaOp: 2.0, chlo.ZetaOp: 2.5}
+
+
+def _elementwise(kind, is_complex):
+    word = kind.name.partition(".")[2]
+    low, high = next((x for names, x in _DOMAINS.items() if word in names.split()), (-2, 2))
+
+    def build(d, b):
+        count = 2 if issubclass(kind, mhlo.BinaryOp | chlo.BinaryOp) else 1
+        xs = [d.complex(6) if is_complex else d.real(6, low=low, high=high) for _ in range(count)]
+        if kind in _FIRST_IS_FIXED:
+            xs[0] = b.full_like(xs[0], _FIRST_IS_FIXED[kind])
+        if kind is mhlo.ConvertOp:
+            return b.convert(xs[0], f64 if is_complex else complex128)
+        if kind is mhlo.ReducePrecisionOp:
+            return b.make(kind, *xs, exponent_bits=11, mantissa_bits=50)
+        return b.make(kind, *xs)
+
+    return build
+
+
+for _kind in _ops_of((mhlo.UnaryOp, mhlo.BinaryOp, chlo.ElementwiseOp)):
+    _gives_truth = ".is_" in _kind.name or _kind is mhlo.CompareOp
+    for _accepted in _kind.ACCEPTS & Kind.INEXACT if not _gives_truth else ():
+        case(name=f"{_kind.name} of {_accepted}")(_elementwise(_kind, _accepted is Kind.COMPLEX))
+
+for _name in "convolution", "reduce_window", "gather":
+    case(16)(getattr(programs, _name))
+for _name in "select_and_scatter", "dynamic_slices", "top_k", "index_select":
+    case(5)(getattr(programs, _name))
+case(2)(programs.argmax)
+case(12)(programs.fft)
+case(16, order=1)(programs.triangular_solve)
+case(2, name="triangular_solve twice")(programs.triangular_solve)
+case(4)(programs.batch_norm)
+
+
+@case(12)
+def dot_general(d, b):
+    lhs, rhs = programs.dot_general(d, b).owner.operands
+    numbers = b.ops.pop()
+    numbers.drop_all_references()
+    is_inexact = d.arguments[0].dtype.kind in "fc"
+    return b.dot_general(lhs, rhs, numbers.dimensions) if is_inexact else None
+
+
+@case(8)
+def cholesky(d, b):
+    root = d.pick([d.real, d.complex])(2, 3, 3)
+    square = b.dot_general(root, b.conjugate(root), mhlo.DotDimensions((0,), (0,), (2,), (2,)))
+    eye = b.convert(b.constant(np.eye(3)), square.type.element_type)
+    return b.make(mhlo.CholeskyOp, b.add(square, eye), lower=d.flag())
+
+
+@case(4)
+def lu_factors(d, b):
+    a = d.pick([d.real, d.complex])(2, 4, 4)
+    letter = "d" if a.type.element_type == f64 else "z"
+    types = [a.type, tensor_type([2, 4], i32), tensor_type([2], i32)]
+    return b.make(mhlo.CustomCallOp, a, call_target_name=f"lapack_{letter}getrf_ffi", type=types)
+
+
+@case(20)
+def scatter(d, b):
+    axes, shape, _, indices, updates = programs._slices(d, lambda n, size: range(-2, n + 1))
+    combiners = [mhlo.AddOp, mhlo.MaxOp, mhlo.MinOp, mhlo.MulOp, mhlo.SubtractOp, s.overwrite]
+    x, numbers = d.real(*shape), mhlo.ScatterDimensions(*axes)
+    return s.scatter(b, d.pick(combiners), x, indices, d.real(*updates), numbers)
+
+
+@case(order=1)
+def scatter_product_with_zeros(d, b):
+    indices = d.argument([[0], [0], [1], [1], [1], [2], [7]])
+    updates = d.exactly([0.0, 2, 0, 0, 3, 4, 5])
+    numbers = mhlo.ScatterDimensions((), (0,), (), (), (0,), 1)
+    return s.scatter(b, mhlo.MulOp, d.real(4), indices, updates, numbers)
+
+
+@case(3)
+def sort(d, b):
+    inputs = d.real(3, 4, 2), d.real(3, 4, 2), d.tensor([3, 4, 2], np.int32)
+    return [*s.sort(b, inputs, d.int(-3, 2), "GT"), *b.make_all(chlo.TopKOp, inputs[0], k=1)]
+
+
+def _log_add_exp(b, x, y):
+    return b.log(b.add(b.exp(x), b.exp(y)))
+
+
+@case()
+def reductions(d, b):
+    x, zeros = d.real(3, 2, 5), d.exactly([[2.0, 0, 3], [0, 0, 5], [1, 2, 3]])
+    kinds = mhlo.AddOp, mhlo.MulOp, mhlo.MaxOp, mhlo.MinOp
+    body = s.combining(b, _log_add_exp, x)
+    return [
+        *(b.reduce(kind, x, d.real(), axes) for kind in kinds for axes in ([2, 0], [1], [])),
+        b.reduce(mhlo.MulOp, zeros, 1, [1]),
+        b.reduce(mhlo.MulOp, d.complex(3), 1, [0]),
+        b.reduce(mhlo.MulOp, d.real(0, 2), d.real(), [0]),
+        b.make(mhlo.ReduceOp, x, b.scalar(-9, x), dimensions=[2], regions=[body]),
+    ]
+
+
+@case()
+def pooling_and_scans(d, b):
+    x, scan = d.real(2, 7), {"window": [1, 7], "padding": [(0, 0), (6, 0)]}
+    pool = {"window": [2, 3], "strides": [1, 2], "padding": [(0, 1), (1, 1)]}
+    return [
+        s.reduce_window(b, mhlo.AddOp, x, 0, **scan),
+        s.reduce_window(b, mhlo.MulOp, x, 1, **scan),
+        s.reduce_window(b, mhlo.MaxOp, x, -np.inf, **scan),
+        s.reduce_window(b, mhlo.MaxOp, x, -np.inf, **pool),
+        s.reduce_window(b, mhlo.MinOp, x, np.inf, **pool),
+        s.reduce_window(b, mhlo.MaxOp, x, 1, **pool),
+        s.reduce_window(b, mhlo.MaxOp, x, d.real(low=1, high=1.5), **pool),
+    ]
+
+
+@case()
+def movement(d, b):
+    x, y = d.real(2, 3, 4), d.real(3, 1, 3)
+    return [
+        b.transpose(x, [1, 2, 0]),
+        b.transpose(d.real(3, 3, 3), [2, 0, 1]),
+        b.reshape(x, [6, 4]),
+        b.reverse(x, [0, 2]),
+        b.broadcast(y, [3, 2, 3, 3], [3, 1, 0]),
+        b.broadcast(x, [4, 2, 5, 3], [1, 3, 0]),
+        b.slice(x, [range(1, 2), range(0, 3, 2), range(1, 4, 2)]),
+        b.concatenate([x, d.real(2, 0, 4), d.real(2, 1, 4), x], 1),
+        b.pad(x, d.real(), [1, -1, -2], [0, 2, -1], [0, 1, 2]),
+        b.make(mhlo.CopyOp, x),
+        *b.make_all(mhlo.OptimizationBarrierOp, x, y),
+        b.make(chlo.ConstantLikeOp, x, value=FloatAttr(2.0, f64), type=x.type),
+    ]
+
+
+@case()
+def choices(d, b):
+    x, y = d.real(12), d.real(12)
+    return [
+        b.select(b.compare("GT", x, 0), x, y),
+        b.make(mhlo.SelectOp, b.compare("GT", d.real(), 0), x, y),
+        b.clamp(d.real(12), x, y),
+        b.clamp(d.real(high=-1), x, d.real(low=1)),
+        b.make(chlo.BroadcastMulOp, d.real(2, 1), x),
+    ]
+
+
+@case()
+def products(d, b):
+    x, z = d.real(3, 3), d.complex(3, 3)
+    cube = mhlo.DotDimensions((1,), (2,), (0, 3, 2), (1, 0, 3))
+    numbers, padding = mhlo.ConvDimensions.of("b0f", "0io", "b0f"), b.constant([[1, 2]], i64)
+    return [
+        b.dot(x, x),
+        b.dot(d.real(3), x),
+        b.dot(z, d.complex(3)),
+        b.dot_general(x, z, mhlo.DotDimensions((), (), (0,), (1,)), complex128),
+        b.dot_general(d.real(2, 2, 2, 2, 2), d.real(2, 2, 2, 2, 2), cube),
+        b.make(mhlo.EinsumOp, x, d.real(3, 2, 4), einsum_config="ii,ijk->ki"),
+        s.convolution(b, d.real(1, 4, 2), d.real(2, 2, 3), numbers, padding=padding),
+    ]
+
+
+@case()
+def unknown_sizes(d, b):
+    x, row, image = d.open(3, 4), d.open(1, 4), d.open(2, 5, 2)
+    numbers = mhlo.ConvDimensions.of("b0f", "0io", "b0f")
+    starts, limits, steps = (b.constant(x, i32) for x in ([1, 0], [3, 4], [1, 2]))
+    return [
+        b.multiply(b.multiply(x, row), d.real(4)),
+        b.dot(b.tanh(x), d.real(4, 2)),
+        b.reduce(mhlo.MaxOp, x, -np.inf, [0]),
+        b.reshape(x, [b.multiply(b.sizes(x)[0], 2), 2]),
+        b.concatenate([row, x, d.real(2, 4)], 0),
+        b.slice(x, [range(1, 3), range(4)]),
+        b.make(mhlo.RealDynamicSliceOp, x, starts, limits, steps),
+        b.make(mhlo.DynamicPadOp, x, d.real(), starts, limits, b.constant([0, 0], i32)),
+        s.take(b, x, d.argument([3, 0, 9, 0]), 1),
+        s.convolution(b, image, d.real(2, 2, 3), numbers, strides=[2]),
+        s.reduce_window(b, mhlo.AddOp, image, 0, [1, 2, 1], strides=[1, 2, 1]),
+        s.reduce_window(b, mhlo.MaxOp, image, -np.inf, [1, 2, 1], strides=[1, 2, 1]),
+        cast(b, d.real(2), tensor_type([None], f64)),
+    ]
+
+
+@case(4)
+def branches(d, b):
+    x, y = d.real(3), d.real(3)
+    return [
+        *flow.if_else(
+            b, d.argument(d.flag()), lambda b: (b.multiply(x, y), y), lambda b: (b.sin(x), x)
+        ),
+        *flow.case(b, d.argument(np.int32(d.int(0, 2))), [lambda b: b.exp(y), lambda b: x]),
+    ]
+
+
+@case()
+def loops(d, b):
+    x, y, w, rows = d.real(3), d.real(3), d.real(3), d.real(4, 3)
+
+    def step(b, i, x, y, z):
+        row = b.reshape(s.dynamic_slice(b, rows, [i, 0], [1, 3]), [3])
+        return y, b.tanh(b.add(b.multiply(x, w), row)), z
+
+    def nested(b, i, x):
+        return flow.for_loop(b, i, [x], lambda b, _, x: b.sin(b.multiply(x, w)))
+
+    counts = b.constant(4, i32), b.constant(0, i32), d.argument(np.int32(3))
+    return [
+        *(flow.for_loop(b, count, [x, y, x], step)[0] for count in counts),
+        *flow.for_loop(b, b.constant(3, i32), [x], nested),
+        *flow.while_loop(
+            b,
+            [d.real(low=1.2, high=1.4)],
+            lambda b, x: b.compare("LT", x, 5),
+            lambda b, x: b.multiply(x, x),
+        ),
+    ]
+
+
+@case()
+def regions(d, b):
+    x, y, scale = d.real(3), d.real(3), d.real()
+    fused = b.region([x.type] * 2, lambda b, x, y: b.multiply(b.sin(x), y))
+    scalar = b.region([scale.type] * 2, lambda b, x, y: b.multiply(b.atan2(x, y), scale))
+    return [
+        b.make(mhlo.FusionOp, x, x, regions=[fused]),
+        b.make(mhlo.MapOp, x, y, dimensions=[0], regions=[scalar]),
+    ]
+
+
+_WRITTEN = """
+sdy.mesh @mesh = <["x"=1]>
+func.func private @twice(%x: tensor<3xf64>, %y: tensor<3xf64>) -> tuple<tensor<3xf64>> {
+  %0 = mhlo.multiply %x, %y : tensor<3xf64>
+  %1 = mhlo.tuple %0 : tuple<tensor<3xf64>>
+  return %1 : tuple<tensor<3xf64>>
+}
+func.func @main(%x: tensor<3xf64>) -> tensor<3xf64> {
+  %0 = call @twice(%x, %x) : (tensor<3xf64>, tensor<3xf64>) -> tuple<tensor<3xf64>>
+  %1 = mhlo.get_tuple_element %0[0] : (tuple<tensor<3xf64>>) -> tensor<3xf64>
+  %2 = mhlo.custom_call @mhlo.erf(%1) {mhlo.attributes = {}} : (tensor<3xf64>) -> tensor<3xf64>
+  %3 = sdy.manual_computation(%2) in_shardings=[<@mesh, [{}]>] out_shardings=[<@mesh, [{}]>]
+      manual_axes={} (%y: tensor<3xf64>) {
+    %4 = mhlo.sine %y : tensor<3xf64>
+    sdy.return %4 : tensor<3xf64>
+  } : (tensor<3xf64>) -> tensor<3xf64>
+  return %3 : tensor<3xf64>
+}
+"""
+
+
+def _programs(name):
+    """As many programs as the case asks for, each with a float argument."""
+    build, count, *_ = CASES[name]
+    for seed in range(99):
+        d = Draw(seed)
+        made = build(d, d.b)
+        if made is not None and any(x.dtype.kind in "fc" for x in d.arguments):
+            results = list(made) if isinstance(made, list | tuple) else [made]
+            yield xhlo.parse(d.text(results, stablehlo=False)), d.arguments
+            if not (count := count - 1):
+                return
+    raise AssertionError(f"{name} gives too few programs")
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_against_finite_differences(name):
+    for module, arguments in _programs(name):
+        check_gradient(module, arguments, order=CASES[name][2])
+
+
+@pytest.mark.parametrize("word", ["erfc", "erf_inv", "lgamma", "digamma", "zeta", "polygamma"])
+def test_the_formula_of_a_special_function_has_its_gradient(word):
+    """At whole numbers, where the branches of a formula meet or have poles."""
+    [(module, arguments)] = _programs(f"chlo.{word} of float")
+    arguments[-1] = np.float64([1, 2, 3, 8, 9, 0.5]) - (word == "erfc")
+    if word == "erf_inv":
+        arguments[-1] = np.float64([0, 0.5, -0.7, 0.7, 0.9, -0.99])
+    check_gradient(xhlo.apply(module, "chlo-legalize-to-hlo"), arguments)
+
+
+def test_calls_tuples_and_custom_calls():
+    check_gradient(xhlo.parse(_WRITTEN), [[0.3, -0.8, 1.1]], order=3)
+
+
+@pytest.mark.parametrize(
+    "name", ["pooling_and_scans", "unknown_sizes", "loops", "sort", "scatter", "convolution"]
+)
+def test_the_loop_engines_run_gradients(name):
+    check_gradient(*next(_programs(name)), engines=ENGINES)
+
+
+def test_every_row_is_exercised(monkeypatch):
+    reached, get = set(), GRADIENTS.get
+    monkeypatch.setattr(GRADIENTS, "get", lambda kind: reached.update(kind.__mro__) or get(kind))
+    for module in [xhlo.parse(_WRITTEN), *(x for name in CASES for x, _ in _programs(name))]:
+        xhlo.apply(module, "mhlo-differentiate")
+    listed = {kind for row in collect(ops.__name__, Row) for kind in row.kinds}
+    assert [kind.__name__ for kind in listed - reached] == []
+
+
+def test_the_ops_without_a_row_are_known():
+    """A new op must get a row, or a place here."""
+    without = {kind.name for kind in _ops_of(TensorOp) if GRADIENTS.get(kind) is None}
+    exact = """and or xor not popcnt count_leading_zeros shift_left shift_right_arithmetic
+        shift_right_logical mulhi compare is_finite is_inf is_neg_inf is_pos_inf get_dimension_size
+        """
+    no_operand = "constant iota dynamic_iota partition_id replica_id create_token after_all return"
+    taken_apart = "composite tuple get_tuple_element"
+    refused = """bitcast_convert uniform_quantize uniform_dequantize rng rng_bit_generator
+        set_dimension_size all_gather all_reduce all_to_all reduce_scatter cross-replica-sum
+        collective_broadcast collective_permute infeed outfeed send recv async_start async_done"""
+    known = f"{exact} {no_operand} {taken_apart} {refused}".split()
+    assert {name.partition(".")[2] for name in without} == set(known)
