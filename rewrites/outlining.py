@@ -61,7 +61,7 @@ def enclosing_function(op: Operation) -> func.FuncOp | None:
 
 
 def _is_out_of_order(ops: Sequence[Operation]) -> bool:
-    place = {result: i for i, op in enumerate(ops) for result in op.results}
+    place: dict[SSAValue, int] = {x: i for i, op in enumerate(ops) for x in op.results}
     return any(place.get(x, -1) > i for i, op in enumerate(ops) for x in captured_by(op))
 
 

@@ -14,7 +14,8 @@ from .labels import Labels, clipped, shortened
 
 _COLUMNS = 64
 _MOST_ROWS_IN_A_CURVE = 6
-_LARGEST_CAREFUL_LAYOUT = 1000
+_SHORTCUTS = {1000: "nslimit=2, mclimit=0.2", 4000: "splines=line"}
+"""What keeps Graphviz quick, past each size of layout."""
 _DEFAULTS = """\
   graph [fontname=Helvetica, fontsize=11, labelloc=t, ranksep=0.25, nodesep=0.3, pad=0.15];
   node [fontname=Helvetica, fontsize=10, margin="0.12,0.06", height=0.3, width=0.5];
@@ -54,8 +55,8 @@ class DotWriter:
     def dot(self) -> str:
         # Nodes come first, because CSS can select only the siblings that follow a hovered one.
         settings = f"label=<{'<br/>'.join(_rows(self._title, 'b'))}>, outputorder=nodesfirst"
-        if self._diagram.layout_size > _LARGEST_CAREFUL_LAYOUT:
-            settings += ", nslimit=2, mclimit=0.2"
+        size = self._diagram.layout_size
+        settings += "".join(f", {text}" for limit, text in _SHORTCUTS.items() if size > limit)
         lines = ["digraph xhlo {", _DEFAULTS, f"  graph [{settings}];", *self._inside(None, "  ")]
         lines += [f"  {self._edge(edge)}" for edge in self._diagram.edges]
         return "\n".join([*lines, "}\n"])

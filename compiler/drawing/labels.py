@@ -140,7 +140,7 @@ class Labels:
             case ArrayAttr() | DenseArrayBase() if len(attr) > _MOST_ITEMS:
                 return f"[{len(attr):,} items]"
             case DenseArrayBase():
-                return str(list(attr.get_values()))
+                return str(list(attr.get_values()))  # pyright: ignore[reportAttributeAccessIssue]
             case ArrayAttr(data=items):
                 return f"[{', '.join(map(self._attribute, items))}]"
             case DictionaryAttr(data=entries):
