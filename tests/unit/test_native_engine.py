@@ -73,14 +73,14 @@ def test_memory_is_reused_only_once_no_view_of_a_result_is_left():
 
 def test_buffers_that_are_alive_together_never_overlap_in_the_arena():
     arena, live = Arena(), {}
-    for size in random.integers(1, 1000, 500).tolist():
+    for size in random.integers(1, 100_000, 500).tolist():
         if len(live) > 6:
             start = int(random.choice(list(live)))
             arena.release(start, live.pop(start))
         start = arena.place(size)
         assert all(start + size <= other or other + n <= start for other, n in live.items())
         live[start] = size
-    assert arena.size < 12_000
+    assert arena.size < 1_200_000
 
 
 def test_constant_weights_are_packed_once():

@@ -9,7 +9,8 @@ import numpy as np
 
 from ....dialects.elements import Array
 
-_ALIGNMENT = 64
+PAGE = 4096
+_LINE = 64
 _WORTH_KEEPING = 1 << 15
 _MOST_IDLE_BLOCKS = 64
 _MOST_IDLE_BYTES = 512 << 20
@@ -18,20 +19,25 @@ _idle: deque[memoryview] = deque()
 """Oldest first. A finalizer may run at any moment, so each change is one atomic operation."""
 
 
-def aligned(size: int) -> int:
-    return -(-size // _ALIGNMENT) * _ALIGNMENT
+def aligned(size: int, unit: int = _LINE) -> int:
+    return -(-size // unit) * unit
 
 
 def address_of(array: Array) -> int:
     return array.__array_interface__["data"][0]
 
 
-def allocate(size: int) -> Array:
-    """Bytes that go back to the pool once neither the array nor any view of it is alive."""
+def allocate(size: int, source: int = 0) -> Array:
+    """Bytes that go back to the pool once neither the array nor any view of it is alive.
+
+    They start half a page away from the address `source`. A processor compares only the low bits
+    of addresses, so storing just ahead of the loads, modulo a page, can take three times as long.
+    """
     if size < _WORTH_KEEPING:
         return np.empty(size, np.uint8)
-    block = _take(size)
-    array = np.frombuffer(block, np.uint8, size)  # Its views keep it alive, not just the block.
+    block = _take(size + PAGE)
+    start = aligned(source + PAGE // 2) % PAGE
+    array = np.frombuffer(block, np.uint8, size, start)  # Its views keep it, not just the block.
     weakref.finalize(array, _give_back, block).atexit = False
     return array
 
@@ -42,8 +48,8 @@ def _take(size: int) -> memoryview:
             if size <= len(block := _idle.pop()) <= size + size // 4:
                 return block
             _idle.appendleft(block)
-    raw = np.empty(size + _ALIGNMENT, np.uint8)
-    return raw[-address_of(raw) % _ALIGNMENT :][:size].data
+    raw = np.empty(size + PAGE, np.uint8)
+    return raw[-address_of(raw) % PAGE :][:size].data
 
 
 def _give_back(block: memoryview) -> None:
@@ -54,7 +60,10 @@ def _give_back(block: memoryview) -> None:
 
 
 class Arena:
-    """Places buffers in one block, where those that are not alive together may overlap."""
+    """Places buffers in one block, where those that are not alive together may overlap.
+
+    Each takes whole pages, for the reason that `allocate` gives.
+    """
 
     def __init__(self) -> None:
         self.size = 0
@@ -62,7 +71,7 @@ class Arena:
         """The start and end of each free range, in order."""
 
     def place(self, size: int) -> int:
-        size = aligned(size)
+        size = aligned(size, PAGE)
         for i, (start, end) in enumerate(self._gaps):
             if end - start >= size or end == self.size:
                 self._gaps[i : i + 1] = [(start + size, end)] if start + size < end else []
@@ -72,7 +81,7 @@ class Arena:
         return self.size - size
 
     def release(self, start: int, size: int) -> None:
-        end, i = start + aligned(size), bisect.bisect(self._gaps, (start, start))
+        end, i = start + aligned(size, PAGE), bisect.bisect(self._gaps, (start, start))
         if i < len(self._gaps) and self._gaps[i][0] == end:
             end = self._gaps.pop(i)[1]
         if i and self._gaps[i - 1][1] == start:

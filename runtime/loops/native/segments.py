@@ -42,6 +42,8 @@ class Segment:
         roots = list(dict.fromkeys([*arguments, *escaping]))
         self._known = {x: known[x] for x in roots if x in known}
         self._inputs = [x for x in roots if x not in known and x not in self._defined]
+        sizes = list(map(bytes_of, self._inputs))
+        self._largest = sizes.index(max(sizes)) if sizes else 0
         self._fresh = [x for x in escaping if x not in known and x in self._defined]
         self._fresh_types = [(bytes_of(x), register_dtype(x)) for x in self._fresh]
         # An address is an offset from a base: nothing, the arena, or an array of this call.
@@ -89,13 +91,13 @@ class Segment:
             first += len(kernel.arguments)
         return Launches(launches)
 
-    def _run(self, arrays: Sequence[Array]) -> None:
+    def _run(self, addresses: Sequence[int], source: int) -> None:
         threads = min(thread_count(), self._most_threads) if self._most_threads > 1 else 1
         if threads not in self._launches:
             self._launches[threads] = self._launches_for(threads)
         launches, scratch_bytes = self._launches[threads], threads * self._scratch_bytes
-        block = allocate(self._arena_bytes + scratch_bytes)
-        bases = [0, *map(address_of, (block, *arrays))]
+        block = allocate(self._arena_bytes + scratch_bytes, source)
+        bases = [0, address_of(block), *addresses]
         table = np.array(bases, np.uintp)[self._bases] + self._offsets
         scratch = bases[1] + self._arena_bytes
         scratches = range(scratch, scratch + scratch_bytes, self._scratch_bytes)
@@ -117,8 +119,10 @@ class Segment:
 
     def __call__(self, values: Values) -> None:
         inputs = [_in_memory(x, values[x]) for x in self._inputs]
-        fresh = [allocate(size).view(dtype) for size, dtype in self._fresh_types]
-        self._run(inputs + fresh)
+        addresses = list(map(address_of, inputs))
+        source = addresses[self._largest] if inputs else 0
+        fresh = [allocate(size, source).view(dtype) for size, dtype in self._fresh_types]
+        self._run([*addresses, *map(address_of, fresh)], source)
         arrays = dict(zip(self._inputs + self._fresh, inputs + fresh, strict=True))
         for value, root in self._outputs:
             values[value] = arrays[root] if root in arrays else self._known[root]

@@ -11,6 +11,7 @@ import queue
 import threading
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -107,7 +108,18 @@ def thread_count() -> int:
         if not (setting.isdecimal() and len(setting) < 9 and 1 <= int(setting) <= MOST_THREADS):
             raise UsageError(f"{SETTING} must be from 1 to {MOST_THREADS}, not '{setting}'")
         return int(setting)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _quota())
+
+
+@cache
+def _quota() -> int:
+    """A container may see every core, but be allowed the time of only a few."""
+    try:
+        allowed, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        return max(1, -(-allowed // period))
+    except (OSError, ValueError):
+        return MOST_THREADS
 
 
 class _Launcher:
