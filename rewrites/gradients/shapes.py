@@ -7,7 +7,7 @@ from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
 from ...dialects.permutation import Permutation
-from ...dialects.tensors import rank_of
+from ...dialects.tensors import dims_of, is_static, other_axes, rank_of
 from ..builder import Builder, Size
 
 
@@ -47,6 +47,24 @@ def padded(
         amounts = b.shape_vector(low), b.shape_vector(high), b.constant(gaps, i32)
         return b.make(mhlo.DynamicPadOp, x, b.scalar(0, x), *amounts)
     return b.pad(x, 0, low, high, gaps) if any((*low, *high, *gaps)) else x  # pyright: ignore[reportArgumentType]
+
+
+def unbroadcast(b: Builder, g: SSAValue, x: SSAValue, targets: Sequence[int]) -> SSAValue:
+    """`g` summed over the axes that a broadcast of `x` to `targets` added or stretched."""
+    dims, spread = dims_of(x, len(targets)), dims_of(g)
+    kept = [i for i, axis in enumerate(targets) if dims[i] != 1 or spread[axis] == 1]
+    axes = [targets[i] for i in kept]
+    g = transposed(b, total(b, g, other_axes(len(spread), axes)), Permutation.sorting(axes).inverse)
+    if len(kept) < len(dims):
+        sizes = iter(b.sizes(g))
+        g = b.reshape(g, [next(sizes) if i in kept else 1 for i in range(len(dims))])
+    if is_static(x):
+        return g
+    for axis, size in enumerate(b.sizes(x)):
+        if isinstance(size, SSAValue):  # Only the run tells whether this axis was stretched.
+            sums = b.broadcast(total(b, g, [axis]), b.sizes(g), other_axes(len(dims), [axis]))
+            g = b.make(mhlo.SelectOp, b.compare("EQ", size, 1), sums, g)
+    return padded_to(b, g, x, [0] * len(dims))
 
 
 def entries(b: Builder, vector: SSAValue, count: int) -> list[SSAValue]:

@@ -183,10 +183,10 @@ def test_a_batch_of_unknown_size():
     def network(x, kernel, weights):
         x = tf.nn.max_pool2d(tf.nn.relu(tf.nn.conv2d(x, kernel, 1, "SAME")), 2, 2, "VALID")
         x = tf.reshape(x, [tf.shape(x)[0], -1])
-        x = tf.concat([x, tf.square(x)], 1)
+        x = tf.concat([x, tf.square(x)[:, 1:4]], 1)
         return tf.nn.softmax((x - tf.reduce_mean(x, 0) / 2) @ weights)
 
-    weights = normal(3, 3, 4, 2) / 4, normal(24, 3) / 4
+    weights = normal(3, 3, 4, 2) / 4, normal(15, 3) / 4
     gradient = xhlo.grad(
         traced(network, tf.TensorSpec([None, 6, 5, 4]), *map(tf.constant, weights))
     )

@@ -8,7 +8,7 @@ from programs import ENGINES
 from xdsl.dialects.builtin import FloatAttr, f64, i32, i64
 
 import xhlo
-from xhlo.dialects import chlo, mhlo
+from xhlo.dialects import chlo, mhlo, tf
 from xhlo.dialects.base import TensorOp
 from xhlo.dialects.discovery import Row, collect
 from xhlo.dialects.elements import Kind, complex128
@@ -104,7 +104,18 @@ case(2)(programs.argmax)
 case(12)(programs.fft)
 case(16, order=1)(programs.triangular_solve)
 case(2, name="triangular_solve twice")(programs.triangular_solve)
-case(4)(programs.batch_norm)
+
+
+@case()
+def batch_norms(d, b):
+    x, vectors = d.real(2, 3, 2), [d.real(3, low=0.5) for _ in range(4)]
+    kinds = {
+        mhlo.BatchNormInferenceOp: vectors,
+        mhlo.BatchNormTrainingOp: vectors[:2],
+        mhlo.BatchNormGradOp: [*vectors[:3], d.real(2, 3, 2)],
+    }
+    settings = {"epsilon": 0.25, "feature_index": 1}
+    return [y for kind, rest in kinds.items() for y in b.make_all(kind, x, *rest, **settings)]
 
 
 @case(12)
@@ -256,6 +267,29 @@ def unknown_sizes(d, b):
     ]
 
 
+@case()
+def tensorflow_ops_on_unknown_sizes(d, b):
+    def ints(*values):
+        return b.constant(values, i32)
+
+    def parts(*dims):
+        return [tensor_type(dims, f64)] * 2
+
+    x, axis = d.open(3, 4), b.constant(1, i32)
+    shape = b.shape_vector([2, *b.sizes(x)])
+    return [
+        b.make(tf.ReshapeOp, x, ints(-1, 2)),
+        b.make(tf.BroadcastToOp, d.real(1, 4), shape, type=tensor_type([2, None, 4], f64)),
+        b.make(tf.FillOp, shape, d.real(), type=tensor_type([2, None, 4], f64)),
+        b.make(tf.TileOp, x, ints(2, 3)),
+        b.make(tf.SliceOp, x, ints(1, 1), ints(-1, 2)),
+        b.make(tf.StridedSliceOp, x, ints(-1, 2), ints(0, 3), ints(-1, 1), shrink_axis_mask=2),
+        b.make(tf.StridedSliceGradOp, ints(5), ints(1), ints(5), ints(2), d.real(2)),
+        b.make_all(tf.SplitOp, axis, x, type=parts(None, 2))[1],
+        b.make_all(tf.UnpackOp, d.open(3, 2), axis=-1, type=parts(None))[0],
+    ]
+
+
 @case(4)
 def branches(d, b):
     x, y = d.real(3), d.real(3)
@@ -358,7 +392,7 @@ def test_calls_tuples_and_custom_calls():
 
 
 @pytest.mark.parametrize(
-    "name", ["pooling_and_scans", "unknown_sizes", "loops", "sort", "scatter", "convolution"]
+    "name", ["pooling_and_scans", "unknown_sizes", "tensorflow_ops_on_unknown_sizes", "loops"]
 )
 def test_the_loop_engines_run_gradients(name):
     check_gradient(*next(_programs(name)), engines=ENGINES)

@@ -25,8 +25,9 @@ _HAS_EFFECTS = Declined("an op inside it has effects, which would happen twice")
 _Values = Sequence[SSAValue]
 
 
-def _is_wanted(b: Backward, x: SSAValue) -> bool:
-    return b.wants(x) and kind_held_by(x) in Kind.INEXACT
+def _inexact(values: _Values) -> list[SSAValue]:
+    """The others stay among the sources, so that an op which makes a number of one is an error."""
+    return [x for x in values if kind_held_by(x) in Kind.INEXACT]
 
 
 def _pull_through(
@@ -45,14 +46,15 @@ def branch(op: mhlo.BranchOp, b: Backward, *cotangents: SSAValue | None) -> Grad
     """The gradient of the branch that was taken."""
     if not is_pure(op):
         return _HAS_EFFECTS
-    sources = [x for x in captured_by(op) if _is_wanted(b, x)]
+    sources = [x for x in captured_by(op) if b.wants(x)]
+    outer = _inexact(sources)
 
     def backward(region: Region, b: Builder) -> list[SSAValue]:
         found = _pull_through(b, region, (), sources, cotangents)
-        return [found.get(x) or b.full_like(x, 0) for x in sources]
+        return [found.get(x) or b.full_like(x, 0) for x in outer]
 
     regions = [b.region([], partial(backward, region)) for region in op.regions]
-    return dict(zip(sources, b.make_all(type(op), *op.operands, regions=regions), strict=True))
+    return dict(zip(outer, b.make_all(type(op), *op.operands, regions=regions), strict=True))
 
 
 @gradient(mhlo.WhileOp)
@@ -61,8 +63,9 @@ def loop(op: mhlo.WhileOp, b: Backward, *cotangents: SSAValue | None) -> Gradien
     if not is_pure(op):
         return _HAS_EFFECTS
     inside = (x for inner in op.body.ops for x in captured_by(inner))
-    outer = [x for x in dict.fromkeys(inside) if _is_wanted(b, x) and not op.is_ancestor(x.owner)]
-    step, live = _backward_step(op, b, outer, [i for i, g in enumerate(cotangents) if g])
+    captured = [x for x in dict.fromkeys(inside) if b.wants(x) and not op.is_ancestor(x.owner)]
+    outer = _inexact(captured)
+    step, live = _backward_step(op, b, captured, [i for i, g in enumerate(cotangents) if g])
     state = step.block.args[: len(op.operands)]
     needed = [x.index for x in state if x.first_use and not is_invariant(op, x.index)]
     limit = most_trips(op)
@@ -97,19 +100,19 @@ def loop(op: mhlo.WhileOp, b: Backward, *cotangents: SSAValue | None) -> Gradien
 
 
 def _backward_step(
-    op: mhlo.WhileOp, b: Backward, outer: _Values, live: list[int]
+    op: mhlo.WhileOp, b: Backward, captured: _Values, live: list[int]
 ) -> tuple[Region, list[int]]:
     """A region from a step's state and the cotangents after it, to the cotangents before it.
 
-    These are of the positions that it also returns, which include `live`, and then of `outer`.
+    These are of the positions that it also returns, which include `live`, and then of `captured`.
     """
-    types, reached = op.body.block.arg_types, set(live)
-    varied = [x.index for x in op.results if _is_wanted(b, x)]
+    types, reached, outer = op.body.block.arg_types, set(live), _inexact(captured)
+    varied = [x.index for x in op.results if b.wants(x)]
 
     def body(b: Builder, *arguments: SSAValue) -> list[SSAValue]:
         state, carried = arguments[: len(types)], arguments[len(types) :]
         after = dict(zip(live, carried, strict=False))
-        sources = [*(state[i] for i in varied), *outer]
+        sources = [*(state[i] for i in varied), *captured]
         found = _pull_through(b, op.body, state, sources, list(map(after.get, range(len(types)))))
         reached.update(i for i in varied if state[i] in found)
         totals = zip(outer, carried[len(live) :], strict=True)

@@ -138,7 +138,7 @@ def by_formula(op: TensorOp, b: Builder, g: SSAValue) -> Gradients:
 def clamp(op: mhlo.ClampOp, b: Builder, g: SSAValue) -> Gradients:
     """That of minimum(maximum(x, low), high), so on a bound the gradient goes to x."""
     low, x, high = (Traced(b, operand) for operand in op.operands)
-    inside, to_high = _split(Traced(b, g), np.maximum(x, low) <= high)
+    inside, to_high = _split(Traced(b, g), Traced(b, b.maximum(op.operand, op.min)) <= high)
     to_x, to_low = _split(inside, x >= low)
     return [
         part.value if rank_of(operand) else total(b, part.value)

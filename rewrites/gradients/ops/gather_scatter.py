@@ -1,10 +1,10 @@
 """Gradients of gathers, scatters and sorts. A gather and a scatter undo each other."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from xdsl.dialects.builtin import i32, i64
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ....dialects import chlo, mhlo
 from ....dialects.elements import compute_type, integer_type
@@ -84,16 +84,17 @@ def scatter(op: mhlo.ScatterOp, b: Backward, *cotangents: SSAValue | None) -> Gr
     parts: list[tuple[SSAValue | None, SSAValue | None]] = []
     for i, g in enumerate(cotangents):
         old, new, last = arguments[i], arguments[count + i], returned[i].owner
-        operands = tuple(getattr(last, "operands", ()))
+        operands = tuple(last.operands) if isinstance(last, Operation) else ()
+        combine = _COMBINING.get(type(last))
         if g is None or returned[i] is old:
             parts.append((g, None))
         elif returned[i] is new:
             parts.append(_overwrite(op, b, g))
         elif isinstance(last, mhlo.SubtractOp) and operands == (old, new):
             parts.append((g, b.negate(_Scatter(op, b).read(g))))
-        elif type(last) in _COMBINING and set(operands) == {old, new}:
+        elif combine and set(operands) == {old, new}:
             x, updates = (b.convert(xs[i], element_of(g)) for xs in (op.inputs, op.updates))
-            parts.append(_COMBINING[type(last)](_Scatter(op, b), b, g, op.results[i], x, updates))
+            parts.append(combine(_Scatter(op, b), b, g, op.results[i], x, updates))
         else:
             return Declined("its body does not overwrite, add, subtract, multiply or take extremes")
     return [*(part[0] for part in parts), None, *(part[1] for part in parts)]
@@ -138,7 +139,12 @@ def _product(
     return s.write(mhlo.MulOp, g, updates), b.select(b.compare("EQ", zeros, own), others, 0)
 
 
-_COMBINING = {mhlo.AddOp: _sum, mhlo.MaxOp: _extreme, mhlo.MinOp: _extreme, mhlo.MulOp: _product}
+_COMBINING: dict[type, Callable[..., tuple[SSAValue, SSAValue]]] = {
+    mhlo.AddOp: _sum,
+    mhlo.MaxOp: _extreme,
+    mhlo.MinOp: _extreme,
+    mhlo.MulOp: _product,
+}
 
 
 def _put_back(b: Builder, x: SSAValue, g: SSAValue, origins: SSAValue, axis: int) -> SSAValue:

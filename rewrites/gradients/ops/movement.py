@@ -8,12 +8,11 @@ from xdsl.ir import Operation, SSAValue
 
 from ....dialects import mhlo
 from ....dialects.base import IdentityLike
-from ....dialects.permutation import Permutation
-from ....dialects.tensors import dims_of, is_static, other_axes, rank_of, shape_of
+from ....dialects.tensors import is_static, rank_of, shape_of
 from ....dialects.values import ints_of
 from ... import structured_ops
 from ...builder import Builder, Size
-from ..shapes import entries, minus, padded_to, total, transposed
+from ..shapes import entries, minus, padded_to, total, unbroadcast
 from ..table import Backward, Gradients, gradient
 
 
@@ -39,22 +38,7 @@ def reverse(op: mhlo.ReverseOp, b: Builder, g: SSAValue) -> Gradients:
 
 @gradient(mhlo.BroadcastInDimOp, mhlo.DynamicBroadcastInDimOp)
 def broadcast_in_dim(op: mhlo.BroadcastInDimOp, b: Builder, g: SSAValue) -> Gradients:
-    """The sum over the axes that are new or were of size 1."""
-    x, targets = op.operand, op.broadcast_dimensions
-    dims, spread = dims_of(x, len(targets)), dims_of(g)
-    kept = [i for i, axis in enumerate(targets) if dims[i] != 1 or spread[axis] == 1]
-    axes = [targets[i] for i in kept]
-    g = transposed(b, total(b, g, other_axes(len(spread), axes)), Permutation.sorting(axes).inverse)
-    if len(kept) < len(dims):
-        sizes = iter(b.sizes(g))
-        g = b.reshape(g, [next(sizes) if i in kept else 1 for i in range(len(dims))])
-    if is_static(x):
-        return g
-    for axis, size in enumerate(b.sizes(x)):
-        if isinstance(size, SSAValue):  # Only the run tells whether this axis was stretched.
-            sums = b.broadcast(total(b, g, [axis]), b.sizes(g), other_axes(len(dims), [axis]))
-            g = b.make(mhlo.SelectOp, b.compare("EQ", size, 1), sums, g)
-    return padded_to(b, g, x, [0] * len(dims))
+    return unbroadcast(b, g, op.operand, op.broadcast_dimensions)
 
 
 @gradient(mhlo.BroadcastOp)
