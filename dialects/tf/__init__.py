@@ -10,6 +10,7 @@ from .control_flow import *
 from .convolutions import *
 from .einsum import *
 from .elementwise import *
+from .encodings import *
 from .fourier import *
 from .graph_nodes import *
 from .images import *
@@ -21,6 +22,7 @@ from .matrices import *
 from .nn import *
 from .pools import *
 from .reductions import *
+from .searches import *
 from .sizes import *
 from .slices import *
 from .windows import *

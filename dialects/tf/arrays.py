@@ -4,9 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import ClassVar
 
+from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def
 
 from ..base import define, member
+from ..elements import Kind
 from ..permutation import Permutation
 from ..properties import INT_LIST, one_of, prop
 from ..tensors import (
@@ -197,23 +199,31 @@ class RollOp(ArrayOp):
         return dims
 
 
+def _padded_rank(paddings: SSAValue) -> int | None:
+    rank, columns = dims_of(paddings, 2)
+    require(columns in (2, None), "expects a pair for each axis, but got {}", paddings)
+    return rank
+
+
+def _require_paddings(dims: Dims, pairs: Sequence[Sequence[int]]) -> None:
+    require(len(pairs) == len(dims), "cannot pad shape {} by {}", dims, pairs)
+    is_valid = all(n >= 0 for pair in pairs for n in pair)
+    require(is_valid, "paddings {} must not be negative", pairs)
+
+
 class PadLike(ArrayOp):
     INTEGERS: ClassVar = {"paddings": MATRIX}
     KEEPS_RANK: ClassVar = True
 
     def padded_dims(self, dims: Dims, pairs: Sequence[Sequence[int]]) -> Dims:
-        require(len(pairs) == len(dims), "cannot pad shape {} by {}", dims, pairs)
-        is_valid = all(n >= 0 for pair in pairs for n in pair)
-        require(is_valid, "paddings {} must not be negative", pairs)
+        _require_paddings(dims, pairs)
         return tuple(None if n is None else n + sum(p) for n, p in zip(dims, pairs, strict=True))
 
     def result_dims(self) -> Dims:
         input, paddings, *fill = self.operands
         for value in fill:
             dims_of(value, 0)
-        rank, columns = dims_of(paddings, 2)
-        require(columns in (2, None), "expects a pair for each axis, but got {}", paddings)
-        return self.padded_dims(dims_of(input, rank), pairs_of(paddings))
+        return self.padded_dims(dims_of(input, _padded_rank(paddings)), pairs_of(paddings))
 
 
 @define("tf.Pad")
@@ -229,8 +239,10 @@ class PadV2Op(PadLike):
     constant_values = operand_def()
 
 
-@define("tf.MirrorPad")
-class MirrorPadOp(PadLike):
+class _Mirroring(ArrayOp):
+    INTEGERS: ClassVar = {"paddings": MATRIX}
+    KEEPS_RANK: ClassVar = True
+
     input = operand_def()
     paddings = operand_def()
     mode = prop(one_of("REFLECT", "SYMMETRIC"))
@@ -240,9 +252,29 @@ class MirrorPadOp(PadLike):
         """How many elements at each edge have no mirror image."""
         return int(self.mode == "REFLECT")
 
+    def require_reach(self, dims: Dims, pairs: Sequence[Sequence[int]]) -> None:
+        for size, pair in zip(dims, pairs, strict=True):
+            fits = size is None or (size >= 0 and max(pair) <= max(size - self.skipped, 0))
+            require(fits, "cannot mirror shape {} by {} in mode {}", dims, pairs, self.mode)
+
+
+@define("tf.MirrorPad")
+class MirrorPadOp(_Mirroring, PadLike):
     def padded_dims(self, dims: Dims, pairs: Sequence[Sequence[int]]) -> Dims:
         padded = super().padded_dims(dims, pairs)
-        for size, pair in zip(dims, pairs, strict=True):
-            fits = size is None or max(pair) <= max(size - self.skipped, 0)
-            require(fits, "cannot mirror shape {} by {} in mode {}", dims, pairs, self.mode)
+        self.require_reach(dims, pairs)
         return padded
+
+
+@define("tf.MirrorPadGrad", accepts=Kind.NUMBER)
+class MirrorPadGradOp(_Mirroring):
+    def unpadded_dims(self, dims: Dims, pairs: Sequence[Sequence[int]]) -> Dims:
+        _require_paddings(dims, pairs)
+        dims = tuple(None if n is None else n - sum(p) for n, p in zip(dims, pairs, strict=True))
+        self.require_reach(dims, pairs)
+        return dims
+
+    def result_dims(self) -> Dims:
+        return self.unpadded_dims(
+            dims_of(self.input, _padded_rank(self.paddings)), pairs_of(self.paddings)
+        )

@@ -1,26 +1,29 @@
-"""TensorFlow's ops that resize NHWC images."""
+"""TensorFlow's ops that resize NHWC images, and their gradients."""
 
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 from xdsl.dialects.builtin import f32
 from xdsl.ir import Attribute
 from xdsl.irdl import operand_def
 
-from ..base import define
+from ..base import define, member
 from ..elements import Array, Kind
 from ..properties import BOOL, prop
-from ..tensors import Dims, dims_of, require
+from ..tensors import Dims, common_element, dims_of, element_of, require
 from .base import VECTOR, ArrayOp
 from .sizes import known_ints
 
+Taps: TypeAlias = tuple[Array, Array]
+"""The old pixels that make each new one, and their weights. Both are `[taps, new size]`."""
 
-class ResizeLike(ArrayOp):
+_CUBIC_STEPS = 1024
+"""TensorFlow looks its cubic weights up in a table, so it rounds positions this finely."""
+
+
+class SamplingOp(ArrayOp):
     ACCEPTS: ClassVar = Kind.REAL
-    INTEGERS: ClassVar = {"size": VECTOR}
 
-    images = operand_def()
-    size = operand_def()
     align_corners = prop(BOOL, False)
     half_pixel_centers = prop(BOOL, False)
 
@@ -30,33 +33,95 @@ class ResizeLike(ArrayOp):
         scale = np.float32(old - shortened) / np.float32(new - shortened)
         return (np.arange(new, dtype=np.float32) + 0.5 * self.half_pixel_centers) * scale
 
-    def dims_for(self, images: Dims, size: Dims) -> Dims:
-        is_valid = len(size) == 2 and all(n is None or n > 0 for n in size + images[1:3])
-        require(is_valid, "cannot resize images of shape {} to {}", images, size)
-        return (images[0], *size, images[3])
-
-    def result_dims(self) -> Dims:
-        is_clear = not (self.align_corners and self.half_pixel_centers)
-        require(is_clear, "cannot have both align_corners and half_pixel_centers")
-        size = known_ints(self.size)
-        return self.dims_for(dims_of(self.images, 4), (None, None) if size is None else size)
-
-
-@define("tf.ResizeNearestNeighbor")
-class ResizeNearestNeighborOp(ResizeLike):
-    def sources(self, old: int, new: int) -> Array:
+    def nearest(self, old: int, new: int) -> Array:
         """The old pixel that each new one copies."""
         nearest = np.floor(self.centers(old, new).astype(np.float64) + 0.5 * self.align_corners)
         return np.minimum(nearest.astype(np.int64), old - 1)
 
-
-@define("tf.ResizeBilinear")
-class ResizeBilinearOp(ResizeLike):
-    def result_element(self, element: Attribute) -> Attribute:
-        return f32
-
-    def sources(self, old: int, new: int) -> tuple[Array, Array, Array]:
+    def neighbours(self, old: int, new: int) -> tuple[Array, Array, Array]:
         """The old pixels before and after each new one, and the weight of the second."""
         at = self.centers(old, new) - 0.5 * self.half_pixel_centers
         before, after = (np.clip(f(at).astype(np.int64), 0, old - 1) for f in (np.floor, np.ceil))
         return before, after, at - np.floor(at)
+
+    def dims_for(self, images: Dims, size: Dims | None) -> Dims:
+        is_clear = not (self.align_corners and self.half_pixel_centers)
+        require(is_clear, "cannot have both align_corners and half_pixel_centers")
+        size = (None, None) if size is None else size
+        is_valid = len(size) == 2 and all(n is None or n > 0 for n in size + images[1:3])
+        require(is_valid, "cannot resize images of shape {} to {}", images, size)
+        return (images[0], *size, images[3])
+
+
+class ResizeLike(SamplingOp):
+    INTEGERS: ClassVar = {"size": VECTOR}
+
+    images = operand_def()
+    size = operand_def()
+
+    def result_dims(self) -> Dims:
+        return self.dims_for(dims_of(self.images, 4), known_ints(self.size))
+
+
+class _Interpolating(ResizeLike):
+    def result_element(self, element: Attribute) -> Attribute:
+        return f32
+
+
+ResizeNearestNeighborOp = member(ResizeLike, "tf.ResizeNearestNeighbor")
+ResizeBilinearOp = member(_Interpolating, "tf.ResizeBilinear")
+
+
+@define("tf.ResizeBicubic")
+class ResizeBicubicOp(_Interpolating):
+    def taps(self, old: int, new: int) -> Taps:
+        """Keys' kernel. Half-pixel centres leave out the taps past an edge; others repeat it."""
+        at, offsets = self.centers(old, new) - 0.5 * self.half_pixel_centers, np.c_[-1:3]
+        pixels = np.floor(at).astype(np.int64) + offsets
+        x = np.abs(np.rint((at - np.floor(at)) * _CUBIC_STEPS) / _CUBIC_STEPS - offsets)
+        a = -0.5 if self.half_pixel_centers else -0.75
+        weights = np.where(
+            x <= 1, ((a + 2) * x - a - 3) * x * x + 1, a * (((x - 5) * x + 8) * x - 4)
+        )
+        if self.half_pixel_centers:
+            weights *= (pixels >= 0) & (pixels < old)
+            weights /= weights.sum(0)
+        return np.clip(pixels, 0, old - 1), weights.astype(np.float32)
+
+
+class ResizeGradLike(SamplingOp):
+    """Shares out the gradient of each new pixel among the old ones that made it."""
+
+    grads = operand_def()
+
+    def taps(self, old: int, new: int) -> Taps:
+        raise NotImplementedError
+
+
+@define("tf.ResizeNearestNeighborGrad", integers={"size": VECTOR})
+class ResizeNearestNeighborGradOp(ResizeGradLike):
+    grads = operand_def()
+    size = operand_def()
+
+    def taps(self, old: int, new: int) -> Taps:
+        return self.nearest(old, new)[None], np.ones((1, new), np.float32)
+
+    def result_dims(self) -> Dims:
+        return self.dims_for(dims_of(self.grads, 4), known_ints(self.size))
+
+
+@define("tf.ResizeBilinearGrad")
+class ResizeBilinearGradOp(ResizeGradLike):
+    grads = operand_def()
+    original_image = operand_def()
+
+    def taps(self, old: int, new: int) -> Taps:
+        before, after, weight = self.neighbours(old, new)
+        return np.stack([before, after]), np.stack([1 - weight, weight])
+
+    def data_element(self) -> Attribute:
+        require(element_of(self.grads) == f32, "expects an f32 gradient, but got {}", self.grads)
+        return common_element(self.original_image, accepts=Kind.FLOAT)
+
+    def result_dims(self) -> Dims:
+        return self.dims_for(dims_of(self.grads, 4), dims_of(self.original_image, 4)[1:3])

@@ -1,7 +1,7 @@
 """TensorFlow ops that join arrays along an axis, or cut one into parts."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from xdsl.irdl import operand_def, var_operand_def, var_result_def
 
@@ -50,10 +50,12 @@ class UnpackOp(DataOp):
         return [tensor_type(dims, self.data_element())] * count
 
 
-@define("tf.ConcatV2", integers={"axis": SCALAR_OR_VECTOR}, keeps_rank=True)
-class ConcatV2Op(ArrayOp):
-    values = var_operand_def()
-    axis = operand_def()
+class ConcatLike(ArrayOp):
+    INTEGERS: ClassVar = {"axis": SCALAR_OR_VECTOR}
+
+    if TYPE_CHECKING:
+        values = var_operand_def()
+        axis = operand_def()
 
     def result_dims(self) -> Dims | None:
         require(self.values, "expects at least one value to join")
@@ -69,6 +71,18 @@ class ConcatV2Op(ArrayOp):
             rest = merge_dims(rest, others)
         sizes = [size for dims in parts if (size := dims[axis]) is not None]
         return (*rest[:axis], sum(sizes) if len(sizes) == len(parts) else None, *rest[axis:])
+
+
+@define("tf.Concat")
+class ConcatOp(ConcatLike):
+    axis = operand_def()
+    values = var_operand_def()
+
+
+@define("tf.ConcatV2", keeps_rank=True)
+class ConcatV2Op(ConcatLike):
+    values = var_operand_def()
+    axis = operand_def()
 
 
 def split_sizes(total: Dim, count: int, requested: Sequence[int] | None = None) -> list[Dim]:

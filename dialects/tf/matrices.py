@@ -6,10 +6,19 @@ from typing import ClassVar, NamedTuple
 from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def
 
-from ..base import define
+from ..base import define, member
 from ..elements import Kind
-from ..properties import BOOL, one_of, prop
-from ..tensors import Dims, NotKnown, broadcast_dims, dims_agree, dims_of, require
+from ..properties import BOOL, one_of, optional, prop
+from ..tensors import (
+    Dims,
+    NotKnown,
+    broadcast_dims,
+    common_dims,
+    dims_agree,
+    dims_of,
+    merge_dims,
+    require,
+)
 from ..values import ints_of
 from .base import SCALAR, SCALAR_OR_VECTOR, ArrayOp, all_known, dims_of_rank_at_least, int_of
 
@@ -62,18 +71,18 @@ def _bounds(k: Sequence[int]) -> tuple[int, int]:
 
 class DiagonalsOp(ArrayOp):
     INTEGERS: ClassVar = {"k": SCALAR_OR_VECTOR}
+    DEFAULT_ALIGN: ClassVar[str] = "RIGHT_LEFT"
 
-    align = prop(one_of("LEFT_LEFT", "LEFT_RIGHT", "RIGHT_LEFT", "RIGHT_RIGHT"), "RIGHT_LEFT")
+    align = optional(one_of("LEFT_LEFT", "LEFT_RIGHT", "RIGHT_LEFT", "RIGHT_RIGHT"))
 
     def band(self, k: Sequence[int], matrices: Dims) -> Band:
         rows, columns = all_known(matrices[-2:])
         inside = all(d == 0 or -rows < d < columns for d in _bounds(k))
         require(inside, "k {} is outside a matrix of shape {}", k, [rows, columns])
-        return Band(*_bounds(k), rows, columns, self.align)
+        return Band(*_bounds(k), rows, columns, self.align or self.DEFAULT_ALIGN)
 
 
-@define("tf.MatrixDiagPartV3")
-class MatrixDiagPartV3Op(DiagonalsOp):
+class MatrixDiagPartLike(DiagonalsOp):
     input = operand_def()
     k = operand_def()
     padding_value = operand_def()
@@ -84,8 +93,7 @@ class MatrixDiagPartV3Op(DiagonalsOp):
         return dims[:-2] + self.band(ints_of(self.k), dims).packed_shape
 
 
-@define("tf.MatrixSetDiagV3")
-class MatrixSetDiagV3Op(DiagonalsOp):
+class MatrixSetDiagLike(DiagonalsOp):
     input = operand_def()
     diagonal = operand_def()
     k = operand_def()
@@ -101,8 +109,9 @@ class MatrixSetDiagV3Op(DiagonalsOp):
         return dims
 
 
-@define("tf.MatrixDiagV3", integers={"k": SCALAR_OR_VECTOR, "num_rows": SCALAR, "num_cols": SCALAR})
-class MatrixDiagV3Op(DiagonalsOp):
+class MatrixDiagLike(DiagonalsOp):
+    INTEGERS: ClassVar = {"k": SCALAR_OR_VECTOR, "num_rows": SCALAR, "num_cols": SCALAR}
+
     diagonal = operand_def()
     k = operand_def()
     num_rows = operand_def()
@@ -128,6 +137,83 @@ class MatrixDiagV3Op(DiagonalsOp):
         dims_of(self.padding_value, 0)
         sizes = int_of(self.num_rows), int_of(self.num_cols)
         return self.dims_for(dims_of(self.diagonal), ints_of(self.k), *sizes)
+
+
+MatrixDiagPartV2Op = member(MatrixDiagPartLike, "tf.MatrixDiagPartV2", default_align="LEFT_LEFT")
+MatrixDiagPartV3Op = member(MatrixDiagPartLike, "tf.MatrixDiagPartV3")
+MatrixDiagV2Op = member(MatrixDiagLike, "tf.MatrixDiagV2", default_align="LEFT_LEFT")
+MatrixDiagV3Op = member(MatrixDiagLike, "tf.MatrixDiagV3")
+MatrixSetDiagV2Op = member(MatrixSetDiagLike, "tf.MatrixSetDiagV2", default_align="LEFT_LEFT")
+MatrixSetDiagV3Op = member(MatrixSetDiagLike, "tf.MatrixSetDiagV3")
+
+
+def _main_diagonal_dims(matrices: SSAValue) -> Dims:
+    dims = dims_of_rank_at_least(matrices, 2)
+    return (*dims[:-2], None if None in dims[-2:] else min(all_known(dims[-2:])))
+
+
+@define("tf.MatrixDiag")
+class MatrixDiagOp(ArrayOp):
+    diagonal = operand_def()
+
+    def result_dims(self) -> Dims:
+        dims = dims_of_rank_at_least(self.diagonal, 1)
+        return dims + dims[-1:]
+
+
+@define("tf.MatrixDiagPart")
+class MatrixDiagPartOp(ArrayOp):
+    input = operand_def()
+
+    def result_dims(self) -> Dims:
+        return _main_diagonal_dims(self.input)
+
+
+@define("tf.MatrixSetDiag")
+class MatrixSetDiagOp(ArrayOp):
+    input = operand_def()
+    diagonal = operand_def()
+
+    def result_dims(self) -> Dims:
+        wanted = _main_diagonal_dims(self.input)
+        fits = dims_agree(wanted, dims_of(self.diagonal, len(wanted)))
+        require(fits, "expects diagonals of shape {}, but got {}", wanted, self.diagonal)
+        return dims_of(self.input)
+
+
+@define("tf.Diag", accepts=Kind.NUMBER)
+class DiagOp(ArrayOp):
+    """The whole operand is one diagonal, so the result has each of its axes twice."""
+
+    diagonal = operand_def()
+
+    def result_dims(self) -> Dims:
+        return dims_of_rank_at_least(self.diagonal, 1) * 2
+
+
+@define("tf.DiagPart", accepts=Kind.NUMBER)
+class DiagPartOp(ArrayOp):
+    input = operand_def()
+
+    def dims_for(self, dims: Dims) -> Dims:
+        rows, columns = dims[: len(dims) // 2], dims[len(dims) // 2 :]
+        require(dims_agree(rows, columns), "expects a shape of two equal halves, not {}", dims)
+        return merge_dims(rows, columns)
+
+    def result_dims(self) -> Dims:
+        return self.dims_for(dims_of_rank_at_least(self.input, 2))
+
+
+@define("tf.Cross", accepts=Kind.REAL)
+class CrossOp(ArrayOp):
+    a = operand_def()
+    b = operand_def()
+
+    def result_dims(self) -> Dims | None:
+        dims = common_dims(self.a, self.b)
+        fits = dims is None or dims_agree(dims[-1:], [3])
+        require(fits, "expects a last axis of size 3, but got {}", self.a)
+        return dims
 
 
 def _square_dims(x: SSAValue) -> Dims:

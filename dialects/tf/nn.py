@@ -204,8 +204,7 @@ FusedBatchNormV2Op = member(FusedBatchNormLike, "tf.FusedBatchNormV2")
 FusedBatchNormV3Op = member(FusedBatchNormLike, "tf.FusedBatchNormV3", result_count=6)
 
 
-@define("tf.FusedBatchNormGradV3")
-class FusedBatchNormGradV3Op(_BatchNorm):
+class FusedBatchNormGradLike(_BatchNorm):
     """Gives the gradients of x, the scale and the offset."""
 
     y_backprop = operand_def()
@@ -213,9 +212,22 @@ class FusedBatchNormGradV3Op(_BatchNorm):
     scale = operand_def()
     mean = operand_def()
     variance = operand_def()
-    reserve_space_3 = operand_def()
 
     def infer(self) -> Types:
         vectors = [self.scale, self.mean, self.variance]
         image, vector = self.types_for([self.x, self.y_backprop], vectors)
         return [image, vector, vector, *self.scratch_types(3, (0,), self.scale)]
+
+
+FusedBatchNormGradOp = member(FusedBatchNormGradLike, "tf.FusedBatchNormGrad")
+FusedBatchNormGradV2Op = member(FusedBatchNormGradLike, "tf.FusedBatchNormGradV2")
+
+
+@define("tf.FusedBatchNormGradV3")
+class FusedBatchNormGradV3Op(FusedBatchNormGradLike):
+    y_backprop = operand_def()
+    x = operand_def()
+    scale = operand_def()
+    mean = operand_def()
+    variance = operand_def()
+    reserve_space_3 = operand_def()

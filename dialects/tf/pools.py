@@ -1,14 +1,16 @@
 """TensorFlow's pools, and their gradients. Padding takes no part in a maximum or a mean."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from xdsl.irdl import operand_def
 
-from ..base import member
+from ..base import define, member
 from ..elements import Kind
-from ..properties import INT_LIST, prop
+from ..properties import INT_LIST, STRING, optional, prop
 from ..tensors import Dims, dims_of, require
-from .base import VECTOR
+from ..values import ints_of
+from .base import VECTOR, ArrayOp
 from .sizes import known_sizes
 from .windows import FORMATS_3D, Window, WindowedOp
 
@@ -74,3 +76,74 @@ AvgPool3DOp = member(AvgPoolLike, "tf.AvgPool3D", formats=FORMATS_3D)
 AvgPool3DGradOp = member(AvgPoolGradLike, "tf.AvgPool3DGrad", formats=FORMATS_3D)
 MaxPool3DOp = member(MaxPoolLike, "tf.MaxPool3D", formats=FORMATS_3D)
 MaxPool3DGradOp = member(MaxPoolGradLike, "tf.MaxPool3DGrad", formats=FORMATS_3D)
+
+
+class ComputedPoolOp(ArrayOp):
+    """A pool whose last two operands are the `ksize` and `strides` that another has fixed."""
+
+    ACCEPTS: ClassVar = Kind.REAL
+    INTEGERS: ClassVar = {"ksize": VECTOR, "strides": VECTOR}
+    KEEPS_RANK: ClassVar = True
+    FIXED: ClassVar[type[PoolLike]] = MaxPoolOp
+
+    padding = prop(STRING)
+    data_format = optional(STRING)
+
+    def with_window(self, ksize: Sequence[int], strides: Sequence[int]) -> PoolLike:
+        """That other pool, without operands."""
+        window = {
+            "ksize": INT_LIST.encode(tuple(ksize)),
+            "strides": INT_LIST.encode(tuple(strides)),
+        }
+        return self.FIXED.create(
+            result_types=self.result_types, properties=self.properties | window
+        )
+
+    @property
+    def as_fixed(self) -> PoolLike:
+        return self.with_window(*map(ints_of, self.operands[-2:]))
+
+
+@define("tf.MaxPoolV2")
+class MaxPoolV2Op(ComputedPoolOp):
+    input = operand_def()
+    ksize = operand_def()
+    strides = operand_def()
+
+    def result_dims(self) -> Dims:
+        dims = dims_of(self.input, 4)
+        return self.as_fixed.pooled_dims(dims)
+
+
+@define("tf.MaxPoolGradV2", fixed=MaxPoolGradOp)
+class MaxPoolGradV2Op(ComputedPoolOp):
+    orig_input = operand_def()
+    orig_output = operand_def()
+    grad = operand_def()
+    ksize = operand_def()
+    strides = operand_def()
+
+    def result_dims(self) -> Dims:
+        dims, pool = dims_of(self.orig_input, 4), self.as_fixed
+        pool.require_gradient(self.grad, pool.pooled_dims(dims))
+        return dims
+
+
+@define("tf.ExtractImagePatches", accepts=Kind.ANY)
+class ExtractImagePatchesOp(WindowedOp):
+    """Lays the pixels of each window side by side, as the channels of one."""
+
+    images = operand_def()
+    ksizes = prop(INT_LIST)
+    rates = prop(INT_LIST)
+
+    def windows(self, dims: Dims) -> list[Window]:
+        return list(map(self.window, range(4), dims, self.ksizes, self.rates))
+
+    def result_dims(self) -> Dims:
+        for name in "ksizes", "strides", "rates":
+            values = self.per_axis(getattr(self, name), name)
+            require(values[0] == values[3] == 1, "{} {} must begin and end with 1", name, values)
+        *dims, channels = dims_of(self.images, 4)
+        counts = map(self.window_count, range(3), dims, self.ksizes, self.rates)
+        return (*counts, channels and channels * self.ksizes[1] * self.ksizes[2])

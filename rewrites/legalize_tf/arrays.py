@@ -4,12 +4,12 @@ from xdsl.dialects.builtin import UnitAttr
 
 from ...dialects import mhlo, tf
 from ...dialects.elements import Kind
-from ...dialects.tensors import dims_of, element_kind, shape_of
+from ...dialects.tensors import dims_of, element_kind, rank_of, shape_of
 from ...dialects.values import ints_of
 from .. import structured_ops
 from ..builder import Builder, Size
 from ..rules import Declined, Outcome, rule
-from .shared import entries, legalization, padded, result_shape, with_size
+from .shared import entries, legalization, narrowed, padded, result_shape, widened, with_size
 
 
 @rule(tf.ConstOp)
@@ -119,3 +119,19 @@ def legalize_mirror_pad(op: tf.MirrorPadOp, b: Builder) -> Outcome:
         )
         x = b.concatenate([*before, x, *after], axis)
     return x
+
+
+@legalization(tf.MirrorPadGradOp)
+def legalize_mirror_pad_grad(op: tf.MirrorPadGradOp, b: Builder) -> Outcome:
+    """MirrorPadGrad(dy) = its middle + its margins, reversed and padded, along each axis"""
+    dy, skipped = widened(b, op.input), op.skipped
+    for axis, (low, high) in enumerate(tf.pairs_of(op.paddings)):
+        size, pairs = result_shape(op)[axis], [(0, 0)] * rank_of(dy)
+        total = b.slice_axis(dy, axis, low, low + size)
+        for start, count, before in (0, low, skipped), (low + size, high, size - skipped - high):
+            if count:
+                pairs[axis] = before, size - count - before
+                margin = b.reverse(b.slice_axis(dy, axis, start, start + count), [axis])
+                total = b.add(total, padded(b, margin, pairs))
+        dy = total
+    return narrowed(b, dy, op.result)

@@ -1,17 +1,18 @@
 """Legalization of TensorFlow's bands, diagonals, triangular systems and Fourier transforms."""
 
+import math
 from collections.abc import Iterable
 
 from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.tensors import dims_of, rank_of, shape_of
+from ...dialects.tensors import dims_of, element_of, rank_of, shape_of, size_of
 from ...dialects.values import ints_of
 from .. import structured_ops
 from ..builder import Builder
 from ..rules import Outcome
-from .shared import is_empty, legalization, resized, result_shape, zero_result
+from .shared import is_empty, legalization, narrowed, resized, result_shape, widened, zero_result
 
 
 def _rows_and_columns(b: Builder, x: SSAValue) -> tuple[SSAValue, SSAValue]:
@@ -37,8 +38,8 @@ def _flattened(b: Builder, x: SSAValue) -> SSAValue:
     return b.reshape(x, [*batch, rows * columns])
 
 
-@legalization(tf.MatrixDiagPartV3Op)
-def legalize_diag_part(op: tf.MatrixDiagPartV3Op, b: Builder) -> Outcome:
+@legalization(tf.MatrixDiagPartLike)
+def legalize_diag_part(op: tf.MatrixDiagPartLike, b: Builder) -> Outcome:
     """MatrixDiagPartV3(x, k) = a strided slice of each flattened matrix; for a band, a gather"""
     band, flat = op.band(ints_of(op.k), shape_of(op.input)), _flattened(b, op.input)
     axis, step = rank_of(flat) - 1, band.columns + 1
@@ -75,20 +76,56 @@ def _with_band(b: Builder, x: SSAValue, packed: SSAValue, band: tf.Band) -> SSAV
     return b.select(inside, spread, x)
 
 
-@legalization(tf.MatrixSetDiagV3Op)
-def legalize_set_diag(op: tf.MatrixSetDiagV3Op, b: Builder) -> Outcome:
+@legalization(tf.MatrixSetDiagLike)
+def legalize_set_diag(op: tf.MatrixSetDiagLike, b: Builder) -> Outcome:
     """MatrixSetDiagV3(x, d, k) = select(column - row is in k, d spread over the matrix, x)"""
     return _with_band(b, op.input, op.diagonal, op.band(ints_of(op.k), shape_of(op.input)))
 
 
-@legalization(tf.MatrixDiagV3Op)
-def legalize_diag(op: tf.MatrixDiagV3Op, b: Builder) -> Outcome:
+@legalization(tf.MatrixDiagLike)
+def legalize_diag(op: tf.MatrixDiagLike, b: Builder) -> Outcome:
     """MatrixDiagV3(d, k, v) = select(column - row is in k, d spread over the matrix, v)"""
     shape = result_shape(op)
     background = b.broadcast(op.padding_value, shape, ())
     if is_empty(op.diagonal):
         return background
     return _with_band(b, background, op.diagonal, op.band(ints_of(op.k), shape))
+
+
+@legalization(tf.MatrixDiagOp, tf.DiagOp)
+def legalize_main_diag(op: tf.MatrixDiagOp | tf.DiagOp, b: Builder) -> Outcome:
+    """MatrixDiag(d) = MatrixSetDiag(0, d); Diag flattens d first"""
+    d = op.diagonal
+    d = b.reshape(d, [size_of(d)]) if isinstance(op, tf.DiagOp) else d
+    zeros = b.constant(0, element_of(d), shape_of(d) + shape_of(d)[-1:])
+    return b.reshape(b.make(tf.MatrixSetDiagOp, zeros, d), result_shape(op))
+
+
+@legalization(tf.MatrixDiagPartOp, tf.DiagPartOp)
+def legalize_main_diag_part(op: tf.MatrixDiagPartOp | tf.DiagPartOp, b: Builder) -> Outcome:
+    """MatrixDiagPart(x) = MatrixDiagPartV3(x, 0); DiagPart makes one matrix of x first"""
+    x, shape = op.input, result_shape(op)
+    x = b.reshape(x, [math.prod(shape)] * 2) if isinstance(op, tf.DiagPartOp) else x
+    return b.reshape(b.make(tf.MatrixDiagPartV3Op, x, b.constant(0, i64), b.scalar(0, x)), shape)
+
+
+@legalization(tf.MatrixSetDiagOp)
+def legalize_set_main_diag(op: tf.MatrixSetDiagOp, b: Builder) -> Outcome:
+    """MatrixSetDiag(x, d) = MatrixSetDiagV3(x, d, 0)"""
+    return b.make(tf.MatrixSetDiagV3Op, *op.operands, b.constant(0, i64))
+
+
+@legalization(tf.CrossOp)
+def legalize_cross(op: tf.CrossOp, b: Builder) -> Outcome:
+    """Cross(x, y) = concatenate(x[i + 1] * y[i + 2] - x[i + 2] * y[i + 1]), indices modulo 3"""
+    axis = rank_of(op.a) - 1
+    x, y = (
+        [b.slice_axis(vectors, axis, i, i + 1) for i in range(3)]
+        for vectors in (widened(b, op.a), widened(b, op.b))
+    )
+    pairs = (1, 2), (2, 0), (0, 1)
+    parts = [b.subtract(b.multiply(x[i], y[j]), b.multiply(x[j], y[i])) for i, j in pairs]
+    return narrowed(b, b.concatenate(parts, axis), op.result)
 
 
 @legalization(tf.CholeskyOp)

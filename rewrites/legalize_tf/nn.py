@@ -1,19 +1,17 @@
-"""Legalization of TensorFlow's biases, softmaxes, batch normalization and resizing."""
+"""Legalization of TensorFlow's biases, softmaxes and normalizations."""
 
 import math
 
-from xdsl.dialects.builtin import f32
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
 from ...dialects.base import TensorOp
 from ...dialects.tensors import dims_of, element_of, other_axes, rank_of, shape_of
-from ...dialects.values import ints_of
 from .. import structured_ops
 from ..builder import Builder
 from ..rules import Outcome
 from .indexing import one_hot_mask
-from .shared import legalization, narrowed, take_known, widened
+from .shared import legalization, narrowed, widened
 from .sizes import product
 
 
@@ -150,8 +148,8 @@ def legalize_batch_norm(op: tf.FusedBatchNormLike, b: Builder) -> Outcome:
     return _batch_norm_results(b, op, y, *running, mean, variance)
 
 
-@legalization(tf.FusedBatchNormGradV3Op)
-def legalize_batch_norm_grad(op: tf.FusedBatchNormGradV3Op, b: Builder) -> Outcome:
+@legalization(tf.FusedBatchNormGradLike)
+def legalize_batch_norm_grad(op: tf.FusedBatchNormGradLike, b: Builder) -> Outcome:
     """FusedBatchNormGradV3(dy, x) = dy * scale / deviation, sum(dy * normalized x), sum(dy)
 
     In training, the first also loses what flows through the batch's mean and variance.
@@ -167,29 +165,3 @@ def legalize_batch_norm_grad(op: tf.FusedBatchNormGradV3Op, b: Builder) -> Outco
         dy = b.subtract(dy, _along(b, mhlo.MulOp, normal, stretch, axis))
     dx = _along(b, mhlo.MulOp, dy, b.multiply(scale, inverse), axis)
     return _batch_norm_results(b, op, dx, *sums)
-
-
-def _resized_axes(op: tf.ResizeLike) -> list[tuple[int, int, int]]:
-    """The width and then the height, each as its axis, its old size and its new size."""
-    old, new = tf.all_known(dims_of(op.images)[1:3]), ints_of(op.size)
-    return [(2, old[1], new[1]), (1, old[0], new[0])]
-
-
-@legalization(tf.ResizeNearestNeighborOp)
-def legalize_resize_nearest(op: tf.ResizeNearestNeighborOp, b: Builder) -> Outcome:
-    """ResizeNearestNeighbor(x) = x at the nearest columns and rows; a broadcast if they repeat"""
-    x = op.images
-    for axis, old, new in _resized_axes(op):
-        x = take_known(b, x, op.sources(old, new), axis)
-    return x
-
-
-@legalization(tf.ResizeBilinearOp)
-def legalize_resize_bilinear(op: tf.ResizeBilinearOp, b: Builder) -> Outcome:
-    """ResizeBilinear(x) = p + (q - p) * t, between neighbouring columns and then rows"""
-    x = b.convert(op.images, f32)
-    for axis, old, new in _resized_axes(op):
-        before, after, weight = op.sources(old, new)
-        first, second = take_known(b, x, before, axis), take_known(b, x, after, axis)
-        x = b.add(first, _along(b, mhlo.MulOp, b.subtract(second, first), b.constant(weight), axis))
-    return x

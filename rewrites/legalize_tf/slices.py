@@ -31,8 +31,8 @@ def legalize_unpack(op: tf.UnpackOp, b: Builder) -> Outcome:
     return [b.reshape(part, shape) for part in parts]
 
 
-@legalization(tf.ConcatV2Op)
-def legalize_concat(op: tf.ConcatV2Op, b: Builder) -> Outcome:
+@legalization(tf.ConcatLike)
+def legalize_concat(op: tf.ConcatLike, b: Builder) -> Outcome:
     """ConcatV2(xs, axis) = concatenate(xs, axis)"""
     rank = max(map(rank_of, op.values))
     return b.concatenate(op.values, tf.wrap_axis(tf.int_of(op.axis), rank))

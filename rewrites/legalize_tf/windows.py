@@ -1,5 +1,6 @@
 """Legalization of TensorFlow's convolutions and pools, and of their gradients."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -11,7 +12,16 @@ from ...dialects.tensors import Dims, dims_of, element_of, shape_of
 from .. import structured_ops
 from ..builder import Builder
 from ..rules import Declined, Outcome
-from .shared import is_empty, legalization, narrowed, result_shape, widened, zero_result
+from .shared import (
+    cut,
+    is_empty,
+    legalization,
+    narrowed,
+    padded,
+    result_shape,
+    widened,
+    zero_result,
+)
 
 
 def _margins(windows: Sequence[tf.Window]) -> list[tuple[int, int]]:
@@ -139,14 +149,14 @@ def legalize_max_pool_grad(op: tf.MaxPoolGradLike, b: Builder) -> Outcome:
 
 def _per_pixel(b: Builder, x: SSAValue, dims: Dims, windows: Sequence[tf.Window]) -> SSAValue:
     """`x`, which has a value for each window, over the window's count of real elements."""
-    padded = [axis for axis, w in enumerate(windows) if w.low or w.high]
+    axes = [axis for axis, w in enumerate(windows) if w.low or w.high]
     whole = math.prod(w.size for w in windows if not (w.low or w.high))
-    if not padded:
+    if not axes:
         return b.divide(x, whole)
 
-    weights = b.constant(whole, element_of(x), tf.all_known([dims[axis] for axis in padded]))
-    counts = _pool(b, mhlo.AddOp, weights, 0, [windows[axis] for axis in padded])
-    return b.make(mhlo.DivOp, x, b.broadcast(counts, b.sizes(x), padded))
+    weights = b.constant(whole, element_of(x), tf.all_known([dims[axis] for axis in axes]))
+    counts = _pool(b, mhlo.AddOp, weights, 0, [windows[axis] for axis in axes])
+    return b.make(mhlo.DivOp, x, b.broadcast(counts, b.sizes(x), axes))
 
 
 @legalization(tf.AvgPoolLike)
@@ -170,3 +180,22 @@ def legalize_avg_pool_grad(op: tf.AvgPoolGradLike, b: Builder) -> Outcome:
     spread = b.pad(shares, 0, low, high, [w.stride - 1 for w in windows])
     sums = structured_ops.reduce_window(b, mhlo.AddOp, spread, 0, [w.size for w in windows])
     return narrowed(b, sums, op.result)
+
+
+@legalization(tf.ComputedPoolOp)
+def legalize_computed_pool(op: tf.ComputedPoolOp, b: Builder) -> Outcome:
+    """MaxPoolV2(x, ksize, strides) = MaxPool(x), for a constant window; likewise its gradient"""
+    return b.make(op.FIXED, *op.operands[:-2], **structured_ops.properties_of(op.as_fixed))
+
+
+@legalization(tf.ExtractImagePatchesOp)
+def legalize_image_patches(op: tf.ExtractImagePatchesOp, b: Builder) -> Outcome:
+    """ExtractImagePatches(x) = concatenate(a strided slice of pad(x) for each tap of the window)"""
+    shape = shape_of(op.images)
+    windows = op.windows(shape)
+    x = padded(b, op.images, _margins(windows))
+    taps = [
+        [range(at, at + _spread(w.count(n), w), w.stride) for at in range(0, w.extent, w.dilation)]
+        for w, n in zip(windows, shape, strict=True)
+    ]
+    return b.concatenate([cut(b, x, ranges) for ranges in itertools.product(*taps)], 3)

@@ -5,7 +5,7 @@ import numpy as np
 from ....dialects import tf
 from ....dialects.elements import Array
 from ....dialects.tensors import require
-from ..table import meaning
+from ..table import arithmetic, meaning
 
 
 @meaning(tf.TransposeLike)
@@ -62,3 +62,14 @@ def pad(op: tf.PadLike, x: Array, paddings: Array, fill: Array | None = None) ->
     if isinstance(op, tf.MirrorPadOp):
         return np.pad(x, pairs, "reflect" if op.mode == "REFLECT" else "symmetric")
     return np.pad(x, pairs, constant_values=0 if fill is None else fill)
+
+
+@arithmetic(tf.MirrorPadGradOp)
+def mirror_pad_grad(op: tf.MirrorPadGradOp, dy: Array, paddings: Array) -> Array:
+    pairs = paddings.tolist()
+    result = np.zeros(tf.all_known(op.unpadded_dims(dy.shape, pairs)), dy.dtype)
+    if not paddings.any():
+        return dy
+    sources = np.pad(np.arange(result.size).reshape(result.shape), pairs, op.mode.lower())  # pyright: ignore[reportArgumentType, reportCallIssue]
+    np.add.at(result.reshape(-1), sources, dy)
+    return result

@@ -1,5 +1,6 @@
 """Meanings of TensorFlow's bands, diagonals, triangular systems and Fourier transforms."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,7 +29,7 @@ def _places(band: tf.Band) -> Iterator[tuple[Any, Any]]:
         )
 
 
-@meaning(tf.MatrixDiagPartV3Op)
+@meaning(tf.MatrixDiagPartLike)
 def diag_part(op: tf.DiagonalsOp, x: Array, k: Array, padding: Array) -> Array:
     band = op.band(k.reshape(-1).tolist(), x.shape)
     result = np.full(x.shape[:-2] + band.packed_shape, padding)
@@ -44,15 +45,48 @@ def _with_diagonals(op: tf.DiagonalsOp, x: Array, diagonals: Array, k: Array) ->
     return result
 
 
-set_diag = meaning(tf.MatrixSetDiagV3Op)(_with_diagonals)
+set_diag = meaning(tf.MatrixSetDiagLike)(_with_diagonals)
 
 
-@meaning(tf.MatrixDiagV3Op)
-def diag(op: tf.MatrixDiagV3Op, diagonals: Array, k: Array, *rest: Array) -> Array:
+@meaning(tf.MatrixDiagLike)
+def diag(op: tf.MatrixDiagLike, diagonals: Array, k: Array, *rest: Array) -> Array:
     rows, columns, padding = rest
     shape: Any = op.dims_for(diagonals.shape, k.reshape(-1).tolist(), rows.item(), columns.item())
     background = np.broadcast_to(padding, shape)
     return _with_diagonals(op, background, diagonals, k) if diagonals.size else background
+
+
+@meaning(tf.MatrixSetDiagOp)
+def set_main_diag(op: tf.MatrixSetDiagOp, x: Array, diagonals: Array) -> Array:
+    result, steps = x.copy(), np.arange(min(x.shape[-2:]))
+    result[..., steps, steps] = diagonals
+    return result
+
+
+@meaning(tf.MatrixDiagOp)
+def main_diag(op: tf.MatrixDiagOp, d: Array) -> Array:
+    return np.where(np.eye(d.shape[-1], dtype=bool), d[..., None], np.zeros((), d.dtype))
+
+
+@meaning(tf.MatrixDiagPartOp)
+def main_diag_part(op: tf.MatrixDiagPartOp, x: Array) -> Array:
+    return x.diagonal(0, -2, -1)
+
+
+@meaning(tf.DiagOp)
+def tensor_diag(op: tf.DiagOp, d: Array) -> Array:
+    return np.diag(d.reshape(-1)).reshape(d.shape * 2)
+
+
+@meaning(tf.DiagPartOp)
+def tensor_diag_part(op: tf.DiagPartOp, x: Array) -> Array:
+    shape: Any = op.dims_for(x.shape)
+    return x.reshape(math.prod(shape), math.prod(shape)).diagonal().reshape(shape)
+
+
+@arithmetic(tf.CrossOp)
+def cross(op: tf.CrossOp, a: Array, b: Array) -> Array:
+    return np.cross(a, b)
 
 
 @arithmetic(tf.CholeskyOp)

@@ -1,11 +1,11 @@
-"""Meanings of TensorFlow's biases, softmaxes, batch normalization and resizing."""
+"""Meanings of TensorFlow's biases, softmaxes and normalizations."""
 
 import numpy as np
 
 from ....dialects import tf
 from ....dialects.elements import Array
 from ....dialects.tensors import is_static, other_axes, shape_of
-from ..table import arithmetic, meaning
+from ..table import arithmetic
 
 
 def _along(vector: Array, axis: int, rank: int) -> Array:
@@ -103,9 +103,9 @@ def batch_norm(op: tf.FusedBatchNormLike, x: Array, *vectors: Array) -> list[Arr
     return [y, *running, mean, variance, *_scratch(op, 5, ())]
 
 
-@arithmetic(tf.FusedBatchNormGradV3Op)
+@arithmetic(tf.FusedBatchNormGradLike)
 def batch_norm_grad(
-    op: tf.FusedBatchNormGradV3Op, dy: Array, x: Array, *rest: Array
+    op: tf.FusedBatchNormGradLike, dy: Array, x: Array, *rest: Array
 ) -> list[Array]:
     axis = op.channel_axis
     scale, mean, variance = (_along(vector, axis, x.ndim) for vector in rest[:3])
@@ -116,21 +116,3 @@ def batch_norm_grad(
         direct = dy - shift - normal * stretch
     sums = (y.sum(other_axes(x.ndim, [axis]), np.float64) for y in (dy * normal, dy))
     return [direct * (scale / deviation), *sums, *_scratch(op, 3, (0,))]
-
-
-@meaning(tf.ResizeNearestNeighborOp)
-def resize_nearest(op: tf.ResizeNearestNeighborOp, x: Array, size: Array) -> Array:
-    op.dims_for(x.shape, tuple(size.tolist()))
-    rows, columns = map(op.sources, x.shape[1:3], size.tolist())
-    return x[:, rows[:, None], columns]
-
-
-@meaning(tf.ResizeBilinearOp)
-def resize_bilinear(op: tf.ResizeBilinearOp, x: Array, size: Array) -> Array:
-    op.dims_for(x.shape, tuple(size.tolist()))
-    x = x.astype(np.float32, copy=False)
-    for axis in 2, 1:
-        before, after, weight = op.sources(x.shape[axis], size[axis - 1].item())
-        first, second = x.take(before, axis), x.take(after, axis)
-        x = first + (second - first) * _along(weight, axis, 4)
-    return x

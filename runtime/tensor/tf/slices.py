@@ -22,9 +22,9 @@ def unpack(op: tf.UnpackOp, x: Array) -> list[Array]:
     return parts
 
 
-@meaning(tf.ConcatV2Op)
-def concat(op: tf.ConcatV2Op, *operands: Array) -> Array:
-    *values, axis = operands
+@meaning(tf.ConcatLike)
+def concat(op: tf.ConcatLike, *operands: Array) -> Array:
+    *values, axis = operands if isinstance(op, tf.ConcatV2Op) else (*operands[1:], operands[0])
     return np.concatenate(values, tf.wrap_axis(axis.item(), values[0].ndim))
 
 

@@ -10,7 +10,8 @@ from ....dialects import tf
 from ....dialects.elements import Array, element_for, value_range
 from ....dialects.tensors import Shape, require
 from ... import numerics, products
-from ..table import arithmetic
+from ..interpreter import Frame
+from ..table import arithmetic, control, meaning
 
 Windows = Sequence[tf.Window]
 _WHOLE_AXIS = tf.Window(1, 1, 1, 0, 0)
@@ -190,3 +191,16 @@ def avg_pool_grad(op: tf.PoolLike, sizes: Array, dy: Array) -> Array:
     for _, pixels in _taps(result, windows):
         pixels += shares
     return _cropped(result, windows)
+
+
+@control(tf.ComputedPoolOp)
+def computed_pool(op: tf.ComputedPoolOp, frame: Frame, *operands: Array) -> list[Array]:
+    *data, ksize, strides = operands
+    pool = max_pool if op.FIXED is tf.MaxPoolOp else max_pool_grad
+    return pool.function(op.with_window(ksize.tolist(), strides.tolist()), frame, *data)
+
+
+@meaning(tf.ExtractImagePatchesOp)
+def image_patches(op: tf.ExtractImagePatchesOp, x: Array) -> Array:
+    windows = op.windows(x.shape)
+    return np.concatenate([pixels for _, pixels in _taps(_padded(x, windows), windows)], 3)

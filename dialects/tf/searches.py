@@ -1,0 +1,84 @@
+"""TensorFlow ops that place values in an order, or count them."""
+
+from itertools import pairwise
+from typing import ClassVar
+
+from xdsl.dialects.builtin import i1, i32
+from xdsl.ir import Attribute
+from xdsl.irdl import operand_def
+
+from ..base import define, member
+from ..elements import Kind
+from ..properties import BOOL, FLOAT, list_of, prop
+from ..tensors import Dims, dims_agree, dims_if_ranked, dims_of, require
+from .base import SCALAR, VECTOR, ArrayOp, int_of, require_sizes
+
+
+class BoundOp(ArrayOp):
+    """Where each value would go in its row of a sorted matrix: before its equals, or after."""
+
+    ACCEPTS: ClassVar = Kind.REAL
+    AFTER_EQUALS: ClassVar[bool] = False
+
+    sorted_inputs = operand_def()
+    values = operand_def()
+
+    def result_element(self, element: Attribute) -> Attribute:
+        return self.declared_among(Kind.SIGNED, i32)
+
+    def result_dims(self) -> Dims:
+        rows, dims = dims_of(self.sorted_inputs, 2)[:1], dims_of(self.values, 2)
+        require(dims_agree(rows, dims[:1]), "cannot search {} for {}", *self.operands)
+        return dims
+
+
+LowerBoundOp = member(BoundOp, "tf.LowerBound")
+UpperBoundOp = member(BoundOp, "tf.UpperBound", after_equals=True)
+
+
+@define("tf.Bucketize", accepts=Kind.REAL)
+class BucketizeOp(ArrayOp):
+    input = operand_def()
+    boundaries = prop(list_of(FLOAT))
+
+    def result_element(self, element: Attribute) -> Attribute:
+        is_sorted = not any(a > b for a, b in pairwise(self.boundaries))
+        require(is_sorted, "boundaries {} must be sorted", self.boundaries)
+        return i32
+
+
+@define("tf.InTopKV2", accepts=Kind.FLOAT, integers={"targets": VECTOR, "k": SCALAR})
+class InTopKV2Op(ArrayOp):
+    """False for a target out of range, and for a row that is not all finite."""
+
+    predictions = operand_def()
+    targets = operand_def()
+    k = operand_def()
+
+    def result_element(self, element: Attribute) -> Attribute:
+        return i1
+
+    def result_dims(self) -> Dims:
+        rows = dims_of(self.predictions, 2)[:1]
+        fits = dims_agree(rows, dims_of(self.targets, 1))
+        require(fits, "expects a target for each row of {}, but got {}", *self.operands[:2])
+        return rows
+
+
+@define("tf.DenseBincount", accepts=Kind.REAL, integers={"input": (0, 1, 2), "size": SCALAR})
+class DenseBincountOp(ArrayOp):
+    """Empty `weights` stand for ones."""
+
+    input = operand_def()
+    size = operand_def()
+    weights = operand_def()
+    binary_output = prop(BOOL, False)
+
+    def dims_for(self, input: Dims, size: int, weights: Dims | None) -> Dims:
+        require_sizes([size], "size")
+        fits = weights is None or 0 in weights or None in weights or dims_agree(input, weights)
+        require(fits, "expects no weights, or weights of shape {}, but got {}", input, weights)
+        return (*input[:-1], size)
+
+    def result_dims(self) -> Dims:
+        return self.dims_for(dims_of(self.input), int_of(self.size), dims_if_ranked(self.weights))

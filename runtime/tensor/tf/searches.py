@@ -1,0 +1,45 @@
+"""Meanings of the TensorFlow ops that place values in an order, or count them."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ....dialects import tf
+from ....dialects.elements import Array
+from ..table import arithmetic
+
+
+@arithmetic(tf.BoundOp)
+def bound(op: tf.BoundOp, rows: Array, values: Array) -> Array:
+    """NaN is equal to everything, so it goes first or last."""
+    side = "right" if op.AFTER_EQUALS else "left"
+    places = [np.searchsorted(row, x, side) for row, x in zip(rows, values, strict=True)]
+    return np.where(
+        values == values, np.reshape(places, values.shape), op.AFTER_EQUALS * rows.shape[1]
+    )
+
+
+@arithmetic(tf.BucketizeOp)
+def bucketize(op: tf.BucketizeOp, x: Array) -> Array:
+    x = x if x.dtype.kind == "f" else x.astype(np.float32)
+    return np.searchsorted(np.array(op.boundaries), x, "right")
+
+
+@arithmetic(tf.InTopKV2Op)
+def in_top_k(op: tf.InTopKV2Op, predictions: Array, targets: Array, k: Array) -> Array:
+    is_target = np.arange(predictions.shape[1]) == targets[:, None]
+    score = predictions.sum(1, keepdims=True, where=is_target)
+    return is_target.any(1) & np.isfinite(predictions).all(1) & ((predictions > score).sum(1) < k)
+
+
+@arithmetic(tf.DenseBincountOp)
+def bincount(op: tf.DenseBincountOp, bins: Array, size: Array, weights: Array) -> Array:
+    shape: Any = op.dims_for(bins.shape, size.item(), weights.shape)
+    counts, inside = np.zeros(math.prod(shape), weights.dtype), (bins >= 0) & (bins < size)
+    starts = np.arange(len(bins))[:, None] * size if bins.ndim == 2 else 0
+    if op.binary_output:
+        counts[(starts + bins)[inside]] = 1
+    else:
+        np.add.at(counts, (starts + bins)[inside], weights[inside] if weights.size else 1)
+    return counts.reshape(shape)
