@@ -160,6 +160,8 @@ class _Reader:
         """Each is just large enough for its subscripts, which are shifted to start at 0."""
         stored = {op.memref for op in subscripts if isinstance(op, affine.StoreOp | memref.StoreOp)}
         for buffer in dict.fromkeys(op.memref for op in subscripts):
+            if buffer not in self.values:
+                raise _Unreadable("a buffer is made inside the nest")
             if any(x is not buffer and _root(x) is _root(buffer) for x in stored):
                 raise _Unreadable("an operand is in the same buffer as the result")
             own = [exprs for op, exprs in subscripts.items() if op.memref is buffer]

@@ -110,3 +110,30 @@ func.func @look_alikes(%a: memref<4x4xf32>, %c: memref<4x4xf32>) {
   }
   return
 }
+
+func.func @unreadable(%a: memref<4xf32>, %at: memref<4xindex>, %zero: f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  // CHECK-NEXT: not a contraction: it carries values from one iteration to the next
+  %sum = scf.for %i = %c0 to %c1 step %c1 iter_args(%old = %zero) -> (f32) {
+    scf.yield %old : f32
+  }
+  // CHECK-NEXT: not a contraction: a subscript or a bound is not affine
+  affine.for %i = 0 to 4 {
+    %j = affine.load %at[%i] : memref<4xindex>
+    memref.store %zero, %a[%j] : memref<4xf32>
+  }
+  // CHECK-NEXT: not a contraction: a buffer is made inside the nest
+  affine.for %i = 0 to 4 {
+    %own = memref.alloca() : memref<4xf32>
+    affine.store %zero, %own[%i] : memref<4xf32>
+  }
+  // CHECK-NEXT: not a contraction: it has 0 stores, not one
+  affine.for %i = 3 to 0 {
+  }
+  // CHECK-NEXT: not a contraction: it does not accumulate
+  affine.for %i = 3 to 0 {
+    affine.store %zero, %a[%i] : memref<4xf32>
+  }
+  return
+}
