@@ -66,7 +66,7 @@ class Drawing:
         try:
             import graphviz
         except ImportError:
-            notes = ["install it with: pip install 'xhlo[graph]'", _WITHOUT_GRAPHVIZ]
+            notes = ["install it with: pip install graphviz", _WITHOUT_GRAPHVIZ]
             raise Error("the Python package graphviz is not installed", None, notes) from None
         try:
             return graphviz.pipe("dot", format, self.dot.encode(), quiet=True)

@@ -216,7 +216,7 @@ def test_a_failure_writes_nothing(arguments, status, message, tmp_path, monkeypa
 def test_without_the_python_package(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "graphviz", None)
     drawing = xhlo.graph(xhlo.load(TRANSPOSES))
-    with pytest.warns(UserWarning, match=r"pip install 'xhlo\[graph\]'"):
+    with pytest.warns(UserWarning, match="pip install graphviz"):
         assert drawing._repr_svg_() is None
     drawing.save(tmp_path / "out.dot")
     assert (tmp_path / "out.dot").read_text(encoding="utf-8") == drawing.dot
