@@ -1,6 +1,5 @@
-"""Triangular solves, as products of blocks and a loop over the rows of each small block."""
+"""Triangular solves, as products of blocks and small solves of the plain form a x = b."""
 
-from xdsl.dialects.builtin import i32
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
@@ -8,19 +7,18 @@ from ...dialects.elements import compute_type
 from ...dialects.permutation import Permutation
 from ...dialects.tensors import element_of, rank_of, shape_of, size_of
 from ..builder import Builder
-from ..control_flow import for_loop
 from ..rules import Declined, Outcome, rule
-from ..structured_ops import dynamic_slice, dynamic_update_slice
 
-_BLOCK = 128
+BLOCK = 128
 
 
-def _is_plain(op: mhlo.TriangularSolveOp) -> bool:
+def is_plain(op: mhlo.TriangularSolveOp) -> bool:
+    """Whether the equation is a x = b, in a type that arithmetic runs in."""
     is_wide = compute_type(element_of(op.b)) == element_of(op.b)
     return op.left_side and op.transpose_a == "NO_TRANSPOSE" and is_wide
 
 
-def _matmul(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
+def matmul(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
     batch = tuple(range(rank_of(x) - 2))
     dimensions = mhlo.DotDimensions(batch, batch, (len(batch) + 1,), (len(batch),))
     return b.dot_general(x, y, dimensions, precision=("HIGHEST", "HIGHEST"))
@@ -29,7 +27,7 @@ def _matmul(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
 @rule(mhlo.TriangularSolveOp)
 def solve_from_the_left(op: mhlo.TriangularSolveOp, b: Builder) -> Outcome:
     """x op(a) = b is op(a)ᵀ xᵀ = bᵀ; and op(a) is worked out first, in the compute type"""
-    if _is_plain(op):
+    if is_plain(op):
         return Declined("the equation is a x = b already")
     element, swap = element_of(op.b), Permutation.swap_last_two(rank_of(op.a))
     a, rhs = (b.convert(value, compute_type(element)) for value in op.operands)
@@ -45,8 +43,8 @@ def solve_from_the_left(op: mhlo.TriangularSolveOp, b: Builder) -> Outcome:
 def solve_by_halves(op: mhlo.TriangularSolveOp, b: Builder) -> Outcome:
     """x₁ = solve(a₁₁, b₁), then x₂ = solve(a₂₂, b₂ - a₂₁ x₁)"""
     *batch, rows, columns = shape_of(op.b)
-    if not _is_plain(op) or rows <= _BLOCK or size_of(op.b) == 0:
-        return Declined(f"the equation is not a x = b with more than {_BLOCK} rows")
+    if not is_plain(op) or rows <= BLOCK or size_of(op.b) == 0:
+        return Declined(f"the equation is not a x = b with more than {BLOCK} rows")
 
     def block(x: SSAValue, down: range, across: range = range(columns)) -> SSAValue:
         return b.slice(x, [*map(range, batch), down, across])
@@ -54,30 +52,6 @@ def solve_by_halves(op: mhlo.TriangularSolveOp, b: Builder) -> Outcome:
     order = 1 if op.lower else -1
     first, second = [range(rows // 2), range(rows // 2, rows)][::order]
     known = b.remake(op, block(op.a, first, first), block(op.b, first))
-    rest = b.subtract(block(op.b, second), _matmul(b, block(op.a, second, first), known))
+    rest = b.subtract(block(op.b, second), matmul(b, block(op.a, second, first), known))
     halves = [known, b.remake(op, block(op.a, second, second), rest)]
     return b.concatenate(halves[::order], len(batch))
-
-
-@rule(mhlo.TriangularSolveOp)
-def solve_by_substitution(op: mhlo.TriangularSolveOp, b: Builder) -> Outcome:
-    """x[i] = (b[i] - a[i, solved] x[solved]) / a[i, i], for one row after another"""
-    *batch, rows, columns = shape_of(op.b)
-    if size_of(op.b) == 0:
-        return op.b
-    if not _is_plain(op) or rows > _BLOCK:
-        return Declined(f"the equation is not a x = b with at most {_BLOCK} rows")
-    down, across = (b.iota(shape_of(op.a), len(batch) + i) for i in range(2))
-    off_diagonal = b.select(b.compare("GT" if op.lower else "LT", down, across), op.a, 0)
-    corner = [0] * len(batch)
-
-    def solve_row(b: Builder, step: SSAValue, x: SSAValue) -> SSAValue:
-        i = step if op.lower else b.subtract(rows - 1, step)
-        weights = dynamic_slice(b, off_diagonal, [*corner, i, 0], [*batch, 1, rows])
-        row = dynamic_slice(b, op.b, [*corner, i, 0], [*batch, 1, columns])
-        row = b.subtract(row, _matmul(b, weights, x))
-        if not op.unit_diagonal:
-            row = b.divide(row, dynamic_slice(b, op.a, [*corner, i, i], [*batch, 1, 1]))
-        return dynamic_update_slice(b, x, row, [*corner, i, 0])
-
-    return for_loop(b, b.constant(rows, i32), [b.full_like(op.b, 0)], solve_row)

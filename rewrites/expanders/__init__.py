@@ -1,1 +1,1 @@
-"""Rules that turn a gather or a scatter into a loop over slices. Each has a pass of its own."""
+"""Rules that turn a gather, a scatter or a solve into a loop over slices. Each has its own pass."""

@@ -8,4 +8,5 @@ from ..session import Session
 
 
 def run(module: ModuleOp, session: Session) -> None:
-    apply_rules(module, rules_in("expand.triangular_solve"), session)
+    rules = rules_in("expand.triangular_solve", "expanders.triangular_solve")
+    apply_rules(module, rules, session)
