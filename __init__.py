@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .rewrites.builder import Builder as Builder
     from .rewrites.checking.checker import Miscompile as Miscompile
     from .rewrites.cycles import DoesNotSettle as DoesNotSettle
+    from .rewrites.outlining import outline as outline
     from .rewrites.rules import Declined as Declined
     from .rewrites.rules import Outcome as Outcome
     from .rewrites.rules import Rule as Rule
@@ -53,6 +54,7 @@ _HOMES = {
     "graph": "compiler.drawing.drawing",
     "list_rules": "compiler.api",
     "load": "compiler.api",
+    "outline": "rewrites.outlining",
     "parse": "dialects.text.reader",
     "reduce": "compiler.api",
     "rule": "rewrites.rules",

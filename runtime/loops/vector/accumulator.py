@@ -34,7 +34,7 @@ class Accumulator:
         self.accumulation, self.initial = accumulation, initial
         self.where = addressing[accumulation.store]
         self.axes = tuple(axis.position for axis in self.where.nest.reduced)
-        self.is_scatter = accumulation.store.is_masked or bool(self.where.rest.terms)
+        self.is_scatter = accumulation.store.is_masked or self.where.is_scattered
         is_sum = accumulation.combiner == "add"
         self.is_float_sum = is_sum and element_kind(self.where.buffer) in Kind.INEXACT
         # BLAS starts its sums from 0.0, and so never gives -0.0.
@@ -55,7 +55,7 @@ class Accumulator:
         """Whether there are matrices for BLAS. A depthwise convolution has only scattered rows."""
         kept = self.where.axes
         own = [
-            {axis for axis in kept if not where or where.rest.terms or where.strides[axis]}
+            {axis for axis in kept if not where or where.is_scattered or where.strides[axis]}
             for where in self.factors
         ]
         rows, columns = own[0] - own[1], own[1] - own[0]

@@ -4,6 +4,7 @@ import itertools
 import math
 import operator
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,7 +55,19 @@ class Addressing:
         address = access.address
         self.strides = [address.coefficient(axis) if axis.extent > 1 else 0 for axis in nest.axes]
         self.rest = Expr(tuple(t for t in address.terms if t[0] not in nest.axes), address.constant)
+        self._sources = {variable: nest.variables.value(variable) for variable in self._variables()}
         self._layouts: dict[tuple[tuple[int, ...], int], tuple[list[int], list[int]]] = {}
+
+    def _variables(self) -> set[Var]:
+        exprs = self.rest, *self.access.subscripts
+        return {v for expr in exprs for v in expr.variables() if v not in self.nest.axes}
+
+    @cached_property
+    def is_scattered(self) -> bool:
+        """Whether it moves unevenly. An offset from outside the nest only shifts it."""
+        body = self.nest.op.body.block
+        owners = (self.nest.variables.value(variable).owner for variable in self.rest.variables())
+        return any(owner is body or owner.parent is body for owner in owners)
 
     @property
     def axes(self) -> list[int]:
@@ -69,9 +82,8 @@ class Addressing:
 
     def evaluate(self, expr: Expr, block: Block, values: Values) -> Any:
         def value_of(variable: Var) -> Any:
-            if variable in self.nest.axes:
-                return block.positions(variable.position)
-            return values[self.nest.variables.value(variable)]
+            source = self._sources.get(variable)
+            return block.positions(variable.position) if source is None else values[source]
 
         return expr.evaluate(value_of)
 

@@ -35,7 +35,7 @@ class Schedule:
         """Whether the store allows all iterations of the reduce axes to run together."""
         where = self.addressing[store]
         if store in self.nest.accumulations:
-            return bool(where.rest.terms) or not any(where.strides[axis] for axis in self.reduced)
+            return where.is_scattered or not any(where.strides[axis] for axis in self.reduced)
         is_alone = self.nest.access_counts[where.access.storage] == 1
         return is_alone and (not self.reduced or not where.is_plain)
 
