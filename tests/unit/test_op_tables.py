@@ -1,11 +1,13 @@
 """Each op has its row in each layer's table, and the pages that say so are current."""
 
 import re
+from collections import Counter
 
 import pytest
 from op_page import DIALECTS, PAGE, is_refused, is_structure, op_page, way_to_loops
 from pages import ROOT
 
+from xhlo.dialects.discovery import Row, collect
 from xhlo.dialects.registry import ops_of
 from xhlo.runtime.tensor.table import MEANINGS
 
@@ -20,6 +22,16 @@ def test_every_op_has_a_meaning():
 
 def test_every_op_has_a_way_to_loops():
     assert not [name for name, kind in OPS.items() if not way_to_loops(kind)]
+
+
+@pytest.mark.parametrize(
+    "package", ["analysis.indexing", "runtime.tensor", "rewrites.lowering", "rewrites.gradients"]
+)
+def test_no_op_has_two_rows_in_a_table(package):
+    rows = collect(f"xhlo.{package}", Row)
+    counts = Counter((row.table, kind) for row in rows for kind in set(row.kinds))
+    assert counts
+    assert not [kind.__name__ for (_, kind), count in counts.items() if count > 1]
 
 
 def test_the_page_of_ops_is_current():
