@@ -1,4 +1,4 @@
-"""LAPACK's factorisations, on stacks of matrices, with LAPACK's conventions for the results."""
+"""Factorisations of stacks of matrices. Those with LAPACK's names follow its conventions."""
 
 import math
 from bisect import bisect_left
@@ -6,16 +6,33 @@ from bisect import bisect_left
 import numpy as np
 
 from ..dialects.elements import Array
-from .transforms import adjoint, cholesky
+from .numerics import decode
 
 _PANEL_COLUMNS = 32
+
+
+def _adjoint(a: Array) -> Array:
+    return a.swapaxes(-1, -2).conj()
+
+
+def cholesky(a: Array, *, lower: bool) -> Array:
+    """Reads one triangle and zeroes the other. A matrix that has no factor gives NaNs."""
+    a = decode(a)
+    if not lower:
+        return _adjoint(cholesky(_adjoint(a), lower=True))
+    try:
+        return np.linalg.cholesky(a)
+    except np.linalg.LinAlgError:
+        if a.ndim == 2:
+            return np.full_like(a, np.nan)
+        return np.stack([cholesky(part, lower=True) for part in a])
 
 
 def potrf(a: Array, *, lower: bool) -> tuple[Array, Array]:
     """The Cholesky factor in one triangle of `a`, and the order of the first bad minor or 0."""
     if not lower:
-        factor, info = potrf(adjoint(a), lower=True)
-        return adjoint(factor), info
+        factor, info = potrf(_adjoint(a), lower=True)
+        return _adjoint(factor), info
     factor, info = cholesky(a, lower=True), np.zeros(a.shape[:-2], np.int32)
     for at in map(tuple, np.argwhere(np.isnan(factor).any(axis=(-2, -1)))):
         orders = range(a.shape[-1] + 1)

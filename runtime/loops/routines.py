@@ -3,12 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import TypeVar
 
 from ...dialects import loop
 from ...dialects.discovery import collect
 from ...dialects.elements import Array
 from ...dialects.errors import op_error, suggestion
+from ...dialects.properties import Codec
 
+T = TypeVar("T")
 Implementation = Callable[..., Sequence[Array]]
 
 
@@ -33,3 +36,9 @@ def routine_for(op: loop.LibraryOp) -> Implementation:
     if name not in _routines():
         raise op_error(op, f"calls the unknown routine '{name}'{suggestion(name, _routines())}")
     return _routines()[name].run
+
+
+def option(op: loop.LibraryOp, name: str, codec: Codec[T]) -> T:
+    if (value := codec.decode(op.attributes.get(name))) is None:
+        raise ValueError(f"'{name}' must be {codec.description}")
+    return value

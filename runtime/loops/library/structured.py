@@ -1,27 +1,17 @@
 """Sorting, Fourier transforms and the Cholesky factorisation."""
 
-from typing import TypeVar
-
 from ....dialects import loop
 from ....dialects.elements import Array
-from ....dialects.properties import BOOL, INT, INT_LIST, STRING, Codec, list_of
-from ... import sorting, transforms
-from ..routines import routine
-
-T = TypeVar("T")
-
-
-def _option(op: loop.LibraryOp, name: str, codec: Codec[T]) -> T:
-    if (value := codec.decode(op.attributes.get(name))) is None:
-        raise ValueError(f"'{name}' must be {codec.description}")
-    return value
+from ....dialects.properties import BOOL, INT, INT_LIST, list_of, one_of
+from ... import fourier, lapack, sorting
+from ..routines import option, routine
 
 
 @routine("sort")
 def sort(op: loop.LibraryOp, *inputs: Array) -> list[Array]:
     """The inputs are a key for each entry of `descending`, and then the buffers to reorder."""
-    axis, flags = _option(op, "dimension", INT), list_of(BOOL)
-    orders = zip(_option(op, "descending", flags), _option(op, "total_order", flags), strict=True)
+    axis, flags = option(op, "dimension", INT), list_of(BOOL)
+    orders = zip(option(op, "descending", flags), option(op, "total_order", flags), strict=True)
     keys = [
         sorting.ascending_key(inputs[i], descending=descending, total_order=total_order)
         for i, (descending, total_order) in enumerate(orders)
@@ -31,9 +21,10 @@ def sort(op: loop.LibraryOp, *inputs: Array) -> list[Array]:
 
 @routine("fft")
 def fft(op: loop.LibraryOp, x: Array) -> list[Array]:
-    return [transforms.fft(x, _option(op, "type", STRING), _option(op, "length", INT_LIST))]
+    kind = option(op, "type", one_of("FFT", "IFFT", "RFFT", "IRFFT"))
+    return [fourier.fft(x, kind, option(op, "length", INT_LIST))]
 
 
 @routine("cholesky")
 def cholesky(op: loop.LibraryOp, a: Array) -> list[Array]:
-    return [transforms.cholesky(a, lower=_option(op, "lower", BOOL))]
+    return [lapack.cholesky(a, lower=option(op, "lower", BOOL))]

@@ -4,7 +4,7 @@ import numpy as np
 
 from ....dialects import mhlo
 from ....dialects.elements import Array
-from ... import transforms
+from ... import fourier, lapack
 from ..table import arithmetic
 
 _SUBSTITUTED_ROWS = 32
@@ -12,12 +12,12 @@ _SUBSTITUTED_ROWS = 32
 
 @arithmetic(mhlo.FftOp)
 def fft(op: mhlo.FftOp, x: Array) -> Array:
-    return transforms.fft(x, op.fft_type, op.fft_length)
+    return fourier.fft(x, op.fft_type, op.fft_length)
 
 
 @arithmetic(mhlo.CholeskyOp)
 def cholesky(op: mhlo.CholeskyOp, a: Array) -> Array:
-    return transforms.cholesky(a, lower=op.lower)
+    return lapack.cholesky(a, lower=op.lower)
 
 
 def _substitute(a: Array, x: Array, unit_diagonal: bool) -> None:
