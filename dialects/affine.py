@@ -21,7 +21,7 @@ from xdsl.ir.affine import (
     AffineExpr,
 )
 
-UNBOUNDED = 2**63
+_UNBOUNDED = 2**63
 _KIND_ORDER = {"d": 0, "s": 1, "rt": 2}
 
 
@@ -31,8 +31,8 @@ class Var:
 
     kind: str
     position: int
-    low: int = -UNBOUNDED
-    high: int = UNBOUNDED
+    low: int = -_UNBOUNDED
+    high: int = _UNBOUNDED
 
     @cached_property
     def order(self) -> tuple[Any, ...]:

@@ -22,7 +22,7 @@ TOLERANCE = replace(
     parse=lambda parser: float(parser.parse_number()),
     spell=lambda value: str(FloatAttr(value, f64)).partition(" ")[0],
 )
-ULPS = replace(INT, encode=lambda value: IntegerAttr(value, integer_type(64, unsigned=True)))
+_ULPS = replace(INT, encode=lambda value: IntegerAttr(value, integer_type(64, unsigned=True)))
 
 
 class CheckOp(TensorOp):
@@ -124,8 +124,8 @@ class ExpectAlmostEqConstOp(ConstCheckOp):
 class ExpectCloseOp(CheckOp):
     actual = operand_def()
     expected = operand_def()
-    max_ulp_difference = prop(ULPS, 1)
-    min_ulp_difference = prop(ULPS, 0)
+    max_ulp_difference = prop(_ULPS, 1)
+    min_ulp_difference = prop(_ULPS, 0)
 
     def infer(self) -> Types:
         common_element(self.actual, accepts=Kind.INEXACT)

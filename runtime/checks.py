@@ -11,10 +11,6 @@ from ..dialects.errors import Error
 _FAR = np.iinfo(np.uint64).max
 
 
-class CheckFailed(Error):
-    pass
-
-
 def expect_eq(op: Operation, actual: Array, expected: Array) -> None:
     """As in IEEE 754, the two zeros are equal and NaN equals nothing."""
     _expect(op, actual, expected, np.equal, "differ")
@@ -57,12 +53,12 @@ def _expect(
 ) -> None:
     if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
         got, wanted = (f"{x.dtype}{list(x.shape)}" for x in (actual, expected))
-        raise CheckFailed(f"check failed: got an array of {got}, but expected {wanted}", op)
+        raise Error(f"check failed: got an array of {got}, but expected {wanted}", op)
     parts = (np.real, np.imag) if actual.dtype.kind == "c" else (np.asarray,)
     passed = np.all([test(part(actual), part(expected)) for part in parts], axis=0)
     if len(failures := np.argwhere(~passed)):
         at = tuple(failures[0].tolist())
-        raise CheckFailed(
+        raise Error(
             f"check failed: {len(failures)} of {actual.size} elements {fault}; "
             f"at {list(at)}, got {actual[at]!s} but expected {expected[at]!s}",
             op,

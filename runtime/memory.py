@@ -16,7 +16,7 @@ from ..dialects.tensors import Typed, element_kind, element_of, is_static, shape
 SETTING = "XHLO_MEMORY_LIMIT"
 
 
-def memory_limit() -> int:
+def _memory_limit() -> int:
     if setting := os.environ.get(SETTING):
         if (match := re.fullmatch(r"(\d+)\s*([KMGT]?)(i?B)?", setting, re.IGNORECASE)) is None:
             raise UsageError(f"{SETTING} must be a size such as 512M or 32G, not '{setting}'")
@@ -34,7 +34,7 @@ def bytes_of(x: Typed) -> int:
 
 
 def require_memory(needed: int, at: Operation | None) -> None:
-    if needed > (limit := memory_limit()):
+    if needed > (limit := _memory_limit()):
         raise Error(
             f"running this needs {describe_bytes(needed)} of memory, "
             f"over the limit of {describe_bytes(limit)}",

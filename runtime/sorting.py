@@ -8,6 +8,12 @@ from ..dialects.elements import Array, Kind
 from .numerics import decode, kind_for
 
 
+def total_order_key(x: Array) -> Array:
+    """Integers that order as the floats do, with -NaN < -inf < -0.0 < 0.0 < inf < NaN."""
+    bits = x.view(f"i{x.itemsize}")
+    return bits ^ ((bits >> (8 * x.itemsize - 1)) & np.iinfo(bits.dtype).max)
+
+
 def ascending_key(x: Array, *, descending: bool, total_order: bool) -> Array:
     """Integers that NumPy sorts into the order wanted for `x`."""
     if kind_for(x.dtype) is not Kind.FLOAT:
@@ -16,9 +22,8 @@ def ascending_key(x: Array, *, descending: bool, total_order: bool) -> Array:
     x = decode(x)
     if not total_order:  # The zeros are then equal, and so are the NaNs.
         x = np.where(x == x, x + x.dtype.type(0), x.dtype.type(np.nan))
-    bits = x.view(f"i{x.itemsize}")
-    bits = bits ^ ((bits >> (8 * x.itemsize - 1)) & np.iinfo(bits.dtype).max)
-    return ~bits if descending else bits
+    key = total_order_key(x)
+    return ~key if descending else key
 
 
 def sorting_order(keys: Sequence[Array], axis: int) -> Array:

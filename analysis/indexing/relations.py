@@ -19,8 +19,8 @@ from .ops.movement import reshaping
 from .simplify import renumbered, simplify
 from .table import index_map, operand_maps
 
-MAX_MAPS = 128
-MAX_ATOMS = 128
+_MAX_MAPS = 128
+_MAX_ATOMS = 128
 """Past this many maps between two values, or terms in one map, the relation is undefined."""
 
 Relation: TypeAlias = list[IndexingMap | None]
@@ -109,13 +109,13 @@ class _MapSet:
 
     def add(self, map: IndexingMap | None) -> None:
         atoms = [atom for expr in map.expressions for atom in expr.atoms()] if map else []
-        if map is None or len(atoms) > MAX_ATOMS:
+        if map is None or len(atoms) > _MAX_ATOMS:
             self._maps[None] = None
             return
         symbols = *map.ranges, *map.runtime
         key = renumbered(map, sorted(symbols, key=atoms.index))
         if key not in self._maps:
-            self._maps.update({key: map} if len(self._maps) < MAX_MAPS else {None: None})
+            self._maps.update({key: map} if len(self._maps) < _MAX_MAPS else {None: None})
 
     @property
     def relation(self) -> Relation:

@@ -48,7 +48,7 @@ class RearrangeOp(MhloOp):
     result = result_def()
 
 
-def require_static(result: Typed) -> None:
+def _require_static(result: Typed) -> None:
     require(is_static(result), "expects a result of known shape, but has {}", result)
 
 
@@ -69,7 +69,7 @@ class TransposeOp(RearrangeOp):
 @define("mhlo.reshape", syntax=Keywords())
 class ReshapeOp(RearrangeOp):
     def infer(self) -> Types:
-        require_static(self.result)
+        _require_static(self.result)
         fits = not is_static(self.operand) or size_of(self.operand) == size_of(self.result)
         require(fits, "cannot reshape {} to {}", self.operand, self.result)
         return with_dims(self.operand, shape_of(self.result))
@@ -88,7 +88,7 @@ class BroadcastInDimOp(RearrangeOp):
     broadcast_dimensions = prop(INTS)
 
     def infer(self) -> Types:
-        require_static(self.result)
+        _require_static(self.result)
         require_broadcastable(self.operand, self.broadcast_dimensions, self.result)
         return with_dims(self.operand, shape_of(self.result))
 
@@ -215,7 +215,7 @@ class IotaOp(MhloOp):
     iota_dimension = prop(INT)
 
     def infer(self) -> Types:
-        require_static(self.result)
+        _require_static(self.result)
         require_axes([self.iota_dimension], rank_of(self.result), "iota_dimension")
         common_element(self.result, accepts=Kind.NUMBER)
         return self.result.type

@@ -37,7 +37,7 @@ def require_tokens(types: Iterable[Attribute]) -> None:
         require(type == TOKEN, "expects a token, but got {}", type)
 
 
-def tuple_type(members: Iterable[Attribute]) -> TupleType:
+def _tuple_type(members: Iterable[Attribute]) -> TupleType:
     return TupleType.new([ArrayAttr(members)])
 
 
@@ -57,7 +57,7 @@ class TupleOp(MhloOp):
     result = result_def()
 
     def infer(self) -> Types:
-        return tuple_type(self.operand_types)
+        return _tuple_type(self.operand_types)
 
 
 class _SubscriptSyntax:

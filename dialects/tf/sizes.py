@@ -82,7 +82,10 @@ class ShapeNOp(DataOp):
 
 
 def known_ints(vector: SSAValue, depth: int = 2) -> Dims | None:
-    """What is known of each integer in a short list; `None` if not even its length is."""
+    """What is known of each integer in a short list; `None` if not even its length is.
+
+    Verifiers call it, so it runs no op. `rewrites/shapes/partial.py` sees further by running them.
+    """
     if is_constant(vector):
         return ints_of(vector)
     if shape := defined_by(vector, ShapeOp):

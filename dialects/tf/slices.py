@@ -90,7 +90,7 @@ class StridedSliceLike(ArrayOp):
         for item in self.known_subscripts(len(dims)):
             size = 1 if item is None else next(sizes)
             if item is None or isinstance(item, slice):
-                taken = None if size is None else positions_taken(item or slice(None), size)
+                taken = None if size is None else _positions_taken(item or slice(None), size)
                 result.append(None if taken is None else len(taken))
             elif isinstance(item, int) and size is not None:
                 require(-size <= item < size, "index {} is outside an axis of {}", item, size)
@@ -99,7 +99,7 @@ class StridedSliceLike(ArrayOp):
         return tuple(result)
 
 
-def positions_taken(item: "slice[Any, Any, Any]", size: int) -> range | None:
+def _positions_taken(item: "slice[Any, Any, Any]", size: int) -> range | None:
     """The positions that a slice takes from an axis, if its bounds are known."""
     if any(isinstance(bound, SSAValue) for bound in (item.start, item.stop, item.step)):
         return None

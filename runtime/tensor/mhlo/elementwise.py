@@ -8,6 +8,7 @@ from ....dialects.tensors import element_of
 from ... import numerics
 from ...formulas import bits, special
 from ...numerics import bits_in
+from ...sorting import total_order_key
 from ..table import arithmetic, meaning, result_dtype, ufuncs
 
 
@@ -96,12 +97,6 @@ _COMPARISONS = {
     "LE": np.less_equal,
     "LT": np.less,
 }
-
-
-def total_order_key(x: Array) -> Array:
-    """Integers that order as the floats do, with -NaN < -inf < -0.0 < 0.0 < inf < NaN."""
-    bits = x.view(f"i{x.itemsize}")
-    return np.where(bits < 0, bits ^ np.iinfo(bits.dtype).max, bits)
 
 
 @arithmetic(mhlo.CompareOp)

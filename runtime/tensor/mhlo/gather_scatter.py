@@ -149,8 +149,3 @@ def dynamic_update_slice(
     result = x.copy()
     result[_box(x.shape, starts, update.shape)] = update
     return result
-
-
-@meaning(mhlo.BroadcastOp)
-def broadcast(op: mhlo.BroadcastOp, x: Array) -> Array:
-    return np.broadcast_to(x, op.broadcast_sizes + x.shape)

@@ -12,7 +12,7 @@ from ....dialects.tensors import other_axes, require, shape_of, with_dims
 from ..table import meaning, result_dtype
 
 
-def broadcast(x: Array, axes: Sequence[int], shape: Sequence[int]) -> Array:
+def _broadcast(x: Array, axes: Sequence[int], shape: Sequence[int]) -> Array:
     ordered = x.transpose(Permutation.sorting(axes))
     return np.broadcast_to(np.expand_dims(ordered, other_axes(len(shape), axes)), shape)
 
@@ -47,7 +47,12 @@ def reshape(op: mhlo.ReshapeOp, x: Array) -> Array:
 
 @meaning(mhlo.BroadcastInDimOp)
 def broadcast_in_dim(op: mhlo.BroadcastInDimOp, x: Array) -> Array:
-    return broadcast(x, op.broadcast_dimensions, shape_of(op.result))
+    return _broadcast(x, op.broadcast_dimensions, shape_of(op.result))
+
+
+@meaning(mhlo.BroadcastOp)
+def broadcast(op: mhlo.BroadcastOp, x: Array) -> Array:
+    return np.broadcast_to(x, op.broadcast_sizes + x.shape)
 
 
 @meaning(mhlo.ReverseOp)
@@ -73,7 +78,7 @@ def pad(op: mhlo.PadOp, x: Array, value: Array) -> Array:
 @meaning(mhlo.IotaOp, mhlo.DynamicIotaOp)
 def iota(op: mhlo.IotaOp | mhlo.DynamicIotaOp, sizes: Array | None = None) -> Array:
     shape, axis = shape_of(op.result) if sizes is None else sizes.tolist(), op.iota_dimension
-    return broadcast(np.arange(shape[axis]).astype(result_dtype(op)), [axis], shape)
+    return _broadcast(np.arange(shape[axis]).astype(result_dtype(op)), [axis], shape)
 
 
 @meaning(mhlo.GetDimensionSizeOp)
@@ -89,7 +94,7 @@ def dynamic_reshape(op: mhlo.DynamicReshapeOp, x: Array, shape: Array) -> Array:
 
 @meaning(mhlo.DynamicBroadcastInDimOp)
 def dynamic_broadcast_in_dim(op: mhlo.DynamicBroadcastInDimOp, x: Array, shape: Array) -> Array:
-    return broadcast(x, op.broadcast_dimensions, shape.tolist())
+    return _broadcast(x, op.broadcast_dimensions, shape.tolist())
 
 
 @meaning(mhlo.DynamicPadOp)

@@ -1,4 +1,4 @@
-"""Meanings of reductions and matrix products."""
+"""The meaning of `reduce`, and what the other ops with a reducer share with it."""
 
 import math
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from ....analysis.selections import BLOCK, selects_in_blocks
 from ....dialects import mhlo
 from ....dialects.elements import Array, dtype_of
 from ....dialects.tensors import element_of, other_axes
-from ... import numerics, products
+from ... import numerics
 from ..interpreter import Frame
-from ..table import control, meaning, result_dtype
+from ..table import control
 from .argmax import extremes
 
 _FEW_ROWS = 8
@@ -77,44 +77,3 @@ def _folded(frame: Frame, body: Region, totals: list[Array], rows: list[Array]) 
 def reduce(op: mhlo.ReduceOp, frame: Frame, *operands: Array) -> list[Array]:
     count = len(op.inputs)
     return reduce_with(frame, op.body, operands[:count], operands[count:], op.dimensions)
-
-
-def as_factor(op: mhlo.ProductOp, x: Array) -> Array:
-    """An operand in the type in which its products are summed."""
-    return numerics.convert(x, numerics.compute_dtype(result_dtype(op)))
-
-
-@meaning(mhlo.DotLike)
-def dot(op: mhlo.DotLike, lhs: Array, rhs: Array) -> Array:
-    def grouped(x: Array, *groups: tuple[int, ...]) -> Array:
-        sizes = [math.prod(x.shape[axis] for axis in group) for group in groups]
-        return as_factor(op, x).transpose(sum(groups, ())).reshape(sizes)
-
-    left, right = op.axes
-    product = products.matmul(
-        grouped(lhs, left.batch, left.free, left.contracting),
-        grouped(rhs, right.batch, right.contracting, right.free),
-    )
-    shape = [lhs.shape[a] for a in left.batch + left.free] + [rhs.shape[a] for a in right.free]
-    return product.reshape(shape).astype(result_dtype(op), copy=False)
-
-
-@meaning(mhlo.EinsumOp)
-def einsum(op: mhlo.EinsumOp, lhs: Array, rhs: Array) -> Array:
-    left, right, result = op.labels
-    labels = "".join(dict.fromkeys(result + left + right))
-    numbers = {label: i for i, label in enumerate(labels)}
-
-    def aligned(x: Array, term: str) -> Array:
-        """With an axis for every label. A repeated label takes the diagonal."""
-        own = sorted({numbers[label] for label in term})
-        x = np.einsum(as_factor(op, x), [numbers[label] for label in term], own)
-        return np.expand_dims(x, other_axes(len(labels), own))
-
-    x, y, kept = aligned(lhs, left), aligned(rhs, right), len(result)
-    shape = np.broadcast_shapes(x.shape, y.shape)
-    if 0 in shape:
-        return np.zeros(shape[:kept], result_dtype(op))
-    x, y = (np.broadcast_to(z, z.shape[:kept] + shape[kept:]) for z in (x, y))
-    total = products.contract(x, y, tuple(range(kept, len(labels))))
-    return total.reshape(shape[:kept]).astype(result_dtype(op), copy=False)

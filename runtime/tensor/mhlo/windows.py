@@ -13,9 +13,10 @@ from ....dialects.tensors import require
 from ... import numerics, products
 from ..interpreter import Frame
 from ..table import control, meaning, result_dtype
+from .contractions import as_factor
 from .gather_scatter import combine_at, strided_view
 from .movement import padded
-from .reductions import as_factor, as_taken_by, combiner_names, reduce_with, starting_from
+from .reductions import as_taken_by, combiner_names, reduce_with, starting_from
 
 _PATCH_ELEMENTS = 1 << 20
 """How much of a convolution's input is unfolded at a time."""
