@@ -30,7 +30,7 @@ from .passes import run_passes
 _TAKE_FLOAT_BOUNDS = "tf.Range", "tf.LinSpace"
 
 
-def isolate(entry: FuncOp) -> FuncOp:
+def _isolate(entry: FuncOp) -> FuncOp:
     """The entry in a copy of its module, where it is public and all that it needs is private."""
     module = module_of(entry).clone()
     entry = entry_function(module, entry.sym_name.data)
@@ -43,7 +43,7 @@ def isolate(entry: FuncOp) -> FuncOp:
 
 def as_callable(entry: FuncOp) -> FuncOp:
     """An isolated entry that takes only what a caller gives: no variables, and no tuples."""
-    entry = isolate(entry)
+    entry = _isolate(entry)
     module, name = module_of(entry), entry.sym_name.data
     if not all(isinstance(op, FuncOp) for op in module.ops):
         run_passes(module, "tf-saved-model-freeze-global-tensors")
@@ -61,7 +61,7 @@ def as_callable(entry: FuncOp) -> FuncOp:
 
 def specialize(entry: FuncOp, shapes: Sequence[Shape], values: Mapping[int, Array] = {}) -> FuncOp:
     """`values` are constants for some of the arguments, by position."""
-    entry = isolate(entry)
+    entry = _isolate(entry)
     if is_lowered(entry):
         return entry
     module, name = module_of(entry), entry.sym_name.data

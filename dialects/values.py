@@ -76,6 +76,12 @@ def is_dead(op: Operation) -> bool:
     return unused and not is_terminator(op) and is_pure(op)
 
 
+def erase(op: Operation) -> None:
+    """Unlike xDSL's `erase`, it leaves the uses of the results to the caller."""
+    op.detach()
+    op.drop_all_references()
+
+
 def returned_by(region: Region) -> tuple[SSAValue, ...]:
     terminator = region.block.last_op
     return () if terminator is None else tuple(terminator.operands)

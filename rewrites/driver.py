@@ -1,11 +1,11 @@
-"""Applies rules until none fires: matching, replacing and erasing happen only here."""
+"""Applies rules until none fires. A rule only proposes: the driver replaces and erases."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from ..dialects.values import captured_by, is_dead
+from ..dialects.values import captured_by, erase, is_dead
 from .casts import keep_declared_type
 from .changes import Change, Picture
 from .cycles import CycleWatch
@@ -117,8 +117,7 @@ class Driver:
     def _erase(self, op: Operation) -> None:
         inputs = captured_by(op)
         self._forget(op)
-        op.detach()
-        op.drop_all_references()
+        erase(op)
         self._revisit(inputs)
 
     def _forget(self, op: Operation) -> None:

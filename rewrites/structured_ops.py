@@ -169,6 +169,11 @@ def scatter(
     )
 
 
+def entry(b: Builder, vector: SSAValue, position: int) -> SSAValue:
+    """One element of a vector, as a scalar."""
+    return b.reshape(b.slice_axis(vector, 0, position, position + 1), [])
+
+
 def _starts(b: Builder, starts: Sequence[Size]) -> list[SSAValue]:
     element = next((element_of(x) for x in starts if isinstance(x, SSAValue)), i32)
     return [

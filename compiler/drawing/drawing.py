@@ -19,7 +19,7 @@ from .diagram import Diagram
 from .dot import DotWriter, enlivened
 from .labels import Labels
 
-MAX_LAYOUT_SIZE = 10_000
+_MAX_LAYOUT_SIZE = 10_000
 """Graphviz can take hours beyond it. DOT has no limit."""
 
 _SUFFIXES = ".svg", ".dot", ".png"
@@ -57,9 +57,9 @@ class Drawing:
             file.write(data)
 
     def _laid_out(self, format: str) -> bytes:
-        if self._layout_size > MAX_LAYOUT_SIZE:
+        if self._layout_size > _MAX_LAYOUT_SIZE:
             notes = [
-                f"its layout has size {self._layout_size:,}, and the limit is {MAX_LAYOUT_SIZE:,}",
+                f"its layout has size {self._layout_size:,}, and the limit is {_MAX_LAYOUT_SIZE:,}",
                 "draw one part with --around, or write a .dot file",
             ]
             raise Error(f"too large to lay out {self._summary}", None, notes)

@@ -9,23 +9,22 @@ from xdsl.ir import Block, Operation, SSAValue
 from ...dialects.dense import Dense, dense, is_splat, stored_elements
 from ...dialects.functions import functions_of, is_public, symbols_used_by
 from ...dialects.tensors import element_of, shape_of
-from ...dialects.values import captured_by, is_terminator, returned_by
+from ...dialects.values import captured_by, erase, is_terminator, returned_by
 
 
-def _erase(ops: Iterable[Operation]) -> None:
+def _erase_all(ops: Iterable[Operation]) -> None:
     for op in ops:
-        op.detach()
-        op.drop_all_references()
+        erase(op)
 
 
 def _is_used(value: SSAValue) -> bool:
     return value.first_use is not None
 
 
-def set_results(function: FuncOp, results: Sequence[SSAValue]) -> None:
+def _set_results(function: FuncOp, results: Sequence[SSAValue]) -> None:
     """Also drops the arguments that are unused, and what described the old signature."""
     block = function.body.block
-    _erase([block.last_op] if block.last_op and is_terminator(block.last_op) else [])
+    _erase_all([block.last_op] if block.last_op and is_terminator(block.last_op) else [])
     results = results or [x for op in block.ops for x in op.results if not _is_used(x)]
     block.add_op(ReturnOp(*results))
     for argument in reversed(block.args):
@@ -44,21 +43,21 @@ def cut_out(function: FuncOp, ops: Collection[Operation]) -> None:
     block, gone = function.body.block, set(ops)
     results = [x for x in returned_by(function.body) if x.owner not in gone]
     inputs = dict.fromkeys(x for op in ops for x in captured_by(op) if x.owner not in gone)
-    _erase([*ops, *([block.last_op] if block.last_op else [])])
+    _erase_all([*ops, *([block.last_op] if block.last_op else [])])
     for value in (x for op in ops for x in op.results if _is_used(x)):
         value.replace_all_uses_with(block.insert_arg(value.type, len(block.args)))
     results += [x for x in inputs if not _is_used(x)]
-    set_results(function, [x for x in dict.fromkeys(results) if x.owner is not block])
+    _set_results(function, [x for x in dict.fromkeys(results) if x.owner is not block])
 
 
 def drop_result(function: FuncOp, position: int) -> None:
     results = returned_by(function.body)
-    set_results(function, results[:position] + results[position + 1 :])
+    _set_results(function, results[:position] + results[position + 1 :])
 
 
 def drop_functions(module: ModuleOp, functions: Iterable[Operation]) -> None:
     """Those that only they called become public, so that passes keep them."""
-    _erase(functions)
+    _erase_all(functions)
     used = set(symbols_used_by(module))
     for name, function in functions_of(module).items():
         if name not in used and function.body.blocks and not is_public(function):
@@ -68,7 +67,7 @@ def drop_functions(module: ModuleOp, functions: Iterable[Operation]) -> None:
 def bypass(op: Operation, position: int) -> None:
     """Use an operand in place of the op."""
     op.results[0].replace_all_uses_with(op.operands[position])
-    _erase([op])
+    erase(op)
 
 
 def hoist(function: FuncOp, inner: Block) -> None:
@@ -81,7 +80,7 @@ def hoist(function: FuncOp, inner: Block) -> None:
     block.add_ops([op.clone(copies) for op in ops])
     function.body.detach_block(0).drop_all_references()
     function.body.add_block(block)
-    set_results(function, [copies[x] for x in end.operands if copies[x].owner is not block])
+    _set_results(function, [copies[x] for x in end.operands if copies[x].owner is not block])
 
 
 def has_data(op: Operation) -> bool:

@@ -7,7 +7,7 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects import mhlo
 from ...dialects.permutation import Permutation
 from ...dialects.tensors import Shape, element_of, rank_of, shape_of
-from ...dialects.values import constant_of, defined_by, is_dead
+from ...dialects.values import constant_of, defined_by, erase, is_dead
 from ..builder import Builder
 from .problem import Problem, comes_in_any_order, operand_slots
 from .views import Order, imposed, long_axes
@@ -20,8 +20,7 @@ def rebuild(problem: Problem) -> None:
             rebuilder.visit(op)
     for op in reversed(list(problem.block.ops)):
         if is_dead(op):
-            op.detach()
-            op.drop_all_references()
+            erase(op)
 
 
 class _Rebuilder:

@@ -10,10 +10,6 @@ from .. import structured_ops
 from ..builder import Builder
 from ..custom_calls import expand_call
 from ..rules import Declined, Outcome, rule
-from .control_flow import hoist_invariant_state, take_known_branch
-
-_REVEAL_SIZES = [hoist_invariant_state, take_known_branch]
-"""Sizes often reach their users through these, so shape inference applies them too."""
 
 
 @rule(mhlo.GetDimensionSizeOp)
@@ -62,7 +58,7 @@ def make_slice_sizes_static(op: mhlo.RealDynamicSliceOp, b: Builder) -> Outcome:
     sizes = shape_of(op.inferred_types()[0])
     if set(ints_of(op.strides)) - {1}:
         return Declined("a stride is not 1")
-    starts = [b.reshape(b.slice_axis(op.start_indices, 0, i, i + 1), []) for i in range(len(sizes))]
+    starts = [structured_ops.entry(b, op.start_indices, i) for i in range(len(sizes))]
     return structured_ops.dynamic_slice(b, op.operand, starts, sizes)
 
 

@@ -40,13 +40,13 @@ class Doubt:
             self.spread[exact != noisy] = np.inf
             return
         distance = np.abs(widened(exact) - widened(noisy))
-        is_steady = same_value(exact, noisy)
+        is_steady = _same_value(exact, noisy)
         distance = np.where(is_steady, 0, np.where(np.isnan(distance), np.inf, distance))
         self.spread = np.maximum(self.spread, distance)
-        self.has_any_sign |= is_steady & ~same_signs(exact, noisy)
+        self.has_any_sign |= is_steady & ~_same_signs(exact, noisy)
 
 
-def same_value(a: Array, b: Array) -> Array:
+def _same_value(a: Array, b: Array) -> Array:
     """All NaNs are alike. So are complex numbers that are not finite, as no libraries agree."""
     if not is_inexact(a):
         return np.asarray(a == b)
@@ -55,10 +55,10 @@ def same_value(a: Array, b: Array) -> Array:
     return (a == b) | (np.isnan(a) & np.isnan(b))
 
 
-def same_signs(a: Array, b: Array) -> Array:
+def _same_signs(a: Array, b: Array) -> Array:
     """False where both are zero, but of opposite signs."""
     if a.dtype.kind == "c":
-        return (same_signs(a.real, b.real) & same_signs(a.imag, b.imag)) | ~np.isfinite(a)
+        return (_same_signs(a.real, b.real) & _same_signs(a.imag, b.imag)) | ~np.isfinite(a)
     return np.asarray((a != 0) | (b != 0) | (np.signbit(a) == np.signbit(b)))
 
 
@@ -85,7 +85,7 @@ def first_mismatch(
 
 
 def _agrees(a: Array, b: Array, doubt: Doubt | None, fast_math: bool) -> Array:
-    agrees = same_value(a, b)
+    agrees = _same_value(a, b)
     if not is_inexact(a):
         return agrees | (doubt.spread > 0) if doubt else agrees
     distance, error = np.abs(widened(a) - widened(b)), rounding_error(a.dtype)
@@ -93,7 +93,7 @@ def _agrees(a: Array, b: Array, doubt: Doubt | None, fast_math: bool) -> Array:
         tolerance = max(_FAST_MATH_TOLERANCE, 4 * error) * (np.abs(widened(a)) + 1e-2)
         agrees = agrees | (distance <= tolerance) | ~np.isfinite(a)
     else:
-        agrees = agrees & (same_signs(a, b) | (doubt.has_any_sign if doubt else False))
+        agrees = agrees & (_same_signs(a, b) | (doubt.has_any_sign if doubt else False))
     if doubt:
         margin = _NARROW_NOISE_MARGIN if error > 1e-4 else _NOISE_MARGIN
         is_near = (doubt.spread > 0) & (distance <= margin * doubt.spread)

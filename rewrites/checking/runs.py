@@ -18,7 +18,7 @@ from ...runtime.loops.vector.engine import VectorExecutable
 from ...runtime.numerics import convert, kind_for, make_complex
 from ...runtime.tensor.interpreter import CannotRun, Frame
 
-MAX_STEPS = 20_000
+_MAX_STEPS = 20_000
 """How many ops a run may take beyond those that it needs without any loop."""
 _CONTRACTIONS = re.compile(r"dot|matmul|einsum|conv(?!ert)|fft|solve|cholesky", re.IGNORECASE)
 
@@ -39,10 +39,10 @@ def _nested(type: Attribute, arrays: Iterator[Array]) -> Any:
 
 
 def is_inexact(x: object) -> bool:
-    return isinstance(x, np.ndarray) and x.dtype.kind not in "OSU" and _is_inexact(x.dtype)
+    return isinstance(x, np.ndarray) and x.dtype.kind not in "OSU" and _is_inexact_dtype(x.dtype)
 
 
-def _is_inexact(dtype: np.dtype[Any]) -> bool:
+def _is_inexact_dtype(dtype: np.dtype[Any]) -> bool:
     return kind_for(dtype) in Kind.INEXACT
 
 
@@ -56,7 +56,7 @@ def rounding_error(dtype: np.dtype[Any]) -> float:
     return epsilon if epsilon > 1e-4 else 8 * epsilon
 
 
-def jiggled(x: Any, random: np.random.Generator) -> Any:
+def _jiggled(x: Any, random: np.random.Generator) -> Any:
     """The value with a rounding error in each element."""
     if not is_inexact(x):
         return x
@@ -94,7 +94,7 @@ class Runner:
     def __init__(self, function: FuncOp, module: ModuleOp | None) -> None:
         self.function, self.is_lowered = function, is_lowered(function)
         self.module = module
-        self._max_steps = MAX_STEPS + 2 * sum(1 for _ in function.walk())
+        self._max_steps = _MAX_STEPS + 2 * sum(1 for _ in function.walk())
         self._loops: _BudgetedLoops | None = None
         self._rounders: set[Operation] = set()
 
@@ -109,8 +109,8 @@ class Runner:
         """What another order of operations, or another math library, might have given."""
         random = noise.random
         if self.is_lowered:
-            results = self.run([jiggled(x, random) for x in arrays])
-            return [jiggled(x, random) for x in results]
+            results = self.run([_jiggled(x, random) for x in arrays])
+            return [_jiggled(x, random) for x in results]
         frame = _NoisyFrame(self.module, 3 * self._max_steps)
         frame.noise, frame.random, frame.rounders = noise, random, self._rounders
         return self._call(frame, arrays)
@@ -140,8 +140,8 @@ class _NoisyFrame(Frame):
         with np.errstate(all="ignore"):
             if any(_was_rounded(x, operands) for x in results):
                 self.rounders.add(op)
-                noisy = super().evaluate(op, [jiggled(x, self.random) for x in operands])
-                results = [jiggled(x, self.random) for x in noisy]
+                noisy = super().evaluate(op, [_jiggled(x, self.random) for x in operands])
+                results = [_jiggled(x, self.random) for x in noisy]
             rounds, is_elementwise = op in self.rounders, isinstance(op, Elementwise)
             is_complex = any(is_inexact(x) and x.dtype.kind == "c" for x in operands)
             if ((rounds and is_complex) or _multiplies_padding(op)) and self.random.random() < 0.5:

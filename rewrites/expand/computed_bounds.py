@@ -7,11 +7,11 @@ from ...dialects import mhlo
 from ...dialects.tensors import shape_of
 from ..builder import Builder
 from ..rules import Outcome, rule
-from ..structured_ops import take
+from ..structured_ops import entry, take
 
 
-def _entry(b: Builder, vector: SSAValue, axis: int) -> SSAValue:
-    return b.convert(b.reshape(b.slice_axis(vector, 0, axis, axis + 1), []), i64)
+def _bound(b: Builder, vector: SSAValue, axis: int) -> SSAValue:
+    return b.convert(entry(b, vector, axis), i64)
 
 
 @rule(mhlo.RealDynamicSliceOp)
@@ -19,8 +19,8 @@ def expand_real_dynamic_slice(op: mhlo.RealDynamicSliceOp, b: Builder) -> Outcom
     """real_dynamic_slice(x, start, _, stride)[i] = x[start + i * stride]"""
     x = op.operand
     for axis, size in enumerate(shape_of(op.result)):
-        offsets = b.multiply(b.iota([size], 0, i64), _entry(b, op.strides, axis))
-        x = take(b, x, b.add(offsets, _entry(b, op.start_indices, axis)), axis)
+        offsets = b.multiply(b.iota([size], 0, i64), _bound(b, op.strides, axis))
+        x = take(b, x, b.add(offsets, _bound(b, op.start_indices, axis)), axis)
     return x
 
 
@@ -32,8 +32,8 @@ def expand_dynamic_pad(op: mhlo.DynamicPadOp, b: Builder) -> Outcome:
         return b.broadcast(op.padding_value, new)
     x = op.operand
     for axis, size in enumerate(new):
-        step = b.add(_entry(b, op.interior_padding, axis), 1)
-        offsets = b.subtract(b.iota([size], 0, i64), _entry(b, op.edge_padding_low, axis))
+        step = b.add(_bound(b, op.interior_padding, axis), 1)
+        offsets = b.subtract(b.iota([size], 0, i64), _bound(b, op.edge_padding_low, axis))
         sources = b.divide(offsets, step)
         inside = b.and_(b.compare("GE", offsets, 0), b.compare("LT", sources, old[axis]))
         exists = b.and_(inside, b.compare("EQ", b.multiply(sources, step), offsets))

@@ -99,7 +99,7 @@ def slice_dynamic_padding(op: mhlo.DynamicConvOp, b: Builder) -> Outcome:
     padding = b.reshape(b.convert(op.d_padding, i64), [2 * len(axes)])
     starts: list[Size] = [0, 0]
     for i, span in enumerate(spans):
-        starts.append(b.subtract(span, b.reshape(b.slice_axis(padding, 0, 2 * i, 2 * i + 1), [])))
+        starts.append(b.subtract(span, structured_ops.entry(b, padding, 2 * i)))
     sizes = [*lhs_order.apply(shape_of(x))[:2], *spans]
     in_place = lhs_order.inverse
     x = structured_ops.dynamic_slice(b, x, in_place.apply(starts), in_place.apply(sizes))

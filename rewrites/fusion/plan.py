@@ -22,7 +22,7 @@ from .costs import Costs, has_elements, is_expansion
 
 MAX_DEPTH = 80
 """The longest path of ops in a nest, which bounds how deep the lowering recurses."""
-MAX_OPS = 256
+_MAX_OPS = 256
 """The most elementwise ops in a nest."""
 _MAX_COPIES = 3
 """How many times a cheap elementwise op may be computed."""
@@ -156,7 +156,7 @@ class _Planner:
         nest, moves = read.nest, isinstance(op, mhlo.RearrangeOp)
         if path.depth >= MAX_DEPTH + _SPARE_DEPTH * is_expansion(op):
             return None
-        if nest.only_views and not _suits_product(op) or nest.size >= MAX_OPS and not moves:
+        if nest.only_views and not _suits_product(op) or nest.size >= _MAX_OPS and not moves:
             return None
         operands = _operand_reads(op, read.at)
         if isinstance(op, Elementwise | mhlo.ReshapeOp):

@@ -61,7 +61,7 @@ def entries(b: Builder, vector: SSAValue) -> list[Size]:
     """The integers of a short list: numbers where they are known, and scalars where not."""
     count = size_of(vector)
     return [
-        b.reshape(b.slice_axis(b.reshape(vector, [count]), 0, i, i + 1), []) if n is None else n
+        structured_ops.entry(b, b.reshape(vector, [count]), i) if n is None else n
         for i, n in enumerate(tf.known_ints(vector) or ())
     ]
 

@@ -70,7 +70,7 @@ class Body(Emitter):
 
     def inline(self, region: Region, *arguments: Scalar) -> list[Scalar]:
         """What a region on scalars returns."""
-        if not all(map(_has_elements, list(region.block.ops)[:-1])):
+        if not all(map(_computes_by_element, list(region.block.ops)[:-1])):
             return self._lower_inside(region, arguments)
         outer = self._known
         bound = zip(region.block.args, arguments, strict=True)
@@ -109,7 +109,7 @@ class Body(Emitter):
         return self.variables.bounded(self.convert(x, index).value, low, high)
 
 
-def _has_elements(op: Operation) -> bool:
+def _computes_by_element(op: Operation) -> bool:
     """Whether the op's result can be computed an element at a time."""
     return bool(op.results) and (
         ELEMENTS.get(type(op)) is not None or splat_of(op.results[0]) is not None

@@ -13,6 +13,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects import loop
 from ...dialects.tensors import size_of
+from ...dialects.values import erase
 
 
 class CopyElider:
@@ -56,18 +57,13 @@ class CopyElider:
         if has_diverged(self._block, False) is None:
             return
         for op in redundant:
-            _erase(op)
+            erase(op)
         if new.type != state.type:
             view = loop.ViewOp.create(operands=[state], result_types=[new.type])
             view.location, state = allocation.location, view.result
             self._block.insert_op_before(view, allocation)
         new.replace_all_uses_with(state)
-        _erase(allocation)
-
-
-def _erase(op: Operation) -> None:
-    op.detach()
-    op.drop_all_references()
+        erase(allocation)
 
 
 def _accesses_inside(block: Block, buffer: SSAValue) -> Iterator[Operation]:

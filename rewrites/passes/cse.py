@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.traits import IsolatedFromAbove
 
-from ...dialects.values import is_dead, is_pure, is_terminator
+from ...dialects.values import erase, is_dead, is_pure, is_terminator
 from ..session import Session
 
 
@@ -29,8 +29,7 @@ def _merge_inside(owner: Operation, outer: ChainMap[Hashable, Operation]) -> Non
                     continue
                 for old, new in zip(op.results, twin.results, strict=True):
                     old.replace_all_uses_with(new)
-            op.detach()
-            op.drop_all_references()
+            erase(op)
 
 
 def _key(op: Operation, local: dict[SSAValue, int]) -> Hashable:

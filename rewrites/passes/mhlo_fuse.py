@@ -5,7 +5,7 @@ from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
 from ...dialects import mhlo
 from ...dialects.functions import functions_of, is_lowered
-from ...dialects.values import captured_by
+from ...dialects.values import captured_by, erase
 from ..fusion.costs import is_splat
 from ..fusion.plan import Kernel, plan_kernels
 from ..session import Session
@@ -32,8 +32,7 @@ def _fuse_block(block: Block) -> None:
                 old.replace_all_uses_with(new)
     for op in reversed(list(block.ops)):
         if op in copied and all(result.first_use is None for result in op.results):
-            op.detach()
-            op.drop_all_references()
+            erase(op)
 
 
 def _fusion_for(kernel: Kernel, copied: set[Operation]) -> mhlo.FusionOp:

@@ -11,7 +11,7 @@ from ...dialects.errors import Error, name_of, op_error, position_of
 from ...dialects.functions import functions_of, is_lowered
 from ...dialects.spelling import set_spelling
 from ...dialects.tensors import is_static
-from ...dialects.values import is_terminator
+from ...dialects.values import erase, is_terminator
 from ..casts import CAST
 from ..lowering.lowering import can_lower, lower_function
 from ..session import Session
@@ -28,8 +28,7 @@ def run(module: ModuleOp, session: Session) -> None:
     for function in functions:
         _require_known_shapes(function)
         module.body.block.insert_op_before(lower_function(function), function)
-        function.detach()
-        function.drop_all_references()
+        erase(function)
     set_spelling(module, stablehlo=False)
 
 

@@ -7,6 +7,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
 from ...dialects.functions import functions_of, is_public, symbols_used_by
+from ...dialects.values import erase
 from ..session import Session
 
 
@@ -32,5 +33,4 @@ def keep_reachable(module: ModuleOp, roots: Iterable[Operation]) -> None:
             unreached.pop(name) for name in symbols_used_by(pending.pop()) if name in unreached
         ]
     for function in unreached.values():
-        function.detach()
-        function.drop_all_references()
+        erase(function)

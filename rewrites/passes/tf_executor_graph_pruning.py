@@ -4,7 +4,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from ...dialects.tf_executor import GraphOp
-from ...dialects.values import returned_by
+from ...dialects.values import erase, returned_by
 from ..session import Session
 
 
@@ -17,8 +17,7 @@ def run(module: ModuleOp, session: Session) -> None:
     for graph in graphs_in(module):
         if returned_by(graph.body) or _is_a_function(graph):
             for node in graph.unneeded_nodes():
-                node.detach()
-                node.drop_all_references()
+                erase(node)
 
 
 def _is_a_function(graph: Operation) -> bool:

@@ -34,7 +34,7 @@ def elementwise(body: Body, op: mhlo.ElementwiseOp, at: Index) -> Scalar:
     return body.convert(result, element_of(op.result))
 
 
-def by_kind(kind: type[Operation], recipes: dict[Kind, Recipe]) -> Row[Any]:
+def _by_kind(kind: type[Operation], recipes: dict[Kind, Recipe]) -> Row[Any]:
     """The row for an op that computes on decoded operands, in one way for each kind of them."""
 
     def compute(body: Body, _op: Operation | None, *operands: Scalar) -> Scalar:
@@ -129,16 +129,16 @@ def _invert(body: Body, x: Scalar) -> Scalar:
 
 
 ROWS = [
-    by_kind(mhlo.AbsOp, {SIGNED: "math.absi", FLOAT: "math.absf", COMPLEX: _complex_abs}),
-    by_kind(
+    _by_kind(mhlo.AbsOp, {SIGNED: "math.absi", FLOAT: "math.absf", COMPLEX: _complex_abs}),
+    _by_kind(
         mhlo.AddOp,
         {BOOL: "arith.ori", INTEGER: "arith.addi", FLOAT: "arith.addf", COMPLEX: "complex.add"},
     ),
-    by_kind(mhlo.AndOp, {BITS: "arith.andi"}),
-    by_kind(mhlo.CbrtOp, {FLOAT: "math.cbrt", COMPLEX: _complex_cbrt}),
-    by_kind(mhlo.ClampOp, {Kind.ANY: _clamp}),
-    by_kind(mhlo.ComplexOp, {FLOAT: _make_complex}),
-    by_kind(
+    _by_kind(mhlo.AndOp, {BITS: "arith.andi"}),
+    _by_kind(mhlo.CbrtOp, {FLOAT: "math.cbrt", COMPLEX: _complex_cbrt}),
+    _by_kind(mhlo.ClampOp, {Kind.ANY: _clamp}),
+    _by_kind(mhlo.ComplexOp, {FLOAT: _make_complex}),
+    _by_kind(
         mhlo.DivOp,
         {
             INTEGER: _dividing("div", by_zero=lambda body, a: body.like(a, -1)),
@@ -146,10 +146,10 @@ ROWS = [
             COMPLEX: "complex.div",
         },
     ),
-    by_kind(mhlo.ImagOp, {FLOAT | COMPLEX: Body.imag}),
-    by_kind(mhlo.IsFiniteOp, {FLOAT: _is_finite}),
-    by_kind(mhlo.LogisticOp, {FLOAT | COMPLEX: _logistic}),
-    by_kind(
+    _by_kind(mhlo.ImagOp, {FLOAT | COMPLEX: Body.imag}),
+    _by_kind(mhlo.IsFiniteOp, {FLOAT: _is_finite}),
+    _by_kind(mhlo.LogisticOp, {FLOAT | COMPLEX: _logistic}),
+    _by_kind(
         mhlo.MaxOp,
         {
             BOOL: "arith.ori",
@@ -159,7 +159,7 @@ ROWS = [
             COMPLEX: _choosing("GT"),
         },
     ),
-    by_kind(
+    _by_kind(
         mhlo.MinOp,
         {
             BOOL: "arith.andi",
@@ -169,14 +169,14 @@ ROWS = [
             COMPLEX: _choosing("LT"),
         },
     ),
-    by_kind(
+    _by_kind(
         mhlo.MulOp,
         {BOOL: "arith.andi", INTEGER: "arith.muli", FLOAT: "arith.mulf", COMPLEX: "complex.mul"},
     ),
-    by_kind(mhlo.NegOp, {INTEGER: _negate_integer, FLOAT: "arith.negf", COMPLEX: "complex.neg"}),
-    by_kind(mhlo.NotOp, {BITS: _invert}),
-    by_kind(mhlo.OrOp, {BITS: "arith.ori"}),
-    by_kind(
+    _by_kind(mhlo.NegOp, {INTEGER: _negate_integer, FLOAT: "arith.negf", COMPLEX: "complex.neg"}),
+    _by_kind(mhlo.NotOp, {BITS: _invert}),
+    _by_kind(mhlo.OrOp, {BITS: "arith.ori"}),
+    _by_kind(
         mhlo.PowOp,
         {
             SIGNED: _signed_power,
@@ -185,16 +185,16 @@ ROWS = [
             COMPLEX: "complex.pow",
         },
     ),
-    by_kind(mhlo.RealOp, {FLOAT | COMPLEX: Body.real}),
-    by_kind(mhlo.RemOp, {INTEGER: _dividing("rem", by_zero=lambda _, a: a), FLOAT: "arith.remf"}),
-    by_kind(mhlo.SignOp, {SIGNED | FLOAT: _real_sign, COMPLEX: _complex_sign}),
-    by_kind(mhlo.SubtractOp, {INTEGER: "arith.subi", FLOAT: "arith.subf", COMPLEX: "complex.sub"}),
-    by_kind(mhlo.XorOp, {BITS: "arith.xori"}),
+    _by_kind(mhlo.RealOp, {FLOAT | COMPLEX: Body.real}),
+    _by_kind(mhlo.RemOp, {INTEGER: _dividing("rem", by_zero=lambda _, a: a), FLOAT: "arith.remf"}),
+    _by_kind(mhlo.SignOp, {SIGNED | FLOAT: _real_sign, COMPLEX: _complex_sign}),
+    _by_kind(mhlo.SubtractOp, {INTEGER: "arith.subi", FLOAT: "arith.subf", COMPLEX: "complex.sub"}),
+    _by_kind(mhlo.XorOp, {BITS: "arith.xori"}),
 ]
 
 # Where the `complex` dialect lacks one of these, `rewrites/expand/formulas.py` supplies it.
 NAMESAKES = [
-    by_kind(kind, {FLOAT: f"math.{name}", COMPLEX: f"complex.{name}"})
+    _by_kind(kind, {FLOAT: f"math.{name}", COMPLEX: f"complex.{name}"})
     for kind, name in {
         mhlo.AcosOp: "acos",
         mhlo.AcoshOp: "acosh",
