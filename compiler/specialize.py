@@ -23,8 +23,8 @@ from ..dialects.tensors import (
 from ..dialects.tf_type import is_resource
 from ..dialects.values import captured_by
 from ..rewrites.passes.symbol_dce import keep_reachable
-from ..rewrites.shapes.inference import bind_argument, set_argument_types
 from ..rewrites.shapes.partial import holds_sizes
+from ..rewrites.shapes.retyping import bind_argument, set_argument_types
 from .passes import run_passes
 
 _TAKE_FLOAT_BOUNDS = "tf.Range", "tf.LinSpace"

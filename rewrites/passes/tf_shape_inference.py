@@ -13,7 +13,8 @@ from ...dialects.limits import MAX_RANK
 from ...dialects.tensors import is_tensor, meet, with_dims
 from ...dialects.tf_type import read_dims
 from ..session import Session
-from ..shapes.inference import infer_shapes, set_argument_types
+from ..shapes.inference import infer_shapes
+from ..shapes.retyping import set_argument_types
 
 
 def run(module: ModuleOp, session: Session, *, input_arg_shapes: str | None = None) -> None:

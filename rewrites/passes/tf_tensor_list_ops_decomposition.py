@@ -3,7 +3,7 @@
 from xdsl.dialects.builtin import ModuleOp
 
 from ..session import Session
-from ..tensor_lists import decompose_lists
+from ..tensor_lists.decomposition import decompose_lists
 
 
 def run(module: ModuleOp, session: Session) -> None:

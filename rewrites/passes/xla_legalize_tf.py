@@ -15,7 +15,7 @@ from ..driver import apply_rules
 from ..library import rules_in
 from ..session import Session
 from ..shapes.inference import infer_shapes
-from ..tensor_lists import decompose_lists
+from ..tensor_lists.decomposition import decompose_lists
 from .inline import inline_calls
 from .tf_executor_graph_pruning import graphs_in
 from .tf_executor_to_functional_conversion import control_flow_nodes, flatten

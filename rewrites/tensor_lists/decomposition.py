@@ -1,0 +1,78 @@
+"""Replaces lists with tensors. Where a length can change, a scalar that holds it goes along."""
+
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import ModuleOp, i32
+from xdsl.ir import Operation, OpResult, SSAValue, SSAValues
+from xdsl.utils.exceptions import VerifyException
+
+from ...dialects import tf
+from ...dialects.base import retype
+from ...dialects.errors import op_error
+from ...dialects.tensors import (
+    tensor_type,
+)
+from ..builder import Builder
+from ..casts import insert_built, replace_op
+from ..session import Session
+from ..shapes.inference import infer_shapes
+from .layouts import Layout, is_copy, plan_layouts
+from .ops import as_scalar, expand
+
+_LENGTH = tensor_type((), i32)
+
+
+def decompose_lists(module: ModuleOp, session: Session, *, keep_signatures: bool = False) -> None:
+    """What is read from one list often tells the shape of what goes into the next."""
+    while layouts := plan_layouts(module):
+        _Decomposition(layouts).run(module)
+        infer_shapes(module, session, keep_signatures=keep_signatures)
+
+
+class _Decomposition:
+    def __init__(self, layouts: dict[SSAValue, Layout]) -> None:
+        self._layouts = layouts
+        self._lengths: dict[SSAValue, SSAValue] = {}
+        self._replaced: list[tuple[Operation, Sequence[SSAValue]]] = []
+
+    def run(self, module: ModuleOp) -> None:
+        for value, layout in self._layouts.items():
+            retype(value, layout.type)
+        self._inside(module)
+        for op, values in reversed(self._replaced):  # A replacement may use an earlier op.
+            replace_op(op, values)
+
+    def _varying(self, values: Sequence[SSAValue]) -> list[SSAValue]:
+        return [x for x in values if x in self._layouts and self._layouts[x].varies]
+
+    def _inside(self, owner: Operation) -> None:
+        for block in (block for region in owner.regions for block in region.blocks):
+            for argument in self._varying(block.args):
+                self._lengths[argument] = block.insert_arg(_LENGTH, len(block.args))
+            for op in list(block.ops):
+                self._inside(op)
+                self._visit(op)
+
+    def _visit(self, op: Operation) -> None:
+        lists = [x for x in (*op.operands, *op.results) if x in self._layouts]
+        if not lists:
+            return
+        if is_copy(op):
+            pairs = zip(op.results, op.operands, strict=True)
+            self._lengths |= {new: self._lengths[old] for new, old in pairs if old in self._lengths}
+        elif isinstance(op, tf.YieldOp) or op.regions:
+            op.operands = [*op.operands, *(self._lengths[x] for x in self._varying(op.operands))]
+            for result in self._varying(op.results):
+                self._lengths[result] = length = OpResult(_LENGTH, op, len(op.results))
+                op.results = SSAValues([*op.results, length])
+        else:
+            b, layout = Builder(), self._layouts[lists[0]]
+            length = self._lengths.get(lists[0], layout.capacity)
+            try:
+                values, length = expand(op, b, layout, length)
+            except VerifyException as failure:
+                raise op_error(op, str(failure)) from None
+            if self._varying(op.results):
+                self._lengths[op.results[0]] = as_scalar(b, length)
+            insert_built(b, op)
+            self._replaced.append((op, values))

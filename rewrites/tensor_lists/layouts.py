@@ -1,0 +1,148 @@
+"""Chooses the tensor that holds each list.
+
+The lists that meet in an op, a loop or a conditional form a family, and get one type.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.utils.disjoint_set import DisjointSet
+
+from ...dialects import tf
+from ...dialects.base import IdentityLike
+from ...dialects.tensors import (
+    NotKnown,
+    Shape,
+    dims_if_ranked,
+    is_static,
+    meet,
+    shape_of,
+    with_dims,
+)
+from ...dialects.tf_type import is_variant, subtype_of
+from ...dialects.values import constant_of, ints_of, is_constant, returned_by
+from ..casts import CAST
+
+_LIST_ARITHMETIC = "tf.AddN", "tf.ZerosLike"
+_START_FULL = {tf.TensorListReserveOp, tf.TensorListFromTensorOp}
+_CHANGES_LENGTH = (
+    tf.EmptyTensorListOp | tf.TensorListPushBackOp | tf.TensorListPopBackOp | tf.TensorListResizeOp
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    capacity: int
+    item: Attribute
+    varies: bool
+    """Whether the length is ever less than the capacity."""
+
+    @property
+    def shape(self) -> Shape:
+        return (self.capacity, *shape_of(self.item))
+
+    @property
+    def type(self) -> Attribute:
+        return with_dims(self.item, self.shape)
+
+
+def is_copy(op: Operation) -> bool:
+    return isinstance(op, IdentityLike) or op.name == CAST
+
+
+def _links(op: Operation) -> Iterator[Sequence[SSAValue]]:
+    """The groups of values that must have one type."""
+    if isinstance(op, tf.WhileRegionOp):
+        inside = op.cond.block.args, op.body.block.args, returned_by(op.body)
+        yield from zip(op.operands, op.results, *inside, strict=True)
+    elif isinstance(op, tf.BranchRegionLike):
+        yield from zip(op.results, *map(returned_by, op.regions), strict=True)
+    elif is_copy(op):
+        yield from zip(op.operands, op.results, strict=True)
+    elif not isinstance(op, tf.YieldOp):
+        yield [x for x in (*op.operands, *op.results) if is_variant(x)]
+
+
+def plan_layouts(module: ModuleOp) -> dict[SSAValue, Layout]:
+    if not any(isinstance(op, tf.ListOp) for op in module.walk()):
+        return {}
+    blocks = list(module.walk_blocks())
+    values = [
+        x for block in blocks for x in (*block.args, *(r for op in block.ops for r in op.results))
+    ]
+    sets = DisjointSet[SSAValue](lists := list(filter(is_variant, values)))
+    for op in module.walk():
+        for group in _links(op):
+            for other in group[1:] if group and is_variant(group[0]) else ():
+                sets.union(group[0], other)
+    families: dict[SSAValue, list[SSAValue]] = {}
+    for value in lists:
+        families.setdefault(sets.find(value), []).append(value)
+    return {
+        x: layout for family in families.values() if (layout := _layout(family)) for x in family
+    }
+
+
+def _is_understood(op: Operation | None) -> bool:
+    if isinstance(op, tf.YieldOp):
+        op = op.parent_op()
+    if isinstance(op, tf.TensorListSetItemOp):
+        return not op.resize_if_index_out_of_bounds
+    known = tf.ListOp | tf.WhileRegionOp | tf.BranchRegionLike
+    return op is not None and (isinstance(op, known) or is_copy(op) or op.name in _LIST_ARITHMETIC)
+
+
+def _layout(family: Sequence[SSAValue]) -> Layout | None:
+    makers = [x.owner.parent_op() if isinstance(x.owner, Block) else x.owner for x in family]
+    ops = [*makers, *(use.operation for x in family for use in x.uses)]
+    if not all(map(_is_understood, ops)):
+        return None
+    list_ops = [op for op in ops if isinstance(op, tf.ListOp)]
+    try:
+        counts = {count for op in list_ops if (count := _count(op)) is not None}
+    except NotKnown:
+        return None
+    item = _item_type(family, list_ops)
+    if item is None or not is_static(item) or min(counts, default=-1) < 0:
+        return None
+    varies = len(counts) > 1 or any(isinstance(op, _CHANGES_LENGTH) for op in list_ops)
+    kinds = set(map(type, list_ops))
+    if tf.TensorListPushBackOp in kinds and kinds & _START_FULL:
+        return None  # Only an empty list comes with a bound on its growth.
+    if any(_scatters_past(op, min(counts)) for op in list_ops):
+        return None
+    return Layout(max(counts), item, varies)
+
+
+def _scatters_past(op: tf.ListOp, length: int) -> bool:
+    """Whether the op is known to make a list longer, as it may with `dynamic_size=True`."""
+    if not isinstance(op, tf.TensorListScatterIntoExistingListOp):
+        return False
+    if is_constant(op.indices):
+        return bool((constant_of(op.indices) >= length).any())
+    return ((dims_if_ranked(op.indices) or [0])[0] or 0) > length
+
+
+def _count(op: tf.ListOp) -> int | None:
+    """The length or the bound that an op sets."""
+    if isinstance(op, tf.TensorListFromTensorOp):
+        return shape_of(op.items)[0]
+    return ints_of(count)[0] if isinstance(count := getattr(op, "count", None), SSAValue) else None
+
+
+def _item_type(family: Sequence[SSAValue], ops: Sequence[tf.ListOp]) -> Attribute | None:
+    """All that is said about the elements anywhere, unless that disagrees."""
+    said = [type for x in family if (type := subtype_of(x))]
+    for op in ops:
+        if item := getattr(op, "item", None):
+            said.append(item.type)
+        if items := getattr(op, "items", None):
+            said.append(with_dims(items, (dims := dims_if_ranked(items)) and dims[1:]))
+    shapes = [x for op in ops if (x := getattr(op, "element_shape", None))]
+    said += [with_dims(said[0], tf.element_dims(shape)) for shape in shapes if said]
+    type = said[0] if said else None
+    for other in said:
+        type = type and meet(type, other)
+    return None if type is None or is_variant(type) else type
