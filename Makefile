@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 # The tests start the tools hundreds of times, which is slow without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-oracle lint docs bench clean
+.PHONY: demo test test-oracle lint docs bench bench-all clean
 
 demo: $(VENV)/.installed
 	@sh examples/demo.sh
@@ -30,6 +30,11 @@ bench: $(VENV)/.installed-oracle
 	$(BIN)/python benchmarks/kernels.py
 	$(BIN)/python benchmarks/matmul.py
 	$(BIN)/python benchmarks/matmul.py --threads
+
+bench-all: bench
+	for name in models transposes interpreters compile_time; do \
+	  $(BIN)/python benchmarks/$$name.py || exit; \
+	done
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info
