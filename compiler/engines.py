@@ -1,27 +1,22 @@
 """Chooses an engine, and brings a function to the level that it runs."""
 
-import math
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import TypeAlias
 
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation
 
-from ..dialects import loop
 from ..dialects.elements import Array
 from ..dialects.errors import Error, UsageError, suggestion
 from ..dialects.functions import entry_function, is_lowered, module_of
 from ..rewrites.session import Session
 from ..runtime.memory import bytes_of, require_memory
+from .auto import is_worth_compiling
 from .passes import parse_pipeline, run_passes
 
 Executable: TypeAlias = Callable[[Sequence[Array]], list[Array]]
 
 ENGINES = ("auto", "tensor", "scalar", "vector", "native")
-
-_OPERATIONS_PER_NEST = 500_000
-_ASSUMED_TRIPS = 16
 
 
 def check_engine(engine: str) -> None:
@@ -29,24 +24,13 @@ def check_engine(engine: str) -> None:
         listed = f"the engines are {', '.join(ENGINES)}"
         raise UsageError(f"unknown engine '{engine}'{suggestion(engine, ENGINES)}", None, [listed])
     if engine == "native" and not _has_llvmlite():
-        raise UsageError("the native engine needs llvmlite", None, ["pip install 'xhlo[native]'"])
+        raise UsageError(
+            "the native engine needs llvmlite", None, ["pip install 'llvmlite>=0.50,<0.51'"]
+        )
 
 
 def _has_llvmlite() -> bool:
     return find_spec("llvmlite") is not None
-
-
-def _is_worth_compiling(function: FuncOp) -> bool:
-    """Whether some tens of calls would pay for it. The program alone decides, so results repeat."""
-    nests = [op for op in function.walk() if isinstance(op, loop.NestOp)]
-    return _operations(function) > _OPERATIONS_PER_NEST * len(nests) > 0 and _has_llvmlite()
-
-
-def _operations(op: Operation) -> int:
-    inside = sum(_operations(x) for region in op.regions for x in region.block.ops)
-    if isinstance(op, loop.NestOp):
-        return inside * math.prod(axis.extent for axis in op.axes)
-    return inside * _ASSUMED_TRIPS if isinstance(op, loop.WhileOp) else inside or 1
 
 
 def build(function: FuncOp, engine: str) -> Executable:
@@ -64,7 +48,9 @@ def build(function: FuncOp, engine: str) -> Executable:
         from ..runtime.loops.scalar import ScalarExecutable
 
         return ScalarExecutable(function)
-    if engine == "native" or (engine == "auto" and _is_worth_compiling(function)):
+    if engine == "native" or (
+        engine == "auto" and is_worth_compiling(function) and _has_llvmlite()
+    ):
         from ..runtime.loops.native.engine import NativeExecutable
 
         for step in parse_pipeline("xhlo-schedule"):  # Verifying would take as long as they do.

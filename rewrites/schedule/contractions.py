@@ -20,6 +20,7 @@ from ...analysis.machine import block_sizes
 from ...dialects import loop
 from ...dialects.elements import bits_of
 from ...runtime.loops.native.support import why_not_compiled
+from ...runtime.numerics import LONG_SUM
 from .cache_blocks import MOST_BLOCKS_SUMMED, Copy, Operand, Options, choose_blocks
 from .epilogues import Reduction, find_epilogue
 from .register_tiles import RegisterTile, best_tile
@@ -66,12 +67,11 @@ def optimize(contraction: Contraction, options: Options) -> str | None:
     if not choices:
         return "it runs best as dot products"
     _, reduction, tile = min(choices, key=lambda choice: choice[0])
-    vectors = -(
-        -min(tile.width, tile.column.extent) // lanes_for(reduction.update, options.machine)
-    )
+    lanes = lanes_for(reduction.update, options.machine)
+    vectors = math.ceil(min(tile.width, tile.column.extent) / lanes)
     if tile.height * vectors * _LONGEST_WINDOW_UNROLLED > loop.MAX_COPIES:
         return f"a tile of {tile.height} by {vectors} vectors is too large to unroll"
-    if math.prod(x.extent for x in contraction.summed) > MOST_BLOCKS_SUMMED * 1024:
+    if math.prod(x.extent for x in contraction.summed) > MOST_BLOCKS_SUMMED * LONG_SUM:
         return "its sums are too long to be blocked accurately"
     steps = _Blocking(contraction, reduction, tile, options, element_bytes).build()
     schedule = reduction.schedule
@@ -168,14 +168,9 @@ class _Blocking:
         steps = _inside(pc, [*some_b, *_inside(ic, [*some_a, *steps])])
         if pc:
             block = [*ic, *ir, *map(_plain, down), *jr, across]
-            begin, finish = (
-                f(self.reduction.place) for f in (self.reduction.begin, self.reduction.finish)
-            )
-            steps = [
-                Band(block, begin if self.reduction.start else []),
-                *steps,
-                Band(block, finish),
-            ]
+            reduction = self.reduction
+            begin = reduction.begin(reduction.place) if reduction.start else []
+            steps = [Band(block, begin), *steps, Band(block, reduction.finish(reduction.place))]
         if operands[1].is_constant:
             return [*all_b, *_inside(batch, [*all_a, *_inside(jc, steps)])]
         return _inside(batch, [*all_b, *all_a, *_inside(jc, steps)])

@@ -79,8 +79,8 @@ def vectorize(
     reduced = (
         _by_stride([x for x in reduced if x != best.loop], band) if may_split_sums else reduced
     )
-    copies = max(1, min(4 if len(parallel) + 1 < len(band.loops) else 2, _LONGEST_UNROLLED // size))
-    copies = 1 << (4 if not best.loop.is_parallel and size < 30 else copies).bit_length() - 1
+    most = 2 if all(x.is_parallel for x in band.loops) else 4  # Totals need more to overlap.
+    copies = max(n for n in (1, 2, most) if n == 1 or n * size <= _LONGEST_UNROLLED)
     if not best.loop.is_parallel:
         return Band([*parallel, *reduced, vectorized(best.loop, lanes, copies)], band.body)
     along = vectorized(best.loop, lanes, copies)

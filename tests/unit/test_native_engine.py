@@ -127,7 +127,7 @@ def test_auto_compiles_only_large_programs_and_only_with_llvmlite(monkeypatch):
     assert {*engines_used(matmul(large, large, "auto"), large, large)} == {"native"}
     monkeypatch.setattr(engines, "find_spec", lambda name: None)
     assert {*engines_used(matmul(large, large, "auto"), large, large)} == {"vector"}
-    with pytest.raises(xhlo.Error, match=r"needs llvmlite\nnote: pip install 'xhlo\[native\]'"):
+    with pytest.raises(xhlo.Error, match=r"needs llvmlite\nnote: pip install 'llvmlite"):
         matmul(small, small)
 
 
@@ -241,3 +241,10 @@ def test_an_endless_loop_can_be_interrupted():
             program(-1)
     finally:
         signal.signal(signal.SIGVTALRM, previous)
+
+
+@pytest.mark.parametrize(("trips", "engine"), [(3, "vector"), (3000, "native")])
+def test_auto_compiles_a_loop_of_many_trips(trips, engine):
+    limit = f"%end = arith.constant {trips} : i64"
+    text = COUNTING.replace("%end = loop.load %limit[] : memref<i64>", limit)
+    assert {*engines_used(xhlo.compile(xhlo.parse(text)), 0)} == {engine}
