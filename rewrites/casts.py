@@ -30,6 +30,8 @@ def before_copies(value: SSAValue) -> SSAValue:
     while isinstance(value, OpResult) and (
         isinstance(value.op, IdentityLike) or value.op.name == CAST
     ):
+        if value.op.name == "tf.StopGradient":  # It has the same value, but another gradient.
+            break
         value = value.op.operands[value.index]
     return value
 

@@ -5,6 +5,7 @@ import jax.numpy as jnp
 import jax.scipy as jsp
 import numpy as np
 import pytest
+import xla
 from jax import lax
 from jax_programs import assert_all_same, flat, random
 
@@ -98,8 +99,7 @@ def test_gradient(function):
     )
     expected = flat(jax.jit(lambda xs, gs: jax.vjp(function, *xs)[1](gs))(arguments, cotangents))
     gradient = xhlo.grad(xhlo.from_jax(function, *arguments))
-    gradient = xhlo.parse(xhlo.to_text(gradient))
-    for engine in "tensor", "vector":
-        given = *arguments, *map(np.conj, flat(cotangents))
-        actual = map(np.conj, xhlo.compile(gradient, engine=engine).run(*given))
-        assert_all_same(actual, expected, 2e-4, f"on the {engine} engine")
+    text, given = xhlo.to_text(gradient), (*arguments, *map(np.conj, flat(cotangents)))
+    runs = {e: xhlo.compile(xhlo.parse(text), engine=e).run(*given) for e in ("tensor", "vector")}
+    for name, actual in (runs | {"XLA": xla.run(text, *given)}).items():
+        assert_all_same(map(np.conj, actual), expected, 2e-4, f"on {name}")

@@ -142,6 +142,14 @@ CASES = {
         lambda x: tf.while_loop(lambda i, y: i < 3, lambda i, y: (i + 1, tf.sin(y) * x), (0, x))[1],
         normal(3),
     ),
+    "stop in a loop": (
+        lambda x: tf.while_loop(
+            lambda i, y, z: i < 3,
+            lambda i, y, z: (i + 1, y * z, tf.stop_gradient(z)),
+            (0, x, tf.sin(x)),
+        )[1],
+        normal(3),
+    ),
     "scan": (_lstm_like, normal(4, 2, 3), normal(3, 3)),
 }
 

@@ -127,7 +127,8 @@ def dot_general(d, b):
     return b.dot_general(lhs, rhs, numbers.dimensions) if is_inexact else None
 
 
-@case(8)
+@case(8, order=1)
+@case(name="cholesky twice")
 def cholesky(d, b):
     root = d.pick([d.real, d.complex])(2, 3, 3)
     square = b.dot_general(root, b.conjugate(root), mhlo.DotDimensions((0,), (0,), (2,), (2,)))
@@ -143,7 +144,8 @@ def lu_factors(d, b):
     return b.make(mhlo.CustomCallOp, a, call_target_name=f"lapack_{letter}getrf_ffi", type=types)
 
 
-@case(20)
+@case(20, order=1)
+@case(6, name="scatter twice")
 def scatter(d, b):
     axes, shape, _, indices, updates = programs._slices(d, lambda n, size: range(-2, n + 1))
     combiners = [mhlo.AddOp, mhlo.MaxOp, mhlo.MinOp, mhlo.MulOp, mhlo.SubtractOp, s.overwrite]
