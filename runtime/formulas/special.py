@@ -37,7 +37,8 @@ def _in_double(function: Callable[..., Array]) -> Callable[..., Array]:
 
 def erf(x: Array) -> Array:
     if x.dtype == np.float32:
-        stretched = _polynomial(np.minimum(x * x, 16), coefficients.ERF_SINGLE)
+        # Past 4 the polynomial keeps growing, so tanh gives 1 with no need to clamp.
+        stretched = _polynomial(x * x, coefficients.ERF_SINGLE)
         stretched *= x
         stretched += x
         return np.tanh(stretched)
