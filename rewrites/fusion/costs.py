@@ -38,7 +38,7 @@ def has_elements(op: Operation) -> bool:
     return all(is_static(value) and size_of(value) for value in (*op.operands, *op.results))
 
 
-def is_splat(value: SSAValue) -> bool:
+def is_splat_constant(value: SSAValue) -> bool:
     is_constant = isinstance(value, OpResult) and isinstance(value.op, mhlo.ConstantOp)
     return is_constant and splat_of(value) is not None
 
@@ -79,7 +79,7 @@ class Costs:
         return own + sum(map(self._work_to_read, dict.fromkeys(op.operands)))
 
     def _work_to_read(self, value: SSAValue) -> float:
-        if is_splat(value):
+        if is_splat_constant(value):
             return 0
         if not (isinstance(value, OpResult) and self.is_producer(value.op)):
             return 1

@@ -6,7 +6,7 @@ from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 from ...dialects import mhlo
 from ...dialects.functions import functions_of, is_lowered
 from ...dialects.values import captured_by, erase
-from ..fusion.costs import is_splat
+from ..fusion.costs import is_splat_constant
 from ..fusion.plan import Kernel, plan_kernels
 from ..session import Session
 
@@ -42,7 +42,7 @@ def _fusion_for(kernel: Kernel, copied: set[Operation]) -> mhlo.FusionOp:
         for value in captured_by(op):
             if value in inner:
                 continue
-            if isinstance(value, OpResult) and is_splat(value):
+            if isinstance(value, OpResult) and is_splat_constant(value):
                 block.add_op(value.op.clone(inner))
                 copied.add(value.op)
             else:
