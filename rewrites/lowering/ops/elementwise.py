@@ -229,10 +229,18 @@ def _total_order_key(body: Body, x: Scalar) -> Scalar:
     return body.select(body.compare("LT", bits, 0), flipped, bits)
 
 
+def _representative(body: Body, x: Scalar) -> Scalar:
+    """One zero for both, and one NaN for all."""
+    number = body.select(body.compare("EQ", x, 0), body.like(x, 0), x)
+    return body.select(body.compare("EQ", x, x), number, body.like(x, float("nan")))
+
+
 @SCALARS.row(mhlo.CompareOp)
 def compare(body: Body, op: mhlo.CompareOp, a: Scalar, b: Scalar) -> Scalar:
     a, b = body.decode(a), body.decode(b)
-    if op.compare_type == "TOTALORDER":
+    if op.compare_type == "WEAKORDER":
+        a, b = _representative(body, a), _representative(body, b)
+    if op.compare_type in ("TOTALORDER", "WEAKORDER"):
         a, b = _total_order_key(body, a), _total_order_key(body, b)
     return body.compare(op.comparison_direction, a, b)
 
