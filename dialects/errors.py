@@ -19,6 +19,8 @@ from .advice import advice_for
 
 _KEPT_COLUMNS = 4000
 _SHOWN_COLUMNS = 200
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+"""A terminal would obey these rather than show them."""
 _PYTHON_FILE = re.compile(r"\.py$|^<(ipython-input|python-input)")
 _LIBRARY_FILE = re.compile(
     r"(site|dist)-packages/|tensorflow/python/|keras/src/|jax/_src/|__autograph_generated"
@@ -64,7 +66,7 @@ class Position(NamedTuple):
         row = self.line - self.file.first_line
         if not 0 <= row < len(self.file.lines):
             return []
-        line, caret = self.file.lines[row], self.column - 1
+        line, caret = _CONTROL.sub("?", self.file.lines[row]), self.column - 1
         if caret > len(line):
             return [line[:_SHOWN_COLUMNS] + "...", "^"]
         if caret > _SHOWN_COLUMNS - 20:

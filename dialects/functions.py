@@ -71,6 +71,8 @@ def entry_function(module: ModuleOp, name: str | None = None) -> FuncOp:
     callable_ = [f for f in defined.values() if _INITIALIZER not in f.attributes]
     marked = [f for f in callable_ if "tf.entry_function" in f.attributes]
     candidates = marked or [f for f in callable_ if is_public(f)]
+    if not defined:
+        raise Error("the module defines no function", module)
     if len(candidates) != 1:
         raise Error("cannot tell which function is the entry; name one", module, listed)
     return candidates[0]
@@ -89,4 +91,5 @@ def is_lowered(function: FuncOp) -> bool:
     """Whether the function is in the loop dialect."""
     signature = (*function.function_type.inputs, *function.function_type.outputs)
     takes_buffers = any(isinstance(type, MemRefType) for type in signature)
-    return takes_buffers or any(op.name.startswith("loop.") for op in function.body.ops)
+    ops = (op for block in function.body.blocks for op in block.ops)
+    return takes_buffers or any(op.name.startswith("loop.") for op in ops)

@@ -10,7 +10,9 @@ from xdsl.utils.exceptions import DiagnosticException
 
 from .errors import Error, op_error
 from .functions import functions_of
+from .limits import MAX_NESTING, TOO_DEEP, excess_of
 from .tensors import reject, require
+from .upstream import is_upstream, verify_upstream
 
 
 @runtime_checkable
@@ -22,15 +24,22 @@ class UsesFunctions(Protocol):
 
 def verify(root: Operation) -> None:
     """Raise `Error` unless the op and all inside it are valid."""
-    _Verifier().visit(root, set())
+    _Verifier(depth=-isinstance(root, ModuleOp)).visit(root, set())
 
 
 def verify_op(op: Operation) -> None:
     """Check one op, but not the ops inside it nor its place in the program."""
     try:
-        op.verify_()
+        _run_verifier(op)
     except DiagnosticException as failure:
         raise op_error(op, _one_line(failure)) from None
+
+
+def _run_verifier(op: Operation) -> None:
+    if is_upstream(type(op)):
+        verify_upstream(op)
+    else:
+        op.verify_()
 
 
 def _verify_header(function: FuncOp) -> None:
@@ -44,13 +53,20 @@ def _one_line(failure: Exception) -> str:
 
 
 class _Verifier:
-    def __init__(self) -> None:
+    def __init__(self, depth: int) -> None:
         self.functions: dict[str, FuncOp] = {}
+        self._depth = depth
+        self._checked_types: set[int] = set()
 
     def visit(self, op: Operation, visible: set[SSAValue]) -> None:
         for position, operand in enumerate(op.operands):
             if operand not in visible:
                 raise op_error(op, f"uses operand #{position} where it is not defined")
+        for result in op.results:  # Inference and rewrites can pass limits that the text kept to.
+            if id(result.type) not in self._checked_types:
+                self._checked_types.add(id(result.type))
+                if excess := excess_of(getattr(result.type, "get_shape", tuple)()):
+                    raise op_error(op, f"would give {result.type}, but {excess}")
         outer_functions = self.functions
         if isinstance(op, ModuleOp):
             self._enter(op)
@@ -60,6 +76,8 @@ class _Verifier:
             verify_op(op)
             for node in op.regions[0].ops:
                 verify_op(node)
+        if op.regions and op.name.startswith("loop."):  # First: the ops inside read its axes.
+            verify_op(op)
         for region in op.regions:
             if len(region.blocks) > 1:
                 raise op_error(op, "has a region of several blocks; branches are not supported")
@@ -88,10 +106,14 @@ class _Verifier:
         if getattr(owner, "IS_GRAPH", False):  # Its ops may come in any order.
             defined += [result for op in block.ops for result in op.results]
         visible.update(defined)
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            raise Error(TOO_DEEP, owner)
         for op in block.ops:
             self.visit(op, visible)
             defined += op.results
             visible.update(op.results)
+        self._depth -= 1
         visible.difference_update(defined)
         last = block.last_op
         if not owner.has_trait(NoTerminator) and (last is None or not last.has_trait(IsTerminator)):
@@ -111,7 +133,7 @@ class _Verifier:
             expected, actual = function.function_type.outputs.data, op.operand_types
             require(expected == actual, "expects to return {}, but got {}", expected, actual)
         if not (isinstance(op, UnregisteredOp | ModuleOp) or getattr(op, "IS_GRAPH", False)):
-            op.verify_()
+            _run_verifier(op)
         if hasattr(op, "verify_callees") and isinstance(op, UsesFunctions):
             op.verify_callees(self.functions)
 

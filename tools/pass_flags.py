@@ -3,7 +3,8 @@
 import argparse
 
 from ..compiler.passes import Pass, parse_pipeline, pass_names, resolve
-from ..dialects.errors import UsageError, suggestion
+from ..dialects.errors import UsageError
+from .command import read_flags
 
 
 def add_pipeline_flag(group: argparse._ArgumentGroup) -> None:
@@ -20,11 +21,7 @@ def read_with_passes(
             passes += resolve(name, options.strip("{}"))
         else:
             rest.append(argument)
-    settings, unknown = parser.parse_known_args(rest)
-    for argument in unknown:
-        known = [*parser._option_string_actions, *(f"--{name}" for name in pass_names())]
-        hint = suggestion(argument.partition("=")[0], known) if argument.startswith("-") else ""
-        raise UsageError(f"unknown pass or argument '{argument}'{hint}")
+    settings = read_flags(parser, rest, pass_names())
     if settings.pass_pipeline is None:
         return settings, passes
     if passes:

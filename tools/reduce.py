@@ -13,7 +13,7 @@ from ..compiler.reduction.reducer import Reducer, count_ops
 from ..dialects.text.files import STANDARD_STREAM, write_text
 from ..dialects.text.writer import to_text
 from ..rewrites.library import load_rules
-from .command import new_parser, run_command
+from .command import new_parser, read_flags, run_command, seconds
 
 _EXAMPLES = """\
   xhlo-reduce model.mlir -p xhlo-to-loops -o bug.mlir
@@ -25,9 +25,13 @@ def _parser() -> argparse.ArgumentParser:
     description = "Shrink a program while it fails in the same way, and write it as a lit test."
     parser = new_parser("xhlo-reduce", description, _EXAMPLES)
     parser.usage = "%(prog)s FILE (-p PIPELINE | --test COMMAND) [-o OUT] [options]"
-    add = parser.add_argument
+
+    add = parser.add_argument_group("input").add_argument
     add("file", metavar="FILE", help="MLIR text, or - for stdin")
-    failing = parser.add_mutually_exclusive_group(required=True)
+    add("--allow-unregistered-dialect", action="store_true", help="keep ops of unknown dialects")
+
+    failure = parser.add_argument_group("failure")
+    failing = failure.add_mutually_exclusive_group(required=True)
     failing.add_argument(
         "-p",
         "--pass-pipeline",
@@ -39,11 +43,13 @@ def _parser() -> argparse.ArgumentParser:
         metavar="COMMAND",
         help="a shell command that exits with an error; the file replaces %%s, or comes last",
     )
-    add("-o", dest="output", default=STANDARD_STREAM, metavar="OUT")
+    add = failure.add_argument
     add("--load", action="append", default=[], metavar="FILE.py", help="rules for apply-rules")
     add("--fast-math", action="store_true", help="also apply the rules that are inexact")
-    add("--timeout", type=float, default=60, metavar="SECONDS", help="for each run of COMMAND")
-    add("--allow-unregistered-dialect", action="store_true", help="keep ops of unknown dialects")
+    add("--timeout", type=seconds, default=60, metavar="SECONDS", help="for each run of COMMAND")
+
+    add = parser.add_argument_group("output").add_argument
+    add("-o", dest="output", default=STANDARD_STREAM, metavar="OUT", help="by default, stdout")
     add("--mlir-print-op-generic", action="store_true", help="write every op in the generic form")
     return parser
 
@@ -63,7 +69,7 @@ def _test_for(settings: argparse.Namespace) -> tuple[Test, str]:
 
 
 def _reduce(arguments: list[str]) -> int:
-    settings = _parser().parse_args(arguments)
+    settings = read_flags(_parser(), arguments)
     test, run_line = _test_for(settings)
     module = load(settings.file, allow_unregistered=settings.allow_unregistered_dialect)
     reducer, status = Reducer(module, test), 0

@@ -24,7 +24,7 @@ from ..dialects.text.reader import parse
 from ..runtime.profiling import Profile, profiling
 from .archives import read_archive, write_archive
 from .chunks import split
-from .command import new_parser, report, run_command
+from .command import new_parser, read_flags, report, run_command, seconds
 from .profiles import profile_table, write_trace
 from .values import random_values, read_value, show
 
@@ -46,7 +46,9 @@ def _parser() -> argparse.ArgumentParser:
     program.add_argument(
         "--split-input-file", action="store_true", help="run each part between '// -----' lines"
     )
-    program.add_argument("--timeout", type=float, metavar="SECONDS", help="give up after this long")
+    program.add_argument(
+        "--timeout", type=seconds, metavar="SECONDS", help="give up after this long"
+    )
 
     arguments = parser.add_argument_group("arguments")
     source = arguments.add_mutually_exclusive_group()
@@ -118,7 +120,7 @@ def _run_module(module: ModuleOp, settings: argparse.Namespace) -> None:
         profile = Profile() if settings.profile else None
         with activity("running"), profiling(profile):
             results = program.run(*arguments)
-        if settings.output:
+        if settings.output is not None:
             write_archive(settings.output, results)
         else:
             for i, result in enumerate(results):
@@ -149,13 +151,13 @@ def _compare(settings: argparse.Namespace) -> None:
 
 
 @contextmanager
-def _deadline(seconds: float | None) -> Iterator[None]:
+def _deadline(limit: float | None) -> Iterator[None]:
     def give_up() -> None:
-        report(Error(f"the run did not finish within --timeout {seconds:g} seconds"))
+        report(Error(f"the run did not finish within --timeout {limit:g} seconds"))
         os._exit(1)  # Nothing gentler stops BLAS or compiled code.
 
-    timer = threading.Timer(min(seconds or 0, threading.TIMEOUT_MAX), give_up)
-    if seconds is not None:
+    timer = threading.Timer(min(limit or 0, threading.TIMEOUT_MAX), give_up)
+    if limit is not None:
         timer.start()
     try:
         yield
@@ -164,7 +166,7 @@ def _deadline(seconds: float | None) -> Iterator[None]:
 
 
 def _run(arguments: list[str]) -> int:
-    settings = _parser().parse_args(arguments)
+    settings = read_flags(_parser(), arguments)
     check_engine(settings.engine)
     if settings.output and settings.split_input_file:
         raise UsageError(

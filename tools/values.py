@@ -30,7 +30,8 @@ def read_value(text: str, type: Attribute) -> object:
     """`[[1, 2], [3, 4]]`, one number for every element, `dense<...> : tensor<...>`, or `x.npy`."""
     try:
         if text.endswith(".npy"):
-            return np.load(text, allow_pickle=False)
+            with open(text, "rb") as file:
+                return np.lib.format.read_array(file, allow_pickle=False)
         if text.lstrip().startswith("dense"):
             return _read_dense(text)
         python = re.sub(
@@ -38,6 +39,8 @@ def read_value(text: str, type: Attribute) -> object:
         )
         value = np.array(ast.literal_eval(python.strip()))
         value = value.astype(float) if value.dtype.kind == "U" else value
+        if value.dtype.kind not in "biufc":
+            raise ValueError(text)
     except OSError as failure:
         raise Error(f"cannot read {text}: {failure.strerror}") from None
     except (ValueError, SyntaxError, TypeError, EOFError, RecursionError, MemoryError):

@@ -1,6 +1,5 @@
 """Reads types, attributes and locations, parsing each distinct spelling once."""
 
-import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,7 +7,9 @@ from typing import Any, TypeVar
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import (
+    ArrayAttr,
     CallSiteLoc,
+    DictionaryAttr,
     FileLineColLoc,
     FunctionType,
     FusedLoc,
@@ -23,15 +24,17 @@ from xdsl.dialects.builtin import (
     UnknownLoc,
 )
 from xdsl.ir import Attribute, Data, ParametrizedAttribute, TypeAttribute
+from xdsl.ir.affine import AffineMap, AffineSet
 from xdsl.parser import Parser, ParserState
 from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
 from ..elements import Kind
-from ..limits import MAX_ELEMENTS, MAX_NESTING, MAX_RANK
+from ..limits import MAX_ALIAS_PARTS, MAX_INTEGER_BITS, MAX_NESTING, TOO_DEEP, excess_of
 from ..opaque import OpaqueAttr, OpaqueElements, OpaqueType
 from ..registry import find_attribute
 from ..tensors import element_kind, is_static
+from .affine_reader import AffineReader
 from .lexer import STRING, Lexer
 from .literals import BadLiteral, read_decimal, read_hex
 
@@ -48,6 +51,16 @@ _LITERAL_BODY = re.compile(rf'(?:[^>"/]++|//[^\n]*+|{STRING})*+>')
 _ALIAS_DEFINITION = re.compile(r"\n[ \t]*(?=#[\w$.-]+\s*=\s*loc\b)")
 
 
+def _parts_of(attr: Attribute) -> Iterator[Attribute]:
+    if isinstance(attr, ArrayAttr):
+        yield from attr.data
+    elif isinstance(attr, DictionaryAttr):
+        yield from attr.data.values()
+    elif isinstance(attr, ParametrizedAttribute):
+        for part in attr.parameters:  # A list of parameters is no level of its own.
+            yield from part.data if isinstance(part, ArrayAttr) else [part]
+
+
 class AttributeReader(Parser):
     def __init__(self, text: str, name: str) -> None:
         super().__init__(Context(), "", name)
@@ -55,13 +68,14 @@ class AttributeReader(Parser):
         self.text = text
         self._spellings: dict[tuple[re.Pattern[str], str], Any] = {}
         self._alias_ends: dict[int, int] = {}
+        self._measures: dict[int, tuple[tuple[int, int], Attribute]] = {}
         self._has_read_ahead = False
         self._depth = 0
 
     @contextmanager
     def nested(self) -> Iterator[None]:
         if self._depth >= MAX_NESTING:
-            self.raise_error(f"nesting is deeper than the limit of {MAX_NESTING} levels")
+            self.raise_error(TOO_DEEP)
         self._depth += 1
         yield
         self._depth -= 1
@@ -88,11 +102,21 @@ class AttributeReader(Parser):
             type = super().parse_optional_type()
         if isinstance(type, IntegerType) and type.signedness.data is Signedness.SIGNED:
             return IntegerType(type.width)
-        if (shape := getattr(type, "get_shape", tuple)()) and len(shape) > MAX_RANK:
-            self.raise_error(f"rank {len(shape)} is over the limit of {MAX_RANK}", start)
-        if math.prod(max(size, 1) for size in shape) > MAX_ELEMENTS:
-            self.raise_error("the type has more than the limit of 2^62 elements", start)
+        if excess := excess_of(getattr(type, "get_shape", tuple)()):
+            self.raise_error(excess, start)
         return type
+
+    def _parse_optional_integer_or_float_type(self) -> TypeAttribute | None:
+        start, type = self.pos, super()._parse_optional_integer_or_float_type()
+        if isinstance(type, IntegerType) and type.bitwidth > MAX_INTEGER_BITS:
+            self.raise_error(f"{type} is wider than the limit of {MAX_INTEGER_BITS} bits", start)
+        return type
+
+    def parse_affine_map(self) -> AffineMap:
+        return AffineReader(self._parser_state).parse_affine_map()
+
+    def parse_affine_set(self) -> AffineSet:
+        return AffineReader(self._parser_state).parse_affine_set()
 
     def parse_function_type(self) -> FunctionType:
         return self._cached(_SIGNATURE, super().parse_function_type)
@@ -140,7 +164,13 @@ class AttributeReader(Parser):
         name, sigil = attr_or_dialect_name, "!" if is_type else "#"
         has_body = self._current_token.kind is MLIRTokenKind.LESS
         if "." not in name and not has_body:
-            return self._alias(sigil + name)
+            depth, parts = self._measure(aliased := self._alias(sigil + name))
+            if self._depth - 1 + depth > MAX_NESTING:
+                self.raise_error(TOO_DEEP)
+            if parts > MAX_ALIAS_PARTS:
+                limit = f"the limit of {MAX_ALIAS_PARTS:,} parts"
+                self.raise_error(f"alias '{sigil}{name}' expands to more than {limit}")
+            return aliased
         body_start = self.pos
         if is_wrapped := "." not in name:  # As in #mhlo<precision DEFAULT>.
             mnemonic = re.compile(r"<\s*([\w$.]*)").match(self.text, body_start)
@@ -168,6 +198,15 @@ class AttributeReader(Parser):
         if name not in self.attribute_aliases:
             self.raise_error(f"undefined alias '{name}'")
         return self.attribute_aliases[name]
+
+    def _measure(self, attr: Attribute) -> tuple[int, int]:
+        """Its depth and its number of parts when printed. Aliases of aliases multiply both."""
+        if id(attr) not in self._measures:
+            with self.nested():
+                inner = [self._measure(part) for part in _parts_of(attr)]
+            depth = 1 + max((depth for depth, _ in inner), default=0)
+            self._measures[id(attr)] = (depth, 1 + sum(parts for _, parts in inner)), attr
+        return self._measures[id(attr)][0]
 
     def _read_location_aliases(self) -> None:
         """MLIR prints most location aliases after the module that uses them."""

@@ -57,7 +57,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             with open(path, "wb") as file:
                 yield file
             return
-        target = Path(path).resolve()
+        target = Path(os.path.realpath(path))
         draft = target.with_name(f".{os.getpid()}-{os.urandom(4).hex()}.tmp")
         try:
             with draft.open("xb") as file:

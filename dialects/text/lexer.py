@@ -1,6 +1,7 @@
 """A lexer that finds each token with one linear-time regular expression."""
 
 import re
+import unicodedata
 
 from xdsl.utils.exceptions import ParseError
 from xdsl.utils.lexer import Span, Token
@@ -35,6 +36,14 @@ _KINDS = MLIRTokenKind.__members__.copy()
 _PUNCTUATION = dict[str, MLIRTokenKind](KIND_BY_PUNCTUATION_SPELLING)  # pyright: ignore[reportCallIssue, reportArgumentType]
 
 
+def _describe(character: str) -> str:
+    """Text that was pasted from a web page or a terminal has characters that nobody can see."""
+    if character == "\x1b":
+        return "ESC; remove the terminal's colour codes"
+    name = "" if character.isascii() else unicodedata.name(character, "").lower()
+    return f"{character!r} ({name})" if name else repr(character)
+
+
 class Lexer(MLIRLexer):
     def lex(self) -> MLIRToken:
         match = _TOKEN.match(self.input.content, self.pos)
@@ -49,7 +58,7 @@ class Lexer(MLIRLexer):
         if group == "stray":
             if match[group] == '"':
                 raise ParseError(span, "the string has no closing quote, or has a bad escape")
-            raise ParseError(span, f"unexpected character {match[group]!r}")
+            raise ParseError(span, f"unexpected character {_describe(match[group])}")
         return Token(_KINDS[group], span)
 
     @staticmethod

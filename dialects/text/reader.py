@@ -2,6 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cache
 from typing import Any
 
@@ -16,16 +17,21 @@ from xdsl.dialects.builtin import (
     UnregisteredOp,
 )
 from xdsl.ir import Operation, Region, SSAValue
+from xdsl.ir.affine import AffineMap
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.utils.exceptions import DiagnosticException, ParseError
 from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
 from ..base import TensorOp
+from ..elements import index
 from ..errors import Error, Position, SourceName, suggestion
+from ..limits import MAX_NESTING, TOO_DEEP
 from ..registry import find_op, in_memory_name, ops_of
 from ..spelling import set_spelling
+from ..upstream import is_upstream, rejecting_failures
 from ..verify import verify
+from .affine_reader import AffineReader
 from .attribute_reader import AttributeReader
 from .formats import refuse_other_formats
 
@@ -38,6 +44,8 @@ def parse(
 ) -> ModuleOp:
     """Read and verify a program. `name` and `first_line` are what errors call the text."""
     text = text.removeprefix("\ufeff")
+    if "\n" not in text:  # Lines may end in CR alone, and a comment would swallow them all.
+        text = text.replace("\r", "\n")
     source = SourceName.of(name, text, first_line)
     refuse_other_formats(text, source)
     reader = None
@@ -50,6 +58,10 @@ def parse(
         # xDSL's constructors check their arguments, but know nothing of positions.
         message = " ".join(str(failure).split()) or "malformed syntax"
         raise Error(message, _position(text, source, reader.pos if reader else 0)) from None
+    except RecursionError:  # Each kind of nesting is within its limit, but not all together.
+        raise Error(
+            "nesting is too deep", _position(text, source, reader.pos if reader else 0)
+        ) from None
     verify(module)
     return module
 
@@ -71,6 +83,7 @@ class Reader(AttributeReader):
         self._line, self._line_start, self._counted_to = source.first_line, 0, 0
         self._first_uses: dict[str, Span] = {}
         self._saw_stablehlo = False
+        self._regions = 0
 
     def read_module(self) -> ModuleOp:
         start, ops = self._here(), list[Operation]()
@@ -104,7 +117,8 @@ class Reader(AttributeReader):
             kind = self._op_named(name, token.span)
             if issubclass(kind, UnregisteredOp):
                 self.raise_error(f"the custom syntax of '{name}' is unknown", token.span)
-            op = kind.parse(self)
+            with rejecting_failures() if is_upstream(kind) else nullcontext():
+                op = kind.parse(self)
             op.location = self.parse_optional_location() or op.location
         written = op.location
         unknown = isinstance(written, UnknownLoc)
@@ -153,14 +167,21 @@ class Reader(AttributeReader):
             self._first_uses.setdefault(operand.operand_name, operand.span)
         return value
 
+    def parse_affine_map_of_ssa_ids(self) -> tuple[AffineMap, Sequence[SSAValue]]:
+        map, names = AffineReader(self._parser_state).parse_affine_map_of_ssa_ids()
+        return map, [self.resolve_operand(UnresolvedOperand(name, 0), index) for name in names]
+
     def parse_optional_region(
         self, arguments: Sequence[Parser.Argument] | None = None
     ) -> Region | None:
         # xDSL copies the scope for each region, which is quadratic; this makes the copy empty.
         outer: Any = self.ssa_values
         self.ssa_values = _Scope({}, *getattr(outer, "maps", [outer]))  # pyright: ignore[reportAttributeAccessIssue]
-        with self.nested():
-            region = super().parse_optional_region(arguments)
+        if self._regions > MAX_NESTING + 1:  # The verifier knows whether a module is among them.
+            self.raise_error(TOO_DEEP)
+        self._regions += 1
+        region = super().parse_optional_region(arguments)
+        self._regions -= 1
         self.ssa_values = outer
         return region
 

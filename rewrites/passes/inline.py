@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ...dialects.errors import Error
 from ...dialects.functions import functions_of
-from ...dialects.limits import MAX_INLINED_OPS
+from ...dialects.limits import MAX_INLINED_OPS, MAX_NESTING, TOO_DEEP
 from ...dialects.values import returned_by
 from ..casts import make_cast, replace_op
 from ..new_functions import ATTR_MAP
@@ -32,19 +32,28 @@ def inline_calls(module: ModuleOp, wanted: Callable[[Operation], bool]) -> None:
     if not any(calls.values()):
         return
     order = _callees_first(calls)
-    sizes: dict[str, int] = {}
+    sizes, depths = dict[str, int](), dict[str, int]()
     for name in order:
         sizes[name] = sum(1 for _ in functions[name].walk()) + sum(sizes[c] for _, c in calls[name])
         if calls[name] and sizes[name] > MAX_INLINED_OPS:
             raise Error(
                 f"inlining would pass the limit of {MAX_INLINED_OPS:,} ops", functions[name]
             )
+        own = (_depth_of(block.parent_op()) + 1 for block in functions[name].walk_blocks())
+        depths[name] = max(*own, *(_depth_of(call) - 1 + depths[c] for call, c in calls[name]), 0)
+        if depths[name] > MAX_NESTING:
+            raise Error(f"after inlining, {TOO_DEEP}", functions[name])
     for name in order:
         for call, callee in calls[name]:
             _inline(call, functions[callee])
     inlined = {functions[callee] for made in calls.values() for _, callee in made}
     roots = (op for op in module.ops if op not in inlined or symbol_dce.is_root(op))
     symbol_dce.keep_reachable(module, roots)
+
+
+def _depth_of(op: Operation | None) -> int:
+    """How many regions of its function are around the op."""
+    return 0 if op is None or isinstance(op, FuncOp) else 1 + _depth_of(op.parent_op())
 
 
 def _callee_of(op: Operation) -> str | None:

@@ -85,12 +85,13 @@ class Frame:
         if self._call_depth >= MAX_NESTING:
             raise Error(f"calls nest deeper than the limit of {MAX_NESTING} levels", function)
         outer, self._values = self._values, ChainMap()
-        self._call_depth += 1
+        levels = max(len(outer.maps) - 1, 1)  # The regions around the call are on the stack too.
+        self._call_depth += levels
         try:
             return self.run(function.body, *arguments)
         finally:
             self._values = outer
-            self._call_depth -= 1
+            self._call_depth -= levels
 
     def _take_step(self, op: Operation | None) -> None:
         if self._steps_left is not None:

@@ -1,0 +1,37 @@
+"""Holds the ops that come from xDSL to our contract: a wrong one raises `VerifyException`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from xdsl.ir import Operation
+from xdsl.utils.exceptions import DiagnosticException, ParseError
+
+from .errors import Error
+from .tensors import reject, require
+
+_PREDICATE_COUNTS = {"arith.cmpi": 10, "arith.cmpf": 16}
+
+
+@cache
+def is_upstream(kind: type[Operation]) -> bool:
+    return getattr(kind, "SCALAR", kind).__module__.startswith("xdsl.")
+
+
+@contextmanager
+def rejecting_failures() -> Iterator[None]:
+    """xDSL's dialects object with `assert`, with a bare `Exception`, or by just going wrong."""
+    try:
+        yield
+    except (DiagnosticException, ParseError, Error, MemoryError, RecursionError):
+        raise
+    except Exception as failure:
+        reject("is malformed: {}", str(failure) or "its operands do not fit its types")
+
+
+def verify_upstream(op: Operation) -> None:
+    with rejecting_failures():
+        op.verify_()
+    if count := _PREDICATE_COUNTS.get(op.name):
+        predicate = op.properties["predicate"].value.data  # pyright: ignore[reportAttributeAccessIssue]
+        require(0 <= predicate < count, "has the unknown predicate {}", predicate)

@@ -1,0 +1,186 @@
+"""How the commands behave in a shell: help, typos, colour, pipes, signals and timeouts."""
+
+import importlib
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from pages import ROOT
+from programs import ENGINES
+
+import xhlo
+
+TOOLS = {"opt": [], "run": ["--random-inputs"], "reduce": ["--test", "false"], "graph": []}
+MATMUL = str(ROOT / "examples/matmul.mlir")
+ENDLESS = """
+func.func @main() -> tensor<i32> {
+  %one = stablehlo.constant dense<1> : tensor<i32>
+  %two = stablehlo.constant dense<2> : tensor<i32>
+  %r = stablehlo.while(%i = %two) : tensor<i32> cond {
+    %go = stablehlo.compare NE, %i, %one : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    stablehlo.return %go : tensor<i1>
+  } do {
+    %next = stablehlo.add %i, %two : tensor<i32>
+    stablehlo.return %next : tensor<i32>
+  }
+  return %r : tensor<i32>
+}"""
+# Each calls `action` at a known moment, so that no test depends on the machine's speed.
+WHILE_IMPORTING = "sys.addaudithook(lambda e, a: e == 'import' and a[0] == 'numpy' and action())"
+WHILE_RUNNING = """
+from xhlo import Program
+def run(self, run=Program.run):
+    action()
+    return run(self)
+Program.run = run"""
+
+every_tool = pytest.mark.parametrize("tool", TOOLS)
+on_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and devices")
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "endless.mlir").write_text(ENDLESS)
+
+
+@pytest.fixture
+def call(capfd):
+    """Runs a command in this process, and gives its status, output and errors."""
+
+    def call(tool, *arguments):
+        try:
+            status = importlib.import_module(f"xhlo.tools.{tool}").main(arguments)
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capfd.readouterr()
+
+    return call
+
+
+def launch(tool, *arguments, prelude="", **streams):
+    """Runs a command as its installed script does, and gives its status and errors."""
+    script = f"""import os, signal, sys, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)
+{prelude}
+from xhlo.tools import launch
+sys.exit(launch.{tool}())"""
+    command = [sys.executable, "-c", script, *arguments]
+    done = subprocess.run(command, stderr=subprocess.PIPE, text=True, timeout=120, **streams)
+    return done.returncode, done.stderr
+
+
+@every_tool
+def test_help_is_grouped_and_has_examples(call, tool):
+    status, out, _ = call(tool, "--help")
+    headings = [line for line in out.splitlines() if line.endswith(":") and line[0] != " "]
+    assert status == 0 and len(headings) >= 5
+    assert f"examples:\n  xhlo-{tool} " in out
+    assert call(tool, "--version") == (0, f"xhlo-{tool} (xhlo {xhlo.__version__})\n", "")
+
+
+@pytest.mark.parametrize(
+    ("tool", "flags", "status", "message"),
+    [
+        *((tool, ["--fastmath"], 2, "did you mean '--fast-math'?") for tool in TOOLS),
+        ("reduce", ["--tset", "false"], 2, "did you mean '--test'?"),
+        ("opt", ["--apply-rules=names=merge_transpose"], 2, "did you mean 'merge_transposes'?"),
+        ("opt", ["--loop-tile=size=2"], 2, "did you mean 'sizes'?"),
+        ("run", ["--entry", "mian"], 1, "did you mean 'main'?"),
+        ("graph", ["--entry", "mian"], 1, "did you mean 'main'?"),
+        ("run", ["extra.mlir"], 2, "unknown argument 'extra.mlir'"),
+        ("run", ["--timeout", "-1"], 2, "not a positive number of seconds"),
+        ("reduce", ["--test", "false", "--timeout", "nan"], 2, "not a positive number of seconds"),
+        ("run", ["--input", "{1}", "1"], 1, "cannot read '{1}' as tensor<3x2xf32>"),
+    ],
+)
+def test_a_mistake_is_named(call, tool, flags, status, message):
+    actual, _, err = call(tool, MATMUL, *flags)
+    assert actual == status and message in err
+
+
+@every_tool
+def test_files_that_cannot_be_read_or_written(call, tool):
+    os.mkdir("folder.dot")
+    for name in "missing/a.dot", "folder.dot":
+        for arguments, verb in ([name], "read"), ([MATMUL, "-o", name], "write"):
+            status, _, err = call(tool, *arguments, *TOOLS[tool])
+            assert status == 1 and err.startswith(f"error: cannot {verb} {name}: ")
+
+
+def test_an_empty_file_is_an_empty_module(call):
+    open("empty.mlir", "w").close()
+    assert call("opt", "empty.mlir") == (0, "module {\n}\n", "")
+    for tool in "run", "graph":
+        status, _, err = call(tool, "empty.mlir")
+        assert status == 1 and "defines no function" in err
+
+
+def test_a_damaged_archive_is_refused(call, tmp_path):
+    np.savez("in.npz", in0=np.ones((3, 2), "f"), in1=np.ones((4, 3), "f"))
+    whole = (tmp_path / "in.npz").read_bytes()
+    for damaged in b"", whole[:200], whole.replace(b"\x80?", b"\x80@", 1):
+        (tmp_path / "in.npz").write_bytes(damaged)
+        status, _, err = call("run", MATMUL, "--inputs", "in.npz")
+        assert status == 1 and "is not an .npz archive" in err
+
+
+@pytest.mark.parametrize(
+    ("is_terminal", "no_color", "is_coloured"), [(1, "", True), (1, "1", False), (0, "", False)]
+)
+def test_colour_is_only_for_terminals(call, monkeypatch, is_terminal, no_color, is_coloured):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    monkeypatch.setenv("NO_COLOR", no_color)
+    assert ("\033[1;31merror:" in call("opt", "missing.mlir")[2]) == is_coloured
+
+
+@on_posix
+@pytest.mark.parametrize("arguments", [["opt", "--version"], ["run", MATMUL, "--random-inputs"]])
+def test_a_closed_pipe_ends_quietly(arguments, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        assert launch(*arguments, stdout=pipe) == (141, "")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_is_reported():
+    with open("/dev/full", "wb") as full:
+        status, err = launch("opt", MATMUL, stdout=full)
+    assert (status, err) == (1, "error: cannot write the output: No space left on device\n")
+
+
+@on_posix
+def test_ctrl_c_is_quiet_while_starting():
+    prelude = f"action = lambda: os.kill(os.getpid(), signal.SIGINT)\n{WHILE_IMPORTING}"
+    assert launch("opt", MATMUL, prelude=prelude) == (-signal.SIGINT, "")
+
+
+@on_posix
+def test_ctrl_c_is_quiet_in_compiled_code():
+    timer = "threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT])"
+    prelude = f"action = {timer}.start\n{WHILE_RUNNING}"
+    assert launch("run", "endless.mlir", "--engine", "native", prelude=prelude) == (130, "")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_timeout_ends_an_endless_loop(engine):
+    prelude = f"""held = []
+threading.Timer.start = lambda timer: held.append(timer)
+action = lambda: threading.Thread.start(held[0])
+{WHILE_RUNNING}"""
+    status, err = launch(
+        "run", "endless.mlir", "--engine", engine, "--timeout", "0.2", prelude=prelude
+    )
+    assert (status, err) == (1, "error: the run did not finish within --timeout 0.2 seconds\n")
+
+
+def test_folding_and_the_checker_give_up_on_an_endless_loop(call):
+    status, out, err = call(
+        "opt", "endless.mlir", "--canonicalize", "--xhlo-to-loops", "--check-rewrites"
+    )
+    assert status == 0 and "loop.while" in out and "step budget" in err

@@ -1,0 +1,23 @@
+"""The installed commands. This file imports little, so that Ctrl-C is quiet from the start."""
+
+import importlib
+import os
+import signal
+import sys
+from functools import partial
+
+
+def _launch(tool: str) -> int:
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:  # The caller closed it.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    # There is nothing to tidy up yet, and NumPy turns an interrupted import into other errors.
+    if is_default := signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    module = importlib.import_module(f".{tool}", __package__)
+    if is_default:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    return module.main()
+
+
+graph, opt, reduce, run = (partial(_launch, tool) for tool in ("graph", "opt", "reduce", "run"))
