@@ -21,6 +21,7 @@ from ..dialects.tensors import (
     shape_of,
     tensor_type,
 )
+from ..runtime.probes import probing
 from .engines import Executable, build, check_engine
 from .progress import activity
 from .specialize import arguments_that_give_sizes, as_callable, specialize
@@ -64,7 +65,8 @@ class Program:
             shapes, fixed = tuple(array.shape for array in arrays), ()
             while isinstance(found := self._executable_for(shapes, fixed), list):
                 fixed += tuple((i, arrays[i].tobytes()) for i in found)
-            return found(arrays)
+            with probing():
+                return found(arrays)
         except MemoryError:
             raise Error("the run ran out of memory", self._entry) from None
 

@@ -13,7 +13,7 @@ from xdsl.printer import Printer
 from .base import TensorOp, Types, define, ops_in
 from .elements import Kind, integer_type
 from .mhlo.syntax import OPERAND_TYPES, Keywords, OneType, parse_operands, print_other_attributes
-from .properties import ELEMENTS, FLOAT, INT, prop
+from .properties import ELEMENTS, FLOAT, INT, QUOTED, prop
 from .tensors import Typed, common_dims, common_element
 
 TOLERANCE = replace(
@@ -23,22 +23,27 @@ TOLERANCE = replace(
     spell=lambda value: str(FloatAttr(value, f64)).partition(" ")[0],
 )
 _ULPS = replace(INT, encode=lambda value: IntegerAttr(value, integer_type(64, unsigned=True)))
+_COUNT = replace(INT, encode=lambda value: IntegerAttr(value, integer_type(32, unsigned=True)))
 
 
-class CheckOp(TensorOp):
-    """Stops the run unless its first operand is like its second, or like its `value`."""
+class ObserverOp(TensorOp):
+    """Hands its operands to a routine that looks at them."""
 
     HAS_EFFECTS: ClassVar[bool] = True
 
     @property
     def target(self) -> str:
-        """The custom call that, given `options`, makes the same check."""
+        """The custom call that, given `options`, does the same."""
         return self.name.removesuffix("_const")
 
     @property
     def options(self) -> dict[str, Attribute]:
         settings = {key: field for key, field in self.PROPS.items() if key != "value"}
         return {key: field.codec.encode(getattr(self, key)) for key, field in settings.items()}
+
+
+class CheckOp(ObserverOp):
+    """Stops the run unless its first operand is like its second, or like its `value`."""
 
     def compared(self) -> Sequence[Typed]:
         return self.operands
@@ -130,6 +135,18 @@ class ExpectCloseOp(CheckOp):
     def infer(self) -> Types:
         common_element(self.actual, accepts=Kind.INEXACT)
         return super().infer()
+
+
+@define(
+    "check.expect_serialized_eq",
+    syntax=Keywords(_SharedType(), probe_id="probe_id", iter="iteration"),
+)
+class ExpectSerializedEqOp(CheckOp):
+    """Compares with what an `interpreter.probe` saw, at one of the times that it ran."""
+
+    expected = operand_def()
+    probe_id = prop(QUOTED)
+    iteration = prop(_COUNT, 0)
 
 
 DIALECT = Dialect("check", ops_in(globals(), "check"))

@@ -12,10 +12,11 @@ from xdsl.printer import Printer
 
 from . import mhlo
 from .base import ConstantLike, Elementwise, Syntax, TensorOp, Types, define, member, ops_in
+from .chlo_sequences import RaggedDimensionsAttr, RaggedDot, Scan, ScanSyntax
 from .elements import Kind
 from .mhlo.attributes import INTS
 from .mhlo.syntax import Keywords, Signature
-from .properties import ANY, BOOL, INT, Codec, optional, prop
+from .properties import ANY, BOOL, INT, Codec, list_of, optional, prop
 from .tensors import (
     Dims,
     broadcast_dims,
@@ -282,4 +283,24 @@ class TopKOp(ChloOp):
     infer = mhlo.TopKOp.infer  # pyright: ignore[reportAssignmentType]
 
 
-DIALECT = Dialect("chlo", ops_in(globals(), "chlo"), [ComparisonDirectionAttr, ComparisonTypeAttr])
+@irdl_attr_definition
+class PrecisionAttr(_Choice):
+    name = "chlo.precision"
+    CASES = "DEFAULT", "HIGH", "HIGHEST"
+
+
+@define("chlo.ragged_dot")
+class RaggedDotOp(ChloOp, RaggedDot):
+    precision_config = optional(list_of(PrecisionAttr.codec()))
+
+
+@define("chlo.scan", syntax=ScanSyntax())
+class ScanOp(ChloOp, Scan):
+    pass
+
+
+DIALECT = Dialect(
+    "chlo",
+    ops_in(globals(), "chlo"),
+    [ComparisonDirectionAttr, ComparisonTypeAttr, PrecisionAttr, RaggedDimensionsAttr],
+)

@@ -1,7 +1,7 @@
 """Op properties that read as Python values: `op.transpose_a` is a bool, not an attribute."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from xdsl.dialects.builtin import (
@@ -141,6 +141,9 @@ FLOAT = Codec[float](
 )
 STRING = Codec[str](
     "a string", lambda attr: attr.data if isinstance(attr, StringAttr) else None, StringAttr
+)
+QUOTED = replace(
+    STRING, parse=lambda parser: parser.parse_str_literal(), spell=lambda x: str(StringAttr(x))
 )
 SYMBOL = Codec[str](
     "a symbol",

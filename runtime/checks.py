@@ -19,11 +19,12 @@ def expect_eq(op: Operation, actual: Array, expected: Array) -> None:
 def expect_almost_eq(op: Operation, actual: Array, expected: Array, tolerance: float) -> None:
     def is_near(x: Array, y: Array) -> Array:
         x, y = x.astype(np.float64), y.astype(np.float64)
-        return (x == y) | (np.isnan(x) & np.isnan(y)) | (np.abs(x - y) <= tolerance)
+        is_within = (np.abs(x - y) <= tolerance) & (np.signbit(x) == np.signbit(y))
+        return (x == y) | (np.isnan(x) & np.isnan(y)) | is_within
 
     if kind_of(element_for(actual.dtype)) not in Kind.INEXACT:
         return expect_eq(op, actual, expected)
-    return _expect(op, actual, expected, is_near, f"differ by more than {tolerance:g}")
+    return _expect(op, actual, expected, is_near, f"differ by more than {tolerance:g} or in sign")
 
 
 def expect_close(op: Operation, actual: Array, expected: Array, most: int, least: int = 0) -> None:

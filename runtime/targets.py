@@ -8,10 +8,11 @@ import numpy as np
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, Operation
 
-from ..dialects.elements import Array
+from ..dialects.elements import Array, element_for
 from ..dialects.errors import Error
 from ..dialects.mhlo import lapack_targets
-from . import checks, lapack
+from ..dialects.tensors import tensor_type
+from . import checks, lapack, probes
 
 Options: TypeAlias = Mapping[str, Attribute]
 Target: TypeAlias = Callable[..., Sequence[Array]]
@@ -47,6 +48,26 @@ def _potrf(op: Operation, options: Options, a: Array) -> Sequence[Array]:
     return lapack.potrf(a, lower=_number(options, "uplo", ord("L")) == ord("L"))
 
 
+def _probe_id(options: Options) -> str:
+    return getattr(options.get("probe_id"), "data", "")
+
+
+def _probe(op: Operation, options: Options, x: Array) -> list[Array]:
+    probes.record(_probe_id(options), x)
+    return []
+
+
+def _expect_probed(op: Operation, options: Options, expected: Array) -> list[Array]:
+    seen = probes.recorded(op, _probe_id(options), int(_number(options, "iteration", 0)))
+    checks.expect_eq(op, seen, expected)
+    return []
+
+
+def _print(op: Operation, options: Options, x: Array) -> list[Array]:
+    print(f"{tensor_type(x.shape, element_for(x.dtype))} {np.array2string(x, separator=', ')}")
+    return []
+
+
 TARGETS: dict[str, Target] = {
     **dict.fromkeys(lapack_targets("getrf"), lambda _op, _options, a: lapack.getrf(a)),
     **dict.fromkeys(lapack_targets("potrf"), _potrf),
@@ -55,6 +76,9 @@ TARGETS: dict[str, Target] = {
     "check.expect_eq": _check(checks.expect_eq),
     "check.expect_almost_eq": _check(checks.expect_almost_eq, tolerance=1e-3),
     "check.expect_close": _check(checks.expect_close, max_ulp_difference=3, min_ulp_difference=0),
+    "check.expect_serialized_eq": _expect_probed,
+    "interpreter.print": _print,
+    "interpreter.probe": _probe,
 }
 
 

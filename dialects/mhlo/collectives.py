@@ -107,6 +107,14 @@ class AllReduceOp(_GroupOp):
         return with_element(x, *accumulator_elements(self.computation, [x]))
 
 
+@define("mhlo.collective_reduce")
+class CollectiveReduceOp(_GroupOp):
+    computation = region_def("single_block")
+    use_global_device_ids = optional(_FLAG)
+
+    type_from = AllReduceOp.type_from  # pyright: ignore[reportAssignmentType]
+
+
 @define("mhlo.reduce_scatter")
 class ReduceScatterOp(_GroupOp):
     computation = region_def("single_block")

@@ -139,6 +139,15 @@ SubtractOp = member(BinaryOp, "mhlo.subtract", accepts=Kind.NUMBER)
 XorOp = member(BinaryOp, "mhlo.xor", accepts=Kind.BITS)
 
 
+@define("mhlo.fma", accepts=Kind.FLOAT)
+class FmaOp(ElementwiseOp):
+    """`a * b + c`, without rounding the product."""
+
+    a = operand_def()
+    b = operand_def()
+    c = operand_def()
+
+
 @define("mhlo.is_finite", syntax=Keywords(), accepts=Kind.FLOAT)
 class IsFiniteOp(UnaryOp):
     def result_element(self, element: Attribute) -> Attribute:
@@ -229,6 +238,7 @@ COMPARED_KINDS = {
     "NOTYPE": Kind.ANY,
     "FLOAT": Kind.INEXACT,
     "TOTALORDER": Kind.FLOAT,
+    "WEAKORDER": Kind.FLOAT,
     "SIGNED": Kind.SIGNED,
     "UNSIGNED": Kind.UNSIGNED | Kind.BOOL,
 }

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from xdsl.ir import Attribute, Block
+from xdsl.ir import Attribute, Block, Operation
 from xdsl.irdl import operand_def, result_def
 
 from ..base import TensorOp, Types, define
-from ..elements import Kind, bits_of, is_quantized
+from ..elements import Kind, bits_of, involves_quantized, is_quantized
 from ..quant import Quantization, UniformType
 from ..tensors import (
     Typed,
@@ -46,6 +46,7 @@ from .reductions import ReductionOp
 from .sizes import DynamicBroadcastInDimOp, DynamicReshapeOp
 from .sorting import SortOp
 from .syntax import ONE_TYPE, Keywords
+from .windows import SelectAndScatterOp
 
 DEQUANTIZING = ElementwiseOp, ProductOp, BatchNormOp, CholeskyOp, TriangularSolveOp, IotaOp
 """The ops that compute on the numbers which quantised values stand for."""
@@ -178,3 +179,21 @@ def moved_element(op: TensorOp) -> Attribute:
     require(fitting, "cannot reshape {} to {}: the quantised axis must stay whole", operand, result)
     axis = declared.axis if declared and declared.axis in fitting else fitting[0]
     return UniformType(replace(q, axis=axis))
+
+
+ACCUMULATING = ReductionOp, ScatterOp, SelectAndScatterOp
+"""The ops whose last region may combine elements in a wider type than their operands have."""
+
+
+def requantized_types(op: Operation) -> dict[int, Attribute]:
+    """By position, the operands that such a region takes in another quantised type."""
+    if not involves_quantized(op):
+        return {}
+    count, taken = len(op.results), op.regions[-1].block.args
+    positions = [*range(count), *range(len(op.operands) - count, len(op.operands))]
+    pairs = zip([1, 2] if isinstance(op, SelectAndScatterOp) else positions, taken, strict=True)
+    return {
+        i: with_element(op.operands[i], element_of(argument))
+        for i, argument in pairs
+        if is_quantized(argument.type) and element_of(argument) != element_of(op.operands[i])
+    }

@@ -2,15 +2,15 @@
 
 import re
 import string
-from dataclasses import replace
 
 from xdsl.irdl import operand_def, result_def
 
 from ..base import Types, define
 from ..elements import Kind
-from ..properties import INT, STRING, prop
+from ..properties import INT, QUOTED, prop
 from ..tensors import (
     Dim,
+    Typed,
     broadcast_dims,
     common_element,
     dims_agree,
@@ -71,45 +71,70 @@ class TorchIndexSelectOp(MhloOp):
 
 
 _TERM = r"([a-zA-Z]*(?:\.\.\.[a-zA-Z]*)?)"
-_EQUATION = re.compile(rf"{_TERM},{_TERM}(?:->{_TERM})?")
-_QUOTED = replace(STRING, parse=lambda parser: parser.parse_str_literal(), spell='"{}"'.format)
+
+
+def _einsum_labels(config: str, *operands: Typed) -> tuple[str, ...]:
+    """A letter for each axis of the operands and of the result: no ellipsis is left."""
+    pattern = rf"{','.join([_TERM] * len(operands))}(?:->{_TERM})?"
+    if (match := re.fullmatch(pattern, config.replace(" ", ""))) is None:
+        count = "two operands" if len(operands) == 2 else "one operand"
+        reject('"{}" is not an equation on {}', config, count)
+    *terms, result = match.groups()
+    if result is None:
+        once = (x for x in string.ascii_letters if "".join(terms).count(x) == 1)
+        result = "..." + "".join(sorted(once))
+    counts: list[int] = []
+    for term, value in zip(terms, operands, strict=True):
+        counts.append(rank_of(value) - len(term.replace(".", "")))
+        fits = counts[-1] >= 0 if "." in term else counts[-1] == 0
+        require(fits, '"{}" does not label the axes of {}', term, value)
+    unnamed = "".join(chr(ord("α") + i) for i in range(max(counts)))
+    *terms, result = (
+        term.replace("...", unnamed[len(unnamed) - count :])
+        for term, count in zip((*terms, result), (*counts, len(unnamed)), strict=True)
+    )
+    fits = len(set(result)) == len(result) and set(result) <= set("".join(terms))
+    require(fits, 'the result of "{}" must name axes of the operands, once each', config)
+    return *terms, result
+
+
+def _einsum_dims(config: str, *operands: Typed) -> list[Dim]:
+    *terms, result = _einsum_labels(config, *operands)
+    sizes: dict[str, Dim] = {}
+    for term, value in zip(terms, operands, strict=True):
+        own: dict[str, Dim] = {}
+        for label, size in zip(term, dims_of(value), strict=True):
+            fits = dims_agree([own.setdefault(label, size)], [size])
+            require(fits, "cannot take the diagonal '{}' of {}", label, value)
+            (sizes[label],) = broadcast_dims([sizes.get(label, 1)], [size])
+    return [sizes[label] for label in result]
 
 
 @define("mhlo.einsum", syntax=Keywords(config="einsum_config"), generic_in_mhlo=True)
 class EinsumOp(ProductOp):
-    einsum_config = prop(_QUOTED)
+    einsum_config = prop(QUOTED)
 
     @property
-    def labels(self) -> tuple[str, str, str]:
-        """A letter for each axis of the operands and of the result: no ellipsis is left."""
-        config = self.einsum_config
-        if (match := _EQUATION.fullmatch(config.replace(" ", ""))) is None:
-            reject('"{}" is not an equation on two operands', config)
-        lhs, rhs, result = match.groups()
-        if result is None:
-            once = (x for x in string.ascii_letters if (lhs + rhs).count(x) == 1)
-            result = "..." + "".join(sorted(once))
-        counts: list[int] = []
-        for term, value in (lhs, self.lhs), (rhs, self.rhs):
-            counts.append(rank_of(value) - len(term.replace(".", "")))
-            fits = counts[-1] >= 0 if "." in term else counts[-1] == 0
-            require(fits, '"{}" does not label the axes of {}', term, value)
-        unnamed = "".join(chr(ord("α") + i) for i in range(max(counts)))
-        lhs, rhs, result = (
-            term.replace("...", unnamed[len(unnamed) - count :])
-            for term, count in zip((lhs, rhs, result), (*counts, len(unnamed)), strict=True)
-        )
-        fits = len(set(result)) == len(result) and set(result) <= set(lhs + rhs)
-        require(fits, 'the result of "{}" must name axes of the operands, once each', config)
-        return lhs, rhs, result
+    def labels(self) -> tuple[str, ...]:
+        return _einsum_labels(self.einsum_config, self.lhs, self.rhs)
 
     def infer(self) -> Types:
-        element, (lhs, rhs, result) = self.product_element(), self.labels
-        sizes: dict[str, Dim] = {}
-        for term, value in (lhs, self.lhs), (rhs, self.rhs):
-            own: dict[str, Dim] = {}
-            for label, size in zip(term, dims_of(value), strict=True):
-                fits = dims_agree([own.setdefault(label, size)], [size])
-                require(fits, "cannot take the diagonal '{}' of {}", label, value)
-                (sizes[label],) = broadcast_dims([sizes.get(label, 1)], [size])
-        return tensor_type([sizes[label] for label in result], element)
+        element = self.product_element()
+        return tensor_type(_einsum_dims(self.einsum_config, self.lhs, self.rhs), element)
+
+
+@define("mhlo.unary_einsum", syntax=Keywords(config="einsum_config"), generic_in_mhlo=True)
+class UnaryEinsumOp(MhloOp):
+    """Only StableHLO still has it."""
+
+    operand = operand_def()
+    result = result_def()
+    einsum_config = prop(QUOTED)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return _einsum_labels(self.einsum_config, self.operand)
+
+    def infer(self) -> Types:
+        common_element(self.operand, accepts=Kind.ANY)
+        return with_dims(self.operand, _einsum_dims(self.einsum_config, self.operand))

@@ -46,7 +46,7 @@ def select_predicate_itself(op: mhlo.SelectOp, b: Builder) -> Outcome:
 
 
 def _is_totally_ordered(op: mhlo.CompareOp) -> bool:
-    return element_kind(op.lhs) in Kind.BITS or op.compare_type == "TOTALORDER"
+    return element_kind(op.lhs) in Kind.BITS or op.compare_type in ("TOTALORDER", "WEAKORDER")
 
 
 @rule(mhlo.CompareOp)

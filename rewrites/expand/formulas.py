@@ -5,12 +5,12 @@ from functools import partial
 from ...dialects import mhlo
 from ...dialects.elements import Kind
 from ...dialects.tensors import element_kind
-from ...runtime.formulas.bits import reduce_precision
+from ...runtime.formulas.bits import fused_multiply_add, reduce_precision
 from ...runtime.numerics import complex_atan2
 from .. import complex_functions
 from ..builder import Builder
 from ..rules import Declined, Outcome, rule
-from ..tracing import trace
+from ..tracing import trace, trace_decoded
 
 _ON_COMPLEX = {
     mhlo.AcosOp: complex_functions.acos,
@@ -37,3 +37,9 @@ def expand_reduce_precision(op: mhlo.ReducePrecisionOp, b: Builder) -> Outcome:
     """reduce_precision(x) = integer arithmetic on the bits of x"""
     format = {"exponent_bits": op.exponent_bits, "mantissa_bits": op.mantissa_bits}
     return trace(b, partial(reduce_precision, **format), op.operand)
+
+
+@rule(mhlo.FmaOp)
+def expand_fma(op: mhlo.FmaOp, b: Builder) -> Outcome:
+    """fma(a, b, c) = the sum of c and the exact product, rounded to odd and then to nearest"""
+    return trace_decoded(b, fused_multiply_add, op)

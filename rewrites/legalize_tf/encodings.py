@@ -1,5 +1,7 @@
 """Legalization of TensorFlow's Bitcast and simulated quantisation."""
 
+from xdsl.ir import SSAValue
+
 from ...dialects import tf
 from ...dialects.elements import Kind, bits_of, real_type
 from ...dialects.tensors import element_kind, element_of, shape_of, size_of
@@ -29,9 +31,17 @@ def legalize_bitcast(op: tf.BitcastOp, b: Builder) -> Outcome:
     )
 
 
+def _with_gradient_of(b: Builder, value: SSAValue, finite: SSAValue) -> SSAValue:
+    value, frozen = (b.make(tf.StopGradientOp, x) for x in (value, finite))
+    return b.add(value, b.subtract(finite, frozen))
+
+
 @legalization(tf.FakeQuantLike)
 def legalize_fake_quant(op: tf.FakeQuantLike, b: Builder) -> Outcome:
-    """FakeQuant(x) = round(clamp(x) / step) * step, between bounds moved so that 0 is a level"""
+    """FakeQuant(x) = round(clamp(x) / step) * step, between bounds moved so that 0 is a level
+
+    As in TensorFlow, the gradient is that of the clamp alone.
+    """
     x, *bounds = (widened(b, value) for value in op.operands)
     if isinstance(op, tf.FakeQuantWithMinMaxArgsOp):
         bounds = b.scalar(op.min, x), b.scalar(op.max, x)
@@ -40,7 +50,10 @@ def legalize_fake_quant(op: tf.FakeQuantLike, b: Builder) -> Outcome:
     step, per_unit = b.divide(span, last - first), b.divide(last - first, span)
     zero = b.floor(b.add(b.clamp(first, b.subtract(first, b.divide(low, step)), last), 0.5))
     least, most = (b.multiply(b.subtract(level, zero), step) for level in op.levels)
-    steps = b.multiply(b.subtract(b.maximum(b.minimum(x, most), least), least), per_unit)
+    below = b.minimum(x, _with_gradient_of(b, most, high))
+    clamped = b.maximum(below, _with_gradient_of(b, least, low))
+    steps = b.multiply(b.subtract(clamped, least), per_unit)
     level = b.floor(b.add(b.subtract(steps, b.subtract(zero, first)), 0.5))
+    rounded = _with_gradient_of(b, b.multiply(level, step), clamped)
     is_unset = b.and_(b.compare("EQ", low, 0), b.compare("EQ", high, 0))
-    return narrowed(b, b.select(is_unset, 0, b.multiply(level, step)), op.result)
+    return narrowed(b, b.select(is_unset, 0, rounded), op.result)

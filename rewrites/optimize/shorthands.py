@@ -65,3 +65,11 @@ def einsum_to_dot(op: mhlo.EinsumOp, b: Builder) -> Outcome:
     order = batch + [label for label in left + right if label not in batch + summed]
     perm = Permutation(map(order.index, result))
     return product if perm.is_identity else b.transpose(product, perm)
+
+
+@rule(mhlo.UnaryEinsumOp)
+def unary_einsum_to_reduce(op: mhlo.UnaryEinsumOp, b: Builder) -> Outcome:
+    """unary_einsum(x) = transpose(reduce(add, the diagonals of x))"""
+    term, result = op.labels
+    total, order = _summed(b, op.operand, term, set(result))
+    return b.transpose(total, map(order.index, result))

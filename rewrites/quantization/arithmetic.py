@@ -10,6 +10,7 @@ from ...dialects.tensors import element_of, with_element
 from ...runtime.formulas.quantization import dequantized, quantized
 from ..builder import Builder
 from ..rules import Declined, Outcome, rule
+from ..structured_ops import remake_all
 from ..tracing import trace
 
 
@@ -29,6 +30,18 @@ def compute_on_dequantized(op: TensorOp, b: Builder) -> Outcome:
         b.make(mhlo.UniformQuantizeOp, new, type=old.type) if is_quantized(old.type) else new
         for old, new in zip(op.results, twin.results, strict=True)
     ]
+
+
+@rule(*mhlo.ACCUMULATING, quantized=True)
+def requantize_for_reducer(op: TensorOp, b: Builder) -> Outcome:
+    """reduce(q) = reduce(quantize(q) in the type that the body takes)"""
+    if not (types := mhlo.requantized_types(op)):
+        return Declined("the body takes no other quantised type than the operands have")
+    operands = [
+        b.make(mhlo.UniformQuantizeOp, x, type=types[i]) if i in types else x
+        for i, x in enumerate(op.operands)
+    ]
+    return remake_all(b, op, *operands)
 
 
 @rule(mhlo.UniformQuantizeOp, mhlo.UniformDequantizeOp, quantized=True)

@@ -61,3 +61,35 @@ def multiply_high(a: Array, b: Array) -> Array:
     middle = a_high * b_low + (((a_low * b_low) >> 32) & low_half)
     carry = (a_low * b_high + (middle & low_half)) >> 32
     return a_high * b_high + (middle >> 32) + carry
+
+
+def _two_sum(x: Array, y: Array) -> tuple[Array, Array]:
+    """The rounded sum, and what rounding left out."""
+    total = x + y
+    from_y = total - x
+    return total, (x - (total - from_y)) + (y - from_y)
+
+
+def _sum_to_odd(x: Array, y: Array) -> Array:
+    """An inexact sum gets a last bit of 1, so that rounding it again does no harm."""
+    total, error = _two_sum(x, y)
+    towards_zero = np.where((error > 0) == (total > 0), _bits(total), _bits(total) - 1)
+    return np.where(np.abs(error) > 0, (towards_zero | 1).view(total.dtype), total)
+
+
+def _halves(x: Array) -> tuple[Array, Array]:
+    """Two doubles of 26 bits each, whose products are therefore exact."""
+    high = ((_bits(x) + 2**26) & (2**64 - 2**27)).view(x.dtype)
+    return high, x - high
+
+
+def fused_multiply_add(a: Array, b: Array, c: Array) -> Array:
+    """On f32 or f64. In f64 it rounds once only while the product is in the normal range."""
+    if a.dtype == np.float32:
+        product = a.astype(np.float64) * b.astype(np.float64)
+        return _sum_to_odd(product, c.astype(np.float64)).astype(a.dtype)
+    product, (a_high, a_low), (b_high, b_low) = a * b, _halves(a), _halves(b)
+    lost = a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
+    total, error = _two_sum(product, c)
+    rest = _sum_to_odd(error, lost)
+    return np.where((np.abs(rest) > 0) & (np.abs(rest) < math.inf), total + rest, total)

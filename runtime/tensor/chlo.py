@@ -6,9 +6,11 @@ import numpy as np
 
 from ...dialects import chlo, mhlo
 from ...dialects.elements import Array
+from ...dialects.tensors import dims_of
 from ..formulas.table import ON_DECODED, ON_STORED
+from ..numerics import decode
 from .interpreter import Frame
-from .table import MEANINGS, control, meaning, result_dtype, ufuncs
+from .table import MEANINGS, arithmetic, control, meaning, result_dtype, ufuncs
 
 FUNCTIONS = ufuncs({**ON_DECODED, chlo.AtanOp: np.arctan})
 ON_BITS = ufuncs(ON_STORED, through=meaning)
@@ -43,3 +45,34 @@ def broadcasting(op: chlo.BroadcastingOp, frame: Frame, *operands: Array) -> Arr
 @meaning(chlo.ConstantLikeOp)
 def constant_like(op: chlo.ConstantLikeOp, x: Array) -> Array:
     return np.broadcast_to(np.array(op.number).astype(result_dtype(op)), x.shape)
+
+
+@control(chlo.ScanOp)
+def scan(op: chlo.ScanOp, frame: Frame, *operands: Array) -> list[Array]:
+    inputs = [np.moveaxis(x, op.dimension, 0) for x in operands[: len(op.inputs)]]
+    carries, count = list(operands[len(inputs) :]), len(op.outputs)
+    length = len(inputs[0]) if inputs else op.length or 0
+    steps: list[list[Array]] = []
+    for i in range(length)[:: -1 if op.is_reverse else 1]:
+        results = frame.run(op.body, *(x[i, ...] for x in inputs), *carries)
+        steps.append(results[:count])
+        carries = results[count:]
+    if not steps:
+        shapes = ([size or 0 for size in dims_of(x)] for x in op.outputs)
+        return [*(np.zeros(x, result_dtype(op, i)) for i, x in enumerate(shapes)), *carries]
+    rows = zip(*steps[:: -1 if op.is_reverse else 1], strict=True)
+    return [*(np.stack(row, op.dimension) for row in rows), *carries]
+
+
+@arithmetic(chlo.RaggedDotOp)
+def ragged_dot(op: chlo.RaggedDotOp, lhs: Array, rhs: Array, sizes: Array) -> Array:
+    if axes := op.group_size_axes:
+        ends = np.cumsum(sizes, -1, np.int64)[..., None]
+        positions = np.arange(lhs.shape[op.ragged_axis])
+        inside = (ends - sizes[..., None].astype(np.int64) <= positions) & (positions < ends)
+        inside = inside.reshape(inside.shape + (1,) * (lhs.ndim + 1 - inside.ndim))
+        lhs = np.where(
+            np.moveaxis(inside, range(len(axes) + 1), [*axes, op.ragged_axis + 1]), lhs, 0
+        )
+    wide = decode(np.zeros((), result_dtype(op))).dtype
+    return np.einsum(op.equation, lhs.astype(wide), rhs.astype(wide), optimize=True)

@@ -28,7 +28,19 @@ def control(*kinds: type[Operation]) -> Callable[[Meaning], Row[Meaning]]:
     row = MEANINGS.row(*kinds)
     if any(issubclass(kind, mhlo.DEQUANTIZING) for kind in kinds):
         return lambda function: row(_dequantizing(function))
+    if any(issubclass(kind, mhlo.ACCUMULATING) for kind in kinds):
+        return lambda function: row(_requantizing(function))
     return row
+
+
+def _requantizing(function: Meaning) -> Meaning:
+    def on_any_values(op: Any, frame: Any, *operands: Array) -> Any:
+        taken = list(operands)
+        for i, type in mhlo.requantized_types(op).items():
+            taken[i] = quantized(dequantized(operands[i], op.operands[i]), type)
+        return function(op, frame, *taken)
+
+    return on_any_values
 
 
 def _dequantizing(function: Meaning) -> Meaning:

@@ -5,6 +5,9 @@ from itertools import product
 import numpy as np
 import pytest
 from eager import Constant, agree, indices, normal, reseed, run, tf
+from programs import assert_same, one_op
+
+import xhlo
 
 setup_function = reseed
 CORNERS = [{}, {"align_corners": True}, {"half_pixel_centers": True}]
@@ -109,3 +112,14 @@ def test_fake_quantisation(bits, narrow):
         agree("FakeQuantWithMinMaxVars", x, *bounds, **settings)
     agree("FakeQuantWithMinMaxVars", x, np.float32(0), np.float32(0), **settings)
     agree("FakeQuantWithMinMaxVarsPerChannel", x, low, high, **settings)
+
+
+def test_fake_quantisation_passes_gradients_straight_through():
+    name, arguments = "FakeQuantWithMinMaxVars", [3 * normal(20), np.float32(-1.25), np.float32(2)]
+    dy = normal(20)
+    module = xhlo.apply(
+        xhlo.parse(one_op(f"tf.{name}", arguments, [dy])), "xla-legalize-tf,mhlo-differentiate"
+    )
+    results = xhlo.compile(module, engine="tensor").run(*arguments, dy)
+    for actual, expected in zip(results[-3:], run(f"{name}Gradient", dy, *arguments), strict=True):
+        assert_same(actual, expected, 1e-5)

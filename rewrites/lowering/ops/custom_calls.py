@@ -33,10 +33,10 @@ def communicate(lowering: Lowering, op: Operation) -> NoReturn:
     raise op_error(op, f"cannot be lowered: {mhlo.CommunicationOp.WHY_NOT}")
 
 
-@NESTS.row(check.CheckOp)
-def run_check(lowering: Lowering, op: check.CheckOp) -> list[SSAValue]:
+@NESTS.row(check.ObserverOp)
+def observe(lowering: Lowering, op: check.ObserverOp) -> list[SSAValue]:
     inputs = list(map(lowering.buffer, op.operands))
     if isinstance(op, check.ConstCheckOp) and isinstance(op.value, Dense):
         inputs.append(lowering.insert(loop.ConstantOp.of(op.value)).result)
     lowering.insert(loop.LibraryOp.of(op.target, inputs, [], op.options))
-    return []
+    return inputs[: len(op.results)]

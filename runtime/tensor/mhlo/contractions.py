@@ -50,3 +50,12 @@ def einsum(op: mhlo.EinsumOp, lhs: Array, rhs: Array) -> Array:
     x, y = (np.broadcast_to(z, z.shape[:kept] + shape[kept:]) for z in (x, y))
     total = products.contract(x, y, tuple(range(kept, len(labels))))
     return total.reshape(shape[:kept]).astype(result_dtype(op), copy=False)
+
+
+@meaning(mhlo.UnaryEinsumOp)
+def unary_einsum(op: mhlo.UnaryEinsumOp, x: Array) -> Array:
+    term, result = op.labels
+    labels = "".join(dict.fromkeys(result + term))
+    ordered = np.einsum(numerics.decode(x), list(map(labels.index, term)), list(range(len(labels))))
+    total = numerics.reduce("add", ordered, tuple(range(len(result), len(labels))))
+    return total.reshape(ordered.shape[: len(result)]).astype(x.dtype)

@@ -52,8 +52,9 @@ def sharding_group(op: sdy.ShardingGroupOp, _x: Array) -> list[Array]:
     return []
 
 
-@meaning(check.CheckOp)
-def run_check(op: check.CheckOp, *operands: Array) -> Sequence[Array]:
+@meaning(check.ObserverOp)
+def observe(op: check.ObserverOp, *operands: Array) -> Sequence[Array]:
     if isinstance(op, check.ConstCheckOp) and isinstance(op.value, Dense):
         operands += (to_array(op.value),)
-    return TARGETS[op.target](op, op.options, *operands)
+    TARGETS[op.target](op, op.options, *operands)
+    return operands[: len(op.results)]

@@ -8,7 +8,7 @@ from ....dialects.tensors import element_of
 from ... import numerics
 from ...formulas import bits, special
 from ...numerics import bits_in
-from ...sorting import total_order_key
+from ...sorting import ascending_key
 from ..table import arithmetic, meaning, result_dtype, ufuncs
 
 
@@ -42,6 +42,7 @@ FUNCTIONS = ufuncs(
         mhlo.ExpOp: np.exp,
         mhlo.Expm1Op: np.expm1,
         mhlo.FloorOp: np.floor,
+        mhlo.FmaOp: bits.fused_multiply_add,
         mhlo.ImagOp: np.imag,
         mhlo.IsFiniteOp: np.isfinite,
         mhlo.Log1pOp: lambda x: numerics.complex_log1p(x) if np.iscomplexobj(x) else np.log1p(x),
@@ -101,8 +102,9 @@ _COMPARISONS = {
 
 @arithmetic(mhlo.CompareOp)
 def compare(op: mhlo.CompareOp, a: Array, b: Array) -> Array:
-    if op.compare_type == "TOTALORDER":
-        a, b = total_order_key(a), total_order_key(b)
+    if op.compare_type in ("TOTALORDER", "WEAKORDER"):
+        is_total = op.compare_type == "TOTALORDER"
+        a, b = (ascending_key(x, descending=False, total_order=is_total) for x in (a, b))
     return _COMPARISONS[op.comparison_direction](a, b)
 
 

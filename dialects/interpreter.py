@@ -1,0 +1,32 @@
+"""The ops with which a program for StableHLO's interpreter shows the values inside it."""
+
+from xdsl.ir import Dialect
+from xdsl.irdl import operand_def, result_def
+
+from .base import Types, define, ops_in
+from .check import ObserverOp
+from .mhlo.syntax import ONE_TYPE, OPERAND_TYPES, Keywords
+from .properties import QUOTED, prop
+
+
+@define("interpreter.print", syntax=Keywords(OPERAND_TYPES))
+class PrintOp(ObserverOp):
+    operand = operand_def()
+
+    def infer(self) -> Types:
+        return []
+
+
+@define("interpreter.probe", syntax=Keywords(ONE_TYPE, probe_id="probe_id"))
+class ProbeOp(ObserverOp):
+    """Gives its operand, and keeps a copy for `check.expect_serialized_eq`."""
+
+    operand = operand_def()
+    result = result_def()
+    probe_id = prop(QUOTED)
+
+    def infer(self) -> Types:
+        return self.operand.type
+
+
+DIALECT = Dialect("interpreter", ops_in(globals(), "interpreter"))
