@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import FloatAttr, f64, i32, i64
 import xhlo
 from xhlo.dialects import chlo, mhlo, tf
 from xhlo.dialects.base import TensorOp
+from xhlo.dialects.chlo_sequences import RaggedDimensions
 from xhlo.dialects.discovery import Row, collect
 from xhlo.dialects.elements import Kind, complex128
 from xhlo.dialects.tensors import tensor_type
@@ -243,6 +244,13 @@ def products(d, b):
         b.dot_general(x, z, mhlo.DotDimensions((), (), (0,), (1,)), complex128),
         b.dot_general(d.real(2, 2, 2, 2, 2), d.real(2, 2, 2, 2, 2), cube),
         b.make(mhlo.EinsumOp, x, d.real(3, 2, 4), einsum_config="ii,ijk->ki"),
+        b.make(mhlo.UnaryEinsumOp, d.real(3, 2, 3), einsum_config="iji->j"),
+        b.make(mhlo.FmaOp, x, d.real(3, 3), d.real(3, 3)),
+        b.make(
+            chlo.RaggedDotOp,
+            *(x, d.real(2, 3, 4), b.constant([1, 2], i64)),
+            ragged_dot_dimension_numbers=RaggedDimensions((), (), (1,), (1,), (0,), (0,)),
+        ),
         s.convolution(b, d.real(1, 4, 2), d.real(2, 2, 3), numbers, padding=padding),
     ]
 
@@ -354,7 +362,13 @@ func.func @main(%x: tensor<3xf64>) -> tensor<3xf64> {
     %4 = mhlo.sine %y : tensor<3xf64>
     sdy.return %4 : tensor<3xf64>
   } : (tensor<3xf64>) -> tensor<3xf64>
-  return %3 : tensor<3xf64>
+  %one = mhlo.constant dense<1.0> : tensor<f64>
+  %5:2 = chlo.scan(%3) inits(%one) dimension=0 {
+  ^bb0(%y: tensor<f64>, %carry: tensor<f64>):
+    %6 = mhlo.multiply %y, %carry : tensor<f64>
+    mhlo.return %6, %y : tensor<f64>, tensor<f64>
+  } : (tensor<3xf64>, tensor<f64>) -> (tensor<3xf64>, tensor<f64>)
+  return %5#0 : tensor<3xf64>
 }
 """
 
@@ -419,6 +433,7 @@ def test_the_ops_without_a_row_are_known():
     taken_apart = "composite tuple get_tuple_element"
     refused = """bitcast_convert uniform_quantize uniform_dequantize rng rng_bit_generator
         set_dimension_size all_gather all_reduce all_to_all reduce_scatter cross-replica-sum
-        collective_broadcast collective_permute infeed outfeed send recv async_start async_done"""
+        collective_broadcast collective_permute collective_reduce infeed outfeed send recv
+        async_start async_done"""
     known = f"{exact} {no_operand} {taken_apart} {refused}".split()
     assert {name.partition(".")[2] for name in without} == set(known)

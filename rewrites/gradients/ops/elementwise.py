@@ -95,6 +95,7 @@ _FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
     mhlo.LogisticOp: lambda g, y, x: g * y * (1 - y),
     mhlo.MaxOp: lambda g, z, x, y: _split(g, x >= y),
     mhlo.MinOp: lambda g, z, x, y: _split(g, x <= y),
+    mhlo.FmaOp: lambda g, z, a, b, c: (g * b, g * a, g),
     mhlo.MulOp: lambda g, z, x, y: (g * y, g * x),
     mhlo.NegOp: lambda g, y, x: -g,
     mhlo.PowOp: _power,

@@ -5,8 +5,9 @@ from ...canonicalize.dynamic_operands import make_convolution_static
 from ...expand import batch_norm, single_device
 from ...fusion.inlining import inline_fusion
 from ...legalize_chlo.broadcasts import legalize_chlo_broadcast
+from ...legalize_chlo.sequences import legalize_chlo_ragged_dot, legalize_chlo_scan
 from ...library import rules_in
-from ...optimize.shorthands import einsum_to_dot, index_select_to_gather
+from ...optimize.shorthands import einsum_to_dot, index_select_to_gather, unary_einsum_to_reduce
 from ..folds import mapped
 from ..reverse import through
 from ..table import gradient
@@ -19,8 +20,11 @@ _RULES = [
     index_select_to_gather,
     inline_fusion,
     legalize_chlo_broadcast,
+    legalize_chlo_ragged_dot,
+    legalize_chlo_scan,
     make_convolution_static,
     single_device.inline_manual_computation,
+    unary_einsum_to_reduce,
     *(rule for rule in rules_in("legalize_chlo") if chlo.BesselI1eOp in rule.roots),
 ]
 

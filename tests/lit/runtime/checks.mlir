@@ -79,10 +79,12 @@ func.func @infeed() {
 
 // CHECK-NOT: error:
 func.func @all_pass() {
-  %x = stablehlo.constant dense<[1.0, -0.0, 0x7FC00000, 0x7F800000]> : tensor<4xf32>
+  %x = stablehlo.constant dense<[1.0, 0.0, 0x7FC00000, 0x7F800000]> : tensor<4xf32>
   %three_ulp = stablehlo.constant dense<[0x3F800003, 0x00000003, 0xFFC00001, 0x7F800000]> : tensor<4xf32>
-  %near = stablehlo.constant dense<[1.0009, 0.0, 0x7FC00000, 0x7F800000]> : tensor<4xf32>
+  %near = stablehlo.constant dense<[1.0009, -0.0, 0x7FC00000, 0x7F800000]> : tensor<4xf32>
   check.expect_close %x, %three_ulp, max_ulp_difference = 3 : tensor<4xf32>, tensor<4xf32>
+  %minus = stablehlo.constant dense<[1.0, -0.0, 0x7FC00000, 0x7F800000]> : tensor<4xf32>
+  check.expect_close %minus, %three_ulp, max_ulp_difference = 3 : tensor<4xf32>, tensor<4xf32>
   check.expect_almost_eq %x, %three_ulp : tensor<4xf32>
   check.expect_almost_eq %x, %near, tolerance = 0.001 : tensor<4xf32>
   check.expect_almost_eq_const %x, dense<[1.4, 0.0, 0x7FC00000, 0x7F800000]> : tensor<4xf32> {tolerance = 0.5 : f64}
