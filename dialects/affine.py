@@ -291,6 +291,14 @@ def _as_xdsl(value: AffineExpr | int) -> AffineExpr:
 
 def from_xdsl(expr: AffineExpr, dimensions: Sequence[Expr]) -> Expr:
     """Raises `ValueError` for an expression that is not affine in the dimensions."""
+    read = _from_xdsl(expr, dimensions)
+    divisors = (atom.divisor for atom, _ in read.terms if not isinstance(atom, Var))
+    if any(abs(k) >> 63 for k in (read.constant, *(k for _, k in read.terms), *divisors)):
+        raise ValueError(f"'{expr}' does not fit in 64 bits")
+    return read
+
+
+def _from_xdsl(expr: AffineExpr, dimensions: Sequence[Expr]) -> Expr:
     match expr:
         case AffineConstantExpr(value=value):
             return Expr.of(value)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 from xdsl.utils.exceptions import DiagnosticException, ParseError
 
+from .elements import bits_of
 from .errors import Error
 from .tensors import reject, require
 
@@ -29,9 +30,17 @@ def rejecting_failures() -> Iterator[None]:
         reject("is malformed: {}", str(failure) or "its operands do not fit its types")
 
 
+def _scalar(type: Attribute) -> Attribute:
+    return getattr(type, "element_type", type)
+
+
 def verify_upstream(op: Operation) -> None:
     with rejecting_failures():
         op.verify_()
-    if count := _PREDICATE_COUNTS.get(op.name):
+    if op.name in ("arith.extf", "arith.truncf"):
+        source, target = (bits_of(_scalar(x.type)) for x in (*op.operands, *op.results))
+        fits = source < target if op.name == "arith.extf" else source > target
+        require(fits, "cannot cast {} to {}", *op.operands, *op.results)
+    elif count := _PREDICATE_COUNTS.get(op.name):
         predicate = op.properties["predicate"].value.data  # pyright: ignore[reportAttributeAccessIssue]
         require(0 <= predicate < count, "has the unknown predicate {}", predicate)

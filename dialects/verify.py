@@ -92,6 +92,8 @@ class _Verifier:
     def _enter(self, module: ModuleOp) -> None:
         if [len(region.blocks) for region in module.regions] != [1]:
             raise op_error(module, "expects one region of one block")
+        if module.operands or module.results or module.body.block.args:
+            raise op_error(module, "expects no operands, results or block arguments")
         names: set[object] = set()
         for op in module.ops:
             if isinstance(op, FuncOp):

@@ -11,9 +11,11 @@ from xdsl.dialects.builtin import (
     CallSiteLoc,
     DictionaryAttr,
     FileLineColLoc,
+    FloatAttr,
     FunctionType,
     FusedLoc,
     IntAttr,
+    IntegerAttr,
     IntegerType,
     LocationAttr,
     NameLoc,
@@ -29,7 +31,7 @@ from xdsl.parser import Parser, ParserState
 from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
-from ..elements import Kind
+from ..elements import Kind, index, kind_of
 from ..limits import MAX_ALIAS_PARTS, MAX_INTEGER_BITS, MAX_NESTING, TOO_DEEP, excess_of
 from ..opaque import OpaqueAttr, OpaqueElements, OpaqueType
 from ..registry import find_attribute
@@ -49,6 +51,8 @@ _PROPERTIES = re.compile(r"<\{[^{}\n]{0,500}+\}>")
 
 _LITERAL_BODY = re.compile(rf'(?:[^>"/]++|//[^\n]*+|{STRING})*+>')
 _ALIAS_DEFINITION = re.compile(r"\n[ \t]*(?=#[\w$.-]+\s*=\s*loc\b)")
+
+_INDICES = range(-(2**63), 2**63)
 
 
 def _parts_of(attr: Attribute) -> Iterator[Attribute]:
@@ -132,7 +136,12 @@ class AttributeReader(Parser):
         if token.kind is MLIRTokenKind.BARE_IDENT and token.text in ("dense", "dense_resource"):
             return self._parse_elements()
         with self.nested():
-            return super().parse_optional_attribute()
+            attr = super().parse_optional_attribute()
+        if isinstance(attr, FloatAttr) and kind_of(attr.type) is Kind.OTHER:
+            self.raise_error(f"constants of type {attr.type} are not supported", token.span)
+        if isinstance(attr, IntegerAttr) and attr.type == index and attr.value.data not in _INDICES:
+            self.raise_error(f"{attr.value.data} is not a value of type index", token.span)
+        return attr
 
     def _parse_elements(self) -> Attribute:
         start, keyword = self.pos, self._consume_token().text

@@ -148,12 +148,12 @@ class Reader(AttributeReader):
     def _op_named(self, name: str, span: Span) -> type[Operation]:
         dialect = name.partition(".")[0]
         self._saw_stablehlo |= dialect == "stablehlo"
-        if kind := find_op(name):
+        if (kind := find_op(name)) and kind is not UnregisteredOp:
             return kind
         if dialect in _OPEN_DIALECTS or self._allow_unregistered:
             return _unregistered_op(name)
         if known := ops_of(in_memory_name(name).partition(".")[0]):
-            names = [f"{dialect}.{op.partition('.')[2]}" for op in known]
+            names = [f"{dialect}.{op.partition('.')[2]}" for op in known if op != name]
             self.raise_error(f"unknown op '{name}'{suggestion(name, names)}", span)
         hint = "--allow-unregistered-dialect keeps such ops"
         self.raise_error(f"'{name}' is in an unknown dialect; {hint}", span)

@@ -7,10 +7,11 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
 from ...dialects.advice import advice_for
+from ...dialects.elements import Kind
 from ...dialects.errors import Error, name_of, op_error, position_of
 from ...dialects.functions import functions_of, is_lowered
 from ...dialects.spelling import set_spelling
-from ...dialects.tensors import is_static
+from ...dialects.tensors import element_kind, is_static
 from ...dialects.values import erase, is_terminator
 from ..casts import CAST
 from ..lowering.lowering import can_lower, lower_function
@@ -26,7 +27,7 @@ def run(module: ModuleOp, session: Session) -> None:
     functions = [f for f in functions_of(module).values() if f.body.blocks and not is_lowered(f)]
     _require_lowerings(functions)
     for function in functions:
-        _require_known_shapes(function)
+        _require_buffer_types(function)
         module.body.block.insert_op_before(lower_function(function), function)
         erase(function)
     set_spelling(module, stablehlo=False)
@@ -46,10 +47,12 @@ def _require_lowerings(functions: list[FuncOp]) -> None:
         raise Error(f"cannot lower to loops: {', '.join(missing)}", first, notes)
 
 
-def _require_known_shapes(function: FuncOp) -> None:
+def _require_buffer_types(function: FuncOp) -> None:
     # A cast hides a size only because some other op does, so that op takes the blame.
     for op in sorted(function.walk(), key=lambda op: op.name == CAST):
         for value in function.args if op is function else op.results:
             if not is_static(value):
                 message = f"cannot be lowered to loops: the shape of {value.type} is not known"
                 raise op_error(op, message, _ABOUT_SIZES)
+            if element_kind(value) is Kind.OTHER:
+                raise op_error(op, f"cannot be lowered to loops: no buffer holds {value.type}")

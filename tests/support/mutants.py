@@ -24,6 +24,7 @@ _LIST = re.compile(r"(?<=[\[(])[^\[\](){}\n]*(?=[\])])|(?<=array<i64: )[^>]*")
 _ATTRIBUTE = re.compile(r"[\w.]+ = ((?:[^,{}\[\]<>\n]|\[[^\n\]]*\]+|<[^<>\n]*>)+)")
 _OP = re.compile(r"\b(tf|mhlo|stablehlo|chlo|loop|arith|math|shape|tf_executor)\.\w+")
 _WORD = re.compile(r'"[A-Z_]+"|\b(?:[A-Z]{2,}|true|false)\b')
+_WRONG_RESULT = re.compile(r"expects result type (.*), but has (.*)")
 
 _NUMBERS = (-(2**63), -(2**31), -7, -2, -1, 0, 0, 1, 1, 2, 3, 5, 33, 2**31 - 1, 2**32, 2**63 - 1)
 _SIZES = "0", "0", "1", "1", "2", "3", "7", "?", "?", str(2**31), str(2**59)
@@ -93,6 +94,26 @@ def mutant(seed):
     while count > 0 or text == original:
         changed = choices.choice(_MUTATIONS)(text, choices)
         text, count = changed or original, count - (changed != text)
+    return _with_inferred_types(text) if choices.random() < 0.8 else text
+
+
+def _with_inferred_types(text):
+    """Results take the types that the verifier asks for, so that more mutants reach an engine."""
+    for _ in range(4):
+        try:
+            xhlo.parse(text)
+            break
+        except Exception as error:  # Any other than xhlo's own is for the test to find.
+            if not (match := _WRONG_RESULT.search(getattr(error, "message", ""))):
+                break
+            lines, row = text.split("\n"), error.position.line - 1
+            new, old = match.groups()
+            lines[row] = new.join(lines[row].rsplit(old, 1))
+            above, arrow, rest = "\n".join(lines[:row]).partition("->")
+            results, brace, rest = rest.partition("{")
+            below = (line.replace(old, new) for line in lines[row + 1 :])
+            header = above + arrow + results.replace(old, new) + brace + rest
+            text = "\n".join([header, lines[row], *below])
     return text
 
 

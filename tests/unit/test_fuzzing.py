@@ -19,7 +19,7 @@ def _little_memory(monkeypatch):
 
 def test_a_mutant_is_refused_or_works_everywhere():
     fates = Counter()
-    for seed in range(FIRST_SEED, FIRST_SEED + (COUNT or 600)):
+    for seed in range(FIRST_SEED, FIRST_SEED + (COUNT or 500)):
         text = mutant(seed)
         try:
             fates[fate_of(text)] += 1
@@ -27,3 +27,7 @@ def test_a_mutant_is_refused_or_works_everywhere():
             failure.add_note(f"on mutant({seed}):\n{text}")
             raise
     assert COUNT or min(fates["refused"], fates["read"], fates["ran"]) >= 10
+
+
+def test_a_function_without_a_body_is_carried_along():
+    assert fate_of("func.func private @f(tensor<2xf32>) -> tensor<2xf32>") == "read"

@@ -184,3 +184,17 @@ def test_folding_and_the_checker_give_up_on_an_endless_loop(call):
         "opt", "endless.mlir", "--canonicalize", "--xhlo-to-loops", "--check-rewrites"
     )
     assert status == 0 and "loop.while" in out and "step budget" in err
+
+
+def test_lines_may_end_in_cr_alone():
+    module = xhlo.parse(f"// A comment.{ENDLESS}".replace("\n", "\r"))
+    assert xhlo.to_text(module) == xhlo.to_text(xhlo.parse(ENDLESS))
+
+
+@pytest.mark.parametrize(
+    ("pasted", "message"), [("\xa0", "no-break space"), ("\033[1m", "colour codes")]
+)
+def test_an_invisible_character_is_named_and_not_echoed(pasted, message):
+    with pytest.raises(xhlo.Error, match=message) as raised:
+        xhlo.parse(ENDLESS.replace("%two =", f"%two{pasted}="))
+    assert "\033" not in str(raised.value)

@@ -1,0 +1,103 @@
+// RUN: xhlo-opt %s --split-input-file --verify-diagnostics --mhlo-lower-to-loops
+
+// A nest is checked before the accesses that read its axes.
+func.func @no_extents(%a: memref<2xf32>) {
+  // expected-error @+1 {{extents}}
+  "loop.nest"() <{kinds = ["parallel"]}> ({
+  ^bb0(%i: index):
+    %x = loop.load %a[%i] : memref<2xf32>
+  }) : () -> ()
+  return
+}
+
+// -----
+
+func.func @too_few_extents(%a: memref<2xf32>) {
+  // expected-error @+1 {{an index argument for each axis}}
+  "loop.nest"() <{extents = array<i64>, kinds = ["parallel"]}> ({
+  ^bb0(%i: index):
+    %x = loop.load %a[%i] : memref<2xf32>
+  }) : () -> ()
+  return
+}
+
+// -----
+
+func.func @square(%i: index) {
+  // expected-error @+1 {{'*' needs a constant operand to be affine}}
+  %n = loop.index [%i * %i]
+  return
+}
+
+// -----
+
+func.func @by_zero() {
+  // expected-error @+1 {{'mod' divides by zero}}
+  %n = loop.index [1 mod 0]
+  return
+}
+
+// -----
+
+func.func @huge_stride(%i: index) {
+  // expected-error @+1 {{does not fit in 64 bits}}
+  %n = loop.index [%i * 4294967296 * 4294967296]
+  return
+}
+
+// -----
+
+// expected-error @+1 {{9223372036854775808 is not a value of type index}}
+%n = arith.constant 9223372036854775808 : index
+
+// -----
+
+// expected-error @+1 {{constants of type f80 are not supported}}
+%x = arith.constant 1.0 : f80
+
+// -----
+
+// expected-error @+1 {{i99999999999 is wider than the limit}}
+%n = arith.constant 1 : i99999999999
+
+// -----
+
+func.func @predicate(%a: i32) {
+  // expected-error @+1 {{has the unknown predicate 10}}
+  %p = "arith.cmpi"(%a, %a) <{predicate = 10}> : (i32, i32) -> i1
+  return
+}
+
+// -----
+
+func.func @widening_truncation(%a: f32) {
+  // expected-error @+1 {{cannot cast f32 to f64}}
+  %x = arith.truncf %a : f32 to f64
+  return
+}
+
+// -----
+
+func.func @no_subscript(%a: memref<2xf32>) {
+  // expected-error @+1 {{expected an index for each dimension}}
+  %x = memref.load %a[] : memref<2xf32>
+  return
+}
+
+// -----
+
+// expected-error @+1 {{expects no operands, results or block arguments}}
+%x = "builtin.module"() ({^bb0:}) : () -> f32
+
+// -----
+
+// expected-error @+1 {{unknown op 'builtin.unregistered'}}
+"builtin.unregistered"() : () -> ()
+
+// -----
+
+// expected-error @+1 {{no buffer holds tensor<2xf80>}}
+func.func @unknown_elements(%a: tensor<2xf80>) -> tensor<1x2xf80> {
+  %0 = mhlo.reshape %a : (tensor<2xf80>) -> tensor<1x2xf80>
+  return %0 : tensor<1x2xf80>
+}
