@@ -9,7 +9,7 @@ from xdsl.irdl import operand_def, var_operand_def
 from xdsl.utils.exceptions import VerifyException
 
 from ..base import Elementwise, define, member
-from ..elements import Kind, dtype_of, finfo, kind_of, real_type
+from ..elements import Kind, dtype_of, finfo, integer_type, kind_of, real_type
 from ..properties import BOOL, FLOAT, prop
 from ..tensors import (
     Dims,
@@ -110,6 +110,8 @@ MinimumOp = member(BinaryOp, "tf.Minimum", accepts=Kind.REAL)
 ModOp = member(BinaryOp, "tf.Mod", accepts=Kind.REAL)
 MulOp = member(BinaryOp, "tf.Mul")
 MulNoNanOp = member(BinaryOp, "tf.MulNoNan", accepts=Kind.INEXACT)
+NextAfterOp = member(BinaryOp, "tf.NextAfter", accepts=Kind.FLOAT)
+PolygammaOp = member(BinaryOp, "tf.Polygamma", accepts=Kind.FLOAT)
 PowOp = member(BinaryOp, "tf.Pow")
 RealDivOp = member(BinaryOp, "tf.RealDiv")
 RightShiftOp = member(BinaryOp, "tf.RightShift", accepts=Kind.INTEGER)
@@ -120,6 +122,7 @@ TruncateModOp = member(BinaryOp, "tf.TruncateMod", accepts=Kind.REAL)
 XdivyOp = member(BinaryOp, "tf.Xdivy", accepts=Kind.INEXACT)
 Xlog1pyOp = member(BinaryOp, "tf.Xlog1py", accepts=Kind.INEXACT)
 XlogyOp = member(BinaryOp, "tf.Xlogy", accepts=Kind.INEXACT)
+ZetaOp = member(BinaryOp, "tf.Zeta", accepts=Kind.FLOAT)
 
 # These take the incoming gradient, and then the operand (for Elu and Selu, the result).
 EluGradOp = member(BinaryOp, "tf.EluGrad", accepts=Kind.FLOAT)
@@ -181,6 +184,12 @@ class ComplexOp(BinaryOp):
     def result_element(self, element: Attribute) -> Attribute:
         require(element in (f32, f64), "expects f32 or f64 parts, but got {}", self.x)
         return ComplexType(element)  # pyright: ignore[reportArgumentType]
+
+
+@define("tf.PopulationCount", accepts=Kind.INTEGER)
+class PopulationCountOp(UnaryOp):
+    def result_element(self, element: Attribute) -> Attribute:
+        return integer_type(8, unsigned=True)
 
 
 class _Classification(UnaryOp):

@@ -55,6 +55,8 @@ _COUNTERPARTS: dict[type[tf.TfOp], type[TensorOp]] = {
     tf.ModOp: mhlo.RemOp,
     tf.MulOp: mhlo.MulOp,
     tf.NegOp: mhlo.NegOp,
+    tf.NextAfterOp: chlo.NextAfterOp,
+    tf.PolygammaOp: chlo.PolygammaOp,
     tf.PowOp: mhlo.PowOp,
     tf.RealOp: mhlo.RealOp,
     tf.RealDivOp: mhlo.DivOp,
@@ -70,6 +72,7 @@ _COUNTERPARTS: dict[type[tf.TfOp], type[TensorOp]] = {
     tf.TanOp: mhlo.TanOp,
     tf.TanhOp: mhlo.TanhOp,
     tf.TruncateModOp: mhlo.RemOp,
+    tf.ZetaOp: chlo.ZetaOp,
 }
 _DIRECTIONS: dict[type[tf.TfOp], str] = {
     tf.EqualOp: "EQ",
@@ -97,6 +100,12 @@ def legalize_comparison(op: tf.ComparisonOp, b: Builder) -> Outcome:
     ):
         return b.constant(isinstance(op, tf.NotEqualOp))
     return b.compare(_DIRECTIONS[type(op)], op.x, op.y)
+
+
+@legalization(tf.PopulationCountOp)
+def legalize_population_count(op: tf.PopulationCountOp, b: Builder) -> Outcome:
+    """PopulationCount(x) = convert(popcnt(x))"""
+    return narrowed(b, b.make(mhlo.PopulationCountOp, op.x), op.result)
 
 
 @legalization(tf.SelectOp)

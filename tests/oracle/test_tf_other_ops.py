@@ -66,6 +66,15 @@ def test_mirror_pad_gradient(mode):
     agree("MirrorPadGrad", normal(7, 2, 6), [[2, 2], [0, 0], [0, 2]], mode=mode)
 
 
+def test_special_functions():
+    x = np.float64([0.25, 1, 2.5, 40])
+    agree("Zeta", np.float64([[1.5], [2], [7]]), x)
+    agree("Polygamma", np.float64([[0], [1], [4]]), x)
+    agree("NextAfter", x[:, None], x, exact=True)
+    for dtype in np.int8, np.uint16, np.int64:
+        agree("PopulationCount", normal(9, dtype=dtype))
+
+
 def test_cross():
     for dtype in np.float32, np.int32:
         agree("Cross", normal(3, 2, 3, dtype=dtype), normal(3, 2, 3, dtype=dtype))

@@ -10,7 +10,7 @@ from ....dialects import tf
 from ....dialects.elements import Array
 from ....dialects.tensors import dims_if_ranked
 from ... import numerics
-from ...formulas import special
+from ...formulas import bits, special
 from ..table import arithmetic, meaning, result_dtype, ufuncs
 from .lists import TensorList
 
@@ -111,6 +111,8 @@ FUNCTIONS = ufuncs(
         tf.MulNoNanOp: lambda x, y: np.where(y == 0, 0, x * y),
         tf.NegOp: np.negative,
         tf.OnesLikeOp: np.ones_like,
+        tf.PolygammaOp: special.polygamma,
+        tf.PopulationCountOp: numerics.count_ones,
         tf.PowOp: numerics.power,
         tf.RealOp: np.real,
         tf.RealDivOp: numerics.divide,
@@ -154,8 +156,10 @@ FUNCTIONS = ufuncs(
         tf.XdivyOp: lambda x, y: np.where(x == 0, 0, x / y),
         tf.Xlog1pyOp: lambda x, y: np.where(x == 0, 0, x * _log1p(y)),
         tf.XlogyOp: lambda x, y: np.where(x == 0, 0, x * np.log(y)),
+        tf.ZetaOp: special.zeta,
     }
 )
+ON_BITS = ufuncs({tf.NextAfterOp: bits.next_after}, through=meaning)
 
 
 @meaning(tf.ZerosLikeOp)

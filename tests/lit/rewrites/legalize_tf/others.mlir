@@ -96,6 +96,14 @@ func.func @bincount(%x0: tensor<2x5xi32>, %x2: tensor<2x5xf32>) -> tensor<2x3xf3
   return %0 : tensor<2x3xf32>
 }
 
+// CHECK-LABEL: func.func @population_count(
+// CHECK: mhlo.popcnt
+// CHECK: mhlo.convert
+func.func @population_count(%x0: tensor<3xi32>) -> tensor<3xui8> {
+  %0 = "tf.PopulationCount"(%x0) : (tensor<3xi32>) -> tensor<3xui8>
+  return %0 : tensor<3xui8>
+}
+
 // CHECK-LABEL: func.func @bitcast(
 // CHECK: mhlo.bitcast_convert
 func.func @bitcast(%x0: tensor<3xi32>) -> tensor<3x4xui8> {
