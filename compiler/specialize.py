@@ -56,6 +56,9 @@ def as_callable(entry: FuncOp) -> FuncOp:
     for i, argument in enumerate(entry.args):
         if is_resource(argument):
             raise Error(f"argument {i} of @{name} is a variable", entry, [FREEZE_VARIABLES])
+    for type in (*entry.function_type.inputs, *entry.function_type.outputs):
+        if (is_tensor(type) or is_static(type)) and element_kind(type) is Kind.OTHER:
+            raise Error(f"an entry function takes and returns numbers, not {type}", entry)
     return entry
 
 

@@ -8,7 +8,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator
 from xdsl.utils.exceptions import DiagnosticException
 
-from .errors import Error, op_error
+from .errors import Error, op_error, position_of
 from .functions import functions_of
 from .limits import MAX_NESTING, TOO_DEEP, excess_of
 from .tensors import reject, require
@@ -38,8 +38,12 @@ def verify_op(op: Operation) -> None:
 def _run_verifier(op: Operation) -> None:
     if is_upstream(type(op)):
         verify_upstream(op)
-    else:
+        return
+    try:
         op.verify_()
+    except Error as error:  # An element type does not know where it was written.
+        error.position = error.position or position_of(op)
+        raise
 
 
 def _verify_header(function: FuncOp) -> None:

@@ -58,6 +58,9 @@ def parse(
         # xDSL's constructors check their arguments, but know nothing of positions.
         message = " ".join(str(failure).split()) or "malformed syntax"
         raise Error(message, _position(text, source, reader.pos if reader else 0)) from None
+    except Error as error:  # An element type does not know where it was written.
+        error.position = error.position or _position(text, source, reader.op_start if reader else 0)
+        raise
     except RecursionError:  # Each kind of nesting is within its limit, but not all together.
         raise Error(
             "nesting is too deep", _position(text, source, reader.pos if reader else 0)
@@ -84,6 +87,7 @@ class Reader(AttributeReader):
         self._first_uses: dict[str, Span] = {}
         self._saw_stablehlo = False
         self._regions = 0
+        self.op_start = 0
 
     def read_module(self) -> ModuleOp:
         start, ops = self._here(), list[Operation]()
@@ -104,7 +108,7 @@ class Reader(AttributeReader):
 
     def parse_operation(self) -> Operation:
         start = self._current_token.span
-        bindings = self._parse_op_result_list()
+        self.op_start, bindings = start.start, self._parse_op_result_list()
         position = self._here()
         token = self._current_token
         if token.kind is MLIRTokenKind.STRING_LIT:
@@ -124,6 +128,7 @@ class Reader(AttributeReader):
         unknown = isinstance(written, UnknownLoc)
         op.location = position if unknown else FusedLoc((position, written), NoneAttr())
         if isinstance(op, TensorOp):
+            self.op_start = start.start
             normalize_properties(op)
         self._bind(bindings, op, start)
         return op

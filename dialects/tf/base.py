@@ -7,19 +7,21 @@ from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import operand_def, result_def
 
 from ..base import ConstantLike, IdentityLike, TensorOp, Types, define
-from ..elements import Kind
+from ..elements import Kind, integer_type
 from ..tensors import (
     Dim,
     NotKnown,
     common_element,
     dims_if_ranked,
     element_kind,
+    element_of,
     require,
     tensor_type,
 )
 from ..values import ints_of
 
 SCALAR, VECTOR, MATRIX, SCALAR_OR_VECTOR, ANY_RANK = (0,), (1,), (2,), (0, 1), ()
+_UINT64 = integer_type(64, unsigned=True)
 
 
 class TfOp(TensorOp):
@@ -39,6 +41,8 @@ class DataOp(TfOp):
             value = getattr(self, name)
             is_integer = element_kind(value) in Kind.INTEGER
             require(is_integer, "expects integers for '{}', but got {}", name, value)
+            is_too_wide = element_of(value) == _UINT64  # TensorFlow has no such kernels.
+            require(not is_too_wide, "expects i32 or i64 for '{}', but got {}", name, value)
             dims, wanted = dims_if_ranked(value), " or ".join(map(str, ranks))
             fits = dims is None or not ranks or len(dims) in ranks
             require(fits, "expects rank {} for '{}', but got {}", wanted, name, value)

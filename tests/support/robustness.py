@@ -1,14 +1,15 @@
 """The contract for any text at all: a diagnostic, or a program that works everywhere."""
 
+import re
 import signal
 import traceback
 from contextlib import contextmanager, suppress
 
-from programs import ENGINES
+from programs import ENGINES, assert_same
 
 import xhlo
 from xhlo.compiler.comparing import EngineRunner, runner_for
-from xhlo.dialects.functions import functions_of, is_lowered
+from xhlo.dialects.functions import functions_of
 from xhlo.rewrites.checking.comparison import Comparison, Different
 from xhlo.rewrites.checking.samples import Trial
 from xhlo.tools.values import random_values
@@ -16,6 +17,7 @@ from xhlo.tools.values import random_values
 MEMORY_LIMIT = "8M"
 """For XHLO_MEMORY_LIMIT, so that a mutant's huge tensor is refused rather than computed."""
 _SECONDS_TO_COMPILE, _SECONDS_TO_RUN = 20, 0.5
+_MAY_BE_UNDEFINED = re.compile(r"arith\.(\w*div[su]i|rem[su]i|sh[lr]|fpto)").match
 
 
 class TooSlow(BaseException):
@@ -88,16 +90,27 @@ def _run_everywhere(module, entry):
             runner = EngineRunner(runner_for(module, entry), engine)
             arguments = arguments or random_values(runner.program.argument_types, 0)
             runners[engine] = runner
-    working = []
+    results = {}
     for engine, runner in runners.items():
+        if engine == "native" and any(map(_is_long_nest, module.walk())):
+            continue  # No signal interrupts a compiled nest.
         # A loop may rightly never end, and `scalar` takes minutes where the others take seconds.
-        limit = _SECONDS_TO_RUN if _may_not_end(module) or engine == "scalar" else 20
+        limit = (
+            _SECONDS_TO_RUN if _may_not_end(module) or engine == "scalar" else _SECONDS_TO_COMPILE
+        )
         excused = [TooSlow] * (limit == _SECONDS_TO_RUN)
         with suppress(*excused), within(limit), _perhaps_refused():
-            runner.run(arguments)
-            working.append(engine)
-    if is_lowered(functions_of(module)[entry]) and "scalar" not in working:
-        return False  # It reads what it never wrote, which only that engine checks.
+            results[engine] = runner.run(arguments)
+    working = list(results)
+    if "tensor" not in working:  # Of the others, only `scalar` sees a read of unwritten memory.
+        if "scalar" in working and not any(
+            map(_MAY_BE_UNDEFINED, (op.name for op in module.walk()))
+        ):
+            for engine in working:
+                pairs = zip(results[engine], results["scalar"], strict=True)
+                for actual, expected in pairs:
+                    assert_same(actual, expected, _tolerance(expected))
+        return bool(working)
     for engine in working[1:]:
         comparison = Comparison(runners[working[0]], runners[engine])
         with within(_SECONDS_TO_COMPILE):
@@ -106,5 +119,13 @@ def _run_everywhere(module, entry):
     return bool(working)
 
 
+def _tolerance(array):
+    return 1e-4 if array.itemsize > 2 else 0.25
+
+
 def _may_not_end(module):
-    return any("while" in op.name.lower() for op in module.walk())
+    return any("while" in op.name.lower() or _is_long_nest(op) for op in module.walk())
+
+
+def _is_long_nest(op):
+    return op.name == "loop.nest" and any(axis.extent > 10_000 for axis in op.axes)

@@ -31,3 +31,9 @@ def test_a_mutant_is_refused_or_works_everywhere():
 
 def test_a_function_without_a_body_is_carried_along():
     assert fate_of("func.func private @f(tensor<2xf32>) -> tensor<2xf32>") == "read"
+
+
+def test_strings_are_not_results():
+    type = "tensor<100000x100000x!tf_type.string>"
+    constant = f'"tf.Const"() {{value = dense<"a"> : {type}}} : () -> {type}'
+    assert fate_of(f"func.func @f() -> {type} {{ %c = {constant} return %c : {type} }}") == "read"

@@ -101,3 +101,19 @@ func.func @unknown_elements(%a: tensor<2xf80>) -> tensor<1x2xf80> {
   %0 = mhlo.reshape %a : (tensor<2xf80>) -> tensor<1x2xf80>
   return %0 : tensor<1x2xf80>
 }
+
+// -----
+
+func.func @unsigned_sizes(%a: tensor<4xf32>, %n: tensor<1xui64>) {
+  // expected-error @+1 {{expects i32 or i64 for 'begin', but got tensor<1xui64>}}
+  %0 = "tf.Slice"(%a, %n, %n) : (tensor<4xf32>, tensor<1xui64>, tensor<1xui64>) -> tensor<?xf32>
+  return
+}
+
+// -----
+
+func.func @odd_integers(%a: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-error @+1 {{values of type i7 cannot be computed with}}
+  %0 = "stablehlo.reverse"(%a) {dimensions = array<i7: 0>} : (tensor<4xf32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
