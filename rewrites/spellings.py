@@ -16,7 +16,7 @@ from .session import Session
 _TYPED_FFI = 4
 
 
-@rule(mhlo.MhloOp)
+@rule(mhlo.MhloOp, quantized=True)
 def encode_mhlo_only_op(op: mhlo.MhloOp, b: Builder) -> Outcome:
     """mhlo.op(x) = custom_call @mhlo.op(x), if StableHLO has no such op"""
     if not op.MHLO_ONLY or op.regions:
@@ -33,7 +33,7 @@ def encode_mhlo_only_op(op: mhlo.MhloOp, b: Builder) -> Outcome:
     return b.insert(call).results
 
 
-@rule(mhlo.CustomCallOp)
+@rule(mhlo.CustomCallOp, quantized=True)
 def decode_mhlo_only_op(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
     """custom_call @mhlo.op(x) = mhlo.op(x)"""
     if not op.call_target_name.startswith("mhlo."):
@@ -41,7 +41,7 @@ def decode_mhlo_only_op(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
     return expand_call(op, b)
 
 
-@rule(mhlo.CustomCallOp)
+@rule(mhlo.CustomCallOp, quantized=True)
 def decode_typed_config(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
     """custom_call {mhlo.backend_config = c} = custom_call {api_version = 4, backend_config = c}"""
     attributes = dict(op.attributes)

@@ -8,7 +8,7 @@ from ..builder import Builder
 from ..rules import Outcome, rule
 
 
-@rule(mhlo.FusionOp)
+@rule(mhlo.FusionOp, quantized=True)
 def inline_fusion(op: mhlo.FusionOp, b: Builder) -> Outcome:
     """fusion(f)(x, ...) = f(x, ...)"""
     block = op.fused_computation.block

@@ -23,3 +23,22 @@ func.func @typed_config(%a: tensor<2x2xf32>, %b: tensor<2x1xf32>) -> tensor<2x1x
   %0 = mhlo.custom_call @lapack_strsm_ffi(%a, %b) {mhlo.backend_config = {diag = 85 : ui8, side = 76 : ui8, trans_x = 78 : ui8, uplo = 76 : ui8}} : (tensor<2x2xf32>, tensor<2x1xf32>) -> tensor<2x1xf32>
   return %0 : tensor<2x1xf32>
 }
+
+!q = tensor<4x!quant.uniform<i8:f32, 0.5>>
+
+// CHECK-LABEL: @quantized
+// CHECK-NEXT: stablehlo.negate
+// CHECK-NEXT: stablehlo.custom_call @mystery(%0)
+// BACK-LABEL: @quantized
+// BACK-NEXT: mhlo.negate
+// BACK-NEXT: mhlo.custom_call @mystery(%0) {{.*}}api_version = 4
+func.func @quantized(%x: !q) -> !q {
+  %0 = "mhlo.fusion"(%x) <{fusion_kind = #mhlo<fusion_kind kLoop>}> ({
+  ^bb0(%y: !q):
+    %1 = mhlo.negate %y : !q
+    mhlo.return %1 : !q
+  }) : (!q) -> !q
+  %2 = mhlo.copy %0 : !q
+  %3 = mhlo.custom_call @mystery(%2) {mhlo.backend_config = {n = 1}} : (!q) -> !q
+  return %3 : !q
+}
