@@ -12,7 +12,7 @@ from ...dialects.tensors import element_kind, element_of
 from ...runtime.formulas.table import ON_DECODED, ON_STORED
 from .. import complex_functions
 from ..builder import Builder
-from ..rules import Outcome, Rule, rule
+from ..rules import Declined, Outcome, Rule, rule
 from ..tracing import trace, trace_decoded
 
 
@@ -49,6 +49,8 @@ def legalize_chlo_atan(op: chlo.UnaryOp, b: Builder) -> Outcome:
 @rule(chlo.ConstantOp)
 def legalize_chlo_constant(op: chlo.ConstantOp, b: Builder) -> Outcome:
     """chlo.constant = mhlo.constant"""
+    if element_kind(op.result) is Kind.OTHER:
+        return Declined("MHLO has no constants of this type")
     return b.make(mhlo.ConstantOp, value=op.value)
 
 

@@ -7,7 +7,8 @@ from xdsl.dialects.builtin import i1
 from xdsl.ir import Attribute, Region, SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.tensors import dims_of, with_dims
+from ...dialects.elements import Kind
+from ...dialects.tensors import dims_of, element_kind, with_dims
 from ...dialects.tf_type import is_resource, is_variant
 from ..builder import Builder
 from ..casts import cast
@@ -60,6 +61,8 @@ def legalize_while(op: tf.WhileRegionOp, b: Builder) -> Outcome:
 def legalize_to_bool(op: tf.ToBoolOp, b: Builder) -> Outcome:
     """ToBool(x) = x != 0 for a scalar, and otherwise whether x has any elements"""
     if dims_of(op.input) == ():
+        if element_kind(op.input) is Kind.OTHER:
+            return Declined(f"MHLO has no values of type {op.input.type}")
         return op.input if op.input.type == tf.PREDICATE else b.compare("NE", op.input, 0)
     sizes = b.sizes(op.input)
     filled = b.constant(0 not in sizes, i1)
