@@ -96,3 +96,12 @@ func.func @foreign_scalar(%n: index) -> tensor<1xindex> {
   %1 = tensor.from_elements %0 : tensor<1xindex>
   return %1 : tensor<1xindex>
 }
+
+// CHECK-LABEL: func.func @unknown_rank_and_axis
+// CHECK-NEXT: shape.shape_of
+// CHECK-NEXT: tensor.dim
+func.func @unknown_rank_and_axis(%x: tensor<*xf32>, %y: tensor<2x3xf32>, %axis: index) -> (tensor<?xindex>, index) {
+  %0 = shape.shape_of %x : tensor<*xf32> -> tensor<?xindex>
+  %1 = tensor.dim %y, %axis : tensor<2x3xf32>
+  return %0, %1 : tensor<?xindex>, index
+}

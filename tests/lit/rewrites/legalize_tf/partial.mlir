@@ -566,3 +566,146 @@ func.func @real_transform(%x: tensor<4xf32>, %y: tensor<1xi32>) -> tensor<?xcomp
   %0 = "tf.RFFT"(%x, %y) : (tensor<4xf32>, tensor<1xi32>) -> tensor<?xcomplex<f32>>
   return %0 : tensor<?xcomplex<f32>>
 }
+
+// Constants and operands cannot be broadcast to a shape whose rank is unknown.
+// CHECK-LABEL: func.func @activations_of_unknown_rank(
+// CHECK-NEXT: "tf.Elu"
+// CHECK-NEXT: "tf.Relu6"
+// CHECK-NEXT: "tf.Selu"
+// CHECK-NEXT: "tf.Softplus"
+// CHECK-NEXT: "tf.Softsign"
+func.func @activations_of_unknown_rank(%x: tensor<*xf32>) -> tensor<*xf32> {
+  %0 = "tf.Elu"(%x) : (tensor<*xf32>) -> tensor<*xf32>
+  %1 = "tf.Relu6"(%0) : (tensor<*xf32>) -> tensor<*xf32>
+  %2 = "tf.Selu"(%1) : (tensor<*xf32>) -> tensor<*xf32>
+  %3 = "tf.Softplus"(%2) : (tensor<*xf32>) -> tensor<*xf32>
+  %4 = "tf.Softsign"(%3) : (tensor<*xf32>) -> tensor<*xf32>
+  return %4 : tensor<*xf32>
+}
+
+// CHECK-LABEL: func.func @derivatives_of_unknown_rank(
+// CHECK-NEXT: "tf.EluGrad"
+// CHECK-NEXT: "tf.ReciprocalGrad"
+// CHECK-NEXT: "tf.Relu6Grad"
+// CHECK-NEXT: "tf.ReluGrad"
+// CHECK-NEXT: "tf.RsqrtGrad"
+// CHECK-NEXT: "tf.SeluGrad"
+// CHECK-NEXT: "tf.SigmoidGrad"
+// CHECK-NEXT: "tf.SoftplusGrad"
+// CHECK-NEXT: "tf.SoftsignGrad"
+// CHECK-NEXT: "tf.SqrtGrad"
+// CHECK-NEXT: "tf.TanhGrad"
+func.func @derivatives_of_unknown_rank(%x: tensor<*xf32>) -> tensor<*xf32> {
+  %0 = "tf.EluGrad"(%x, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %1 = "tf.ReciprocalGrad"(%0, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %2 = "tf.Relu6Grad"(%1, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %3 = "tf.ReluGrad"(%2, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %4 = "tf.RsqrtGrad"(%3, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %5 = "tf.SeluGrad"(%4, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %6 = "tf.SigmoidGrad"(%5, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %7 = "tf.SoftplusGrad"(%6, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %8 = "tf.SoftsignGrad"(%7, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %9 = "tf.SqrtGrad"(%8, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %10 = "tf.TanhGrad"(%9, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  return %10 : tensor<*xf32>
+}
+
+// CHECK-LABEL: func.func @formulas_of_unknown_rank(
+// CHECK-NEXT: "tf.Inv"
+// CHECK-NEXT: "tf.Reciprocal"
+// CHECK-NEXT: "tf.OnesLike"
+// CHECK-NEXT: "tf.DivNoNan"
+// CHECK-NEXT: "tf.FloorDiv"
+// CHECK-NEXT: "tf.MulNoNan"
+// CHECK-NEXT: "tf.SquaredDifference"
+// CHECK-NEXT: "tf.TruncateDiv"
+// CHECK-NEXT: "tf.Xdivy"
+// CHECK-NEXT: "tf.Xlog1py"
+// CHECK-NEXT: "tf.Xlogy"
+// CHECK-NEXT: "tf.ClipByValue"
+func.func @formulas_of_unknown_rank(%x: tensor<*xf32>) -> tensor<*xf32> {
+  %0 = "tf.Inv"(%x) : (tensor<*xf32>) -> tensor<*xf32>
+  %1 = "tf.Reciprocal"(%0) : (tensor<*xf32>) -> tensor<*xf32>
+  %2 = "tf.OnesLike"(%1) : (tensor<*xf32>) -> tensor<*xf32>
+  %3 = "tf.DivNoNan"(%2, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %4 = "tf.FloorDiv"(%3, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %5 = "tf.MulNoNan"(%4, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %6 = "tf.SquaredDifference"(%5, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %7 = "tf.TruncateDiv"(%6, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %8 = "tf.Xdivy"(%7, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %9 = "tf.Xlog1py"(%8, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %10 = "tf.Xlogy"(%9, %x) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %11 = "tf.ClipByValue"(%10, %x, %x) : (tensor<*xf32>, tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  return %11 : tensor<*xf32>
+}
+
+// CHECK-LABEL: func.func @shifts_of_unknown_rank(
+// CHECK-NEXT: "tf.LeftShift"
+// CHECK-NEXT: "tf.RightShift"
+func.func @shifts_of_unknown_rank(%x: tensor<*xi32>) -> tensor<*xi32> {
+  %0 = "tf.LeftShift"(%x, %x) : (tensor<*xi32>, tensor<*xi32>) -> tensor<*xi32>
+  %1 = "tf.RightShift"(%0, %x) : (tensor<*xi32>, tensor<*xi32>) -> tensor<*xi32>
+  return %1 : tensor<*xi32>
+}
+
+// CHECK-LABEL: func.func @angle_of_unknown_rank(
+// CHECK-NEXT: "tf.Angle"
+// CHECK-NEXT: "tf.IsInf"
+func.func @angle_of_unknown_rank(%z: tensor<*xcomplex<f32>>) -> tensor<*xi1> {
+  %0 = "tf.Angle"(%z) : (tensor<*xcomplex<f32>>) -> tensor<*xf32>
+  %1 = "tf.IsInf"(%0) : (tensor<*xf32>) -> tensor<*xi1>
+  return %1 : tensor<*xi1>
+}
+
+// Whether it is a scalar decides what ToBool asks.
+// CHECK-LABEL: func.func @truth_of_unknown_rank(
+// CHECK-NEXT: "tf.ToBool"
+func.func @truth_of_unknown_rank(%x: tensor<*xf32>) -> tensor<i1> {
+  %0 = "tf.ToBool"(%x) : (tensor<*xf32>) -> tensor<i1>
+  return %0 : tensor<i1>
+}
+
+// CHECK-LABEL: func.func @truth_of_string(
+// CHECK-NEXT: "tf.ToBool"
+func.func @truth_of_string(%x: tensor<!tf_type.string>) -> tensor<i1> {
+  %0 = "tf.ToBool"(%x) : (tensor<!tf_type.string>) -> tensor<i1>
+  return %0 : tensor<i1>
+}
+
+// CHECK-LABEL: func.func @string_constant(
+// CHECK-NEXT: "tf.Const"
+func.func @string_constant() -> tensor<!tf_type.string> {
+  %0 = "tf.Const"() <{value = dense<"a"> : tensor<!tf_type.string>}> : () -> tensor<!tf_type.string>
+  return %0 : tensor<!tf_type.string>
+}
+
+// CHECK-LABEL: func.func @strings_on_diagonal(
+// CHECK-NEXT: "tf.MatrixSetDiag"
+func.func @strings_on_diagonal(%x: tensor<2x2x!tf_type.string>, %y: tensor<2x!tf_type.string>) -> tensor<2x2x!tf_type.string> {
+  %0 = "tf.MatrixSetDiag"(%x, %y) : (tensor<2x2x!tf_type.string>, tensor<2x!tf_type.string>) -> tensor<2x2x!tf_type.string>
+  return %0 : tensor<2x2x!tf_type.string>
+}
+
+// A variant from outside may hold anything.
+// CHECK-LABEL: func.func @variants(
+// CHECK-NEXT: "tf.ZerosLike"
+// CHECK-NEXT: "tf.AddN"
+func.func @variants(%x: tensor<!tf_type.variant>) -> tensor<!tf_type.variant> {
+  %0 = "tf.ZerosLike"(%x) : (tensor<!tf_type.variant>) -> tensor<!tf_type.variant>
+  %1 = "tf.AddN"(%0, %x) : (tensor<!tf_type.variant>, tensor<!tf_type.variant>) -> tensor<!tf_type.variant>
+  return %1 : tensor<!tf_type.variant>
+}
+
+// CHECK-LABEL: func.func @loop_over_variant(
+// CHECK-NEXT: "tf.WhileRegion"
+func.func @loop_over_variant(%go: tensor<i1>, %x: tensor<!tf_type.variant>) -> tensor<!tf_type.variant> {
+  %0 = "tf.WhileRegion"(%x) <{is_stateless = true}> ({
+  ^bb0(%y: tensor<!tf_type.variant>):
+    "tf.Yield"(%go) : (tensor<i1>) -> ()
+  }, {
+  ^bb0(%y: tensor<!tf_type.variant>):
+    %1 = "tf.ZerosLike"(%y) : (tensor<!tf_type.variant>) -> tensor<!tf_type.variant>
+    "tf.Yield"(%1) : (tensor<!tf_type.variant>) -> ()
+  }) : (tensor<!tf_type.variant>) -> tensor<!tf_type.variant>
+  return %0 : tensor<!tf_type.variant>
+}

@@ -163,3 +163,10 @@ func.func @unknown_comparisons(%x: !f, %y: !f) -> (!p, !p, tensor<200xi1>) {
   %2 = mhlo.compare LT, %iota, %zero : (tensor<200xi8>, tensor<200xi8>) -> tensor<200xi1>
   return %0, %1, %2 : !p, !p, tensor<200xi1>
 }
+
+// CHECK-LABEL: @distinct_operands
+// CHECK-NEXT: mhlo.maximum %arg0, %arg1
+func.func @distinct_operands(%x: !f, %y: !f) -> !f {
+  %0 = mhlo.maximum %x, %y : !f
+  return %0 : !f
+}

@@ -40,3 +40,15 @@ func.func @divisions(%x: !f, %y: !f) -> !f {
   %3 = mhlo.divide %1, %2 : !f
   return %3 : !f
 }
+
+// CHECK-LABEL: @other_operands
+// CHECK-NEXT: mhlo.subtract %arg0, %arg1
+// CHECK-NEXT: mhlo.cbrt %arg1
+// CHECK-NEXT: mhlo.divide %0, %1
+// EXACT-LABEL: @other_operands
+func.func @other_operands(%x: !f, %y: !f) -> !f {
+  %0 = mhlo.subtract %x, %y : !f
+  %1 = mhlo.cbrt %y : !f
+  %2 = mhlo.divide %0, %1 : !f
+  return %2 : !f
+}

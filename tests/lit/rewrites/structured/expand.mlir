@@ -210,3 +210,23 @@ func.func @unknown_padding(%a: tensor<1x5x2xf32>, %b: tensor<3x2x4xf32>, %c: ten
     : (tensor<1x5x2xf32>, tensor<3x2x4xf32>, tensor<1x2xi32>) -> tensor<1x?x4xf32>
   return %r : tensor<1x?x4xf32>
 }
+
+// The means divide by the number of samples.
+// CHECK-LABEL: @unknown_batch(
+// CHECK-NEXT: "mhlo.batch_norm_training"
+// CHECK-NEXT: "mhlo.batch_norm_grad"
+func.func @unknown_batch(%a: tensor<?x3xf32>, %b: tensor<3xf32>) -> tensor<?x3xf32> {
+  %r:3 = "mhlo.batch_norm_training"(%a, %b, %b) <{epsilon = 0.5 : f32, feature_index = 1}>
+    : (tensor<?x3xf32>, tensor<3xf32>, tensor<3xf32>) -> (tensor<?x3xf32>, tensor<3xf32>, tensor<3xf32>)
+  %g:3 = "mhlo.batch_norm_grad"(%a, %b, %r#1, %r#2, %r#0) <{epsilon = 0.5 : f32, feature_index = 1}>
+    : (tensor<?x3xf32>, tensor<3xf32>, tensor<3xf32>, tensor<3xf32>, tensor<?x3xf32>) -> (tensor<?x3xf32>, tensor<3xf32>, tensor<3xf32>)
+  return %g#0 : tensor<?x3xf32>
+}
+
+// A diagonal is picked out by iotas, which need the sizes.
+// CHECK-LABEL: @diagonal_of_unknown_size
+// CHECK-NEXT: unary_einsum
+func.func @diagonal_of_unknown_size(%x: tensor<?x?xf32>) -> tensor<?xf32> {
+  %0 = mhlo.unary_einsum %x, config = "aa->a" : (tensor<?x?xf32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
