@@ -20,7 +20,7 @@ from xdsl.traits import NoTerminator
 
 from ..affine import Expr, Var
 from ..elements import index
-from ..limits import MAX_ELEMENTS
+from ..limits import MAX_ELEMENTS, MAX_RANK
 from ..tensors import require
 
 PARALLEL = "parallel"
@@ -29,6 +29,7 @@ REDUCE = "reduce"
 """The iterations run in order, except that a float sum may be reordered and widened."""
 AXIS_KINDS = (PARALLEL, REDUCE)
 
+MAX_AXES = 2 * MAX_RANK
 MAX_LANES = 64
 MAX_COPIES = 1024
 """Of one nest's body: the product of its unroll factors."""
@@ -139,6 +140,7 @@ class NestOp(IRDLOperation):
             fits = factors is None or (factors.elt_type == i64 and len(factors) == len(arguments))
             require(fits, "expects an i64 factor for each axis, but has {}", factors)
         axes = self.axes
+        require(len(axes) <= MAX_AXES, "has {} axes, over the limit of {}", len(axes), MAX_AXES)
         for axis in axes:
             require(0 <= axis.extent <= MAX_ELEMENTS, "has an axis of extent {}", axis.extent)
             require(axis.kind in AXIS_KINDS, "has an axis of unknown kind '{}'", axis.kind)

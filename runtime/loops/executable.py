@@ -1,6 +1,7 @@
 """Runs a function of the loop dialect. An engine only says how to run a nest."""
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,6 +26,8 @@ Step: TypeAlias = Callable[[Values], bool | None]
 """Runs one op. `True` leaves the enclosing loop."""
 Dying: TypeAlias = list[SSAValue]
 """The values that nothing needs after an op or a step."""
+
+_LONGEST_LISTED_AXIS = 1 << 20
 
 
 def register_dtype(buffer: SSAValue) -> np.dtype[Any]:
@@ -201,12 +204,25 @@ def _choosing(selector: SSAValue, branches: Sequence[Step]) -> Step:
     return run
 
 
+def iterations(extents: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    """As `np.ndindex`, which would first list the whole of each axis, however long."""
+    long = [i for i, extent in enumerate(extents) if extent > _LONGEST_LISTED_AXIS]
+    if not all(extents):
+        return iter(())
+    if not long:
+        return itertools.product(*map(range, extents))
+    before, extent, after = extents[: long[0]], extents[long[0]], extents[long[0] + 1 :]
+    return (
+        (*a, i, *b) for a in iterations(before) for i in range(extent) for b in iterations(after)
+    )
+
+
 def iterating(op: loop.NestOp, body: Step) -> Step:
     """Run a nest's body once for each iteration, in order."""
     arguments, extents = op.body.block.args, [axis.extent for axis in op.axes]
 
     def run(values: Values) -> None:
-        for iteration in np.ndindex(*extents):
+        for iteration in iterations(extents):
             values.update(zip(arguments, map(np.int64, iteration), strict=True))
             body(values)
 

@@ -4,7 +4,6 @@ Each perfect nest becomes a Python function. Every name in its source is generat
 from the program can become code.
 """
 
-import itertools
 import weakref
 from typing import Any, NoReturn
 
@@ -20,7 +19,15 @@ from ...dialects.errors import op_error
 from ...dialects.tensors import element_kind, shape_of
 from ...dialects.values import captured_by
 from ..profiling import timed
-from .executable import LoopExecutable, Step, Values, index_function, iterating, out_of_bounds
+from .executable import (
+    LoopExecutable,
+    Step,
+    Values,
+    index_function,
+    iterating,
+    iterations,
+    out_of_bounds,
+)
 from .scalar_ops import constant_value, scalar_function
 
 
@@ -95,9 +102,9 @@ class _NestWriter:
                 self.body.append(f"{self.name(axis)} = int64({self.name(axis)}_int)")
         for inner in op.body.ops:
             self._write_op(inner)
-        ranges = self.embed([range(axis.extent) for axis in self.nest.axes])
+        extents = self.embed([axis.extent for axis in self.nest.axes])
         targets = "".join(f"{self.name(axis)}_int, " for axis in axes) or "_"
-        header = f"for {targets} in {self.embed(itertools.product)}(*{ranges}):"
+        header = f"for {targets} in {self.embed(iterations)}({extents}):"
         lines = [
             *self.before,
             header,

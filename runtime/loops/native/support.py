@@ -15,7 +15,6 @@ from .arithmetic import SCALARS, cost_of, instruction_for
 
 LONG_SUM_OF_PRODUCTS = 8192
 """A fused multiply-add rounds half as often, so these stay in f32 for longer than other sums."""
-_MOST_AXES = 64
 
 
 def why_not_compiled(root: loop.NestOp | loop.WhileOp) -> str | None:
@@ -26,8 +25,6 @@ def why_not_compiled(root: loop.NestOp | loop.WhileOp) -> str | None:
             case loop.CaseOp() | loop.ConditionOp():
                 continue
             case loop.NestOp():
-                if len(op.extents) > _MOST_AXES:
-                    return f"a nest of {len(op.extents)} axes is rare"
                 if _has_long_sum_in_memory(op):
                     return "a long sum runs along an axis that is not innermost"
                 continue

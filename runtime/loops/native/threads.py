@@ -24,6 +24,8 @@ from .buffers import address_of
 SETTING = "XHLO_NUM_THREADS"
 MOST_THREADS = 1024
 
+_POLLS = 500_000
+"""Before a waiting thread yields. On a busy machine, yielding costs it a whole time slice."""
 _YIELD = "SwitchToThread" if os.name == "nt" else "sched_yield"
 _LAUNCHER = f"""
 %launch = type {{ ptr, i64, i64, i64 }}
@@ -72,9 +74,14 @@ report:
   %before = atomicrmw add ptr %done, i64 %size release
   br label %claim
 wait:
+  %polls = phi i64 [0, %claim], [%polled, %poll], [%polled, %pause]
   %total = load atomic i64, ptr %done acquire, align 8
   %complete = icmp sge i64 %total, %tasks
-  br i1 %complete, label %finished, label %pause
+  br i1 %complete, label %finished, label %poll
+poll:
+  %polled = add i64 %polls, 1
+  %soon = icmp ult i64 %polled, {_POLLS}
+  br i1 %soon, label %wait, label %pause
 pause:
   %ignored = call i32 @{_YIELD}()
   br label %wait
