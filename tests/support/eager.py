@@ -1,12 +1,8 @@
 """Compares one tf op with TensorFlow's eager kernel: its shape rule, meaning and legalization."""
 
 import inspect
-import os
 
 import numpy as np
-
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # The plain kernels define the ops.
-
 import tensorflow as tf
 from programs import assert_same, function, type_of
 
