@@ -14,6 +14,8 @@ from .limits import MAX_NESTING, TOO_DEEP, excess_of
 from .tensors import reject, require
 from .upstream import is_upstream, verify_upstream
 
+_VISIBILITIES = None, *map(StringAttr, ("public", "private", "nested"))
+
 
 @runtime_checkable
 class UsesFunctions(Protocol):
@@ -50,6 +52,8 @@ def _verify_header(function: FuncOp) -> None:
     for key, kind in ("sym_name", StringAttr), ("function_type", FunctionType):
         if not isinstance(function.properties.get(key), kind):
             raise op_error(function, f"requires attribute '{key}'")
+    if (visibility := function.properties.get("sym_visibility")) not in _VISIBILITIES:
+        raise op_error(function, f"must be public, private or nested, not {visibility}")
 
 
 def _one_line(failure: Exception) -> str:

@@ -3,17 +3,18 @@
 import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from xdsl.ir import Block, Operation, SSAValue
 
 from ..analysis.liveness import peak_usage
-from ..dialects.elements import Kind, dtype_of
+from ..dialects.elements import Array, Kind, dtype_of
 from ..dialects.errors import Error, UsageError
 from ..dialects.limits import DEFAULT_MEMORY_BYTES, describe_bytes
 from ..dialects.tensors import Typed, element_kind, element_of, is_static, shape_of
 
 SETTING = "XHLO_MEMORY_LIMIT"
+_ALWAYS_FITS = 1 << 20
 
 
 def _memory_limit() -> int:
@@ -41,6 +42,12 @@ def require_memory(needed: int, at: Operation | None) -> None:
             at,
             [f"set {SETTING}, as in {SETTING}=64G, to change the limit"],
         )
+
+
+def require_array_fits(shape: Iterable[int], like: Array) -> None:
+    """For an array that no type foretells: a padded operand, or a result sized by values."""
+    if (needed := math.prod(shape) * like.itemsize) > _ALWAYS_FITS:
+        require_memory(needed, None)
 
 
 def require_block_fits(block: Block, cost: Callable[[SSAValue], int] = bytes_of) -> None:

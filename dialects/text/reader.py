@@ -172,7 +172,7 @@ class Reader(AttributeReader):
             self._first_uses.setdefault(operand.operand_name, operand.span)
         return value
 
-    def parse_affine_map_of_ssa_ids(self) -> tuple[AffineMap, Sequence[SSAValue]]:
+    def parse_affine_map_of_ssa_ids(self) -> tuple[AffineMap, Sequence[SSAValue[Any]]]:
         map, names = AffineReader(self._parser_state).parse_affine_map_of_ssa_ids()
         return map, [self.resolve_operand(UnresolvedOperand(name, 0), index) for name in names]
 

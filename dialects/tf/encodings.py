@@ -23,6 +23,8 @@ class BitcastOp(ArrayOp):
 
     def dims_for(self, dims: Dims) -> Dims:
         source, target = (bits_of(element_of(x)) for x in (self.input, self.result))
+        is_whole = source == target or min(source, target) >= 8
+        require(is_whole, "cannot split bytes, as from {} to {}", self.input, self.result)
         if source >= target:
             return dims if source == target else (*dims, source // target)
         fits = dims_agree(dims[-1:], [target // source])

@@ -17,6 +17,8 @@ from .sizes import known_ints
 Taps: TypeAlias = tuple[Array, Array]
 """The old pixels that make each new one, and their weights. Both are `[taps, new size]`."""
 
+_LONGEST_SIDE = 2**24
+"""Positions are in f32, which counts no further, and the legalization lists them all."""
 _CUBIC_STEPS = 1024
 """TensorFlow looks its cubic weights up in a table, so it rounds positions this finely."""
 
@@ -50,6 +52,9 @@ class SamplingOp(ArrayOp):
         size = (None, None) if size is None else size
         is_valid = len(size) == 2 and all(n is None or n > 0 for n in size + images[1:3])
         require(is_valid, "cannot resize images of shape {} to {}", images, size)
+        longest = max(n or 0 for n in size + images[1:3])
+        template = "has a side of {} pixels, over the limit of {}"
+        require(longest <= _LONGEST_SIDE, template, longest, _LONGEST_SIDE)
         return (images[0], *size, images[3])
 
 

@@ -10,6 +10,8 @@ from ..builder import Builder
 from ..rules import Declined, Outcome, rule
 
 BLOCK = 128
+_MOST_ROWS = 2**16
+"""The number of ops grows with the rows, and no larger matrix fits in memory."""
 
 
 def is_plain(op: mhlo.TriangularSolveOp) -> bool:
@@ -45,6 +47,8 @@ def solve_by_halves(op: mhlo.TriangularSolveOp, b: Builder) -> Outcome:
     *batch, rows, columns = shape_of(op.b)
     if not is_plain(op) or rows <= BLOCK or size_of(op.b) == 0:
         return Declined(f"the equation is not a x = b with more than {BLOCK} rows")
+    if rows > _MOST_ROWS:
+        return Declined(f"the equation has more than {_MOST_ROWS} rows")
 
     def block(x: SSAValue, down: range, across: range = range(columns)) -> SSAValue:
         return b.slice(x, [*map(range, batch), down, across])

@@ -14,11 +14,12 @@ from ...analysis.liveness import last_uses
 from ...dialects import mhlo
 from ...dialects.base import ConstantLike, Elementwise
 from ...dialects.elements import Array, dtype_of
-from ...dialects.errors import Error, op_error
+from ...dialects.errors import Error, op_error, position_of
 from ...dialects.functions import functions_of
 from ...dialects.limits import MAX_NESTING
 from ...dialects.tensors import NotKnown, dims_agree, dims_if_ranked, element_of
 from ...dialects.values import returned_by
+from ..memory import require_array_fits
 from .table import MEANINGS
 
 _VECTORIZABLE = Elementwise, ConstantLike, mhlo.BitcastConvertOp
@@ -49,6 +50,11 @@ class Frame:
         try:
             with np.errstate(all="ignore"):
                 results = meaning(op, self, *operands)
+            if isinstance(results, np.ndarray):  # A broadcast takes no memory until it is used.
+                require_array_fits(results.shape, results)
+        except Error as error:
+            error.position = error.position or position_of(op)
+            raise
         except (VerifyException, NotKnown, ValueError, IndexError) as failure:
             # Sizes that the types leave open can be wrong in ways that no verifier could see.
             raise op_error(op, f"failed as it ran: {failure}") from None

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from programs import ENGINES, LOOP_ENGINES, check, check_op, function
+from programs import ENGINES, LOOP_ENGINES, check, check_op, function, one_op
 
 import xhlo
 from xhlo.dialects import limits
@@ -167,3 +167,31 @@ def test_the_memory_limit(engine, monkeypatch):
     assert xhlo.compile(xhlo.parse(broadcast(1020)), engine=engine)(TWO).sum() == 2040
     with pytest.raises(xhlo.Error, match="over the limit of 4.0 KiB"):
         xhlo.compile(xhlo.parse(broadcast(1025)), engine=engine)
+
+
+def test_padding_counts_towards_the_memory_limit(monkeypatch):
+    monkeypatch.setenv("XHLO_MEMORY_LIMIT", "8M")
+    x = np.ones((1, 1, 4, 1), "f")
+    window = 'ksize = [1, 1, 2147483647, 1], strides = [1, 1, 1, 1], padding = "SAME"'
+    module = xhlo.parse(one_op("tf.MaxPool", [x], [x], window))
+    for program in module, xhlo.apply(module, "xla-legalize-tf"):
+        with pytest.raises(xhlo.Error, match="2:.*needs 8.0 GiB"):
+            xhlo.compile(program, engine="tensor")(x)
+
+
+def test_sizes_from_arguments_count_towards_the_memory_limit(monkeypatch):
+    monkeypatch.setenv("XHLO_MEMORY_LIMIT", "8M")
+    module = xhlo.parse(f"""func.func @main(%n: tensor<1xi64>, %a: {T}) -> tensor<?xf32> {{
+        %r = "tf.Fill"(%n, %a) : (tensor<1xi64>, {T}) -> tensor<?xf32>
+        return %r : tensor<?xf32> }}""")
+    for engine in ENGINES:
+        with pytest.raises(xhlo.Error, match="2:.*needs 16.0 MiB"):
+            xhlo.compile(module, engine=engine)([2**22], TWO)
+
+
+def test_a_huge_triangular_solve_lowers_to_few_ops():
+    a, b = "tensor<10000000x10000000xf32>", "tensor<10000000x4xf32>"
+    module = xhlo.parse(f"""func.func @main(%a: {a}, %b: {b}) -> {b} {{
+        %r = "tf.MatrixTriangularSolve"(%a, %b) : ({a}, {b}) -> {b}
+        return %r : {b} }}""")
+    assert sum(1 for _ in xhlo.apply(module, "xhlo-to-loops").walk()) < 200

@@ -9,6 +9,7 @@ from ....dialects import mhlo
 from ....dialects.elements import Array, dtype_of
 from ....dialects.permutation import Permutation
 from ....dialects.tensors import other_axes, require, shape_of, with_dims
+from ...memory import require_array_fits
 from ..table import meaning, result_dtype
 
 
@@ -30,6 +31,7 @@ def padded(
         sizes.append(total)
         sources.append(slice(first, first + count))
         targets.append(slice(start, start + count * step, step))
+    require_array_fits(sizes, x)
     result = np.full(sizes, value, x.dtype)
     result[tuple(targets)] = x[tuple(sources)]
     return result
@@ -78,6 +80,7 @@ def pad(op: mhlo.PadOp, x: Array, value: Array) -> Array:
 @meaning(mhlo.IotaOp, mhlo.DynamicIotaOp)
 def iota(op: mhlo.IotaOp | mhlo.DynamicIotaOp, sizes: Array | None = None) -> Array:
     shape, axis = shape_of(op.result) if sizes is None else sizes.tolist(), op.iota_dimension
+    require_array_fits(shape, np.empty(0, result_dtype(op)))
     return _broadcast(np.arange(shape[axis]).astype(result_dtype(op)), [axis], shape)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from ....dialects import tf
 from ....dialects.elements import Array
 from ....dialects.tensors import require
+from ...memory import require_array_fits
 from ..table import arithmetic, meaning
 
 
@@ -39,6 +40,7 @@ def tile(op: tf.TileOp, x: Array, multiples: Array) -> Array:
     times = multiples.tolist()
     require(len(times) == x.ndim, "cannot tile shape {} by {}", x.shape, times)
     tf.require_sizes(times, "multiples")
+    require_array_fits([x.size, *times], x)
     return np.tile(x, times)
 
 
@@ -56,7 +58,7 @@ def roll(op: tf.RollOp, x: Array, shifts: Array, axes: Array) -> Array:
 @meaning(tf.PadLike)
 def pad(op: tf.PadLike, x: Array, paddings: Array, fill: Array | None = None) -> Array:
     pairs = paddings.tolist()
-    op.padded_dims(x.shape, pairs)
+    require_array_fits(tf.all_known(op.padded_dims(x.shape, pairs)), x)
     if not paddings.any():
         return x
     if isinstance(op, tf.MirrorPadOp):

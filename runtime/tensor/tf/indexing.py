@@ -13,6 +13,7 @@ from ....dialects import tf
 from ....dialects.elements import Array
 from ....dialects.tensors import Shape, require
 from ... import numerics
+from ...memory import require_array_fits
 from ..table import arithmetic, meaning
 
 
@@ -122,6 +123,7 @@ def dynamic_stitch(op: tf.DynamicStitchOp, *operands: Array) -> Array:
 @meaning(tf.OneHotOp)
 def one_hot(op: tf.OneHotOp, indices: Array, depth: Array, on: Array, off: Array) -> Array:
     tf.require_sizes([depth.item()], "depth")
+    require_array_fits([max(indices.size, 1), depth.item()], on)
     hot = np.where(indices[..., None] == np.arange(depth.item()), on, off)
     return np.moveaxis(hot, -1, op.axis)
 

@@ -7,6 +7,7 @@ import numpy as np
 from ....dialects import tf
 from ....dialects.elements import Array
 from ....dialects.tensors import broadcast_dims
+from ...memory import require_array_fits
 from ..table import arithmetic, meaning, result_dtype
 
 
@@ -37,7 +38,9 @@ def fill(op: tf.FillOp, dims: Array, value: Array) -> Array:
 
 @arithmetic(tf.RangeOp)
 def range_(op: tf.RangeOp, start: Array, limit: Array, delta: Array) -> Array:
-    return start + np.arange(tf.range_length(start, limit, delta)).astype(start.dtype) * delta
+    length = tf.range_length(start, limit, delta)
+    require_array_fits([length], start)
+    return start + np.arange(length).astype(start.dtype) * delta
 
 
 @meaning(tf.BroadcastArgsOp)

@@ -10,6 +10,7 @@ from ....dialects import tf
 from ....dialects.elements import Array, element_for, value_range
 from ....dialects.tensors import Shape, require
 from ... import numerics, products
+from ...memory import require_array_fits
 from ..interpreter import Frame
 from ..table import arithmetic, control, meaning
 
@@ -20,7 +21,10 @@ _WHOLE_AXIS = tf.Window(1, 1, 1, 0, 0)
 def _padded(x: Array, windows: Windows, fill: float = 0) -> Array:
     """The windows are those of the leading axes."""
     margins = [(w.low, w.high) for w in windows] + [(0, 0)] * (x.ndim - len(windows))
-    return np.pad(x, margins, constant_values=fill) if any(map(any, margins)) else x
+    if not any(map(any, margins)):
+        return x
+    require_array_fits((n + sum(ends) for n, ends in zip(x.shape, margins, strict=True)), x)
+    return np.pad(x, margins, constant_values=fill)
 
 
 def _cropped(x: Array, windows: Windows) -> Array:

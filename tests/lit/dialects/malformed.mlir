@@ -117,3 +117,24 @@ func.func @odd_integers(%a: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "stablehlo.reverse"(%a) {dimensions = array<i7: 0>} : (tensor<4xf32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
 }
+
+// -----
+
+// expected-error @+1 {{must be public, private or nested, not ""}}
+"func.func"() <{sym_name = "f", function_type = () -> (), sym_visibility = ""}> ({}) : () -> ()
+
+// -----
+
+func.func @long_image(%a: tensor<1x16777217x1x1xf32>, %n: tensor<2xi32>) {
+  // expected-error @+1 {{has a side of 16777217 pixels, over the limit of 16777216}}
+  %0 = "tf.ResizeBilinear"(%a, %n) : (tensor<1x16777217x1x1xf32>, tensor<2xi32>) -> tensor<*xf32>
+  return
+}
+
+// -----
+
+func.func @nibbles(%a: tensor<3xi32>) {
+  // expected-error @+1 {{cannot split bytes}}
+  %0 = "tf.Bitcast"(%a) : (tensor<3xi32>) -> tensor<3x8xi4>
+  return
+}
