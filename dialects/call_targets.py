@@ -122,8 +122,8 @@ def _random_bits(e: _Expansion) -> Sequence[SSAValue]:
 def _triangular_solve(e: _Expansion) -> Sequence[SSAValue]:
     """BLAS takes its options as characters. Older versions of JAX pass a factor for `b`."""
     e.require_counts(3 if len(e.inputs) > 2 else 2, 1)
-    a, b = e.inputs[0], e.inputs[1]
-    for factor in e.inputs[2:]:
+    a, b, *factors = list[SSAValue](e.inputs)
+    for factor in factors:
         (spread,) = e.emit(mhlo.BroadcastInDimOp, factor, broadcast_dimensions=(), type=b.type)
         (b,) = e.emit(mhlo.MulOp, spread, b)
     side, uplo, diag, trans = (e.option(key) for key in ("side", "uplo", "diag", "trans_x"))

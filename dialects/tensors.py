@@ -20,6 +20,7 @@ from xdsl.ir import Attribute, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from .elements import Kind, kind_of
+from .limits import MAX_RANK
 
 Dim: TypeAlias = int | None
 """The size of one axis; `None` when it is unknown."""
@@ -98,13 +99,19 @@ def dims_if_ranked(x: Typed) -> Dims | None:
     return tuple([None if dim.data == DYNAMIC_INDEX else dim.data for dim in type.shape.data])
 
 
+def unknown_dims(rank: int) -> Dims:
+    """For a rank that is the length of a vector, which may be any number at all."""
+    require(rank <= MAX_RANK, "implies rank {}, which is over the limit of {}", rank, MAX_RANK)
+    return (None,) * rank
+
+
 def dims_of(x: Typed, rank: int | None = None) -> Dims:
     """The sizes, known or not. Given `rank`, it requires that rank and assumes it if unranked."""
     dims = dims_if_ranked(x)
     if dims is None:
         if rank is None:
             raise NotKnown("the rank of {} is unknown", x)
-        return (None,) * rank
+        return unknown_dims(rank)
     require(rank in (None, len(dims)), "expects a tensor of rank {}, but got {}", rank, x)
     return dims
 

@@ -8,7 +8,15 @@ from xdsl.printer import Printer
 from ..base import Types, define
 from ..elements import Kind, bits_of
 from ..properties import Codec, prop
-from ..tensors import common_element, dims_of, element_of, is_static, require, tensor_type
+from ..tensors import (
+    common_element,
+    dims_of,
+    element_of,
+    is_static,
+    require,
+    tensor_type,
+    unknown_dims,
+)
 from ..values import ints_of, is_constant
 from .attributes import DefiningCodec
 from .base import MhloOp
@@ -92,7 +100,7 @@ class RngOp(MhloOp):
         common_element(self.shape, accepts=Kind.INTEGER)
         _, _, (rank,) = dims_of(self.a, 0), dims_of(self.b, 0), dims_of(self.shape, 1)
         if not is_constant(self.shape):
-            return tensor_type(None if rank is None else [None] * rank, element_of(self.a))
+            return tensor_type(None if rank is None else unknown_dims(rank), element_of(self.a))
         sizes = ints_of(self.shape)
         require(min(sizes, default=0) >= 0, "the shape {} has a negative size", sizes)
         return tensor_type(sizes, element_of(self.a))

@@ -24,6 +24,7 @@ from ..tensors import (
     require_axes,
     size_of,
     tensor_type,
+    unknown_dims,
     with_dims,
 )
 from ..values import defined_by, ints_of, is_constant
@@ -94,7 +95,7 @@ def dims_given_by(sizes: SSAValue) -> Dims:
     common_element(sizes, accepts=Kind.INTEGER)
     dims_of(sizes, 1)
     if not is_constant(sizes):
-        return (None,) * size_of(sizes)
+        return unknown_dims(size_of(sizes))
     shape = ints_of(sizes)
     require(min(shape, default=0) >= 0, "has negative sizes {}", shape)
     return shape
@@ -178,7 +179,7 @@ class RealDynamicSliceOp(MhloOp):
                 if start is self.start_indices and is_constant(span):
                     lists = [0] * rank, ints_of(span), ints_of(self.strides)
                     return with_dims(self.operand, sliced_dims(self.operand, *lists))
-        return with_dims(self.operand, [None] * rank)
+        return with_dims(self.operand, unknown_dims(rank))
 
 
 @define("mhlo.dynamic_reshape", syntax=Keywords())

@@ -62,6 +62,8 @@ def _perhaps_refused():
     try:
         yield
     except xhlo.Error as error:
+        if error.message.startswith("'tf.") and "memory" not in error.message:
+            return  # Folding may show that an operand was wrong all along.
         callers = [frame.name for frame in traceback.extract_tb(error.__traceback__)]
         is_built_wrongly = ("apply", "run_passes", "verify") in zip(
             callers, callers[1:], callers[2:], strict=False

@@ -138,3 +138,11 @@ func.func @nibbles(%a: tensor<3xi32>) {
   %0 = "tf.Bitcast"(%a) : (tensor<3xi32>) -> tensor<3x8xi4>
   return
 }
+
+// -----
+
+func.func @long_shape(%s: tensor<1099511627776xi32>) {
+  // expected-error @+1 {{implies rank 1099511627776, which is over the limit of 32}}
+  %0 = stablehlo.dynamic_iota %s, dim = 0 : (tensor<1099511627776xi32>) -> tensor<?xf32>
+  return
+}
