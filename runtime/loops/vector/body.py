@@ -29,6 +29,11 @@ class Body:
         }
         self._functions = {op: _function_of(op) for op in ops if op not in self.addressing}
         self._direct_stores = {s.value: s for s in self.nest.stores if self._is_direct(s)}
+        self._early_writes = {
+            first: store
+            for store in self._direct_stores.values()
+            if (first := self._start_of_chain(store.value)) is not store.value
+        }
 
     def steps(self) -> list[tuple[BlockStep, list[SSAValue]]]:
         """Each step, with the values that no later one reads."""
@@ -54,6 +59,15 @@ class Body:
             self._in_place(source) is not None or self._is_transposed(source)
         )
         return is_alone and can_write and where.is_plain and not self.schedule.reduced
+
+    def _start_of_chain(self, value: SSAValue) -> SSAValue:
+        """The earliest temporary that is overwritten, step by step, to become this value."""
+        while isinstance(value.owner, Operation) and self._in_place(value.owner):
+            spare = (x for x in value.owner.operands if x.type == value.type and x.has_one_use())
+            if (earlier := next(filter(self._is_temporary, spare), None)) is None:
+                break
+            value = earlier
+        return value
 
     def _in_place(self, op: Operation) -> InPlace | None:
         return in_place(self._functions[op]) if op in self._functions else None
@@ -94,6 +108,8 @@ class Body:
         if target is None:
             spare = [x for x in dying if x in operands and x.type == result.type]
             target = _any_whole([x for x in spare if self._is_temporary(x)])
+            if store := self._early_writes.get(result):  # The chain then needs no temporary.
+                target = _if_any_whole(operands, self.addressing[store].view)
         return _computing_into(result, function, operands, target)
 
     def _plan_load(self, op: loop.LoadOp) -> BlockStep:
@@ -136,6 +152,11 @@ def _any_whole(candidates: Sequence[SSAValue]) -> Target:
         return None
 
     return first_whole
+
+
+def _if_any_whole(operands: Sequence[SSAValue], target: Target) -> Target:
+    whole = _any_whole(operands)
+    return lambda block, values: None if whole(block, values) is None else target(block, values)
 
 
 def _computing(

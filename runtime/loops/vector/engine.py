@@ -1,11 +1,17 @@
 """The `vector` engine."""
 
+import numpy as np
+
 from ....analysis.nests import Nest, filled_before
 from ....dialects import loop
 from ...profiling import timed
 from ..executable import LoopExecutable, Step, iterating
 from ..scalar_ops import constant_value
 from .kernel import Kernel
+
+# glibc hands freed memory back to the system, to be faulted in again by the next nest, unless it
+# has seen a larger block freed. This one is the largest that it heeds, and is never touched.
+np.empty(30 << 20, np.uint8)
 
 
 class VectorExecutable(LoopExecutable):

@@ -9,6 +9,8 @@ import numpy as np
 
 from ....dialects.elements import Array
 from ... import numerics
+from ...formulas import special
+from ...formulas.coefficients import ERF_SINGLE
 from .tiling import BLOCK_ITERATIONS
 
 InPlace: TypeAlias = Callable[..., Any]
@@ -72,11 +74,28 @@ def _select(condition: Array, a: Array, b: Array, out: Array | None = None) -> A
     return _into(out, difference.view(a.dtype))
 
 
+def _erf(x: Array, out: Array | None = None) -> Any:
+    """The formula of `special.erf`, with two temporaries in all."""
+    if x.size < _WORTH_A_DETOUR or x.dtype != np.float32:
+        return _into(out, special.erf(x))
+    first, *middle, last = np.array(ERF_SINGLE, np.float32)
+    square = x * x
+    total = square * last
+    for term in reversed(middle):
+        total += term
+        total *= square
+    total += first
+    total *= x
+    total += x
+    return np.tanh(total, out=total if out is None else out)
+
+
 _IN_PLACE: dict[Any, InPlace] = {
     **_UFUNCS,
     numerics.maximum: partial(_extremum, np.maximum, numerics.maximum),
     numerics.minimum: partial(_extremum, np.minimum, numerics.minimum),
     np.where: _select,
+    special.erf: _erf,
 }
 
 
