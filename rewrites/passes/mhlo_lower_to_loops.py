@@ -43,6 +43,8 @@ def _require_lowerings(functions: list[FuncOp]) -> None:
             f"{len(ops)} x {name}, first at {position_of(ops[0])}" for name, ops in missing.items()
         ]
         notes += dict.fromkeys(filter(None, (advice_for(ops[0]) for ops in missing.values())))
+        if not all(is_static(x) for function in functions for x in function.args):
+            notes.append(_ABOUT_SIZES[0])
         first = next(iter(missing.values()))[0]
         raise Error(f"cannot lower to loops: {', '.join(missing)}", first, notes)
 

@@ -94,6 +94,13 @@ def test_bad_usage_exits_with_2(tool, command, arguments, message):
     assert message in err
 
 
+def test_lowering_with_unknown_sizes_says_how_to_give_them(tool):
+    text = 'func.func @main(%a: T) -> T {\n%0 = "tf.Relu"(%a) : (T) -> T\nreturn %0 : T\n}'
+    status, _, err = tool(opt, text.replace("T", "tensor<?xf32>"), "--xhlo-to-loops")
+    assert status == 1
+    assert "input-arg-shapes" in err
+
+
 def test_a_wrong_argument_gives_both_types():
     program = xhlo.compile(xhlo.parse(MATMUL))
     with pytest.raises(xhlo.Error, match="must be tensor<4x3xf32>, but is tensor<4x3xf64>"):
