@@ -140,6 +140,11 @@ class Elementwise(TensorOp):
     """An op whose result at an index depends only on its operands at that index."""
 
 
+def properties_of(op: TensorOp) -> dict[str, Any]:
+    """The properties that an op has, as `make` takes them."""
+    return {name: getattr(op, name) for name, x in op.PROPS.items() if x.key in op.properties}
+
+
 def retype(value: SSAValue, type: Attribute) -> None:
     """Change a type in place. xDSL's way makes a new value, which every table would lose."""
     value._type = type

@@ -235,6 +235,16 @@ def require_axes(axes: Sequence[int], rank: int, what: str) -> None:
     require(len(set(axes)) == len(axes), "{} {} must not repeat an axis", what, axes)
 
 
+def is_empty(x: Typed) -> bool:
+    """Whether its shape is known, and has no elements."""
+    return is_static(x) and size_of(x) == 0
+
+
+def long_axes(dims: Iterable[Dim]) -> tuple[int, ...]:
+    """Those that are not of size 1."""
+    return tuple(axis for axis, size in enumerate(dims) if size != 1)
+
+
 def other_axes(rank: int, axes: Iterable[int]) -> tuple[int, ...]:
     taken = set(axes)
     return tuple(axis for axis in range(rank) if axis not in taken)

@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ..dialects import mhlo
-from ..dialects.base import TensorOp, retype
+from ..dialects.base import TensorOp, properties_of, retype
 from ..dialects.dense import dense
 from ..dialects.elements import Kind, is_quantized
 from ..dialects.permutation import Permutation
@@ -73,9 +73,8 @@ class Builder:
 
     def remake(self, op: TensorOp, *operands: SSAValue, **changes: Any) -> SSAValue:
         """An op like `op`, on other operands or with other properties."""
-        kept = {name: getattr(op, name) for name, p in op.PROPS.items() if p.key in op.properties}
         regions = [region.clone() for region in op.regions]
-        new = self.insert(type(op).make(*operands, regions=regions, **kept | changes))
+        new = self.insert(type(op).make(*operands, regions=regions, **properties_of(op) | changes))
         if isinstance(op, mhlo.DEQUANTIZING) and is_quantized(op.results[0].type):
             retype(new.results[0], with_element(new.results[0], element_of(op.results[0])))
         new.attributes = dict(op.attributes)

@@ -8,6 +8,7 @@ from ..dialects.base import IdentityLike, TensorOp, retype
 from ..dialects.errors import name_of
 from ..dialects.registry import find_op
 from ..dialects.tensors import is_tensor
+from ..dialects.values import erase
 from .builder import Builder
 
 CAST = "tensor.cast"
@@ -75,8 +76,7 @@ def replace_op(op: Operation, values: Sequence[SSAValue]) -> None:
     for old, new in zip(op.results, values, strict=False):
         keep_declared_type(old, new, lambda made: block.insert_op_before(made, op))
         old.replace_all_uses_with(new)
-    op.detach()
-    op.drop_all_references()
+    erase(op)
 
 
 def insert_built(b: Builder, before: Operation) -> None:

@@ -214,11 +214,6 @@ def top_k(b: Builder, x: SSAValue, k: int) -> list[SSAValue]:
     return b.make_all(mhlo.TopKOp, x, k=k)
 
 
-def properties_of(op: TensorOp) -> dict[str, Any]:
-    """The properties that an op has, as `make` takes them."""
-    return {name: getattr(op, name) for name, x in op.PROPS.items() if x.key in op.properties}
-
-
 def remake_all(b: Builder, op: TensorOp, *operands: SSAValue, **changes: Any) -> list[SSAValue]:
     """`b.remake`, for an op of several results."""
     b.remake(op, *operands, **changes)

@@ -19,13 +19,14 @@ from ...dialects.tensors import (
     Shape,
     element_kind,
     element_of,
+    long_axes,
     other_axes,
     rank_of,
     shape_of,
     with_dims,
 )
 from ..builder import Builder
-from .views import Order, long_axes, may_reorder
+from .views import Order, may_reorder
 
 Orders: TypeAlias = Sequence[Permutation]
 """For each operand and then each result, the transpose from its old axes to its new ones."""

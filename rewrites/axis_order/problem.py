@@ -14,10 +14,10 @@ from xdsl.ir import Block, Operation, SSAValue
 from ...dialects import mhlo
 from ...dialects.dense import Dense
 from ...dialects.permutation import Permutation
-from ...dialects.tensors import rank_of, shape_of, size_of
+from ...dialects.tensors import long_axes, rank_of, shape_of, size_of
 from ...dialects.values import defined_by
 from .freedoms import Freedom, freedom_of
-from .views import Order, View, imposed, is_plain, long_axes, view_made_by
+from .views import Order, View, imposed, is_plain, view_made_by
 
 Choice: TypeAlias = tuple[Order, ...]
 """One order of an op's labels, or one for each value that has an order of its own."""

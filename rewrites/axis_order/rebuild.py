@@ -6,11 +6,11 @@ from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo
 from ...dialects.permutation import Permutation
-from ...dialects.tensors import Shape, element_of, rank_of, shape_of
+from ...dialects.tensors import Shape, element_of, long_axes, rank_of, shape_of
 from ...dialects.values import constant_of, defined_by, erase, is_dead
 from ..builder import Builder
 from .problem import Problem, comes_in_any_order, operand_slots
-from .views import Order, imposed, long_axes
+from .views import Order, imposed
 
 
 def rebuild(problem: Problem) -> None:

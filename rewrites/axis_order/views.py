@@ -8,14 +8,10 @@ from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo
 from ...dialects.elements import Kind, kind_of
-from ...dialects.tensors import Shape, shape_of, size_of
+from ...dialects.tensors import long_axes, shape_of, size_of
 
 Order: TypeAlias = tuple[int, ...]
 """Axes, or labels for them, outermost first. Axes of size 1 move nothing, and are left out."""
-
-
-def long_axes(shape: Shape) -> Order:
-    return tuple(axis for axis, size in enumerate(shape) if size != 1)
 
 
 def imposed(order: Iterable[int], on: Sequence[int]) -> Order:

@@ -1,11 +1,11 @@
 """Rules that turn the padding, sizes or starts of an op into attributes once they are known."""
 
 from ...dialects import mhlo
+from ...dialects.base import properties_of
 from ...dialects.tensors import shape_of
 from ...dialects.values import constant_of
 from ..builder import Builder
 from ..rules import Outcome, rule
-from ..structured_ops import properties_of
 
 
 @rule(mhlo.DynamicConvOp)

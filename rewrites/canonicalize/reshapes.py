@@ -1,21 +1,15 @@
 """Chains of reshapes, broadcasts and reversals. These hold for all element types."""
 
-from collections.abc import Sequence
-
 from ...dialects import mhlo
-from ...dialects.tensors import Shape, dims_of, is_static, shape_of, size_of
+from ...dialects.tensors import Shape, dims_of, is_static, long_axes, shape_of, size_of
 from ...dialects.values import defined_by
 from ..builder import Builder
 from ..rules import Declined, Outcome, rule
 
 
-def _long_axes(shape: Sequence[int | None]) -> list[int]:
-    return [axis for axis, size in enumerate(shape) if size != 1]
-
-
 def _axes_across(before: Shape, after: Shape) -> dict[int, int] | None:
     """Where a reshape puts each axis not of size 1, if it only adds or drops axes of size 1."""
-    old, new = _long_axes(before), _long_axes(after)
+    old, new = long_axes(before), long_axes(after)
     same = [before[axis] for axis in old] == [after[axis] for axis in new]
     return dict(zip(old, new, strict=True)) if same else None
 
@@ -47,7 +41,7 @@ def merge_broadcasts(op: mhlo.BroadcastInDimOp, b: Builder) -> Outcome:
 def broadcast_without_repeats_is_reshape(op: mhlo.BroadcastInDimOp, b: Builder) -> Outcome:
     """broadcast(x) = reshape(x), for all types, if it neither repeats nor reorders elements"""
     before, after = shape_of(op.operand), shape_of(op.result)
-    moved = {axis: op.broadcast_dimensions[axis] for axis in _long_axes(before)}
+    moved = {axis: op.broadcast_dimensions[axis] for axis in long_axes(before)}
     if _axes_across(before, after) != moved:
         return Declined("it repeats or reorders elements")
     return b.reshape(op.operand, after)
@@ -75,7 +69,7 @@ def absorb_reshape_of_broadcast(op: mhlo.ReshapeOp, b: Builder) -> Outcome:
     if inner is None or not is_static(inner.operand):
         return Declined("the operand is not a broadcast of a known shape")
     source, shape = shape_of(inner.operand), shape_of(op.result)
-    moved, own = _axes_across(shape_of(op.operand), shape) or {}, _long_axes(source)
+    moved, own = _axes_across(shape_of(op.operand), shape) or {}, long_axes(source)
     if any(inner.broadcast_dimensions[axis] not in moved for axis in own):
         return Declined("the reshape splits or merges axes")
     squeezed = b.reshape(inner.operand, [source[axis] for axis in own])
@@ -88,7 +82,7 @@ def merge_reversals(op: mhlo.ReverseOp, b: Builder) -> Outcome:
     x, axes = op.operand, set(op.dimensions)
     if inner := defined_by(x, mhlo.ReverseOp):
         x, axes = inner.operand, axes ^ set(inner.dimensions)
-    axes &= set(_long_axes(dims_of(x)))
+    axes &= set(long_axes(dims_of(x)))
     if not axes:
         return x
     if x is op.operand and len(axes) == len(op.dimensions):

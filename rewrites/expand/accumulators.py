@@ -1,11 +1,11 @@
 """Rules that make narrow floats accumulate in f32."""
 
 from ...dialects import mhlo
+from ...dialects.base import properties_of
 from ...dialects.elements import compute_type
 from ...dialects.tensors import element_of, with_element
 from ..builder import Builder
 from ..rules import Declined, Outcome, rule
-from ..structured_ops import properties_of
 
 
 @rule(mhlo.DotLike)

@@ -4,10 +4,11 @@ import math
 
 from ...analysis.selections import BLOCK, selects_in_blocks
 from ...dialects import mhlo
+from ...dialects.base import properties_of
 from ...dialects.tensors import element_of, other_axes, shape_of
 from ..builder import Builder
 from ..rules import Declined, Outcome, rule
-from ..structured_ops import properties_of, remake_all
+from ..structured_ops import remake_all
 
 
 @rule(mhlo.ReductionOp)

@@ -7,6 +7,7 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
+from ...dialects.base import properties_of
 from ...dialects.elements import compute_type
 from ...dialects.tensors import element_of, shape_of, size_of
 from .. import structured_ops
@@ -103,5 +104,5 @@ def slice_dynamic_padding(op: mhlo.DynamicConvOp, b: Builder) -> Outcome:
     sizes = [*lhs_order.apply(shape_of(x))[:2], *spans]
     in_place = lhs_order.inverse
     x = structured_ops.dynamic_slice(b, x, in_place.apply(starts), in_place.apply(sizes))
-    settings = structured_ops.properties_of(op) | {"padding": None, "lhs_dilation": None}
+    settings = properties_of(op) | {"padding": None, "lhs_dilation": None}
     return b.make(mhlo.ConvolutionOp, x, op.rhs, type=op.result.type, **settings)

@@ -6,16 +6,12 @@ from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo, tf
 from ...dialects.elements import Kind
-from ...dialects.tensors import element_kind, is_static, is_tensor, size_of
+from ...dialects.tensors import element_kind, is_empty, is_tensor
 from ...dialects.values import captured_by, is_pure, returned_by
 
 
 def kind_held_by(value: SSAValue) -> Kind:
     return element_kind(value) if is_tensor(value) else Kind.OTHER
-
-
-def is_empty(value: SSAValue) -> bool:
-    return is_static(value) and size_of(value) == 0
 
 
 def varied_by(sources: Iterable[SSAValue], ops: Iterable[Operation]) -> set[SSAValue]:

@@ -7,12 +7,12 @@ from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo
 from ...dialects.errors import Error, name_of, op_error
-from ...dialects.tensors import NotKnown, element_of, is_tensor, meet
+from ...dialects.tensors import NotKnown, element_of, is_empty, is_tensor, meet
 from ...dialects.values import captured_by
 from ..builder import Builder
 from ..casts import cast
 from ..rules import Declined, Outcome, inherit_location
-from .activity import is_empty, varied_by
+from .activity import varied_by
 from .table import GRADIENTS, Backward, Gradient, Gradients
 
 _LEGALIZE_FIRST = "xla-legalize-tf must first turn it into MHLO, which may take known sizes"

@@ -6,14 +6,22 @@ from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
 from ...dialects.base import TensorOp
-from ...dialects.tensors import dims_of, element_of, other_axes, rank_of, shape_of, size_of
+from ...dialects.tensors import (
+    dims_of,
+    element_of,
+    is_empty,
+    other_axes,
+    rank_of,
+    shape_of,
+    size_of,
+)
 from ...dialects.values import constant_of, is_constant
 from .. import structured_ops
 from ..builder import Builder
 from ..canonicalize.folding import LARGEST, SMALL
 from ..rules import Declined, Outcome
 from ..structured_ops import Combiner, overwrite
-from .shared import is_empty, legalization, narrowed, result_shape, take_known, widened, zero_result
+from .shared import legalization, narrowed, result_shape, take_known, widened, zero_result
 
 
 def _as_indices(b: Builder, x: SSAValue) -> SSAValue:

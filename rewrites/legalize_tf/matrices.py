@@ -7,12 +7,12 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.tensors import dims_of, element_of, rank_of, shape_of, size_of
+from ...dialects.tensors import dims_of, element_of, is_empty, rank_of, shape_of, size_of
 from ...dialects.values import ints_of
 from .. import structured_ops
 from ..builder import Builder
 from ..rules import Outcome
-from .shared import is_empty, legalization, narrowed, resized, result_shape, widened, zero_result
+from .shared import legalization, narrowed, resized, result_shape, widened, zero_result
 
 
 def _rows_and_columns(b: Builder, x: SSAValue) -> tuple[SSAValue, SSAValue]:

@@ -4,11 +4,11 @@ from xdsl.dialects.builtin import f32, f64, i32, i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.tensors import dims_of, element_of, rank_of, shape_of, size_of
+from ...dialects.tensors import dims_of, element_of, is_empty, rank_of, shape_of, size_of
 from .. import structured_ops
 from ..builder import Builder
 from ..rules import Outcome
-from .shared import is_empty, legalization, narrowed, result_shape, widened, zero_result
+from .shared import legalization, narrowed, result_shape, widened, zero_result
 
 
 def _bisect(b: Builder, rows: SSAValue, values: SSAValue, *, after_equals: bool) -> SSAValue:

@@ -9,7 +9,15 @@ from xdsl.ir import SSAValue
 
 from ...dialects import tf
 from ...dialects.elements import Array, Kind, compute_type
-from ...dialects.tensors import Shape, element_kind, element_of, is_static, shape_of, size_of
+from ...dialects.tensors import (
+    Shape,
+    element_kind,
+    element_of,
+    is_empty,
+    is_static,
+    shape_of,
+    size_of,
+)
 from .. import structured_ops
 from ..builder import Builder, Size
 from ..rules import Declined, Outcome, Rule, RuleFunction, rule
@@ -34,10 +42,6 @@ def legalization(
         return rule(*roots, name=name, equation=equation)(guarded)
 
     return decorate
-
-
-def is_empty(x: object) -> bool:
-    return is_static(x) and size_of(x) == 0  # pyright: ignore[reportArgumentType]
 
 
 def result_shape(op: tf.TfOp) -> Shape:

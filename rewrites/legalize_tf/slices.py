@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from xdsl.ir import SSAValue
 
 from ...dialects import tf
-from ...dialects.tensors import Shape, rank_of, shape_of
+from ...dialects.tensors import Shape, is_empty, rank_of, shape_of
 from ...dialects.values import ints_of
 from .. import structured_ops
 from ..builder import Builder, Size
 from ..rules import Outcome
-from .shared import cut, entries, is_empty, legalization, result_shape, zero_result
+from .shared import cut, entries, legalization, result_shape, zero_result
 
 
 @legalization(tf.PackOp)

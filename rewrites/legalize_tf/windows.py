@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
+from ...dialects.base import properties_of
 from ...dialects.elements import value_range
-from ...dialects.tensors import Dims, dims_of, element_of, shape_of
+from ...dialects.tensors import Dims, dims_of, element_of, is_empty, shape_of
 from .. import structured_ops
 from ..builder import Builder
 from ..rules import Declined, Outcome
 from .shared import (
     cut,
-    is_empty,
     legalization,
     narrowed,
     padded,
@@ -185,7 +185,7 @@ def legalize_avg_pool_grad(op: tf.AvgPoolGradLike, b: Builder) -> Outcome:
 @legalization(tf.ComputedPoolOp)
 def legalize_computed_pool(op: tf.ComputedPoolOp, b: Builder) -> Outcome:
     """MaxPoolV2(x, ksize, strides) = MaxPool(x), for a constant window; likewise its gradient"""
-    return b.make(op.FIXED, *op.operands[:-2], **structured_ops.properties_of(op.as_fixed))
+    return b.make(op.FIXED, *op.operands[:-2], **properties_of(op.as_fixed))
 
 
 @legalization(tf.ExtractImagePatchesOp)

@@ -10,6 +10,7 @@ from xdsl.ir import Operation
 
 from ...dialects.errors import name_of, op_error
 from ...dialects.tensors import is_tensor
+from ...dialects.values import erase
 from ..session import Session
 from ..to_scf.functions import convert_function
 from ..to_scf.symbols import Symbols, keep_builtin_attributes
@@ -35,8 +36,7 @@ def run(module: ModuleOp, session: Session) -> None:
             module.body.block.erase_op(op)  # A mesh, say. Loops cannot refer to it.
     for function in functions:
         module.body.block.insert_op_before(convert_function(function, symbols), function)
-        function.detach()
-        function.drop_all_references()
+        erase(function)
     for op in module, *module.ops:
         keep_builtin_attributes(op)
 

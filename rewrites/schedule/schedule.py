@@ -10,6 +10,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from ...dialects import loop
 from ...dialects.affine import Expr, Var
 from ...dialects.tensors import Shape, element_of, shape_of
+from ...dialects.values import erase
 from .tree import Band, Compute, Index, Load, Loop, Place, Step, Store, Temporary, substitute
 
 _FIRST_NEW_VARIABLE = 1 << 20
@@ -110,8 +111,7 @@ class Schedule:
             op.detach()
             writer.put_before_anchor(op)
         for op in old:
-            op.detach()
-            op.drop_all_references()
+            erase(op)
 
 
 def is_private(buffer: SSAValue, nests: Sequence[Operation]) -> bool:
@@ -127,8 +127,7 @@ def erase_if_unused(buffer: SSAValue) -> None:
     for view in [use.operation for use in buffer.uses if isinstance(use.operation, loop.ViewOp)]:
         erase_if_unused(view.results[0])
     if buffer.first_use is None and isinstance(op := buffer.owner, Operation):
-        op.detach()
-        op.drop_all_references()
+        erase(op)
 
 
 def _is_worth_distributing(loops: Sequence[Loop]) -> bool:

@@ -35,13 +35,17 @@ def _in_double(function: Callable[..., Array]) -> Callable[..., Array]:
     return widened
 
 
+def atanh_of_erf(x: Array) -> Array:
+    """For f32. Past 4 the polynomial keeps growing, so its tanh is 1 with no need to clamp."""
+    stretched = _polynomial(x * x, coefficients.ERF_SINGLE)
+    stretched *= x
+    stretched += x
+    return stretched
+
+
 def erf(x: Array) -> Array:
     if x.dtype == np.float32:
-        # Past 4 the polynomial keeps growing, so tanh gives 1 with no need to clamp.
-        stretched = _polynomial(x * x, coefficients.ERF_SINGLE)
-        stretched *= x
-        stretched += x
-        return np.tanh(stretched)
+        return np.tanh(atanh_of_erf(x))
     tail = 1 - _erfc_of_positive(np.abs(x))
     return np.where(np.abs(x) < 1, _erf_near_zero(x), np.where(x < 0, -tail, tail))
 

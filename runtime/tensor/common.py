@@ -8,7 +8,6 @@ from xdsl.dialects import func, tensor
 from ...dialects.base import ConstantLike, IdentityLike
 from ...dialects.dense import Dense, to_array
 from ...dialects.elements import Array
-from ...dialects.errors import op_error
 from ...dialects.tensors import element_of, shape_of
 from .interpreter import CannotRun, Frame
 from .table import control, meaning
@@ -20,7 +19,7 @@ def constant(op: ConstantLike) -> Array:
         return to_array(op.value)
     if str(element_of(op.result)) == "!tf_type.string":  # The text of an assertion.
         return np.broadcast_to(np.array(""), shape_of(op.value.type))
-    raise CannotRun(op_error(op, "holds elided or opaque data, not numbers").message, op)
+    raise CannotRun.of(op, "holds elided or opaque data, not numbers")
 
 
 @meaning(IdentityLike, tensor.CastOp)

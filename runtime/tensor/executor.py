@@ -5,7 +5,6 @@ from typing import Any
 from xdsl.ir import SSAValue
 
 from ...dialects import tf_executor
-from ...dialects.errors import op_error
 from ...dialects.values import captured_by, returned_by
 from .interpreter import CannotRun, Frame
 from .table import control
@@ -19,7 +18,7 @@ def graph(op: tf_executor.GraphOp, frame: Frame) -> list[Any]:
         if node in unneeded or isinstance(node, tf_executor.ControlTriggerOp):
             continue
         if not isinstance(node, tf_executor.IslandOp):
-            raise CannotRun(op_error(node, "cannot be run").message, node)
+            raise CannotRun.of(node, "cannot be run")
         given = {x: values[x] for x in captured_by(node) if x in values}
         values.update(zip(node.results, frame.run(node.body, given=given), strict=False))
     fetched = (x for x in returned_by(op.body) if x.type != tf_executor.CONTROL)

@@ -29,6 +29,10 @@ _VECTORIZABLE = Elementwise, ConstantLike, mhlo.BitcastConvertOp
 class CannotRun(Error):
     """The program has no meaning that xhlo knows, or takes more steps than it was given."""
 
+    @classmethod
+    def of(cls, op: Operation, message: str) -> "CannotRun":
+        return cls(op_error(op, message).message, op)
+
 
 class Frame:
     """The values in scope. A tensor is an array, and a tuple is a tuple."""
@@ -43,9 +47,7 @@ class Frame:
     def evaluate(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
         """The results of one op."""
         if (meaning := MEANINGS.get(type(op))) is None:
-            raise CannotRun(
-                op_error(op, "cannot be run: xhlo does not know its meaning").message, op
-            )
+            raise CannotRun.of(op, "cannot be run: xhlo does not know its meaning")
         self._take_step(op)
         try:
             with np.errstate(all="ignore"):

@@ -9,7 +9,7 @@ from xdsl.ir import Region, SSAValue
 from ....dialects import mhlo
 from ....dialects.elements import Kind
 from ....dialects.tensors import element_of, is_static, shape_of, size_of
-from ....dialects.values import captured_by, is_dead, is_pure
+from ....dialects.values import captured_by, erase, is_dead, is_pure
 from ... import structured_ops
 from ...builder import Builder
 from ...casts import cast
@@ -129,8 +129,7 @@ def _backward_step(
         live = sorted(reached)
     for inner in list(step.walk(reverse=True, region_first=True)):
         if is_dead(inner):  # So that only the state which the step reads goes on a tape.
-            inner.detach()
-            inner.drop_all_references()
+            erase(inner)
     return step, live
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from ....dialects.elements import Array
 from ... import numerics
 from ...formulas import special
-from ...formulas.coefficients import ERF_SINGLE
 from .tiling import BLOCK_ITERATIONS
 
 InPlace: TypeAlias = Callable[..., Any]
@@ -75,19 +74,10 @@ def _select(condition: Array, a: Array, b: Array, out: Array | None = None) -> A
 
 
 def _erf(x: Array, out: Array | None = None) -> Any:
-    """The formula of `special.erf`, with two temporaries in all."""
     if x.size < _WORTH_A_DETOUR or x.dtype != np.float32:
         return _into(out, special.erf(x))
-    first, *middle, last = np.array(ERF_SINGLE, np.float32)
-    square = x * x
-    total = square * last
-    for term in reversed(middle):
-        total += term
-        total *= square
-    total += first
-    total *= x
-    total += x
-    return np.tanh(total, out=total if out is None else out)
+    stretched = special.atanh_of_erf(x)
+    return np.tanh(stretched, out=stretched if out is None else out)
 
 
 _IN_PLACE: dict[Any, InPlace] = {

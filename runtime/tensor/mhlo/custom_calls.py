@@ -9,7 +9,6 @@ from ....dialects import check, mhlo, sdy
 from ....dialects.call_targets import equivalent_region
 from ....dialects.dense import Dense, to_array
 from ....dialects.elements import Array
-from ....dialects.errors import op_error
 from ....dialects.tensors import is_tensor, with_dims
 from ...targets import TARGETS, why_unknown
 from ..interpreter import CannotRun, Frame
@@ -27,12 +26,12 @@ def custom_call(op: mhlo.CustomCallOp, frame: Frame, *inputs: Any) -> Sequence[A
     ]
     if body := equivalent_region(op, types, inputs.__getitem__):
         return frame.run(body, *inputs)
-    raise CannotRun(op_error(op, f"cannot be run: {why_unknown(op.call_target_name)}").message, op)
+    raise CannotRun.of(op, f"cannot be run: {why_unknown(op.call_target_name)}")
 
 
 @meaning(mhlo.CommunicationOp)
 def communicate(op: mhlo.CommunicationOp, *_operands: Any) -> NoReturn:
-    raise CannotRun(op_error(op, f"cannot be run: {op.WHY_NOT}").message, op)
+    raise CannotRun.of(op, f"cannot be run: {op.WHY_NOT}")
 
 
 @meaning(mhlo.ProcessIdOp)
@@ -43,7 +42,7 @@ def process_id(op: mhlo.ProcessIdOp) -> Array:
 @control(sdy.ManualComputationOp)
 def manual_computation(op: sdy.ManualComputationOp, frame: Frame, *tensors: Any) -> list[Any]:
     if not op.is_unsplit:
-        raise CannotRun(op_error(op, f"cannot be run: {mhlo.CommunicationOp.WHY_NOT}").message, op)
+        raise CannotRun.of(op, f"cannot be run: {mhlo.CommunicationOp.WHY_NOT}")
     return frame.run(op.body, *tensors)
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from ....dialects import tf
 from ....dialects.elements import Array
-from ....dialects.errors import op_error
 from ..interpreter import CannotRun, Frame
 from ..table import control, meaning
 
@@ -53,4 +52,4 @@ def nothing(op: tf.TfOp, *operands: Array) -> list[Array]:
 
 @meaning(tf.PlaceholderOp)
 def placeholder(op: tf.PlaceholderOp) -> Array:
-    raise CannotRun(op_error(op, "has no value").message, op)
+    raise CannotRun.of(op, "has no value")
