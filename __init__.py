@@ -19,14 +19,15 @@ if TYPE_CHECKING:
     from .compiler.importers import from_jax as from_jax
     from .compiler.importers import from_tensorflow as from_tensorflow
     from .compiler.program import Program as Program
-    from .dialects.errors import Error as Error
+    from .dialects.core.errors import Error as Error
+    from .dialects.core.values import defined_by as defined_by
+    from .dialects.core.values import splat_of as splat_of
     from .dialects.text.reader import parse as parse
     from .dialects.text.writer import to_text as to_text
-    from .dialects.values import defined_by as defined_by
-    from .rewrites.builder import Builder as Builder
+    from .rewrites.building.builder import Builder as Builder
+    from .rewrites.building.outlining import outline as outline
     from .rewrites.checking.checker import Miscompile as Miscompile
-    from .rewrites.cycles import DoesNotSettle as DoesNotSettle
-    from .rewrites.outlining import outline as outline
+    from .rewrites.driving.cycles import DoesNotSettle as DoesNotSettle
     from .rewrites.rules import Declined as Declined
     from .rewrites.rules import Outcome as Outcome
     from .rewrites.rules import Rule as Rule
@@ -35,11 +36,11 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
-    "Builder": "rewrites.builder",
+    "Builder": "rewrites.building.builder",
     "Declined": "rewrites.rules",
-    "DoesNotSettle": "rewrites.cycles",
+    "DoesNotSettle": "rewrites.driving.cycles",
     "Drawing": "compiler.drawing.drawing",
-    "Error": "dialects.errors",
+    "Error": "dialects.core.errors",
     "Miscompile": "rewrites.checking.checker",
     "Outcome": "rewrites.rules",
     "Program": "compiler.program",
@@ -47,17 +48,18 @@ _HOMES = {
     "apply": "compiler.api",
     "compare": "compiler.api",
     "compile": "compiler.api",
-    "defined_by": "dialects.values",
+    "defined_by": "dialects.core.values",
     "from_jax": "compiler.importers",
     "from_tensorflow": "compiler.importers",
     "grad": "compiler.gradients",
     "graph": "compiler.drawing.drawing",
     "list_rules": "compiler.api",
     "load": "compiler.api",
-    "outline": "rewrites.outlining",
+    "outline": "rewrites.building.outlining",
     "parse": "dialects.text.reader",
     "reduce": "compiler.api",
     "rule": "rewrites.rules",
+    "splat_of": "dialects.core.values",
     "to_text": "dialects.text.writer",
 }
 __all__ = list(_HOMES)  # pyright: ignore[reportUnsupportedDunderAll]

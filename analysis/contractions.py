@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from xdsl.ir import Operation
 
 from ..dialects import loop
-from ..dialects.affine import Var
+from ..dialects.core.affine import Var
 from .dependences import is_injective
 from .nests import Access, Accumulation, Nest
 

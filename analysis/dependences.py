@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ..dialects import loop
-from ..dialects.affine import Expr, Var
+from ..dialects.core.affine import Expr, Var
 from .nests import Nest
 
 

@@ -9,9 +9,9 @@ from xdsl.dialects import arith
 from xdsl.ir import Operation, SSAValue
 
 from ..dialects import loop
-from ..dialects.affine import Expr, Var, linearize
-from ..dialects.tensors import shape_of, size_of
-from ..dialects.values import defined_by
+from ..dialects.core.affine import Expr, Var, linearize
+from ..dialects.core.tensors import shape_of, size_of
+from ..dialects.core.values import defined_by
 
 COMBINERS = {
     "arith.addf": "add",

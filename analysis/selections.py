@@ -3,8 +3,8 @@
 from xdsl.ir import Region
 
 from ..dialects import mhlo
-from ..dialects.elements import Kind
-from ..dialects.tensors import element_kind
+from ..dialects.core.elements import Kind
+from ..dialects.core.tensors import element_kind
 
 BLOCK = 16
 _MANY_RESULTS = 1024

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from xdsl.ir import Block, Operation, SSAValue
 
 from ..dialects import mhlo
-from ..dialects.base import Elementwise
-from ..dialects.elements import Kind
-from ..dialects.tensors import element_kind
-from ..dialects.values import defined_by, dense_of, is_constant, returned_by
+from ..dialects.core.base import Elementwise
+from ..dialects.core.elements import Kind
+from ..dialects.core.tensors import element_kind
+from ..dialects.core.values import defined_by, dense_of, is_constant, returned_by
 
 _LEFT, _RIGHT = 0, 1
 

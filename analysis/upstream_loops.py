@@ -12,10 +12,10 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from ..dialects import loop
-from ..dialects.affine import Expr, from_xdsl
-from ..dialects.elements import index
-from ..dialects.tensors import element_of
-from ..dialects.values import captured_by, is_pure, is_terminator
+from ..dialects.core.affine import Expr, from_xdsl
+from ..dialects.core.elements import index
+from ..dialects.core.tensors import element_of
+from ..dialects.core.values import captured_by, is_pure, is_terminator
 from .nests import Nest
 
 ForOp = affine.ForOp | scf.ForOp

@@ -17,10 +17,10 @@ from xdsl.ir import Block, Region, SSAValue  # noqa: E402
 
 import xhlo  # noqa: E402
 from xhlo.dialects import mhlo  # noqa: E402
-from xhlo.dialects.tensors import shape_of, tensor_type  # noqa: E402
-from xhlo.rewrites import structured_ops  # noqa: E402
+from xhlo.dialects.core.tensors import shape_of, tensor_type  # noqa: E402
 from xhlo.rewrites.axis_order.views import transposes_among  # noqa: E402
-from xhlo.rewrites.builder import Builder  # noqa: E402
+from xhlo.rewrites.building import structured_ops  # noqa: E402
+from xhlo.rewrites.building.builder import Builder  # noqa: E402
 
 TO_LAST, TO_FIRST = (0, 2, 3, 1), (0, 3, 1, 2)
 LOWER = "mhlo-expand-for-loops,mhlo-fuse,mhlo-lower-to-loops"

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from xdsl.dialects.builtin import ModuleOp
 
-from ..dialects.elements import Array, dtype_of
-from ..dialects.errors import Error, position_of
-from ..dialects.functions import entry_function, is_lowered, module_of
-from ..dialects.tensors import element_of
+from ..dialects.core.elements import Array, dtype_of
+from ..dialects.core.errors import Error, position_of
+from ..dialects.core.functions import entry_function, is_lowered, module_of
+from ..dialects.core.tensors import element_of
 from ..rewrites.checking.checker import Miscompile
 from ..rewrites.checking.comparison import Comparison, Different, Unchecked
 from ..rewrites.checking.runs import Runner

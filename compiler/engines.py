@@ -6,10 +6,10 @@ from typing import TypeAlias
 
 from xdsl.dialects.func import FuncOp
 
-from ..dialects.elements import Array
-from ..dialects.errors import Error, UsageError, suggestion
-from ..dialects.functions import entry_function, is_lowered, module_of
-from ..rewrites.session import Session
+from ..dialects.core.elements import Array
+from ..dialects.core.errors import Error, UsageError, suggestion
+from ..dialects.core.functions import entry_function, is_lowered, module_of
+from ..rewrites.driving.session import Session
 from ..runtime.memory import bytes_of, require_memory
 from .auto import is_worth_compiling
 from .passes import parse_pipeline, run_passes

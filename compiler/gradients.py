@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..dialects.errors import UsageError, name_of
-from ..dialects.functions import entry_function, module_of
+from ..dialects.core.errors import UsageError, name_of
+from ..dialects.core.functions import entry_function, module_of
 from ..rewrites.passes import mhlo_differentiate
 from .passes import Pass, run_passes
 from .specialize import as_callable

@@ -11,7 +11,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..dialects.errors import Error
+from ..dialects.core.errors import Error
 from ..dialects.text.files import read_text
 from ..dialects.text.reader import parse
 from .progress import activity

@@ -11,12 +11,12 @@ from typing import Any, get_args, get_origin
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..dialects.discovery import module_names
-from ..dialects.errors import UsageError, suggestion
-from ..dialects.verify import verify
+from ..dialects.core.discovery import module_names
+from ..dialects.core.errors import UsageError, suggestion
+from ..dialects.core.verify import verify
 from ..rewrites import passes
+from ..rewrites.driving.session import Session
 from ..rewrites.rules import first_paragraph
-from ..rewrites.session import Session
 from .pipelines import PIPELINES
 from .progress import activity
 

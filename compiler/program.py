@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute
 
-from ..dialects.elements import Array, Kind, dtype_of, element_for, kind_of
-from ..dialects.errors import Error
-from ..dialects.functions import entry_function
-from ..dialects.tensors import (
+from ..dialects.core.elements import Array, Kind, dtype_of, element_for, kind_of
+from ..dialects.core.errors import Error
+from ..dialects.core.functions import entry_function
+from ..dialects.core.tensors import (
     Shape,
     dims_agree,
     dims_if_ranked,

@@ -6,12 +6,12 @@ from xdsl.dialects.builtin import StringAttr, TupleType
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
-from ..dialects.advice import FREEZE_VARIABLES
-from ..dialects.dense import dense
-from ..dialects.elements import Array, Kind
-from ..dialects.errors import Error, name_of
-from ..dialects.functions import entry_function, is_lowered, module_of
-from ..dialects.tensors import (
+from ..dialects.core.advice import FREEZE_VARIABLES
+from ..dialects.core.dense import dense
+from ..dialects.core.elements import Array, Kind
+from ..dialects.core.errors import Error, name_of
+from ..dialects.core.functions import entry_function, is_lowered, module_of
+from ..dialects.core.tensors import (
     Shape,
     dims_if_ranked,
     element_kind,
@@ -20,8 +20,8 @@ from ..dialects.tensors import (
     is_tensor,
     with_dims,
 )
+from ..dialects.core.values import captured_by
 from ..dialects.tf_type import is_resource
-from ..dialects.values import captured_by
 from ..rewrites.passes.symbol_dce import keep_reachable
 from ..rewrites.shapes.partial import holds_sizes
 from ..rewrites.shapes.retyping import bind_argument, set_argument_types

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
+from ..rewrites.driving.reports import Explanation, Statistics, Trace
+from ..rewrites.driving.session import Observer, Session
 from ..rewrites.library import RuleSource, load_rules, rules_named
-from ..rewrites.reports import Explanation, Statistics, Trace
-from ..rewrites.session import Observer, Session
 
 
 @contextmanager

@@ -10,8 +10,8 @@ from xdsl.passes import ModulePass
 from xdsl.utils.arg_spec import ArgSpec
 from xdsl.utils.exceptions import PassFailedException
 
-from ..dialects.base import TensorOp
-from ..dialects.errors import Error
+from ..dialects.core.base import TensorOp
+from ..dialects.core.errors import Error
 from ..dialects.text.reader import normalize_properties
 from .passes import resolve, run_passes, summary_of
 

@@ -14,7 +14,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import Pure
 
-from .tensors import common_dims, element_of, is_tensor, require, with_element
+from .core.tensors import common_dims, element_of, is_tensor, require, with_element
 
 CASTS = (
     *(arith.IndexCastOp, arith.ExtSIOp, arith.ExtUIOp, arith.TruncIOp, arith.ExtFOp),

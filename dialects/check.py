@@ -10,11 +10,11 @@ from xdsl.irdl import operand_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from .base import TensorOp, Types, define, ops_in
-from .elements import Kind, integer_type
+from .core.base import TensorOp, Types, define, ops_in
+from .core.elements import Kind, integer_type
+from .core.properties import ELEMENTS, FLOAT, INT, QUOTED, prop
+from .core.tensors import Typed, common_dims, common_element
 from .mhlo.syntax import OPERAND_TYPES, Keywords, OneType, parse_operands, print_other_attributes
-from .properties import ELEMENTS, FLOAT, INT, QUOTED, prop
-from .tensors import Typed, common_dims, common_element
 
 TOLERANCE = replace(
     FLOAT,

@@ -11,13 +11,11 @@ from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 
 from . import mhlo
-from .base import ConstantLike, Elementwise, Syntax, TensorOp, Types, define, member, ops_in
 from .chlo_sequences import RaggedDimensionsAttr, RaggedDot, Scan, ScanSyntax
-from .elements import Kind
-from .mhlo.attributes import INTS
-from .mhlo.syntax import Keywords, Signature
-from .properties import ANY, BOOL, INT, Codec, list_of, optional, prop
-from .tensors import (
+from .core.base import ConstantLike, Elementwise, Syntax, TensorOp, Types, define, member, ops_in
+from .core.elements import Kind
+from .core.properties import ANY, BOOL, INT, Codec, list_of, optional, prop
+from .core.tensors import (
     Dims,
     broadcast_dims,
     common_dims,
@@ -30,6 +28,8 @@ from .tensors import (
     require_axes,
     tensor_type,
 )
+from .mhlo.attributes import INTS
+from .mhlo.syntax import Keywords, Signature
 
 
 class ChloOp(TensorOp):

@@ -19,12 +19,10 @@ from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 
 from . import mhlo
-from .base import TensorOp, Types
-from .elements import Kind
-from .mhlo.attributes import parse_fields, spell_fields
-from .mhlo.syntax import FUNCTIONAL, finish_op, parse_operands
-from .properties import BOOL, INT, Codec, optional, prop
-from .tensors import (
+from .core.base import TensorOp, Types
+from .core.elements import Kind
+from .core.properties import BOOL, INT, Codec, optional, prop
+from .core.tensors import (
     Dim,
     common_element,
     dims_agree,
@@ -38,7 +36,9 @@ from .tensors import (
     tensor_type,
     with_dims,
 )
-from .values import returned_by
+from .core.values import returned_by
+from .mhlo.attributes import parse_fields, spell_fields
+from .mhlo.syntax import FUNCTIONAL, finish_op, parse_operands
 
 
 class Scan(TensorOp):

@@ -3,10 +3,10 @@
 from xdsl.ir import Dialect
 from xdsl.irdl import operand_def, result_def
 
-from .base import Types, define, ops_in
 from .check import ObserverOp
+from .core.base import Types, define, ops_in
+from .core.properties import QUOTED, prop
 from .mhlo.syntax import ONE_TYPE, OPERAND_TYPES, Keywords
-from .properties import QUOTED, prop
 
 
 @define("interpreter.print", syntax=Keywords(OPERAND_TYPES))

@@ -9,7 +9,7 @@ from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from .elements import Kind, QuantizedType, bits_of, integer_type, kind_of, value_range
+from .core.elements import Kind, QuantizedType, bits_of, integer_type, kind_of, value_range
 from .text.literals import spell_float
 
 

@@ -11,7 +11,11 @@ from xdsl.irdl import operand_def, region_def, result_def, var_operand_def, var_
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from .base import IdentityLike, TensorOp, Types, define, ops_in
+from .core.base import IdentityLike, TensorOp, Types, define, ops_in
+from .core.opaque import OpaqueAttr
+from .core.properties import INT, STRING, Codec, prop
+from .core.tensors import NotKnown, require
+from .core.values import returned_by
 from .mhlo import ReturnOp as MhloReturnOp
 from .mhlo import TerminatorOp
 from .mhlo.syntax import (
@@ -23,10 +27,6 @@ from .mhlo.syntax import (
     print_operands,
     print_other_attributes,
 )
-from .opaque import OpaqueAttr
-from .properties import INT, STRING, Codec, prop
-from .tensors import NotKnown, require
-from .values import returned_by
 
 
 def _bracketed(parser: Parser) -> str:

@@ -17,13 +17,13 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
-from .base import Syntax, TensorOp, Types, define, member, ops_in
-from .dense import Dense, dense, to_array
-from .elements import index
+from .core.base import Syntax, TensorOp, Types, define, member, ops_in
+from .core.dense import Dense, dense, to_array
+from .core.elements import index
+from .core.properties import BOOL, INT_LIST, attribute, prop
+from .core.tensors import dims_if_ranked, is_tensor, meet, require, require_compatible, tensor_type
+from .core.values import returned_by
 from .mhlo.syntax import parse_operands, print_operands, print_other_attributes
-from .properties import BOOL, INT_LIST, attribute, prop
-from .tensors import dims_if_ranked, is_tensor, meet, require, require_compatible, tensor_type
-from .values import returned_by
 
 
 @irdl_attr_definition

@@ -26,13 +26,13 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
-from .base import TensorOp, Types, define, member, ops_in
-from .errors import Error, name_of, position_of
+from .core.base import TensorOp, Types, define, member, ops_in
+from .core.errors import Error, name_of, position_of
+from .core.tensors import require, require_compatible, tensor_type
+from .core.values import captured_by, returned_by
 from .mhlo.syntax import parse_operands, print_operands
-from .tensors import require, require_compatible, tensor_type
 from .text.attribute_reader import AttributeReader
 from .text.writer import Writer
-from .values import captured_by, returned_by
 
 _SHOWN_IN_A_CYCLE = 8
 

@@ -9,7 +9,7 @@ from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from .tensors import Dims, Typed, element_of, is_tensor, meet
+from .core.tensors import Dims, Typed, element_of, is_tensor, meet
 
 _DIMS = re.compile(r"\*|((\?|\d{1,18})(x(\?|\d{1,18}))*)?", re.ASCII)
 

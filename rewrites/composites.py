@@ -9,9 +9,9 @@ from xdsl.dialects.builtin import StringAttr, UnitAttr, f32
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ..dialects import tf
-from ..dialects.tensors import element_of
-from .builder import Builder
-from .outlining import enclosing_function, outline
+from ..dialects.core.tensors import element_of
+from .building.builder import Builder
+from .building.outlining import enclosing_function, outline
 from .rules import Declined, Outcome, rule
 
 _COMPOSITE = "tf_quant.composite_function"

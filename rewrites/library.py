@@ -12,9 +12,9 @@ from typing import TypeAlias
 
 from xdsl.pattern_rewriter import RewritePattern
 
-from ..dialects.discovery import collect
-from ..dialects.errors import Error, Position, SourceName, UsageError, suggestion
-from .patterns import Pattern
+from ..dialects.core.discovery import collect
+from ..dialects.core.errors import Error, Position, SourceName, UsageError, suggestion
+from .driving.patterns import Pattern
 from .rules import NamedPattern, Rule, describe, where_raised
 
 RuleSource: TypeAlias = RewritePattern | type[RewritePattern] | ModuleType | str | os.PathLike[str]

@@ -12,13 +12,13 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 from xdsl.utils.exceptions import VerifyException
 
-from ..dialects.base import retype
-from ..dialects.elements import involves_quantized
-from ..dialects.errors import Error, op_error
-from ..dialects.tensors import NotKnown, meet
-from .builder import Builder
-from .casts import keep_declared_type
-from .new_functions import FunctionPlacer, NewFunction
+from ..dialects.core.base import retype
+from ..dialects.core.elements import involves_quantized
+from ..dialects.core.errors import Error, op_error
+from ..dialects.core.tensors import NotKnown, meet
+from .building.builder import Builder
+from .building.casts import keep_declared_type
+from .building.new_functions import FunctionPlacer, NewFunction
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from xdsl.dialects.builtin import DictionaryAttr, IntegerAttr, ModuleOp, i64
 
 from ..dialects import mhlo
-from ..dialects.call_targets import ENCODED_PROPERTIES
-from ..dialects.properties import INT32
-from .builder import Builder
-from .custom_calls import expand_call
-from .driver import Driver
+from ..dialects.core.call_targets import ENCODED_PROPERTIES
+from ..dialects.core.properties import INT32
+from .building.builder import Builder
+from .building.custom_calls import expand_call
+from .driving.driver import Driver
+from .driving.session import Session
 from .rules import Declined, Outcome, Rule, rule
-from .session import Session
 
 _TYPED_FFI = 4
 

@@ -3,11 +3,11 @@
 from xdsl.ir import SSAValue
 
 from ..dialects import mhlo, tf
-from ..dialects.base import ConstantLike, TensorOp
-from ..dialects.elements import Kind
-from ..dialects.tensors import dims_if_ranked, element_kind, element_of, is_static, shape_of
-from ..dialects.values import is_pure
-from .builder import Builder
+from ..dialects.core.base import ConstantLike, TensorOp
+from ..dialects.core.elements import Kind
+from ..dialects.core.tensors import dims_if_ranked, element_kind, element_of, is_static, shape_of
+from ..dialects.core.values import is_pure
+from .building.builder import Builder
 from .rules import Declined, Outcome, rule
 
 

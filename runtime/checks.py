@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from xdsl.ir import Operation
 
-from ..dialects.elements import Array, Kind, element_for, finfo, kind_of
-from ..dialects.errors import Error
+from ..dialects.core.elements import Array, Kind, element_for, finfo, kind_of
+from ..dialects.core.errors import Error
 
 _FAR = np.iinfo(np.uint64).max
 

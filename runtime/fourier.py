@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..dialects.elements import Array
+from ..dialects.core.elements import Array
 
 
 def fft(x: Array, kind: str, lengths: tuple[int, ...]) -> Array:

@@ -5,7 +5,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from ..dialects.elements import Array
+from ..dialects.core.elements import Array
 from .numerics import decode
 
 _PANEL_COLUMNS = 32

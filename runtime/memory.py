@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable
 from xdsl.ir import Block, Operation, SSAValue
 
 from ..analysis.liveness import peak_usage
-from ..dialects.elements import Array, Kind, dtype_of
-from ..dialects.errors import Error, UsageError
-from ..dialects.limits import DEFAULT_MEMORY_BYTES, describe_bytes
-from ..dialects.tensors import Typed, element_kind, element_of, is_static, shape_of
+from ..dialects.core.elements import Array, Kind, dtype_of
+from ..dialects.core.errors import Error, UsageError
+from ..dialects.core.limits import DEFAULT_MEMORY_BYTES, describe_bytes
+from ..dialects.core.tensors import Typed, element_kind, element_of, is_static, shape_of
 
 SETTING = "XHLO_MEMORY_LIMIT"
 _ALWAYS_FITS = 1 << 20

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dialects.elements import (
+from ..dialects.core.elements import (
     Array,
     Kind,
     bits_of,

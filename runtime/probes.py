@@ -6,8 +6,8 @@ from contextvars import ContextVar
 
 from xdsl.ir import Operation
 
-from ..dialects.elements import Array
-from ..dialects.errors import Error
+from ..dialects.core.elements import Array
+from ..dialects.core.errors import Error
 
 _SEEN = ContextVar[dict[str, list[Array]]]("seen")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..dialects.elements import Array, Kind
+from ..dialects.core.elements import Array, Kind
 from .numerics import decode, kind_for
 
 _LONGEST_SINGLE_PRECISION_SUM = 8192

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from xdsl.ir import Operation
 
 from ..dialects import loop
-from ..dialects.elements import Kind, kind_of
+from ..dialects.core.elements import Kind, kind_of
 
 Argument = TypeVar("Argument")
 Result = TypeVar("Result")

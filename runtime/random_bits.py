@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..dialects.elements import Array, Kind, bits_of, element_for
-from ..dialects.tensors import Shape
+from ..dialects.core.elements import Array, Kind, bits_of, element_for
+from ..dialects.core.tensors import Shape
 from .numerics import decode, kind_for
 
 _LOW = 2**32 - 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..dialects.elements import Array, Kind
+from ..dialects.core.elements import Array, Kind
 from .numerics import kind_for, ufunc_for
 
 

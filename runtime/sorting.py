@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..dialects.elements import Array, Kind
+from ..dialects.core.elements import Array, Kind
 from .numerics import decode, kind_for
 
 

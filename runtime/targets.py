@@ -8,10 +8,10 @@ import numpy as np
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, Operation
 
-from ..dialects.elements import Array, element_for
-from ..dialects.errors import Error
+from ..dialects.core.elements import Array, element_for
+from ..dialects.core.errors import Error
+from ..dialects.core.tensors import tensor_type
 from ..dialects.mhlo import lapack_targets
-from ..dialects.tensors import tensor_type
 from . import checks, lapack, probes
 
 Options: TypeAlias = Mapping[str, Attribute]

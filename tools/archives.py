@@ -13,8 +13,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from ..dialects.elements import Array
-from ..dialects.errors import Error
+from ..dialects.core.elements import Array
+from ..dialects.core.errors import Error
 from ..dialects.text.files import replacing
 from ..runtime.memory import require_memory
 

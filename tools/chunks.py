@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..dialects.errors import Error, Position, SourceName
+from ..dialects.core.errors import Error, Position, SourceName
 
 SEPARATOR = "// -----\n"
 _SEPARATOR_LINE = re.compile(r"^[ \t]*// -----[ \t\r]*$\n?", re.MULTILINE)

@@ -13,7 +13,7 @@ from itertools import takewhile
 
 from .. import __version__
 from ..compiler.progress import showing_progress
-from ..dialects.errors import Error, UsageError, suggestion
+from ..dialects.core.errors import Error, UsageError, suggestion
 
 _COLOURS = {"error:": "\033[1;31m", "note:": "\033[1;36m"}
 

@@ -9,7 +9,7 @@ from ..compiler.drawing.drawing import format_of, graph
 from ..compiler.passes import run_passes
 from ..compiler.progress import activity
 from ..compiler.watching import watched_session
-from ..dialects.errors import UsageError
+from ..dialects.core.errors import UsageError
 from ..dialects.text.files import STANDARD_STREAM, display_name
 from .command import new_parser, run_command
 from .pass_flags import add_pipeline_flag, read_with_passes

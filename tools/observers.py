@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..rewrites.session import Observer
+from ..rewrites.driving.session import Observer
 
 
 class PrintAfterEachPass(Observer):

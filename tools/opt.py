@@ -17,11 +17,11 @@ from ..compiler.passes import (
 )
 from ..compiler.progress import activity
 from ..compiler.watching import watched_session
-from ..dialects.errors import Error, UsageError
+from ..dialects.core.errors import Error, UsageError
 from ..dialects.text.files import STANDARD_STREAM, display_name, write_text
 from ..dialects.text.reader import parse
 from ..dialects.text.writer import to_text
-from ..rewrites.session import Session
+from ..rewrites.driving.session import Session
 from .chunks import SEPARATOR, split, unmet_expectations
 from .command import new_parser, report, run_command
 from .observers import PrintAfterEachPass, Timing

@@ -3,7 +3,7 @@
 import argparse
 
 from ..compiler.passes import Pass, parse_pipeline, pass_names, resolve
-from ..dialects.errors import UsageError
+from ..dialects.core.errors import UsageError
 from .command import read_flags
 
 

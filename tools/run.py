@@ -17,8 +17,8 @@ from ..compiler.importers import program_text
 from ..compiler.program import Program
 from ..compiler.progress import activity
 from ..compiler.specialize import as_callable
-from ..dialects.errors import Error, UsageError
-from ..dialects.functions import entry_function, functions_of, is_public
+from ..dialects.core.errors import Error, UsageError
+from ..dialects.core.functions import entry_function, functions_of, is_public
 from ..dialects.text.files import display_name
 from ..dialects.text.reader import parse
 from ..runtime.profiling import Profile, profiling

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.ir import Attribute
 
-from ..dialects.dense import to_array
-from ..dialects.elements import Array, Kind, dtype_of, element_for, kind_of
-from ..dialects.errors import Error
-from ..dialects.tensors import (
+from ..dialects.core.dense import to_array
+from ..dialects.core.elements import Array, Kind, dtype_of, element_for, kind_of
+from ..dialects.core.errors import Error
+from ..dialects.core.tensors import (
     dims_if_ranked,
     element_kind,
     element_of,
@@ -18,8 +18,8 @@ from ..dialects.tensors import (
     shape_of,
     tensor_type,
 )
+from ..dialects.core.values import dense_of
 from ..dialects.text.reader import parse
-from ..dialects.values import dense_of
 from ..runtime.memory import bytes_of, require_memory
 
 _UNKNOWN_SIZE = 3

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ...dialects.affine import Division, Expr, Var, variables_for
-from ...dialects.tensors import Shape
+from ...dialects.core.affine import Division, Expr, Var, variables_for
+from ...dialects.core.tensors import Shape
 from .maps import EMPTY, Constraint, IndexingMap, bounds_of
 from .simplify import simplify
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ...dialects.affine import Expr, Var
+from ...dialects.core.affine import Expr, Var
 
 
 @dataclass(frozen=True)

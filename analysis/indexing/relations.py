@@ -8,11 +8,11 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.affine import variables_for
-from ...dialects.base import IdentityLike
-from ...dialects.limits import MAX_NESTING
-from ...dialects.tensors import NotKnown, is_static, is_tensor, shape_of
-from ...dialects.values import captured_by
+from ...dialects.core.affine import variables_for
+from ...dialects.core.base import IdentityLike
+from ...dialects.core.limits import MAX_NESTING
+from ...dialects.core.tensors import NotKnown, is_static, is_tensor, shape_of
+from ...dialects.core.values import captured_by
 from .algebra import compose, invert
 from .maps import IndexingMap
 from .ops.movement import reshaping

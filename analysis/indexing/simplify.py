@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ...dialects.affine import Division, Expr, Var
+from ...dialects.core.affine import Division, Expr, Var
 from .maps import EMPTY, Constraint, IndexingMap
 
 _MAX_ROUNDS = 32

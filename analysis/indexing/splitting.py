@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from ...dialects.affine import Division, Expr, Var, linearize, variables_for
+from ...dialects.core.affine import Division, Expr, Var, linearize, variables_for
 
 
 class AxisSplits:

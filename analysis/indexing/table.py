@@ -5,9 +5,9 @@ from typing import Any
 
 from xdsl.ir import Operation
 
-from ...dialects.affine import Expr, Var, variables_for
-from ...dialects.discovery import OpTable
-from ...dialects.tensors import shape_of
+from ...dialects.core.affine import Expr, Var, variables_for
+from ...dialects.core.discovery import OpTable
+from ...dialects.core.tensors import shape_of
 from .maps import IndexingMap
 
 OPERAND_MAPS = OpTable[Callable[[Any], Sequence[IndexingMap]]](f"{__package__}.ops")

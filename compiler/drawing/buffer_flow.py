@@ -12,9 +12,9 @@ from xdsl.ir import Block, Operation, SSAValue
 from ...analysis.contractions import find_contraction
 from ...analysis.nests import Nest
 from ...dialects import loop
-from ...dialects.affine import Var
-from ...dialects.properties import INT
-from ...dialects.values import is_terminator
+from ...dialects.core.affine import Var
+from ...dialects.core.properties import INT
+from ...dialects.core.values import is_terminator
 from . import palette
 from .dataflow import parameter_node
 from .diagram import Cluster, Diagram, Edge, Node

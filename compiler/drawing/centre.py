@@ -3,7 +3,7 @@
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ...dialects.errors import Error, position_of, suggestion
+from ...dialects.core.errors import Error, position_of, suggestion
 from ...dialects.registry import in_memory_name
 from .diagram import Diagram, Node
 from .labels import Labels

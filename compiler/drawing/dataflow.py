@@ -9,10 +9,10 @@ from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, SSAVal
 
 from ...analysis.indexing.relations import Indexing, Relation
 from ...dialects import mhlo, tf_executor
-from ...dialects.base import ConstantLike, Elementwise, IdentityLike
-from ...dialects.functions import functions_of, module_of
-from ...dialects.tensors import dims_if_ranked, is_static, is_tensor, size_of
-from ...dialects.values import is_terminator, returned_by
+from ...dialects.core.base import ConstantLike, Elementwise, IdentityLike
+from ...dialects.core.functions import functions_of, module_of
+from ...dialects.core.tensors import dims_if_ranked, is_static, is_tensor, size_of
+from ...dialects.core.values import is_terminator, returned_by
 from . import palette
 from .diagram import Cluster, Diagram, Edge, Node
 from .labels import Labels, shortened, spell_map

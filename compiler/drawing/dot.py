@@ -6,7 +6,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...dialects.errors import position_of, python_line_of
+from ...dialects.core.errors import position_of, python_line_of
 from . import palette
 from .dataflow import is_large
 from .diagram import Cluster, Diagram, Edge, Node

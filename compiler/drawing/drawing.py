@@ -8,8 +8,8 @@ from pathlib import PurePath
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
-from ...dialects.errors import Error, UsageError
-from ...dialects.functions import entry_function
+from ...dialects.core.errors import Error, UsageError
+from ...dialects.core.functions import entry_function
 from ...dialects.text.files import STANDARD_STREAM, replacing
 from ..api import apply
 from .buffer_flow import BufferFlow

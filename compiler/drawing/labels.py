@@ -19,11 +19,11 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ...analysis.indexing.maps import IndexingMap, bounds_of
-from ...dialects.dense import Dense, is_splat, stored_elements, to_array
-from ...dialects.elements import Array
-from ...dialects.opaque import OpaqueElements
-from ...dialects.spelling import is_stablehlo
-from ...dialects.tensors import Typed, dims_if_ranked, element_of, is_tensor, size_of, type_of
+from ...dialects.core.dense import Dense, is_splat, stored_elements, to_array
+from ...dialects.core.elements import Array
+from ...dialects.core.opaque import OpaqueElements
+from ...dialects.core.spelling import is_stablehlo
+from ...dialects.core.tensors import Typed, dims_if_ranked, element_of, is_tensor, size_of, type_of
 from ...dialects.text.numbering import name_values
 from ...dialects.text.writer import Writer
 

@@ -15,12 +15,12 @@ from typing import TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects.errors import Error, Position, UsageError
+from ...dialects.core.errors import Error, Position, UsageError
 from ...dialects.text.writer import to_text
 from ...rewrites.checking.checker import Checker, Miscompile
-from ...rewrites.cycles import DoesNotSettle
+from ...rewrites.driving.cycles import DoesNotSettle
+from ...rewrites.driving.session import Session
 from ...rewrites.rules import NamedPattern, RuleFailed, describe
-from ...rewrites.session import Session
 from ..passes import Pass, run_passes
 
 _PARTICULARS = re.compile(r"(tensor|memref)<[^ ]*>|\[[^\]]*\]|%[\w#.]+|0x[0-9a-fA-F]+|\d+")

@@ -8,11 +8,11 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation
 
-from ...dialects.errors import Error, position_of
-from ...dialects.functions import functions_of, symbols_used_by
-from ...dialects.tensors import dims_if_ranked, is_static, is_tensor, size_of
-from ...dialects.values import captured_by, is_terminator, returned_by
-from ...dialects.verify import verify
+from ...dialects.core.errors import Error, position_of
+from ...dialects.core.functions import functions_of, symbols_used_by
+from ...dialects.core.tensors import dims_if_ranked, is_static, is_tensor, size_of
+from ...dialects.core.values import captured_by, is_terminator, returned_by
+from ...dialects.core.verify import verify
 from ..passes import run_passes
 from ..progress import activity
 from . import cuts, resizing

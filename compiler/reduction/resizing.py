@@ -10,10 +10,10 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation
 from xdsl.utils.exceptions import VerifyException
 
-from ...dialects.base import TensorOp, retype
-from ...dialects.dense import Dense, dense, is_splat, to_array
-from ...dialects.elements import Kind
-from ...dialects.tensors import (
+from ...dialects.core.base import TensorOp, retype
+from ...dialects.core.dense import Dense, dense, is_splat, to_array
+from ...dialects.core.elements import Kind
+from ...dialects.core.tensors import (
     NotKnown,
     dims_if_ranked,
     element_kind,
@@ -25,7 +25,7 @@ from ...dialects.tensors import (
     size_of,
     with_dims,
 )
-from ...dialects.values import returned_by
+from ...dialects.core.values import returned_by
 
 _LONGEST_LIST_OF_SIZES = 64
 

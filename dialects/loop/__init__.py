@@ -2,7 +2,7 @@
 
 from xdsl.ir import Dialect
 
-from ..base import ops_in
+from ..core.base import ops_in
 from .accesses import *
 from .buffers import *
 from .control import *

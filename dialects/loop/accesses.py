@@ -20,9 +20,9 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import Pure
 
-from ..affine import Expr, Var, from_xdsl, to_xdsl
-from ..elements import index
-from ..tensors import element_of, reject, require, shape_of
+from ..core.affine import Expr, Var, from_xdsl, to_xdsl
+from ..core.elements import index
+from ..core.tensors import element_of, reject, require, shape_of
 from .buffers import is_buffer, register_type, require_buffer, require_writable, storage_of
 from .nests import PARALLEL, NestOp, Variables
 

@@ -10,9 +10,9 @@ from xdsl.irdl import IRDLOperation, irdl_op_definition, operand_def, prop_def, 
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from ..dense import Dense
-from ..elements import Kind, integer_type
-from ..tensors import (
+from ..core.dense import Dense
+from ..core.elements import Kind, integer_type
+from ..core.tensors import (
     Shape,
     Typed,
     element_kind,

@@ -20,8 +20,8 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import NoTerminator
 
-from ..elements import index
-from ..tensors import require
+from ..core.elements import index
+from ..core.tensors import require
 from .buffers import require_buffer, require_writable
 
 

@@ -18,10 +18,10 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import NoTerminator
 
-from ..affine import Expr, Var
-from ..elements import index
-from ..limits import MAX_ELEMENTS, MAX_RANK
-from ..tensors import require
+from ..core.affine import Expr, Var
+from ..core.elements import index
+from ..core.limits import MAX_ELEMENTS, MAX_RANK
+from ..core.tensors import require
 
 PARALLEL = "parallel"
 """The iterations are independent."""

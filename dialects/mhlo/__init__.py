@@ -5,7 +5,7 @@ Ops mean what https://openxla.org/stablehlo/spec says.
 
 from xdsl.ir import Dialect
 
-from ..base import ops_in
+from ..core.base import ops_in
 from .attributes import attributes_in
 from .base import *
 from .batch_norm import *

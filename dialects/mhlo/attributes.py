@@ -11,10 +11,10 @@ from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from ..dense import Dense, dense, to_array
-from ..elements import Array
-from ..permutation import Permutation
-from ..properties import ANY, BOOL, INT, INT_LIST, Codec, list_of
+from ..core.dense import Dense, dense, to_array
+from ..core.elements import Array
+from ..core.permutation import Permutation
+from ..core.properties import ANY, BOOL, INT, INT_LIST, Codec, list_of
 
 T = TypeVar("T")
 

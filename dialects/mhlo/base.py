@@ -9,10 +9,10 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
-from ..base import ConstantLike, TensorOp, Types, define
-from ..properties import ELEMENTS
-from ..tensors import meet, require
-from ..values import returned_by
+from ..core.base import ConstantLike, TensorOp, Types, define
+from ..core.properties import ELEMENTS
+from ..core.tensors import meet, require
+from ..core.values import returned_by
 from .syntax import (
     OPERAND_TYPES,
     Keywords,

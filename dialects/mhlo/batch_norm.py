@@ -3,10 +3,10 @@
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import operand_def, result_def
 
-from ..base import Types, define
-from ..elements import Kind
-from ..properties import FLOAT, INT, prop
-from ..tensors import (
+from ..core.base import Types, define
+from ..core.elements import Kind
+from ..core.properties import FLOAT, INT, prop
+from ..core.tensors import (
     common_dims,
     common_element,
     dims_agree,

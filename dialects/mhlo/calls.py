@@ -11,10 +11,10 @@ from xdsl.irdl import var_operand_def, var_result_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from ..base import TensorOp, Types, define
-from ..elements import Kind
-from ..properties import ANY, BOOL, INT32, STRING, SYMBOL, attribute, list_of, optional, prop
-from ..tensors import (
+from ..core.base import TensorOp, Types, define
+from ..core.elements import Kind
+from ..core.properties import ANY, BOOL, INT32, STRING, SYMBOL, attribute, list_of, optional, prop
+from ..core.tensors import (
     NotKnown,
     common_dims,
     common_element,
@@ -26,7 +26,7 @@ from ..tensors import (
     tensor_type,
     with_dims,
 )
-from ..verify import callee_named
+from ..core.verify import callee_named
 from .attributes import enum, struct
 from .base import MhloOp
 from .sizes import dims_given_by

@@ -7,11 +7,11 @@ from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import region_def, result_def, var_operand_def, var_result_def
 
-from ..base import Types, define
-from ..dense import Dense
-from ..elements import integer_type
-from ..properties import ANY, BOOL, INT, STRING, attribute, optional, prop
-from ..tensors import (
+from ..core.base import Types, define
+from ..core.dense import Dense
+from ..core.elements import integer_type
+from ..core.properties import ANY, BOOL, INT, STRING, attribute, optional, prop
+from ..core.tensors import (
     Dim,
     NotKnown,
     dims_of,

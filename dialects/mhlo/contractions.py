@@ -8,10 +8,10 @@ from xdsl.irdl import operand_def, result_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from ..base import TensorOp, Types, define
-from ..elements import Kind
-from ..properties import INT_LIST, list_of, optional, prop
-from ..tensors import (
+from ..core.base import TensorOp, Types, define
+from ..core.elements import Kind
+from ..core.properties import INT_LIST, list_of, optional, prop
+from ..core.tensors import (
     common_element,
     dims_agree,
     dims_of,

@@ -16,9 +16,9 @@ from xdsl.irdl import (
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.printer import Printer
 
-from ..base import IdentityLike, TensorOp, Types, define
-from ..properties import INT32, optional, prop
-from ..tensors import (
+from ..core.base import IdentityLike, TensorOp, Types, define
+from ..core.properties import INT32, optional, prop
+from ..core.tensors import (
     common_dims,
     dims_agree,
     dims_of,
@@ -28,7 +28,7 @@ from ..tensors import (
     require,
     tensor_type,
 )
-from ..values import returned_by
+from ..core.values import returned_by
 from .attributes import INTS
 from .base import MhloOp, require_signature
 from .syntax import ONE_TYPE, Keywords, parse_operands, print_operands, print_other_attributes

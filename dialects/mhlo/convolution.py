@@ -8,20 +8,12 @@ from xdsl.irdl import operand_def
 from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 
-from ..base import TensorOp, Types, define
-from ..elements import Kind
-from ..permutation import Permutation
-from ..properties import INT, optional, prop
-from ..tensors import (
-    Dim,
-    Dims,
-    common_element,
-    dims_agree,
-    dims_of,
-    require,
-    tensor_type,
-)
-from ..values import ints_of, is_constant
+from ..core.base import TensorOp, Types, define
+from ..core.elements import Kind
+from ..core.permutation import Permutation
+from ..core.properties import INT, optional, prop
+from ..core.tensors import Dim, Dims, common_element, dims_agree, dims_of, require, tensor_type
+from ..core.values import ints_of, is_constant
 from .attributes import BOOLS, INTS, PADDING, bracketed, parse_fields, spell_fields
 from .contractions import ProductOp
 from .syntax import FUNCTIONAL, finish_op, parse_operands, print_other_attributes

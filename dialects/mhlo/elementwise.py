@@ -10,10 +10,10 @@ from xdsl.irdl import operand_def, result_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from ..base import Elementwise, Syntax, TensorOp, Types, define, member
-from ..elements import Kind, bits_of, real_type
-from ..properties import INT32, optional, prop
-from ..tensors import (
+from ..core.base import Elementwise, Syntax, TensorOp, Types, define, member
+from ..core.elements import Kind, bits_of, real_type
+from ..core.properties import INT32, optional, prop
+from ..core.tensors import (
     common_dims,
     common_element,
     dims_agree,

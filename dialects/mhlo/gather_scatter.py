@@ -15,11 +15,11 @@ from xdsl.irdl import (
 )
 from xdsl.parser import Parser
 
-from ..base import TensorOp, Types, define
-from ..elements import Kind
-from ..permutation import Permutation
-from ..properties import BOOL, prop
-from ..tensors import (
+from ..core.base import TensorOp, Types, define
+from ..core.elements import Kind
+from ..core.permutation import Permutation
+from ..core.properties import BOOL, prop
+from ..core.tensors import (
     Dim,
     Dims,
     NotKnown,

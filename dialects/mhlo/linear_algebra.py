@@ -5,10 +5,10 @@ from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def, result_def
 from xdsl.printer import Printer
 
-from ..base import TensorOp, Types, define
-from ..elements import Kind, real_type
-from ..properties import BOOL, prop
-from ..tensors import (
+from ..core.base import TensorOp, Types, define
+from ..core.elements import Kind, real_type
+from ..core.properties import BOOL, prop
+from ..core.tensors import (
     Dims,
     common_element,
     dims_agree,

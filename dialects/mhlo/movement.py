@@ -8,11 +8,11 @@ from xdsl.irdl import operand_def, result_def, var_operand_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from ..base import TensorOp, Types, define
-from ..elements import Kind
-from ..permutation import Permutation
-from ..properties import INT, prop
-from ..tensors import (
+from ..core.base import TensorOp, Types, define
+from ..core.elements import Kind
+from ..core.permutation import Permutation
+from ..core.properties import INT, prop
+from ..core.tensors import (
     Dim,
     Typed,
     common_element,

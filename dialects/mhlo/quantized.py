@@ -12,10 +12,9 @@ from dataclasses import replace
 from xdsl.ir import Attribute, Block, Operation
 from xdsl.irdl import operand_def, result_def
 
-from ..base import TensorOp, Types, define
-from ..elements import Kind, bits_of, involves_quantized, is_quantized
-from ..quant import Quantization, UniformType
-from ..tensors import (
+from ..core.base import TensorOp, Types, define
+from ..core.elements import Kind, bits_of, involves_quantized, is_quantized
+from ..core.tensors import (
     Typed,
     common_element,
     dims_agree,
@@ -27,6 +26,7 @@ from ..tensors import (
     type_of,
     with_element,
 )
+from ..quant import Quantization, UniformType
 from .base import ConstantOp, MhloOp
 from .batch_norm import BatchNormOp
 from .contractions import ProductOp

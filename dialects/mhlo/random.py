@@ -5,10 +5,10 @@ from xdsl.irdl import irdl_attr_definition, operand_def, result_def
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from ..base import Types, define
-from ..elements import Kind, bits_of
-from ..properties import Codec, prop
-from ..tensors import (
+from ..core.base import Types, define
+from ..core.elements import Kind, bits_of
+from ..core.properties import Codec, prop
+from ..core.tensors import (
     common_element,
     dims_of,
     element_of,
@@ -17,7 +17,7 @@ from ..tensors import (
     tensor_type,
     unknown_dims,
 )
-from ..values import ints_of, is_constant
+from ..core.values import ints_of, is_constant
 from .attributes import DefiningCodec
 from .base import MhloOp
 from .syntax import Keywords

@@ -7,10 +7,10 @@ from xdsl.irdl import SameVariadicOperandSize, region_def, var_operand_def, var_
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from ..base import TensorOp, Types, define
-from ..elements import Kind, bits_of, involves_quantized, kind_of
-from ..properties import prop
-from ..tensors import (
+from ..core.base import TensorOp, Types, define
+from ..core.elements import Kind, bits_of, involves_quantized, kind_of
+from ..core.properties import prop
+from ..core.tensors import (
     Dim,
     Dims,
     common_dims,
@@ -23,8 +23,8 @@ from ..tensors import (
     require_axes,
     tensor_type,
 )
+from ..core.values import returned_by
 from ..text.writer import Writer
-from ..values import returned_by
 from .attributes import INTS
 from .base import MhloOp, ReturnOp, require_signature
 from .elementwise import AddOp, AndOp, MaxOp, MinOp, MulOp, OrOp, XorOp

@@ -8,7 +8,7 @@ from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from ..properties import attribute
+from ..core.properties import attribute
 from ..text.literals import spell_float
 
 _MODES = ("DEFAULT", "HIGHEST", "TOLERANCE")

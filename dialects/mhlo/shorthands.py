@@ -5,10 +5,10 @@ import string
 
 from xdsl.irdl import operand_def, result_def
 
-from ..base import Types, define
-from ..elements import Kind
-from ..properties import INT, QUOTED, prop
-from ..tensors import (
+from ..core.base import Types, define
+from ..core.elements import Kind
+from ..core.properties import INT, QUOTED, prop
+from ..core.tensors import (
     Dim,
     Typed,
     broadcast_dims,

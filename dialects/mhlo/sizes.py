@@ -8,10 +8,10 @@ from xdsl.irdl import irdl_attr_definition, operand_def, result_def
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from ..base import Types, define
-from ..elements import Kind
-from ..properties import INT, optional, prop
-from ..tensors import (
+from ..core.base import Types, define
+from ..core.elements import Kind
+from ..core.properties import INT, optional, prop
+from ..core.tensors import (
     Dim,
     Dims,
     common_element,
@@ -27,7 +27,7 @@ from ..tensors import (
     unknown_dims,
     with_dims,
 )
-from ..values import defined_by, ints_of, is_constant
+from ..core.values import defined_by, ints_of, is_constant
 from .attributes import INTS
 from .base import MhloOp
 from .elementwise import AddOp

@@ -5,10 +5,10 @@ from xdsl.irdl import operand_def, region_def, result_def, var_operand_def, var_
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from ..base import TensorOp, Types, define
-from ..elements import Kind
-from ..properties import BOOL, INT, prop
-from ..tensors import (
+from ..core.base import TensorOp, Types, define
+from ..core.elements import Kind
+from ..core.properties import BOOL, INT, prop
+from ..core.tensors import (
     common_dims,
     common_element,
     dims_of,

@@ -7,7 +7,7 @@ from xdsl.ir import Attribute, Operation, Region
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.printer import Printer
 
-from ..base import TensorOp
+from ..core.base import TensorOp
 from ..text.writer import Writer
 
 

@@ -8,9 +8,9 @@ from xdsl.irdl import irdl_attr_definition, operand_def, result_def, var_operand
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from ..base import TensorOp, Types, define
-from ..properties import INT32, prop
-from ..tensors import reject, require
+from ..core.base import TensorOp, Types, define
+from ..core.properties import INT32, prop
+from ..core.tensors import reject, require
 from .base import MhloOp
 from .syntax import (
     FUNCTIONAL,

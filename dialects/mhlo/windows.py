@@ -6,9 +6,9 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import i1
 from xdsl.irdl import operand_def, region_def, result_def
 
-from ..base import Types, define
-from ..properties import optional, prop
-from ..tensors import (
+from ..core.base import Types, define
+from ..core.properties import optional, prop
+from ..core.tensors import (
     Dim,
     Dims,
     common_element,

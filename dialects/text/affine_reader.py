@@ -7,7 +7,7 @@ from xdsl.parser import ParserState
 from xdsl.parser.affine_parser import AffineParser
 from xdsl.utils.mlir_lexer import MLIRToken, MLIRTokenKind
 
-from ..limits import MAX_AFFINE_DEPTH
+from ..core.limits import MAX_AFFINE_DEPTH
 
 
 class AffineReader(AffineParser):

@@ -31,11 +31,11 @@ from xdsl.parser import Parser, ParserState
 from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
-from ..elements import Kind, index, kind_of
-from ..limits import MAX_ALIAS_PARTS, MAX_INTEGER_BITS, MAX_NESTING, TOO_DEEP, excess_of
-from ..opaque import OpaqueAttr, OpaqueElements, OpaqueType
+from ..core.elements import Kind, index, kind_of
+from ..core.limits import MAX_ALIAS_PARTS, MAX_INTEGER_BITS, MAX_NESTING, TOO_DEEP, excess_of
+from ..core.opaque import OpaqueAttr, OpaqueElements, OpaqueType
+from ..core.tensors import element_kind, is_static
 from ..registry import find_attribute
-from ..tensors import element_kind, is_static
 from .affine_reader import AffineReader
 from .lexer import STRING, Lexer
 from .literals import BadLiteral, read_decimal, read_hex

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from ..errors import Error
-from ..limits import MAX_FILE_BYTES, describe_bytes
+from ..core.errors import Error
+from ..core.limits import MAX_FILE_BYTES, describe_bytes
 from .formats import decode
 
 STANDARD_STREAM = "-"

@@ -3,7 +3,7 @@
 import re
 from typing import NoReturn
 
-from ..errors import Error, Position
+from ..core.errors import Error, Position
 
 _IMPORT = "xhlo converts it with TensorFlow (pip install tensorflow-cpu) if"
 _TEXT_FORMATS = {

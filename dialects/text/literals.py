@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.ir import Attribute
 
-from ..dense import Dense, dense_from_bytes, is_splat, stored_elements
-from ..elements import Array, Kind, bits_of, dtype_of, kind_of, real_type
-from ..tensors import Shape, element_of, shape_of
+from ..core.dense import Dense, dense_from_bytes, is_splat, stored_elements
+from ..core.elements import Array, Kind, bits_of, dtype_of, kind_of, real_type
+from ..core.tensors import Shape, element_of, shape_of
 
 _MAX_DECIMAL_ELEMENTS = 100
 _NOT_STRUCTURE = re.compile(r"[^\[\](),]+")

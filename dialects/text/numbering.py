@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from xdsl.dialects.builtin import IndexType, IntegerAttr, i1
 from xdsl.ir import Operation, Region, SSAValue
 
-from ..elements import Kind
-from ..tensors import element_kind, is_tensor
+from ..core.elements import Kind
+from ..core.tensors import element_kind, is_tensor
 
 
 @dataclass

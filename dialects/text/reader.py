@@ -23,14 +23,14 @@ from xdsl.utils.exceptions import DiagnosticException, ParseError
 from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
-from ..base import TensorOp
-from ..elements import index
-from ..errors import Error, Position, SourceName, suggestion
-from ..limits import MAX_NESTING, TOO_DEEP
+from ..core.base import TensorOp
+from ..core.elements import index
+from ..core.errors import Error, Position, SourceName, suggestion
+from ..core.limits import MAX_NESTING, TOO_DEEP
+from ..core.spelling import set_spelling
+from ..core.upstream import is_upstream, rejecting_failures
+from ..core.verify import verify
 from ..registry import find_op, in_memory_name, ops_of
-from ..spelling import set_spelling
-from ..upstream import is_upstream, rejecting_failures
-from ..verify import verify
 from .affine_reader import AffineReader
 from .attribute_reader import AttributeReader
 from .formats import refuse_other_formats

@@ -10,11 +10,11 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.printer import Printer
 
-from ..base import TensorOp
-from ..dense import Dense, is_splat
-from ..errors import name_of
-from ..spelling import STABLEHLO_MARK, is_stablehlo
-from ..tensors import size_of
+from ..core.base import TensorOp
+from ..core.dense import Dense, is_splat
+from ..core.errors import name_of
+from ..core.spelling import STABLEHLO_MARK, is_stablehlo
+from ..core.tensors import size_of
 from .literals import spell_elements
 from .numbering import name_values
 

@@ -7,11 +7,11 @@ from typing import ClassVar
 from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def
 
-from ..base import define, member
-from ..elements import Kind
-from ..permutation import Permutation
-from ..properties import INT_LIST, one_of, prop
-from ..tensors import (
+from ..core.base import define, member
+from ..core.elements import Kind
+from ..core.permutation import Permutation
+from ..core.properties import INT_LIST, one_of, prop
+from ..core.tensors import (
     Dim,
     Dims,
     NotKnown,
@@ -28,7 +28,7 @@ from ..tensors import (
     shape_of,
     size_of,
 )
-from ..values import ints_of, is_constant
+from ..core.values import ints_of, is_constant
 from .base import (
     MATRIX,
     SCALAR_OR_VECTOR,

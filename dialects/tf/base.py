@@ -6,9 +6,9 @@ from typing import ClassVar
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import operand_def, result_def
 
-from ..base import ConstantLike, IdentityLike, TensorOp, Types, define
-from ..elements import Kind, integer_type
-from ..tensors import (
+from ..core.base import ConstantLike, IdentityLike, TensorOp, Types, define
+from ..core.elements import Kind, integer_type
+from ..core.tensors import (
     Dim,
     NotKnown,
     common_element,
@@ -18,7 +18,7 @@ from ..tensors import (
     require,
     tensor_type,
 )
-from ..values import ints_of
+from ..core.values import ints_of
 
 SCALAR, VECTOR, MATRIX, SCALAR_OR_VECTOR, ANY_RANK = (0,), (1,), (2,), (0, 1), ()
 _UINT64 = integer_type(64, unsigned=True)

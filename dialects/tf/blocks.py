@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from xdsl.irdl import operand_def
 
-from ..base import define
-from ..properties import INT, one_of, prop
-from ..tensors import Dim, Dims, dims_agree, dims_of, require
-from ..values import ints_of
+from ..core.base import define
+from ..core.properties import INT, one_of, prop
+from ..core.tensors import Dim, Dims, dims_agree, dims_of, require
+from ..core.values import ints_of
 from .base import MATRIX, VECTOR, ArrayOp, pairs_of
 
 

@@ -17,10 +17,10 @@ from xdsl.irdl import (
 )
 from xdsl.traits import IsTerminator
 
-from ..base import Types, define, member
-from ..elements import Array
-from ..properties import ANY, BOOL, INT, SYMBOL, list_of, optional, prop
-from ..tensors import (
+from ..core.base import Types, define, member
+from ..core.elements import Array
+from ..core.properties import ANY, BOOL, INT, SYMBOL, list_of, optional, prop
+from ..core.tensors import (
     Typed,
     is_tensor,
     require,
@@ -29,8 +29,8 @@ from ..tensors import (
     type_of,
     with_dims,
 )
-from ..values import returned_by
-from ..verify import callee_named
+from ..core.values import returned_by
+from ..core.verify import callee_named
 from .base import TfOp
 
 PREDICATE = tensor_type((), i1)

@@ -5,9 +5,9 @@ from typing import ClassVar
 
 from xdsl.irdl import operand_def
 
-from ..base import member
-from ..properties import BOOL, INT_LIST, optional, prop
-from ..tensors import Dim, Dims, dims_agree, dims_of, require
+from ..core.base import member
+from ..core.properties import BOOL, INT_LIST, optional, prop
+from ..core.tensors import Dim, Dims, dims_agree, dims_of, require
 from .base import VECTOR
 from .sizes import known_sizes
 from .windows import FORMATS_3D, Window, WindowedOp

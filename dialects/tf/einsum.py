@@ -6,10 +6,10 @@ from typing import TypeAlias
 
 from xdsl.irdl import var_operand_def
 
-from ..base import define
-from ..elements import Kind
-from ..properties import STRING, prop
-from ..tensors import Dim, Dims, broadcast_dims, dims_agree, dims_of, merge_dims, require
+from ..core.base import define
+from ..core.elements import Kind
+from ..core.properties import STRING, prop
+from ..core.tensors import Dim, Dims, broadcast_dims, dims_agree, dims_of, merge_dims, require
 from .base import ArrayOp
 
 Label: TypeAlias = str | int

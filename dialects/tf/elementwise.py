@@ -8,10 +8,10 @@ from xdsl.ir import Attribute
 from xdsl.irdl import operand_def, var_operand_def
 from xdsl.utils.exceptions import VerifyException
 
-from ..base import Elementwise, define, member
-from ..elements import Kind, dtype_of, finfo, integer_type, kind_of, real_type
-from ..properties import BOOL, FLOAT, prop
-from ..tensors import (
+from ..core.base import Elementwise, define, member
+from ..core.elements import Kind, dtype_of, finfo, integer_type, kind_of, real_type
+from ..core.properties import BOOL, FLOAT, prop
+from ..core.tensors import (
     Dims,
     broadcast_dims,
     common_dims,

@@ -5,10 +5,18 @@ from typing import ClassVar
 from xdsl.ir import Attribute
 from xdsl.irdl import operand_def
 
-from ..base import define, member
-from ..elements import Kind, bits_of
-from ..properties import BOOL, FLOAT, INT, prop
-from ..tensors import Dims, dims_agree, dims_if_ranked, dims_of, element_kind, element_of, require
+from ..core.base import define, member
+from ..core.elements import Kind, bits_of
+from ..core.properties import BOOL, FLOAT, INT, prop
+from ..core.tensors import (
+    Dims,
+    dims_agree,
+    dims_if_ranked,
+    dims_of,
+    element_kind,
+    element_of,
+    require,
+)
 from .base import ArrayOp, dims_of_rank_at_least
 
 

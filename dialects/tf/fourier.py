@@ -6,9 +6,9 @@ from xdsl.dialects.builtin import ComplexType, f32, f64
 from xdsl.ir import Attribute
 from xdsl.irdl import operand_def
 
-from ..base import member
-from ..elements import Kind, real_type
-from ..tensors import Dim, Dims, require
+from ..core.base import member
+from ..core.elements import Kind, real_type
+from ..core.tensors import Dim, Dims, require
 from .base import VECTOR, ArrayOp, dims_of_rank_at_least
 from .sizes import known_sizes
 

@@ -2,9 +2,9 @@
 
 from xdsl.irdl import operand_def, result_def, var_operand_def, var_result_def
 
-from ..base import IdentityLike, Types, define, member
-from ..properties import INT, STRING, attribute, optional, prop
-from ..tensors import dims_agree, dims_if_ranked, meet, require, require_compatible, with_dims
+from ..core.base import IdentityLike, Types, define, member
+from ..core.properties import INT, STRING, attribute, optional, prop
+from ..core.tensors import dims_agree, dims_if_ranked, meet, require, require_compatible, with_dims
 from ..tf_type import ShapeAttr
 from .base import TfOp
 from .control_flow import PREDICATE

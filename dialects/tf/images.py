@@ -7,10 +7,10 @@ from xdsl.dialects.builtin import f32
 from xdsl.ir import Attribute
 from xdsl.irdl import operand_def
 
-from ..base import define, member
-from ..elements import Array, Kind
-from ..properties import BOOL, prop
-from ..tensors import Dims, common_element, dims_of, element_of, require
+from ..core.base import define, member
+from ..core.elements import Array, Kind
+from ..core.properties import BOOL, prop
+from ..core.tensors import Dims, common_element, dims_of, element_of, require
 from .base import VECTOR, ArrayOp
 from .sizes import known_ints
 

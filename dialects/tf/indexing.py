@@ -7,11 +7,11 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import SameVariadicOperandSize, operand_def, var_operand_def
 
-from ..base import define, member
-from ..elements import Kind, dtype_of, finfo, iinfo
-from ..permutation import Permutation
-from ..properties import BOOL, INT, one_of, prop
-from ..tensors import (
+from ..core.base import define, member
+from ..core.elements import Kind, dtype_of, finfo, iinfo
+from ..core.permutation import Permutation
+from ..core.properties import BOOL, INT, one_of, prop
+from ..core.tensors import (
     Dims,
     NotKnown,
     common_dims,
@@ -28,7 +28,7 @@ from ..tensors import (
     size_of,
     with_dims,
 )
-from ..values import constant_of, ints_of, is_constant, splat_of
+from ..core.values import constant_of, ints_of, is_constant, splat_of
 from .base import (
     ANY_RANK,
     SCALAR,

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, ClassVar
 
 from xdsl.irdl import operand_def, var_operand_def, var_result_def
 
-from ..base import Types, define
-from ..properties import INT, prop
-from ..tensors import (
+from ..core.base import Types, define
+from ..core.properties import INT, prop
+from ..core.tensors import (
     Dim,
     Dims,
     common_dims,
@@ -18,7 +18,7 @@ from ..tensors import (
     require,
     tensor_type,
 )
-from ..values import ints_of, is_constant
+from ..core.values import ints_of, is_constant
 from .base import SCALAR_OR_VECTOR, VECTOR, ArrayOp, DataOp, int_of, wrap_axis
 
 

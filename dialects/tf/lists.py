@@ -10,10 +10,10 @@ from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import operand_def, result_def
 
-from ..base import Types, define
-from ..elements import Kind
-from ..properties import BOOL, INT, prop
-from ..tensors import (
+from ..core.base import Types, define
+from ..core.elements import Kind
+from ..core.properties import BOOL, INT, prop
+from ..core.tensors import (
     Dims,
     common_element,
     dims_agree,
@@ -24,8 +24,8 @@ from ..tensors import (
     tensor_type,
     with_dims,
 )
+from ..core.values import ints_of, is_constant
 from ..tf_type import is_variant, subtype_of
-from ..values import ints_of, is_constant
 from .base import TfOp
 
 

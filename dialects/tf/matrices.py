@@ -6,10 +6,10 @@ from typing import ClassVar, NamedTuple
 from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def
 
-from ..base import define, member
-from ..elements import Kind
-from ..properties import BOOL, one_of, optional, prop
-from ..tensors import (
+from ..core.base import define, member
+from ..core.elements import Kind
+from ..core.properties import BOOL, one_of, optional, prop
+from ..core.tensors import (
     Dims,
     NotKnown,
     broadcast_dims,
@@ -19,7 +19,7 @@ from ..tensors import (
     merge_dims,
     require,
 )
-from ..values import ints_of
+from ..core.values import ints_of
 from .base import SCALAR, SCALAR_OR_VECTOR, ArrayOp, all_known, dims_of_rank_at_least, int_of
 
 

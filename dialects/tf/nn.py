@@ -5,10 +5,10 @@ from typing import ClassVar
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import operand_def, result_def, var_result_def
 
-from ..base import Types, define, member
-from ..elements import Kind
-from ..properties import BOOL, FLOAT, INT, one_of, prop
-from ..tensors import (
+from ..core.base import Types, define, member
+from ..core.elements import Kind
+from ..core.properties import BOOL, FLOAT, INT, one_of, prop
+from ..core.tensors import (
     Dim,
     Dims,
     broadcast_dims,

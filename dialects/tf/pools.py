@@ -5,11 +5,11 @@ from typing import ClassVar
 
 from xdsl.irdl import operand_def
 
-from ..base import define, member
-from ..elements import Kind
-from ..properties import INT_LIST, STRING, optional, prop
-from ..tensors import Dims, dims_of, require
-from ..values import ints_of
+from ..core.base import define, member
+from ..core.elements import Kind
+from ..core.properties import INT_LIST, STRING, optional, prop
+from ..core.tensors import Dims, dims_of, require
+from ..core.values import ints_of
 from .base import VECTOR, ArrayOp
 from .sizes import known_sizes
 from .windows import FORMATS_3D, Window, WindowedOp

@@ -7,11 +7,20 @@ from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import Attribute
 from xdsl.irdl import operand_def, result_def
 
-from ..base import Types, define, member
-from ..elements import Kind
-from ..properties import BOOL, prop
-from ..tensors import Dim, Dims, dims_if_ranked, dims_of, other_axes, rank_of, require, tensor_type
-from ..values import ints_of, is_constant
+from ..core.base import Types, define, member
+from ..core.elements import Kind
+from ..core.properties import BOOL, prop
+from ..core.tensors import (
+    Dim,
+    Dims,
+    dims_if_ranked,
+    dims_of,
+    other_axes,
+    rank_of,
+    require,
+    tensor_type,
+)
+from ..core.values import ints_of, is_constant
 from .base import (
     SCALAR,
     SCALAR_OR_VECTOR,

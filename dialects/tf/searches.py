@@ -7,10 +7,10 @@ from xdsl.dialects.builtin import i1, i32
 from xdsl.ir import Attribute
 from xdsl.irdl import operand_def
 
-from ..base import define, member
-from ..elements import Kind
-from ..properties import BOOL, FLOAT, list_of, prop
-from ..tensors import Dims, dims_agree, dims_if_ranked, dims_of, require
+from ..core.base import define, member
+from ..core.elements import Kind
+from ..core.properties import BOOL, FLOAT, list_of, prop
+from ..core.tensors import Dims, dims_agree, dims_if_ranked, dims_of, require
 from .base import SCALAR, VECTOR, ArrayOp, int_of, require_sizes
 
 

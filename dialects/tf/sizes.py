@@ -9,10 +9,10 @@ from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import operand_def, var_operand_def, var_result_def
 
-from ..base import Types, define
-from ..elements import Array, Kind, compute_type, dtype_of, element_for, kind_of
-from ..limits import MAX_ELEMENTS, MAX_RANK
-from ..tensors import (
+from ..core.base import Types, define
+from ..core.elements import Array, Kind, compute_type, dtype_of, element_for, kind_of
+from ..core.limits import MAX_ELEMENTS, MAX_RANK
+from ..core.tensors import (
     Dims,
     Shape,
     broadcast_dims,
@@ -25,7 +25,7 @@ from ..tensors import (
     size_of,
     tensor_type,
 )
-from ..values import constant_of, defined_by, ints_of, is_constant
+from ..core.values import constant_of, defined_by, ints_of, is_constant
 from .base import (
     SCALAR,
     SCALAR_OR_VECTOR,

@@ -6,9 +6,18 @@ from typing import Any, TypeAlias
 from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def
 
-from ..base import define
-from ..properties import INT, prop
-from ..tensors import Dim, Dims, NotKnown, common_dims, dims_agree, dims_if_ranked, dims_of, require
+from ..core.base import define
+from ..core.properties import INT, prop
+from ..core.tensors import (
+    Dim,
+    Dims,
+    NotKnown,
+    common_dims,
+    dims_agree,
+    dims_if_ranked,
+    dims_of,
+    require,
+)
 from .base import VECTOR, ArrayOp
 from .sizes import known_ints, known_sizes
 

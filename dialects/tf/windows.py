@@ -5,9 +5,9 @@ from typing import ClassVar, NamedTuple
 
 from xdsl.ir import SSAValue
 
-from ..elements import Kind
-from ..properties import INT_LIST, STRING, one_of, optional, prop
-from ..tensors import Dim, Dims, NotKnown, dims_agree, dims_of, require
+from ..core.elements import Kind
+from ..core.properties import INT_LIST, STRING, one_of, optional, prop
+from ..core.tensors import Dim, Dims, NotKnown, dims_agree, dims_of, require
 from .base import ArrayOp
 
 

@@ -11,11 +11,11 @@ from typing import Any, TypeAlias
 from xdsl.ir import Operation, Region, SSAValue
 
 from ...dialects import chlo, mhlo
-from ...dialects.base import TensorOp
-from ...dialects.discovery import OpTable
-from ...dialects.elements import Kind
-from ...dialects.permutation import Permutation
-from ...dialects.tensors import (
+from ...dialects.core.base import TensorOp
+from ...dialects.core.discovery import OpTable
+from ...dialects.core.elements import Kind
+from ...dialects.core.permutation import Permutation
+from ...dialects.core.tensors import (
     Shape,
     element_kind,
     element_of,
@@ -25,7 +25,7 @@ from ...dialects.tensors import (
     shape_of,
     with_dims,
 )
-from ..builder import Builder
+from ..building.builder import Builder
 from .views import Order, may_reorder
 
 Orders: TypeAlias = Sequence[Permutation]

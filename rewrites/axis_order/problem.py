@@ -12,10 +12,10 @@ from typing import TypeAlias
 from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.dense import Dense
-from ...dialects.permutation import Permutation
-from ...dialects.tensors import long_axes, rank_of, shape_of, size_of
-from ...dialects.values import defined_by
+from ...dialects.core.dense import Dense
+from ...dialects.core.permutation import Permutation
+from ...dialects.core.tensors import long_axes, rank_of, shape_of, size_of
+from ...dialects.core.values import defined_by
 from .freedoms import Freedom, freedom_of
 from .views import Order, View, imposed, is_plain, view_made_by
 

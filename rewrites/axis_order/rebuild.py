@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.permutation import Permutation
-from ...dialects.tensors import Shape, element_of, long_axes, rank_of, shape_of
-from ...dialects.values import constant_of, defined_by, erase, is_dead
-from ..builder import Builder
+from ...dialects.core.permutation import Permutation
+from ...dialects.core.tensors import Shape, element_of, long_axes, rank_of, shape_of
+from ...dialects.core.values import constant_of, defined_by, erase, is_dead
+from ..building.builder import Builder
 from .problem import Problem, comes_in_any_order, operand_slots
 from .views import Order, imposed
 

@@ -7,8 +7,8 @@ from xdsl.dialects.builtin import TensorType
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.elements import Kind, kind_of
-from ...dialects.tensors import long_axes, shape_of, size_of
+from ...dialects.core.elements import Kind, kind_of
+from ...dialects.core.tensors import long_axes, shape_of, size_of
 
 Order: TypeAlias = tuple[int, ...]
 """Axes, or labels for them, outermost first. Axes of size 1 move nothing, and are left out."""

@@ -8,10 +8,10 @@ import numpy as np
 from xdsl.ir import Attribute, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.elements import Array, Kind, dtype_of, kind_of, value_range
-from ...dialects.tensors import element_kind, element_of
-from ...dialects.values import defined_by, splat_of
-from ..builder import Builder
+from ...dialects.core.elements import Array, Kind, dtype_of, kind_of, value_range
+from ...dialects.core.tensors import element_kind, element_of
+from ...dialects.core.values import defined_by, splat_of
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 
 _COMMUTATIVE = mhlo.AddOp, mhlo.MulOp, mhlo.MaxOp, mhlo.MinOp, mhlo.AndOp, mhlo.OrOp, mhlo.XorOp

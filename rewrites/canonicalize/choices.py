@@ -6,10 +6,10 @@ from xdsl.dialects.builtin import i1
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.elements import Kind, value_range
-from ...dialects.tensors import dims_if_ranked, element_kind, element_of, shape_of
-from ...dialects.values import defined_by
-from ..builder import Builder
+from ...dialects.core.elements import Kind, value_range
+from ...dialects.core.tensors import dims_if_ranked, element_kind, element_of, shape_of
+from ...dialects.core.values import defined_by
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 from .arithmetic import uniform_value
 

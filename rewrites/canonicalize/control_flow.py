@@ -1,9 +1,9 @@
 """Rules for loops, branches and tuples."""
 
 from ...dialects import mhlo
-from ...dialects.values import constant_of, defined_by, returned_by
-from ..builder import Builder
-from ..control_flow import inline_region, loop_over_part
+from ...dialects.core.values import constant_of, defined_by, returned_by
+from ..building.builder import Builder
+from ..building.control_flow import inline_region, loop_over_part
 from ..rules import Declined, Outcome, rule
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from xdsl.ir import Attribute
 
 from ...dialects import mhlo
-from ...dialects.elements import (
+from ...dialects.core.elements import (
     Array,
     Kind,
     bits_of,
@@ -16,10 +16,10 @@ from ...dialects.elements import (
     real_type,
     value_range,
 )
-from ...dialects.tensors import element_kind, element_of
-from ...dialects.values import defined_by
+from ...dialects.core.tensors import element_kind, element_of
+from ...dialects.core.values import defined_by
 from ...runtime.numerics import convert
-from ..builder import Builder
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 
 

@@ -1,10 +1,10 @@
 """Rules that turn the padding, sizes or starts of an op into attributes once they are known."""
 
 from ...dialects import mhlo
-from ...dialects.base import properties_of
-from ...dialects.tensors import shape_of
-from ...dialects.values import constant_of
-from ..builder import Builder
+from ...dialects.core.base import properties_of
+from ...dialects.core.tensors import shape_of
+from ...dialects.core.values import constant_of
+from ..building.builder import Builder
 from ..rules import Outcome, rule
 
 

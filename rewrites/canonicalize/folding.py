@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from ...dialects import mhlo, tf
-from ...dialects.base import ConstantLike, Elementwise, IdentityLike, TensorOp
-from ...dialects.dense import Dense, dense, is_splat, stored_elements, to_array
-from ...dialects.elements import Array, Kind, dtype_of
-from ...dialects.tensors import (
+from ...dialects.core.base import ConstantLike, Elementwise, IdentityLike, TensorOp
+from ...dialects.core.dense import Dense, dense, is_splat, stored_elements, to_array
+from ...dialects.core.elements import Array, Kind, dtype_of
+from ...dialects.core.tensors import (
     element_kind,
     element_of,
     is_static,
@@ -15,9 +15,9 @@ from ...dialects.tensors import (
     shape_of,
     size_of,
 )
-from ...dialects.values import captured_by, dense_of, is_pure, is_terminator
-from ..builder import Builder
-from ..evaluation import constant_like, evaluate
+from ...dialects.core.values import captured_by, dense_of, is_pure, is_terminator
+from ..building.builder import Builder
+from ..building.evaluation import constant_like, evaluate
 from ..rules import Declined, Outcome, rule
 
 SMALL = 64

@@ -1,7 +1,7 @@
 """Rules that drop ops which change nothing."""
 
 from ...dialects import tf
-from ..builder import Builder
+from ..building.builder import Builder
 from ..rules import Outcome, rule
 
 

@@ -1,10 +1,10 @@
 """Identities of real numbers that floats break, and that `--fast-math` therefore has to ask for."""
 
 from ...dialects import mhlo
-from ...dialects.elements import Kind
-from ...dialects.tensors import element_kind
-from ...dialects.values import defined_by
-from ..builder import Builder
+from ...dialects.core.elements import Kind
+from ...dialects.core.tensors import element_kind
+from ...dialects.core.values import defined_by
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 from .arithmetic import beside_constants, merge_constants, multiply_by_reciprocal
 

@@ -1,9 +1,9 @@
 """Chains of reshapes, broadcasts and reversals. These hold for all element types."""
 
 from ...dialects import mhlo
-from ...dialects.tensors import Shape, dims_of, is_static, long_axes, shape_of, size_of
-from ...dialects.values import defined_by
-from ..builder import Builder
+from ...dialects.core.tensors import Shape, dims_of, is_static, long_axes, shape_of, size_of
+from ...dialects.core.values import defined_by
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 
 

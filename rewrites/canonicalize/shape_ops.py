@@ -7,13 +7,13 @@ from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from ...dialects import shape
 from ...dialects.arith import scalar_type
-from ...dialects.dense import dense, to_array
-from ...dialects.elements import Array, Kind, index, kind_of
-from ...dialects.tensors import dims_of, element_of, is_tensor, shape_of
-from ...dialects.values import constant_of, dense_of
-from ..builder import Builder
-from ..control_flow import inline_region
-from ..evaluation import evaluate
+from ...dialects.core.dense import dense, to_array
+from ...dialects.core.elements import Array, Kind, index, kind_of
+from ...dialects.core.tensors import dims_of, element_of, is_tensor, shape_of
+from ...dialects.core.values import constant_of, dense_of
+from ..building.builder import Builder
+from ..building.control_flow import inline_region
+from ..building.evaluation import evaluate
 from ..rules import Declined, Outcome, rule
 from .folding import SMALL
 

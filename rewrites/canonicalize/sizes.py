@@ -4,11 +4,11 @@ from xdsl.dialects.builtin import i32
 from xdsl.dialects.func import FuncOp
 
 from ...dialects import mhlo
-from ...dialects.tensors import dims_of, element_of, is_static, rank_of, shape_of
-from ...dialects.values import constant_of, defined_by, ints_of, is_constant
-from .. import structured_ops
-from ..builder import Builder
-from ..custom_calls import expand_call
+from ...dialects.core.tensors import dims_of, element_of, is_static, rank_of, shape_of
+from ...dialects.core.values import constant_of, defined_by, ints_of, is_constant
+from ..building import structured_ops
+from ..building.builder import Builder
+from ..building.custom_calls import expand_call
 from ..rules import Declined, Outcome, rule
 
 

@@ -6,9 +6,9 @@ from itertools import accumulate
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.tensors import dims_of, shape_of, size_of
-from ...dialects.values import defined_by, splat_of
-from ..builder import Builder
+from ...dialects.core.tensors import dims_of, shape_of, size_of
+from ...dialects.core.values import defined_by, splat_of
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 
 _MAX_FLATTENED = 64

@@ -6,10 +6,10 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Block, Region, SSAValue
 
 from ...dialects import tf
-from ...dialects.values import constant_of, returned_by
-from ..builder import Builder
-from ..casts import before_copies, cast
-from ..control_flow import inline_region
+from ...dialects.core.values import constant_of, returned_by
+from ..building.builder import Builder
+from ..building.casts import before_copies, cast
+from ..building.control_flow import inline_region
 from ..rules import Declined, Outcome, rule
 
 

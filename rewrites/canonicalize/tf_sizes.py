@@ -4,10 +4,10 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects import tf
-from ...dialects.dense import dense
-from ...dialects.elements import dtype_of
-from ...dialects.tensors import element_of, rank_of, shape_of, size_of
-from ..builder import Builder
+from ...dialects.core.dense import dense
+from ...dialects.core.elements import dtype_of
+from ...dialects.core.tensors import element_of, rank_of, shape_of, size_of
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 
 _ANSWERS = {tf.ShapeOp: shape_of, tf.RankOp: rank_of, tf.SizeOp: size_of}

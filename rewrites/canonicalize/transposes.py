@@ -7,12 +7,12 @@ from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.dense import dense
-from ...dialects.elements import Kind
-from ...dialects.permutation import SWAP, Permutation
-from ...dialects.tensors import element_kind, rank_of, shape_of
-from ...dialects.values import defined_by, ints_of, is_constant
-from ..builder import Builder
+from ...dialects.core.dense import dense
+from ...dialects.core.elements import Kind
+from ...dialects.core.permutation import SWAP, Permutation
+from ...dialects.core.tensors import element_kind, rank_of, shape_of
+from ...dialects.core.values import defined_by, ints_of, is_constant
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 
 Transpose: TypeAlias = tf.TransposeOp | mhlo.TransposeOp

@@ -10,18 +10,18 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import ErasedSSAValue, Operation, OpResult
 
-from ...dialects.base import ConstantLike
-from ...dialects.dense import Dense
-from ...dialects.errors import Error, Position, name_of, op_error, position_of
-from ...dialects.functions import functions_of, is_lowered, is_public, symbols_used_by
-from ...dialects.spelling import is_stablehlo, set_spelling
+from ...dialects.core.base import ConstantLike
+from ...dialects.core.dense import Dense
+from ...dialects.core.errors import Error, Position, name_of, op_error, position_of
+from ...dialects.core.functions import functions_of, is_lowered, is_public, symbols_used_by
+from ...dialects.core.spelling import is_stablehlo, set_spelling
+from ...dialects.core.verify import verify, verify_op
 from ...dialects.text.writer import to_text
-from ...dialects.verify import verify, verify_op
-from ..changes import Change, structure_of
+from ..driving.changes import Change, structure_of
+from ..driving.patterns import Pattern
+from ..driving.session import Observer
 from ..passes import reason_to_change_meaning
-from ..patterns import Pattern
 from ..rules import NamedPattern, RuleFailed
-from ..session import Observer
 from .comparison import Comparison, Different, Same, Unchecked, Verdict
 from .fragments import Fragment, effects_replaced_by
 from .runs import Runner

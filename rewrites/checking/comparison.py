@@ -10,9 +10,9 @@ import numpy as np
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Attribute
 
-from ...dialects.elements import Array, Kind, dtype_of, element_for
-from ...dialects.errors import Error
-from ...dialects.tensors import (
+from ...dialects.core.elements import Array, Kind, dtype_of, element_for
+from ...dialects.core.errors import Error
+from ...dialects.core.tensors import (
     dims_if_ranked,
     element_kind,
     element_of,

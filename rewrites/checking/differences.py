@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...dialects.elements import Array
+from ...dialects.core.elements import Array
 from .runs import is_inexact, rounding_error, widened
 
 _NOISE_MARGIN = 8

@@ -8,11 +8,11 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
-from ...dialects.errors import Error
-from ...dialects.values import is_constant, returned_by
-from ..changes import Change, Definer, Picture, as_it_is, structure_of
-from ..driver import Driver
-from ..session import Session
+from ...dialects.core.errors import Error
+from ...dialects.core.values import is_constant, returned_by
+from ..driving.changes import Change, Definer, Picture, as_it_is, structure_of
+from ..driving.driver import Driver
+from ..driving.session import Session
 
 _DEEPEST_CONTEXT = 12
 _LARGEST_CONTEXT = 64

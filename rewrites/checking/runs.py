@@ -10,9 +10,9 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block, Operation
 
 from ...dialects import mhlo
-from ...dialects.base import Elementwise
-from ...dialects.elements import Array, Kind, finfo
-from ...dialects.functions import is_lowered
+from ...dialects.core.base import Elementwise
+from ...dialects.core.elements import Array, Kind, finfo
+from ...dialects.core.functions import is_lowered
 from ...runtime.loops.executable import Step, Values
 from ...runtime.loops.vector.engine import VectorExecutable
 from ...runtime.numerics import convert, kind_for, make_complex

@@ -13,9 +13,9 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import IRDLOperation
 
-from ...dialects.elements import Array, Kind, bits_of, dtype_of, kind_of, value_range
-from ...dialects.functions import functions_of, symbols_used_by
-from ...dialects.tensors import (
+from ...dialects.core.elements import Array, Kind, bits_of, dtype_of, kind_of, value_range
+from ...dialects.core.functions import functions_of, symbols_used_by
+from ...dialects.core.tensors import (
     dims_if_ranked,
     element_of,
     is_static,
@@ -23,7 +23,7 @@ from ...dialects.tensors import (
     shape_of,
     size_of,
 )
-from ...dialects.values import captured_by, is_constant
+from ...dialects.core.values import captured_by, is_constant
 from ...runtime.numerics import make_complex
 
 _SPECIAL_FLOATS = -0.0, 0.0, np.nan, np.inf, -np.inf, 1.0, -1.5

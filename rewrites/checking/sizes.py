@@ -6,9 +6,9 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 from xdsl.utils.exceptions import VerifyException
 
-from ...dialects.base import TensorOp, retype
-from ...dialects.errors import Error
-from ...dialects.tensors import dims_if_ranked, is_static, is_tensor, with_dims
+from ...dialects.core.base import TensorOp, retype
+from ...dialects.core.errors import Error
+from ...dialects.core.tensors import dims_if_ranked, is_static, is_tensor, with_dims
 
 _BY_AXIS = 5, 3, 2, 4
 _RANKS = 2, 1, 3, 4, 0, 5

@@ -1,10 +1,10 @@
 """Rules that make narrow floats accumulate in f32."""
 
 from ...dialects import mhlo
-from ...dialects.base import properties_of
-from ...dialects.elements import compute_type
-from ...dialects.tensors import element_of, with_element
-from ..builder import Builder
+from ...dialects.core.base import properties_of
+from ...dialects.core.elements import compute_type
+from ...dialects.core.tensors import element_of, with_element
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 
 

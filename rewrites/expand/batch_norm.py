@@ -5,9 +5,9 @@ import math
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.elements import compute_type
-from ...dialects.tensors import element_of, other_axes, shape_of
-from ..builder import Builder
+from ...dialects.core.elements import compute_type
+from ...dialects.core.tensors import element_of, other_axes, shape_of
+from ..building.builder import Builder
 from ..rules import Outcome, rule
 
 

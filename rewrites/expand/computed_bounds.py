@@ -4,10 +4,10 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.tensors import shape_of
-from ..builder import Builder
+from ...dialects.core.tensors import shape_of
+from ..building.builder import Builder
+from ..building.structured_ops import entry, take
 from ..rules import Outcome, rule
-from ..structured_ops import entry, take
 
 
 def _bound(b: Builder, vector: SSAValue, axis: int) -> SSAValue:

@@ -3,14 +3,14 @@
 from functools import partial
 
 from ...dialects import mhlo
-from ...dialects.elements import Kind
-from ...dialects.tensors import element_kind
+from ...dialects.core.elements import Kind
+from ...dialects.core.tensors import element_kind
 from ...runtime.formulas.bits import fused_multiply_add, reduce_precision
 from ...runtime.numerics import complex_atan2
-from .. import complex_functions
-from ..builder import Builder
+from ..building import complex_functions
+from ..building.builder import Builder
+from ..building.tracing import trace, trace_decoded
 from ..rules import Declined, Outcome, rule
-from ..tracing import trace, trace_decoded
 
 _ON_COMPLEX = {
     mhlo.AcosOp: complex_functions.acos,

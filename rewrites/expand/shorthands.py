@@ -1,7 +1,7 @@
 """The rules from other topics without which some ops would have no lowering."""
 
 from ..canonicalize.dynamic_operands import make_convolution_static, make_gather_static
-from ..optimize.shorthands import einsum_to_dot, index_select_to_gather, unary_einsum_to_reduce
+from ..simplify.shorthands import einsum_to_dot, index_select_to_gather, unary_einsum_to_reduce
 
 RULES = [
     make_convolution_static,

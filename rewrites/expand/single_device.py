@@ -1,11 +1,11 @@
 """Rules that drop what only steers a compiler, or spreads a program over devices."""
 
 from ...dialects import mhlo, sdy
-from ...dialects.base import TensorOp
-from ...dialects.tensors import element_of
-from ..builder import Builder
-from ..control_flow import inline_region, loop_over_part, part_of_region
-from ..custom_calls import expand_call
+from ...dialects.core.base import TensorOp
+from ...dialects.core.tensors import element_of
+from ..building.builder import Builder
+from ..building.control_flow import inline_region, loop_over_part, part_of_region
+from ..building.custom_calls import expand_call
 from ..rules import Declined, Outcome, rule
 
 

@@ -3,10 +3,10 @@
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.elements import Kind
-from ...dialects.tensors import element_kind, shape_of
-from .. import structured_ops
-from ..builder import Builder
+from ...dialects.core.elements import Kind
+from ...dialects.core.tensors import element_kind, shape_of
+from ..building import structured_ops
+from ..building.builder import Builder
 from ..rules import Outcome, rule
 
 

@@ -3,10 +3,10 @@
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.elements import compute_type
-from ...dialects.permutation import Permutation
-from ...dialects.tensors import element_of, rank_of, shape_of, size_of
-from ..builder import Builder
+from ...dialects.core.elements import compute_type
+from ...dialects.core.permutation import Permutation
+from ...dialects.core.tensors import element_of, rank_of, shape_of, size_of
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 
 BLOCK = 128

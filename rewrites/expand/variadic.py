@@ -4,11 +4,11 @@ import math
 
 from ...analysis.selections import BLOCK, selects_in_blocks
 from ...dialects import mhlo
-from ...dialects.base import properties_of
-from ...dialects.tensors import element_of, other_axes, shape_of
-from ..builder import Builder
+from ...dialects.core.base import properties_of
+from ...dialects.core.tensors import element_of, other_axes, shape_of
+from ..building.builder import Builder
+from ..building.structured_ops import remake_all
 from ..rules import Declined, Outcome, rule
-from ..structured_ops import remake_all
 
 
 @rule(mhlo.ReductionOp)

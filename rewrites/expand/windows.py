@@ -7,11 +7,11 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.base import properties_of
-from ...dialects.elements import compute_type
-from ...dialects.tensors import element_of, shape_of, size_of
-from .. import structured_ops
-from ..builder import Builder, Operand, Size
+from ...dialects.core.base import properties_of
+from ...dialects.core.elements import compute_type
+from ...dialects.core.tensors import element_of, shape_of, size_of
+from ..building import structured_ops
+from ..building.builder import Builder, Operand, Size
 from ..rules import Declined, Outcome, rule
 
 _LONG_WINDOW = 32

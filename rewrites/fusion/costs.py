@@ -5,9 +5,9 @@ import math
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.elements import Kind
-from ...dialects.tensors import element_kind, is_static, size_of
-from ...dialects.values import splat_of
+from ...dialects.core.elements import Kind
+from ...dialects.core.tensors import element_kind, is_static, size_of
+from ...dialects.core.values import splat_of
 from ..lowering.tables import ELEMENTS
 
 _MAX_REPEATED_WORK = 3

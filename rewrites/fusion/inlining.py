@@ -3,8 +3,8 @@
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.values import returned_by
-from ..builder import Builder
+from ...dialects.core.values import returned_by
+from ..building.builder import Builder
 from ..rules import Outcome, rule
 
 

@@ -14,10 +14,10 @@ from xdsl.ir import Block, Operation, SSAValue
 from ...analysis.indexing.splitting import AxisSplits
 from ...analysis.indexing.table import operand_maps
 from ...dialects import mhlo
-from ...dialects.affine import Expr, linearize, variables_for
-from ...dialects.base import Elementwise
-from ...dialects.tensors import Shape, shape_of, size_of
-from ...dialects.values import captured_by
+from ...dialects.core.affine import Expr, linearize, variables_for
+from ...dialects.core.base import Elementwise
+from ...dialects.core.tensors import Shape, shape_of, size_of
+from ...dialects.core.values import captured_by
 from .costs import Costs, has_elements, is_expansion
 
 MAX_DEPTH = 80

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.elements import Kind
-from ...dialects.tensors import element_kind, is_empty, is_tensor
-from ...dialects.values import captured_by, is_pure, returned_by
+from ...dialects.core.elements import Kind
+from ...dialects.core.tensors import element_kind, is_empty, is_tensor
+from ...dialects.core.values import captured_by, is_pure, returned_by
 
 
 def kind_held_by(value: SSAValue) -> Kind:

@@ -10,11 +10,11 @@ from functools import reduce
 from xdsl.ir import Region, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.base import ConstantLike, Elementwise
-from ...dialects.errors import name_of
-from ...dialects.tensors import NotKnown, element_of, other_axes, shape_of, with_dims
-from ...dialects.values import returned_by
-from ..builder import Builder
+from ...dialects.core.base import ConstantLike, Elementwise
+from ...dialects.core.errors import name_of
+from ...dialects.core.tensors import NotKnown, element_of, other_axes, shape_of, with_dims
+from ...dialects.core.values import returned_by
+from ..building.builder import Builder
 from .shapes import transposed
 
 _Values = Sequence[SSAValue]

@@ -6,12 +6,12 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, Strin
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 
-from ...dialects.elements import Kind
-from ...dialects.errors import Error
-from ...dialects.functions import is_lowered
-from ...dialects.tensors import NotKnown
-from ..builder import Builder
-from ..casts import cast
+from ...dialects.core.elements import Kind
+from ...dialects.core.errors import Error
+from ...dialects.core.functions import is_lowered
+from ...dialects.core.tensors import NotKnown
+from ..building.builder import Builder
+from ..building.casts import cast
 from ..rules import inherit_location
 from .activity import kind_held_by
 from .reverse import backpropagate

@@ -6,11 +6,11 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.errors import Error, name_of, op_error
-from ...dialects.tensors import NotKnown, element_of, is_empty, is_tensor, meet
-from ...dialects.values import captured_by
-from ..builder import Builder
-from ..casts import cast
+from ...dialects.core.errors import Error, name_of, op_error
+from ...dialects.core.tensors import NotKnown, element_of, is_empty, is_tensor, meet
+from ...dialects.core.values import captured_by
+from ..building.builder import Builder
+from ..building.casts import cast
 from ..rules import Declined, Outcome, inherit_location
 from .activity import varied_by
 from .table import GRADIENTS, Backward, Gradient, Gradients

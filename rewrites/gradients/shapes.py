@@ -6,9 +6,9 @@ from xdsl.dialects.builtin import i32
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.permutation import Permutation
-from ...dialects.tensors import dims_of, is_static, other_axes, rank_of
-from ..builder import Builder, Size
+from ...dialects.core.permutation import Permutation
+from ...dialects.core.tensors import dims_of, is_static, other_axes, rank_of
+from ..building.builder import Builder, Size
 
 
 def total(b: Builder, x: SSAValue, axes: Iterable[int] | None = None) -> SSAValue:

@@ -10,8 +10,8 @@ from typing import TypeAlias
 
 from xdsl.ir import SSAValue
 
-from ...dialects.discovery import OpTable
-from ..builder import Builder
+from ...dialects.core.discovery import OpTable
+from ..building.builder import Builder
 from ..rules import Declined
 
 Gradient: TypeAlias = SSAValue | Declined | None

@@ -3,8 +3,8 @@
 from xdsl.ir import SSAValue
 
 from ...dialects import chlo
-from ...dialects.tensors import is_static, shape_of
-from ..builder import Builder, Size
+from ...dialects.core.tensors import is_static, shape_of
+from ..building.builder import Builder, Size
 from ..rules import Outcome, rule
 
 

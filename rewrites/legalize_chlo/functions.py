@@ -6,14 +6,14 @@ from typing import Any
 from xdsl.ir import Operation
 
 from ...dialects import chlo, mhlo
-from ...dialects.base import TensorOp
-from ...dialects.elements import Kind
-from ...dialects.tensors import element_kind, element_of
+from ...dialects.core.base import TensorOp
+from ...dialects.core.elements import Kind
+from ...dialects.core.tensors import element_kind, element_of
 from ...runtime.formulas.table import ON_DECODED, ON_STORED
-from .. import complex_functions
-from ..builder import Builder
+from ..building import complex_functions
+from ..building.builder import Builder
+from ..building.tracing import trace, trace_decoded
 from ..rules import Declined, Outcome, Rule, rule
-from ..tracing import trace, trace_decoded
 
 
 def _legalizing(kind: type[Operation], meaning: str, function: Callable[..., Outcome]) -> Rule:

@@ -4,11 +4,11 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
 from ...dialects import chlo, mhlo
-from ...dialects.tensors import element_of, shape_of
-from ..builder import Builder, Size
-from ..control_flow import for_loop, inline_region
+from ...dialects.core.tensors import element_of, shape_of
+from ..building.builder import Builder, Size
+from ..building.control_flow import for_loop, inline_region
+from ..building.structured_ops import dynamic_slice, dynamic_update_slice, reduce_window
 from ..rules import Declined, Outcome, rule
-from ..structured_ops import dynamic_slice, dynamic_update_slice, reduce_window
 
 
 @rule(chlo.ScanOp)

@@ -8,7 +8,7 @@ times its gradient would be NaN.
 from xdsl.ir import SSAValue
 
 from ...dialects import tf
-from ..builder import Builder
+from ..building.builder import Builder
 from ..rules import Outcome
 from .elementwise import formula, unless_zero
 from .shared import legalization, narrowed, widened

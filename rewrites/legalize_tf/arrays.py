@@ -3,11 +3,11 @@
 from xdsl.dialects.builtin import UnitAttr
 
 from ...dialects import mhlo, tf
-from ...dialects.elements import Kind
-from ...dialects.tensors import dims_of, element_kind, rank_of, shape_of
-from ...dialects.values import ints_of
-from .. import structured_ops
-from ..builder import Builder, Size
+from ...dialects.core.elements import Kind
+from ...dialects.core.tensors import dims_of, element_kind, rank_of, shape_of
+from ...dialects.core.values import ints_of
+from ..building import structured_ops
+from ..building.builder import Builder, Size
 from ..rules import Declined, Outcome, rule
 from .shared import entries, legalization, narrowed, padded, result_shape, widened, with_size
 

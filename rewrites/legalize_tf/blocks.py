@@ -1,10 +1,10 @@
 """Legalization of the TensorFlow ops that move blocks of an image into its batch or channels."""
 
 from ...dialects import tf
-from ...dialects.permutation import Permutation
-from ...dialects.tensors import shape_of
-from ...dialects.values import ints_of
-from ..builder import Builder
+from ...dialects.core.permutation import Permutation
+from ...dialects.core.tensors import shape_of
+from ...dialects.core.values import ints_of
+from ..building.builder import Builder
 from ..rules import Outcome
 from .shared import cut, legalization, padded, result_shape
 

@@ -7,12 +7,12 @@ from xdsl.dialects.builtin import i1
 from xdsl.ir import Attribute, Region, SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.elements import Kind
-from ...dialects.tensors import dims_of, element_kind, with_dims
+from ...dialects.core.elements import Kind
+from ...dialects.core.tensors import dims_of, element_kind, with_dims
 from ...dialects.tf_type import is_resource, is_variant
-from ..builder import Builder
-from ..casts import cast
-from ..control_flow import inline_region
+from ..building.builder import Builder
+from ..building.casts import cast
+from ..building.control_flow import inline_region
 from ..rules import Declined, Outcome, rule
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.permutation import Permutation
-from ...dialects.tensors import dims_of, element_of, other_axes, rank_of, shape_of
-from ..builder import Builder
+from ...dialects.core.permutation import Permutation
+from ...dialects.core.tensors import dims_of, element_of, other_axes, rank_of, shape_of
+from ..building.builder import Builder
 from ..rules import Declined, Outcome
 from .shared import legalization, narrowed, result_shape, widened
 

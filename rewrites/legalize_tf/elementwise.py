@@ -8,10 +8,10 @@ from functools import reduce
 from xdsl.ir import SSAValue
 
 from ...dialects import chlo, mhlo, tf
-from ...dialects.base import TensorOp
-from ...dialects.elements import Kind, bits_of, integer_type
-from ...dialects.tensors import element_kind, element_of, rank_of, shape_of
-from ..builder import Builder
+from ...dialects.core.base import TensorOp
+from ...dialects.core.elements import Kind, bits_of, integer_type
+from ...dialects.core.tensors import element_kind, element_of, rank_of, shape_of
+from ..building.builder import Builder
 from ..rules import Outcome, Rule
 from .shared import legalization, narrowed, widened
 

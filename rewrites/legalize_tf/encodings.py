@@ -3,9 +3,9 @@
 from xdsl.ir import SSAValue
 
 from ...dialects import tf
-from ...dialects.elements import Kind, bits_of, real_type
-from ...dialects.tensors import element_kind, element_of, shape_of, size_of
-from ..builder import Builder
+from ...dialects.core.elements import Kind, bits_of, real_type
+from ...dialects.core.tensors import element_kind, element_of, shape_of, size_of
+from ..building.builder import Builder
 from ..rules import Outcome
 from .shared import legalization, narrowed, result_shape, widened
 

@@ -6,11 +6,11 @@ from xdsl.dialects.builtin import f32, i32
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.elements import Array
-from ...dialects.tensors import dims_of, element_of, other_axes, shape_of
-from ...dialects.values import ints_of
-from .. import structured_ops
-from ..builder import Builder
+from ...dialects.core.elements import Array
+from ...dialects.core.tensors import dims_of, element_of, other_axes, shape_of
+from ...dialects.core.values import ints_of
+from ..building import structured_ops
+from ..building.builder import Builder
 from ..rules import Outcome
 from .shared import legalization, narrowed, result_shape, take_known, widened, with_size
 

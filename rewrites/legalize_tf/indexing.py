@@ -5,8 +5,8 @@ from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.base import TensorOp
-from ...dialects.tensors import (
+from ...dialects.core.base import TensorOp
+from ...dialects.core.tensors import (
     dims_of,
     element_of,
     is_empty,
@@ -15,12 +15,12 @@ from ...dialects.tensors import (
     shape_of,
     size_of,
 )
-from ...dialects.values import constant_of, is_constant
-from .. import structured_ops
-from ..builder import Builder
+from ...dialects.core.values import constant_of, is_constant
+from ..building import structured_ops
+from ..building.builder import Builder
+from ..building.structured_ops import Combiner, overwrite
 from ..canonicalize.folding import LARGEST, SMALL
 from ..rules import Declined, Outcome
-from ..structured_ops import Combiner, overwrite
 from .shared import legalization, narrowed, result_shape, take_known, widened, zero_result
 
 

@@ -3,10 +3,10 @@
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.permutation import SWAP
-from ...dialects.tensors import dims_if_ranked, element_of, with_dims
-from ..builder import Builder
-from ..casts import make_cast
+from ...dialects.core.permutation import SWAP
+from ...dialects.core.tensors import dims_if_ranked, element_of, with_dims
+from ..building.builder import Builder
+from ..building.casts import make_cast
 from ..rules import Outcome, rule
 
 

@@ -7,10 +7,10 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.tensors import dims_of, element_of, is_empty, rank_of, shape_of, size_of
-from ...dialects.values import ints_of
-from .. import structured_ops
-from ..builder import Builder
+from ...dialects.core.tensors import dims_of, element_of, is_empty, rank_of, shape_of, size_of
+from ...dialects.core.values import ints_of
+from ..building import structured_ops
+from ..building.builder import Builder
 from ..rules import Outcome
 from .shared import legalization, narrowed, resized, result_shape, widened, zero_result
 

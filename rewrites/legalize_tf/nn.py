@@ -5,10 +5,10 @@ import math
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.base import TensorOp
-from ...dialects.tensors import dims_of, element_of, other_axes, rank_of, shape_of
-from .. import structured_ops
-from ..builder import Builder
+from ...dialects.core.base import TensorOp
+from ...dialects.core.tensors import dims_of, element_of, other_axes, rank_of, shape_of
+from ..building import structured_ops
+from ..building.builder import Builder
 from ..rules import Outcome
 from .indexing import one_hot_mask
 from .shared import legalization, narrowed, widened

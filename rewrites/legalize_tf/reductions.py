@@ -4,11 +4,11 @@ from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.base import TensorOp
-from ...dialects.elements import Kind, compute_type, integer_type, kind_of, value_range
-from ...dialects.tensors import dims_of, element_kind, element_of, other_axes, rank_of
-from .. import structured_ops
-from ..builder import Builder
+from ...dialects.core.base import TensorOp
+from ...dialects.core.elements import Kind, compute_type, integer_type, kind_of, value_range
+from ...dialects.core.tensors import dims_of, element_kind, element_of, other_axes, rank_of
+from ..building import structured_ops
+from ..building.builder import Builder
 from ..rules import Outcome
 from .shared import legalization, narrowed, widened
 from .sizes import product

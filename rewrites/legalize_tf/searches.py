@@ -4,9 +4,9 @@ from xdsl.dialects.builtin import f32, f64, i32, i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.tensors import dims_of, element_of, is_empty, rank_of, shape_of, size_of
-from .. import structured_ops
-from ..builder import Builder
+from ...dialects.core.tensors import dims_of, element_of, is_empty, rank_of, shape_of, size_of
+from ..building import structured_ops
+from ..building.builder import Builder
 from ..rules import Outcome
 from .shared import legalization, narrowed, result_shape, widened, zero_result
 

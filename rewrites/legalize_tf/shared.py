@@ -8,8 +8,8 @@ from xdsl.dialects.builtin import i32
 from xdsl.ir import SSAValue
 
 from ...dialects import tf
-from ...dialects.elements import Array, Kind, compute_type
-from ...dialects.tensors import (
+from ...dialects.core.elements import Array, Kind, compute_type
+from ...dialects.core.tensors import (
     Shape,
     element_kind,
     element_of,
@@ -18,8 +18,8 @@ from ...dialects.tensors import (
     shape_of,
     size_of,
 )
-from .. import structured_ops
-from ..builder import Builder, Size
+from ..building import structured_ops
+from ..building.builder import Builder, Size
 from ..rules import Declined, Outcome, Rule, RuleFunction, rule
 
 

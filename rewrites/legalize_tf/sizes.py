@@ -8,8 +8,8 @@ from itertools import accumulate
 from xdsl.ir import Attribute, SSAValue
 
 from ...dialects import tf
-from ...dialects.tensors import element_of, size_of
-from ..builder import Builder, Size
+from ...dialects.core.tensors import element_of, size_of
+from ..building.builder import Builder, Size
 from ..canonicalize import tf_sizes
 from ..rules import Outcome
 from .shared import legalization, narrowed, result_shape, widened, zero_result

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from xdsl.ir import SSAValue
 
 from ...dialects import tf
-from ...dialects.tensors import Shape, is_empty, rank_of, shape_of
-from ...dialects.values import ints_of
-from .. import structured_ops
-from ..builder import Builder, Size
+from ...dialects.core.tensors import Shape, is_empty, rank_of, shape_of
+from ...dialects.core.values import ints_of
+from ..building import structured_ops
+from ..building.builder import Builder, Size
 from ..rules import Outcome
 from .shared import cut, entries, legalization, result_shape, zero_result
 

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.base import properties_of
-from ...dialects.elements import value_range
-from ...dialects.tensors import Dims, dims_of, element_of, is_empty, shape_of
-from .. import structured_ops
-from ..builder import Builder
+from ...dialects.core.base import properties_of
+from ...dialects.core.elements import value_range
+from ...dialects.core.tensors import Dims, dims_of, element_of, is_empty, shape_of
+from ..building import structured_ops
+from ..building.builder import Builder
 from ..rules import Declined, Outcome
 from .shared import (
     cut,

@@ -8,11 +8,11 @@ from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
 from ...analysis.indexing.table import operand_maps
 from ...dialects import loop
-from ...dialects.affine import Expr
-from ...dialects.elements import index
-from ...dialects.errors import op_error
-from ...dialects.tensors import element_of
-from ...dialects.values import returned_by, splat_of
+from ...dialects.core.affine import Expr
+from ...dialects.core.elements import index
+from ...dialects.core.errors import op_error
+from ...dialects.core.tensors import element_of
+from ...dialects.core.values import returned_by, splat_of
 from .emitter import Emitter, Scalar
 from .tables import ELEMENTS, SCALARS
 

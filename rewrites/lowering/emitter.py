@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import FloatAttr, IntegerAttr, LocationAttr, i1
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ...dialects import loop
-from ...dialects.elements import (
+from ...dialects.core.elements import (
     Kind,
     bits_of,
     compute_type,

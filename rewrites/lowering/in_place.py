@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects import loop
-from ...dialects.tensors import size_of
-from ...dialects.values import erase
+from ...dialects.core.tensors import size_of
+from ...dialects.core.values import erase
 
 
 class CopyElider:

@@ -9,9 +9,9 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ...dialects import loop
-from ...dialects.tensors import Shape, element_of, shape_of
-from ...dialects.values import returned_by, splat_of
-from ..casts import CAST
+from ...dialects.core.tensors import Shape, element_of, shape_of
+from ...dialects.core.values import returned_by, splat_of
+from ..building.casts import CAST
 from .body import Body
 from .tables import ELEMENTS, NESTS
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...dialects.discovery import OpTable
+from ...dialects.core.discovery import OpTable
 
 _ROWS = f"{__package__}.ops"
 

@@ -2,10 +2,10 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects.errors import UsageError
-from ..driver import apply_rules
+from ...dialects.core.errors import UsageError
+from ..driving.driver import apply_rules
+from ..driving.session import Session
 from ..library import rules_named
-from ..session import Session
 
 
 def run(module: ModuleOp, session: Session, *, names: tuple[str, ...] = ()) -> None:

@@ -2,9 +2,9 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..driver import apply_rules
+from ..driving.driver import apply_rules
+from ..driving.session import Session
 from ..library import rules_in
-from ..session import Session
 
 
 def run(module: ModuleOp, session: Session) -> None:

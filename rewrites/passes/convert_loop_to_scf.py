@@ -8,10 +8,10 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation
 
-from ...dialects.errors import name_of, op_error
-from ...dialects.tensors import is_tensor
-from ...dialects.values import erase
-from ..session import Session
+from ...dialects.core.errors import name_of, op_error
+from ...dialects.core.tensors import is_tensor
+from ...dialects.core.values import erase
+from ..driving.session import Session
 from ..to_scf.functions import convert_function
 from ..to_scf.symbols import Symbols, keep_builtin_attributes
 

@@ -7,8 +7,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.traits import IsolatedFromAbove
 
-from ...dialects.values import erase, is_dead, is_pure, is_terminator
-from ..session import Session
+from ...dialects.core.values import erase, is_dead, is_pure, is_terminator
+from ..driving.session import Session
 
 
 def run(module: ModuleOp, session: Session) -> None:

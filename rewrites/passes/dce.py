@@ -2,8 +2,8 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..driver import apply_rules
-from ..session import Session
+from ..driving.driver import apply_rules
+from ..driving.session import Session
 
 
 def run(module: ModuleOp, session: Session) -> None:

@@ -2,9 +2,9 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects.spelling import set_spelling
+from ...dialects.core.spelling import set_spelling
+from ..driving.session import Session
 from ..fusion.inlining import inline_fusion
-from ..session import Session
 from ..spellings import encode_mhlo_only_op, respell
 
 

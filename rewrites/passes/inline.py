@@ -7,13 +7,13 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation, SSAValue
 
-from ...dialects.errors import Error
-from ...dialects.functions import functions_of
-from ...dialects.limits import MAX_INLINED_OPS, MAX_NESTING, TOO_DEEP
-from ...dialects.values import returned_by
-from ..casts import make_cast, replace_op
-from ..new_functions import ATTR_MAP
-from ..session import Session
+from ...dialects.core.errors import Error
+from ...dialects.core.functions import functions_of
+from ...dialects.core.limits import MAX_INLINED_OPS, MAX_NESTING, TOO_DEEP
+from ...dialects.core.values import returned_by
+from ..building.casts import make_cast, replace_op
+from ..building.new_functions import ATTR_MAP
+from ..driving.session import Session
 from . import symbol_dce
 
 

@@ -10,8 +10,8 @@ from ...analysis.contractions import Contraction, find_contraction
 from ...analysis.nests import Nest
 from ...analysis.upstream_loops import ForOp, perfectly_nested, read_nest
 from ...dialects import loop
+from ..driving.session import Session
 from ..schedule.passes import remark
-from ..session import Session
 
 
 def run(module: ModuleOp, session: Session) -> None:

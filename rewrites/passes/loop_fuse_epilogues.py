@@ -2,9 +2,9 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
+from ..driving.session import Session
 from ..schedule.epilogues import Reduction, find_epilogue
 from ..schedule.passes import perfect_nests, remark
-from ..session import Session
 
 
 def run(module: ModuleOp, session: Session) -> None:

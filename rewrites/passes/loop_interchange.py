@@ -6,11 +6,11 @@
 from xdsl.dialects.builtin import ModuleOp
 
 from ...analysis.dependences import why_not_reordered
-from ...dialects.errors import UsageError
+from ...dialects.core.errors import UsageError
+from ..driving.session import Session
 from ..schedule.passes import perfect_nests, remark
 from ..schedule.schedule import Schedule
 from ..schedule.tree import Band
-from ..session import Session
 
 
 def run(module: ModuleOp, session: Session, *, order: tuple[int, ...] = ()) -> None:

@@ -11,11 +11,11 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...analysis.contractions import find_contraction
 from ...analysis.machine import MACHINES, host
-from ...dialects.errors import UsageError
+from ...dialects.core.errors import UsageError
+from ..driving.session import Session
 from ..schedule.cache_blocks import Options, Packing
 from ..schedule.contractions import MOST_COLUMNS, MOST_ROWS, optimize
 from ..schedule.passes import is_scheduled, perfect_nests, remark, require_sizes
-from ..session import Session
 
 
 def run(

@@ -6,12 +6,12 @@ The copies are made inside the first `depth` axes. Tile a nest first to pack a t
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects import loop
-from ...dialects.errors import UsageError
+from ...dialects.core.errors import UsageError
+from ..driving.session import Session
 from ..schedule.passes import perfect_nests, remark
 from ..schedule.schedule import Schedule
 from ..schedule.transforms import pack
 from ..schedule.tree import Band, Step
-from ..session import Session
 
 
 def run(module: ModuleOp, session: Session, *, depth: int = 0) -> None:

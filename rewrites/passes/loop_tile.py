@@ -7,11 +7,11 @@ three axes of every perfect nest are tiled by 32.
 from xdsl.dialects.builtin import ModuleOp
 
 from ...analysis.dependences import why_not_tiled
-from ...dialects.errors import UsageError
+from ...dialects.core.errors import UsageError
+from ..driving.session import Session
 from ..schedule.passes import perfect_nests, remark
 from ..schedule.schedule import Schedule
 from ..schedule.transforms import tile
-from ..session import Session
 
 _MOST_PARTIAL_AXES = 8
 """Each axis with a partial tile doubles the code."""

@@ -9,9 +9,9 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...analysis.dependences import why_not_jammed
 from ...dialects import loop
-from ...dialects.errors import UsageError
+from ...dialects.core.errors import UsageError
+from ..driving.session import Session
 from ..schedule.passes import perfect_nests, remark
-from ..session import Session
 
 
 def run(module: ModuleOp, session: Session, *, factors: tuple[int, ...] = (4,)) -> None:

@@ -10,12 +10,12 @@ from xdsl.dialects.builtin import ModuleOp
 from ...analysis.dependences import is_commutative, stays_put, why_not_reordered
 from ...analysis.machine import host
 from ...runtime.loops.native.support import why_not_compiled
+from ..driving.session import Session
 from ..schedule.passes import is_scheduled, perfect_nests, require_sizes
 from ..schedule.schedule import Schedule
 from ..schedule.transforms import vectorized
 from ..schedule.tree import Band
 from ..schedule.vectors import lanes_for, vectorize
-from ..session import Session
 
 
 def run(module: ModuleOp, session: Session, *, vector_bits: int | None = None) -> None:

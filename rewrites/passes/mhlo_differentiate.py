@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects.errors import Error
-from ...dialects.functions import entry_function, symbols_used_by
-from ..driver import apply_rules
+from ...dialects.core.errors import Error
+from ...dialects.core.functions import entry_function, symbols_used_by
+from ..driving.driver import apply_rules
+from ..driving.session import Session
 from ..gradients.function import differentiate
-from ..session import Session
 from . import mhlo_flatten_tuples
 from .inline import inline_calls
 

@@ -5,11 +5,11 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.tensors import is_tensor
-from ..builder import Builder
-from ..driver import apply_rules
+from ...dialects.core.tensors import is_tensor
+from ..building.builder import Builder
+from ..driving.driver import apply_rules
+from ..driving.session import Session
 from ..library import rules_in
-from ..session import Session
 from ..zero_sized import could_be_constant
 
 

@@ -2,11 +2,11 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..driver import apply_rules
+from ..driving.driver import apply_rules
+from ..driving.session import Session
 from ..library import rules_in
-from ..session import Session
 
 
 def run(module: ModuleOp, session: Session) -> None:
-    rules = rules_in("expand.triangular_solve", "expanders.triangular_solve")
+    rules = rules_in("expand.triangular_solve", "to_while.triangular_solve")
     apply_rules(module, rules, session)

@@ -7,10 +7,10 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, Modul
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues
 
 from ...dialects import mhlo
-from ..builder import Builder
+from ..building.builder import Builder
 from ..canonicalize.control_flow import take_member_of_tuple
-from ..driver import apply_rules
-from ..session import Session
+from ..driving.driver import apply_rules
+from ..driving.session import Session
 
 _PASS_VALUES_ON = (
     func.CallOp,

@@ -4,11 +4,11 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.functions import functions_of, is_lowered
-from ...dialects.values import captured_by, erase
+from ...dialects.core.functions import functions_of, is_lowered
+from ...dialects.core.values import captured_by, erase
+from ..driving.session import Session
 from ..fusion.costs import is_splat_constant
 from ..fusion.plan import Kernel, plan_kernels
-from ..session import Session
 
 _CONTROL_FLOW = mhlo.WhileOp, mhlo.IfOp, mhlo.CaseOp
 """The regions of other ops compute on scalars, inside a nest."""

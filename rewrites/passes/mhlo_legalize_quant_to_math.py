@@ -5,14 +5,14 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.base import retype
-from ...dialects.elements import involves_quantized
-from ...dialects.errors import op_error
-from ...dialects.tensors import with_element
+from ...dialects.core.base import retype
+from ...dialects.core.elements import involves_quantized
+from ...dialects.core.errors import op_error
+from ...dialects.core.tensors import with_element
 from ..canonicalize.converts import drop_identity_cast
-from ..driver import apply_rules
+from ..driving.driver import apply_rules
+from ..driving.session import Session
 from ..library import rules_in
-from ..session import Session
 
 _CODING = (*mhlo.DEQUANTIZING, mhlo.UniformQuantizeOp, mhlo.UniformDequantizeOp)
 

@@ -6,16 +6,16 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ...dialects.advice import advice_for
-from ...dialects.elements import Kind
-from ...dialects.errors import Error, name_of, op_error, position_of
-from ...dialects.functions import functions_of, is_lowered
-from ...dialects.spelling import set_spelling
-from ...dialects.tensors import element_kind, is_static
-from ...dialects.values import erase, is_terminator
-from ..casts import CAST
+from ...dialects.core.advice import advice_for
+from ...dialects.core.elements import Kind
+from ...dialects.core.errors import Error, name_of, op_error, position_of
+from ...dialects.core.functions import functions_of, is_lowered
+from ...dialects.core.spelling import set_spelling
+from ...dialects.core.tensors import element_kind, is_static
+from ...dialects.core.values import erase, is_terminator
+from ..building.casts import CAST
+from ..driving.session import Session
 from ..lowering.lowering import can_lower, lower_function
-from ..session import Session
 
 _ABOUT_SIZES = (
     "--tf-shape-inference=input-arg-shapes=2,3:4 gives the arguments shapes, as xhlo.compile does",

@@ -10,13 +10,13 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block
 
 from ...dialects import mhlo
-from ...dialects.functions import functions_of
+from ...dialects.core.functions import functions_of
 from ..axis_order.problem import Problem
 from ..axis_order.rebuild import rebuild
 from ..axis_order.report import reasons
 from ..axis_order.search import improve
 from ..axis_order.views import transposes_among
-from ..session import Session
+from ..driving.session import Session
 from . import cse
 
 

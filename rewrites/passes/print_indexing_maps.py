@@ -8,8 +8,8 @@ from typing import Literal
 from xdsl.dialects.builtin import ModuleOp
 
 from ...analysis.indexing.relations import Indexing
-from ...dialects.functions import functions_of
-from ..session import Session
+from ...dialects.core.functions import functions_of
+from ..driving.session import Session
 
 
 def run(

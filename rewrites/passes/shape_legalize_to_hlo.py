@@ -2,11 +2,11 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects.functions import functions_of, is_lowered
-from ..casts import CAST
-from ..driver import apply_rules
+from ...dialects.core.functions import functions_of, is_lowered
+from ..building.casts import CAST
+from ..driving.driver import apply_rules
+from ..driving.session import Session
 from ..library import rules_in
-from ..session import Session
 from ..shapes.inference import infer_shapes
 
 

@@ -2,9 +2,9 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects.spelling import set_spelling
-from ..optimize.shorthands import unary_einsum_to_reduce
-from ..session import Session
+from ...dialects.core.spelling import set_spelling
+from ..driving.session import Session
+from ..simplify.shorthands import unary_einsum_to_reduce
 from ..spellings import decode_mhlo_only_op, decode_typed_config, respell
 
 

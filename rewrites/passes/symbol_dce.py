@@ -6,9 +6,9 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ...dialects.functions import functions_of, is_public, symbols_used_by
-from ...dialects.values import erase
-from ..session import Session
+from ...dialects.core.functions import functions_of, is_public, symbols_used_by
+from ...dialects.core.values import erase
+from ..driving.session import Session
 
 
 def run(module: ModuleOp, session: Session) -> None:

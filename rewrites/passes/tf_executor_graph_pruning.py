@@ -3,9 +3,9 @@
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
+from ...dialects.core.values import erase, returned_by
 from ...dialects.tf_executor import GraphOp
-from ...dialects.values import erase, returned_by
-from ..session import Session
+from ..driving.session import Session
 
 
 def graphs_in(module: ModuleOp) -> list[GraphOp]:

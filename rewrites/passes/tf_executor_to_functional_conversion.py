@@ -3,11 +3,11 @@
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
-from ...dialects.errors import op_error
+from ...dialects.core.errors import op_error
+from ...dialects.core.values import returned_by
 from ...dialects.tf_executor import CONTROL, GraphOp
-from ...dialects.values import returned_by
-from ..casts import keep_declared_type, replace_op
-from ..session import Session
+from ..building.casts import keep_declared_type, replace_op
+from ..driving.session import Session
 from .tf_executor_graph_pruning import graphs_in
 
 _NAMED_FIRST = "tf_executor.Switch"

@@ -7,10 +7,10 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ...dialects import tf
-from ...dialects.functions import functions_of
-from ..builder import Builder
-from ..casts import cast, insert_built, replace_op
-from ..session import Session
+from ...dialects.core.functions import functions_of
+from ..building.builder import Builder
+from ..building.casts import cast, insert_built, replace_op
+from ..driving.session import Session
 
 
 def run(module: ModuleOp, session: Session) -> None:

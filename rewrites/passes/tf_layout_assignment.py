@@ -4,8 +4,8 @@ from typing import Literal
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..driver import apply_rules
-from ..session import Session
+from ..driving.driver import apply_rules
+from ..driving.session import Session
 from ..tf_layout.assignment import assign_nchw, assign_nhwc
 
 

@@ -2,9 +2,9 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..driver import Driver
+from ..driving.driver import Driver
+from ..driving.session import Session
 from ..library import rules_in
-from ..session import Session
 
 
 def run(module: ModuleOp, session: Session) -> None:

@@ -5,8 +5,8 @@ from typing import Literal
 from xdsl.dialects.builtin import ModuleOp
 
 from ..canonicalize.transposes import drop_identity_transpose, merge_transposes
-from ..driver import Driver, apply_rules
-from ..session import Session
+from ..driving.driver import Driver, apply_rules
+from ..driving.session import Session
 from ..tf_layout.motion import hoist_transposes, sink_transposes
 from . import cse
 

@@ -8,18 +8,18 @@ from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ...dialects import tf
-from ...dialects.base import IdentityLike
-from ...dialects.dense import dense
-from ...dialects.errors import name_of, op_error
-from ...dialects.functions import functions_of, symbols_used_by
-from ...dialects.properties import ELEMENTS, INT, SYMBOL
-from ...dialects.tensors import element_of, meet, require, shape_of
+from ...dialects.core.base import IdentityLike
+from ...dialects.core.dense import dense
+from ...dialects.core.errors import name_of, op_error
+from ...dialects.core.functions import functions_of, symbols_used_by
+from ...dialects.core.properties import ELEMENTS, INT, SYMBOL
+from ...dialects.core.tensors import element_of, meet, require, shape_of
 from ...dialects.tf_type import is_resource
-from ..builder import Builder
+from ..building.builder import Builder
+from ..building.casts import CAST, cast, insert_built, replace_op
 from ..canonicalize.tf_control_flow import drop_tf_loop_invariants
-from ..casts import CAST, cast, insert_built, replace_op
-from ..driver import apply_rules
-from ..session import Session
+from ..driving.driver import apply_rules
+from ..driving.session import Session
 from . import (
     inline,
     tf_executor_graph_pruning,

@@ -7,12 +7,12 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 
-from ...dialects.errors import Error, UsageError
-from ...dialects.functions import entry_function
-from ...dialects.limits import MAX_RANK
-from ...dialects.tensors import is_tensor, meet, with_dims
+from ...dialects.core.errors import Error, UsageError
+from ...dialects.core.functions import entry_function
+from ...dialects.core.limits import MAX_RANK
+from ...dialects.core.tensors import is_tensor, meet, with_dims
 from ...dialects.tf_type import read_dims
-from ..session import Session
+from ..driving.session import Session
 from ..shapes.inference import infer_shapes
 from ..shapes.retyping import set_argument_types
 

@@ -2,7 +2,7 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..session import Session
+from ..driving.session import Session
 from ..tensor_lists.decomposition import decompose_lists
 
 

@@ -4,16 +4,16 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp
 
 from ...dialects import tf
-from ...dialects.errors import name_of
-from ...dialects.functions import functions_of, has_unknown_sizes
-from ..builder import Builder
+from ...dialects.core.errors import name_of
+from ...dialects.core.functions import functions_of, has_unknown_sizes
+from ..building.builder import Builder
+from ..building.casts import cast, insert_built, replace_op
 from ..canonicalize.folding import fold_shape_arithmetic
 from ..canonicalize.identities import drop_tf_identity
 from ..canonicalize.tf_control_flow import drop_tf_loop_invariants
-from ..casts import cast, insert_built, replace_op
-from ..driver import apply_rules
+from ..driving.driver import apply_rules
+from ..driving.session import Session
 from ..library import rules_in
-from ..session import Session
 from ..shapes.inference import infer_shapes
 from ..tensor_lists.decomposition import decompose_lists
 from .inline import inline_calls

@@ -18,7 +18,7 @@ from xdsl.dialects.builtin import AnyFloat, FloatAttr, IntegerAttr
 from ...analysis.contractions import Contraction
 from ...analysis.machine import block_sizes
 from ...dialects import loop
-from ...dialects.elements import bits_of
+from ...dialects.core.elements import bits_of
 from ...runtime.loops.native.support import why_not_compiled
 from ...runtime.numerics import LONG_SUM
 from .cache_blocks import MOST_BLOCKS_SUMMED, Copy, Operand, Options, choose_blocks

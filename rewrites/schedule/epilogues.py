@@ -10,9 +10,9 @@ from ...analysis.dependences import is_injective, stays_put
 from ...analysis.invariants import written_by
 from ...analysis.nests import Nest, filled_before
 from ...dialects import loop
-from ...dialects.affine import Expr
-from ...dialects.tensors import size_of
-from ...dialects.values import captured_by
+from ...dialects.core.affine import Expr
+from ...dialects.core.tensors import size_of
+from ...dialects.core.values import captured_by
 from .passes import is_schedulable
 from .schedule import Schedule, erase_if_unused, is_private
 from .transforms import temporary_over

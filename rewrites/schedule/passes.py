@@ -7,9 +7,9 @@ from xdsl.ir import Operation
 
 from ...analysis.nests import Nest
 from ...dialects import loop
-from ...dialects.errors import UsageError, position_of
-from ...dialects.limits import MAX_ELEMENTS
-from ..session import Session
+from ...dialects.core.errors import UsageError, position_of
+from ...dialects.core.limits import MAX_ELEMENTS
+from ..driving.session import Session
 
 
 def perfect_nests(module: ModuleOp, rank: int = 0) -> Iterator[Nest]:

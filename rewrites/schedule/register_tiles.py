@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ...analysis.machine import Machine
-from ...dialects.elements import bits_of
+from ...dialects.core.elements import bits_of
 from .epilogues import Reduction
 from .tree import Load, Loop, Place, accesses
 from .vectors import access_cost, lanes_for

@@ -14,8 +14,8 @@ from xdsl.ir import Block, Operation, SSAValue
 from ...analysis.machine import Machine
 from ...analysis.nests import Nest
 from ...dialects import loop
-from ...dialects.affine import Expr
-from ...dialects.tensors import element_of, size_of
+from ...dialects.core.affine import Expr
+from ...dialects.core.tensors import element_of, size_of
 from ...runtime.loops.native.support import why_not_compiled
 from ...runtime.memory import bytes_of
 from .passes import is_schedulable, is_scheduled

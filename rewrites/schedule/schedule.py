@@ -8,9 +8,9 @@ from dataclasses import replace
 from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects import loop
-from ...dialects.affine import Expr, Var
-from ...dialects.tensors import Shape, element_of, shape_of
-from ...dialects.values import erase
+from ...dialects.core.affine import Expr, Var
+from ...dialects.core.tensors import Shape, element_of, shape_of
+from ...dialects.core.values import erase
 from .tree import Band, Compute, Index, Load, Loop, Place, Step, Store, Temporary, substitute
 
 _FIRST_NEW_VARIABLE = 1 << 20

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from xdsl.ir import Attribute
 
-from ...dialects.affine import Division, Expr, Var
+from ...dialects.core.affine import Division, Expr, Var
 from .schedule import Schedule
 from .tree import (
     Band,

@@ -11,8 +11,8 @@ from typing import TypeAlias
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ...dialects import loop
-from ...dialects.affine import Expr, Var, linearize
-from ...dialects.tensors import Shape, element_of
+from ...dialects.core.affine import Expr, Var, linearize
+from ...dialects.core.tensors import Shape, element_of
 
 
 @dataclass(frozen=True, eq=False)

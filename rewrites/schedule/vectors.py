@@ -8,7 +8,7 @@ from xdsl.ir import SSAValue
 
 from ...analysis.machine import Machine
 from ...dialects import loop as loop_dialect
-from ...dialects.elements import bits_of, index
+from ...dialects.core.elements import bits_of, index
 from ...runtime.loops.native.arithmetic import cost_of
 from ...runtime.numerics import LONG_SUM
 from .schedule import Schedule

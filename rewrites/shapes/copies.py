@@ -8,9 +8,9 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation
 
 from ...dialects import tf
-from ...dialects.dense import Dense
-from ...dialects.functions import functions_of
-from ..casts import replace_op
+from ...dialects.core.dense import Dense
+from ...dialects.core.functions import functions_of
+from ..building.casts import replace_op
 from .retyping import Types, bind_argument, set_argument_types
 
 _MAX_COPIES = 64

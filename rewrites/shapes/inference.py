@@ -12,19 +12,19 @@ from xdsl.ir import Block, Operation, OpResult, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ...dialects import mhlo, tf
-from ...dialects.base import TensorOp
-from ...dialects.dense import Dense
-from ...dialects.errors import op_error
-from ...dialects.functions import has_unknown_sizes, symbols_used_by
-from ...dialects.limits import MAX_NESTING
-from ...dialects.tensors import is_static, with_dims
-from ...dialects.values import dense_of, is_dead, returned_by
+from ...dialects.core.base import TensorOp
+from ...dialects.core.dense import Dense
+from ...dialects.core.errors import op_error
+from ...dialects.core.functions import has_unknown_sizes, symbols_used_by
+from ...dialects.core.limits import MAX_NESTING
+from ...dialects.core.tensors import is_static, with_dims
+from ...dialects.core.values import dense_of, is_dead, returned_by
+from ..building.casts import CAST, cast_operands, replace_op
 from ..canonicalize.folding import fold_shape_arithmetic
-from ..casts import CAST, cast_operands, replace_op
-from ..driver import Driver
+from ..driving.driver import Driver
+from ..driving.session import Session
 from ..library import rules_in
 from ..passes.symbol_dce import is_root
-from ..session import Session
 from .copies import Functions, callees_of, set_callees
 from .partial import fold_known_part_of_shape, fold_small_constants, holds_sizes, requested_dims
 from .retyping import (

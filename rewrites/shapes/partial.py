@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from ...dialects.base import Elementwise, IdentityLike, TensorOp
-from ...dialects.dense import dense, to_array
-from ...dialects.elements import Array, Kind, dtype_of
-from ...dialects.tensors import (
+from ...dialects.core.base import Elementwise, IdentityLike, TensorOp
+from ...dialects.core.dense import dense, to_array
+from ...dialects.core.elements import Array, Kind, dtype_of
+from ...dialects.core.tensors import (
     Dims,
     dims_if_ranked,
     element_kind,
@@ -18,10 +18,10 @@ from ...dialects.tensors import (
     shape_of,
     size_of,
 )
-from ...dialects.values import dense_of
-from ..builder import Builder
+from ...dialects.core.values import dense_of
+from ..building.builder import Builder
+from ..building.evaluation import constant_like, evaluate
 from ..canonicalize.folding import SMALL, fold_constants
-from ..evaluation import constant_like, evaluate
 from ..rules import Declined, Outcome, rule
 
 _MAX_DEPTH = 12

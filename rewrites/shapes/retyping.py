@@ -8,9 +8,9 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.dense import Dense
-from ...dialects.tensors import is_tensor, join, meet, require
-from ..casts import CAST, change_type, replace_op, takes_any_compatible_type
+from ...dialects.core.dense import Dense
+from ...dialects.core.tensors import is_tensor, join, meet, require
+from ..building.casts import CAST, change_type, replace_op, takes_any_compatible_type
 
 Types: TypeAlias = Sequence[Attribute]
 

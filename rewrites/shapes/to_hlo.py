@@ -12,9 +12,9 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from ...dialects import mhlo, shape
 from ...dialects.arith import CASTS, IndexCastOp, scalar_type
-from ...dialects.base import TensorOp
-from ...dialects.elements import Kind, bits_of, index, integer_type
-from ...dialects.tensors import (
+from ...dialects.core.base import TensorOp
+from ...dialects.core.elements import Kind, bits_of, index, integer_type
+from ...dialects.core.tensors import (
     element_kind,
     element_of,
     is_tensor,
@@ -24,9 +24,9 @@ from ...dialects.tensors import (
     size_of,
     with_element,
 )
-from ...dialects.values import defined_by
-from .. import structured_ops as s
-from ..builder import Builder
+from ...dialects.core.values import defined_by
+from ..building import structured_ops as s
+from ..building.builder import Builder
 from ..canonicalize.shape_ops import known_value
 from ..rules import Declined, Outcome, rule
 

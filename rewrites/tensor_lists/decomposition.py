@@ -7,14 +7,12 @@ from xdsl.ir import Operation, OpResult, SSAValue, SSAValues
 from xdsl.utils.exceptions import VerifyException
 
 from ...dialects import tf
-from ...dialects.base import retype
-from ...dialects.errors import op_error
-from ...dialects.tensors import (
-    tensor_type,
-)
-from ..builder import Builder
-from ..casts import insert_built, replace_op
-from ..session import Session
+from ...dialects.core.base import retype
+from ...dialects.core.errors import op_error
+from ...dialects.core.tensors import tensor_type
+from ..building.builder import Builder
+from ..building.casts import insert_built, replace_op
+from ..driving.session import Session
 from ..shapes.inference import infer_shapes
 from .layouts import Layout, is_copy, plan_layouts
 from .ops import as_scalar, expand

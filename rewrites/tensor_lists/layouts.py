@@ -11,8 +11,8 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.utils.disjoint_set import DisjointSet
 
 from ...dialects import tf
-from ...dialects.base import IdentityLike
-from ...dialects.tensors import (
+from ...dialects.core.base import IdentityLike
+from ...dialects.core.tensors import (
     NotKnown,
     Shape,
     dims_if_ranked,
@@ -21,9 +21,9 @@ from ...dialects.tensors import (
     shape_of,
     with_dims,
 )
+from ...dialects.core.values import constant_of, ints_of, is_constant, returned_by
 from ...dialects.tf_type import is_variant, subtype_of
-from ...dialects.values import constant_of, ints_of, is_constant, returned_by
-from ..casts import CAST
+from ..building.casts import CAST
 
 _LIST_ARITHMETIC = "tf.AddN", "tf.ZerosLike"
 _START_FULL = {tf.TensorListReserveOp, tf.TensorListFromTensorOp}

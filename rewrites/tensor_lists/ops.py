@@ -4,17 +4,11 @@ from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.tensors import (
-    dims_of,
-    element_of,
-    require,
-    shape_of,
-    with_dims,
-)
-from ...dialects.values import ints_of
-from .. import structured_ops as s
-from ..builder import Builder, Size
-from ..casts import cast
+from ...dialects.core.tensors import dims_of, element_of, require, shape_of, with_dims
+from ...dialects.core.values import ints_of
+from ..building import structured_ops as s
+from ..building.builder import Builder, Size
+from ..building.casts import cast
 from .layouts import Layout
 
 

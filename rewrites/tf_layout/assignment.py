@@ -1,10 +1,10 @@
 """Rules that give an op a data format, with transposes around it."""
 
 from ...dialects import tf
-from ...dialects.base import TensorOp
-from ...dialects.permutation import Permutation
-from ...dialects.tensors import rank_of
-from ..builder import Builder
+from ...dialects.core.base import TensorOp
+from ...dialects.core.permutation import Permutation
+from ...dialects.core.tensors import rank_of
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, Rule, rule
 from .reordering import data_format_of, rebuilt, reordering, transposed
 

@@ -3,12 +3,12 @@
 from xdsl.ir import SSAValue
 
 from ...dialects import tf
-from ...dialects.base import TensorOp
-from ...dialects.dense import dense
-from ...dialects.permutation import Permutation
-from ...dialects.tensors import Shape, dims_if_ranked, element_of, rank_of, shape_of
-from ...dialects.values import constant_of, defined_by, is_constant
-from ..builder import Builder
+from ...dialects.core.base import TensorOp
+from ...dialects.core.dense import dense
+from ...dialects.core.permutation import Permutation
+from ...dialects.core.tensors import Shape, dims_if_ranked, element_of, rank_of, shape_of
+from ...dialects.core.values import constant_of, defined_by, is_constant
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 from .reordering import data_format_of, integers, rebuilt, reordering, transposed
 

@@ -9,13 +9,13 @@ from xdsl.dialects.builtin import i32
 from xdsl.ir import SSAValue
 
 from ...dialects import tf
-from ...dialects.base import TensorOp
-from ...dialects.dense import dense
-from ...dialects.discovery import OpTable
-from ...dialects.permutation import Permutation
-from ...dialects.tensors import dims_of, element_of, other_axes, size_of, with_dims
-from ...dialects.values import constant_of, ints_of, is_constant
-from ..builder import Builder
+from ...dialects.core.base import TensorOp
+from ...dialects.core.dense import dense
+from ...dialects.core.discovery import OpTable
+from ...dialects.core.permutation import Permutation
+from ...dialects.core.tensors import dims_of, element_of, other_axes, size_of, with_dims
+from ...dialects.core.values import constant_of, ints_of, is_constant
+from ..building.builder import Builder
 
 
 @dataclass(frozen=True)

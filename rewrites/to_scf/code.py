@@ -8,8 +8,8 @@ from xdsl.dialects import arith, memref, scf
 from xdsl.dialects.builtin import IntegerAttr, LocationAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from ...dialects.affine import Division, Expr, Var
-from ...dialects.elements import index
+from ...dialects.core.affine import Division, Expr, Var
+from ...dialects.core.elements import index
 from ..lowering.emitter import Emitter, Scalar
 
 Values = Sequence[SSAValue]

@@ -11,9 +11,9 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation
 
 from ...dialects import loop
-from ...dialects.dense import Dense
-from ...dialects.elements import Kind
-from ...dialects.tensors import element_kind, element_of, shape_of, tensor_type
+from ...dialects.core.dense import Dense
+from ...dialects.core.elements import Kind
+from ...dialects.core.tensors import element_kind, element_of, shape_of, tensor_type
 
 SIGNATURE = "xhlo.signature"
 """A function's type in the loop dialect, where that says more than its type does now."""

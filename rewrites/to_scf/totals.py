@@ -7,8 +7,8 @@ from xdsl.dialects.builtin import f64
 from xdsl.ir import Attribute
 
 from ...analysis.nests import Accumulation, Nest
-from ...dialects.elements import Kind, complex128, compute_type, kind_of
-from ...dialects.tensors import size_of
+from ...dialects.core.elements import Kind, complex128, compute_type, kind_of
+from ...dialects.core.tensors import size_of
 from ...runtime.numerics import LONG_SUM
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...dialects.elements import Array, bits_of, element_for, finfo, value_range
+from ...dialects.core.elements import Array, bits_of, element_for, finfo, value_range
 from ..numerics import decode
 
 

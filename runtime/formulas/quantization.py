@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ...dialects.elements import Array, compute_type, dtype_of
+from ...dialects.core.elements import Array, compute_type, dtype_of
+from ...dialects.core.tensors import Typed
 from ...dialects.mhlo import quantization_of
 from ...dialects.quant import Quantization
-from ...dialects.tensors import Typed
 
 
 def _per_slice(values: Sequence[float], q: Quantization, x: Array, dtype: Any) -> Array:

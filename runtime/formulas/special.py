@@ -10,7 +10,7 @@ from functools import wraps
 
 import numpy as np
 
-from ...dialects.elements import Array
+from ...dialects.core.elements import Array
 from . import coefficients
 from .coefficients import BERNOULLI
 

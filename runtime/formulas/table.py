@@ -7,7 +7,7 @@ import numpy as np
 from xdsl.ir import Operation
 
 from ...dialects import chlo
-from ...dialects.elements import Array
+from ...dialects.core.elements import Array
 from . import bits, special
 
 ON_DECODED: dict[type[Operation], Callable[..., Array]] = {

@@ -10,11 +10,11 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ...analysis.liveness import last_uses
 from ...dialects import loop
-from ...dialects.dense import to_array
-from ...dialects.elements import Array, dtype_of
-from ...dialects.errors import Error, op_error
-from ...dialects.tensors import element_of, shape_of, size_of
-from ...dialects.values import returned_by
+from ...dialects.core.dense import to_array
+from ...dialects.core.elements import Array, dtype_of
+from ...dialects.core.errors import Error, op_error
+from ...dialects.core.tensors import element_of, shape_of, size_of
+from ...dialects.core.values import returned_by
 from ..memory import bytes_of, require_block_fits
 from ..profiling import timed
 from .routines import routine_for

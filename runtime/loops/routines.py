@@ -6,10 +6,10 @@ from functools import cache
 from typing import TypeVar
 
 from ...dialects import loop
-from ...dialects.discovery import collect
-from ...dialects.elements import Array
-from ...dialects.errors import op_error, suggestion
-from ...dialects.properties import Codec
+from ...dialects.core.discovery import collect
+from ...dialects.core.elements import Array
+from ...dialects.core.errors import op_error, suggestion
+from ...dialects.core.properties import Codec
 
 T = TypeVar("T")
 Implementation = Callable[..., Sequence[Array]]

@@ -13,11 +13,11 @@ from xdsl.ir import Operation, SSAValue
 
 from ...analysis.nests import Accumulation, Nest
 from ...dialects import loop
-from ...dialects.affine import Expr
-from ...dialects.elements import Array, Kind
-from ...dialects.errors import op_error
-from ...dialects.tensors import element_kind, shape_of
-from ...dialects.values import captured_by
+from ...dialects.core.affine import Expr
+from ...dialects.core.elements import Array, Kind
+from ...dialects.core.errors import op_error
+from ...dialects.core.tensors import element_kind, shape_of
+from ...dialects.core.values import captured_by
 from ..profiling import timed
 from .executable import (
     LoopExecutable,

@@ -12,8 +12,8 @@ from xdsl.dialects import arith
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr
 from xdsl.ir import Operation
 
-from ...dialects.elements import bits_of, dtype_of, element_for, integer_type
-from ...dialects.errors import op_error
+from ...dialects.core.elements import bits_of, dtype_of, element_for, integer_type
+from ...dialects.core.errors import op_error
 from .. import numerics
 from ..formulas import special
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ...dialects import chlo, mhlo
-from ...dialects.elements import Array
-from ...dialects.tensors import dims_of
+from ...dialects.core.elements import Array
+from ...dialects.core.tensors import dims_of
 from ..formulas.table import ON_DECODED, ON_STORED
 from ..numerics import decode
 from .interpreter import Frame

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from xdsl.dialects import func, tensor
 
-from ...dialects.base import ConstantLike, IdentityLike
-from ...dialects.dense import Dense, to_array
-from ...dialects.elements import Array
-from ...dialects.tensors import element_of, shape_of
+from ...dialects.core.base import ConstantLike, IdentityLike
+from ...dialects.core.dense import Dense, to_array
+from ...dialects.core.elements import Array
+from ...dialects.core.tensors import element_of, shape_of
 from .interpreter import CannotRun, Frame
 from .table import control, meaning
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.dialects.func import FuncOp
 
-from ...dialects.elements import Array
-from ...dialects.functions import module_of
+from ...dialects.core.elements import Array
+from ...dialects.core.functions import module_of
 from ..memory import require_block_fits
 from .interpreter import Frame
 

@@ -12,13 +12,13 @@ from xdsl.utils.exceptions import VerifyException
 
 from ...analysis.liveness import last_uses
 from ...dialects import mhlo
-from ...dialects.base import ConstantLike, Elementwise
-from ...dialects.elements import Array, dtype_of
-from ...dialects.errors import Error, op_error, position_of
-from ...dialects.functions import functions_of
-from ...dialects.limits import MAX_NESTING
-from ...dialects.tensors import NotKnown, dims_agree, dims_if_ranked, element_of
-from ...dialects.values import returned_by
+from ...dialects.core.base import ConstantLike, Elementwise
+from ...dialects.core.elements import Array, dtype_of
+from ...dialects.core.errors import Error, op_error, position_of
+from ...dialects.core.functions import functions_of
+from ...dialects.core.limits import MAX_NESTING
+from ...dialects.core.tensors import NotKnown, dims_agree, dims_if_ranked, element_of
+from ...dialects.core.values import returned_by
 from ..memory import require_array_fits
 from .table import MEANINGS
 

@@ -11,9 +11,9 @@ from xdsl.ir import Operation
 
 from ...dialects import shape
 from ...dialects.arith import on_scalars, scalar_type
-from ...dialects.dense import Dense, to_array
-from ...dialects.elements import Array, dtype_of
-from ...dialects.tensors import broadcast_dims, require, shape_of
+from ...dialects.core.dense import Dense, to_array
+from ...dialects.core.elements import Array, dtype_of
+from ...dialects.core.tensors import broadcast_dims, require, shape_of
 from ..loops.scalar_ops import scalar_function
 from .interpreter import Frame
 from .table import control, meaning

@@ -12,9 +12,9 @@ import numpy as np
 from xdsl.ir import Operation
 
 from ...dialects import mhlo
-from ...dialects.discovery import OpTable, Row
-from ...dialects.elements import Array, dtype_of, involves_quantized
-from ...dialects.tensors import element_of
+from ...dialects.core.discovery import OpTable, Row
+from ...dialects.core.elements import Array, dtype_of, involves_quantized
+from ...dialects.core.tensors import element_of
 from ..formulas.quantization import dequantized, quantized
 from ..numerics import decode
 

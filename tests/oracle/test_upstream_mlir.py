@@ -11,10 +11,10 @@ from random_programs import GENERATORS, Graph
 from special_values import all_pairs, dtype_named, special_values
 
 import xhlo
-from xhlo.dialects.dense import dense
-from xhlo.dialects.elements import dtype_of
-from xhlo.dialects.functions import entry_function
-from xhlo.dialects.tensors import element_of, shape_of
+from xhlo.dialects.core.dense import dense
+from xhlo.dialects.core.elements import dtype_of
+from xhlo.dialects.core.functions import entry_function
+from xhlo.dialects.core.tensors import element_of, shape_of
 from xhlo.dialects.text.literals import spell_elements
 
 PLAIN, SCHEDULED = "xhlo-to-loops", "xhlo-to-loops,xhlo-schedule"

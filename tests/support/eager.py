@@ -7,8 +7,8 @@ import tensorflow as tf
 from programs import assert_same, function, type_of
 
 import xhlo
-from xhlo.dialects.base import retype
-from xhlo.dialects.tensors import dims_of, is_static, with_dims
+from xhlo.dialects.core.base import retype
+from xhlo.dialects.core.tensors import dims_of, is_static, with_dims
 
 _TOLERANCES = {"bfloat16": 4e-2, "float16": 6e-3, "float32": 3e-5, "complex64": 3e-5}
 _RENAMED = {("Squeeze", "axis"): "squeeze_dims"}

@@ -9,8 +9,8 @@ from xdsl.ir import Block, Region, SSAValue
 
 import xhlo
 from xhlo.dialects import mhlo
-from xhlo.dialects.tensors import tensor_type
-from xhlo.rewrites.builder import Builder
+from xhlo.dialects.core.tensors import tensor_type
+from xhlo.rewrites.building.builder import Builder
 
 UNARY = {"sin": mhlo.SineOp, "abs": mhlo.AbsOp, "negative": mhlo.NegOp, "exp": mhlo.ExpOp}
 BINARY = {"add": mhlo.AddOp, "subtract": mhlo.SubtractOp, "maximum": mhlo.MaxOp}

@@ -6,8 +6,8 @@ import numpy as np
 
 import xhlo
 from xhlo.compiler.engines import ENGINES as _ALL_ENGINES
-from xhlo.dialects.elements import element_for
-from xhlo.dialects.tensors import tensor_type
+from xhlo.dialects.core.elements import element_for
+from xhlo.dialects.core.tensors import tensor_type
 
 ENGINES = [engine for engine in _ALL_ENGINES if engine != "auto"]
 LOOP_ENGINES = [engine for engine in ENGINES if engine != "tensor"]

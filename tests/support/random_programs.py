@@ -15,10 +15,17 @@ from xdsl.utils.exceptions import VerifyException
 
 import xhlo
 from xhlo.dialects import mhlo, tf
-from xhlo.dialects.base import ops_in
-from xhlo.dialects.dense import dense
-from xhlo.dialects.elements import Kind, complex64, dtype_of, integer_type, kind_of, value_range
-from xhlo.dialects.tensors import (
+from xhlo.dialects.core.base import ops_in
+from xhlo.dialects.core.dense import dense
+from xhlo.dialects.core.elements import (
+    Kind,
+    complex64,
+    dtype_of,
+    integer_type,
+    kind_of,
+    value_range,
+)
+from xhlo.dialects.core.tensors import (
     element_kind,
     element_of,
     other_axes,

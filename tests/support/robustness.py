@@ -9,7 +9,7 @@ from programs import ENGINES, assert_same
 
 import xhlo
 from xhlo.compiler.comparing import EngineRunner, runner_for
-from xhlo.dialects.functions import functions_of
+from xhlo.dialects.core.functions import functions_of
 from xhlo.rewrites.checking.comparison import Comparison, Different
 from xhlo.rewrites.checking.samples import Trial
 from xhlo.tools.values import random_values

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from pages import ROOT
 
-from xhlo.dialects.discovery import modules_under
+from xhlo.dialects.core.discovery import modules_under
 from xhlo.rewrites.library import rules_in
 from xhlo.rewrites.rules import first_paragraph
 

@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 import xhlo
-from xhlo.dialects.dense import dense
-from xhlo.dialects.elements import bits_of, dtype_of
-from xhlo.dialects.functions import entry_function
-from xhlo.dialects.tensors import element_of, shape_of, size_of
+from xhlo.dialects.core.dense import dense
+from xhlo.dialects.core.elements import bits_of, dtype_of
+from xhlo.dialects.core.functions import entry_function
+from xhlo.dialects.core.tensors import element_of, shape_of, size_of
 from xhlo.dialects.text.literals import spell_elements
 
 LOWERING = [

@@ -13,10 +13,10 @@ from xdsl.dialects.builtin import i32
 import xhlo
 from xhlo.compiler.passes import run_passes
 from xhlo.dialects import mhlo
-from xhlo.dialects.permutation import Permutation
-from xhlo.dialects.tensors import shape_of
-from xhlo.rewrites import structured_ops as s
-from xhlo.rewrites.session import Session
+from xhlo.dialects.core.permutation import Permutation
+from xhlo.dialects.core.tensors import shape_of
+from xhlo.rewrites.building import structured_ops as s
+from xhlo.rewrites.driving.session import Session
 
 PASS = "mhlo-optimize-transposes"
 

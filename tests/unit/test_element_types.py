@@ -8,7 +8,7 @@ from special_values import all_pairs, dtype_named, special_values
 
 import xhlo
 from xhlo.dialects import chlo, mhlo
-from xhlo.dialects.base import Elementwise
+from xhlo.dialects.core.base import Elementwise
 from xhlo.rewrites.library import rules_in
 from xhlo.rewrites.lowering.tables import SCALARS
 from xhlo.runtime.tensor.table import MEANINGS

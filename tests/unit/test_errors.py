@@ -9,7 +9,7 @@ import pytest
 from pages import ROOT
 
 import xhlo
-from xhlo.dialects import limits
+from xhlo.dialects.core import limits
 from xhlo.dialects.text import files
 from xhlo.tools import opt, run
 

@@ -9,14 +9,14 @@ from xdsl.dialects.builtin import FloatAttr, f64, i32, i64
 
 import xhlo
 from xhlo.dialects import chlo, mhlo, tf
-from xhlo.dialects.base import TensorOp
 from xhlo.dialects.chlo_sequences import RaggedDimensions
-from xhlo.dialects.discovery import Row, collect
-from xhlo.dialects.elements import Kind, complex128
-from xhlo.dialects.tensors import tensor_type
-from xhlo.rewrites import control_flow as flow
-from xhlo.rewrites import structured_ops as s
-from xhlo.rewrites.casts import cast
+from xhlo.dialects.core.base import TensorOp
+from xhlo.dialects.core.discovery import Row, collect
+from xhlo.dialects.core.elements import Kind, complex128
+from xhlo.dialects.core.tensors import tensor_type
+from xhlo.rewrites.building import control_flow as flow
+from xhlo.rewrites.building import structured_ops as s
+from xhlo.rewrites.building.casts import cast
 from xhlo.rewrites.gradients import ops
 from xhlo.rewrites.gradients.table import GRADIENTS
 

@@ -17,10 +17,10 @@ from xhlo.analysis.indexing.relations import Indexing, result_maps
 from xhlo.analysis.indexing.simplify import simplify
 from xhlo.analysis.indexing.table import operand_maps
 from xhlo.dialects import mhlo
-from xhlo.dialects.affine import Expr, Var, variables_for
-from xhlo.dialects.functions import entry_function
-from xhlo.dialects.tensors import shape_of, tensor_type
-from xhlo.rewrites import structured_ops as s
+from xhlo.dialects.core.affine import Expr, Var, variables_for
+from xhlo.dialects.core.functions import entry_function
+from xhlo.dialects.core.tensors import shape_of, tensor_type
+from xhlo.rewrites.building import structured_ops as s
 from xhlo.runtime.tensor.interpreter import Frame
 
 

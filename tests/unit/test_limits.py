@@ -5,7 +5,7 @@ import pytest
 from programs import ENGINES, LOOP_ENGINES, check, check_op, function, one_op
 
 import xhlo
-from xhlo.dialects import limits
+from xhlo.dialects.core import limits
 from xhlo.rewrites.passes import inline
 
 T = "tensor<f32>"

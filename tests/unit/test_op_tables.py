@@ -7,7 +7,7 @@ import pytest
 from op_page import DIALECTS, PAGE, is_refused, is_structure, op_page, way_to_loops
 from pages import ROOT
 
-from xhlo.dialects.discovery import Row, collect
+from xhlo.dialects.core.discovery import Row, collect
 from xhlo.dialects.registry import ops_of
 from xhlo.runtime.tensor.table import MEANINGS
 

@@ -13,7 +13,7 @@ from xdsl.pattern_rewriter import PatternRewriteWalker
 import xhlo
 from xhlo import Declined, defined_by, rule
 from xhlo.dialects import mhlo, tf
-from xhlo.rewrites.outlining import outline
+from xhlo.rewrites.building.outlining import outline
 
 T = "tensor<2x2xf32>"
 X, Y = np.float32([[1, 2], [3, 5]]), np.float32([[0, 7], [-1, 4]])

@@ -8,8 +8,8 @@ from xdsl.dialects.builtin import f16, f32, i8, i32
 import xhlo
 from xhlo import Declined, defined_by, rule
 from xhlo.dialects import mhlo, tf
-from xhlo.dialects.tensors import element_of, shape_of
-from xhlo.dialects.values import constant_of
+from xhlo.dialects.core.tensors import element_of, shape_of
+from xhlo.dialects.core.values import constant_of
 from xhlo.rewrites.checking.checker import Miscompile
 
 

@@ -17,12 +17,12 @@ import xhlo
 from xhlo import Declined, defined_by, rule
 from xhlo.compiler.passes import Pass, run_passes
 from xhlo.dialects import mhlo
-from xhlo.dialects.tensors import tensor_type
+from xhlo.dialects.core.tensors import tensor_type
 from xhlo.rewrites.canonicalize.transposes import merge_transposes
 from xhlo.rewrites.checking import comparison
 from xhlo.rewrites.checking.checker import Checker
 from xhlo.rewrites.checking.samples import Sampler, uses_of_arguments
-from xhlo.rewrites.session import Session
+from xhlo.rewrites.driving.session import Session
 from xhlo.tools import opt
 
 T = "tensor<3x3x3xf32>"

@@ -9,7 +9,7 @@ from programs import LOOP_ENGINES, assert_same
 import xhlo
 from xhlo.analysis.machine import MACHINES, BlockSizes, Machine, block_sizes
 from xhlo.compiler.passes import run_passes
-from xhlo.rewrites.session import Session
+from xhlo.rewrites.driving.session import Session
 
 
 def memref(shape, element):

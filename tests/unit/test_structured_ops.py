@@ -16,8 +16,8 @@ import xhlo
 from xhlo.analysis.nests import Nest
 from xhlo.analysis.sorting import exchange_masks
 from xhlo.dialects import loop, mhlo
-from xhlo.rewrites import control_flow
-from xhlo.rewrites import structured_ops as s
+from xhlo.rewrites.building import control_flow
+from xhlo.rewrites.building import structured_ops as s
 
 f32, i32, bf16 = np.float32, np.int32, ml_dtypes.bfloat16
 FAST_ENGINES = [engine for engine in ENGINES if engine != "scalar"]

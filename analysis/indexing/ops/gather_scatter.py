@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from ....dialects import mhlo
-from ....dialects.affine import Expr, Var, variables_for
-from ....dialects.tensors import shape_of
+from ....dialects.core.affine import Expr, Var, variables_for
+from ....dialects.core.tensors import shape_of
 from ..maps import Constraint, IndexingMap
 from ..table import index_map, indexing, result_index
 

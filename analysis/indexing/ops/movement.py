@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import accumulate
 
 from ....dialects import mhlo
-from ....dialects.affine import Var, delinearize, linearize, variables_for
-from ....dialects.base import Elementwise
-from ....dialects.tensors import Shape, rank_of, shape_of
+from ....dialects.core.affine import Var, delinearize, linearize, variables_for
+from ....dialects.core.base import Elementwise
+from ....dialects.core.tensors import Shape, rank_of, shape_of
 from ..maps import Constraint, IndexingMap
 from ..table import index_map, indexing, result_index
 

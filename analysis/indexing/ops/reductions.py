@@ -1,9 +1,9 @@
 """Maps of the ops that combine whole axes."""
 
 from ....dialects import mhlo
-from ....dialects.affine import variables_for
-from ....dialects.permutation import Permutation
-from ....dialects.tensors import other_axes, shape_of
+from ....dialects.core.affine import variables_for
+from ....dialects.core.permutation import Permutation
+from ....dialects.core.tensors import other_axes, shape_of
 from ..maps import IndexingMap
 from ..table import index_map, indexing, result_index
 

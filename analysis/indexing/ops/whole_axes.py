@@ -1,8 +1,8 @@
 """Maps of the ops that keep their operand's shape, or add or drop only a last axis."""
 
 from ....dialects import mhlo
-from ....dialects.affine import variables_for
-from ....dialects.tensors import shape_of
+from ....dialects.core.affine import variables_for
+from ....dialects.core.tensors import shape_of
 from ..maps import IndexingMap
 from ..table import index_map, indexing, result_index
 

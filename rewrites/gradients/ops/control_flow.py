@@ -7,13 +7,13 @@ from xdsl.dialects.builtin import i32
 from xdsl.ir import Region, SSAValue
 
 from ....dialects import mhlo
-from ....dialects.elements import Kind
-from ....dialects.tensors import element_of, is_static, shape_of, size_of
-from ....dialects.values import captured_by, erase, is_dead, is_pure
-from ... import structured_ops
-from ...builder import Builder
-from ...casts import cast
-from ...control_flow import for_loop, inline_region, while_loop
+from ....dialects.core.elements import Kind
+from ....dialects.core.tensors import element_of, is_static, shape_of, size_of
+from ....dialects.core.values import captured_by, erase, is_dead, is_pure
+from ...building import structured_ops
+from ...building.builder import Builder
+from ...building.casts import cast
+from ...building.control_flow import for_loop, inline_region, while_loop
 from ...rules import Declined
 from ..activity import kind_held_by
 from ..reverse import backpropagate

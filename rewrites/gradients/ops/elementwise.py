@@ -11,12 +11,12 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ....dialects import chlo, mhlo
-from ....dialects.base import TensorOp
-from ....dialects.elements import Kind
-from ....dialects.tensors import element_kind, rank_of
-from ...builder import Builder
+from ....dialects.core.base import TensorOp
+from ....dialects.core.elements import Kind
+from ....dialects.core.tensors import element_kind, rank_of
+from ...building.builder import Builder
+from ...building.tracing import Traced, make_complex
 from ...rules import Declined
-from ...tracing import Traced, make_complex
 from ..shapes import total
 from ..table import Gradients, gradient
 

@@ -7,7 +7,7 @@ from ...fusion.inlining import inline_fusion
 from ...legalize_chlo.broadcasts import legalize_chlo_broadcast
 from ...legalize_chlo.sequences import legalize_chlo_ragged_dot, legalize_chlo_scan
 from ...library import rules_in
-from ...optimize.shorthands import einsum_to_dot, index_select_to_gather, unary_einsum_to_reduce
+from ...simplify.shorthands import einsum_to_dot, index_select_to_gather, unary_einsum_to_reduce
 from ..folds import mapped
 from ..reverse import through
 from ..table import gradient

@@ -7,12 +7,12 @@ from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import Operation, SSAValue
 
 from ....dialects import chlo, mhlo
-from ....dialects.elements import compute_type, integer_type
-from ....dialects.tensors import dims_of, element_of, other_axes, rank_of, shape_of
-from ....dialects.values import returned_by
-from ... import structured_ops
-from ...builder import Builder, Size
-from ...control_flow import inline_region
+from ....dialects.core.elements import compute_type, integer_type
+from ....dialects.core.tensors import dims_of, element_of, other_axes, rank_of, shape_of
+from ....dialects.core.values import returned_by
+from ...building import structured_ops
+from ...building.builder import Builder, Size
+from ...building.control_flow import inline_region
 from ...rules import Declined
 from ..shapes import minus, padded
 from ..table import Backward, Gradients, gradient

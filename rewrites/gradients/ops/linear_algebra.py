@@ -9,12 +9,12 @@ from xdsl.dialects.builtin import IntegerAttr, i32
 from xdsl.ir import SSAValue
 
 from ....dialects import mhlo
-from ....dialects.permutation import Permutation
-from ....dialects.tensors import dims_of, element_of, rank_of, shape_of
-from ... import structured_ops
-from ...builder import Builder
-from ...control_flow import for_loop
-from ...custom_calls import expand_call
+from ....dialects.core.permutation import Permutation
+from ....dialects.core.tensors import dims_of, element_of, rank_of, shape_of
+from ...building import structured_ops
+from ...building.builder import Builder
+from ...building.control_flow import for_loop
+from ...building.custom_calls import expand_call
 from ...rules import Declined
 from ..reverse import through
 from ..table import Backward, Gradients, gradient

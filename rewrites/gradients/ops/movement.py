@@ -7,11 +7,11 @@ from xdsl.dialects.tensor import CastOp
 from xdsl.ir import Operation, SSAValue
 
 from ....dialects import mhlo
-from ....dialects.base import IdentityLike
-from ....dialects.tensors import is_static, rank_of, shape_of
-from ....dialects.values import ints_of
-from ... import structured_ops
-from ...builder import Builder, Size
+from ....dialects.core.base import IdentityLike
+from ....dialects.core.tensors import is_static, rank_of, shape_of
+from ....dialects.core.values import ints_of
+from ...building import structured_ops
+from ...building.builder import Builder, Size
 from ..shapes import entries, minus, padded_to, total, unbroadcast
 from ..table import Backward, Gradients, gradient
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from xdsl.ir import SSAValue
 
 from ....dialects import mhlo
-from ....dialects.permutation import Permutation
-from ....dialects.tensors import NotKnown, dims_of, element_of, shape_of
-from ... import structured_ops
-from ...builder import Builder
+from ....dialects.core.permutation import Permutation
+from ....dialects.core.tensors import NotKnown, dims_of, element_of, shape_of
+from ...building import structured_ops
+from ...building.builder import Builder
 from ..shapes import transposed
 from ..table import Backward, Gradients, gradient
 

@@ -4,8 +4,8 @@ from xdsl.dialects.builtin import i1
 from xdsl.ir import SSAValue
 
 from ....dialects import mhlo
-from ....dialects.elements import Kind, compute_type, value_range
-from ....dialects.tensors import (
+from ....dialects.core.elements import Kind, compute_type, value_range
+from ....dialects.core.tensors import (
     NotKnown,
     dims_of,
     element_kind,
@@ -13,10 +13,10 @@ from ....dialects.tensors import (
     other_axes,
     rank_of,
 )
-from ....dialects.values import splat_of
-from ... import structured_ops
-from ...builder import Builder
-from ...control_flow import inline_region
+from ....dialects.core.values import splat_of
+from ...building import structured_ops
+from ...building.builder import Builder
+from ...building.control_flow import inline_region
 from ...rules import Declined
 from ..folds import reduce_as_tree, reduce_window_by_doubling
 from ..reverse import through

@@ -6,9 +6,9 @@ With these, a model whose batch size is open has one gradient for every batch.
 from xdsl.ir import SSAValue
 
 from ....dialects import tf
-from ....dialects.base import properties_of
-from ....dialects.tensors import element_of, rank_of
-from ...builder import Builder
+from ....dialects.core.base import properties_of
+from ....dialects.core.tensors import element_of, rank_of
+from ...building.builder import Builder
 from ..shapes import entries, padded_to, total, unbroadcast
 from ..table import Gradients, gradient
 from .movement import reshape

@@ -6,10 +6,10 @@ from xdsl.dialects.builtin import ComplexType
 from xdsl.ir import Attribute, Operation
 
 from ....dialects import mhlo
-from ....dialects.affine import Expr
-from ....dialects.discovery import Row
-from ....dialects.elements import Kind, bits_of, compute_type, integer_type, real_type
-from ....dialects.tensors import element_of
+from ....dialects.core.affine import Expr
+from ....dialects.core.discovery import Row
+from ....dialects.core.elements import Kind, bits_of, compute_type, integer_type, real_type
+from ....dialects.core.tensors import element_of
 from ..body import Body, Index
 from ..emitter import Scalar
 from ..tables import ELEMENTS, SCALARS

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ....dialects import loop, mhlo
-from ....dialects.elements import index
-from ....dialects.tensors import shape_of
-from ....dialects.values import returned_by
+from ....dialects.core.elements import index
+from ....dialects.core.tensors import shape_of
+from ....dialects.core.values import returned_by
 from ..body import Body, Index
 from ..emitter import Scalar
 from ..in_place import CopyElider

@@ -6,8 +6,8 @@ from xdsl.dialects.builtin import FloatAttr, IntegerAttr, StringAttr
 from xdsl.ir import Operation, SSAValue
 
 from ....dialects import check, loop, mhlo, sdy
-from ....dialects.dense import Dense
-from ....dialects.errors import op_error
+from ....dialects.core.dense import Dense
+from ....dialects.core.errors import op_error
 from ....runtime.targets import TARGETS, why_unknown
 from ..lowering import Lowering
 from ..tables import NESTS

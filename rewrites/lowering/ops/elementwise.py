@@ -8,9 +8,9 @@ from xdsl.dialects.builtin import ComplexType
 from xdsl.ir import Operation
 
 from ....dialects import mhlo
-from ....dialects.discovery import Row
-from ....dialects.elements import Kind, bits_of, integer_type, real_type, value_range
-from ....dialects.tensors import element_of
+from ....dialects.core.discovery import Row
+from ....dialects.core.elements import Kind, bits_of, integer_type, real_type, value_range
+from ....dialects.core.tensors import element_of
 from ..body import Body, Index
 from ..emitter import Scalar
 from ..tables import ELEMENTS, SCALARS

@@ -4,9 +4,9 @@ from xdsl.ir import SSAValue
 
 from ....analysis.indexing.splitting import AxisSplits
 from ....dialects import loop, mhlo
-from ....dialects.affine import Expr, linearize
-from ....dialects.tensors import shape_of
-from ....dialects.values import returned_by
+from ....dialects.core.affine import Expr, linearize
+from ....dialects.core.tensors import shape_of
+from ....dialects.core.values import returned_by
 from ...fusion.plan import plan_kernels
 from ..lowering import Lowering
 from ..tables import NESTS

@@ -11,11 +11,11 @@ from xdsl.ir import Region, SSAValue
 
 from ....analysis.indexing.ops.gather_scatter import component_subscripts, slice_subscripts
 from ....dialects import loop, mhlo
-from ....dialects.affine import Expr
-from ....dialects.elements import Kind, integer_type
-from ....dialects.permutation import Permutation
-from ....dialects.tensors import element_of, rank_of, shape_of, size_of
-from ....dialects.values import splat_of
+from ....dialects.core.affine import Expr
+from ....dialects.core.elements import Kind, integer_type
+from ....dialects.core.permutation import Permutation
+from ....dialects.core.tensors import element_of, rank_of, shape_of, size_of
+from ....dialects.core.values import splat_of
 from ..body import Body, Index
 from ..emitter import Scalar
 from ..lowering import Lowering

@@ -3,9 +3,9 @@
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ....dialects import loop, mhlo
-from ....dialects.errors import op_error
-from ....dialects.properties import BOOL, INT_LIST, STRING
-from ....dialects.tensors import element_of, shape_of, size_of
+from ....dialects.core.errors import op_error
+from ....dialects.core.properties import BOOL, INT_LIST, STRING
+from ....dialects.core.tensors import element_of, shape_of, size_of
 from ...expand.triangular_solve import is_plain
 from ..body import Body, Index
 from ..lowering import Lowering

@@ -4,9 +4,9 @@ from xdsl.ir import SSAValue
 
 from ....analysis.indexing.ops.movement import kept_by_pad
 from ....dialects import loop, mhlo
-from ....dialects.dense import Dense
-from ....dialects.errors import op_error
-from ....dialects.tensors import element_of, shape_of
+from ....dialects.core.dense import Dense
+from ....dialects.core.errors import op_error
+from ....dialects.core.tensors import element_of, shape_of
 from ..body import Body, Index
 from ..emitter import Scalar
 from ..lowering import Lowering

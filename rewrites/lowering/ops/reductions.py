@@ -4,7 +4,7 @@ from xdsl.ir import Operation, Region, SSAValue
 
 from ....analysis.indexing.table import operand_maps
 from ....dialects import mhlo
-from ....dialects.tensors import element_of, shape_of
+from ....dialects.core.tensors import element_of, shape_of
 from ..body import Body
 from ..emitter import Scalar
 from ..lowering import Lowering

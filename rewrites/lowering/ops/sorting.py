@@ -5,9 +5,9 @@ from xdsl.ir import Block, BlockArgument, Region, SSAValue
 
 from ....analysis.sorting import SortKey, exchange_masks, sort_keys
 from ....dialects import loop, mhlo
-from ....dialects.dense import dense
-from ....dialects.properties import BOOL, INT, list_of
-from ....dialects.tensors import element_of, shape_of, size_of
+from ....dialects.core.dense import dense
+from ....dialects.core.properties import BOOL, INT, list_of
+from ....dialects.core.tensors import element_of, shape_of, size_of
 from ..body import Body, Index
 from ..emitter import Scalar
 from ..lowering import Lowering

@@ -5,8 +5,8 @@ from xdsl.ir import SSAValue
 
 from ....analysis.indexing.table import operand_maps
 from ....dialects import loop, mhlo
-from ....dialects.affine import linearize
-from ....dialects.tensors import element_of, shape_of, size_of
+from ....dialects.core.affine import linearize
+from ....dialects.core.tensors import element_of, shape_of, size_of
 from ...expand.windows import pad_before_convolution, pad_before_pooling
 from ...rules import Rewrite, Rule
 from ..lowering import Lowering

@@ -1,9 +1,9 @@
 """The routines that draw random numbers."""
 
 from ....dialects import loop
-from ....dialects.elements import Array, dtype_of
-from ....dialects.properties import one_of
-from ....dialects.tensors import element_of, shape_of
+from ....dialects.core.elements import Array, dtype_of
+from ....dialects.core.properties import one_of
+from ....dialects.core.tensors import element_of, shape_of
 from ...random_bits import generate, sample
 from ..routines import option, routine
 

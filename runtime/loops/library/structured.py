@@ -1,8 +1,8 @@
 """Sorting, Fourier transforms and the Cholesky factorisation."""
 
 from ....dialects import loop
-from ....dialects.elements import Array
-from ....dialects.properties import BOOL, INT, INT_LIST, list_of, one_of
+from ....dialects.core.elements import Array
+from ....dialects.core.properties import BOOL, INT, INT_LIST, list_of, one_of
 from ... import fourier, lapack, sorting
 from ..routines import option, routine
 

@@ -9,8 +9,8 @@ from xdsl.ir import SSAValue
 
 from ....analysis.nests import Access
 from ....dialects import loop
-from ....dialects.affine import Division, Expr, Var
-from ....dialects.tensors import element_of, shape_of
+from ....dialects.core.affine import Division, Expr, Var
+from ....dialects.core.tensors import element_of, shape_of
 from .arithmetic import SCALARS
 from .assembly import I1, Type, Value, size_of
 

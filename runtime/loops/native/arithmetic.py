@@ -8,7 +8,7 @@ from xdsl.dialects import arith
 from xdsl.dialects.builtin import bf16, f16, f32, f64, i1
 from xdsl.ir import Attribute, Operation
 
-from ....dialects.elements import index, integer_type
+from ....dialects.core.elements import index, integer_type
 from ..scalar_ops import constant_value
 from . import elementary
 from .assembly import Code, Value

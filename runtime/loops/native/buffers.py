@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from ....dialects.elements import Array
+from ....dialects.core.elements import Array
 
 PAGE = 4096
 _LINE = 64

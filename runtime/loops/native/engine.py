@@ -7,8 +7,8 @@ from xdsl.ir import Operation, SSAValue
 
 from ....analysis.invariants import invariant_buffers
 from ....dialects import loop
-from ....dialects.elements import Array
-from ....dialects.values import captured_by
+from ....dialects.core.elements import Array
+from ....dialects.core.values import captured_by
 from ...profiling import timed
 from ..executable import Dying, Step, Values, constant_contents
 from ..vector.engine import VectorExecutable

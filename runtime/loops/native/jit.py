@@ -9,7 +9,7 @@ from functools import cache
 import llvmlite
 import llvmlite.binding as llvm
 
-from ....dialects.errors import Error
+from ....dialects.core.errors import Error
 from . import cache as disk
 
 _FORMAT = 1

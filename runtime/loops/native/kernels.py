@@ -8,8 +8,8 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ....analysis.nests import Access
 from ....dialects import loop
-from ....dialects.elements import index
-from ....dialects.values import captured_by
+from ....dialects.core.elements import index
+from ....dialects.core.values import captured_by
 from ...memory import bytes_of
 from ..scalar_ops import constant_value
 from . import jit

@@ -18,7 +18,7 @@ from xdsl.ir import Operation, SSAValue
 from ....analysis.dependences import innermost_band, stays_put, why_not_jammed
 from ....analysis.nests import Nest
 from ....dialects import loop
-from ....dialects.limits import MAX_ELEMENTS
+from ....dialects.core.limits import MAX_ELEMENTS
 from .accesses import Copy, Indexing, Location
 from .assembly import Value
 from .totals import Totals

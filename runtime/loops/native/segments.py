@@ -6,7 +6,7 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from ....dialects import loop
-from ....dialects.elements import Array, dtype_of
+from ....dialects.core.elements import Array, dtype_of
 from ...memory import bytes_of
 from ...profiling import is_profiling, timed
 from ..executable import Values, out_of_bounds, register_dtype

@@ -9,7 +9,7 @@ from xdsl.ir import Operation
 from ....analysis.dependences import innermost_band
 from ....analysis.nests import Nest
 from ....dialects import loop
-from ....dialects.tensors import element_of
+from ....dialects.core.tensors import element_of
 from ...numerics import LONG_SUM
 from .arithmetic import SCALARS, cost_of, instruction_for
 

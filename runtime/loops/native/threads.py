@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....dialects.elements import Array
-from ....dialects.errors import UsageError
+from ....dialects.core.elements import Array
+from ....dialects.core.errors import UsageError
 from . import jit
 from .buffers import address_of
 

@@ -10,8 +10,8 @@ from xdsl.dialects.builtin import i1
 from xdsl.ir import Operation
 
 from ....analysis.nests import Accumulation
-from ....dialects.elements import Array, Kind
-from ....dialects.tensors import element_kind
+from ....dialects.core.elements import Array, Kind
+from ....dialects.core.tensors import element_kind
 from ... import numerics, products
 from ...scattering import accumulate_at
 from ..executable import Values

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....analysis.nests import Access, Nest
-from ....dialects.affine import Expr, Var
-from ....dialects.elements import Array
+from ....dialects.core.affine import Expr, Var
+from ....dialects.core.elements import Array
 from ..executable import Values, out_of_bounds
 
 

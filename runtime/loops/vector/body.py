@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ....analysis.liveness import last_uses
 from ....dialects import loop
-from ....dialects.elements import Array
+from ....dialects.core.elements import Array
 from ..executable import Values, index_function
 from ..scalar_ops import constant_value, scalar_function
 from .blocks import Addressing, Block

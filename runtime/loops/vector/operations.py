@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ....dialects.elements import Array
+from ....dialects.core.elements import Array
 from ... import numerics
 from ...formulas import special
 from .tiling import BLOCK_ITERATIONS

@@ -6,7 +6,7 @@ from typing import Any
 
 from ....analysis.nests import Nest
 from ....dialects import loop
-from ....dialects.tensors import size_of
+from ....dialects.core.tensors import size_of
 from ...numerics import LONG_SUM
 from . import tiling
 from .accumulator import Accumulator

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 
-from ....dialects.tensors import size_of
+from ....dialects.core.tensors import size_of
 from .blocks import Addressing
 
 BLOCK_ITERATIONS = 1 << 18

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ....dialects import mhlo
-from ....dialects.elements import Array
-from ....dialects.tensors import other_axes
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import other_axes
 from ... import numerics, products
 from ..table import meaning, result_dtype
 

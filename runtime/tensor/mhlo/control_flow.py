@@ -3,7 +3,7 @@
 from typing import Any
 
 from ....dialects import mhlo
-from ....dialects.elements import Array
+from ....dialects.core.elements import Array
 from ..interpreter import Frame
 from ..table import control, meaning
 

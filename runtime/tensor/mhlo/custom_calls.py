@@ -6,10 +6,10 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ....dialects import check, mhlo, sdy
-from ....dialects.call_targets import equivalent_region
-from ....dialects.dense import Dense, to_array
-from ....dialects.elements import Array
-from ....dialects.tensors import is_tensor, with_dims
+from ....dialects.core.call_targets import equivalent_region
+from ....dialects.core.dense import Dense, to_array
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import is_tensor, with_dims
 from ...targets import TARGETS, why_unknown
 from ..interpreter import CannotRun, Frame
 from ..table import control, meaning

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ....dialects import mhlo
-from ....dialects.elements import Array, bits_of, dtype_of, element_for, integer_type
-from ....dialects.tensors import element_of
+from ....dialects.core.elements import Array, bits_of, dtype_of, element_for, integer_type
+from ....dialects.core.tensors import element_of
 from ... import numerics
 from ...formulas import bits, special
 from ...numerics import bits_in

@@ -8,8 +8,8 @@ from numpy.lib.stride_tricks import as_strided
 from xdsl.ir import Region
 
 from ....dialects import mhlo
-from ....dialects.elements import Array
-from ....dialects.values import returned_by
+from ....dialects.core.elements import Array
+from ....dialects.core.values import returned_by
 from ...scattering import accumulate_at
 from ..interpreter import Frame
 from ..table import control, meaning

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....dialects import mhlo
-from ....dialects.elements import Array
+from ....dialects.core.elements import Array
 from ... import fourier, lapack
 from ..table import arithmetic
 

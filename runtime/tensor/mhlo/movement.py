@@ -6,9 +6,9 @@ import numpy as np
 from xdsl.dialects.builtin import i32
 
 from ....dialects import mhlo
-from ....dialects.elements import Array, dtype_of
-from ....dialects.permutation import Permutation
-from ....dialects.tensors import other_axes, require, shape_of, with_dims
+from ....dialects.core.elements import Array, dtype_of
+from ....dialects.core.permutation import Permutation
+from ....dialects.core.tensors import other_axes, require, shape_of, with_dims
 from ...memory import require_array_fits
 from ..table import meaning, result_dtype
 

@@ -1,7 +1,7 @@
 """Meanings of the ops that enter and leave quantised types."""
 
 from ....dialects import mhlo
-from ....dialects.elements import Array
+from ....dialects.core.elements import Array
 from ...formulas.quantization import dequantized, quantized
 from ..common import constant
 from ..interpreter import Frame

@@ -1,8 +1,8 @@
 """Meanings of the random ops."""
 
 from ....dialects import mhlo
-from ....dialects.elements import Array
-from ....dialects.tensors import shape_of
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import shape_of
 from ...random_bits import generate, sample
 from ..table import meaning, result_dtype
 

@@ -8,8 +8,8 @@ from xdsl.ir import Region
 
 from ....analysis.selections import BLOCK, selects_in_blocks
 from ....dialects import mhlo
-from ....dialects.elements import Array, dtype_of
-from ....dialects.tensors import element_of, other_axes
+from ....dialects.core.elements import Array, dtype_of
+from ....dialects.core.tensors import element_of, other_axes
 from ... import numerics
 from ..interpreter import Frame
 from ..table import control

@@ -7,9 +7,9 @@ from xdsl.ir import Region, SSAValue
 
 from ....analysis.sorting import SortKey, exchange_masks, sort_keys
 from ....dialects import mhlo
-from ....dialects.elements import Array
-from ....dialects.tensors import require
-from ....dialects.values import constant_of
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import require
+from ....dialects.core.values import constant_of
 from ...sorting import ascending_key, reordered, sorting_order
 from ..interpreter import Frame
 from ..table import control, meaning

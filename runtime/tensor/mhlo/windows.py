@@ -7,9 +7,9 @@ from functools import reduce
 import numpy as np
 
 from ....dialects import mhlo
-from ....dialects.elements import Array
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import require
 from ....dialects.mhlo import WindowAxis
-from ....dialects.tensors import require
 from ... import numerics, products
 from ..interpreter import Frame
 from ..table import control, meaning, result_dtype

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.elements import Array
-from ....dialects.tensors import require
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import require
 from ...memory import require_array_fits
 from ..table import arithmetic, meaning
 

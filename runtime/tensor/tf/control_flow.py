@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.elements import Array
+from ....dialects.core.elements import Array
 from ..interpreter import CannotRun, Frame
 from ..table import control, meaning
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.elements import Array
-from ....dialects.tensors import dims_if_ranked
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import dims_if_ranked
 from ... import numerics
 from ...formulas import bits, special
 from ..table import arithmetic, meaning, result_dtype, ufuncs

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.elements import Array
-from ....dialects.tensors import other_axes
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import other_axes
 from ..table import arithmetic, meaning
 
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.elements import Array
-from ....dialects.tensors import Shape, require
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import Shape, require
 from ... import numerics
 from ...memory import require_array_fits
 from ..table import arithmetic, meaning

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.elements import Array
-from ....dialects.tensors import Dims, dims_agree, dims_if_ranked, merge_dims, require
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import Dims, dims_agree, dims_if_ranked, merge_dims, require
 from ...memory import require_memory
 from ..table import meaning, result_dtype
 

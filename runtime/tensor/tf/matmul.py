@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.elements import Array
+from ....dialects.core.elements import Array
 from ... import numerics, products
 from ..table import arithmetic, result_dtype
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.elements import Array
+from ....dialects.core.elements import Array
 from ..table import arithmetic, meaning
 
 

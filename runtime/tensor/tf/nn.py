@@ -3,8 +3,8 @@
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.elements import Array
-from ....dialects.tensors import is_static, other_axes, shape_of
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import is_static, other_axes, shape_of
 from ..table import arithmetic
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.discovery import Row
-from ....dialects.elements import Array, element_for, value_range
+from ....dialects.core.discovery import Row
+from ....dialects.core.elements import Array, element_for, value_range
 from ... import numerics
 from ..table import Meaning, arithmetic
 

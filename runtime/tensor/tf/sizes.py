@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.elements import Array
-from ....dialects.tensors import broadcast_dims
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import broadcast_dims
 from ...memory import require_array_fits
 from ..table import arithmetic, meaning, result_dtype
 

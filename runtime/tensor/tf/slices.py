@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.elements import Array
-from ....dialects.tensors import Shape, require
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import Shape, require
 from ..table import meaning
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.elements import Array, element_for, value_range
-from ....dialects.tensors import Shape, require
+from ....dialects.core.elements import Array, element_for, value_range
+from ....dialects.core.tensors import Shape, require
 from ... import numerics, products
 from ...memory import require_array_fits
 from ..interpreter import Frame

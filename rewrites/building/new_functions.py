@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation
 
-from ..dialects.functions import module_of
+from ...dialects.core.functions import module_of
 
 ATTR_MAP = "attr_map"
 """On an outlined op, it numbers the attributes that were carried along: `0:strides,2:padding`."""

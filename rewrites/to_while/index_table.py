@@ -6,10 +6,10 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.elements import integer_type
-from ...dialects.tensors import element_of, other_axes, shape_of
-from ..builder import Builder, Size
-from ..structured_ops import dynamic_slice
+from ...dialects.core.elements import integer_type
+from ...dialects.core.tensors import element_of, other_axes, shape_of
+from ..building.builder import Builder, Size
+from ..building.structured_ops import dynamic_slice
 
 _FAR = 2**62
 

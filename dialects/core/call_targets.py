@@ -6,12 +6,12 @@ from typing import Any
 from xdsl.dialects.builtin import DictionaryAttr
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
-from . import mhlo
+from .. import mhlo
+from ..registry import find_op
 from .base import TensorOp
 from .elements import Array
 from .functions import functions_of, module_of
 from .properties import INT
-from .registry import find_op
 from .tensors import dims_of, meet, reject, require, shape_of, with_dims
 from .verify import callee_named
 

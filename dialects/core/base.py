@@ -156,7 +156,7 @@ def _listed(types: Types) -> Sequence[Attribute]:
 
 def _infer(op: TensorOp) -> Sequence[Attribute]:
     if involves_quantized(op):
-        from .mhlo.quantized import infer_quantized  # It builds on this module.
+        from ..mhlo.quantized import infer_quantized
 
         return _listed(infer_quantized(op))
     return _listed(op.infer())

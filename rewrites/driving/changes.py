@@ -7,8 +7,8 @@ from typing import Self, TypeAlias
 
 from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 
-from ..dialects.values import captured_by
-from .rules import NamedPattern
+from ...dialects.core.values import captured_by
+from ..rules import NamedPattern
 
 _BlockPicture: TypeAlias = tuple[dict[SSAValue, Attribute], list["Picture"]]
 

@@ -2,16 +2,16 @@
 
 from functools import partial
 
-from ...dialects import mhlo
-from ...dialects.base import TensorOp
-from ...dialects.dense import Dense, dense_from_bytes
-from ...dialects.elements import involves_quantized, is_quantized
-from ...dialects.tensors import element_of, with_element
-from ...runtime.formulas.quantization import dequantized, quantized
-from ..builder import Builder
-from ..rules import Declined, Outcome, rule
-from ..structured_ops import remake_all
-from ..tracing import trace
+from ..dialects import mhlo
+from ..dialects.core.base import TensorOp
+from ..dialects.core.dense import Dense, dense_from_bytes
+from ..dialects.core.elements import involves_quantized, is_quantized
+from ..dialects.core.tensors import element_of, with_element
+from ..runtime.formulas.quantization import dequantized, quantized
+from .building.builder import Builder
+from .building.structured_ops import remake_all
+from .building.tracing import trace
+from .rules import Declined, Outcome, rule
 
 
 @rule(*mhlo.DEQUANTIZING, quantized=True)

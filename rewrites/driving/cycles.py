@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 
 from xdsl.ir import Operation, OpResult
 
-from ..dialects.errors import Error, name_of
-from .rules import NamedPattern
+from ...dialects.core.errors import Error, name_of
+from ..rules import NamedPattern
 
 _UNSUSPICIOUS_GENERATIONS = 8
 _RETURNS_IN_A_CYCLE = 4

@@ -5,9 +5,9 @@ from typing import TypeAlias
 
 from xdsl.ir import Region, SSAValue
 
-from ..dialects import mhlo
-from ..dialects.tensors import element_of
-from ..dialects.values import returned_by
+from ...dialects import mhlo
+from ...dialects.core.tensors import element_of
+from ...dialects.core.values import returned_by
 from .builder import Builder
 
 Callback: TypeAlias = Callable[..., SSAValue | Sequence[SSAValue]]

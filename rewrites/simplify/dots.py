@@ -3,10 +3,10 @@
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.permutation import Permutation
-from ...dialects.tensors import element_of, rank_of
-from ...dialects.values import defined_by
-from ..builder import Builder
+from ...dialects.core.permutation import Permutation
+from ...dialects.core.tensors import element_of, rank_of
+from ...dialects.core.values import defined_by
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 
 

@@ -3,9 +3,9 @@
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.tensors import element_of, shape_of, with_element
-from ...dialects.values import defined_by, splat_of
-from ..builder import Builder
+from ...dialects.core.tensors import element_of, shape_of, with_element
+from ...dialects.core.values import defined_by, splat_of
+from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 
 

@@ -7,12 +7,12 @@ from numpy.typing import ArrayLike
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from ..dialects import mhlo
-from ..dialects.base import TensorOp, properties_of, retype
-from ..dialects.dense import dense
-from ..dialects.elements import Kind, is_quantized
-from ..dialects.permutation import Permutation
-from ..dialects.tensors import (
+from ...dialects import mhlo
+from ...dialects.core.base import TensorOp, properties_of, retype
+from ...dialects.core.dense import dense
+from ...dialects.core.elements import Kind, is_quantized
+from ...dialects.core.permutation import Permutation
+from ...dialects.core.tensors import (
     Dim,
     broadcast_dims,
     dims_if_ranked,

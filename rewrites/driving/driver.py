@@ -5,13 +5,13 @@ from contextlib import ExitStack
 
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from ..dialects.values import captured_by, erase, is_dead
-from .casts import keep_declared_type
+from ...dialects.core.values import captured_by, erase, is_dead
+from ..building.casts import keep_declared_type
+from ..building.new_functions import FunctionPlacer
+from ..rules import Declined, NamedPattern, Rewrite, Rule
 from .changes import Change, Picture
 from .cycles import CycleWatch
-from .new_functions import FunctionPlacer
 from .patterns import Album, Edits, Pattern
-from .rules import Declined, NamedPattern, Rewrite, Rule
 from .session import Session
 
 

@@ -1,11 +1,11 @@
 """Replaces a custom call with the ops that it stands for."""
 
-from ..dialects import mhlo
-from ..dialects.call_targets import equivalent_region
-from ..dialects.values import constant_of
+from ...dialects import mhlo
+from ...dialects.core.call_targets import equivalent_region
+from ...dialects.core.values import constant_of
+from ..rules import Declined, Outcome
 from .builder import Builder
 from .control_flow import inline_region
-from .rules import Declined, Outcome
 
 
 def expand_call(op: mhlo.CustomCallOp, b: Builder) -> Outcome:

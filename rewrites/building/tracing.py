@@ -8,10 +8,10 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import DTypeLike
 from xdsl.ir import SSAValue
 
-from ..dialects import mhlo
-from ..dialects.base import TensorOp
-from ..dialects.elements import Kind, compute_type, dtype_of, element_for
-from ..dialects.tensors import element_kind, element_of, rank_of
+from ...dialects import mhlo
+from ...dialects.core.base import TensorOp
+from ...dialects.core.elements import Kind, compute_type, dtype_of, element_for
+from ...dialects.core.tensors import element_kind, element_of, rank_of
 from .builder import Builder
 
 _OPS: dict[np.ufunc, type[TensorOp]] = {

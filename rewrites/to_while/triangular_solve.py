@@ -4,12 +4,12 @@ from xdsl.dialects.builtin import i32
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.tensors import shape_of, size_of
-from ..builder import Builder
-from ..control_flow import for_loop
+from ...dialects.core.tensors import shape_of, size_of
+from ..building.builder import Builder
+from ..building.control_flow import for_loop
+from ..building.structured_ops import dynamic_slice, dynamic_update_slice
 from ..expand.triangular_solve import BLOCK, is_plain, matmul
 from ..rules import Declined, Outcome, rule
-from ..structured_ops import dynamic_slice, dynamic_update_slice
 
 
 @rule(mhlo.TriangularSolveOp)

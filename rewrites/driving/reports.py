@@ -9,13 +9,13 @@ from typing import Any, TextIO
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
-from ..dialects.errors import name_of, position_of
-from ..dialects.spelling import is_stablehlo
-from ..dialects.text.numbering import name_values
-from ..dialects.text.writer import Writer
-from ..dialects.values import captured_by, is_pure
+from ...dialects.core.errors import name_of, position_of
+from ...dialects.core.spelling import is_stablehlo
+from ...dialects.core.values import captured_by, is_pure
+from ...dialects.text.numbering import name_values
+from ...dialects.text.writer import Writer
+from ..rules import Declined, NamedPattern
 from .changes import Change, Picture
-from .rules import Declined, NamedPattern
 from .session import Observer
 
 _LARGEST_SHOWN_CONSTANT = 32

@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, Region, SSAValue
 
-from ..dialects import mhlo
-from ..dialects.base import TensorOp
-from ..dialects.tensors import element_of, other_axes, rank_of, tensor_type
+from ...dialects import mhlo
+from ...dialects.core.base import TensorOp
+from ...dialects.core.tensors import element_of, other_axes, rank_of, tensor_type
 from .builder import Builder, Operand, Size
 
 Combiner: TypeAlias = type[TensorOp] | Callable[..., SSAValue | Sequence[SSAValue]]

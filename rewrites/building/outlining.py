@@ -8,12 +8,12 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from ..dialects.base import ConstantLike
-from ..dialects.errors import name_of
-from ..dialects.values import captured_by, is_pure
+from ...dialects.core.base import ConstantLike
+from ...dialects.core.errors import name_of
+from ...dialects.core.values import captured_by, is_pure
+from ..rules import Declined, Outcome
 from .builder import Builder
 from .new_functions import ATTR_MAP, NewFunction
-from .rules import Declined, Outcome
 
 MakeCall: TypeAlias = Callable[[str, Sequence[SSAValue], Sequence[Attribute]], Operation]
 """From the callee's name, the operands and the result types."""

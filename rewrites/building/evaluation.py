@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation, SSAValue
 
-from ..dialects import mhlo, tf
-from ..dialects.dense import Dense
-from ..dialects.elements import Array
-from ..dialects.errors import Error
+from ...dialects import mhlo, tf
+from ...dialects.core.dense import Dense
+from ...dialects.core.elements import Array
+from ...dialects.core.errors import Error
+from ..rules import Declined
 from .builder import Builder
-from .rules import Declined
 
 _MAX_STEPS = 1000
 
@@ -20,7 +20,7 @@ def constant_like(op: Operation, b: Builder, value: Dense) -> SSAValue:
 
 
 def evaluate(op: Operation, operands: Sequence[object]) -> list[Array] | Declined:
-    from ..runtime.tensor.interpreter import Frame  # Most runs of a tool fold nothing.
+    from ...runtime.tensor.interpreter import Frame
 
     try:
         return Frame(max_steps=_MAX_STEPS).evaluate(op, operands)

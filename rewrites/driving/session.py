@@ -9,8 +9,8 @@ from typing import TextIO
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
+from ..rules import Declined, NamedPattern
 from .changes import Change
-from .rules import Declined, NamedPattern
 
 
 class Observer:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
-from ..dialects.base import IdentityLike, TensorOp, retype
-from ..dialects.errors import name_of
-from ..dialects.registry import find_op
-from ..dialects.tensors import is_tensor
-from ..dialects.values import erase
+from ...dialects.core.base import IdentityLike, TensorOp, retype
+from ...dialects.core.errors import name_of
+from ...dialects.core.tensors import is_tensor
+from ...dialects.core.values import erase
+from ...dialects.registry import find_op
 from .builder import Builder
 
 CAST = "tensor.cast"

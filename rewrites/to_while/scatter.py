@@ -10,12 +10,12 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import Region, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.tensors import element_of, rank_of, shape_of, size_of
-from ...dialects.values import returned_by
-from ..builder import Builder
-from ..control_flow import for_loop, inline_region
+from ...dialects.core.tensors import element_of, rank_of, shape_of, size_of
+from ...dialects.core.values import returned_by
+from ..building.builder import Builder
+from ..building.control_flow import for_loop, inline_region
+from ..building.structured_ops import dynamic_slice, dynamic_update_slice
 from ..rules import Outcome, rule
-from ..structured_ops import dynamic_slice, dynamic_update_slice
 from .index_table import IndexTable
 
 

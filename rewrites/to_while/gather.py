@@ -4,11 +4,11 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.tensors import element_of, shape_of, size_of
-from ..builder import Builder
-from ..control_flow import for_loop
+from ...dialects.core.tensors import element_of, shape_of, size_of
+from ..building.builder import Builder
+from ..building.control_flow import for_loop
+from ..building.structured_ops import dynamic_slice, dynamic_update_slice
 from ..rules import Outcome, rule
-from ..structured_ops import dynamic_slice, dynamic_update_slice
 from .index_table import IndexTable
 
 

@@ -3,11 +3,11 @@
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
-from ...dialects.elements import compute_type
-from ...dialects.permutation import Permutation
-from ...dialects.tensors import element_of, rank_of, shape_of
-from .. import structured_ops
-from ..builder import Builder
+from ...dialects.core.elements import compute_type
+from ...dialects.core.permutation import Permutation
+from ...dialects.core.tensors import element_of, rank_of, shape_of
+from ..building import structured_ops
+from ..building.builder import Builder
 from ..rules import Outcome, rule
 
 

@@ -9,10 +9,10 @@ from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 from xdsl.traits import IsolatedFromAbove
 
-from ..dialects.errors import Error
-from ..dialects.tensors import NotKnown
+from ...dialects.core.errors import Error
+from ...dialects.core.tensors import NotKnown
+from ..rules import Declined, NamedPattern, crash_of, first_paragraph, inherit_location
 from .changes import Change, Picture
-from .rules import Declined, NamedPattern, crash_of, first_paragraph, inherit_location
 
 
 class Edits(PatternRewriter):

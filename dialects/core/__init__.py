@@ -1,0 +1,1 @@
+"""What the dialects are made of: types, constants, properties, shape rules and errors."""

@@ -1,0 +1,1 @@
+"""Applies rules, and tells those who watch what each one did."""

@@ -1,1 +1,0 @@
-"""Rules and steps that turn quantised programs into arithmetic on integers and floats."""
