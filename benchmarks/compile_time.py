@@ -1,17 +1,13 @@
 """Times whole processes: start-up beside `xdsl-opt`, a large graph beside TensorFlow, growth."""
 
 import argparse
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from timing import machine, print_table
+from timing import Cost, add_cpu_time_flag, cost_of_process, machine, print_table
 
 BIN = Path(sys.executable).parent
 PASSES = "xla-legalize-tf,canonicalize"
@@ -62,11 +58,6 @@ def fan_out(count: int) -> str:
     return program(ops)
 
 
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
-
-
 class Bench:
     def __init__(self, folder: Path, cpu_time: bool) -> None:
         self._folder, self._cpu_time = folder, cpu_time
@@ -75,17 +66,8 @@ class Bench:
         (path := self._folder / f"{name}.mlir").write_text(text)
         return path
 
-    def _run(self, command: list[object]) -> Cost:
-        start, quiet = time.perf_counter(), subprocess.DEVNULL
-        process = subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise SystemExit(f"{command} failed")
-        seconds = usage.ru_utime + usage.ru_stime if self._cpu_time else time.perf_counter() - start
-        return Cost(seconds, usage.ru_maxrss / 1024)
-
-    def costs(self, commands: Mapping[str, list[object]], rounds: int) -> list[Cost]:
-        runs = [[self._run(command) for command in commands.values()] for _ in range(rounds)]
+    def costs(self, commands: list[list[object]], rounds: int) -> list[Cost]:
+        runs = [[cost_of_process(x, self._cpu_time) for x in commands] for _ in range(rounds)]
         return [
             Cost(*map(statistics.median, zip(*column, strict=True)))
             for column in zip(*runs, strict=True)
@@ -99,22 +81,22 @@ def beside_peers(bench: Bench) -> Iterator[list[object]]:
         ("10,000 ops", large, "TensorFlow", [sys.executable, "-c", IN_TENSORFLOW], 3),
     ]
     for size, path, peer, command, rounds in peers:
-        commands = {"xhlo": [BIN / "xhlo-opt", path, "-p", PASSES], peer: [*command, path]}
+        commands = [[BIN / "xhlo-opt", path, "-p", PASSES], [*command, path]]
         ours, theirs = (cost.seconds for cost in bench.costs(commands, rounds))
         yield [f"{size}, beside {peer}", ours, theirs, ours / theirs]
 
 
 def growth(bench: Bench, shape: Callable[[int], str]) -> list[object]:
     files = [bench.file(f"grown{count}", shape(count)) for count in (2000, 20_000)]
-    commands = {file.name: [BIN / "xhlo-opt", file, "-p", "xhlo-to-loops"] for file in files}
+    commands = [[BIN / "xhlo-opt", file, "-p", "xhlo-to-loops"] for file in files]
     few, many = bench.costs(commands, 1)
-    ratios = many.seconds / few.seconds, many.megabytes / few.megabytes
-    return [shape.__name__.replace("_", "-"), many.seconds, round(many.megabytes), *ratios]
+    ratios = many.seconds / few.seconds, many.peak_megabytes / few.peak_megabytes
+    return [shape.__name__.replace("_", "-"), many.seconds, round(many.peak_megabytes), *ratios]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
+    add_cpu_time_flag(parser)
     print(f"{machine()}\n")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), parser.parse_args().cpu_time)

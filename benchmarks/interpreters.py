@@ -6,18 +6,18 @@ from timing import interleaved, machine, print_table, use_cores
 
 use_cores(1)
 
-import jax  # noqa: E402
-import numpy as np  # noqa: E402
-from jax.interpreters.mlir import make_ir_context  # noqa: E402
-from jaxlib.mlir import ir  # noqa: E402
-from jaxlib.mlir.dialects import stablehlo  # noqa: E402
-from workloads import Workload, convolution  # noqa: E402
-from xdsl.interpreter import Interpreter  # noqa: E402
-from xdsl.interpreters import arith, func, memref, scf  # noqa: E402
-from xdsl.interpreters.shaped_array import ShapedArray  # noqa: E402
-from xdsl.interpreters.utils.ptr import TypedPtr  # noqa: E402
+import jax
+import numpy as np
+from jax.interpreters.mlir import make_ir_context
+from jaxlib.mlir import ir
+from jaxlib.mlir.dialects import stablehlo
+from workloads import Workload, convolution
+from xdsl.interpreter import Interpreter
+from xdsl.interpreters import arith, func, memref, scf
+from xdsl.interpreters.shaped_array import ShapedArray
+from xdsl.interpreters.utils.ptr import TypedPtr
 
-import xhlo  # noqa: E402
+import xhlo
 
 SIZE = 24
 MATRIX = f"memref<{SIZE}x{SIZE}xf32>"

@@ -2,19 +2,18 @@
 
 import argparse
 import statistics
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from timing import interleaved, machine, print_table, use_cores
+from timing import add_cpu_time_flag, clock_for, interleaved, machine, print_table, use_cores
 
 use_cores(1)
 
-import jax  # noqa: E402
-import numpy as np  # noqa: E402
-from workloads import WORKLOADS, Workload  # noqa: E402
+import jax
+import numpy as np
+from workloads import WORKLOADS, Workload
 
-import xhlo  # noqa: E402
+import xhlo
 
 
 def contenders_for(workload: Workload, engines: list[str]) -> dict[str, Callable[[], object]]:
@@ -35,7 +34,7 @@ def contenders_for(workload: Workload, engines: list[str]) -> dict[str, Callable
 
 def rows(settings: argparse.Namespace) -> Iterator[list[object]]:
     engines, ratios = settings.engines.split(","), list[list[float]]()
-    clock = time.process_time if settings.cpu_time else time.perf_counter
+    clock = clock_for(settings.cpu_time)
     for workload in WORKLOADS:
         if any(word in workload.name for word in settings.names or [""]):
             seconds = interleaved(contenders_for(workload, engines), settings.rounds, clock)
@@ -50,7 +49,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="run only the workloads that mention one of these")
     parser.add_argument("--engines", default="vector,native")
     parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
+    add_cpu_time_flag(parser)
     settings = parser.parse_args()
     print(f"{machine()}, jax {jax.__version__}, NumPy {np.__version__}\n")
     titles = [f"{engine} / XLA" for engine in settings.engines.split(",")]

@@ -12,9 +12,9 @@ from timing import interleaved, machine, print_table, use_cores
 IS_THREADED = sys.argv[1:] == ["--threads"]
 use_cores(2 if IS_THREADED else 1)
 
-import numpy as np  # noqa: E402
+import numpy as np
 
-import xhlo  # noqa: E402
+import xhlo
 
 
 def compile_matmul(size: int, transposed: bool, engine: str) -> xhlo.Program:

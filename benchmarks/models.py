@@ -10,13 +10,12 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from timing import interleaved, machine, print_table, use_cores
+from timing import clock_for, cost_of_process, interleaved, machine, print_table, use_cores
 
 HERE = Path(__file__).resolve().parent
 MODELS = "resnet50", "mobilenet_v2", "transformer"
@@ -53,17 +52,6 @@ def require_right(answer: Any, dump: Path) -> None:
     np.testing.assert_allclose(answer, np.load(dump.with_suffix(".npz"))["out0"], 1e-3, 1e-3)
 
 
-def measure_process(command: Sequence[object], cores: int) -> tuple[float, int]:
-    """Its seconds and its peak memory in MB."""
-    start = time.perf_counter()
-    child = subprocess.Popen([sys.executable, *map(str, command)], stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"failed: {child.args}")
-    seconds = usage.ru_utime + usage.ru_stime if cores == 1 else time.perf_counter() - start
-    return seconds, usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-
-
 def text_to_answer(dump: Path, scratch: Path, cores: int) -> Iterator[Sequence[object]]:
     import numpy as np
 
@@ -77,10 +65,10 @@ def text_to_answer(dump: Path, scratch: Path, cores: int) -> Iterator[Sequence[o
     }
     os.environ["XHLO_CACHE_DIR"], peer = tempfile.mkdtemp(dir=scratch), 0.0
     for name, command in commands.items():
-        seconds, megabytes = measure_process(command, cores)
+        seconds, megabytes = cost_of_process([sys.executable, *command], cpu_time=cores == 1)
         require_right(np.load(output)["out0"], dump)
         peer = peer or seconds
-        yield f"{dump.stem}, {name}", seconds, seconds / peer, megabytes
+        yield f"{dump.stem}, {name}", seconds, seconds / peer, round(megabytes)
 
 
 def compile_and_run(dump: Path, scratch: Path, cores: int) -> Iterator[Sequence[object]]:
@@ -88,7 +76,7 @@ def compile_and_run(dump: Path, scratch: Path, cores: int) -> Iterator[Sequence[
 
     import xhlo
 
-    clock = time.process_time if cores == 1 else time.perf_counter
+    clock = clock_for(cpu_time=cores == 1)
     module, x = xhlo.load(dump), np.load(dump.with_suffix(".npz"))["in0"]
     compilers = {
         "XLA": partial(compiled_by_xla, legalized_by_tensorflow(dump)),
@@ -121,7 +109,9 @@ def main() -> None:
         return
     dumps = [settings.folder / f"{name}.mlir" for name in settings.models or MODELS]
     if missing := [dump.stem for dump in dumps if not dump.with_suffix(".npz").exists()]:
-        measure_process([HERE / "export_models.py", settings.folder, *missing], settings.cores)
+        subprocess.check_call(
+            [sys.executable, HERE / "export_models.py", settings.folder, *missing]
+        )
     print(f"{machine()}, {settings.cores} core(s)\n")
     tables = {
         text_to_answer: ["From text to answer", "Seconds", "Ratio", "Peak MB"],

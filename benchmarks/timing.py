@@ -1,12 +1,16 @@
 """What the benchmarks share: a fixed number of cores, interleaved timing, and tables."""
 
+import argparse
 import os
 import platform
 import re
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 _THREAD_SETTINGS = "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "XHLO_NUM_THREADS"
 _SHORTEST_SAMPLE = 0.02
@@ -19,6 +23,29 @@ def use_cores(count: int) -> None:
     os.environ.update(dict.fromkeys(_THREAD_SETTINGS, str(count)))
     if count == 1:
         os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false"
+
+
+def add_cpu_time_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
+
+
+def clock_for(cpu_time: bool) -> Callable[[], float]:
+    return time.process_time if cpu_time else time.perf_counter
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_megabytes: float
+
+
+def cost_of_process(command: Sequence[object], cpu_time: bool) -> Cost:
+    start, quiet = time.perf_counter(), subprocess.DEVNULL
+    process = subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {process.args}")
+    seconds = usage.ru_utime + usage.ru_stime if cpu_time else time.perf_counter() - start
+    return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def interleaved(

@@ -1,26 +1,24 @@
 """Times channels-first ResNets with and without the transpose optimiser, on one core."""
 
 import argparse
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
-from timing import interleaved, machine, print_table, use_cores
+from timing import add_cpu_time_flag, clock_for, interleaved, machine, print_table, use_cores
 
 use_cores(1)
 
-import numpy as np  # noqa: E402
-from xdsl.dialects.builtin import ModuleOp, f32  # noqa: E402
-from xdsl.dialects.func import FuncOp, ReturnOp  # noqa: E402
-from xdsl.ir import Block, Region, SSAValue  # noqa: E402
+import numpy as np
+from xdsl.dialects.builtin import ModuleOp, f32
+from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.ir import Block, Region, SSAValue
 
-import xhlo  # noqa: E402
-from xhlo.dialects import mhlo  # noqa: E402
-from xhlo.dialects.core.tensors import shape_of, tensor_type  # noqa: E402
-from xhlo.rewrites.axis_order.views import transposes_among  # noqa: E402
-from xhlo.rewrites.building import structured_ops  # noqa: E402
-from xhlo.rewrites.building.builder import Builder  # noqa: E402
+import xhlo
+from xhlo.dialects import mhlo
+from xhlo.dialects.core.tensors import shape_of, tensor_type
+from xhlo.rewrites.axis_order.views import transposes_among
+from xhlo.rewrites.building import structured_ops
 
 TO_LAST, TO_FIRST = (0, 2, 3, 1), (0, 3, 1, 2)
 LOWER = "mhlo-expand-for-loops,mhlo-fuse,mhlo-lower-to-loops"
@@ -36,7 +34,7 @@ class ResNet:
 
     def __init__(self, depth: int, wrapped: bool) -> None:
         self.depth, self.wrapped = depth, wrapped
-        self.b, self.random = Builder(), np.random.default_rng(0)
+        self.b, self.random = xhlo.Builder(), np.random.default_rng(0)
 
     def weights(self, scale: float, *shape: int) -> SSAValue:
         return self.b.constant(self.random.standard_normal(shape, np.float32) * np.float32(scale))
@@ -93,7 +91,7 @@ class ResNet:
 def rows(settings: argparse.Namespace) -> Iterator[list[object]]:
     shape = settings.batch, 3, settings.size, settings.size
     image = np.random.default_rng(1).standard_normal(shape, np.float32)
-    clock = time.process_time if settings.cpu_time else time.perf_counter
+    clock = clock_for(settings.cpu_time)
     for depth, wrapped in product(settings.depths, (True, False)):
         title = f"ResNet-{depth}, {'with transposes' if wrapped else 'NCHW throughout'}"
         module = ResNet(depth, wrapped).module(shape)
@@ -117,7 +115,7 @@ def main() -> None:
     parser.add_argument("--batch", type=int, default=1)
     parser.add_argument("--size", type=int, default=224)
     parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
+    add_cpu_time_flag(parser)
     settings = parser.parse_args()
     print(f"{machine()}, NumPy {np.__version__}\n")
     print_table(["Network", "Transposes", "Before, ms", "After, ms", "Speed-up"], rows(settings))
