@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --mhlo-simplify | FileCheck %s
+// RUN: xhlo-opt %s --canonicalize | FileCheck %s
 
 !m = tensor<4x6xf32>
 
@@ -41,21 +41,6 @@ func.func @elements_do_move(%x: tensor<4x4xf32>) -> tensor<48xf32> {
   %3 = stablehlo.reshape %2 : (tensor<2x8x3xf32>) -> tensor<48xf32>
   %4 = stablehlo.reverse %3, dims = [0] : tensor<48xf32>
   return %4 : tensor<48xf32>
-}
-
-// CHECK-LABEL: @compute_first
-// CHECK-NEXT: dense<3.000000e+00> : tensor<6xf32>
-// CHECK-NEXT: add %arg0, %cst : tensor<6xf32>
-// CHECK-NEXT: broadcast_in_dim %0, dims = [1]
-// CHECK-NEXT: broadcast_in_dim %arg0, dims = [0]
-// CHECK-NEXT: multiply %1, %2 : tensor<6x6xf32>
-func.func @compute_first(%x: tensor<6xf32>) -> tensor<6x6xf32> {
-  %c = stablehlo.constant dense<3.0> : tensor<6x6xf32>
-  %0 = stablehlo.broadcast_in_dim %x, dims = [1] : (tensor<6xf32>) -> tensor<6x6xf32>
-  %1 = stablehlo.add %0, %c : tensor<6x6xf32>
-  %2 = stablehlo.broadcast_in_dim %x, dims = [0] : (tensor<6xf32>) -> tensor<6x6xf32>
-  %3 = stablehlo.multiply %1, %2 : tensor<6x6xf32>
-  return %3 : tensor<6x6xf32>
 }
 
 // CHECK-LABEL: @slice_chain

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --split-input-file --tf-lift-composites --check-rewrites | filecheck %s
+// RUN: xhlo-opt %s --split-input-file --tf-lift-composites --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: @dense
 // CHECK-NEXT: %cst = "tf.Const"
