@@ -2,8 +2,9 @@
 
 import re
 
-from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.ir import Operation
+
+from .ops import name_of
 
 _FREEZE = "convert_variables_to_constants_v2(concrete_function, lower_control_flow=False)"
 
@@ -30,7 +31,7 @@ _REFERENCE = re.compile(r"!tf_type\.\w+ref>")
 
 
 def advice_for(op: Operation) -> str | None:
-    name = op.op_name.data if isinstance(op, UnregisteredOp) else op.name
+    name = name_of(op)
     if name.startswith("tf.") and any(_REFERENCE.search(str(type)) for type in op.operand_types):
         return FREEZE_VARIABLES
     return next((text for names, text in _BY_NAME.items() if re.fullmatch(names, name)), None)

@@ -1,13 +1,16 @@
-"""Questions about the values in a program: what defines them, and whether they are constant."""
+"""Questions about the values in a program: what defines them, and whether they are needed."""
 
 from typing import TypeVar
 
-from xdsl.ir import Operation, OpResult, Region, SSAValue
-from xdsl.traits import IsTerminator, is_side_effect_free
+from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.traits import is_side_effect_free
 
 from .base import ConstantLike, IdentityLike, TensorOp
 from .dense import Dense, is_splat, stored_elements, to_array
 from .elements import Array
+from .ops import blocks_of, is_terminator, returned_by
+from .ops import captured_by as captured_by
+from .ops import erase as erase
 from .tensors import NotKnown, reject
 
 OpT = TypeVar("OpT", bound=Operation)
@@ -62,36 +65,11 @@ def splat_of(value: SSAValue) -> Array | None:
 def is_pure(op: Operation) -> bool:
     """Whether the op may be dropped when it is unused, or merged with its twin."""
     if isinstance(op, TensorOp):
-        inner = (inner for region in op.regions for block in region.blocks for inner in block.ops)
+        inner = (inner for block in blocks_of(op) for inner in block.ops)
         return not op.HAS_EFFECTS and all(is_pure(x) or is_terminator(x) for x in inner)
     return bool(op.results) and is_side_effect_free(op)
-
-
-def is_terminator(op: Operation) -> bool:
-    return op.next_op is None and op.has_trait(IsTerminator, value_if_unregistered=False)
 
 
 def is_dead(op: Operation) -> bool:
     unused = all(result.first_use is None for result in op.results)
     return unused and not is_terminator(op) and is_pure(op)
-
-
-def erase(op: Operation) -> None:
-    """Unlike xDSL's `erase`, it leaves the uses of the results to the caller."""
-    op.detach()
-    op.drop_all_references()
-
-
-def returned_by(region: Region) -> tuple[SSAValue, ...]:
-    terminator = region.block.last_op
-    return () if terminator is None else tuple(terminator.operands)
-
-
-def captured_by(op: Operation) -> list[SSAValue]:
-    """The values from outside the op that it or its regions use, in order of first use."""
-    if not op.regions:
-        return list(dict.fromkeys(op.operands))
-    inside: set[SSAValue] = {value for block in op.walk_blocks() for value in block.args}
-    inside.update(result for inner in op.walk() for result in inner.results)
-    used = (value for inner in op.walk() for value in inner.operands)
-    return list(dict.fromkeys(value for value in used if value not in inside))

@@ -100,7 +100,7 @@ class Writer(Printer):
         if is_custom and (fits := getattr(getattr(op, "SYNTAX", None), "fits", None)):
             is_custom = fits(op)  # A syntax may have one type for values whose types differ here.
         if self.print_generic_format or not is_custom:
-            self._print_generic(op, name)
+            self.print_generic(op)
             return
         if isinstance(op, ModuleOp) or (
             name.startswith("func.") and isinstance(op.parent_op(), FuncOp)
@@ -139,8 +139,12 @@ class Writer(Printer):
             names = (f"%{stem}:{n}" if n > 1 else f"%{stem}" for stem, n in groups.items())
             self.stream.write(f"{', '.join(names)} = ")
 
-    def _print_generic(self, op: Operation, name: str) -> None:
-        self.print_string_literal(name)
+    def _print_generic(self, op: Operation, _name: str) -> None:
+        self.print_generic(op)
+
+    def print_generic(self, op: Operation) -> None:
+        """The generic form, from the quoted name on."""
+        self.print_string_literal(self.op_name(op))
         self.print_operands(op.operands)
         with self._spelling(stablehlo=self.stablehlo and not getattr(op, "MHLO_ONLY", False)):
             self._print_op_properties(self.spelled_properties(op))

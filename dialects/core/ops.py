@@ -1,0 +1,53 @@
+"""The structure of any op, whatever its dialect: its name, its blocks and what they use."""
+
+from xdsl.dialects.builtin import UnregisteredOp
+from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.traits import IsTerminator
+
+
+def name_of(op: Operation) -> str:
+    return op.op_name.data if isinstance(op, UnregisteredOp) else op.name
+
+
+def dialect_of(op: Operation) -> str:
+    return name_of(op).partition(".")[0]
+
+
+def blocks_of(op: Operation) -> list[Block]:
+    """Those of its own regions, without the blocks inside them."""
+    return [block for region in op.regions for block in region.blocks]
+
+
+def body_of(block: Block) -> list[Operation]:
+    """The ops before the terminator."""
+    return list(block.ops)[:-1]
+
+
+def is_graph(op: Operation | None) -> bool:
+    """Whether the ops in its region may come in any order, as in `tf_executor.graph`."""
+    return getattr(op, "IS_GRAPH", False)
+
+
+def is_terminator(op: Operation) -> bool:
+    return op.next_op is None and op.has_trait(IsTerminator, value_if_unregistered=False)
+
+
+def erase(op: Operation) -> None:
+    """Unlike xDSL's `erase`, it leaves the uses of the results to the caller."""
+    op.detach()
+    op.drop_all_references()
+
+
+def returned_by(region: Region) -> tuple[SSAValue, ...]:
+    terminator = region.block.last_op
+    return () if terminator is None else tuple(terminator.operands)
+
+
+def captured_by(op: Operation) -> list[SSAValue]:
+    """The values from outside the op that it or its regions use, in order of first use."""
+    if not op.regions:
+        return list(dict.fromkeys(op.operands))
+    inside: set[SSAValue] = {value for block in op.walk_blocks() for value in block.args}
+    inside.update(result for inner in op.walk() for result in inner.results)
+    used = (value for inner in op.walk() for value in inner.operands)
+    return list(dict.fromkeys(value for value in used if value not in inside))
