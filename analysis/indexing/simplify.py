@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ...dialects.core.affine import Division, Expr, Var
+from ...dialects.core.affine import Division, Expr, Var, ceil_div
 from .maps import EMPTY, Constraint, IndexingMap
 
 _MAX_ROUNDS = 32
@@ -53,7 +53,7 @@ def _reduced(constraint: Constraint) -> Constraint:
     factor = math.gcd(*(k for _, k in expr.terms)) * (1 if expr.terms[0][1] > 0 else -1)
     low, high = (low, high) if factor > 0 else (high, low)
     expr = Expr(tuple((atom, k // factor) for atom, k in expr.terms))
-    low, high = -(-low // factor), high // factor
+    low, high = ceil_div(low, factor), high // factor
     if isinstance(atom := expr.as_atom, Division) and not atom.is_mod:
         return _reduced(Constraint(atom.operand, low * atom.divisor, (high + 1) * atom.divisor - 1))
     return Constraint(expr, low, high)
@@ -98,10 +98,8 @@ def _narrowed(constraints: Iterable[Constraint]) -> dict[Var, Var]:
             low, high = max(old.low, constraint.low), min(old.high, constraint.high)
         else:
             target = residue - expr.constant
-            low, high = (
-                old.low + (target - old.low) % modulus,
-                old.high - (old.high - target) % modulus,
-            )
+            low = old.low + (target - old.low) % modulus
+            high = old.high - (old.high - target) % modulus
         if (low, high) != (old.low, old.high):
             narrower[variable] = replace(variable, low=low, high=high)
     return narrower

@@ -1,7 +1,7 @@
 """Removes `floordiv` and `mod` from subscripts by splitting the axes that they run over."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from ...dialects.core.affine import Division, Expr, Var, linearize, variables_for
 
@@ -31,7 +31,7 @@ class AxisSplits:
             return True
         parts = self.parts
         while not (rest := _in_parts(expr, parts)).is_linear:
-            if (cut := _find_cut(rest)) is None:
+            if (cut := find_cut(rest, [part for own in parts.values() for part in own])) is None:
                 return False
             old, inner = cut
             halves = variables_for((old.extent // inner, inner), first=self._unused)
@@ -53,12 +53,12 @@ def _in_parts(expr: Expr, parts: Mapping[Var, Sequence[Var]]) -> Expr:
     return expr.substitute(joined) if joined else expr
 
 
-def _find_cut(expr: Expr) -> tuple[Var, int] | None:
-    """An axis under a division, and the number of its steps that make a multiple of the divisor."""
+def find_cut(expr: Expr, axes: Collection[Var]) -> tuple[Var, int] | None:
+    """One of the axes that is divided, and how many of its steps make a multiple of the divisor."""
     for division in expr.atoms():
         if isinstance(division, Division):
             for axis, step in division.operand.terms:
-                if not isinstance(axis, Var) or axis.kind != "d":
+                if not isinstance(axis, Var) or axis not in axes:
                     continue
                 inner = division.divisor // math.gcd(step, division.divisor)
                 if 1 < inner < axis.extent and axis.extent % inner == 0:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 from xdsl.ir.affine import (
@@ -100,6 +100,15 @@ class Expr:
         return all(isinstance(atom, Var) for atom, _ in self.terms)
 
     @property
+    def is_static(self) -> bool:
+        """Whether it depends on no runtime variable."""
+        return all(variable.kind != "rt" for variable in self.variables())
+
+    def is_within(self, size: int) -> bool:
+        """Whether its bounds show it to be a position on an axis of this size."""
+        return self.low >= 0 and self.high < size
+
+    @property
     def as_variable(self) -> Var | None:
         atom = self.as_atom
         return atom if isinstance(atom, Var) else None
@@ -111,6 +120,12 @@ class Expr:
 
     def coefficient(self, atom: Atom) -> int:
         return next((k for other, k in self.terms if other == atom), 0)
+
+    def stride(self, variable: Var) -> int | None:
+        """How far a step of the variable moves it, if that is always the same."""
+        divisions = (atom for atom, _ in self.terms if isinstance(atom, Division))
+        is_divided = any(variable in atom.operand.variables() for atom in divisions)
+        return None if is_divided else self.coefficient(variable)
 
     def atoms(self) -> Iterator[Atom]:
         """Every atom, inner ones first."""
@@ -193,12 +208,9 @@ class Expr:
     def _split(self, divisor: int) -> tuple[Expr, Expr]:
         """`(q, r)` such that this is `q * divisor + r`."""
         whole = abs(self.constant) // divisor * (1 if self.constant > 0 else -1)
-        return (
-            Expr(tuple((a, k // divisor) for a, k in self.terms if k % divisor == 0), whole),
-            Expr(
-                tuple((a, k) for a, k in self.terms if k % divisor), self.constant - whole * divisor
-            ),
-        )
+        multiples = tuple((a, k // divisor) for a, k in self.terms if k % divisor == 0)
+        others = tuple((a, k) for a, k in self.terms if k % divisor)
+        return Expr(multiples, whole), Expr(others, self.constant - whole * divisor)
 
     def _factor_out(self, divisor: int) -> tuple[int, Expr, Expr] | None:
         """`(f, q, r)` such that this is `q * f + r`, `f` divides `divisor`, and `0 <= r < f`."""
@@ -261,8 +273,17 @@ def _recombined(expr: Expr) -> Expr:
     return expr
 
 
+def ceil_div(a: int, b: int) -> int:
+    return -(-a // b)
+
+
 def variables_for(shape: Iterable[int], kind: str = "d", first: int = 0) -> tuple[Var, ...]:
     """One variable for each axis, spanning it."""
+    return _variables_for(tuple(shape), kind, first)
+
+
+@lru_cache(maxsize=4096)
+def _variables_for(shape: tuple[int, ...], kind: str, first: int) -> tuple[Var, ...]:
     return tuple(Var(kind, first + i, 0, size - 1) for i, size in enumerate(shape))
 
 
@@ -282,10 +303,7 @@ def delinearize(position: Expr, shape: Sequence[int]) -> tuple[Expr, ...]:
 
 def to_xdsl(expr: Expr, variables: Sequence[Var]) -> AffineExpr:
     """`variables[i]` becomes dimension `i`."""
-    return _as_xdsl(expr.evaluate(lambda var: AffineExpr.dimension(variables.index(var))))
-
-
-def _as_xdsl(value: AffineExpr | int) -> AffineExpr:
+    value = expr.evaluate(lambda var: AffineExpr.dimension(variables.index(var)))
     return value if isinstance(value, AffineExpr) else AffineExpr.constant(value)
 
 
@@ -293,7 +311,7 @@ def from_xdsl(expr: AffineExpr, dimensions: Sequence[Expr]) -> Expr:
     """Raises `ValueError` for an expression that is not affine in the dimensions."""
     read = _from_xdsl(expr, dimensions)
     divisors = (atom.divisor for atom, _ in read.terms if not isinstance(atom, Var))
-    if any(abs(k) >> 63 for k in (read.constant, *(k for _, k in read.terms), *divisors)):
+    if any(abs(k) >= _UNBOUNDED for k in (read.constant, *(k for _, k in read.terms), *divisors)):
         raise ValueError(f"'{expr}' does not fit in 64 bits")
     return read
 
