@@ -24,7 +24,7 @@ from ..canonicalize.folding import fold_shape_arithmetic
 from ..driving.driver import Driver
 from ..driving.session import Session
 from ..library import rules_in
-from ..passes.symbol_dce import is_root
+from ..prepare.reachability import is_root
 from .copies import Functions, callees_of, set_callees
 from .partial import fold_known_part_of_shape, fold_small_constants, holds_sizes, requested_dims
 from .retyping import (

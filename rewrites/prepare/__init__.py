@@ -1,0 +1,1 @@
+"""The steps of `xhlo-prepare`, which make one plain function of a dump."""

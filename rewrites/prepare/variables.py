@@ -1,0 +1,158 @@
+"""Makes constants of the variables of a SavedModel."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr, i1, i32
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from ...dialects import tf
+from ...dialects.core.base import IdentityLike
+from ...dialects.core.dense import dense
+from ...dialects.core.errors import name_of, op_error
+from ...dialects.core.functions import functions_of, symbols_used_by
+from ...dialects.core.properties import ELEMENTS, INT, SYMBOL
+from ...dialects.core.tensors import element_of, meet, require, shape_of
+from ...dialects.tf_type import is_resource
+from ..building.builder import Builder
+from ..building.casts import CAST, cast, insert_built, replace_op
+from ..canonicalize.tf_control_flow import drop_tf_loop_invariants
+from ..driving.driver import apply_rules
+from ..driving.session import Session
+from .graphs import flatten_graphs, prune_graphs
+from .inlining import inline_calls
+from .reachability import erase_unused_functions
+from .regions import convert
+
+_READERS = {
+    "tf.ReadVariableOp": lambda op, b, x: x,
+    "tf.ResourceGather": lambda op, b, x: _gather(op, b, x),
+    "tf.ResourceGatherNd": lambda op, b, x: b.make(tf.GatherNdOp, x, *op.operands[1:2]),
+    "tf.VariableShape": lambda op, b, x: _constant(b, shape_of(x), element_of(op.results[0])),
+    "tf.VarIsInitializedOp": lambda op, b, x: _constant(b, True, i1),
+}
+
+
+def freeze_variables(module: ModuleOp, session: Session) -> None:
+    _drop_empty_initializers(module)
+    tensors = {
+        name.data: op
+        for op in module.ops
+        if name_of(op) == "tf_saved_model.global_tensor"
+        and isinstance(name := op.get_attr_or_prop("sym_name"), StringAttr)
+    }
+    if not tensors:
+        return
+    _bring_uses_to_bindings(module, session)
+    functions = [function for function in functions_of(module).values() if function.body.blocks]
+    bound = {f: {x: name for x, name in _bound_inputs(f) if name in tensors} for f in functions}
+    written = {
+        name
+        for inputs in bound.values()
+        for argument, name in inputs.items()
+        if any(name_of(op) not in _READERS for op in _uses(argument).users)
+    }
+    for function, inputs in bound.items():
+        frozen = [argument for argument, name in inputs.items() if name not in written]
+        for argument in frozen:
+            _freeze(argument, tensors[inputs[argument]])
+        _erase_arguments(function, frozen)
+    for name in tensors.keys() - written:
+        replace_op(tensors[name], [])
+
+
+def _bring_uses_to_bindings(module: ModuleOp, session: Session) -> None:
+    """Afterwards each op on a variable is in the function that binds it, and names it directly."""
+    prune_graphs(module)
+    flatten_graphs(module)
+    convert(module)
+    inline_calls(module)
+    erase_unused_functions(module)
+    apply_rules(module, [drop_tf_loop_invariants], session)
+
+
+def _drop_empty_initializers(module: ModuleOp) -> None:
+    functions = functions_of(module)
+    for op in [op for op in module.ops if name_of(op) == "tf_saved_model.session_initializer"]:
+        initializers = [functions.pop(name) for name in symbols_used_by(op) if name in functions]
+        inside = (x.name for f in initializers for x in f.body.walk())
+        if all(name.startswith(("tf_executor.", "tf.NoOp", "func.return")) for name in inside):
+            for unneeded in op, *initializers:
+                replace_op(unneeded, [])
+
+
+def _argument_attributes(function: FuncOp) -> list[DictionaryAttr]:
+    given = list(function.arg_attrs or ())
+    return given + [DictionaryAttr({})] * (len(function.args) - len(given))
+
+
+def _bound_inputs(function: FuncOp) -> Iterator[tuple[BlockArgument, str]]:
+    for argument, attributes in zip(function.args, _argument_attributes(function), strict=False):
+        if name := SYMBOL.decode(attributes.data.get("tf_saved_model.bound_input")):
+            yield argument, name
+
+
+class _Uses(NamedTuple):
+    copies: list[Operation]
+    """The ops that only pass a variable on."""
+    users: list[Operation]
+
+
+def _uses(handle: SSAValue) -> _Uses:
+    aliases, copies, users = [handle] if is_resource(handle) else [], [], list[Operation]()
+    for alias in aliases:
+        for use in alias.uses:
+            op = use.operation
+            if isinstance(op, IdentityLike) or name_of(op) in (CAST, "tf.Cast"):
+                copies.append(op)
+                aliases.append(op.results[use.index])
+            else:
+                users.append(op)
+    return _Uses(copies, users)
+
+
+def _freeze(argument: BlockArgument, tensor: Operation) -> None:
+    value, b = ELEMENTS.decode(tensor.get_attr_or_prop("value")), Builder()
+    if value is None:
+        raise op_error(tensor, "requires a dense constant 'value'")
+    constant = b.make(tf.ConstOp, value=value)
+    if not is_resource(argument):  # Older dumps bind a tensor that cannot change as it is.
+        argument.replace_all_uses_with(cast(b, constant, argument.type))
+    assert argument.block.first_op is not None
+    insert_built(b, argument.block.first_op)
+    copies, readers = _uses(argument)
+    for op in readers:
+        try:
+            require(len(op.results) == 1, "expects one result")
+            read, declared = _READERS[name_of(op)](op, b, constant), op.results[0]
+            require(meet(read.type, declared.type), "gives {}, not {}", read, declared)
+        except VerifyException as failure:
+            raise op_error(op, str(failure)) from None
+        insert_built(b, op)
+        replace_op(op, [read])
+    for op in dict.fromkeys(copies):
+        if op.parent is not None:
+            replace_op(op, op.operands)
+
+
+def _constant(b: Builder, values: object, element: Attribute) -> SSAValue:
+    return b.make(tf.ConstOp, value=dense(values, element))  # pyright: ignore[reportArgumentType]
+
+
+def _gather(op: Operation, b: Builder, x: SSAValue) -> SSAValue:
+    require(len(op.operands) == 2, "expects a variable and indices")
+    batch = INT.decode(op.get_attr_or_prop("batch_dims")) or 0
+    return b.make(tf.GatherV2Op, x, op.operands[1], _constant(b, batch, i32), batch_dims=batch)
+
+
+def _erase_arguments(function: FuncOp, arguments: list[BlockArgument]) -> None:
+    if not arguments:
+        return
+    erased, attributes = set(arguments), _argument_attributes(function)
+    function.arg_attrs = ArrayAttr(attributes[x.index] for x in function.args if x not in erased)
+    function.attributes.pop("tf._input_shapes", None)
+    for argument in reversed(arguments):
+        function.body.block.erase_arg(argument)
+    function.update_function_type()
