@@ -3,6 +3,7 @@
 from xdsl.ir import Dialect
 
 from ..core.base import ops_in
+from .activations import *
 from .arrays import *
 from .base import *
 from .blocks import *

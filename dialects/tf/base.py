@@ -1,12 +1,12 @@
-"""The bases of the TensorFlow ops, constants and identities."""
+"""The bases of the TensorFlow ops, and what their shape rules share."""
 
 from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import operand_def, result_def
+from xdsl.irdl import result_def
 
-from ..core.base import ConstantLike, IdentityLike, TensorOp, Types, define
+from ..core.base import TensorOp, Types
 from ..core.elements import Kind, integer_type
 from ..core.tensors import (
     Dim,
@@ -123,20 +123,3 @@ def dims_of_rank_at_least(value: SSAValue, rank: int) -> tuple[Dim, ...]:
         raise NotKnown("the rank of {} is unknown", value)
     require(len(dims) >= rank, "expects a tensor of rank {} or more, but got {}", rank, value)
     return dims
-
-
-@define("tf.Const", result_name="cst")
-class ConstOp(TfOp, ConstantLike):
-    pass
-
-
-@define("tf.Identity")
-class IdentityOp(TfOp, IdentityLike):
-    input = operand_def()
-    result = result_def()
-
-
-@define("tf.StopGradient")
-class StopGradientOp(TfOp, IdentityLike):
-    input = operand_def()
-    result = result_def()

@@ -10,7 +10,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from ..core.base import Elementwise, define, member
 from ..core.elements import Kind, dtype_of, finfo, integer_type, kind_of, real_type
-from ..core.properties import BOOL, FLOAT, prop
+from ..core.properties import BOOL, prop
 from ..core.tensors import (
     Dims,
     broadcast_dims,
@@ -56,7 +56,6 @@ ConjOp = member(UnaryOp, "tf.Conj", accepts=Kind.COMPLEX)
 CosOp = member(UnaryOp, "tf.Cos", accepts=Kind.INEXACT)
 CoshOp = member(UnaryOp, "tf.Cosh", accepts=Kind.INEXACT)
 DigammaOp = member(UnaryOp, "tf.Digamma", accepts=Kind.FLOAT)
-EluOp = member(UnaryOp, "tf.Elu", accepts=Kind.FLOAT)
 ErfOp = member(UnaryOp, "tf.Erf", accepts=Kind.FLOAT)
 ErfcOp = member(UnaryOp, "tf.Erfc", accepts=Kind.FLOAT)
 ErfinvOp = member(UnaryOp, "tf.Erfinv", accepts=Kind.FLOAT)
@@ -72,25 +71,17 @@ LogicalNotOp = member(UnaryOp, "tf.LogicalNot", accepts=Kind.BOOL)
 NegOp = member(UnaryOp, "tf.Neg", accepts=Kind.SIGNED | Kind.INEXACT)
 OnesLikeOp = member(UnaryOp, "tf.OnesLike", accepts=Kind.ANY)
 ReciprocalOp = member(UnaryOp, "tf.Reciprocal")
-ReluOp = member(UnaryOp, "tf.Relu", accepts=Kind.REAL)
-Relu6Op = member(UnaryOp, "tf.Relu6", accepts=Kind.REAL)
 RintOp = member(UnaryOp, "tf.Rint", accepts=Kind.FLOAT)
 RoundOp = member(UnaryOp, "tf.Round", accepts=Kind.REAL)
 RsqrtOp = member(UnaryOp, "tf.Rsqrt", accepts=Kind.INEXACT)
-SeluOp = member(UnaryOp, "tf.Selu", accepts=Kind.FLOAT)
 SigmoidOp = member(UnaryOp, "tf.Sigmoid", accepts=Kind.INEXACT)
 SignOp = member(UnaryOp, "tf.Sign", accepts=Kind.SIGNED | Kind.INEXACT)
 SinOp = member(UnaryOp, "tf.Sin", accepts=Kind.INEXACT)
 SinhOp = member(UnaryOp, "tf.Sinh", accepts=Kind.INEXACT)
-SoftplusOp = member(UnaryOp, "tf.Softplus", accepts=Kind.FLOAT)
-SoftsignOp = member(UnaryOp, "tf.Softsign", accepts=Kind.FLOAT)
 SqrtOp = member(UnaryOp, "tf.Sqrt", accepts=Kind.INEXACT)
 SquareOp = member(UnaryOp, "tf.Square")
 TanOp = member(UnaryOp, "tf.Tan", accepts=Kind.INEXACT)
 TanhOp = member(UnaryOp, "tf.Tanh", accepts=Kind.INEXACT)
-
-_DEFAULT_LEAK = 0.20000000298023224  # 0.2 as an f32 attribute holds it.
-SELU_ALPHA, SELU_SCALE = 1.6732632423543772, 1.0507009873554805
 
 AddOp = member(BinaryOp, "tf.Add", accepts=Kind.NUMBER | Kind.OTHER)  # It also joins strings.
 AddV2Op = member(BinaryOp, "tf.AddV2")
@@ -123,30 +114,6 @@ XdivyOp = member(BinaryOp, "tf.Xdivy", accepts=Kind.INEXACT)
 Xlog1pyOp = member(BinaryOp, "tf.Xlog1py", accepts=Kind.INEXACT)
 XlogyOp = member(BinaryOp, "tf.Xlogy", accepts=Kind.INEXACT)
 ZetaOp = member(BinaryOp, "tf.Zeta", accepts=Kind.FLOAT)
-
-# These take the incoming gradient, and then the operand (for Elu and Selu, the result).
-EluGradOp = member(BinaryOp, "tf.EluGrad", accepts=Kind.FLOAT)
-Relu6GradOp = member(BinaryOp, "tf.Relu6Grad", accepts=Kind.REAL)
-ReluGradOp = member(BinaryOp, "tf.ReluGrad", accepts=Kind.REAL)
-SeluGradOp = member(BinaryOp, "tf.SeluGrad", accepts=Kind.FLOAT)
-SoftplusGradOp = member(BinaryOp, "tf.SoftplusGrad", accepts=Kind.FLOAT)
-SoftsignGradOp = member(BinaryOp, "tf.SoftsignGrad", accepts=Kind.FLOAT)
-# These take the result, and then the incoming gradient.
-ReciprocalGradOp = member(BinaryOp, "tf.ReciprocalGrad", accepts=Kind.INEXACT)
-RsqrtGradOp = member(BinaryOp, "tf.RsqrtGrad", accepts=Kind.INEXACT)
-SigmoidGradOp = member(BinaryOp, "tf.SigmoidGrad", accepts=Kind.INEXACT)
-SqrtGradOp = member(BinaryOp, "tf.SqrtGrad", accepts=Kind.INEXACT)
-TanhGradOp = member(BinaryOp, "tf.TanhGrad", accepts=Kind.INEXACT)
-
-
-@define("tf.LeakyRelu", accepts=Kind.FLOAT)
-class LeakyReluOp(UnaryOp):
-    alpha = prop(FLOAT, _DEFAULT_LEAK)
-
-
-@define("tf.LeakyReluGrad", accepts=Kind.FLOAT)
-class LeakyReluGradOp(BinaryOp):
-    alpha = prop(FLOAT, _DEFAULT_LEAK)
 
 
 @define("tf.Cast", accepts=None)

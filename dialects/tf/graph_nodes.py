@@ -2,12 +2,29 @@
 
 from xdsl.irdl import operand_def, result_def, var_operand_def, var_result_def
 
-from ..core.base import IdentityLike, Types, define, member
+from ..core.base import ConstantLike, IdentityLike, Types, define, member
 from ..core.properties import INT, STRING, attribute, optional, prop
 from ..core.tensors import dims_agree, dims_if_ranked, meet, require, require_compatible, with_dims
 from ..tf_type import ShapeAttr
 from .base import TfOp
 from .control_flow import PREDICATE
+
+
+@define("tf.Const", result_name="cst")
+class ConstOp(TfOp, ConstantLike):
+    pass
+
+
+@define("tf.Identity")
+class IdentityOp(TfOp, IdentityLike):
+    input = operand_def()
+    result = result_def()
+
+
+@define("tf.StopGradient")
+class StopGradientOp(TfOp, IdentityLike):
+    input = operand_def()
+    result = result_def()
 
 
 class PassThroughOp(TfOp, IdentityLike):

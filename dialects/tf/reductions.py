@@ -1,31 +1,28 @@
-"""TensorFlow ops that reduce, scan or rank along axes."""
+"""TensorFlow ops that reduce or scan along axes."""
 
 from collections.abc import Iterable
 from typing import ClassVar
 
-from xdsl.dialects.builtin import i32, i64
+from xdsl.dialects.builtin import i64
 from xdsl.ir import Attribute
-from xdsl.irdl import operand_def, result_def
+from xdsl.irdl import operand_def
 
-from ..core.base import Types, define, member
+from ..core.base import member
 from ..core.elements import Kind
 from ..core.properties import BOOL, prop
 from ..core.tensors import (
     Dim,
     Dims,
-    dims_if_ranked,
     dims_of,
     other_axes,
     rank_of,
     require,
-    tensor_type,
 )
 from ..core.values import ints_of, is_constant
 from .base import (
     SCALAR,
     SCALAR_OR_VECTOR,
     ArrayOp,
-    DataOp,
     dims_of_rank_at_least,
     int_of,
     wrap_axes,
@@ -113,25 +110,3 @@ class ScanOp(ArrayOp):
 
 CumprodOp = member(ScanOp, "tf.Cumprod")
 CumsumOp = member(ScanOp, "tf.Cumsum")
-
-
-def top_dims(dims: Dims, k: Dim) -> Dims:
-    fits = k is None or (k >= 0 and (dims[-1] is None or k <= dims[-1]))
-    require(fits, "cannot take the top {} along the last axis of shape {}", k, dims)
-    return (*dims[:-1], k)
-
-
-@define("tf.TopKV2", accepts=Kind.REAL, integers={"k": SCALAR})
-class TopKV2Op(DataOp):
-    input = operand_def()
-    k = operand_def()
-    values = result_def()
-    indices = result_def()
-    sorted = prop(BOOL, True)
-
-    def infer(self) -> Types:
-        elements, dims = (self.data_element(), self.declared_among(Kind.INTEGER, i32, 1)), None
-        if dims_if_ranked(self.input) is not None:
-            k = int_of(self.k) if is_constant(self.k) else None
-            dims = top_dims(dims_of_rank_at_least(self.input, 1), k)
-        return [tensor_type(dims, element) for element in elements]

@@ -5,13 +5,14 @@ from typing import ClassVar
 
 from xdsl.dialects.builtin import i1, i32
 from xdsl.ir import Attribute
-from xdsl.irdl import operand_def
+from xdsl.irdl import operand_def, result_def
 
-from ..core.base import define, member
+from ..core.base import Types, define, member
 from ..core.elements import Kind
 from ..core.properties import BOOL, FLOAT, list_of, prop
-from ..core.tensors import Dims, dims_agree, dims_if_ranked, dims_of, require
-from .base import SCALAR, VECTOR, ArrayOp, int_of, require_sizes
+from ..core.tensors import Dim, Dims, dims_agree, dims_if_ranked, dims_of, require, tensor_type
+from ..core.values import is_constant
+from .base import SCALAR, VECTOR, ArrayOp, DataOp, dims_of_rank_at_least, int_of, require_sizes
 
 
 class BoundOp(ArrayOp):
@@ -45,6 +46,28 @@ class BucketizeOp(ArrayOp):
         is_sorted = not any(a > b for a, b in pairwise(self.boundaries))
         require(is_sorted, "boundaries {} must be sorted", self.boundaries)
         return i32
+
+
+def top_dims(dims: Dims, k: Dim) -> Dims:
+    fits = k is None or (k >= 0 and (dims[-1] is None or k <= dims[-1]))
+    require(fits, "cannot take the top {} along the last axis of shape {}", k, dims)
+    return (*dims[:-1], k)
+
+
+@define("tf.TopKV2", accepts=Kind.REAL, integers={"k": SCALAR})
+class TopKV2Op(DataOp):
+    input = operand_def()
+    k = operand_def()
+    values = result_def()
+    indices = result_def()
+    sorted = prop(BOOL, True)
+
+    def infer(self) -> Types:
+        elements, dims = (self.data_element(), self.declared_among(Kind.INTEGER, i32, 1)), None
+        if dims_if_ranked(self.input) is not None:
+            k = int_of(self.k) if is_constant(self.k) else None
+            dims = top_dims(dims_of_rank_at_least(self.input, 1), k)
+        return [tensor_type(dims, element) for element in elements]
 
 
 @define("tf.InTopKV2", accepts=Kind.FLOAT, integers={"targets": VECTOR, "k": SCALAR})

@@ -10,8 +10,12 @@ from xdsl.ir import SSAValue
 from ...dialects import tf
 from ..building.builder import Builder
 from ..rules import Outcome
-from .elementwise import formula, unless_zero
-from .shared import legalization, narrowed, widened
+from .base import legalization
+from .formulas import formula, unless_zero
+from .shorthand import (
+    narrowed,
+    widened,
+)
 
 _SELU_FLOOR = tf.SELU_SCALE * tf.SELU_ALPHA
 

@@ -1,33 +1,13 @@
-"""Legalization of constants, and of the TensorFlow ops that rearrange, repeat or pad one array."""
+"""Legalization of the TensorFlow ops that rearrange, repeat or pad one array."""
 
-from xdsl.dialects.builtin import UnitAttr
-
-from ...dialects import mhlo, tf
-from ...dialects.core.elements import Kind
-from ...dialects.core.tensors import dims_of, element_kind, rank_of, shape_of
+from ...dialects import tf
+from ...dialects.core.tensors import dims_of, rank_of, shape_of
 from ...dialects.core.values import ints_of
 from ..building import structured_ops
 from ..building.builder import Builder, Size
-from ..rules import Declined, Outcome, rule
-from .shared import entries, legalization, narrowed, padded, result_shape, widened, with_size
-
-
-@rule(tf.ConstOp)
-def legalize_const(op: tf.ConstOp, b: Builder) -> Outcome:
-    """Const(v) = constant(v)"""
-    if element_kind(op.result) is Kind.OTHER:
-        return Declined("MHLO has no constants of this type")
-    return b.make(mhlo.ConstantOp, value=op.value)
-
-
-@legalization(tf.StopGradientOp)
-def legalize_stop_gradient(op: tf.StopGradientOp, b: Builder) -> Outcome:
-    """StopGradient(x) = optimization_barrier(x), marked so that no gradient crosses it"""
-    if element_kind(op.input) not in Kind.INEXACT:
-        return op.input
-    barrier = b.insert(mhlo.OptimizationBarrierOp.make(op.input))
-    barrier.attributes["xhlo.stop_gradient"] = UnitAttr()
-    return barrier.results
+from ..rules import Outcome
+from .base import legalization, result_shape
+from .shorthand import entries, narrowed, padded, widened, with_size
 
 
 @legalization(tf.TransposeLike)

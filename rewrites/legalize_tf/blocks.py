@@ -6,7 +6,11 @@ from ...dialects.core.tensors import shape_of
 from ...dialects.core.values import ints_of
 from ..building.builder import Builder
 from ..rules import Outcome
-from .shared import cut, legalization, padded, result_shape
+from .base import legalization, result_shape
+from .shorthand import (
+    cut,
+    padded,
+)
 
 
 def _phases_first(count: int, rank: int) -> Permutation:

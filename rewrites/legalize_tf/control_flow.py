@@ -1,4 +1,4 @@
-"""Legalization of TensorFlow's conditionals and loops, and of the ops that compute nothing."""
+"""Legalization of TensorFlow's conditionals and loops."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -68,15 +68,3 @@ def legalize_to_bool(op: tf.ToBoolOp, b: Builder) -> Outcome:
     filled = b.constant(0 not in sizes, i1)
     unknown = (b.compare("NE", size, 0) for size in sizes if isinstance(size, SSAValue))
     return reduce(b.and_, unknown, filled)
-
-
-@rule(tf.PassThroughOp, tf.IdentityNOp)
-def legalize_pass_through(op: tf.TfOp, b: Builder) -> Outcome:
-    """Op(x) = x, for the ops that copy or check a value; like XLA, this drops the checks"""
-    return list(op.operands)
-
-
-@rule(tf.AssertOp)
-def legalize_assert(op: tf.AssertOp, b: Builder) -> Outcome:
-    """Assert(condition, data) = nothing, as in XLA"""
-    return []

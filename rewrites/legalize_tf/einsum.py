@@ -10,7 +10,11 @@ from ...dialects.core.permutation import Permutation
 from ...dialects.core.tensors import dims_of, element_of, other_axes, rank_of, shape_of
 from ..building.builder import Builder
 from ..rules import Declined, Outcome
-from .shared import legalization, narrowed, result_shape, widened
+from .base import legalization, result_shape
+from .shorthand import (
+    narrowed,
+    widened,
+)
 
 
 class _Term(NamedTuple):

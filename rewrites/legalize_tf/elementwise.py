@@ -1,8 +1,6 @@
 """Legalization of TensorFlow's elementwise ops."""
 
 import math
-import re
-from collections.abc import Callable
 from functools import reduce
 
 from xdsl.ir import SSAValue
@@ -12,8 +10,12 @@ from ...dialects.core.base import TensorOp
 from ...dialects.core.elements import Kind, bits_of, integer_type
 from ...dialects.core.tensors import element_kind, element_of, rank_of, shape_of
 from ..building.builder import Builder
-from ..rules import Outcome, Rule
-from .shared import legalization, narrowed, widened
+from ..rules import Outcome
+from .base import legalization
+from .formulas import formula, unless_zero, zero_factor
+from .shorthand import (
+    narrowed,
+)
 
 _COUNTERPARTS: dict[type[tf.TfOp], type[TensorOp]] = {
     tf.AcosOp: chlo.AcosOp,
@@ -131,24 +133,6 @@ def legalize_cast(op: tf.CastOp, b: Builder) -> Outcome:
     return narrowed(b, _truncated(b, op.x, count) if count else op.x, op.result)
 
 
-Formula = Callable[..., SSAValue]
-
-
-def formula(kind: type[tf.ElementwiseOp], text: str, build: Formula, *, wide: bool = False) -> Rule:
-    """The rule `Op(operands) = build(b, operands)`, which `text` says in words.
-
-    `wide` is for the formulas that round more than once.
-    """
-
-    def legalize(op: tf.ElementwiseOp, b: Builder) -> Outcome:
-        operands = [widened(b, x) if wide else x for x in op.operands]
-        return narrowed(b, build(b, *operands), op.result)
-
-    name = kind.name.removeprefix("tf.")
-    snake_case = re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()
-    return legalization(kind, name=f"legalize_{snake_case}", equation=name + text)(legalize)
-
-
 def _is(kind: Kind, x: SSAValue) -> bool:
     return element_kind(x) in kind
 
@@ -194,28 +178,6 @@ def _squared_difference(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
     return b.multiply(b.conjugate(difference), difference)
 
 
-def unless_zero(tested: int, build: Formula) -> Formula:
-    """Where one operand is 0, so is the result. `build` sees 1s there, so no gradient is NaN."""
-
-    def guarded(b: Builder, *operands: SSAValue) -> SSAValue:
-        is_zero = b.compare("EQ", operands[tested], 0)
-        return b.select(is_zero, 0, build(b, *(b.select(is_zero, 1, x) for x in operands)))
-
-    return guarded
-
-
-def _zero_factor(tested: int, build: Formula) -> Formula:
-    """Like `unless_zero`, but where the product is 0 anyway, the zero factor keeps its gradient."""
-
-    def guarded(b: Builder, *operands: SSAValue) -> SSAValue:
-        is_zero, plain = b.compare("EQ", operands[tested], 0), build(b, *operands)
-        is_nan = b.and_(is_zero, b.compare("NE", plain, plain))
-        product = build(b, *(b.select(is_nan, 1, x) for x in operands))
-        return b.select(is_nan, 0, b.select(is_zero, b.add(product, 0), product))  # -0 + 0 = 0
-
-    return guarded
-
-
 FORMULAS = [
     formula(tf.AbsOp, "(x) = abs(x)", lambda b, x: x if _is(Kind.UNSIGNED, x) else b.abs(x)),
     formula(tf.AddNOp, "(x, y, ...) = x + y + ...", lambda b, *xs: reduce(b.add, xs), wide=True),
@@ -239,7 +201,7 @@ FORMULAS = [
         "(x, n) = shift_left(x, n clamped to less than the width)",
         lambda b, x, y: b.shift_left(x, _shift_count(b, y)),
     ),
-    formula(tf.MulNoNanOp, "(x, y) = x * y, or 0 if y is", _zero_factor(1, Builder.multiply)),
+    formula(tf.MulNoNanOp, "(x, y) = x * y, or 0 if y is", zero_factor(1, Builder.multiply)),
     formula(tf.OnesLikeOp, "(x) = 1", lambda b, x: b.full_like(x, 1)),
     formula(tf.ReciprocalOp, "(x) = 1 / x", lambda b, x: b.divide(1, x)),
     formula(tf.RightShiftOp, "(x, n) = x >> n, clamped to less than the width", _right_shift),
@@ -255,13 +217,13 @@ FORMULAS = [
     formula(
         tf.Xlog1pyOp,
         "(x, y) = x * log(1 + y), or 0 if x is",
-        _zero_factor(0, lambda b, x, y: b.multiply(x, b.log1p(y))),
+        zero_factor(0, lambda b, x, y: b.multiply(x, b.log1p(y))),
         wide=True,
     ),
     formula(
         tf.XlogyOp,
         "(x, y) = x * log(y), or 0 if x is",
-        _zero_factor(0, lambda b, x, y: b.multiply(x, b.log(y))),
+        zero_factor(0, lambda b, x, y: b.multiply(x, b.log(y))),
         wide=True,
     ),
     formula(tf.ZerosLikeOp, "(x) = 0", lambda b, x: b.full_like(x, 0)),

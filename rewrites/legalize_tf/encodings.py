@@ -7,7 +7,11 @@ from ...dialects.core.elements import Kind, bits_of, real_type
 from ...dialects.core.tensors import element_kind, element_of, shape_of, size_of
 from ..building.builder import Builder
 from ..rules import Outcome
-from .shared import legalization, narrowed, result_shape, widened
+from .base import legalization, result_shape
+from .shorthand import (
+    narrowed,
+    widened,
+)
 
 
 @legalization(tf.BitcastOp)

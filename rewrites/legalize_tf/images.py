@@ -12,7 +12,13 @@ from ...dialects.core.values import ints_of
 from ..building import structured_ops
 from ..building.builder import Builder
 from ..rules import Outcome
-from .shared import legalization, narrowed, result_shape, take_known, widened, with_size
+from .base import legalization, result_shape
+from .shorthand import (
+    narrowed,
+    take_known,
+    widened,
+    with_size,
+)
 
 
 def _weighted(b: Builder, x: SSAValue, weights: Array, axis: int) -> SSAValue:

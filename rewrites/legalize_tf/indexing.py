@@ -1,7 +1,7 @@
 """Legalization of the TensorFlow ops that read or write at computed indices."""
 
 import numpy as np
-from xdsl.dialects.builtin import i32, i64
+from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
@@ -21,12 +21,14 @@ from ..building.builder import Builder
 from ..building.structured_ops import Combiner, overwrite
 from ..canonicalize.folding import LARGEST, SMALL
 from ..rules import Declined, Outcome
-from .shared import legalization, narrowed, result_shape, take_known, widened, zero_result
-
-
-def _as_indices(b: Builder, x: SSAValue) -> SSAValue:
-    """In a type that can be compared with any size."""
-    return x if element_of(x) == i32 else b.convert(x, i64)
+from .base import legalization, result_shape, zero_result
+from .shorthand import (
+    as_indices,
+    narrowed,
+    one_hot_mask,
+    take_known,
+    widened,
+)
 
 
 @legalization(tf.GatherLike)
@@ -55,7 +57,7 @@ def legalize_gather_nd(op: tf.GatherNdOp, b: Builder) -> Outcome:
     result = structured_ops.gather(b, op.params, op.indices, dimensions, sizes)
     if op.bad_indices_policy != "IGNORE":
         return result
-    indices = _as_indices(b, op.indices)
+    indices = as_indices(b, op.indices)
     limits = b.constant(shape_of(op.params)[:depth], element_of(indices))
     inside = b.and_(b.compare("GE", indices, 0), b.compare("LT", indices, limits))
     inside = b.reduce(mhlo.AndOp, inside, True, [len(grid)])
@@ -134,14 +136,6 @@ def legalize_invert_permutation(op: tf.InvertPermutationOp, b: Builder) -> Outco
     return _scatter(b, overwrite, positions, op.x, positions, 1)
 
 
-def one_hot_mask(b: Builder, indices: SSAValue, depth: int, axis: int) -> SSAValue:
-    indices, sizes = _as_indices(b, indices), b.sizes(indices)
-    sizes.insert(axis, depth)
-    classes = b.broadcast(b.iota([depth], 0, element_of(indices)), sizes, [axis])
-    spread = b.broadcast(indices, sizes, other_axes(len(sizes), [axis]))
-    return b.make(mhlo.CompareOp, spread, classes, comparison_direction="EQ")
-
-
 @legalization(tf.OneHotOp)
 def legalize_one_hot(op: tf.OneHotOp, b: Builder) -> Outcome:
     """OneHot(indices, depth, on, off) = select(indices == iota, on, off)"""
@@ -156,7 +150,7 @@ def legalize_reverse_sequence(op: tf.ReverseSequenceOp, b: Builder) -> Outcome:
     shape, batch, sequence = shape_of(op.input), op.batch_dim, op.seq_dim
     axes = sorted([batch, sequence])
     grid = [shape[axis] for axis in axes]
-    lengths = b.clamp(0, _as_indices(b, op.seq_lengths), shape[sequence])
+    lengths = b.clamp(0, as_indices(b, op.seq_lengths), shape[sequence])
     last = b.broadcast(b.subtract(lengths, 1), grid, [axes.index(batch)])
     steps = b.iota(grid, axes.index(sequence), element_of(lengths))
     sources = b.select(b.compare("LE", steps, last), b.subtract(last, steps), steps)

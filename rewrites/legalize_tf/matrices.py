@@ -1,4 +1,4 @@
-"""Legalization of TensorFlow's bands, diagonals, triangular systems and Fourier transforms."""
+"""Legalization of TensorFlow's bands, diagonals and triangular systems."""
 
 import math
 from collections.abc import Iterable
@@ -12,7 +12,12 @@ from ...dialects.core.values import ints_of
 from ..building import structured_ops
 from ..building.builder import Builder
 from ..rules import Outcome
-from .shared import legalization, narrowed, resized, result_shape, widened, zero_result
+from .base import legalization, result_shape
+from .shorthand import (
+    narrowed,
+    resized,
+    widened,
+)
 
 
 def _rows_and_columns(b: Builder, x: SSAValue) -> tuple[SSAValue, SSAValue]:
@@ -148,16 +153,3 @@ def legalize_triangular_solve(op: tf.MatrixTriangularSolveOp, b: Builder) -> Out
         unit_diagonal=False,
         transpose_a="ADJOINT" if op.adjoint else "NO_TRANSPOSE",
     )
-
-
-@legalization(tf.FourierOp)
-def legalize_fourier(op: tf.FourierOp, b: Builder) -> Outcome:
-    """FFT(x) = fft(x); a real transform first crops or pads x to its length"""
-    x, *given = op.operands
-    if is_empty(x):
-        return zero_result(op, b)
-    lengths = ints_of(given[0]) if given else tf.all_known(dims_of(x)[-op.AXES :])
-    taken = tf.all_known(tf.spectrum_dims(lengths)) if op.TRANSFORM == "IRFFT" else lengths
-    if dims_of(x)[-op.AXES :] != taken:
-        x = resized(b, x, taken)
-    return b.make(mhlo.FftOp, x, fft_type=op.TRANSFORM, fft_length=lengths)

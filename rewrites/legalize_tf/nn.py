@@ -10,9 +10,13 @@ from ...dialects.core.tensors import dims_of, element_of, other_axes, rank_of, s
 from ..building import structured_ops
 from ..building.builder import Builder
 from ..rules import Outcome
-from .indexing import one_hot_mask
-from .shared import legalization, narrowed, widened
-from .sizes import product
+from .base import legalization
+from .shorthand import (
+    narrowed,
+    one_hot_mask,
+    product,
+    widened,
+)
 
 
 def _along(b: Builder, kind: type[TensorOp], x: SSAValue, vector: SSAValue, axis: int) -> SSAValue:

@@ -7,11 +7,14 @@ from ...dialects import mhlo, tf
 from ...dialects.core.base import TensorOp
 from ...dialects.core.elements import Kind, compute_type, integer_type, kind_of, value_range
 from ...dialects.core.tensors import dims_of, element_kind, element_of, other_axes, rank_of
-from ..building import structured_ops
 from ..building.builder import Builder
 from ..rules import Outcome
-from .shared import legalization, narrowed, widened
-from .sizes import product
+from .base import legalization
+from .shorthand import (
+    narrowed,
+    product,
+    widened,
+)
 
 _COMBINERS: dict[type[TensorOp], type[TensorOp]] = {
     tf.AllOp: mhlo.AndOp,
@@ -94,10 +97,3 @@ def legalize_scan(op: tf.ScanOp, b: Builder) -> Outcome:
     for step in range(max(length - 1, 1).bit_length()):
         x = b.make(combiner, shifted(x, 1 << step), x)
     return narrowed(b, x, op.result)
-
-
-@legalization(tf.TopKV2Op)
-def legalize_top_k(op: tf.TopKV2Op, b: Builder) -> Outcome:
-    """TopKV2(x, k) = topk(x, k), for a constant k"""
-    values, indices = structured_ops.top_k(b, op.input, tf.int_of(op.k))
-    return values, narrowed(b, indices, op.indices)

@@ -8,7 +8,11 @@ from ...dialects.core.tensors import dims_of, element_of, is_empty, rank_of, sha
 from ..building import structured_ops
 from ..building.builder import Builder
 from ..rules import Outcome
-from .shared import legalization, narrowed, result_shape, widened, zero_result
+from .base import legalization, result_shape, zero_result
+from .shorthand import (
+    narrowed,
+    widened,
+)
 
 
 def _bisect(b: Builder, rows: SSAValue, values: SSAValue, *, after_equals: bool) -> SSAValue:
@@ -40,6 +44,13 @@ def legalize_bucketize(op: tf.BucketizeOp, b: Builder) -> Outcome:
     element = f64 if element_of(op.input) == f64 else f32
     boundaries = b.constant(op.boundaries, element)
     return _bisect(b, boundaries, b.convert(op.input, element), after_equals=True)
+
+
+@legalization(tf.TopKV2Op)
+def legalize_top_k(op: tf.TopKV2Op, b: Builder) -> Outcome:
+    """TopKV2(x, k) = topk(x, k), for a constant k"""
+    values, indices = structured_ops.top_k(b, op.input, tf.int_of(op.k))
+    return values, narrowed(b, indices, op.indices)
 
 
 @legalization(tf.InTopKV2Op)

@@ -1,27 +1,17 @@
 """Legalization of the TensorFlow ops that ask for a shape, or make an array of a given one."""
 
-import math
-from collections.abc import Sequence
-from functools import reduce
 from itertools import accumulate
-
-from xdsl.ir import Attribute, SSAValue
 
 from ...dialects import tf
 from ...dialects.core.tensors import element_of, size_of
-from ..building.builder import Builder, Size
+from ..building.builder import Builder
 from ..canonicalize import tf_sizes
 from ..rules import Outcome
-from .shared import legalization, narrowed, result_shape, widened, zero_result
+from .base import legalization, result_shape, zero_result
+from .shorthand import narrowed, product, widened
 
 # Rules run in order of definition, so what the types tell is folded first.
 FOLDS = [tf_sizes.fold_known_shape, tf_sizes.split_shape_n]
-
-
-def product(b: Builder, sizes: Sequence[Size], element: Attribute) -> SSAValue:
-    known = b.constant(math.prod(n for n in sizes if isinstance(n, int)), element)
-    unknown = (b.convert(n, element) for n in sizes if not isinstance(n, int))
-    return reduce(b.multiply, unknown, known)
 
 
 @legalization(tf.ShapeOp)

@@ -1,4 +1,4 @@
-"""Meanings of TensorFlow's calls, conditionals and loops, and of the ops that compute nothing."""
+"""Meanings of TensorFlow's calls, conditionals and loops."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
-from ..interpreter import CannotRun, Frame
+from ..interpreter import Frame
 from ..table import control, meaning
 
 
@@ -43,13 +43,3 @@ def loop_region(op: tf.WhileRegionOp, frame: Frame, *state: Any) -> Sequence[Any
 @meaning(tf.ToBoolOp)
 def to_bool(op: tf.ToBoolOp, x: Array) -> Array:
     return np.array(tf.is_true(x))
-
-
-@meaning(tf.NoOp, tf.AssertOp)
-def nothing(op: tf.TfOp, *operands: Array) -> list[Array]:
-    return []
-
-
-@meaning(tf.PlaceholderOp)
-def placeholder(op: tf.PlaceholderOp) -> Array:
-    raise CannotRun.of(op, "has no value")

@@ -15,19 +15,11 @@ from ..table import arithmetic, meaning, result_dtype, ufuncs
 from .lists import TensorList
 
 
-def _elu(x: Array) -> Array:
-    return np.where(x < 0, np.expm1(x), x)
-
-
-def _relu(x: Array) -> Array:
-    return np.maximum(x, 0) + 0  # Adding 0 turns -0.0 into 0.0.
-
-
 def _round(x: Array) -> Array:
     return np.rint(x) if x.dtype.kind == "f" else x
 
 
-def _sigmoid(x: Array) -> Array:
+def sigmoid(x: Array) -> Array:
     return 1 / (1 + np.exp(-x))
 
 
@@ -78,8 +70,6 @@ FUNCTIONS = ufuncs(
         tf.DigammaOp: special.digamma,
         tf.DivOp: numerics.divide,
         tf.DivNoNanOp: lambda x, y: np.where(y == 0, 0, x / y),
-        tf.EluOp: _elu,
-        tf.EluGradOp: lambda g, y: np.where(y < 0, (y + 1) * g, g),
         tf.ErfOp: special.erf,
         tf.ErfcOp: special.erfc,
         tf.ErfinvOp: special.erf_inv,
@@ -117,40 +107,23 @@ FUNCTIONS = ufuncs(
         tf.RealOp: np.real,
         tf.RealDivOp: numerics.divide,
         tf.ReciprocalOp: _reciprocal,
-        tf.ReciprocalGradOp: lambda y, g: np.where(g == 0, 0, -g * np.conj(y * y)),
-        tf.ReluOp: _relu,
-        tf.Relu6Op: lambda x: np.minimum(_relu(x), 6),
-        tf.Relu6GradOp: lambda g, x: g * ((x > 0) & (x < 6)),
-        tf.ReluGradOp: lambda g, x: g * (x > 0),
         tf.RightShiftOp: lambda x, y: x >> _shift_count(y),
         tf.RintOp: np.rint,
         tf.RoundOp: _round,
         tf.RsqrtOp: lambda x: 1 / np.sqrt(x),
-        tf.RsqrtGradOp: lambda y, g: np.where(g == 0, 0, -0.5 * (g * np.conj(y)) * np.conj(y * y)),
         tf.SelectV2Op: np.where,
-        tf.SeluOp: lambda x: tf.SELU_SCALE * np.where(x < 0, tf.SELU_ALPHA * np.expm1(x), x),
-        tf.SeluGradOp: lambda g, y: (
-            g * np.where(y >= 0, tf.SELU_SCALE, y + tf.SELU_SCALE * tf.SELU_ALPHA)
-        ),
-        tf.SigmoidOp: _sigmoid,
-        tf.SigmoidGradOp: lambda y, g: g * y * (1 - y),
+        tf.SigmoidOp: sigmoid,
         tf.SignOp: lambda x: np.where(
             x == 0, x, x / np.abs(x) if x.dtype.kind == "c" else np.sign(x)
         ),
         tf.SinOp: np.sin,
         tf.SinhOp: np.sinh,
-        tf.SoftplusOp: lambda x: np.logaddexp(x, 0),
-        tf.SoftplusGradOp: lambda g, x: g * _sigmoid(x),
-        tf.SoftsignOp: lambda x: x / (1 + np.abs(x)),
-        tf.SoftsignGradOp: lambda g, x: g / np.square(1 + np.abs(x)),
         tf.SqrtOp: np.sqrt,
-        tf.SqrtGradOp: lambda y, g: np.where(g == 0, 0, 0.5 * g / np.conj(y)),
         tf.SquareOp: np.square,
         tf.SquaredDifferenceOp: lambda x, y: np.conj(difference := x - y) * difference,
         tf.SubOp: np.subtract,
         tf.TanOp: np.tan,
         tf.TanhOp: np.tanh,
-        tf.TanhGradOp: lambda y, g: g * (1 - y * y),
         tf.TruncateDivOp: _truncate_div,
         tf.TruncateModOp: numerics.remainder,
         tf.XdivyOp: lambda x, y: np.where(x == 0, 0, x / y),
@@ -180,16 +153,6 @@ def floor_div(op: tf.BinaryOp, x: Array, y: Array) -> Array:
     if x.dtype.kind not in "iu":
         return np.floor(x / y)
     return np.where(y == 0, ~x.dtype.type(0) - (x < 0).astype(x.dtype), x // y)
-
-
-@arithmetic(tf.LeakyReluOp)
-def leaky_relu(op: tf.LeakyReluOp, x: Array) -> Array:
-    return np.where(x > 0, x, op.alpha * x)
-
-
-@arithmetic(tf.LeakyReluGradOp)
-def leaky_relu_grad(op: tf.LeakyReluGradOp, g: Array, x: Array) -> Array:
-    return np.where(x > 0, g, op.alpha * g)
 
 
 def _truncated(x: Array, count: int) -> Array:

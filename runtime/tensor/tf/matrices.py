@@ -1,4 +1,4 @@
-"""Meanings of TensorFlow's bands, diagonals, triangular systems and Fourier transforms."""
+"""Meanings of TensorFlow's bands, diagonals and triangular systems."""
 
 import math
 from collections.abc import Iterator
@@ -113,20 +113,3 @@ def triangular_solve(op: tf.MatrixTriangularSolveOp, a: Array, b: Array) -> Arra
         row = slice(i, i + 1)
         x[..., row, :] = (b[..., row, :] - a[..., row, :i] @ x[..., :i, :]) / a[..., row, row]
     return x[..., ::-1, :] if is_upper else x
-
-
-_TRANSFORMS: dict[str, Any] = {
-    "FFT": np.fft.fftn,
-    "IFFT": np.fft.ifftn,
-    "RFFT": np.fft.rfftn,
-    "IRFFT": np.fft.irfftn,
-}
-
-
-@arithmetic(tf.FourierOp)
-def fourier(op: tf.FourierOp, x: Array, fft_length: Array | None = None) -> Array:
-    lengths = x.shape[-op.AXES :] if fft_length is None else tuple(fft_length.tolist())
-    shape: Any = op.dims_for(x.shape, lengths) if isinstance(op, tf.RealFourierOp) else x.shape
-    if x.size == 0 or 0 in shape:
-        return np.zeros(shape)
-    return _TRANSFORMS[op.TRANSFORM](x, lengths, range(-op.AXES, 0))

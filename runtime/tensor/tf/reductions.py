@@ -72,15 +72,3 @@ def scan(op: tf.ScanOp, x: Array, along: Array) -> Array:
     first = np.full((1, *terms.shape[1:]), combine.identity, x.dtype)
     totals = combine.accumulate(np.concatenate([first, terms]), 0, dtype)
     return np.moveaxis((totals[:-1] if op.exclusive else totals[1:])[::order], 0, axis)
-
-
-@arithmetic(tf.TopKV2Op)
-def top_k(op: tf.TopKV2Op, x: Array, k: Array) -> list[Array]:
-    """Floats are in their total order, and the first of equal elements comes first."""
-    tf.top_dims(x.shape, k.item())
-    keys = x
-    if x.dtype.kind == "f":
-        bits = x.view(f"i{x.itemsize}")
-        keys = np.where(bits < 0, bits ^ np.iinfo(bits.dtype).max, bits)
-    indices = np.argsort(~keys, kind="stable")[..., : k.item()]
-    return [np.take_along_axis(x, indices, -1), indices]

@@ -26,6 +26,18 @@ def bucketize(op: tf.BucketizeOp, x: Array) -> Array:
     return np.searchsorted(np.array(op.boundaries), x, "right")
 
 
+@arithmetic(tf.TopKV2Op)
+def top_k(op: tf.TopKV2Op, x: Array, k: Array) -> list[Array]:
+    """Floats are in their total order, and the first of equal elements comes first."""
+    tf.top_dims(x.shape, k.item())
+    keys = x
+    if x.dtype.kind == "f":
+        bits = x.view(f"i{x.itemsize}")
+        keys = np.where(bits < 0, bits ^ np.iinfo(bits.dtype).max, bits)
+    indices = np.argsort(~keys, kind="stable")[..., : k.item()]
+    return [np.take_along_axis(x, indices, -1), indices]
+
+
 @arithmetic(tf.InTopKV2Op)
 def in_top_k(op: tf.InTopKV2Op, predictions: Array, targets: Array, k: Array) -> Array:
     is_target = np.arange(predictions.shape[1]) == targets[:, None]

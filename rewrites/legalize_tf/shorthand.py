@@ -1,55 +1,24 @@
-"""What the legalizations of ordinary TensorFlow ops have in common."""
+"""Steps that several families of legalizations take. Each takes the builder first."""
 
-from collections.abc import Callable, Sequence
-from functools import wraps
+import math
+from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
-from xdsl.dialects.builtin import i32
-from xdsl.ir import SSAValue
+from xdsl.dialects.builtin import i32, i64
+from xdsl.ir import Attribute, SSAValue
 
-from ...dialects import tf
-from ...dialects.core.elements import Array, Kind, compute_type
+from ...dialects import mhlo, tf
+from ...dialects.core.elements import Array, compute_type
 from ...dialects.core.tensors import (
-    Shape,
-    element_kind,
     element_of,
-    is_empty,
     is_static,
+    other_axes,
     shape_of,
     size_of,
 )
 from ..building import structured_ops
 from ..building.builder import Builder, Size
-from ..rules import Declined, Outcome, Rule, RuleFunction, rule
-
-
-def legalization(
-    *roots: type[tf.TfOp], name: str | None = None, equation: str | None = None
-) -> Callable[[RuleFunction], Rule]:
-    """A rule that only sees ops on numbers, and need not think of results that are empty."""
-
-    def decorate(function: RuleFunction) -> Rule:
-        @wraps(function)
-        def guarded(op: tf.TfOp, b: Builder) -> Outcome:
-            for value in (*op.operands, *op.results):
-                if element_kind(value) is Kind.OTHER:
-                    return Declined(f"MHLO has no values of type {value.type}")
-            types = op.inferred_types()
-            if all(map(is_empty, types)):
-                return [b.constant(0, element_of(type), shape_of(type)) for type in types]
-            return function(op, b)
-
-        return rule(*roots, name=name, equation=equation)(guarded)
-
-    return decorate
-
-
-def result_shape(op: tf.TfOp) -> Shape:
-    return shape_of(op.inferred_types()[0])
-
-
-def zero_result(op: tf.TfOp, b: Builder) -> SSAValue:
-    return b.constant(0, element_of(op.results[0]), result_shape(op))
 
 
 def widened(b: Builder, x: SSAValue) -> SSAValue:
@@ -112,3 +81,22 @@ def take_known(b: Builder, x: SSAValue, indices: Array, axis: int) -> SSAValue:
     kept = [i + (i > axis) for i in range(len(shape))]
     spread = b.broadcast(x, with_size(shape, axis, shape[axis], repeats), kept)
     return b.reshape(spread, with_size(shape, axis, len(indices)))
+
+
+def product(b: Builder, sizes: Sequence[Size], element: Attribute) -> SSAValue:
+    known = b.constant(math.prod(n for n in sizes if isinstance(n, int)), element)
+    unknown = (b.convert(n, element) for n in sizes if not isinstance(n, int))
+    return reduce(b.multiply, unknown, known)
+
+
+def as_indices(b: Builder, x: SSAValue) -> SSAValue:
+    """In a type that can be compared with any size."""
+    return x if element_of(x) == i32 else b.convert(x, i64)
+
+
+def one_hot_mask(b: Builder, indices: SSAValue, depth: int, axis: int) -> SSAValue:
+    indices, sizes = as_indices(b, indices), b.sizes(indices)
+    sizes.insert(axis, depth)
+    classes = b.broadcast(b.iota([depth], 0, element_of(indices)), sizes, [axis])
+    spread = b.broadcast(indices, sizes, other_axes(len(sizes), [axis]))
+    return b.make(mhlo.CompareOp, spread, classes, comparison_direction="EQ")

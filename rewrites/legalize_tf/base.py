@@ -1,0 +1,47 @@
+"""The decorator of the rules for ordinary TensorFlow ops, and what it lets them assume."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from xdsl.ir import SSAValue
+
+from ...dialects import tf
+from ...dialects.core.elements import Kind
+from ...dialects.core.tensors import (
+    Shape,
+    element_kind,
+    element_of,
+    is_empty,
+    shape_of,
+)
+from ..building.builder import Builder
+from ..rules import Declined, Outcome, Rule, RuleFunction, rule
+
+
+def legalization(
+    *roots: type[tf.TfOp], name: str | None = None, equation: str | None = None
+) -> Callable[[RuleFunction], Rule]:
+    """A rule that only sees ops on numbers, and need not think of results that are empty."""
+
+    def decorate(function: RuleFunction) -> Rule:
+        @wraps(function)
+        def guarded(op: tf.TfOp, b: Builder) -> Outcome:
+            for value in (*op.operands, *op.results):
+                if element_kind(value) is Kind.OTHER:
+                    return Declined(f"MHLO has no values of type {value.type}")
+            types = op.inferred_types()
+            if all(map(is_empty, types)):
+                return [b.constant(0, element_of(type), shape_of(type)) for type in types]
+            return function(op, b)
+
+        return rule(*roots, name=name, equation=equation)(guarded)
+
+    return decorate
+
+
+def result_shape(op: tf.TfOp) -> Shape:
+    return shape_of(op.inferred_types()[0])
+
+
+def zero_result(op: tf.TfOp, b: Builder) -> SSAValue:
+    return b.constant(0, element_of(op.results[0]), result_shape(op))

@@ -1,0 +1,108 @@
+"""Legalization of TensorFlow's pools, and of their gradients."""
+
+import itertools
+import math
+from collections.abc import Sequence
+
+from xdsl.ir import SSAValue
+
+from ...dialects import mhlo, tf
+from ...dialects.core.base import properties_of
+from ...dialects.core.elements import value_range
+from ...dialects.core.tensors import Dims, dims_of, element_of, is_empty, shape_of
+from ..building import structured_ops
+from ..building.builder import Builder
+from ..rules import Outcome
+from .base import legalization, result_shape, zero_result
+from .shorthand import (
+    cut,
+    narrowed,
+    padded,
+    widened,
+)
+from .windows import backward_margins, margins
+
+
+def _pool(
+    b: Builder, kind: type[mhlo.BinaryOp], x: SSAValue, init: float, windows: Sequence[tf.Window]
+) -> SSAValue:
+    sizes, strides = [w.size for w in windows], [w.stride for w in windows]
+    return structured_ops.reduce_window(
+        b, kind, x, init, sizes, strides=strides, padding=margins(windows)
+    )
+
+
+@legalization(tf.MaxPoolLike)
+def legalize_max_pool(op: tf.MaxPoolLike, b: Builder) -> Outcome:
+    """MaxPool(x) = reduce_window(maximum, x, the least value)"""
+    least, _ = value_range(element_of(op.input))
+    return _pool(b, mhlo.MaxOp, op.input, least, op.windows(dims_of(op.input)))
+
+
+@legalization(tf.MaxPoolGradLike)
+def legalize_max_pool_grad(op: tf.MaxPoolGradLike, b: Builder) -> Outcome:
+    """MaxPoolGrad(x, y, dy) = select_and_scatter(x, dy), to the first maximum of each window"""
+    if is_empty(op.grad):
+        return zero_result(op, b)
+    windows = op.windows(dims_of(op.orig_input))
+    sizes, strides = [w.size for w in windows], [w.stride for w in windows]
+    return structured_ops.select_and_scatter(
+        b, op.orig_input, op.grad, sizes, strides=strides, padding=margins(windows)
+    )
+
+
+def _per_pixel(b: Builder, x: SSAValue, dims: Dims, windows: Sequence[tf.Window]) -> SSAValue:
+    """`x`, which has a value for each window, over the window's count of real elements."""
+    axes = [axis for axis, w in enumerate(windows) if w.low or w.high]
+    whole = math.prod(w.size for w in windows if not (w.low or w.high))
+    if not axes:
+        return b.divide(x, whole)
+
+    weights = b.constant(whole, element_of(x), tf.all_known([dims[axis] for axis in axes]))
+    counts = _pool(b, mhlo.AddOp, weights, 0, [windows[axis] for axis in axes])
+    return b.make(mhlo.DivOp, x, b.broadcast(counts, b.sizes(x), axes))
+
+
+@legalization(tf.AvgPoolLike)
+def legalize_avg_pool(op: tf.AvgPoolLike, b: Builder) -> Outcome:
+    """AvgPool(x) = reduce_window(add, x, 0) / the count of elements that are not padding"""
+    dims = dims_of(op.input)
+    windows = op.windows(dims)
+    sums = _pool(b, mhlo.AddOp, widened(b, op.input), 0, windows)
+    return narrowed(b, _per_pixel(b, sums, dims, windows), op.result)
+
+
+@legalization(tf.AvgPoolGradLike)
+def legalize_avg_pool_grad(op: tf.AvgPoolGradLike, b: Builder) -> Outcome:
+    """AvgPoolGrad(dy) = reduce_window(add, dy / count, spread out by the strides)"""
+    if is_empty(op.grad):
+        return zero_result(op, b)
+    shape = result_shape(op)
+    windows = op.windows(shape)
+    shares = _per_pixel(b, widened(b, op.grad), shape, windows)
+    low, high = zip(*map(backward_margins, windows, shape), strict=True)
+    spread = b.pad(shares, 0, low, high, [w.stride - 1 for w in windows])
+    sums = structured_ops.reduce_window(b, mhlo.AddOp, spread, 0, [w.size for w in windows])
+    return narrowed(b, sums, op.result)
+
+
+@legalization(tf.ComputedPoolOp)
+def legalize_computed_pool(op: tf.ComputedPoolOp, b: Builder) -> Outcome:
+    """MaxPoolV2(x, ksize, strides) = MaxPool(x), for a constant window; likewise its gradient"""
+    return b.make(op.FIXED, *op.operands[:-2], **properties_of(op.as_fixed))
+
+
+def _positions_by_tap(w: tf.Window, length: int) -> list[range]:
+    """For each tap of a window, the positions that it meets on the padded axis."""
+    reach = mhlo.dilated(w.count(length), w.stride)
+    return [range(at, at + reach, w.stride) for at in range(0, w.extent, w.dilation)]
+
+
+@legalization(tf.ExtractImagePatchesOp)
+def legalize_image_patches(op: tf.ExtractImagePatchesOp, b: Builder) -> Outcome:
+    """ExtractImagePatches(x) = concatenate(a strided slice of pad(x) for each tap of the window)"""
+    shape = shape_of(op.images)
+    windows = op.windows(shape)
+    x = padded(b, op.images, margins(windows))
+    taps = map(_positions_by_tap, windows, shape)
+    return b.concatenate([cut(b, x, ranges) for ranges in itertools.product(*taps)], 3)

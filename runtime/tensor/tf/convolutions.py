@@ -1,0 +1,93 @@
+"""Meanings of TensorFlow's convolutions, and of their gradients."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ....dialects import tf
+from ....dialects.core.elements import Array
+from ....dialects.core.tensors import Shape
+from ... import products
+from ..table import arithmetic
+from .windows import accumulator, cropped, padded, require_gradient, taps
+
+_WHOLE_AXIS = tf.Window(1, 1, 1, 0, 0)
+
+
+class _Convolution:
+    """Images are held as [batch, *space, group, channel], and filters as [*window, group, i, o]."""
+
+    def __init__(self, op: tf.ConvolutionLike, input: Shape, filter: Shape) -> None:
+        self.output: Any = op.convolved_dims(input, filter)
+        self.windows = [_WHOLE_AXIS, *op.windows(input, filter)]
+        self._axis, channels = op.channel_axis, input[op.channel_axis]
+        self._groups = op.groups(channels, filter)
+        sizes = (n // self._groups for n in (channels, self.output[self._axis]))
+        self._filter = (*filter[:-2], next(sizes), self._groups, next(sizes))
+
+    def grouped(self, x: Array) -> Array:
+        x = np.moveaxis(x, self._axis, -1)
+        return x.reshape(*x.shape[:-1], self._groups, x.shape[-1] // self._groups)
+
+    def ungrouped(self, x: Array) -> Array:
+        return np.moveaxis(x.reshape(*x.shape[:-2], math.prod(x.shape[-2:])), -1, self._axis)
+
+    def zeros(self, shape: Shape, like: Array) -> Array:
+        last = [*shape[: self._axis], *shape[self._axis + 1 :], shape[self._axis]]
+        return self.grouped(np.moveaxis(accumulator(last, like, self.windows), -1, self._axis))
+
+    def matrices(self, filter: Array) -> Array:
+        """A view with a leading axis of 1, so that a tap indexes it."""
+        return filter.reshape(self._filter).swapaxes(-3, -2)[None]
+
+
+def _by_group(x: Array) -> Array:
+    """[group, pixel, channel]"""
+    return x.reshape(math.prod(x.shape[:-2]), *x.shape[-2:]).swapaxes(0, 1)
+
+
+def _mixed(x: Array, matrices: Array) -> Array:
+    """Each group's channels times that group's matrix."""
+    if x.shape[-1] == 1:
+        return x * matrices[:, 0]
+    product = products.matmul(_by_group(x), matrices)
+    return product.swapaxes(0, 1).reshape(*x.shape[:-1], matrices.shape[-1])
+
+
+@arithmetic(tf.ConvOp)
+def convolution(op: tf.ConvOp, x: Array, filter: Array) -> Array:
+    conv = _Convolution(op, x.shape, filter.shape)
+    result, matrices = conv.zeros(conv.output, x), conv.matrices(filter)
+    for tap, pixels in taps(padded(conv.grouped(x), conv.windows), conv.windows):
+        result += _mixed(pixels, matrices[tap])
+    return conv.ungrouped(result)
+
+
+@arithmetic(tf.ConvBackpropInputOp)
+def backprop_input(op: tf.ConvBackpropInputOp, sizes: Array, filter: Array, dy: Array) -> Array:
+    shape: Any = op.input_dims(tuple(sizes.tolist()), filter.shape, dy.shape)
+    conv = _Convolution(op, shape, filter.shape)
+    require_gradient(dy, conv.output)
+    result, matrices = padded(conv.zeros(shape, dy), conv.windows), conv.matrices(filter)
+    dy = np.ascontiguousarray(conv.grouped(dy))
+    for tap, pixels in taps(result, conv.windows):
+        pixels += _mixed(dy, matrices[tap].swapaxes(1, 2))
+    if not np.isfinite(filter).all():  # As in the legalization, a tap meets 0 where it misses dy.
+        missed = np.ones(result.shape[:-2], bool)
+        for tap, met in taps(missed, conv.windows):
+            met[...] = False
+            result[missed] += (0 * matrices[tap]).sum(-1)
+            met[...] = True
+    return conv.ungrouped(cropped(result, conv.windows))
+
+
+@arithmetic(tf.ConvBackpropFilterOp)
+def backprop_filter(op: tf.ConvBackpropFilterOp, x: Array, sizes: Array, dy: Array) -> Array:
+    result = np.zeros(sizes.tolist(), x.dtype)
+    conv = _Convolution(op, x.shape, result.shape)
+    require_gradient(dy, conv.output)
+    matrices, dy = conv.matrices(result), _by_group(conv.grouped(dy))
+    for tap, pixels in taps(padded(conv.grouped(x), conv.windows), conv.windows):
+        matrices[tap] = products.matmul(_by_group(pixels).swapaxes(1, 2), dy)
+    return result

@@ -1,0 +1,45 @@
+"""The meaning of `tf.Einsum`."""
+
+import numpy as np
+
+from ....dialects import tf
+from ....dialects.core.elements import Array
+from ... import products
+from ..table import arithmetic
+
+
+def _distinct_axes(x: Array, labels: tf.Labels) -> tuple[Array, tf.Labels]:
+    """A view with one axis for each label, which is a diagonal where labels repeat."""
+    distinct = list(dict.fromkeys(labels))
+    return np.einsum(x, list(map(distinct.index, labels)), range(len(distinct))), distinct
+
+
+@arithmetic(tf.EinsumOp)
+def einsum(op: tf.EinsumOp, *inputs: Array) -> Array:
+    terms, output = op.labels([x.ndim for x in inputs])
+    sizes = op.label_sizes([x.shape for x in inputs])
+    if 0 in sizes.values():
+        return np.zeros([sizes[label] or 0 for label in output])
+    kept = list(dict.fromkeys(output))
+    order = kept + [label for label in sizes if label not in kept]
+
+    def aligned(x: Array, labels: tf.Labels) -> Array:
+        x, labels = _distinct_axes(x, labels)
+        x = np.expand_dims(x, tuple(range(x.ndim, len(order))))
+        x = np.moveaxis(x, range(len(labels)), list(map(order.index, labels)))
+        alone = tuple(i for i, label in enumerate(order) if label in labels and is_private(label))
+        wide = np.promote_types(x.dtype, np.float64) if x.dtype.kind in "fc" else x.dtype
+        return x.sum(alone, wide, keepdims=True).astype(x.dtype) if alone else x
+
+    def is_private(label: tf.Label) -> bool:
+        return label not in kept and sum(label in term for term in terms) == 1
+
+    total, *other = map(aligned, inputs, terms)
+    if other:
+        total = products.contract(total, other[0], tuple(range(len(kept), len(order))))
+    total = total.reshape(total.shape[: len(kept)])
+    if len(kept) == len(output):
+        return total
+    result = np.zeros([total.shape[kept.index(label)] for label in output], total.dtype)
+    _distinct_axes(result, output)[0][...] = total
+    return result
