@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from xdsl.dialects.builtin import UnknownLoc
 from xdsl.ir import Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 from xdsl.utils.exceptions import VerifyException
@@ -16,9 +15,10 @@ from ..dialects.core.base import retype
 from ..dialects.core.elements import involves_quantized
 from ..dialects.core.errors import Error, op_error
 from ..dialects.core.tensors import NotKnown, meet
-from .building.builder import Builder
+from .building.builder import Builder, built_by, discard, outlined_by
 from .building.casts import keep_declared_type
 from .building.new_functions import FunctionPlacer, NewFunction
+from .building.placing import inherit_location
 
 
 @dataclass(frozen=True)
@@ -57,14 +57,13 @@ class NamedPattern(RewritePattern):
         return f"{self.name}: {self.equation}" if self.equation else self.name
 
     @property
-    def is_foreign(self) -> bool:
-        """Whether it comes from outside the library."""
-        return not getattr(self.function, "__module__", "").startswith(f"{__package__}.")
-
-    @property
     def root_names(self) -> str:
-        """The ops that it matches. A family of ops goes by the name of its class."""
-        return ", ".join(vars(root).get("name") or root.__name__ for root in self.roots)
+        return root_names(self)
+
+
+def root_names(rule: NamedPattern) -> str:
+    """The ops that it matches. A family of ops goes by the name of its class."""
+    return ", ".join(vars(root).get("name") or root.__name__ for root in rule.roots)
 
 
 class RuleFailed(Error):
@@ -79,13 +78,6 @@ class RuleFailed(Error):
 
 def crash_of(rule: NamedPattern, failure: Exception, op: Operation) -> RuleFailed:
     return RuleFailed(rule, f"raised {describe(failure)}", op, where_raised(failure))
-
-
-def inherit_location(new_ops: Iterable[Operation], origin: Operation) -> None:
-    """Ops that were cloned keep their own."""
-    for op in (inner for new in new_ops for inner in new.walk()):
-        if isinstance(op.location, UnknownLoc):
-            op.location = origin.location
 
 
 def describe(failure: BaseException) -> str:
@@ -109,56 +101,68 @@ class Rule(NamedPattern):
     """Whether the rule allows for quantised types. No other sees them, except in a transpose."""
 
     def propose(self, op: Operation) -> Rewrite | Declined:
-        """What the rule would do to an op of one of its roots. The program is not changed."""
-        if involves_quantized(op) and not (self.quantized or op.name == "mhlo.transpose"):
-            return Declined("the op is on quantised values")
-        builder = Builder()
-        try:
-            outcome = self.function(op, builder)
-        except NotKnown as unknown:
-            outcome = Declined(str(unknown))
-        except VerifyException as failure:
-            builder.discard()
-            raise op_error(op, str(failure), [f"found while applying {self.name}"]) from None
-        except (Error, MemoryError):
-            raise
-        except Exception as failure:
-            raise crash_of(self, failure, op) from failure
-        if isinstance(outcome, Declined) or outcome is None:
-            builder.discard()
-            return outcome or Declined("the rule returned nothing")
-        values = self._values_in(outcome, op)
-        self._fit_types(op, values, builder.ops)
-        inherit_location(builder.ops, op)
-        return Rewrite(self, op, builder.ops, values, builder.functions)
-
-    def _values_in(self, outcome: Any, op: Operation) -> list[SSAValue]:
-        values = list(outcome) if isinstance(outcome, Iterable) else [outcome]
-        for value in values:
-            if not isinstance(value, SSAValue):
-                message = f"must return values or Declined, not {type(value).__name__}"
-                raise RuleFailed(self, message, op)
-            if value.owner is op:
-                raise RuleFailed(self, "returns the op's own result; return Declined instead", op)
-        return values
-
-    def _fit_types(self, op: Operation, values: list[SSAValue], new_ops: list[Operation]) -> None:
-        types = [meet(old.type, new.type) for old, new in zip(op.results, values, strict=False)]
-        if len(values) != len(op.results) or None in types:
-            was, now = (", ".join(str(x.type) for x in xs) for xs in (op.results, values))
-            raise RuleFailed(self, f"replaces a result of type {was} with {now}", op)
-        for value, type in zip(values, types, strict=True):
-            if type is not None and type is not value.type and value.owner in new_ops:
-                retype(value, type)
+        return propose(self, op)
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
-        if isinstance(op, self.roots) and isinstance(rewrite := self.propose(op), Rewrite):
+        if isinstance(op, self.roots) and isinstance(rewrite := propose(self, op), Rewrite):
             rewriter.insert(rewrite.new_ops)
             for new in rewrite.functions:
                 FunctionPlacer().place(new)
             for old, new in zip(op.results, rewrite.values, strict=True):
                 keep_declared_type(old, new, rewriter.insert)
             rewriter.replace(op, [], rewrite.values)
+
+
+def propose(rule: Rule, op: Operation) -> Rewrite | Declined:
+    """What the rule would do to an op of one of its roots. The program is not changed."""
+    if involves_quantized(op) and not (rule.quantized or op.name == "mhlo.transpose"):
+        return Declined("the op is on quantised values")
+    b = Builder()
+    if isinstance(values := _call(rule, op, b), Declined):
+        discard(b)
+        return values
+    new_ops = built_by(b)
+    _check_values(rule, op, values)
+    _fit_types(rule, op, values, new_ops)
+    inherit_location(new_ops, op)
+    return Rewrite(rule, op, new_ops, values, outlined_by(b))
+
+
+def _call(rule: Rule, op: Operation, b: Builder) -> list[Any] | Declined:
+    try:
+        outcome = rule.function(op, b)
+        if isinstance(outcome, Declined) or outcome is None:
+            return outcome or Declined("the rule returned nothing")
+        return list(outcome) if isinstance(outcome, Iterable) else [outcome]  # It may be lazy.
+    except NotKnown as unknown:
+        return Declined(str(unknown))
+    except VerifyException as failure:
+        discard(b)
+        raise op_error(op, str(failure), [f"found while applying {rule.name}"]) from None
+    except (Error, MemoryError):
+        raise
+    except Exception as failure:
+        raise crash_of(rule, failure, op) from failure
+
+
+def _check_values(rule: Rule, op: Operation, values: Sequence[object]) -> None:
+    for value in values:
+        if not isinstance(value, SSAValue):
+            message = f"must return values or Declined, not {type(value).__name__}"
+            raise RuleFailed(rule, message, op)
+        if value.owner is op:
+            raise RuleFailed(rule, "returns the op's own result; return Declined instead", op)
+
+
+def _fit_types(rule: Rule, op: Operation, values: list[SSAValue], new_ops: list[Operation]) -> None:
+    """A new value gets all that was known of the result that it replaces."""
+    types = [meet(old.type, new.type) for old, new in zip(op.results, values, strict=False)]
+    if len(values) != len(op.results) or None in types:
+        was, now = (", ".join(str(x.type) for x in xs) for xs in (op.results, values))
+        raise RuleFailed(rule, f"replaces a result of type {was} with {now}", op)
+    for value, type in zip(values, types, strict=True):
+        if type is not None and type is not value.type and value.owner in new_ops:
+            retype(value, type)
 
 
 def rule(

@@ -1,4 +1,7 @@
-"""Builds the ops that a rule returns, inferring their types."""
+"""Builds the ops that a rule returns, inferring their types.
+
+The methods of `Builder` are public. What only xhlo needs is in the functions below it.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias, TypeVar
@@ -50,17 +53,13 @@ class Builder:
     """
 
     def __init__(self) -> None:
-        self.ops: list[Operation] = []
-        self.functions: list[NewFunction] = []
+        self._ops: list[Operation] = []
+        self._functions: list[NewFunction] = []
+        self.ops = self._ops
 
     def insert(self, op: OpT) -> OpT:
-        self.ops.append(op)
+        self._ops.append(op)
         return op
-
-    def discard(self) -> None:
-        self.functions.clear()
-        while self.ops:
-            self.ops.pop().drop_all_references()
 
     def make(self, kind: type[TensorOp], *operands: SSAValue, **settings: Any) -> SSAValue:
         """The result of a new op. See `TensorOp.make` for the settings."""
@@ -73,12 +72,15 @@ class Builder:
 
     def remake(self, op: TensorOp, *operands: SSAValue, **changes: Any) -> SSAValue:
         """An op like `op`, on other operands or with other properties."""
+        return self.remake_all(op, *operands, **changes)[0]
+
+    def remake_all(self, op: TensorOp, *operands: SSAValue, **changes: Any) -> list[SSAValue]:
         regions = [region.clone() for region in op.regions]
         new = self.insert(type(op).make(*operands, regions=regions, **properties_of(op) | changes))
         if isinstance(op, mhlo.DEQUANTIZING) and is_quantized(op.results[0].type):
             retype(new.results[0], with_element(new.results[0], element_of(op.results[0])))
         new.attributes = dict(op.attributes)
-        return new.results[0]
+        return list(new.results)
 
     def region(
         self, types: Sequence[Attribute], body: Callable[..., SSAValue | Sequence[SSAValue]]
@@ -88,10 +90,11 @@ class Builder:
         try:
             results = body(inner, *block.args)
         except Exception:
-            inner.discard()
+            discard(inner)
             raise
         inner.make_all(mhlo.ReturnOp, *([results] if isinstance(results, SSAValue) else results))
-        block.add_ops(inner.ops)
+        block.add_ops(inner._ops)
+        self._functions += inner._functions
         return Region(block)
 
     # Constants and sizes
@@ -105,7 +108,7 @@ class Builder:
         return self.make(mhlo.ConstantOp, value=dense(values, element, shape))
 
     def full(self, sizes: Sequence[Size], value: complex, element: Attribute) -> SSAValue:
-        if (shape := _known(sizes)) is not None:
+        if (shape := as_shape(sizes)) is not None:
             return self.constant(value, element, shape)
         return self.broadcast(self.constant(value, element), sizes, ())
 
@@ -123,25 +126,16 @@ class Builder:
 
     def shape_vector(self, sizes: Sequence[Size]) -> SSAValue:
         parts = [
-            self.constant([n], i32) if isinstance(n, int) else self.reshape(n, [1]) for n in sizes
+            self.reshape(n, [1]) if isinstance(n, SSAValue) else self.constant([n], i32)
+            for n in sizes
         ]
-        return self.concatenate(parts, 0)
+        return self.concatenate(parts, 0) if parts else self.constant([], i32)
 
     def broadcast_sizes(self, *shapes: Sequence[Size]) -> list[Size]:
-        """The sizes that shapes broadcast to, aligned at their last axes."""
-        rank = max(map(len, shapes))
-        sizes: list[Size] = [1] * rank
-        for shape in shapes:
-            for axis, new in enumerate(shape, rank - len(shape)):
-                old = sizes[axis]
-                (known,) = broadcast_dims(_as_dims([old]), _as_dims([new]))
-                if known is not None:
-                    sizes[axis] = known
-                elif isinstance(old, int) or isinstance(new, int):
-                    sizes[axis] = new if isinstance(old, int) else old
-                else:
-                    sizes[axis] = self.select(self.compare("EQ", old, 1), new, old)
-        return sizes
+        return broadcast_sizes(self, *shapes)
+
+    def aligned(self, *operands: Operand) -> list[SSAValue]:
+        return aligned(self, *operands)
 
     # Data movement
 
@@ -176,11 +170,12 @@ class Builder:
         return op.results[0]
 
     def slice(self, x: SSAValue, ranges: Sequence[range]) -> SSAValue:
-        starts, limits, strides = (
-            [getattr(r, f) for r in ranges] for f in ("start", "stop", "step")
-        )
         return self.make(
-            mhlo.SliceOp, x, start_indices=starts, limit_indices=limits, strides=strides
+            mhlo.SliceOp,
+            x,
+            start_indices=[r.start for r in ranges],
+            limit_indices=[r.stop for r in ranges],
+            strides=[r.step for r in ranges],
         )
 
     def slice_axis(self, x: SSAValue, axis: int, start: int, stop: int, step: int = 1) -> SSAValue:
@@ -218,22 +213,8 @@ class Builder:
     def scalar(self, value: Operand, like: SSAValue) -> SSAValue:
         return value if isinstance(value, SSAValue) else self.constant(value, element_of(like))
 
-    def aligned(self, *operands: Operand) -> list[SSAValue]:
-        """The operands broadcast to one shape, as NumPy would."""
-        values = [x for x in operands if isinstance(x, SSAValue)]
-        shaped = list(dict.fromkeys(x for x in values if dims_if_ranked(x) != ()))
-        if len(values) == len(operands) and len(shaped) == 1 and len(set(values)) == 1:
-            return values
-        sizes = self.broadcast_sizes([], *map(self.sizes, shaped))
-        return [
-            (x if [x] == shaped else self.broadcast(x, sizes))
-            if isinstance(x, SSAValue)
-            else self.full(sizes, x, element_of(values[-1]))
-            for x in operands
-        ]
-
     def elementwise(self, kind: type[TensorOp], *operands: Operand, **settings: Any) -> SSAValue:
-        return self.make(kind, *self.aligned(*operands), **settings)
+        return self.make(kind, *aligned(self, *operands), **settings)
 
     add = _binary(mhlo.AddOp)
     subtract = _binary(mhlo.SubtractOp)
@@ -283,9 +264,7 @@ class Builder:
     def bitcast(self, x: SSAValue, element: Attribute) -> SSAValue:
         if element_of(x) == element:
             return x
-        op = self.insert(mhlo.BitcastConvertOp.make(x, type=tensor_type(None, element)))
-        op.refine_types()
-        return op.result
+        return make_giving(self, element, mhlo.BitcastConvertOp, x)
 
     def compare(self, direction: str, x: Operand, y: Operand) -> SSAValue:
         return self.elementwise(mhlo.CompareOp, x, y, comparison_direction=direction)
@@ -324,16 +303,76 @@ class Builder:
         precision: Sequence[str] | None = ("DEFAULT", "DEFAULT"),
     ) -> SSAValue:
         settings = {"dot_dimension_numbers": dimensions, "precision_config": precision}
-        declared = tensor_type(None, element or element_of(lhs))
-        op = self.insert(mhlo.DotGeneralOp.make(lhs, rhs, type=declared, **settings))
-        op.refine_types()
-        return op.result
+        element = element or element_of(lhs)
+        return make_giving(self, element, mhlo.DotGeneralOp, lhs, rhs, **settings)
+
+
+def built_by(b: Builder) -> list[Operation]:
+    """The ops so far, in order. It is the builder's own list."""
+    return b._ops
+
+
+def outlined_by(b: Builder) -> list[NewFunction]:
+    """The functions that those ops call, and that the module lacks."""
+    return b._functions
+
+
+def discard(b: Builder) -> None:
+    """Forget what was built, so that it no longer uses the program's values."""
+    b._functions.clear()
+    while b._ops:
+        b._ops.pop().drop_all_references()
+
+
+def make_giving(
+    b: Builder, element: Attribute, kind: type[TensorOp], *operands: SSAValue, **settings: Any
+) -> SSAValue:
+    """An op that may choose its result's element type, but whose shape is inferred."""
+    op = b.insert(kind.make(*operands, type=tensor_type(None, element), **settings))
+    op.refine_types()
+    return op.results[0]
+
+
+def broadcast_sizes(b: Builder, *shapes: Sequence[Size]) -> list[Size]:
+    """The sizes that shapes broadcast to, aligned at their last axes."""
+    rank = max(map(len, shapes), default=0)
+    sizes: list[Size] = [1] * rank
+    for shape in shapes:
+        for axis, new in enumerate(shape, rank - len(shape)):
+            old = sizes[axis]
+            (known,) = broadcast_dims(_as_dims([old]), _as_dims([new]))
+            if known is not None:
+                sizes[axis] = known
+            elif not isinstance(old, SSAValue):
+                sizes[axis] = new
+            elif isinstance(new, SSAValue):
+                sizes[axis] = b.select(b.compare("EQ", old, 1), new, old)
+    return sizes
+
+
+def aligned(b: Builder, *operands: Operand) -> list[SSAValue]:
+    """The operands broadcast to one shape, as NumPy would. Numbers take the last value's type."""
+    values = [x for x in operands if isinstance(x, SSAValue)]
+    if not values:
+        raise TypeError(f"at least one operand must be a value, but got {operands}")
+    if len(values) == len(operands) and len(set(values)) == 1:
+        return values  # Even if its rank is unknown.
+    shaped = list(dict.fromkeys(x for x in values if dims_if_ranked(x) != ()))
+    sizes = broadcast_sizes(b, *map(b.sizes, shaped))
+
+    def spread(x: Operand) -> SSAValue:
+        if not isinstance(x, SSAValue):
+            return b.full(sizes, x, element_of(values[-1]))
+        return x if shaped == [x] else b.broadcast(x, sizes)
+
+    return list(map(spread, operands))
+
+
+def as_shape(sizes: Sequence[Size]) -> list[int] | None:
+    """The sizes, if all are numbers."""
+    shape = [int(size) for size in sizes if not isinstance(size, SSAValue)]
+    return shape if len(shape) == len(sizes) else None
 
 
 def _as_dims(sizes: Sequence[Size]) -> list[Dim]:
     return [None if isinstance(size, SSAValue) else int(size) for size in sizes]
-
-
-def _known(sizes: Sequence[Size]) -> list[int] | None:
-    shape = [int(size) for size in sizes if not isinstance(size, SSAValue)]
-    return shape if len(shape) == len(sizes) else None

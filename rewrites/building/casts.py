@@ -81,9 +81,6 @@ def replace_op(op: Operation, values: Sequence[SSAValue]) -> None:
 
 def insert_built(b: Builder, before: Operation) -> None:
     """Put what a builder holds in front of an op, at that op's location."""
-    assert before.parent is not None
-    for op in b.ops:
-        for inner in op.walk():
-            inner.location = before.location
-    before.parent.insert_ops_before(b.ops, before)
-    b.ops = []
+    from . import placing
+
+    placing.insert_built(b, before)

@@ -12,12 +12,12 @@ import numpy as np
 
 from .tracing import make_complex
 
-Parts: TypeAlias = tuple[Any, Any]
+_Parts: TypeAlias = tuple[Any, Any]
 
 _HUGE = 1e300
 
 
-def _on_parts(function: Callable[[Any, Any], Parts]) -> Callable[[Any], Any]:
+def _on_parts(function: Callable[[Any, Any], _Parts]) -> Callable[[Any], Any]:
     def formula(z: Any) -> Any:
         x, y = z.real, z.imag
         parts = function(x.astype(np.float64), y.astype(np.float64))
@@ -26,7 +26,7 @@ def _on_parts(function: Callable[[Any, Any], Parts]) -> Callable[[Any], Any]:
     return formula
 
 
-def _rotated(function: Callable[[Any, Any], Parts]) -> Callable[[Any, Any], Parts]:
+def _rotated(function: Callable[[Any, Any], _Parts]) -> Callable[[Any, Any], _Parts]:
     """-i f(iz), for an odd function: it turns sin into sinh, and so on."""
     return lambda x, y: function(y, x)[::-1]
 
@@ -43,7 +43,7 @@ def _finite(x: Any, y: Any) -> tuple[Any, Any, Any]:
     return shrunk(x), shrunk(y), np.where(is_infinite, math.inf, np.full_like(x, 1))
 
 
-def _root(x: Any, y: Any) -> Parts:
+def _root(x: Any, y: Any) -> _Parts:
     root = np.sqrt(make_complex(x, y))
     return root.real, root.imag
 
@@ -53,25 +53,25 @@ def _unless_nan(angle: Any, x: Any, y: Any) -> Any:
     return np.where((x == x) & (y == y), angle, math.nan)
 
 
-def _asin(*parts: Any) -> Parts:
+def _asin(*parts: Any) -> _Parts:
     x, y, factor = _finite(*parts)
     (a, b), (c, d) = _root(1 - x, -y), _root(1 + x, y)
     return _unless_nan(np.arctan2(x, a * c - b * d), *parts), np.arcsinh(a * d - b * c) * factor
 
 
-def _acos(*parts: Any) -> Parts:
+def _acos(*parts: Any) -> _Parts:
     x, y, factor = _finite(*parts)
     (a, b), (c, d) = _root(1 - x, -y), _root(1 + x, y)
     return _unless_nan(2 * np.arctan2(a, c), *parts), np.arcsinh(b * c - a * d) * factor
 
 
-def _acosh(*parts: Any) -> Parts:
+def _acosh(*parts: Any) -> _Parts:
     x, y, factor = _finite(*parts)
     (a, b), (c, d) = _root(x - 1, y), _root(x + 1, y)
     return np.arcsinh(a * c + b * d) * factor, _unless_nan(2 * np.arctan2(b, c), *parts)
 
 
-def _atanh(*parts: Any) -> Parts:
+def _atanh(*parts: Any) -> _Parts:
     x, y, _ = _finite(*parts)
     size = np.abs(x)
     distance = np.abs(make_complex(1 - size, y))
@@ -81,7 +81,7 @@ def _atanh(*parts: Any) -> Parts:
     return real, np.where(parts[1] == parts[1], angle / 2, math.nan)
 
 
-def _sin(x: Any, y: Any) -> Parts:
+def _sin(x: Any, y: Any) -> _Parts:
     z = np.sin(make_complex(x, y))
     return z.real, z.imag
 

@@ -10,11 +10,11 @@ from ...dialects.core.tensors import element_of
 from ...dialects.core.values import returned_by
 from .builder import Builder
 
-Callback: TypeAlias = Callable[..., SSAValue | Sequence[SSAValue]]
+_Callback: TypeAlias = Callable[..., SSAValue | Sequence[SSAValue]]
 
 
 def while_loop(
-    b: Builder, state: Sequence[SSAValue], cond: Callback, body: Callback
+    b: Builder, state: Sequence[SSAValue], cond: _Callback, body: _Callback
 ) -> list[SSAValue]:
     """`while cond(b, *state): state = body(b, *state)`"""
     types = [value.type for value in state]
@@ -22,7 +22,7 @@ def while_loop(
 
 
 def for_loop(
-    b: Builder, count: SSAValue, state: Sequence[SSAValue], body: Callback
+    b: Builder, count: SSAValue, state: Sequence[SSAValue], body: _Callback
 ) -> list[SSAValue]:
     """`for i in range(count): state = body(b, i, *state)`"""
 
@@ -34,12 +34,12 @@ def for_loop(
     return while_loop(b, [start, *state], lambda b, i, *_: b.compare("LT", i, count), step)[1:]
 
 
-def if_else(b: Builder, pred: SSAValue, on_true: Callback, on_false: Callback) -> list[SSAValue]:
+def if_else(b: Builder, pred: SSAValue, on_true: _Callback, on_false: _Callback) -> list[SSAValue]:
     """`on_true(b) if pred else on_false(b)`"""
     return b.make_all(mhlo.IfOp, pred, regions=[b.region([], on_true), b.region([], on_false)])
 
 
-def case(b: Builder, index: SSAValue, branches: Sequence[Callback]) -> list[SSAValue]:
+def case(b: Builder, index: SSAValue, branches: Sequence[_Callback]) -> list[SSAValue]:
     """`branches[index](b)`, or the last branch if the index is out of range."""
     return b.make_all(mhlo.CaseOp, index, regions=[b.region([], branch) for branch in branches])
 

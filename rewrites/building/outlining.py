@@ -12,10 +12,10 @@ from ...dialects.core.base import ConstantLike
 from ...dialects.core.errors import name_of
 from ...dialects.core.values import captured_by, is_pure
 from ..rules import Declined, Outcome
-from .builder import Builder
+from .builder import Builder, outlined_by
 from .new_functions import ATTR_MAP, NewFunction
 
-MakeCall: TypeAlias = Callable[[str, Sequence[SSAValue], Sequence[Attribute]], Operation]
+_MakeCall: TypeAlias = Callable[[str, Sequence[SSAValue], Sequence[Attribute]], Operation]
 """From the callee's name, the operands and the result types."""
 
 
@@ -26,7 +26,7 @@ def outline(
     *,
     carried: Sequence[str] = (),
     attributes: Mapping[str, Attribute] | None = None,
-    call: MakeCall = func.CallOp,
+    call: _MakeCall = func.CallOp,
 ) -> Outcome:
     """The results of the last op, from a call of a new function `name_N` that runs all the ops.
 
@@ -49,7 +49,7 @@ def outline(
     function.location = end.location = ops[-1].location
     made = b.insert(call(name, operands, types))
     swallowed = [op for op in ops if not isinstance(op, ConstantLike)]
-    b.functions.append(NewFunction(function, made, swallowed))
+    outlined_by(b).append(NewFunction(function, made, swallowed))
     return made.results
 
 

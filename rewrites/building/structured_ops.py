@@ -11,12 +11,12 @@ from xdsl.ir import Attribute, Region, SSAValue
 
 from ...dialects import mhlo
 from ...dialects.core.base import TensorOp
-from ...dialects.core.tensors import element_of, other_axes, rank_of, tensor_type
-from .builder import Builder, Operand, Size
+from ...dialects.core.tensors import element_of, other_axes, rank_of, shape_of, tensor_type
+from .builder import Builder, Operand, Size, as_shape, make_giving
 
 Combiner: TypeAlias = type[TensorOp] | Callable[..., SSAValue | Sequence[SSAValue]]
 """A binary op such as `mhlo.AddOp`, or a function `(builder, *olds, *news) -> results`."""
-Padding: TypeAlias = Sequence[tuple[int, int]]
+_Padding: TypeAlias = Sequence[tuple[int, int]]
 
 
 def overwrite(_: Builder, *arguments: SSAValue) -> Sequence[SSAValue]:
@@ -34,7 +34,7 @@ def _unless_ones(steps: Sequence[int] | None) -> Sequence[int] | None:
     return steps if steps and set(steps) != {1} else None
 
 
-def _unless_zeros(padding: Padding | None) -> Padding | None:
+def _unless_zeros(padding: _Padding | None) -> _Padding | None:
     return padding if padding and any(map(any, padding)) else None
 
 
@@ -45,7 +45,7 @@ def convolution(
     dimensions: mhlo.ConvDimensions,
     *,
     strides: Sequence[int] | None = None,
-    padding: Padding | SSAValue | None = None,
+    padding: _Padding | SSAValue | None = None,
     lhs_dilation: Sequence[int] | None = None,
     rhs_dilation: Sequence[int] | None = None,
     reversal: Sequence[bool] | None = None,
@@ -64,14 +64,12 @@ def convolution(
         "feature_group_count": feature_groups,
         "batch_group_count": batch_groups,
         "precision_config": precision,
-        "type": tensor_type(None, element or element_of(lhs)),
     }
+    element = element or element_of(lhs)
     if isinstance(padding, SSAValue):
-        op = mhlo.DynamicConvOp.make(lhs, rhs, padding, **settings)
-    else:
-        op = mhlo.ConvolutionOp.make(lhs, rhs, padding=_unless_zeros(padding), **settings)
-    b.insert(op).refine_types()
-    return op.result
+        return make_giving(b, element, mhlo.DynamicConvOp, lhs, rhs, padding, **settings)
+    settings["padding"] = _unless_zeros(padding)
+    return make_giving(b, element, mhlo.ConvolutionOp, lhs, rhs, **settings)
 
 
 def reduce_window(
@@ -82,7 +80,7 @@ def reduce_window(
     window: Sequence[int],
     *,
     strides: Sequence[int] | None = None,
-    padding: Padding | None = None,
+    padding: _Padding | None = None,
     base_dilations: Sequence[int] | None = None,
     window_dilations: Sequence[int] | None = None,
 ) -> SSAValue:
@@ -106,7 +104,7 @@ def select_and_scatter(
     window: Sequence[int],
     *,
     strides: Sequence[int] | None = None,
-    padding: Padding | None = None,
+    padding: _Padding | None = None,
     direction: str = "GE",
 ) -> SSAValue:
     """Adds each element of `source` at the first maximum of its window; for "LE", minimum."""
@@ -131,7 +129,7 @@ def gather(
     sizes: Sequence[Size],
 ) -> SSAValue:
     """Sizes that are values give a `dynamic_gather`."""
-    if not any(isinstance(size, SSAValue) for size in sizes):
+    if as_shape(sizes) is not None:
         return b.make(mhlo.GatherOp, x, indices, dimension_numbers=dimensions, slice_sizes=sizes)
     operands = x, indices, b.shape_vector(sizes)
     return b.make(mhlo.DynamicGatherOp, *operands, dimension_numbers=dimensions)
@@ -193,6 +191,25 @@ def dynamic_update_slice(
     return b.make(mhlo.DynamicUpdateSliceOp, x, update, *_starts(b, starts))
 
 
+def _slice_at(x: SSAValue, at: Size, axis: int) -> tuple[list[Size], list[int]]:
+    """The starts and sizes."""
+    starts, sizes = list[Size]([0] * rank_of(x)), list(shape_of(x))
+    starts[axis], sizes[axis] = at, 1
+    return starts, sizes
+
+
+def read_at(b: Builder, x: SSAValue, at: Size, axis: int = 0) -> SSAValue:
+    """`x[at]`, along any axis."""
+    starts, sizes = _slice_at(x, at, axis)
+    return b.reshape(dynamic_slice(b, x, starts, sizes), sizes[:axis] + sizes[axis + 1 :])
+
+
+def write_at(b: Builder, x: SSAValue, part: SSAValue, at: Size, axis: int = 0) -> SSAValue:
+    """`x` after `x[at] = part`, along any axis."""
+    starts, sizes = _slice_at(x, at, axis)
+    return dynamic_update_slice(b, x, b.reshape(part, sizes), starts)
+
+
 def sort(
     b: Builder,
     inputs: Sequence[SSAValue],
@@ -215,6 +232,4 @@ def top_k(b: Builder, x: SSAValue, k: int) -> list[SSAValue]:
 
 
 def remake_all(b: Builder, op: TensorOp, *operands: SSAValue, **changes: Any) -> list[SSAValue]:
-    """`b.remake`, for an op of several results."""
-    b.remake(op, *operands, **changes)
-    return list(b.ops[-1].results)
+    return b.remake_all(op, *operands, **changes)

@@ -10,9 +10,10 @@ from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
 from ...dialects.core.base import TensorOp
-from ...dialects.core.elements import Kind, compute_type, dtype_of, element_for
+from ...dialects.core.elements import Kind, dtype_of, element_for
 from ...dialects.core.tensors import element_kind, element_of, rank_of
 from .builder import Builder
+from .shorthand import widened
 
 _OPS: dict[np.ufunc, type[TensorOp]] = {
     np.absolute: mhlo.AbsOp,
@@ -114,5 +115,5 @@ def trace(b: Builder, formula: Callable[..., Any], *operands: SSAValue) -> SSAVa
 
 def trace_decoded(b: Builder, formula: Callable[..., Any], op: TensorOp) -> SSAValue:
     """The formula on the op's operands in their compute type, rounded to the op's result type."""
-    decoded = (b.convert(x, compute_type(element_of(x))) for x in op.operands)
+    decoded = (widened(b, x) for x in op.operands)
     return b.convert(trace(b, formula, *decoded), element_of(op.results[0]))

@@ -8,7 +8,7 @@ from xdsl.ir import Operation, OpResult, SSAValue
 from ...dialects.core.values import captured_by, erase, is_dead
 from ..building.casts import keep_declared_type
 from ..building.new_functions import FunctionPlacer
-from ..rules import Declined, NamedPattern, Rewrite, Rule
+from ..rules import Declined, NamedPattern, Rewrite, Rule, propose
 from .changes import Change, Picture
 from .cycles import CycleWatch
 from .patterns import Album, Edits, Pattern
@@ -20,6 +20,12 @@ def apply_rules(
 ) -> None:
     """Rewrite the ops inside `root`, and erase those that are or become dead."""
     Driver(rules, session or Session()).run(root)
+
+
+def _is_trusted(rule: NamedPattern) -> bool:
+    """Only the library's rules are sure to leave all changes to the driver."""
+    home = getattr(rule.function, "__module__", None) or ""
+    return isinstance(rule, Rule) and home.startswith("xhlo.rewrites.")
 
 
 class Driver:
@@ -36,7 +42,7 @@ class Driver:
         ops = list(root.walk(region_first=True))[:-1]
         self._push(ops if backwards else reversed(ops))
         self._cycles = CycleWatch(len(self._worklist))
-        if self._observers and any(isinstance(r, Pattern) or r.is_foreign for r in self._rules):
+        if self._observers and not all(map(_is_trusted, self._rules)):
             self._album = Album(root)
         with ExitStack() as watching:
             for observer in self._observers:
@@ -67,7 +73,7 @@ class Driver:
         return None
 
     def _apply(self, rule: Rule, op: Operation) -> Rewrite | Declined:
-        if isinstance(rewrite := rule.propose(op), Declined):
+        if isinstance(rewrite := propose(rule, op), Declined):
             return rewrite
         block, pairs = op.parent, list(zip(op.results, rewrite.values, strict=True))
         assert block is not None

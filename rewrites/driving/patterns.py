@@ -11,7 +11,8 @@ from xdsl.traits import IsolatedFromAbove
 
 from ...dialects.core.errors import Error
 from ...dialects.core.tensors import NotKnown
-from ..rules import Declined, NamedPattern, crash_of, first_paragraph, inherit_location
+from ..building.placing import inherit_location
+from ..rules import Declined, NamedPattern, crash_of, first_paragraph
 from .changes import Change, Picture
 
 

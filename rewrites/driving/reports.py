@@ -14,7 +14,7 @@ from ...dialects.core.spelling import is_stablehlo
 from ...dialects.core.values import captured_by, is_pure
 from ...dialects.text.numbering import name_values
 from ...dialects.text.writer import Writer
-from ..rules import Declined, NamedPattern
+from ..rules import Declined, NamedPattern, root_names
 from .changes import Change, Picture
 from .session import Observer
 
@@ -121,7 +121,7 @@ class Explanation(Observer):
         lines: list[str] = []
         for rule, verdicts in self._verdicts.items():
             if rule in self._offered:
-                reason = f"the passes met no live op that is a {rule.root_names}"
+                reason = f"the passes met no live op that is a {root_names(rule)}"
             else:
                 flag = "; it needs --fast-math" * rule.fast_math
                 reason = f"none of the passes applies it{flag}"

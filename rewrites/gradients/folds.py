@@ -5,7 +5,7 @@ This is how a reduction with any body has a gradient. It never divides, so zeros
 
 import math
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial
 
 from xdsl.ir import Region, SSAValue
 
@@ -15,7 +15,8 @@ from ...dialects.core.errors import name_of
 from ...dialects.core.tensors import NotKnown, element_of, other_axes, shape_of, with_dims
 from ...dialects.core.values import returned_by
 from ..building.builder import Builder
-from .shapes import transposed
+from ..building.doubling import window_totals
+from ..building.shorthand import transposed
 
 _Values = Sequence[SSAValue]
 
@@ -45,7 +46,7 @@ def mapped(b: Builder, region: Region, *operands: SSAValue) -> list[SSAValue]:
     return list(map(spread, returned_by(region)))
 
 
-def _widened(op: mhlo.ReductionOp, b: Builder, values: _Values) -> list[SSAValue]:
+def _in_result_types(op: mhlo.ReductionOp, b: Builder, values: _Values) -> list[SSAValue]:
     return [b.convert(x, element_of(y)) for x, y in zip(values, op.results, strict=True)]
 
 
@@ -55,7 +56,7 @@ def _cut(b: Builder, values: _Values, axis: int, *bounds: int) -> list[SSAValue]
 
 def _from_inits(op: mhlo.ReductionOp, b: Builder, totals: _Values | None) -> list[SSAValue]:
     shape = shape_of(op.results[0])
-    inits = [b.broadcast(x, shape) for x in _widened(op, b, op.init_values)]
+    inits = [b.broadcast(x, shape) for x in _in_result_types(op, b, op.init_values)]
     return mapped(b, op.body, *inits, *(b.reshape(x, shape) for x in totals)) if totals else inits
 
 
@@ -66,7 +67,10 @@ def reduce_as_tree(op: mhlo.ReduceOp, b: Builder) -> list[SSAValue]:
     if not length:
         return _from_inits(op, b, None)
     flat = [length, *shape_of(op.results[0])]
-    rows = [b.reshape(transposed(b, x, [*axes, *kept]), flat) for x in _widened(op, b, op.inputs)]
+    rows = [
+        b.reshape(transposed(b, x, [*axes, *kept]), flat)
+        for x in _in_result_types(op, b, op.inputs)
+    ]
     while length > 1:
         even = length - length % 2
         pairs = mapped(b, op.body, *_cut(b, rows, 0, 0, even, 2), *_cut(b, rows, 0, 1, even, 2))
@@ -78,22 +82,11 @@ def reduce_as_tree(op: mhlo.ReduceOp, b: Builder) -> list[SSAValue]:
 
 
 def reduce_window_by_doubling(op: mhlo.ReduceWindowOp, b: Builder) -> list[SSAValue]:
-    """Along each axis, a window of 2n is two windows of n."""
     low, high = [axis.low for axis in op.window], [axis.high for axis in op.window]
     gaps = [axis.base_dilation - 1 for axis in op.window]
     padded = [b.pad(*pair, low, high, gaps) for pair in zip(op.inputs, op.init_values, strict=True)]
-    values = _widened(op, b, padded)
-    for axis in reversed(range(len(low))):
-        along, size = op.window[axis], op.window_dimensions[axis]
-        span = mhlo.dilated(shape_of(op.results[0])[axis], along.stride)
-        parts: list[list[SSAValue]] = []
-        for bit in range(size.bit_length()):
-            if bit:
-                half, end = along.dilation << (bit - 1), shape_of(values[0])[axis]
-                halves = *_cut(b, values, axis, 0, end - half), *_cut(b, values, axis, half, end)
-                values = mapped(b, op.body, *halves)
-            if size >> bit & 1:
-                start = size % (1 << bit) * along.dilation
-                parts.append(_cut(b, values, axis, start, start + span, along.stride))
-        values = reduce(lambda olds, news: mapped(b, op.body, *olds, *news), parts)
+    values, combine = _in_result_types(op, b, padded), partial(mapped, b, op.body)
+    for axis, along in reversed(list(enumerate(op.window))):
+        size = op.window_dimensions[axis]
+        values = window_totals(b, values, combine, axis, size, along.dilation, along.stride)
     return _from_inits(op, b, values)

@@ -12,7 +12,7 @@ from ...dialects.core.functions import is_lowered
 from ...dialects.core.tensors import NotKnown
 from ..building.builder import Builder
 from ..building.casts import cast
-from ..rules import inherit_location
+from ..building.placing import insert_built
 from .activity import kind_held_by
 from .reverse import backpropagate
 
@@ -39,8 +39,7 @@ def differentiate(function: FuncOp, positions: Sequence[int] | None, keep_result
         ]
     except NotKnown as unknown:
         raise Error(f"cannot differentiate @{_name(function)}: {unknown}", function) from None
-    inherit_location(b.ops, end)
-    block.insert_ops_before(b.ops, end)
+    insert_built(b, end)
     end.operands = results * keep_results + gradients
     function.function_type = FunctionType.from_lists(block.arg_types, end.operand_types)
     _describe(function, positions, len(given), keep_results)

@@ -9,9 +9,10 @@ from ...dialects import mhlo
 from ...dialects.core.errors import Error, name_of, op_error
 from ...dialects.core.tensors import NotKnown, element_of, is_empty, is_tensor, meet
 from ...dialects.core.values import captured_by
-from ..building.builder import Builder
+from ..building.builder import Builder, built_by
 from ..building.casts import cast
-from ..rules import Declined, Outcome, inherit_location
+from ..building.placing import inherit_location
+from ..rules import Declined, Outcome
 from .activity import varied_by
 from .table import GRADIENTS, Backward, Gradient, Gradients
 
@@ -48,8 +49,8 @@ def backpropagate(
                 if isinstance(part, Declined):
                     raise _no_gradient(op, part.reason)
                 accumulate(step, value, part)
-        inherit_location(step.ops, op)
-        b.ops += step.ops
+        inherit_location(built_by(step), op)
+        built_by(b).extend(built_by(step))
     return {x: cotangents[x] for x in sources if x in cotangents}
 
 
@@ -80,10 +81,10 @@ def through(expand: Callable[[Any, Builder], Outcome]) -> Callable[..., Gradient
     """The row that differentiates the ops which a rule would put in the op's place."""
 
     def row(op: Operation, b: Backward, *cotangents: SSAValue | None) -> Gradients:
-        start, outcome = len(b.ops), expand(op, b)
+        start, outcome = len(built_by(b)), expand(op, b)
         if isinstance(outcome, Declined):
             return outcome
-        ops, results = b.ops[start:], [outcome] if isinstance(outcome, SSAValue) else outcome
+        ops, results = built_by(b)[start:], [outcome] if isinstance(outcome, SSAValue) else outcome
         inherit_location(ops, op)
         sources = [x for x in captured_by(op) if b.wants(x)]
         try:

@@ -1,25 +1,16 @@
 """Shorthand for the rows, on sizes that may be known only as the program runs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from xdsl.dialects.builtin import i32
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
 from ...dialects.core.permutation import Permutation
-from ...dialects.core.tensors import dims_of, is_static, other_axes, rank_of
+from ...dialects.core.tensors import dims_of, is_static, other_axes
 from ..building.builder import Builder, Size
-
-
-def total(b: Builder, x: SSAValue, axes: Iterable[int] | None = None) -> SSAValue:
-    """The sum over some axes, by default all."""
-    axes = tuple(range(rank_of(x)) if axes is None else axes)
-    return b.reduce(mhlo.AddOp, x, 0, axes) if axes else x
-
-
-def transposed(b: Builder, x: SSAValue, order: Iterable[int]) -> SSAValue:
-    perm = Permutation(order)
-    return x if perm.is_identity else b.transpose(x, perm)
+from ..building.shorthand import padded, total, transposed
+from ..building.structured_ops import entry
 
 
 def minus(b: Builder, x: Size, y: Size) -> Size:
@@ -38,15 +29,6 @@ def padded_to(
             size = b.maximum(b.subtract(b.multiply(size, step), step - 1), 0)
         high.append(minus(b, minus(b, wanted, size), start))
     return padded(b, x, low, high, [step - 1 for step in steps])
-
-
-def padded(
-    b: Builder, x: SSAValue, low: Sequence[Size], high: Sequence[Size], gaps: Sequence[int]
-) -> SSAValue:
-    if any(isinstance(n, SSAValue) for n in (*low, *high)):
-        amounts = b.shape_vector(low), b.shape_vector(high), b.constant(gaps, i32)
-        return b.make(mhlo.DynamicPadOp, x, b.scalar(0, x), *amounts)
-    return b.pad(x, 0, low, high, gaps) if any((*low, *high, *gaps)) else x  # pyright: ignore[reportArgumentType]
 
 
 def unbroadcast(b: Builder, g: SSAValue, x: SSAValue, targets: Sequence[int]) -> SSAValue:
@@ -69,4 +51,4 @@ def unbroadcast(b: Builder, g: SSAValue, x: SSAValue, targets: Sequence[int]) ->
 
 def entries(b: Builder, vector: SSAValue, count: int) -> list[SSAValue]:
     vector = b.reshape(b.convert(vector, i32), [count])
-    return [b.reshape(b.slice_axis(vector, 0, i, i + 1), []) for i in range(count)]
+    return [entry(b, vector, i) for i in range(count)]

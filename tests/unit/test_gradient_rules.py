@@ -121,11 +121,10 @@ def batch_norms(d, b):
 
 @case(12)
 def dot_general(d, b):
-    lhs, rhs = programs.dot_general(d, b).owner.operands
-    numbers = b.ops.pop()
-    numbers.drop_all_references()
+    original = programs.dot_general(d, b).owner
+    lhs, rhs = original.operands
     is_inexact = d.arguments[0].dtype.kind in "fc"
-    return b.dot_general(lhs, rhs, numbers.dimensions) if is_inexact else None
+    return b.dot_general(lhs, rhs, original.dimensions) if is_inexact else None
 
 
 @case(8, order=1)

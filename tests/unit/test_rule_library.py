@@ -13,8 +13,9 @@ import xhlo
 from xhlo.compiler.passes import run_passes
 from xhlo.rewrites.checking.checker import Checker, Miscompile
 from xhlo.rewrites.driving.session import Observer, Session
-from xhlo.rewrites.library import all_rules, load_rules
+from xhlo.rewrites.library import all_rules
 from xhlo.rewrites.rules import RuleFailed
+from xhlo.rewrites.user_rules import load_rules
 from xhlo.tools.chunks import split
 from xhlo.tools.opt import read_arguments
 

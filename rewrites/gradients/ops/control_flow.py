@@ -10,10 +10,10 @@ from ....dialects import mhlo
 from ....dialects.core.elements import Kind
 from ....dialects.core.tensors import element_of, is_static, shape_of, size_of
 from ....dialects.core.values import captured_by, erase, is_dead, is_pure
-from ...building import structured_ops
-from ...building.builder import Builder
+from ...building.builder import Builder, built_by
 from ...building.casts import cast
 from ...building.control_flow import for_loop, inline_region, while_loop
+from ...building.structured_ops import read_at, write_at
 from ...rules import Declined
 from ..activity import kind_held_by
 from ..reverse import backpropagate
@@ -37,8 +37,8 @@ def _pull_through(
     sources: _Values,
     cotangents: Sequence[SSAValue | None],
 ) -> dict[SSAValue, SSAValue]:
-    start, results = len(b.ops), inline_region(b, region, *arguments)
-    return backpropagate(b, b.ops[start:], sources, zip(results, cotangents, strict=True))
+    start, results = len(built_by(b)), inline_region(b, region, *arguments)
+    return backpropagate(b, built_by(b)[start:], sources, zip(results, cotangents, strict=True))
 
 
 @gradient(mhlo.BranchOp)
@@ -76,7 +76,7 @@ def loop(op: mhlo.WhileOp, b: Backward, *cotangents: SSAValue | None) -> Gradien
     def state_before(b: Builder, trip: SSAValue) -> _Values:
         if needed and not tapes:  # With no tape, each step runs the loop again from its start.
             return for_loop(b, trip, op.operands, lambda b, _, *xs: inline_region(b, op.body, *xs))
-        return [_read(b, tapes[i], trip) if i in tapes else x for i, x in enumerate(op.operands)]
+        return [read_at(b, tapes[i], trip) if i in tapes else x for i, x in enumerate(op.operands)]
 
     def goes_on(b: Builder, done: SSAValue, *_: SSAValue) -> SSAValue:
         more = b.compare("LT", done, count)
@@ -148,22 +148,10 @@ def _record(
 
     def body(b: Builder, trip: SSAValue, *values: SSAValue) -> list[SSAValue]:
         tapes, xs = values[: len(taped)], values[len(taped) :]
-        written = [_write(b, tape, trip, xs[i]) for tape, i in zip(tapes, taped, strict=True)]
+        written = [write_at(b, tape, xs[i], trip) for tape, i in zip(tapes, taped, strict=True)]
         return [b.add(trip, 1), *written, *inline_region(b, op.body, *xs)]
 
     blanks = [b.full([length, *shape_of(state[i])], 0, element_of(state[i])) for i in taped]
     inits = [cast(b, x, y.type) for x, y in zip(op.operands, state, strict=True)]
     count, *ends = while_loop(b, [b.constant(0, i32), *blanks, *inits], cond, body)
     return count, dict(zip(taped, ends, strict=False))
-
-
-def _write(b: Builder, tape: SSAValue, trip: SSAValue, x: SSAValue) -> SSAValue:
-    shape = shape_of(tape)[1:]
-    row = b.reshape(x, [1, *shape])
-    return structured_ops.dynamic_update_slice(b, tape, row, [trip, *[0] * len(shape)])
-
-
-def _read(b: Builder, tape: SSAValue, trip: SSAValue) -> SSAValue:
-    shape = shape_of(tape)[1:]
-    row = structured_ops.dynamic_slice(b, tape, [trip, *[0] * len(shape)], [1, *shape])
-    return b.reshape(row, shape)

@@ -15,9 +15,9 @@ from ....dialects.core.base import TensorOp
 from ....dialects.core.elements import Kind
 from ....dialects.core.tensors import element_kind, rank_of
 from ...building.builder import Builder
+from ...building.shorthand import total
 from ...building.tracing import Traced, make_complex
 from ...rules import Declined
-from ..shapes import total
 from ..table import Gradients, gradient
 
 _ERF_SLOPE = 2 / math.sqrt(math.pi)

@@ -13,8 +13,9 @@ from ....dialects.core.values import returned_by
 from ...building import structured_ops
 from ...building.builder import Builder, Size
 from ...building.control_flow import inline_region
+from ...building.shorthand import padded
 from ...rules import Declined
-from ..shapes import minus, padded
+from ..shapes import minus
 from ..table import Backward, Gradients, gradient
 
 
@@ -73,7 +74,7 @@ class _Scatter:
         if axes.indexed:
             indices = _clamped(b, indices, axes, [minus(b, 0, n) for n in margins], b.sizes(x))
             indices = b.make(mhlo.AddOp, indices, _per_component(b, indices, axes, margins))
-        x = padded(b, x, margins, margins, [0] * len(margins))
+        x = padded(b, x, margins, margins)
         return structured_ops.gather(b, x, indices, mhlo.GatherDimensions(*axes), sizes)
 
 

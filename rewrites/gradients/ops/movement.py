@@ -12,7 +12,8 @@ from ....dialects.core.tensors import is_static, rank_of, shape_of
 from ....dialects.core.values import ints_of
 from ...building import structured_ops
 from ...building.builder import Builder, Size
-from ..shapes import entries, minus, padded_to, total, unbroadcast
+from ...building.shorthand import total
+from ..shapes import entries, minus, padded_to, unbroadcast
 from ..table import Backward, Gradients, gradient
 
 

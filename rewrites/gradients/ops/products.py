@@ -9,7 +9,7 @@ from ....dialects.core.permutation import Permutation
 from ....dialects.core.tensors import NotKnown, dims_of, element_of, shape_of
 from ...building import structured_ops
 from ...building.builder import Builder
-from ..shapes import transposed
+from ...building.shorthand import transposed
 from ..table import Backward, Gradients, gradient
 
 

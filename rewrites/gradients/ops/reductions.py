@@ -17,10 +17,10 @@ from ....dialects.core.values import splat_of
 from ...building import structured_ops
 from ...building.builder import Builder
 from ...building.control_flow import inline_region
+from ...building.shorthand import total
 from ...rules import Declined
 from ..folds import reduce_as_tree, reduce_window_by_doubling
 from ..reverse import through
-from ..shapes import total
 from ..table import Backward, Gradients, gradient
 
 _EXTREMES = mhlo.MaxOp, mhlo.MinOp

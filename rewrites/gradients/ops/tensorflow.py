@@ -9,7 +9,8 @@ from ....dialects import tf
 from ....dialects.core.base import properties_of
 from ....dialects.core.tensors import element_of, rank_of
 from ...building.builder import Builder
-from ..shapes import entries, padded_to, total, unbroadcast
+from ...building.shorthand import total
+from ..shapes import entries, padded_to, unbroadcast
 from ..table import Gradients, gradient
 from .movement import reshape
 
