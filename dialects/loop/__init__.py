@@ -6,6 +6,7 @@ from ..core.base import ops_in
 from .accesses import *
 from .buffers import *
 from .control import *
+from .library import *
 from .nests import *
 
 DIALECT = Dialect("loop", ops_in(globals(), "loop"), [])

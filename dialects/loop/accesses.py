@@ -43,6 +43,14 @@ def _apply(map: AffineMap, variables: tuple[Var, ...]) -> tuple[Expr, ...]:
     return tuple(from_xdsl(result, [v.expr for v in variables]) for result in map.results)
 
 
+@lru_cache(maxsize=4096)
+def _spelling(map: AffineMap) -> list[str]:
+    """The subscripts as pieces of text, and between them the positions of operands."""
+    exprs = _apply(map, tuple(Var("d", i) for i in range(map.num_dims)))
+    text = ", ".join(expr.spell(lambda variable: f"@{variable.position}@") for expr in exprs)
+    return f"[{text}]".split("@")
+
+
 def _parse_subscripts(parser: Parser) -> tuple[AffineMapAttr, Sequence[SSAValue]]:
     map, operands = parser.parse_affine_map_of_ssa_ids()
     as_dimensions = AffineMap.identity(len(operands)).results
@@ -60,25 +68,23 @@ class MapOp(IRDLOperation):
     def subscripts(self, variables: Variables) -> tuple[Expr, ...]:
         return _apply(self.map.data, tuple(map(variables.of, self.indices)))
 
-    def print_subscripts(self, printer: Printer) -> None:
-        unbounded = tuple(Var("d", i) for i in range(len(self.indices)))
-        exprs = _apply(self.map.data, unbounded)
-        text = ", ".join(expr.spell(lambda variable: f"@{variable.position}@") for expr in exprs)
-        for i, piece in enumerate(f"[{text}]".split("@")):
+    def _print_subscripts(self, printer: Printer) -> None:
+        indices = self.indices
+        for i, piece in enumerate(_spelling(self.map.data)):
             if i % 2:
-                printer.print_ssa_value(self.indices[int(piece)])
+                printer.print_ssa_value(indices[int(piece)])
             else:
                 printer.print_string(piece)
 
-    def checked_subscripts(self, variables: Variables, count: int) -> tuple[Expr, ...]:
-        map = self.map.data
-        fits = len(self.indices) == map.num_dims and all(x.type == index for x in self.indices)
-        require(fits, "expects {} index operands, but got {}", map.num_dims, self.indices)
-        require(
-            len(map.results) == count, "expects {} subscripts, but has {}", count, len(map.results)
-        )
+    def _checked_subscripts(self, count: int) -> tuple[Expr, ...]:
+        map, indices = self.map.data, self.indices
+        fits = len(indices) == map.num_dims and all(x.type == index for x in indices)
+        require(fits, "expects {} index operands, but got {}", map.num_dims, indices)
+        given = len(map.results)
+        require(given == count, "expects {} subscripts, but has {}", count, given)
         try:
-            return self.subscripts(variables)
+            _spelling(map)  # The bounds of the axes could hide a term that cannot be written.
+            return self.subscripts(Variables())
         except ValueError as failure:
             reject("{}", failure)
 
@@ -92,29 +98,27 @@ class AccessOp(MapOp):
     def is_masked(self) -> bool:
         return False
 
-    def enclosing_nests(self) -> list[NestOp]:
-        nests, op = [], self.parent_op()
-        while op is not None:
-            nests += [op] if isinstance(op, NestOp) else []
-            op = op.parent_op()
-        return nests[::-1]
+    def _is_in_empty_nest(self) -> bool:
+        op = self
+        while (op := op.parent_op()) is not None:
+            if isinstance(op, NestOp) and not all(axis.extent for axis in op.axes):
+                return True
+        return False
 
-    def verify_access(self, value: SSAValue) -> None:
-        require_buffer(self.target)
-        expected, shape = register_type(element_of(self.target)), shape_of(self.target)
+    def _verify_access(self, value: SSAValue) -> None:
+        buffer = self.target
+        require_buffer(buffer)
+        expected, shape = register_type(element_of(buffer)), shape_of(buffer)
         require(value.type == expected, "expects a value of type {}, but has {}", expected, value)
-        subscripts = self.checked_subscripts(Variables(), len(shape))
+        subscripts = self._checked_subscripts(len(shape))
         for axis, (expr, size) in enumerate(zip(subscripts, shape, strict=True)):
-            if expr.low >= 0 and expr.high < size:
-                continue
             # Bounds are exact only for linear subscripts; the engines check the rest as they run.
-            is_exact = expr.is_linear and all(v.kind == "d" for v in expr.variables())
-            runs = all(axis.extent for nest in self.enclosing_nests() for axis in nest.axes)
-            template = "subscript {} spans [{}, {}], which is outside {}"
-            is_outside = is_exact and runs and not self.is_masked
-            require(not is_outside, template, axis, expr.low, expr.high, self.target)
+            is_outside = not expr.is_within(size) and expr.is_linear and expr.is_static
+            if is_outside and not (self.is_masked or self._is_in_empty_nest()):
+                template = "subscript {} spans [{}, {}], which is outside {}"
+                reject(template, axis, expr.low, expr.high, buffer)
 
-    def print_tail(self, printer: Printer) -> None:
+    def _print_tail(self, printer: Printer) -> None:
         printer.print_op_attributes(self.attributes)
         printer.print_string(" : ")
         printer.print_attribute(self.target.type)
@@ -166,11 +170,11 @@ class LoadOp(AccessOp):
     def print(self, printer: Printer) -> None:
         printer.print_string(" ")
         printer.print_ssa_value(self.buffer)
-        self.print_subscripts(printer)
-        self.print_tail(printer)
+        self._print_subscripts(printer)
+        self._print_tail(printer)
 
     def verify_(self) -> None:
-        self.verify_access(self.result)
+        self._verify_access(self.result)
 
 
 @irdl_op_definition
@@ -225,14 +229,14 @@ class StoreOp(AccessOp):
     def print(self, printer: Printer) -> None:
         printer.print_string(" ")
         printer.print_list([self.value, self.buffer], printer.print_ssa_value)
-        self.print_subscripts(printer)
+        self._print_subscripts(printer)
         if self.mask is not None:
             printer.print_string(" if ")
             printer.print_ssa_value(self.mask)
-        self.print_tail(printer)
+        self._print_tail(printer)
 
     def verify_(self) -> None:
-        self.verify_access(self.value)
+        self._verify_access(self.value)
         require_writable(self.buffer)
         masks = [mask.type for mask in self.operands[2 + len(self.indices) :]]
         require(masks in ([], [i1]), "expects at most one mask of type i1, but got {}", masks)
@@ -241,15 +245,12 @@ class StoreOp(AccessOp):
             self._verify_no_race(nest)
 
     def _verify_no_race(self, nest: NestOp) -> None:
-        if any(x.owner.parent is nest.body.block for x in (*self.indices, storage_of(self.buffer))):
+        body, indices = nest.body.block, self.indices
+        if any(x.owner.parent is body for x in (*indices, storage_of(self.buffer))):
             return  # A computed index or a private buffer may differ between iterations.
-        for position, (argument, axis) in enumerate(
-            zip(nest.body.block.args, nest.axes, strict=True)
-        ):
-            is_race = axis.kind == PARALLEL and axis.extent > 1 and argument not in self.indices
-            require(
-                not is_race, "writes one element from every iteration of parallel axis {}", position
-            )
+        for position, (argument, axis) in enumerate(zip(body.args, nest.axes, strict=True)):
+            if axis.kind == PARALLEL and axis.extent > 1 and argument not in indices:
+                reject("writes one element from every iteration of parallel axis {}", position)
 
 
 @irdl_op_definition
@@ -277,7 +278,7 @@ class IndexOp(MapOp):
 
     def print(self, printer: Printer) -> None:
         printer.print_string(" ")
-        self.print_subscripts(printer)
+        self._print_subscripts(printer)
 
     def verify_(self) -> None:
-        self.checked_subscripts(Variables(), 1)
+        self._checked_subscripts(1)

@@ -1,19 +1,16 @@
-"""Sequential control flow and library calls. State lives in buffers, so nothing is yielded."""
+"""Sequential control flow. State lives in buffers, so nothing is yielded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Self
 
-from xdsl.dialects.builtin import StringAttr, i1
-from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.dialects.builtin import i1
+from xdsl.ir import Block, Region, SSAValue
 from xdsl.irdl import (
-    AttrSizedOperandSegments,
     IRDLOperation,
     irdl_op_definition,
     operand_def,
-    prop_def,
     region_def,
     traits_def,
-    var_operand_def,
     var_region_def,
 )
 from xdsl.parser import Parser
@@ -22,7 +19,6 @@ from xdsl.traits import NoTerminator
 
 from ..core.elements import index
 from ..core.tensors import require
-from .buffers import require_buffer, require_writable
 
 
 def _print_body(printer: Printer, body: Region) -> None:
@@ -94,35 +90,3 @@ class CaseOp(IRDLOperation):
     def verify_(self) -> None:
         require(self.branches, "expects at least one branch")
         _require_no_arguments(self.regions)
-
-
-@irdl_op_definition
-class LibraryOp(IRDLOperation):
-    """Calls a routine of the runtime, which fills the outputs. Attributes are its options."""
-
-    name = "loop.library"
-    routine = prop_def(StringAttr)
-    inputs = var_operand_def()
-    outputs = var_operand_def()
-    irdl_options = (AttrSizedOperandSegments(as_property=True),)
-    assembly_format = (
-        "$routine (`ins` `(` $inputs^ `:` type($inputs) `)`)? "
-        "(`outs` `(` $outputs^ `:` type($outputs) `)`)? attr-dict"
-    )
-
-    @classmethod
-    def of(
-        cls,
-        routine: str,
-        inputs: Sequence[SSAValue],
-        outputs: Sequence[SSAValue],
-        options: Mapping[str, Attribute],
-    ) -> Self:
-        properties = {"routine": StringAttr(routine)}
-        return cls.build(operands=[inputs, outputs], properties=properties, attributes=options)
-
-    def verify_(self) -> None:
-        for buffer in self.operands:
-            require_buffer(buffer)
-        for buffer in self.outputs:
-            require_writable(buffer)

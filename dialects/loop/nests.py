@@ -1,7 +1,8 @@
 """Loop nests, and the variables of their axes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerType, StringAttr, i64
@@ -29,7 +30,7 @@ REDUCE = "reduce"
 """The iterations run in order, except that a float sum may be reordered and widened."""
 AXIS_KINDS = (PARALLEL, REDUCE)
 
-MAX_AXES = 2 * MAX_RANK
+_MAX_AXES = 2 * MAX_RANK
 MAX_LANES = 64
 MAX_COPIES = 1024
 """Of one nest's body: the product of its unroll factors."""
@@ -51,6 +52,18 @@ class Axis(NamedTuple):
         return self.lanes * self.unroll
 
 
+@lru_cache(maxsize=4096)
+def _properties_for(axes: tuple[Axis, ...]) -> Mapping[str, Attribute]:
+    properties: dict[str, Attribute] = {
+        "extents": DenseArrayBase.from_list(i64, [axis.extent for axis in axes]),
+        "kinds": ArrayAttr([StringAttr(axis.kind) for axis in axes]),
+    }
+    if any(axis.lanes != 1 or axis.unroll != 1 for axis in axes):
+        properties["lanes"] = DenseArrayBase.from_list(i64, [axis.lanes for axis in axes])
+        properties["unrolls"] = DenseArrayBase.from_list(i64, [axis.unroll for axis in axes])
+    return properties
+
+
 @irdl_op_definition
 class NestOp(IRDLOperation):
     """`loop.nest (%i < 5 unroll 2, %j < 11 vector 8) reduce (%k < 7) { ... }`, outermost first."""
@@ -65,15 +78,8 @@ class NestOp(IRDLOperation):
 
     @classmethod
     def over(cls, axes: Sequence[Axis], body: Region | None = None) -> Self:
-        properties: dict[str, Attribute] = {
-            "extents": DenseArrayBase.from_list(i64, [axis.extent for axis in axes]),
-            "kinds": ArrayAttr([StringAttr(axis.kind) for axis in axes]),
-        }
-        if any(axis.lanes != 1 or axis.unroll != 1 for axis in axes):
-            properties["lanes"] = DenseArrayBase.from_list(i64, [axis.lanes for axis in axes])
-            properties["unrolls"] = DenseArrayBase.from_list(i64, [axis.unroll for axis in axes])
         body = body or Region(Block(arg_types=[index] * len(axes)))
-        return cls.create(properties=properties, regions=[body])
+        return cls.create(properties=_properties_for(tuple(axes)), regions=[body])
 
     @property
     def axes(self) -> list[Axis]:
@@ -140,7 +146,7 @@ class NestOp(IRDLOperation):
             fits = factors is None or (factors.elt_type == i64 and len(factors) == len(arguments))
             require(fits, "expects an i64 factor for each axis, but has {}", factors)
         axes = self.axes
-        require(len(axes) <= MAX_AXES, "has {} axes, over the limit of {}", len(axes), MAX_AXES)
+        require(len(axes) <= _MAX_AXES, "has {} axes, over the limit of {}", len(axes), _MAX_AXES)
         for axis in axes:
             require(0 <= axis.extent <= MAX_ELEMENTS, "has an axis of extent {}", axis.extent)
             require(axis.kind in AXIS_KINDS, "has an axis of unknown kind '{}'", axis.kind)

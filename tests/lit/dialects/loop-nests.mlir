@@ -89,3 +89,13 @@ func.func @main(%a: memref<f32>) {
   loop.store %x, %a[] : memref<f32>
   return
 }
+
+// -----
+
+func.func @main() {
+  loop.nest (%i < 4) {
+    // expected-error @+1 {{does not fit in 64 bits}}
+    %n = loop.index [(%i floordiv 4611686018427387904) floordiv 4]
+  }
+  return
+}

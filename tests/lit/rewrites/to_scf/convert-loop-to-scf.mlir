@@ -102,16 +102,16 @@ func.func @control(%go: memref<i1>, %which: memref<index>) {
 
 // CHECK:      module attributes {mhlo.num_replicas = 1 : i32} {
 // CHECK-NEXT: "memref.global"() <{constant, initial_value = dense<[-1, 2]> : tensor<2xi8>, sym_name = "__constant_2xi8_1"
-// CHECK-NEXT: func.func private @xhlo_fft(memref<2xi8>, memref<2x3xf32>)
-// CHECK-SAME:   llvm.emit_c_interface, xhlo.options = {type = "FFT"}, xhlo.routine = "fft", xhlo.signature = (memref<2xui8>) -> memref<2x3xf32>
+// CHECK-NEXT: func.func private @xhlo_filter(memref<2xi8>, memref<2x3xf32>)
+// CHECK-SAME:   llvm.emit_c_interface, xhlo.options = {mode = "low"}, xhlo.routine = "filter", xhlo.signature = (memref<2xui8>) -> memref<2x3xf32>
 // CHECK-NEXT: func.func @__constant_2xi8(%arg0: memref<2xi8> {jax.name = "x"}) -> (memref<2xi8>, memref<2xi8>)
 // CHECK-SAME:   xhlo.signature = (memref<2xui8>) -> (memref<2xui8>, memref<2xui8>)
 // CHECK-NEXT:   %[[FIRST:.*]] = memref.get_global @__constant_2xi8_1
 // CHECK-NEXT:   %[[SECOND:.*]] = memref.get_global @__constant_2xi8_1
 // CHECK-NEXT:   %[[FLAT:.*]] = memref.alloc() : memref<6xf32>
 // CHECK-NEXT:   %[[VIEW:.*]] = memref.reinterpret_cast %[[FLAT]] to offset: [0], sizes: [2, 3], strides: [3, 1]
-// CHECK-NEXT:   call @xhlo_fft(%[[FIRST]], %[[VIEW]])
-// CHECK-NEXT:   call @xhlo_fft(%arg0, %[[VIEW]])
+// CHECK-NEXT:   call @xhlo_filter(%[[FIRST]], %[[VIEW]])
+// CHECK-NEXT:   call @xhlo_filter(%arg0, %[[VIEW]])
 // CHECK-NEXT:   memref.dealloc %[[FLAT]]
 // CHECK-NEXT:   %[[A:.*]] = memref.alloc()
 // CHECK-NEXT:   "memref.copy"(%arg0, %[[A]])
@@ -126,8 +126,8 @@ module attributes {mhlo.num_replicas = 1 : i32, mhlo.note = [#foreign.note<1>]} 
     %second = loop.constant dense<[255, 2]> : tensor<2xui8>
     %flat = loop.alloc : memref<6xf32>
     %view = loop.view %flat : memref<6xf32> to memref<2x3xf32>
-    loop.library "fft" ins(%first : memref<2xui8>) outs(%view : memref<2x3xf32>) {type = "FFT"}
-    loop.library "fft" ins(%x : memref<2xui8>) outs(%view : memref<2x3xf32>) {type = "FFT"}
+    loop.library "filter" ins(%first : memref<2xui8>) outs(%view : memref<2x3xf32>) {mode = "low"}
+    loop.library "filter" ins(%x : memref<2xui8>) outs(%view : memref<2x3xf32>) {mode = "low"}
     return %x, %second : memref<2xui8>, memref<2xui8>
   }
 }
