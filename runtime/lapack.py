@@ -28,6 +28,13 @@ def cholesky(a: Array, *, lower: bool) -> Array:
         return np.stack([cholesky(part, lower=True) for part in a])
 
 
+def _first_bad_minor(matrix: Array) -> int:
+    def is_bad(order: int) -> bool:
+        return bool(np.isnan(cholesky(matrix[:order, :order], lower=True)).any())
+
+    return bisect_left(range(len(matrix) + 1), True, key=is_bad)
+
+
 def potrf(a: Array, *, lower: bool) -> tuple[Array, Array]:
     """The Cholesky factor in one triangle of `a`, and the order of the first bad minor or 0."""
     if not lower:
@@ -35,12 +42,7 @@ def potrf(a: Array, *, lower: bool) -> tuple[Array, Array]:
         return _adjoint(factor), info
     factor, info = cholesky(a, lower=True), np.zeros(a.shape[:-2], np.int32)
     for at in map(tuple, np.argwhere(np.isnan(factor).any(axis=(-2, -1)))):
-        orders = range(a.shape[-1] + 1)
-        info[at] = bisect_left(
-            orders,
-            True,
-            key=lambda n, m=a[at]: bool(np.isnan(cholesky(m[:n, :n], lower=True)).any()),
-        )
+        info[at] = _first_bad_minor(a[at])
     return np.where(np.tri(a.shape[-1], dtype=bool), factor, a), info
 
 

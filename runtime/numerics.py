@@ -92,7 +92,7 @@ def round_half_away(x: Array) -> Array:
 
 def bits_in(x: Array) -> Array:
     """The bits of each element, as an unsigned integer of a byte or more."""
-    bits, width = x.view(f"u{x.itemsize}"), bits_of(element_for(x.dtype))
+    bits, width = x.view(f"u{x.dtype.itemsize}"), bits_of(element_for(x.dtype))
     return bits & (2**width - 1) if width < 8 else bits
 
 
@@ -120,6 +120,8 @@ def complex_atan2(y: Array, x: Array) -> Array:
 
 
 def _extremum(pick: np.ufunc, settle: np.ufunc) -> Callable[[Array, Array], Array]:
+    """NumPy picks either of two zeros, so `settle` merges the bits of equal operands."""
+
     def extremum(a: Array, b: Array) -> Array:
         if a.dtype.kind == "c":
             real, imag = pick(a.real, b.real), pick(a.imag, b.imag)
@@ -130,8 +132,7 @@ def _extremum(pick: np.ufunc, settle: np.ufunc) -> Callable[[Array, Array], Arra
         if pick is np.maximum and any(x.size == 1 and not np.signbit(x).any() for x in (a, b)):
             return result + a.dtype.type(0)  # As in Relu: -0.0 + 0.0 is 0.0.
         if (tie := a == b).any():
-            bits = f"u{a.dtype.itemsize}"
-            return np.where(tie, settle(a.view(bits), b.view(bits)).view(a.dtype), result)
+            return np.where(tie, settle(bits_in(a), bits_in(b)).view(a.dtype), result)
         return result
 
     return extremum
@@ -167,6 +168,11 @@ def reduce(combiner: str, x: Array, axes: tuple[int, ...]) -> Array:
         has_winner = ((x == 0) & (np.signbit(x) != np.signbit(loser))).any(axes, keepdims=True)
         return np.where(result == 0, np.where(has_winner, -loser, loser), result)
     return result
+
+
+def sum_from_zero(x: Array, axes: tuple[int, ...]) -> Array:
+    """What a `reduce` that starts from 0 gives, so never -0.0. The axes may be empty, and go."""
+    return (reduce("add", x, axes) + x.dtype.type(0)).squeeze(axes)
 
 
 def _sum(x: Array, axes: tuple[int, ...]) -> Array:

@@ -66,7 +66,8 @@ def generate(algorithm: str, state: Array, shape: Shape, dtype: np.dtype[Any]) -
     key, *counters = np.ascontiguousarray(state).view(np.uint64).tolist()
     size, width = math.prod(shape), bits_of(element_for(dtype))
     # With a short state, Philox takes the key as the upper half of its counter.
-    counter = counters[0] + ([*counters, key][1] << 64)
+    upper = counters[1] if len(counters) > 1 else key
+    counter = counters[0] + (upper << 64)
     if algorithm != "THREE_FRY":
         used = -(-size * max(width, 32) // 128)
         words = _philox(key, counter, used).reshape(-1)

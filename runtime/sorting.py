@@ -8,7 +8,7 @@ from ..dialects.core.elements import Array, Kind
 from .numerics import decode, kind_for
 
 
-def total_order_key(x: Array) -> Array:
+def _total_order_key(x: Array) -> Array:
     """Integers that order as the floats do, with -NaN < -inf < -0.0 < 0.0 < inf < NaN."""
     bits = x.view(f"i{x.itemsize}")
     return bits ^ ((bits >> (8 * x.itemsize - 1)) & np.iinfo(bits.dtype).max)
@@ -22,7 +22,7 @@ def ascending_key(x: Array, *, descending: bool, total_order: bool) -> Array:
     x = decode(x)
     if not total_order:  # The zeros are then equal, and so are the NaNs.
         x = np.where(x == x, x + x.dtype.type(0), x.dtype.type(np.nan))
-    key = total_order_key(x)
+    key = _total_order_key(x)
     return ~key if descending else key
 
 

@@ -1,7 +1,6 @@
 """The targets of custom calls that no op expresses. Every engine runs the same function."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -10,6 +9,7 @@ from xdsl.ir import Attribute, Operation
 
 from ..dialects.core.elements import Array, element_for
 from ..dialects.core.errors import Error
+from ..dialects.core.properties import INT, STRING
 from ..dialects.core.tensors import tensor_type
 from ..dialects.mhlo import lapack_targets
 from . import checks, lapack, probes
@@ -24,11 +24,16 @@ def _number(options: Options, key: str, default: float) -> float:
     return attr.value.data if isinstance(attr, IntegerAttr | FloatAttr) else default
 
 
+def _text(options: Options, key: str) -> str | None:
+    return STRING.decode(options.get(key))
+
+
 def _check(compare: Callable[..., None], **defaults: float) -> Target:
     """If the call has a result, it is the verdict, which can only be true."""
 
     def run(op: Operation, options: Options, actual: Array, expected: Array) -> list[Array]:
-        compare(op, actual, expected, *map(partial(_number, options), defaults, defaults.values()))
+        limits = [_number(options, key, default) for key, default in defaults.items()]
+        compare(op, actual, expected, *limits)
         return [np.array(True) for _ in getattr(op, "outputs", ())]
 
     return run
@@ -37,7 +42,7 @@ def _check(compare: Callable[..., None], **defaults: float) -> Target:
 def _assert_shapes(op: Operation, options: Options, holds: Array, *sizes: Array) -> list[Array]:
     """`jax.export` checks in this way that the arguments fit their symbolic shapes."""
     if not holds:
-        message = getattr(options.get("error_message"), "data", "a shape assertion failed")
+        message = _text(options, "error_message") or "a shape assertion failed"
         for i, size in enumerate(sizes):
             message = message.replace(f"{{{i}}}", str(size))
         raise Error(message, op)
@@ -49,7 +54,7 @@ def _potrf(op: Operation, options: Options, a: Array) -> Sequence[Array]:
 
 
 def _probe_id(options: Options) -> str:
-    return getattr(options.get("probe_id"), "data", "")
+    return _text(options, "probe_id") or ""
 
 
 def _probe(op: Operation, options: Options, x: Array) -> list[Array]:
@@ -58,7 +63,7 @@ def _probe(op: Operation, options: Options, x: Array) -> list[Array]:
 
 
 def _expect_probed(op: Operation, options: Options, expected: Array) -> list[Array]:
-    seen = probes.recorded(op, _probe_id(options), int(_number(options, "iteration", 0)))
+    seen = probes.recorded(op, _probe_id(options), INT.decode(options.get("iteration")) or 0)
     checks.expect_eq(op, seen, expected)
     return []
 

@@ -9,6 +9,7 @@ from ..core.base import ops_in
 from .attributes import attributes_in
 from .base import *
 from .batch_norm import *
+from .bounds import *
 from .calls import *
 from .collectives import *
 from .contractions import *

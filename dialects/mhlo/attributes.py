@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from xdsl.dialects.builtin import DenseArrayBase, IntegerType, i1, i64
-from xdsl.ir import Attribute, Data, SpacedOpaqueSyntaxAttribute
+from xdsl.ir import Attribute, BuiltinAttribute, Data, SpacedOpaqueSyntaxAttribute
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
@@ -15,6 +15,7 @@ from ..core.dense import Dense, dense, to_array
 from ..core.elements import Array
 from ..core.permutation import Permutation
 from ..core.properties import ANY, BOOL, INT, INT_LIST, Codec, list_of
+from .syntax import prints_stablehlo
 
 T = TypeVar("T")
 
@@ -23,17 +24,18 @@ _INT_LISTS: Codec[Any] = list_of(INT_LIST)
 
 
 @dataclasses.dataclass(frozen=True)
-class DefiningCodec(Codec[T]):
-    """A codec that brings its own attribute into the dialect."""
+class _DefiningCodec(Codec[T]):
+    """A codec that brings its own attribute into the dialect, if it is bound to a public name."""
 
     definition: type[Attribute] = Attribute
 
 
-def attributes_in(namespace: Mapping[str, object]) -> list[type[Attribute]]:
-    """The attributes and types of the dialect that a module defines or imports."""
-    found = (x.definition if isinstance(x, DefiningCodec) else x for x in namespace.values())
+def attributes_in(namespace: Mapping[str, object], dialect: str = "mhlo") -> list[type[Attribute]]:
+    """The attributes and types of a dialect that a module defines or imports."""
+    found = (x.definition if isinstance(x, _DefiningCodec) else x for x in namespace.values())
     classes = (x for x in found if isinstance(x, type) and issubclass(x, Attribute))
-    return list(dict.fromkeys(x for x in classes if vars(x).get("name", "").startswith("mhlo.")))
+    own = (x for x in classes if vars(x).get("name", "").startswith(f"{dialect}."))
+    return list(dict.fromkeys(own))
 
 
 def _short_array(attr: Attribute, element: Attribute) -> Array | None:
@@ -106,10 +108,10 @@ def _codec_for(definition: Any, description: str, **syntax: Any) -> Any:
     def decode(attr: Any) -> object:
         return attr.data if isinstance(attr, definition) else None
 
-    return DefiningCodec(description, decode, definition, definition=definition, **syntax)
+    return _DefiningCodec(description, decode, definition, definition=definition, **syntax)
 
 
-def enum(mnemonic: str, *cases: str) -> Codec[str]:
+def enum(mnemonic: str, *cases: str, dialect: str = "mhlo") -> Codec[str]:
     """`#mhlo<MNEMONIC CASE>`, which custom syntax shortens to `CASE`."""
 
     def parse(parser: AttrParser) -> str:
@@ -119,7 +121,7 @@ def enum(mnemonic: str, *cases: str) -> Codec[str]:
 
     @irdl_attr_definition
     class EnumAttr(Data[str], SpacedOpaqueSyntaxAttribute):
-        name = f"mhlo.{mnemonic}"
+        name = f"{dialect}.{mnemonic}"
 
         @classmethod
         def parse_parameter(cls, parser: AttrParser) -> str:
@@ -128,17 +130,46 @@ def enum(mnemonic: str, *cases: str) -> Codec[str]:
         def print_parameter(self, printer: Printer) -> None:
             printer.print_string(self.data)
 
-    return _codec_for(EnumAttr, f"#mhlo<{mnemonic} ...>", parse=parse)
+    return _codec_for(EnumAttr, f"#{dialect}<{mnemonic} ...>", parse=parse)
+
+
+def bracketed_enum(mnemonic: str, *cases: str) -> Codec[str]:
+    """`#mhlo.MNEMONIC<CASE>`, which in StableHLO is `#stablehlo<MNEMONIC CASE>`."""
+
+    @irdl_attr_definition
+    class CaseAttr(Data[str], BuiltinAttribute):
+        name = f"mhlo.{mnemonic}"
+
+        @classmethod
+        def parse_parameter(cls, parser: AttrParser) -> str:
+            if (case := parser.parse_optional_keyword_in(cases)) is not None:
+                return case
+            with parser.in_angle_brackets():
+                return parser.parse_keyword_in(cases)
+
+        def print_parameter(self, printer: Printer) -> None:
+            printer.print_string(self.data)
+
+        def print_builtin(self, printer: Printer) -> None:
+            is_spaced = prints_stablehlo(printer)
+            with printer.delimited(f"#mhlo<{mnemonic} " if is_spaced else f"#{self.name}<", ">"):
+                self.print_parameter(printer)
+
+    return _codec_for(CaseAttr, f"#mhlo.{mnemonic}<...>", parse=CaseAttr.parse_parameter)
 
 
 def bracketed(
-    mnemonic: str, parse: Callable[[AttrParser], T], spell: Callable[[T], str]
+    mnemonic: str,
+    parse: Callable[[AttrParser], T],
+    spell: Callable[[T], str],
+    *,
+    dialect: str = "mhlo",
 ) -> Codec[T]:
     """`#mhlo.MNEMONIC<BODY>`, given how to read and write the body."""
 
     @irdl_attr_definition
     class BracketedAttr(Data[Any]):
-        name = f"mhlo.{mnemonic}"
+        name = f"{dialect}.{mnemonic}"
 
         @classmethod
         def parse_parameter(cls, parser: AttrParser) -> T:
@@ -148,7 +179,7 @@ def bracketed(
         def print_parameter(self, printer: Printer) -> None:
             printer.print_string(f"<{spell(self.data)}>")
 
-    return _codec_for(BracketedAttr, f"#mhlo.{mnemonic}<...>", parse=parse, spell=spell)
+    return _codec_for(BracketedAttr, f"#{dialect}.{mnemonic}<...>", parse=parse, spell=spell)
 
 
 _FIELD_CODECS: dict[object, Codec[Any]] = {
@@ -185,6 +216,8 @@ def spell_fields(record: Any) -> str:
     )
 
 
-def struct(mnemonic: str, record: type[T]) -> Codec[T]:
+def struct(mnemonic: str, record: type[T], *, dialect: str = "mhlo") -> Codec[T]:
     """`#mhlo.MNEMONIC<key = value, ...>`, held in a frozen dataclass."""
-    return bracketed(mnemonic, lambda parser: parse_fields(parser, record), spell_fields)
+    return bracketed(
+        mnemonic, lambda parser: parse_fields(parser, record), spell_fields, dialect=dialect
+    )

@@ -24,7 +24,7 @@ class BatchNormOp(MhloOp):
     epsilon = prop(FLOAT)
     feature_index = prop(INT)
 
-    def statistic_type(self, *vectors: SSAValue) -> Attribute:
+    def _statistic_type(self, *vectors: SSAValue) -> Attribute:
         """Check the operands that have an element for each feature, and give their type."""
         operand, scale = self.operands[:2]
         element = common_element(*self.operands, accepts=Kind.FLOAT)
@@ -47,7 +47,7 @@ class BatchNormInferenceOp(BatchNormOp):
     result = result_def()
 
     def infer(self) -> Types:
-        self.statistic_type(self.offset, self.mean, self.variance)
+        self._statistic_type(self.offset, self.mean, self.variance)
         return self.operand.type
 
 
@@ -64,7 +64,7 @@ class BatchNormTrainingOp(BatchNormOp):
         return [("output", 1), ("batch_mean", 1), ("batch_var", 1)]
 
     def infer(self) -> Types:
-        return [self.operand.type, *[self.statistic_type(self.offset)] * 2]
+        return [self.operand.type, *[self._statistic_type(self.offset)] * 2]
 
 
 @define("mhlo.batch_norm_grad")
@@ -83,4 +83,4 @@ class BatchNormGradOp(BatchNormOp):
 
     def infer(self) -> Types:
         common_dims(self.operand, self.grad_output)
-        return [self.operand.type, *[self.statistic_type(self.mean, self.variance)] * 2]
+        return [self.operand.type, *[self._statistic_type(self.mean, self.variance)] * 2]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from xdsl.dialects.builtin import DictionaryAttr, SymbolRefAttr, i1, i32
+from xdsl.dialects.builtin import DictionaryAttr, SymbolRefAttr, f32, f64, i1, i32
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 from xdsl.irdl import var_operand_def, var_result_def
@@ -12,7 +12,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from ..core.base import TensorOp, Types, define
-from ..core.elements import Kind
+from ..core.elements import Kind, real_type
 from ..core.properties import ANY, BOOL, INT32, STRING, SYMBOL, attribute, list_of, optional, prop
 from ..core.tensors import (
     NotKnown,
@@ -20,6 +20,7 @@ from ..core.tensors import (
     common_element,
     dims_agree,
     dims_of,
+    is_tensor,
     rank_of,
     require,
     require_compatible,
@@ -62,12 +63,14 @@ def lapack_targets(routine: str) -> list[str]:
 def _factor_types(op: "CustomCallOp", *, pivots: bool) -> Types:
     require(op.data_count == 1, "expects one matrix, but has {} operands", op.data_count)
     a = op.operands[0]
-    common_element(a, accepts=Kind.INEXACT)
+    part = real_type(common_element(a, accepts=Kind.INEXACT))
+    require(part in (f32, f64), "expects f32 or f64 elements, but got {}", a)
     require(rank_of(a) >= 2, "expects a matrix, but got {}", a)
     *batch, rows, columns = dims_of(a)
     require(pivots or dims_agree([rows], [columns]), "expects a square matrix, but got {}", a)
     steps = None if rows is None or columns is None else min(rows, columns)
-    return [a.type, *[tensor_type([*batch, steps], i32)] * pivots, tensor_type(batch, i32)]
+    swaps, info = tensor_type([*batch, steps], i32), tensor_type(batch, i32)
+    return [a.type, swaps, info] if pivots else [a.type, info]
 
 
 def _check_types(op: "CustomCallOp") -> Types:
@@ -75,6 +78,12 @@ def _check_types(op: "CustomCallOp") -> Types:
     common_element(*op.operands)
     common_dims(*op.operands)
     return [tensor_type((), i1)] if op.results else []
+
+
+def _observer_types(op: "CustomCallOp") -> Types:
+    fits = len(op.operands) == 1 and is_tensor(op.operands[0])
+    require(fits, "expects one tensor, but got {}", op.operands)
+    return []
 
 
 def _assertion_types(op: "CustomCallOp") -> Types:
@@ -87,6 +96,9 @@ _RESULT_TYPES: dict[str, Callable[["CustomCallOp"], Types]] = {
     **dict.fromkeys(lapack_targets("getrf"), partial(_factor_types, pivots=True)),
     **dict.fromkeys(lapack_targets("potrf"), partial(_factor_types, pivots=False)),
     **{f"check.{x}": _check_types for x in ("eq", "expect_eq", "expect_almost_eq", "expect_close")},
+    "check.expect_serialized_eq": _observer_types,
+    "interpreter.print": _observer_types,
+    "interpreter.probe": _observer_types,
     "shape_assertion": _assertion_types,
 }
 

@@ -78,15 +78,16 @@ class _GroupOp(CollectiveOp):
 
     def infer(self) -> Types:
         require(self.inputs, "expects at least one operand")
-        return [self.type_from(x) for x in self.inputs]
+        return [self._type_from(x) for x in self.inputs]
 
-    def type_from(self, x: SSAValue) -> Attribute:
+    def _type_from(self, x: SSAValue) -> Attribute:
         return x.type
 
 
-def _resized(x: SSAValue, axis: int, size: Dim, what: str) -> list[Dim]:
+def _resized(x: SSAValue, axis: int, what: str) -> list[Dim]:
+    """The shape once an axis is scaled by the size of a group, which is left unknown."""
     require_axes([axis], len(dims_of(x)), what)
-    return [size if i == axis else n for i, n in enumerate(dims_of(x))]
+    return [None if i == axis else n for i, n in enumerate(dims_of(x))]
 
 
 @define("mhlo.all_gather")
@@ -94,36 +95,35 @@ class AllGatherOp(_GroupOp):
     all_gather_dim = prop(INT)
     use_global_device_ids = optional(_FLAG)
 
-    def type_from(self, x: SSAValue) -> Attribute:
-        return with_dims(x, _resized(x, self.all_gather_dim, None, "all_gather_dim"))
+    def _type_from(self, x: SSAValue) -> Attribute:
+        return with_dims(x, _resized(x, self.all_gather_dim, "all_gather_dim"))
 
 
-@define("mhlo.all_reduce")
-class AllReduceOp(_GroupOp):
+class _ReducingOp(_GroupOp):
     computation = region_def("single_block")
     use_global_device_ids = optional(_FLAG)
 
-    def type_from(self, x: SSAValue) -> Attribute:
+    def _type_from(self, x: SSAValue) -> Attribute:
         return with_element(x, *accumulator_elements(self.computation, [x]))
 
 
-@define("mhlo.collective_reduce")
-class CollectiveReduceOp(_GroupOp):
-    computation = region_def("single_block")
-    use_global_device_ids = optional(_FLAG)
+@define("mhlo.all_reduce")
+class AllReduceOp(_ReducingOp):
+    pass
 
-    type_from = AllReduceOp.type_from  # pyright: ignore[reportAssignmentType]
+
+@define("mhlo.collective_reduce")
+class CollectiveReduceOp(_ReducingOp):
+    pass
 
 
 @define("mhlo.reduce_scatter")
-class ReduceScatterOp(_GroupOp):
-    computation = region_def("single_block")
+class ReduceScatterOp(_ReducingOp):
     scatter_dimension = prop(INT)
-    use_global_device_ids = optional(_FLAG)
 
-    def type_from(self, x: SSAValue) -> Attribute:
-        dims = _resized(x, self.scatter_dimension, None, "scatter_dimension")
-        return tensor_type(dims, *accumulator_elements(self.computation, [x]))
+    def _type_from(self, x: SSAValue) -> Attribute:
+        dims = _resized(x, self.scatter_dimension, "scatter_dimension")
+        return with_dims(super()._type_from(x), dims)
 
 
 @define("mhlo.all_to_all")
@@ -132,7 +132,7 @@ class AllToAllOp(_GroupOp):
     concat_dimension = optional(INT)
     split_count = optional(INT)
 
-    def type_from(self, x: SSAValue) -> Attribute:
+    def _type_from(self, x: SSAValue) -> Attribute:
         split, concat, count = self.split_dimension, self.concat_dimension, self.split_count
         if split is None or concat is None or count is None:  # MHLO's form with a part per operand.
             return x.type

@@ -116,7 +116,7 @@ class BranchOp(MhloOp):
     def chosen(self, selector: int) -> Region:
         raise NotImplementedError
 
-    def branch_types(self, selector: Attribute) -> Sequence[Attribute]:
+    def _branch_types(self, selector: Attribute) -> Sequence[Attribute]:
         fits = meet(self.operands[0].type, tensor_type((), selector))
         require(fits, "expects a tensor<{}> to choose by, but got {}", selector, self.operands[0])
         require(self.regions, "expects at least one branch")
@@ -140,7 +140,7 @@ class IfOp(BranchOp):
         return self.true_branch if selector else self.false_branch
 
     def infer(self) -> Types:
-        return self.branch_types(i1)
+        return self._branch_types(i1)
 
 
 @define("mhlo.case", only_tensors=False)
@@ -152,7 +152,7 @@ class CaseOp(BranchOp):
         return self.branches[selector if 0 <= selector < len(self.branches) else -1]
 
     def infer(self) -> Types:
-        return self.branch_types(i32)
+        return self._branch_types(i32)
 
 
 @define("mhlo.map")

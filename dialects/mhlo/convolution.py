@@ -16,10 +16,11 @@ from ..core.tensors import Dim, Dims, common_element, dims_agree, dims_of, requi
 from ..core.values import ints_of, is_constant
 from .attributes import BOOLS, INTS, PADDING, bracketed, parse_fields, spell_fields
 from .contractions import ProductOp
-from .syntax import FUNCTIONAL, finish_op, parse_operands, print_other_attributes
+from .syntax import FUNCTIONAL, finish_op, parse_operands, print_other_attributes, prints_stablehlo
 from .windows import WindowAxis, window_axes, window_counts
 
 _LETTERS = "bf", "io", "bf"
+"""The labels of the two axes that are not spatial, in the input, the kernel and the output."""
 
 
 @dataclass(frozen=True)
@@ -116,12 +117,10 @@ class ConvolutionLike(ProductOp):
 
     @property
     def reversals(self) -> tuple[bool, ...]:
-        rank, flags = len(self.dimension_numbers.input_spatial_dimensions), self.window_reversal
-        template = "expects window_reversal for {} axes, but has {}"
-        require(not flags or len(flags) == rank, template, rank, len(flags or ()))
-        return flags or (False,) * rank
+        rank = len(self.dimension_numbers.input_spatial_dimensions)
+        return self.window_reversal or (False,) * rank
 
-    def output_counts(self, sizes: Sequence[Dim], window: Sequence[Dim]) -> Dims:
+    def _output_counts(self, sizes: Sequence[Dim], window: Sequence[Dim]) -> Dims:
         return window_counts(self.window, sizes, window)
 
     def infer(self) -> Types:
@@ -129,23 +128,24 @@ class ConvolutionLike(ProductOp):
         rank = len(orders[0])
         fits = all(order.is_valid and len(order) == rank for order in orders)
         require(fits, "dimension numbers {} must each name all of {} axes", orders, rank)
-        _ = self.reversals
+        reversed_rank = len(self.window_reversal or ())
+        template = "expects window_reversal for {} axes, but has {}"
+        require(reversed_rank in (0, rank - 2), template, rank - 2, reversed_rank)
         batch, features, *sizes = orders[0].apply(dims_of(self.lhs, rank))
         inputs, outputs, *window = orders[1].apply(dims_of(self.rhs, rank))
-        groups = self.feature_group_count, self.batch_group_count
+        groups = feature_groups, batch_groups = self.feature_group_count, self.batch_group_count
         require(min(groups) == 1, "of the group counts {}, the smaller must be 1", groups)
         for size, count, what in (
-            (features, groups[0], "input features"),
-            (batch, groups[1], "batch entries"),
+            (features, feature_groups, "input features"),
+            (batch, batch_groups, "batch entries"),
             (outputs, max(groups), "output features"),
         ):
-            require(
-                (size or 0) % count == 0, "cannot split {} {} into {} groups", size, what, count
-            )
+            divides = (size or 0) % count == 0
+            require(divides, "cannot split {} {} into {} groups", size, what, count)
         template = "has {} input features in {} groups, but the kernel {} takes {} in each"
-        fits = dims_agree([features and features // groups[0]], [inputs])
-        require(fits, template, features, groups[0], self.rhs, inputs)
-        dims = [batch and batch // groups[1], outputs, *self.output_counts(sizes, window)]
+        fits = dims_agree([features and features // feature_groups], [inputs])
+        require(fits, template, features, feature_groups, self.rhs, inputs)
+        dims = [batch and batch // batch_groups, outputs, *self._output_counts(sizes, window)]
         return tensor_type(orders[2].inverse.apply(dims), element)
 
 
@@ -180,8 +180,7 @@ class _ConvolutionSyntax:
 
     def print(self, printer: Printer, op: "ConvolutionOp") -> None:
         def spell(name: str) -> str:
-            is_mhlo = not getattr(printer, "stablehlo", False)
-            if name == "window_reversal" and is_mhlo:
+            if name == "window_reversal" and not prints_stablehlo(printer):
                 return str([int(flag) for flag in op.window_reversal or ()])
             return op.PROPS[name].codec.spell(getattr(op, name))
 
@@ -212,11 +211,11 @@ class DynamicConvOp(ConvolutionLike):
         flat = ints_of(self.d_padding)
         return self.window_with(list(zip(flat[::2], flat[1::2], strict=True)))
 
-    def output_counts(self, sizes: Sequence[Dim], window: Sequence[Dim]) -> Dims:
+    def _output_counts(self, sizes: Sequence[Dim], window: Sequence[Dim]) -> Dims:
         common_element(self.d_padding, accepts=Kind.INTEGER)
         rank, dims = len(self.window_with(None)), dims_of(self.d_padding)
         fits = dims_agree(dims, [rank, 2]) or dims_agree(dims, [2 * rank])
         require(fits, "expects padding of shape [{}, 2], but got {}", rank, self.d_padding)
         if not is_constant(self.d_padding):
             return (None,) * rank
-        return super().output_counts(sizes, window)
+        return super()._output_counts(sizes, window)

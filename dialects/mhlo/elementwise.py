@@ -71,7 +71,7 @@ class RealValuedOp(UnaryOp):
         return real_type(element)
 
 
-class ApproximateOp(UnaryOp):
+class _ApproximateOp(UnaryOp):
     """xhlo has one implementation of each, so it carries `result_accuracy` without acting on it."""
 
     ACCEPTS: ClassVar[Kind] = Kind.INEXACT
@@ -79,7 +79,7 @@ class ApproximateOp(UnaryOp):
     result_accuracy = optional(RESULT_ACCURACY)
 
 
-class MhloOnlyUnaryOp(UnaryOp):
+class _MhloOnlyUnaryOp(UnaryOp):
     """StableHLO programs use the `chlo` op of the same name."""
 
     ACCEPTS: ClassVar[Kind] = Kind.INEXACT
@@ -100,27 +100,27 @@ RoundNearestEvenOp = member(UnaryOp, "mhlo.round_nearest_even", accepts=Kind.FLO
 RoundOp = member(UnaryOp, "mhlo.round_nearest_afz", accepts=Kind.FLOAT)
 SignOp = member(UnaryOp, "mhlo.sign", accepts=Kind.SIGNED | Kind.INEXACT)
 
-CbrtOp = member(ApproximateOp, "mhlo.cbrt")
-CosineOp = member(ApproximateOp, "mhlo.cosine")
-ExpOp = member(ApproximateOp, "mhlo.exponential")
-Expm1Op = member(ApproximateOp, "mhlo.exponential_minus_one")
-Log1pOp = member(ApproximateOp, "mhlo.log_plus_one")
-LogOp = member(ApproximateOp, "mhlo.log")
-LogisticOp = member(ApproximateOp, "mhlo.logistic")
-RsqrtOp = member(ApproximateOp, "mhlo.rsqrt")
-SineOp = member(ApproximateOp, "mhlo.sine")
-SqrtOp = member(ApproximateOp, "mhlo.sqrt")
-TanOp = member(ApproximateOp, "mhlo.tan")
-TanhOp = member(ApproximateOp, "mhlo.tanh")
+CbrtOp = member(_ApproximateOp, "mhlo.cbrt")
+CosineOp = member(_ApproximateOp, "mhlo.cosine")
+ExpOp = member(_ApproximateOp, "mhlo.exponential")
+Expm1Op = member(_ApproximateOp, "mhlo.exponential_minus_one")
+Log1pOp = member(_ApproximateOp, "mhlo.log_plus_one")
+LogOp = member(_ApproximateOp, "mhlo.log")
+LogisticOp = member(_ApproximateOp, "mhlo.logistic")
+RsqrtOp = member(_ApproximateOp, "mhlo.rsqrt")
+SineOp = member(_ApproximateOp, "mhlo.sine")
+SqrtOp = member(_ApproximateOp, "mhlo.sqrt")
+TanOp = member(_ApproximateOp, "mhlo.tan")
+TanhOp = member(_ApproximateOp, "mhlo.tanh")
 
-AcosOp = member(MhloOnlyUnaryOp, "mhlo.acos")
-AcoshOp = member(MhloOnlyUnaryOp, "mhlo.acosh")
-AsinOp = member(MhloOnlyUnaryOp, "mhlo.asin")
-AsinhOp = member(MhloOnlyUnaryOp, "mhlo.asinh")
-AtanhOp = member(MhloOnlyUnaryOp, "mhlo.atanh")
-CoshOp = member(MhloOnlyUnaryOp, "mhlo.cosh")
-ErfOp = member(MhloOnlyUnaryOp, "mhlo.erf", accepts=Kind.FLOAT)
-SinhOp = member(MhloOnlyUnaryOp, "mhlo.sinh")
+AcosOp = member(_MhloOnlyUnaryOp, "mhlo.acos")
+AcoshOp = member(_MhloOnlyUnaryOp, "mhlo.acosh")
+AsinOp = member(_MhloOnlyUnaryOp, "mhlo.asin")
+AsinhOp = member(_MhloOnlyUnaryOp, "mhlo.asinh")
+AtanhOp = member(_MhloOnlyUnaryOp, "mhlo.atanh")
+CoshOp = member(_MhloOnlyUnaryOp, "mhlo.cosh")
+ErfOp = member(_MhloOnlyUnaryOp, "mhlo.erf", accepts=Kind.FLOAT)
+SinhOp = member(_MhloOnlyUnaryOp, "mhlo.sinh")
 
 AddOp = member(BinaryOp, "mhlo.add")
 AndOp = member(BinaryOp, "mhlo.and", accepts=Kind.BITS)

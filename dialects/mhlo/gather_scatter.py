@@ -26,6 +26,7 @@ from ..core.tensors import (
     common_dims,
     common_element,
     dims_agree,
+    dims_if_ranked,
     dims_of,
     other_axes,
     require,
@@ -80,6 +81,10 @@ class SliceAxes(NamedTuple):
     """The operand axis that each component of an index vector moves along."""
     vector: int
 
+    @staticmethod
+    def of(numbers: GatherDimensions | ScatterDimensions) -> "SliceAxes":
+        return SliceAxes(*vars(numbers).values())
+
     @property
     def operand_rank(self) -> int:
         return len(self.window) + len(self.collapsed) + len(self.operand_batch)
@@ -99,9 +104,12 @@ class SliceAxes(NamedTuple):
         return Permutation(other_axes(rank, self.window) + self.window)
 
 
-def _checked_grid(numbers: object, operand: Dims | None, indices: SSAValue) -> Dims:
+def _checked_grid(
+    numbers: GatherDimensions | ScatterDimensions, operand: Dims | None, indices: SSAValue
+) -> Dims:
     """Check dimension numbers against the operand and the indices, and give the grid's shape."""
-    axes, names = SliceAxes(*vars(numbers).values()), SliceAxes._make(vars(numbers))
+    axes = SliceAxes.of(numbers)
+    names: Any = SliceAxes._make(vars(numbers))  # What this op calls each field.
     common_element(indices, accepts=Kind.INTEGER)
     rank, dims = axes.operand_rank, dims_of(indices)
     operand = (None,) * rank if operand is None else operand
@@ -112,11 +120,11 @@ def _checked_grid(numbers: object, operand: Dims | None, indices: SSAValue) -> D
     template = "{} {} must have an entry for each component of the index vectors in {}"
     fits = dims_agree([(*dims, 1)[axes.vector]], [len(axes.indexed)])
     require(fits, template, names.indexed, axes.indexed, indices)
-    require_axes(axes.window, len(grid) + len(axes.window), f"{names.window}")
+    require_axes(axes.window, len(grid) + len(axes.window), names.window)
     for name, listed in (names.collapsed, axes.collapsed), (names.indexed, axes.indexed):
         require_axes(listed + axes.operand_batch, rank, f"{name} and {names.operand_batch}")
     what = f"{names.indices_batch} and index_vector_dim"
-    require_axes(axes.indices_batch, len(dims), f"{names.indices_batch}")
+    require_axes(axes.indices_batch, len(dims), names.indices_batch)
     require_axes((*axes.indices_batch, axes.vector), len(dims) + 1, what)
     for name, listed in zip(names[:3], axes[:3], strict=True):
         require(list(listed) == sorted(listed), "{} {} must be sorted", name, listed)
@@ -146,7 +154,7 @@ class GatherLike(MhloOp):
 
     @property
     def axes(self) -> SliceAxes:
-        return SliceAxes(*vars(self.dimension_numbers).values())
+        return SliceAxes.of(self.dimension_numbers)
 
     @property
     def slice_dims(self) -> Dims:
@@ -154,7 +162,7 @@ class GatherLike(MhloOp):
 
     def infer(self) -> Types:
         axes, sizes = self.axes, self.slice_dims
-        operand = common_dims(self.operand)
+        operand = dims_if_ranked(self.operand)
         grid = _checked_grid(self.dimension_numbers, operand, self.start_indices)
         require_slice_fits(sizes, dims_of(self.operand, axes.operand_rank))
         dropped = axes.collapsed + axes.operand_batch
@@ -200,7 +208,7 @@ class ScatterOp(MhloOp):
 
     @property
     def axes(self) -> SliceAxes:
-        return SliceAxes(*vars(self.scatter_dimension_numbers).values())
+        return SliceAxes.of(self.scatter_dimension_numbers)
 
     def infer(self) -> Types:
         require(self.inputs, "expects at least one input")

@@ -58,6 +58,7 @@ class TransposeOp(RearrangeOp):
 
     @property
     def perm(self) -> Permutation:
+        """The name under which `tf.Transpose`, whose `permutation` is an operand, has it too."""
         return self.permutation
 
     def infer(self) -> Types:
@@ -110,11 +111,8 @@ class _SliceSyntax:
             start = parser.parse_integer()
             parser.parse_punctuation(":")
             limit = parser.parse_integer()
-            return (
-                start,
-                limit,
-                parser.parse_integer() if parser.parse_optional_punctuation(":") else 1,
-            )
+            has_stride = parser.parse_optional_punctuation(":")
+            return start, limit, parser.parse_integer() if has_stride else 1
 
         operands = parse_operands(parser)
         ranges = parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parse_range)
@@ -137,7 +135,7 @@ def sliced_dims(x: Typed, *lists: Sequence[int]) -> list[int]:
     for r, size in zip(ranges, dims_of(x, len(ranges)), strict=True):
         fits = 0 <= r.start <= r.stop <= (math.inf if size is None else size)
         require(fits, "cannot take {}:{} from an axis of {}", r.start, r.stop, x)
-    return list(map(len, ranges))
+    return [-((r.start - r.stop) // r.step) for r in ranges]  # `len` overflows on a ui64 limit.
 
 
 @define("mhlo.slice", syntax=_SliceSyntax(), generic_in_mhlo=True)

@@ -43,18 +43,28 @@ from .movement import (
     TransposeOp,
 )
 from .reductions import ReductionOp
-from .sizes import DynamicBroadcastInDimOp, DynamicReshapeOp
+from .sizes import (
+    DynamicBroadcastInDimOp,
+    DynamicIotaOp,
+    DynamicPadOp,
+    DynamicReshapeOp,
+    RealDynamicSliceOp,
+)
 from .sorting import SortOp
 from .syntax import ONE_TYPE, Keywords
 from .windows import SelectAndScatterOp
 
-DEQUANTIZING = ElementwiseOp, ProductOp, BatchNormOp, CholeskyOp, TriangularSolveOp, IotaOp
+DEQUANTIZING = (
+    *(ElementwiseOp, ProductOp, BatchNormOp, CholeskyOp, TriangularSolveOp),
+    *(IotaOp, DynamicIotaOp),
+)
 """The ops that compute on the numbers which quantised values stand for."""
 
 _BROADCASTS, _RESHAPES = (BroadcastInDimOp, DynamicBroadcastInDimOp), (ReshapeOp, DynamicReshapeOp)
 _ONLY_PER_TENSOR = (
-    *(ElementwiseOp, RearrangeOp, ConcatenateOp, PadOp, ReductionOp, SortOp),
-    *(GatherLike, ScatterOp, DynamicSliceOp, DynamicUpdateSliceOp),
+    *(ElementwiseOp, ReductionOp, SelectAndScatterOp, SortOp),
+    *(RearrangeOp, ConcatenateOp, PadOp, DynamicPadOp),
+    *(GatherLike, ScatterOp, DynamicSliceOp, RealDynamicSliceOp, DynamicUpdateSliceOp),
 )
 
 
@@ -112,7 +122,7 @@ def infer_quantized(op: TensorOp) -> Types:
     for value in per_axis:
         _require_scale_for_each_slice(value)
     if per_axis and isinstance(op, (TransposeOp, *_BROADCASTS, *_RESHAPES)):
-        return _with_element(op, moved_element(op))
+        return _inferred_on_floats(op, moved_element(op))
     if per_axis and isinstance(op, _ONLY_PER_TENSOR):
         require(isinstance(op, AddOp), "expects one scale for a tensor, but got {}", per_axis[0])
     if isinstance(op, ConstantOp) and (q := quantization_of(op.result)):
@@ -129,10 +139,11 @@ def infer_quantized(op: TensorOp) -> Types:
             types = zip(twin.inferred_types(), op.results, strict=True)
         return [with_element(type, element_of(result)) for type, result in types]
     keeps_type = isinstance(op, ElementwiseOp) and not isinstance(op, CompareOp | IsFiniteOp)
-    return _with_element(op, element_of(op.operands[-1]) if keeps_type else None)
+    return _inferred_on_floats(op, element_of(op.operands[-1]) if keeps_type else None)
 
 
-def _with_element(op: TensorOp, element: Attribute | None) -> Attribute:
+def _inferred_on_floats(op: TensorOp, element: Attribute | None) -> Attribute:
+    """The type that the op's twin infers, with `element` in it if one is given."""
     with on_floats(op) as twin:
         type = twin.infer()
     assert isinstance(type, Attribute)
@@ -147,10 +158,12 @@ def _require_scale_for_each_slice(x: Typed) -> None:
 
 
 def _require_quantized_alike(op: ElementwiseOp) -> None:
+    """Predicates aside, all values are quantised, and only `add` may mix storage types."""
     numbers = [x for x in (*op.operands, *op.results) if bits_of(element_of(x)) > 1]
     found = [quantization_of(x) for x in numbers]
-    storages = {q and (isinstance(op, AddOp) or q.storage) for q in found}
-    require(len(storages) == 1, "expects types that are quantised alike, but got {}", numbers)
+    storages = {q.storage for q in found if q}
+    fits = (all(found) or not storages) and (len(storages) <= 1 or isinstance(op, AddOp))
+    require(fits, "expects types that are quantised alike, but got {}", numbers)
 
 
 def moved_element(op: TensorOp) -> Attribute:
@@ -169,16 +182,16 @@ def moved_element(op: TensorOp) -> Attribute:
         count = (size or 1) if len(q.scales) == 1 else 1
         repeated = {"scales": q.scales * count, "zero_points": q.zero_points * count}
         return UniformType(replace(q, axis=axis, **repeated))
-    result, before = op.results[0], math.prod(shape_of(operand)[: q.axis])
-    shape, declared = shape_of(result), quantization_of(result)
-    fitting = [
-        axis
-        for axis, size in enumerate(shape)
-        if size == len(q.scales) and math.prod(shape[:axis]) == before
-    ]
+    return UniformType(replace(q, axis=_reshaped_axis(operand, q.axis, op.results[0])))
+
+
+def _reshaped_axis(operand: Typed, axis: int, result: Typed) -> int:
+    """The result's axis that runs over the same slices. Several may, if they have size 1."""
+    old, new = shape_of(operand), shape_of(result)
+    before, declared = math.prod(old[:axis]), quantization_of(result)
+    fitting = [i for i, n in enumerate(new) if n == old[axis] and math.prod(new[:i]) == before]
     require(fitting, "cannot reshape {} to {}: the quantised axis must stay whole", operand, result)
-    axis = declared.axis if declared and declared.axis in fitting else fitting[0]
-    return UniformType(replace(q, axis=axis))
+    return declared.axis if declared and declared.axis in fitting else fitting[0]
 
 
 ACCUMULATING = ReductionOp, ScatterOp, SelectAndScatterOp

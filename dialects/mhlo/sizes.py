@@ -1,18 +1,13 @@
 """Ops that read sizes from tensors, or take their result's shape from one."""
 
-from typing import Any
-
 from xdsl.dialects.builtin import i32
-from xdsl.ir import Attribute, BuiltinAttribute, Data, SSAValue
-from xdsl.irdl import irdl_attr_definition, operand_def, result_def
-from xdsl.parser import AttrParser
-from xdsl.printer import Printer
+from xdsl.ir import Attribute, SSAValue
+from xdsl.irdl import operand_def, result_def
 
 from ..core.base import Types, define
 from ..core.elements import Kind
 from ..core.properties import INT, optional, prop
 from ..core.tensors import (
-    Dim,
     Dims,
     common_element,
     dims_agree,
@@ -33,54 +28,6 @@ from .base import MhloOp
 from .elementwise import AddOp
 from .movement import padded_dims, require_broadcastable, sliced_dims
 from .syntax import Keywords
-
-
-def _parse_bounds(parser: AttrParser, delimiter: AttrParser.Delimiter) -> Dims:
-    def parse_bound() -> Dim:
-        return None if parser.parse_optional_punctuation("?") else parser.parse_integer()
-
-    return tuple(parser.parse_comma_separated_list(delimiter, parse_bound))
-
-
-@irdl_attr_definition
-class TypeExtensionsAttr(Data[Dims], BuiltinAttribute):
-    """The encoding of a tensor type that bounds its unknown sizes."""
-
-    name = "mhlo.type_extensions"
-
-    @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> Dims:
-        with parser.in_angle_brackets():
-            parser.parse_keyword("bounds")
-            parser.parse_punctuation("=")
-            return _parse_bounds(parser, parser.Delimiter.SQUARE)
-
-    def print_parameter(self, printer: Printer) -> None:
-        printer.print_list(self.data, lambda n: printer.print_string("?" if n is None else str(n)))
-
-    def print_builtin(self, printer: Printer) -> None:
-        is_short = getattr(printer, "stablehlo", False)
-        around = ("#mhlo.bounds<", ">") if is_short else (f"#{self.name}<bounds = [", "]>")
-        with printer.delimited(*around):
-            self.print_parameter(printer)
-
-
-@irdl_attr_definition
-class BoundsAttr(Data[Dims]):
-    """StableHLO's short form, which is read as the long one."""
-
-    name = "mhlo.bounds"
-
-    @classmethod
-    def new(cls, params: Any) -> Any:
-        return TypeExtensionsAttr(params)
-
-    @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> Dims:
-        return _parse_bounds(parser, parser.Delimiter.ANGLE)
-
-    def print_parameter(self, printer: Printer) -> None:
-        TypeExtensionsAttr(self.data).print_parameter(printer)
 
 
 def _require_entry_per_axis(operand: SSAValue, *vectors: SSAValue) -> None:

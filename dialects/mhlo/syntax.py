@@ -67,6 +67,10 @@ FUNCTIONAL = Signature()
 ONE_TYPE = OneType()
 
 
+def prints_stablehlo(printer: Printer) -> bool:
+    return isinstance(printer, Writer) and printer.stablehlo
+
+
 def parse_operands(parser: Parser) -> list[UnresolvedOperand]:
     """`%a, %b`, and a comma after them if there is one."""
     operands: list[UnresolvedOperand] = []

@@ -5,31 +5,26 @@ import math
 import numpy as np
 
 from ...dialects.core.elements import Array, bits_of, element_for, finfo, value_range
-from ..numerics import decode
-
-
-def _bits(x: Array) -> Array:
-    """In an unsigned integer as wide as the type."""
-    return x.view(f"u{x.dtype.itemsize}")
+from ..numerics import bits_in, decode
 
 
 def reduce_precision(x: Array, exponent_bits: int, mantissa_bits: int) -> Array:
     """Round to even, then overflow to infinity or flush to zero."""
     format = finfo(x.dtype)
-    if format.bits < 8:  # No integer is as wide. These have no infinity or NaN, and f32 holds them.
-        return reduce_precision(decode(x), exponent_bits, mantissa_bits).astype(x.dtype)
-    bits, all_ones = _bits(x), 2**format.bits - 1
+    if format.bits <= 8:  # Most of these lack IEEE's infinity or -0.0. XLA widens them too.
+        wide = x.astype(np.float16 if format.nexp <= 5 else np.float32)
+        return reduce_precision(wide, exponent_bits, mantissa_bits).astype(x.dtype)
+    bits, all_ones = bits_in(x), 2**format.bits - 1
     if (dropped := format.nmant - mantissa_bits) > 0:
         bias = ((bits >> dropped) & 1) + (2 ** (dropped - 1) - 1)
         bits = (bits + bias) & (all_ones >> dropped << dropped)
     if exponent_bits < format.nexp:
-        sign = _bits(x) & 2 ** (format.bits - 1)
+        sign = bits_in(x) & 2 ** (format.bits - 1)
         exponent_mask = (2**format.nexp - 1) << format.nmant
         exponent, one, reach = bits & exponent_mask, 1 - format.minexp, 2 ** (exponent_bits - 1) - 1
         bits = np.where(exponent > (one + reach) << format.nmant, sign | exponent_mask, bits)
         bits = np.where(exponent <= (one - reach) << format.nmant, sign, bits)
-    if_nan = x if mantissa_bits else np.full_like(x, math.inf)
-    return np.where(x != x, if_nan, bits.view(x.dtype))
+    return np.where(x != x, x, bits.view(x.dtype))
 
 
 def next_after(x: Array, toward: Array) -> Array:
@@ -41,8 +36,8 @@ def next_after(x: Array, toward: Array) -> Array:
             result = np.where((x == high) & (toward < x), np.full_like(x, low + 0.0), result)
         return result
     a, b = decode(x), decode(toward)
-    stepped = np.where((a < b) == (a > 0), _bits(x) + 1, _bits(x) - 1)
-    from_zero = (_bits(toward) & 2 ** (8 * x.dtype.itemsize - 1)) | 1
+    stepped = np.where((a < b) == (a > 0), bits_in(x) + 1, bits_in(x) - 1)
+    from_zero = (bits_in(toward) & 2 ** (8 * x.dtype.itemsize - 1)) | 1
     moved = np.where(a == 0, from_zero, stepped).view(x.dtype)
     if x.dtype.name.endswith("fnuz"):  # The bits of -0.0 spell NaN.
         moved = np.where(moved != moved, np.full_like(x, 0), moved)
@@ -73,13 +68,13 @@ def _two_sum(x: Array, y: Array) -> tuple[Array, Array]:
 def _sum_to_odd(x: Array, y: Array) -> Array:
     """An inexact sum gets a last bit of 1, so that rounding it again does no harm."""
     total, error = _two_sum(x, y)
-    towards_zero = np.where((error > 0) == (total > 0), _bits(total), _bits(total) - 1)
+    towards_zero = np.where((error > 0) == (total > 0), bits_in(total), bits_in(total) - 1)
     return np.where(np.abs(error) > 0, (towards_zero | 1).view(total.dtype), total)
 
 
 def _halves(x: Array) -> tuple[Array, Array]:
     """Two doubles of 26 bits each, whose products are therefore exact."""
-    high = ((_bits(x) + 2**26) & (2**64 - 2**27)).view(x.dtype)
+    high = ((bits_in(x) + 2**26) & (2**64 - 2**27)).view(x.dtype)
     return high, x - high
 
 

@@ -22,4 +22,4 @@ def graph(op: tf_executor.GraphOp, frame: Frame) -> list[Any]:
         given = {x: values[x] for x in captured_by(node) if x in values}
         values.update(zip(node.results, frame.run(node.body, given=given), strict=False))
     fetched = (x for x in returned_by(op.body) if x.type != tf_executor.CONTROL)
-    return [values[x] if x in values else frame._values[x] for x in fetched]
+    return [values[x] if x in values else frame.value_of(x) for x in fetched]

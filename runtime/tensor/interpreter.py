@@ -20,7 +20,7 @@ from ...dialects.core.limits import MAX_NESTING
 from ...dialects.core.tensors import NotKnown, dims_agree, dims_if_ranked, element_of
 from ...dialects.core.values import returned_by
 from ..memory import require_array_fits
-from .table import MEANINGS
+from .table import MEANINGS, listed
 
 _VECTORIZABLE = Elementwise, ConstantLike, mhlo.BitcastConvertOp
 """From scalars to scalars, their meanings apply to whole arrays as well."""
@@ -44,6 +44,10 @@ class Frame:
         self._steps_left = max_steps
         self._call_depth = 0
 
+    def value_of(self, value: SSAValue) -> Any:
+        """A value from around the op that is being run."""
+        return self._values[value]
+
     def evaluate(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
         """The results of one op."""
         if (meaning := MEANINGS.get(type(op))) is None:
@@ -62,13 +66,20 @@ class Frame:
             raise op_error(op, f"failed as it ran: {failure}") from None
         except MemoryError:
             raise op_error(op, "ran out of memory") from None
-        results = results if isinstance(results, list | tuple) else [results]
-        return [np.asarray(x) if isinstance(x, np.generic) else x for x in results]
+        return [np.asarray(x) if isinstance(x, np.generic) else x for x in listed(results)]
 
     def run(self, region: Region, *arguments: Any, given: Mapping[SSAValue, Any] = {}) -> list[Any]:
         """What a region returns. `given` supplies values from outside that are not in scope."""
         self._take_step(region.parent)  # A loop may spin without any op in it.
         return self._run(region.block, arguments, given, check_shapes=True)
+
+    def run_once(self, region: Region, *arguments: Any) -> list[Any]:
+        """`run`, for a region made for this one run. Remembering each would fill the memory."""
+        remembered, self._schedules = self._schedules, {}
+        try:
+            return self.run(region, *arguments)
+        finally:
+            self._schedules = remembered
 
     def run_elementwise(self, region: Region, *arguments: Array) -> list[Array]:
         """Apply a region on scalars to each position of arrays that broadcast together."""

@@ -4,7 +4,7 @@ A meaning takes the op and an array for each operand, and gives an array or a se
 It must not change its operands, and may return views of them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, TypeAlias
 
@@ -21,6 +21,11 @@ from ..numerics import decode
 Meaning: TypeAlias = Callable[..., Any]
 
 MEANINGS = OpTable[Meaning](f"{__package__}")
+
+
+def listed(results: Any) -> Sequence[Any]:
+    """What a meaning gave, with one entry for each result."""
+    return results if isinstance(results, list | tuple) else [results]
 
 
 def control(*kinds: type[Operation]) -> Callable[[Meaning], Row[Meaning]]:
@@ -51,8 +56,7 @@ def _dequantizing(function: Meaning) -> Meaning:
             return function(op, frame, *operands)
         floats = [dequantized(x, value) for x, value in zip(operands, op.operands, strict=True)]
         with mhlo.on_floats(op) as twin:
-            results = function(twin, frame, *floats)
-        results = results if isinstance(results, list | tuple) else [results]
+            results = listed(function(twin, frame, *floats))
         return [quantized(x, value) for x, value in zip(results, op.results, strict=True)]
 
     return on_any_values

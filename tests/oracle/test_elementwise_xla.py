@@ -116,8 +116,8 @@ def test_exact_float_ops(name):
     cases = each(EXACT_UNARY, 1, a) + each(f"{EXACT_BINARY} remainder chlo.next_after", 2, a)
     cases += each([*DIRECTIONS, "compare LT,;, TOTALORDER"], 2, a == b) + each("clamp", 3, a)
     cases += each("is_finite chlo.is_inf chlo.is_neg_inf chlo.is_pos_inf", 1, a == b)
-    if "float8" not in name:
-        cases += each([f"reduce_precision;, format = {x}" for x in ("e2m1", "e4m3", "e8m2")], 1, a)
+    formats = "e2m1", "e4m3", "e5m0", "e8m2"
+    cases += each([f"reduce_precision;, format = {x}" for x in formats], 1, a)
     compare([a, b, a[::-1, ::-1].copy()], cases)
 
 

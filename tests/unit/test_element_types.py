@@ -47,6 +47,22 @@ def test_next_after(name):
     check_op("chlo.next_after", [x, toward], np.array([tiny, -tiny, above_one, -0.0, 2], dtype))
 
 
+@pytest.mark.parametrize(
+    ("name", "bits", "x", "expected"),
+    [
+        ("float8_e4m3fn", (3, 1), [1.25, 14, -448], [1, np.nan, np.nan]),
+        ("float8_e4m3fn", (8, 1), [2**-9, 448], [2**-9, np.nan]),
+        ("float8_e5m2fnuz", (3, 1), [-(2**-16), 14], [0, np.nan]),
+        ("float8_e8m0fnu", (3, 1), [8, 16], [8, np.nan]),
+        ("float32", (5, 0), [np.nan, 3], [np.nan, 2]),
+    ],
+)
+def test_reduce_precision_overflows_and_keeps_nan_as_xla_does(name, bits, x, expected):
+    x, expected = (np.array(values, dtype_named(name)) for values in (x, expected))
+    properties = "exponent_bits = {} : i32, mantissa_bits = {} : i32".format(*bits)
+    check_op("mhlo.reduce_precision", [x], expected, properties)
+
+
 @pytest.mark.parametrize("name", ["int2", "uint2", "int4"])
 def test_narrow_integers_use_their_own_width(name):
     a, b = all_pairs(special_values(name))

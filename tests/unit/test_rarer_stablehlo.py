@@ -55,6 +55,16 @@ def test_unary_einsum(config):
     check_op("mhlo.unary_einsum", [x], np.einsum(config, x), f'einsum_config = "{config}"')
 
 
+@pytest.mark.parametrize("length", [0, 2])
+def test_unary_einsum_sums_from_positive_zero(length):
+    x = np.full((3, length), -0.0, np.float32)
+    check_op("mhlo.unary_einsum", [x], np.einsum("ab->a", x), 'einsum_config = "ab->a"')
+
+
+def test_an_empty_iota_does_not_count_its_long_axis():
+    check_op("mhlo.iota", [], np.empty((0, 10**12), np.int32), "iota_dimension = 1")
+
+
 NARROW, WIDE = "!quant.uniform<i8:f32, 0.5:3>", "!quant.uniform<i32:f32, 0.25:-7>"
 ADD = f"""{{^bb0(%x: tensor<{WIDE}>, %y: tensor<{WIDE}>):
   %s = stablehlo.add %x, %y : tensor<{WIDE}>

@@ -22,7 +22,7 @@ class _Features:
         return np.expand_dims(vector, self._axes)
 
     def sum(self, x: Array) -> Array:
-        return numerics.reduce("add", x, self._axes).reshape(-1) if x.size else x.sum(self._axes)
+        return numerics.sum_from_zero(x, self._axes)
 
 
 def _normalized(

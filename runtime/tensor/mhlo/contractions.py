@@ -57,5 +57,5 @@ def unary_einsum(op: mhlo.UnaryEinsumOp, x: Array) -> Array:
     term, result = op.labels
     labels = "".join(dict.fromkeys(result + term))
     ordered = np.einsum(numerics.decode(x), list(map(labels.index, term)), list(range(len(labels))))
-    total = numerics.reduce("add", ordered, tuple(range(len(result), len(labels))))
-    return total.reshape(ordered.shape[: len(result)]).astype(x.dtype)
+    summed = tuple(range(len(result), len(labels)))
+    return (numerics.sum_from_zero(ordered, summed) if summed else ordered).astype(x.dtype)

@@ -1,4 +1,4 @@
-"""Meanings of loops, branches, tuples and tokens."""
+"""Meanings of loops, branches, fusions, tuples and tokens."""
 
 from typing import Any
 
@@ -24,6 +24,11 @@ def branch(op: mhlo.BranchOp, frame: Frame, selector: Array) -> list[Any]:
 @control(mhlo.MapOp)
 def map_elements(op: mhlo.MapOp, frame: Frame, *inputs: Array) -> list[Array]:
     return frame.run_elementwise(op.computation, *inputs)
+
+
+@control(mhlo.FusionOp)
+def fusion(op: mhlo.FusionOp, frame: Frame, *operands: Any) -> list[Any]:
+    return frame.run(op.fused_computation, *operands)
 
 
 @control(mhlo.CompositeOp)

@@ -1,11 +1,9 @@
-"""Meanings of custom calls, checks, and the ops that concern other devices."""
+"""Meanings of custom calls, and of the checks that run the same targets."""
 
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import Any
 
-import numpy as np
-
-from ....dialects import check, mhlo, sdy
+from ....dialects import check, mhlo
 from ....dialects.core.call_targets import equivalent_region
 from ....dialects.core.dense import Dense, to_array
 from ....dialects.core.elements import Array
@@ -25,30 +23,8 @@ def custom_call(op: mhlo.CustomCallOp, frame: Frame, *inputs: Any) -> Sequence[A
         for value, x in zip(op.operands, inputs, strict=False)
     ]
     if body := equivalent_region(op, types, inputs.__getitem__):
-        return frame.run(body, *inputs)
+        return frame.run_once(body, *inputs)
     raise CannotRun.of(op, f"cannot be run: {why_unknown(op.call_target_name)}")
-
-
-@meaning(mhlo.CommunicationOp)
-def communicate(op: mhlo.CommunicationOp, *_operands: Any) -> NoReturn:
-    raise CannotRun.of(op, f"cannot be run: {op.WHY_NOT}")
-
-
-@meaning(mhlo.ProcessIdOp)
-def process_id(op: mhlo.ProcessIdOp) -> Array:
-    return np.zeros((), np.uint32)
-
-
-@control(sdy.ManualComputationOp)
-def manual_computation(op: sdy.ManualComputationOp, frame: Frame, *tensors: Any) -> list[Any]:
-    if not op.is_unsplit:
-        raise CannotRun.of(op, f"cannot be run: {mhlo.CommunicationOp.WHY_NOT}")
-    return frame.run(op.body, *tensors)
-
-
-@meaning(sdy.ShardingGroupOp)
-def sharding_group(op: sdy.ShardingGroupOp, _x: Array) -> list[Array]:
-    return []
 
 
 @meaning(check.ObserverOp)

@@ -72,23 +72,32 @@ FUNCTIONS = ufuncs(
 )
 
 
+def _shift_left(x: Array, amount: Array) -> Array:
+    return (bits_in(x) << bits_in(amount)).astype(x.dtype)
+
+
+def _shift_right_logical(x: Array, amount: Array) -> Array:
+    return (bits_in(x) >> bits_in(amount)).astype(x.dtype)
+
+
 def _shift_right_arithmetic(x: Array, amount: Array) -> Array:
     signed = dtype_of(integer_type(bits_of(element_for(x.dtype))))
     wide = numerics.decode(x.view(signed))
-    return wide >> np.minimum(bits_in(amount), 8 * x.itemsize - 1).astype(wide.dtype)
+    distance = np.minimum(bits_in(amount), 8 * x.itemsize - 1).astype(wide.dtype)
+    return (wide >> distance).astype(x.dtype)
 
 
 # These depend on the width of the stored type, so their operands are not decoded.
-ON_BITS = [
-    meaning(kind)(lambda op, *xs, function=function: function(*xs).astype(result_dtype(op)))
-    for kind, function in {
+ON_BITS = ufuncs(
+    {
         mhlo.ClzOp: numerics.count_leading_zeros,
         mhlo.PopulationCountOp: numerics.count_ones,
-        mhlo.ShiftLeftOp: lambda x, amount: bits_in(x) << bits_in(amount),
+        mhlo.ShiftLeftOp: _shift_left,
         mhlo.ShiftRightArithmeticOp: _shift_right_arithmetic,
-        mhlo.ShiftRightLogicalOp: lambda x, amount: bits_in(x) >> bits_in(amount),
-    }.items()
-]
+        mhlo.ShiftRightLogicalOp: _shift_right_logical,
+    },
+    through=meaning,
+)
 
 _COMPARISONS = {
     "EQ": np.equal,

@@ -9,6 +9,7 @@ from xdsl.ir import Region
 
 from ....dialects import mhlo
 from ....dialects.core.elements import Array
+from ....dialects.core.tensors import Shape
 from ....dialects.core.values import returned_by
 from ...scattering import accumulate_at
 from ..interpreter import Frame
@@ -101,6 +102,24 @@ def combine_at(
         firsts, counts = firsts[counts > 1] + 1, counts[counts > 1] - 1
 
 
+def _addresses(
+    axes: mhlo.SliceAxes, indices: Array, shape: Shape, updates: Shape
+) -> tuple[Array, Array]:
+    """For updates of shape `[grid..., window...]`, the flat addresses and which are in range."""
+    grid, starts = _starts(axes, indices)
+    window = updates[len(grid) :]
+    offsets = dict(zip(axes.operand_window, np.indices(window, sparse=True), strict=True))
+    addresses, inside = np.zeros(grid + (1,) * len(window), np.int64), np.array(True)
+    for axis, size in enumerate(shape):
+        position = offsets.get(axis, 0)
+        if axis in starts:
+            start = _clamped(starts[axis], -size, size)  # As far outside, but it cannot overflow.
+            position = position + start[(..., *[None] * len(window))]
+        addresses = addresses * size + position
+        inside = inside & (position >= 0) & (position < size)
+    return np.broadcast_to(addresses, updates), inside
+
+
 @control(mhlo.ScatterOp)
 def scatter(op: mhlo.ScatterOp, frame: Frame, *operands: Array) -> list[Array]:
     count, axes, body = len(op.inputs), op.axes, op.update_computation
@@ -108,20 +127,8 @@ def scatter(op: mhlo.ScatterOp, frame: Frame, *operands: Array) -> list[Array]:
     updates = [x.transpose(axes.grid_first(x.ndim)) for x in updates]
     if inputs[0].size == 0 or updates[0].size == 0:
         return inputs
-    (grid, starts), shape = _starts(axes, operands[count]), inputs[0].shape
-    window = updates[0].shape[len(grid) :]
-    offsets = dict(zip(axes.operand_window, np.indices(window, sparse=True), strict=True))
-    addresses, inside = np.zeros(grid + (1,) * len(window), np.int64), np.True_
-    for axis, size in enumerate(shape):
-        position = offsets.get(axis, 0)
-        if axis in starts:
-            start = _clamped(starts[axis], -size, size)
-            position = position + start[(..., *[None] * len(window))]
-        addresses, inside = (
-            addresses * size + position,
-            inside & (position >= 0) & (position < size),
-        )
-    addresses = np.broadcast_to(addresses, updates[0].shape)
+    shape = inputs[0].shape
+    addresses, inside = _addresses(axes, operands[count], shape, updates[0].shape)
     if not inside.all():
         inside = np.broadcast_to(inside, addresses.shape)
         addresses, updates = addresses[inside], [x[inside] for x in updates]

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from xdsl.dialects.builtin import i32
 
 from ....dialects import mhlo
-from ....dialects.core.elements import Array, dtype_of
+from ....dialects.core.elements import Array
 from ....dialects.core.permutation import Permutation
 from ....dialects.core.tensors import other_axes, require, shape_of, with_dims
 from ...memory import require_array_fits
@@ -80,13 +79,16 @@ def pad(op: mhlo.PadOp, x: Array, value: Array) -> Array:
 @meaning(mhlo.IotaOp, mhlo.DynamicIotaOp)
 def iota(op: mhlo.IotaOp | mhlo.DynamicIotaOp, sizes: Array | None = None) -> Array:
     shape, axis = shape_of(op.result) if sizes is None else sizes.tolist(), op.iota_dimension
-    require_array_fits(shape, np.empty(0, result_dtype(op)))
-    return _broadcast(np.arange(shape[axis]).astype(result_dtype(op)), [axis], shape)
+    dtype = result_dtype(op)
+    if 0 in shape:  # The counted axis may still be too long to make.
+        return np.empty(shape, dtype)
+    require_array_fits(shape, np.empty(0, dtype))
+    return _broadcast(np.arange(shape[axis]).astype(dtype), [axis], shape)
 
 
 @meaning(mhlo.GetDimensionSizeOp)
 def get_dimension_size(op: mhlo.GetDimensionSizeOp, x: Array) -> Array:
-    return np.array(x.shape[op.dimension], dtype_of(i32))
+    return np.array(x.shape[op.dimension], np.int32)
 
 
 @meaning(mhlo.DynamicReshapeOp)

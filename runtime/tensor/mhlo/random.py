@@ -3,6 +3,7 @@
 from ....dialects import mhlo
 from ....dialects.core.elements import Array
 from ....dialects.core.tensors import shape_of
+from ...memory import require_array_fits
 from ...random_bits import generate, sample
 from ..table import meaning, result_dtype
 
@@ -14,4 +15,5 @@ def rng_bit_generator(op: mhlo.RngBitGeneratorOp, state: Array) -> list[Array]:
 
 @meaning(mhlo.RngOp)
 def rng(op: mhlo.RngOp, a: Array, b: Array, shape: Array) -> Array:
+    require_array_fits(shape.tolist(), a)
     return sample(op.rng_distribution, a, b, tuple(shape.tolist()))

@@ -16,6 +16,7 @@ from ..table import control
 from .argmax import extremes
 
 _FEW_ROWS = 8
+"""Folding this many takes less time than recognising an argmax."""
 
 
 def as_taken_by(body: Region, arrays: Sequence[Array]) -> list[Array]:
@@ -25,7 +26,7 @@ def as_taken_by(body: Region, arrays: Sequence[Array]) -> list[Array]:
 
 
 def combiner_names(body: Region) -> list[str]:
-    """For each input, a key of `numerics.COMBINE`. None, unless the reducer is that plain."""
+    """For each input, a key of `numerics.COMBINE`. Empty, unless the reducer is that plain."""
     return [kind.name.removeprefix("mhlo.") for kind in mhlo.combiners_of(body) or ()]
 
 

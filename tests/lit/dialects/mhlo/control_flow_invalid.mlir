@@ -129,3 +129,27 @@ func.func @f(%x: tensor<2xf32>) {
   stablehlo.custom_call @check.expect_eq(%x) : (tensor<2xf32>) -> ()
   return
 }
+
+// -----
+
+func.func @f(%x: tensor<2x2xf16>) {
+  // expected-error @+1 {{expects f32 or f64 elements, but got tensor<2x2xf16>}}
+  %0:2 = stablehlo.custom_call @lapack_spotrf_ffi(%x) : (tensor<2x2xf16>) -> (tensor<2x2xf16>, tensor<i32>)
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<2xf32>) {
+  // expected-error @+1 {{expects one tensor, but got [tensor<2xf32>, tensor<2xf32>]}}
+  stablehlo.custom_call @interpreter.print(%x, %x) : (tensor<2xf32>, tensor<2xf32>) -> ()
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<2xf32>) {
+  // expected-error @+1 {{expects 0 results, but has 1}}
+  %0 = stablehlo.custom_call @interpreter.probe(%x) : (tensor<2xf32>) -> tensor<2xf32>
+  return
+}

@@ -101,3 +101,23 @@ func.func @f(%x: tensor<3xf32>) {
   %0 = "mhlo.transpose"(%x) : (tensor<3xf32>) -> tensor<3xf32>
   return
 }
+
+// -----
+
+!q = tensor<2x!quant.uniform<i8:f32:0, {0.5, 0.25}>>
+func.func @f(%x: !q, %i: tensor<1xi32>) {
+  // expected-error @+1 {{expects one scale for a tensor}}
+  %0 = stablehlo.real_dynamic_slice %x, %i, %i, %i : (!q, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> !q
+  return
+}
+
+// -----
+
+!bound = tensor<1xui64>
+func.func @f(%x: tensor<?xf32>) {
+  %one = stablehlo.constant dense<1> : !bound
+  %most = stablehlo.constant dense<18446744073709551615> : !bound
+  // expected-error @+1 {{expects result type tensor<18446744073709551614xf32>, but has tensor<2xf32>}}
+  %0 = stablehlo.real_dynamic_slice %x, %one, %most, %one : (tensor<?xf32>, !bound, !bound, !bound) -> tensor<2xf32>
+  return
+}
