@@ -128,6 +128,11 @@ def test_select_and_scatter_takes_the_first_maximum_and_never_the_padding():
     check_built(build, [x, source], np.array([2, 12, 16], f32))
 
 
+def test_select_and_scatter_does_not_walk_a_window_that_fits_nowhere():
+    build = partial(s.select_and_scatter, window=[10**9])
+    check_built(build, [counting(3), counting(0)], np.zeros(3, f32))
+
+
 def test_argmax_of_a_long_axis_takes_the_first_of_equals_and_may_skip_nans():
     x = counting(3, 5000)
     x[:, ::2] = np.nan

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....dialects import mhlo
 from ....dialects.core.elements import Array
-from ....dialects.core.tensors import require
+from ....dialects.core.tensors import Shape, require
 from ....dialects.mhlo import WindowAxis
 from ... import numerics
 from ..interpreter import Frame
@@ -88,21 +88,29 @@ def _pooled(combiner: str, x: Array, axis: WindowAxis, size: int) -> Array:
     return reduce(combine, parts)
 
 
-@control(mhlo.SelectAndScatterOp)
-def select_and_scatter(
-    op: mhlo.SelectAndScatterOp, frame: Frame, x: Array, source: Array, init: Array
-) -> Array:
+def _selected(op: mhlo.SelectAndScatterOp, frame: Frame, x: Array, counts: Shape) -> Array:
+    """The flat address that each window prefers, or -1 for one that holds only padding."""
     axes, window = op.window, op.window_shape
-    counts = tuple(_counts(x, axes, window))
-    require(source.shape == counts, "expects a source of shape {}, not {}", counts, source.shape)
+    best, chosen = np.zeros(counts, x.dtype), np.full(counts, -1)
+    if chosen.size == 0:  # No window fits, so nothing bounds its size.
+        return chosen
     values = windows_of(x, 0, axes, window)
     addresses = windows_of(np.arange(x.size).reshape(x.shape), -1, axes, window)
-    best, chosen = np.zeros(counts, x.dtype), np.full(counts, -1)
     for offset in np.ndindex(*window):
         value, address = values[(..., *offset)], addresses[(..., *offset)]
         (keeps,) = frame.run_elementwise(op.select, best, value)
         takes = (address >= 0) & ((chosen < 0) | ~keeps)
         best, chosen = np.where(takes, value, best), np.where(takes, address, chosen)
+    return chosen
+
+
+@control(mhlo.SelectAndScatterOp)
+def select_and_scatter(
+    op: mhlo.SelectAndScatterOp, frame: Frame, x: Array, source: Array, init: Array
+) -> Array:
+    counts = tuple(_counts(x, op.window, op.window_shape))
+    require(source.shape == counts, "expects a source of shape {}, not {}", counts, source.shape)
+    chosen = _selected(op, frame, x, counts)
     source, init = as_taken_by(op.scatter, [source, init])
     if combiner_names(op.scatter):
         source, init = numerics.decode(source), numerics.decode(init)
