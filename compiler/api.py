@@ -9,17 +9,28 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ..dialects.text.files import display_name
 from ..dialects.text.reader import parse
-from ..rewrites.library import RuleSource, all_rules, load_rules
+from ..rewrites.library import all_rules
 from ..rewrites.rules import NamedPattern
+from ..rewrites.user_rules import RuleSource, load_rules
 from .importers import program_text
-from .passes import parse_pipeline, run_passes
+from .pass_registry import parse_pipeline
+from .passes import run_passes
 from .program import Program
+from .progress import activity
 from .watching import watched_session
 
 
+def require_module(module: object) -> None:
+    if not isinstance(module, ModuleOp):
+        given = type(module).__name__
+        raise TypeError(f"expected a module, as xhlo.load and xhlo.parse give, but got {given}")
+
+
 def load(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
-    """Read and verify a file of MLIR text."""
-    return parse(program_text(path), display_name(path), allow_unregistered=allow_unregistered)
+    """Read and verify a file of MLIR text, a SavedModel's folder or a frozen GraphDef."""
+    text, name = program_text(path), display_name(path)
+    with activity(f"reading {name}"):
+        return parse(text, name, allow_unregistered=allow_unregistered)
 
 
 def apply(
@@ -39,6 +50,7 @@ def apply(
     `rules` are your own, for `apply-rules`: rules, xDSL patterns or their classes, or Python files.
     The other options are those of `xhlo-opt`. Reports go to `log`, which is stderr by default.
     """
+    require_module(module)
     passes, result = parse_pipeline(pipeline), module.clone()
     with watched_session(
         rules=rules,
@@ -62,6 +74,7 @@ def list_rules(rules: Iterable[RuleSource] = ()) -> list[NamedPattern]:
 
 def compile(module: ModuleOp, entry: str | None = None, engine: str = "auto") -> Program:
     """Prepare a function of the module to be called. The module is left as it is."""
+    require_module(module)
     return Program(module, entry, engine)
 
 
@@ -81,7 +94,11 @@ def compare(
     """
     from .comparing import compare_programs
 
-    return compare_programs(first, second, inputs, entry, engine, seed, fast_math)
+    require_module(first)
+    require_module(second)
+    return compare_programs(
+        first, second, inputs, entry=entry, engine=engine, seed=seed, fast_math=fast_math
+    )
 
 
 def reduce(
@@ -95,7 +112,9 @@ def reduce(
     from .reduction.failures import PipelineTest, predicate_test
     from .reduction.reducer import Reducer
 
+    require_module(module)
     if isinstance(failing, str):
         test = PipelineTest(parse_pipeline(failing), load_rules(rules), fast_math)
-        return Reducer(module, test).run()
-    return Reducer(module, predicate_test(failing)).run()
+    else:
+        test = predicate_test(failing)
+    return Reducer(module, test).run()

@@ -8,11 +8,10 @@ from xdsl.dialects.func import FuncOp
 
 from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error, UsageError, suggestion
-from ..dialects.core.functions import entry_function, is_lowered, module_of
-from ..rewrites.driving.session import Session
+from ..dialects.core.functions import is_lowered, module_of
 from ..runtime.memory import bytes_of, require_memory
 from .auto import is_worth_compiling
-from .passes import parse_pipeline, run_passes
+from .passes import run_around, run_passes
 
 Executable: TypeAlias = Callable[[Sequence[Array]], list[Array]]
 
@@ -53,8 +52,8 @@ def build(function: FuncOp, engine: str) -> Executable:
     ):
         from ..runtime.loops.native.engine import NativeExecutable
 
-        for step in parse_pipeline("xhlo-schedule"):  # Verifying would take as long as they do.
-            step.function(module_of(function), Session(), **step.options)
+        # Verifying would take as long as scheduling does.
+        run_passes(module_of(function), "xhlo-schedule", verifies=False)
         return NativeExecutable(function)
     from ..runtime.loops.vector.engine import VectorExecutable
 
@@ -67,6 +66,4 @@ def _lowered(function: FuncOp) -> FuncOp:
     for op in function.walk():  # Even if no buffer would hold it, it would take too long.
         if largest := max(map(bytes_of, op.results), default=0):
             require_memory(largest, op)
-    module, name = module_of(function), function.sym_name.data
-    run_passes(module, "xhlo-to-loops")
-    return entry_function(module, name)
+    return run_around(function, "xhlo-to-loops")

@@ -21,7 +21,7 @@ _SAVED_MODEL_FILES = "saved_model.pb", "saved_model.pbtxt"
 _NOT_OUTPUTS = re.compile(r"Placeholder.*|NoOp|Const|Assert|Assign.*|Save.*|Restore.*|Exit")
 
 
-def from_tensorflow(function: Callable[..., Any], *example_args: Any) -> ModuleOp:
+def from_tensorflow(function: Callable[..., Any], /, *example_args: Any) -> ModuleOp:
     """The program of a Python function, `tf.function` or Keras model, with its variables frozen.
 
     An example is an array, or a `tf.TensorSpec` to leave sizes open. None is needed if the
@@ -32,7 +32,7 @@ def from_tensorflow(function: Callable[..., Any], *example_args: Any) -> ModuleO
     return parse(text, "<tensorflow>")
 
 
-def from_jax(function: Callable[..., Any], *example_args: Any) -> ModuleOp:
+def from_jax(function: Callable[..., Any], /, *example_args: Any) -> ModuleOp:
     """The StableHLO of a JAX function. It takes and returns the leaves of the function's trees."""
     with _using("jax", "trace the function") as jax:
         text = jax.jit(function, keep_unused=True).lower(*example_args).as_text(debug_info=True)
@@ -114,14 +114,13 @@ def _graph_function(tf: Any, file: Path) -> Any:
     else:
         importlib.import_module("google.protobuf.text_format").Parse(file.read_bytes(), graph_def)
     function = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(graph_def, name=""), [])
-    nodes = list(map(function.graph.get_operation_by_name, (node.name for node in graph_def.node)))
+    nodes = [function.graph.get_operation_by_name(node.name) for node in graph_def.node]
     used = {name.lstrip("^").partition(":")[0] for node in graph_def.node for name in node.input}
-    inputs = [node for node in nodes if node.type == "Placeholder"]
     ends = [n for n in nodes if n.name not in used and not _NOT_OUTPUTS.fullmatch(n.type)]
     # A traced function names its results Identity, Identity_1, ..., in whatever order they stand.
     if results := [node for node in ends if re.fullmatch(r"Identity(_\d+)?", node.name)]:
         ends = sorted(results, key=lambda node: (len(node.name), node.name))
     if not ends:
         raise Error(f"{file} has no node that could be an output")
-    feeds, fetches = ([x for node in group for x in node.outputs] for group in (inputs, ends))
-    return function.prune(feeds, fetches)
+    feeds = [node.outputs[0] for node in nodes if node.type == "Placeholder"]
+    return function.prune(feeds, [output for node in ends for output in node.outputs])

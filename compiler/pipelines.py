@@ -1,6 +1,10 @@
-"""The named pipelines. Each takes input at any tensor level."""
+"""The named pipelines, and the names of all passes. It imports no pass and no dialect."""
 
+import pkgutil
+from functools import cache
 from typing import NamedTuple
+
+from ..rewrites import passes
 
 
 class Pipeline(NamedTuple):
@@ -41,3 +45,10 @@ PIPELINES = {
         "loop-optimize-contractions,loop-fuse-rows,loop-vectorize",
     ),
 }
+
+
+@cache
+def pass_names() -> list[str]:
+    """A pipeline counts as a pass."""
+    names = (module.name.replace("_", "-") for module in pkgutil.iter_modules(passes.__path__))
+    return sorted([*names, *PIPELINES])

@@ -7,8 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
+from ..dialects.core.positions import printable
+
 _QUIET_SECONDS = 2.0
 _REFRESH_SECONDS = 0.25
+_COLUMNS = 79
+"""A line that wraps could not be erased."""
 _ERASE_LINE = "\033[K"
 
 
@@ -25,7 +29,7 @@ class _StatusLine:
             with self._lock:
                 if self.activities and (seconds := time.monotonic() - start) >= self._quiet_seconds:
                     # The cursor stays at the start of the line, where any other output belongs.
-                    self._write(f"[{seconds:.0f} s] {self.activities[-1]}"[:79])
+                    self._write(f"[{seconds:.0f} s] {self.activities[-1]}")
 
     def leave_activity(self) -> None:
         with self._lock:
@@ -35,8 +39,7 @@ class _StatusLine:
 
     def _write(self, text: str) -> None:
         self._is_shown = bool(text)
-        printable = "".join(c if c.isprintable() else "?" for c in text)
-        print(f"{_ERASE_LINE}{printable}\r", end="", file=self._stream, flush=True)
+        print(f"{_ERASE_LINE}{printable(text)[:_COLUMNS]}\r", end="", file=self._stream, flush=True)
 
 
 _lines: list[_StatusLine] = []

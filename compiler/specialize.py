@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from xdsl.dialects.builtin import StringAttr, TupleType
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
+from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 
 from ..dialects.core.advice import FREEZE_VARIABLES
 from ..dialects.core.dense import dense
 from ..dialects.core.elements import Array, Kind
-from ..dialects.core.errors import Error, name_of
-from ..dialects.core.functions import entry_function, is_lowered, module_of
+from ..dialects.core.errors import Error
+from ..dialects.core.functions import functions_of, is_lowered, module_of
 from ..dialects.core.tensors import (
     Shape,
     dims_if_ranked,
@@ -25,7 +25,7 @@ from ..dialects.tf_type import is_resource
 from ..rewrites.passes.symbol_dce import keep_reachable
 from ..rewrites.shapes.partial import holds_sizes
 from ..rewrites.shapes.retyping import bind_argument, set_argument_types
-from .passes import run_passes
+from .passes import run_around, run_passes
 
 _TAKE_FLOAT_BOUNDS = "tf.Range", "tf.LinSpace"
 
@@ -33,7 +33,7 @@ _TAKE_FLOAT_BOUNDS = "tf.Range", "tf.LinSpace"
 def _isolate(entry: FuncOp) -> FuncOp:
     """The entry in a copy of its module, where it is public and all that it needs is private."""
     module = module_of(entry).clone()
-    entry = entry_function(module, entry.sym_name.data)
+    entry = functions_of(module)[entry.sym_name.data]
     keep_reachable(module, [op for op in module.ops if op is entry or not isinstance(op, FuncOp)])
     for op in module.ops:
         if isinstance(op, FuncOp):
@@ -44,35 +44,33 @@ def _isolate(entry: FuncOp) -> FuncOp:
 def as_callable(entry: FuncOp) -> FuncOp:
     """An isolated entry that takes only what a caller gives: no variables, and no tuples."""
     entry = _isolate(entry)
-    module, name = module_of(entry), entry.sym_name.data
-    if not all(isinstance(op, FuncOp) for op in module.ops):
-        run_passes(module, "tf-saved-model-freeze-global-tensors")
-    if any(
-        isinstance(t, TupleType)
-        for t in (*entry.body.block.arg_types, *entry.function_type.outputs)
-    ):
-        run_passes(module, "mhlo-flatten-tuples")
-    entry = entry_function(module, name)
+    if not all(isinstance(op, FuncOp) for op in module_of(entry).ops):
+        entry = run_around(entry, "tf-saved-model-freeze-global-tensors")
+    if any(isinstance(type, TupleType) for type in signature_types(entry)):
+        entry = run_around(entry, "mhlo-flatten-tuples")
     for i, argument in enumerate(entry.args):
         if is_resource(argument):
-            raise Error(f"argument {i} of @{name} is a variable", entry, [FREEZE_VARIABLES])
-    for type in (*entry.function_type.inputs, *entry.function_type.outputs):
+            message = f"argument {i} of @{entry.sym_name.data} is a variable"
+            raise Error(message, entry, [FREEZE_VARIABLES])
+    for type in signature_types(entry):
         if (is_tensor(type) or is_static(type)) and element_kind(type) is Kind.OTHER:
             raise Error(f"an entry function takes and returns numbers, not {type}", entry)
     return entry
 
 
-def specialize(entry: FuncOp, shapes: Sequence[Shape], values: Mapping[int, Array] = {}) -> FuncOp:
+def signature_types(function: FuncOp) -> tuple[Attribute, ...]:
+    return *function.function_type.inputs, *function.function_type.outputs
+
+
+def specialize(entry: FuncOp, shapes: Sequence[Shape], values: Mapping[int, Array]) -> FuncOp:
     """`values` are constants for some of the arguments, by position."""
     entry = _isolate(entry)
     if is_lowered(entry):
         return entry
-    module, name = module_of(entry), entry.sym_name.data
     set_argument_types(entry, [with_dims(x, s) for x, s in zip(entry.args, shapes, strict=True)])
     for position, value in values.items():
         bind_argument(entry.args[position], dense(value, element_of(entry.args[position])))
-    run_passes(module, "xhlo-prepare")
-    return entry_function(module, name)
+    return run_around(entry, "xhlo-prepare")
 
 
 def arguments_that_give_sizes(entry: FuncOp) -> list[int]:
@@ -96,8 +94,8 @@ def _is_stuck(op: Operation) -> bool:
     """Whether the op is the first on its path that lacks a legalization or a known shape."""
     if op.regions or not all(is_static(x) for x in op.operands if is_tensor(x)):
         return False
-    unknown = any(is_tensor(x) and not is_static(x) for x in op.results)
-    return unknown or (name_of(op) == op.name and op.name.startswith("tf."))
+    is_unlegalized = op.name.startswith("tf.")
+    return is_unlegalized or any(is_tensor(x) and not is_static(x) for x in op.results)
 
 
 def _add_sources(value: SSAValue, sources: set[SSAValue]) -> None:

@@ -3,15 +3,13 @@
 Every run of every xDSL tool imports this file, so it loads nothing else until it is asked to.
 """
 
-import pkgutil
 from functools import partial
 
 from xdsl.ir import Dialect
 from xdsl.passes import ModulePass
 from xdsl.universe import XDSL_UNIVERSE, Universe
 
-from ..rewrites import passes
-from .pipelines import PIPELINES
+from .pipelines import pass_names
 
 _DIALECTS = "tf", "tf_executor", "tf_type", "mhlo", "chlo", "loop"
 _OWN_PREFIXES = "xhlo-", "xla-", "tf-", "mhlo-", "chlo-", "loop-", "convert-loop-"
@@ -37,13 +35,11 @@ def _alias(name: str) -> str:
     return name if is_ours else f"xhlo-{name}"
 
 
-_NAMES = [info.name.replace("_", "-") for info in pkgutil.iter_modules(passes.__path__)]
-
 UNIVERSE = Universe(
     all_dialects={name: partial(_dialect, name) for name in _DIALECTS},
     all_passes={
         _alias(name): partial(_pass, name, _alias(name))
-        for name in (*_NAMES, *PIPELINES)
+        for name in pass_names()
         if "stablehlo" not in name  # That spelling is the work of our own reader and writer.
     },
 )

@@ -7,7 +7,8 @@ from typing import TextIO
 
 from ..rewrites.driving.reports import Explanation, Statistics, Trace
 from ..rewrites.driving.session import Observer, Session
-from ..rewrites.library import RuleSource, load_rules, rules_named
+from ..rewrites.library import rules_named
+from ..rewrites.user_rules import RuleSource, load_rules
 
 
 @contextmanager
@@ -28,7 +29,9 @@ def watched_session(
         reports.append(Explanation(rules_named(explain, session.rules)))
     if statistics:
         reports.append(Statistics())
-    session.observers += [Trace(session.log), *reports] if trace else reports
+    if trace:
+        session.observers.append(Trace(session.log))
+    session.observers += reports
     if check:
         from ..rewrites.checking.checker import Checker  # It needs the engines.
 

@@ -13,7 +13,8 @@ from xdsl.utils.exceptions import PassFailedException
 from ..dialects.core.base import TensorOp
 from ..dialects.core.errors import Error
 from ..dialects.text.reader import normalize_properties
-from .passes import resolve, run_passes, summary_of
+from .pass_registry import resolve, summary_of
+from .passes import run_passes
 
 
 @cache

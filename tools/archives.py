@@ -1,4 +1,4 @@
-"""`.npz` archives of arguments (`in0`, `in1`, ...) and results (`out0`, `out1`, ...).
+"""`.npy` files, and `.npz` archives of arguments (`in0`, ...) and results (`out0`, ...).
 
 NumPy's format cannot name the types of `ml_dtypes`, so such an array is stored as its bits, under
 a key like `in0:bfloat16`.
@@ -8,7 +8,9 @@ import math
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from tokenize import TokenError
 from typing import IO, Any
 
 import numpy as np
@@ -18,61 +20,77 @@ from ..dialects.core.errors import Error
 from ..dialects.text.files import replacing
 from ..runtime.memory import require_memory
 
+_ARGUMENT_KEY = re.compile(r"in(?P<position>\d{1,9})(?::(?P<type>\w+))?")
+_DAMAGE = zipfile.BadZipFile, zlib.error, TokenError, ValueError, EOFError, RuntimeError
 
-def read_archive(path: str, prefix: str = "in") -> list[Array]:
+
+def read_array(path: str) -> Array:
+    with _reading(path, "a .npy file"), open(path, "rb") as file:
+        return _typed(_read_npy(file), None)
+
+
+def read_archive(path: str) -> list[Array]:
+    """The arguments in it. It may hold results too."""
     found: dict[int, Array] = {}
-    try:
-        with zipfile.ZipFile(path) as archive:
-            keys = [name.removesuffix(".npy") for name in archive.namelist()]
-            for name, key in zip(archive.namelist(), keys, strict=True):
-                if match := re.fullmatch(rf"{prefix}(\d{{1,9}})(?::(\w+))?", key):
-                    with archive.open(name) as member:
-                        found[int(match[1])] = _typed(_read_array(member), match[2])
-    except OSError as failure:
-        raise Error(f"cannot read {path}: {failure.strerror or failure}") from None
-    except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError) as failure:
-        raise Error(f"{path} is not an .npz archive of numbers: {failure}") from None
-    if sorted(found) != list(range(len(found))) or (keys and not found and "out0" not in str(keys)):
-        raise Error(
-            f"{path} must have the keys {prefix}0, {prefix}1, ..., but has {', '.join(keys)}"
-        )
+    with _reading(path, "an .npz archive"), zipfile.ZipFile(path) as archive:
+        members = {name.removesuffix(".npy"): name for name in archive.namelist()}
+        for key, name in members.items():
+            if match := _ARGUMENT_KEY.fullmatch(key):
+                with archive.open(name) as member:
+                    found[int(match["position"])] = _typed(_read_npy(member), match["type"])
+    has_other_keys_alone = not found and not all(key.startswith("out") for key in members)
+    if has_other_keys_alone or sorted(found) != list(range(len(found))):
+        raise Error(f"{path} must have the keys in0, in1, ..., but has {', '.join(members)}")
     return [found[i] for i in range(len(found))]
 
 
-def _read_array(member: IO[bytes]) -> Array:
-    version = np.lib.format.read_magic(member)
-    header = (
-        np.lib.format.read_array_header_1_0
-        if version == (1, 0)
-        else np.lib.format.read_array_header_2_0
-    )
-    shape, _, dtype = header(member)
+@contextmanager
+def _reading(path: str, form: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as failure:
+        raise Error(f"cannot read {path}: {failure.strerror or failure}") from None
+    except _DAMAGE as failure:
+        raise Error(f"{path} is not {form} of numbers: {failure}") from None
+
+
+def _read_npy(file: IO[bytes]) -> Array:
+    """Its header comes first, since a few bytes of it could claim all the memory."""
+    npy = np.lib.format
+    is_first_version = npy.read_magic(file) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, _, dtype = read_header(file)
     require_memory(math.prod(shape) * dtype.itemsize, None)
-    member.seek(0)
-    return np.lib.format.read_array(member, allow_pickle=False)
+    file.seek(0)
+    return npy.read_array(file, allow_pickle=False)
 
 
 def _typed(bits: Array, type_name: str | None) -> Array:
     if type_name is None:
+        if bits.dtype.kind == "V":
+            raise ValueError(
+                "it has raw bytes, as NumPy saves bfloat16 and the like; "
+                "put them in an archive under a key that names their type, as in0:bfloat16 does"
+            )
         return bits
     import ml_dtypes  # It takes most of a second.
 
     type: Any = getattr(ml_dtypes, type_name, None)
     if not _is_stored_as_bits(type) or np.dtype(type).itemsize != bits.itemsize:
         raise ValueError(f"{bits.dtype} does not hold the bits of '{type_name}'")
-    return bits.view(type)
+    return bits.astype(bits.dtype.newbyteorder("="), copy=False).view(type)
 
 
 def _is_stored_as_bits(kind: object) -> bool:
     return isinstance(kind, type) and issubclass(kind, np.generic) and kind.__module__ != "numpy"
 
 
-def write_archive(path: str, arrays: Sequence[Array], prefix: str = "out") -> None:
+def write_archive(path: str, arrays: Sequence[Array]) -> None:
     entries: dict[str, Array] = {}
     for i, array in enumerate(arrays):
         if _is_stored_as_bits(array.dtype.type):
-            entries[f"{prefix}{i}:{array.dtype.name}"] = array.view(f"u{array.itemsize}")
+            entries[f"out{i}:{array.dtype.name}"] = array.view(f"u{array.itemsize}")
         else:
-            entries[f"{prefix}{i}"] = array
+            entries[f"out{i}"] = array
     with replacing(path) as file:
         np.savez(file, allow_pickle=False, **entries)

@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from xdsl.dialects.builtin import ModuleOp
+
+from ..compiler.importers import program_text
+from ..compiler.progress import activity
 from ..dialects.core.errors import Error, Position, SourceName
+from ..dialects.text.files import display_name
+from ..dialects.text.reader import parse
 
 SEPARATOR = "// -----\n"
 _SEPARATOR_LINE = re.compile(r"^[ \t]*// -----[ \t\r]*$\n?", re.MULTILINE)
@@ -17,6 +23,19 @@ class Chunk(NamedTuple):
     text: str
     name: str
     first_line: int
+
+    def parse(self, *, allow_unregistered: bool) -> ModuleOp:
+        with activity(f"reading {self.name}"):
+            return parse(
+                self.text,
+                self.name,
+                first_line=self.first_line,
+                allow_unregistered=allow_unregistered,
+            )
+
+
+def read_chunks(path: str, *, at_separators: bool) -> Iterator[Chunk]:
+    return split(program_text(path), display_name(path), at_separators=at_separators)
 
 
 def split(text: str, name: str, *, at_separators: bool) -> Iterator[Chunk]:
@@ -32,33 +51,38 @@ class _Expectation(NamedTuple):
     text: str
     pattern: str
 
+    def is_met_by(self, error: Error) -> bool:
+        is_there = error.position is not None and error.position.line == self.line
+        try:
+            return is_there and re.search(self.pattern, error.message) is not None
+        except re.error as failure:
+            raise Error(f"bad regular expression: {failure}", self.written_at) from None
+
 
 def _expectations(chunk: Chunk) -> Iterator[_Expectation]:
     source, lines = SourceName.of(chunk.name, chunk.text, chunk.first_line), chunk.text.split("\n")
     for row, line in enumerate(lines):
         if match := _EXPECTATION.search(line):
-            target = row
-            if match["where"] in ("above", "below"):
-                while 0 <= target < len(lines) and _EXPECTATION.search(lines[target]):
-                    target += 1 if match["where"] == "below" else -1
-            else:
-                target += int(match["where"] or 0)
+            position = Position(source, chunk.first_line + row, match.start() + 1)
+            target = chunk.first_line + _target_row(match["where"], row, lines)
             parts = re.split(r"\{\{(.*?)\}\}", match["text"]) if match["regex"] else [match["text"]]
             pattern = "".join(f"(?:{p})" if i % 2 else re.escape(p) for i, p in enumerate(parts))
-            position = Position(source, chunk.first_line + row, match.start() + 1)
-            yield _Expectation(position, chunk.first_line + target, match["text"], pattern)
+            yield _Expectation(position, target, match["text"], pattern)
 
 
-def unmet_expectations(chunk: Chunk, error: Error | None) -> list[Error]:
+def _target_row(where: str | None, row: int, lines: list[str]) -> int:
+    if where not in ("above", "below"):
+        return row + int(where or 0)
+    while 0 <= row < len(lines) and _EXPECTATION.search(lines[row]):
+        row += 1 if where == "below" else -1
+    return row
+
+
+def unmet_expectations(chunk: Chunk, error: Error | None = None) -> list[Error]:
     """How the error that a chunk gave, if any, differs from those that its comments expect."""
     problems: list[Error] = []
     for expected in _expectations(chunk):
-        is_there = error and error.position and error.position.line == expected.line
-        try:
-            is_met = error and is_there and re.search(expected.pattern, error.message)
-        except re.error as failure:
-            raise Error(f"bad regular expression: {failure}", expected.written_at) from None
-        if is_met:
+        if error and expected.is_met_by(error):
             error = None
         else:
             message = f'expected error "{expected.text}" was not produced'

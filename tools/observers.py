@@ -18,9 +18,8 @@ class PrintAfterEachPass(Observer):
     @contextmanager
     def around_pass(self, name: str, module: ModuleOp) -> Iterator[None]:
         yield
-        print(
-            f"// -----// IR Dump After {name} //----- //\n{self._to_text(module)}", file=sys.stderr
-        )
+        print(f"// -----// IR Dump After {name} //----- //", file=sys.stderr)
+        print(self._to_text(module), file=sys.stderr)
 
 
 class Timing(Observer):

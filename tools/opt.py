@@ -1,31 +1,26 @@
 """`xhlo-opt`: read a program, run passes on it, and print it."""
 
-import argparse
 import sys
 import textwrap
 from collections.abc import Sequence
 from functools import partial
 
 from ..compiler.api import list_rules
-from ..compiler.importers import program_text
-from ..compiler.passes import (
-    Pass,
-    options_of,
-    pass_names,
-    run_passes,
-    summary_of,
-)
+from ..compiler.pass_registry import Pass, options_of, summary_of
+from ..compiler.passes import run_passes
+from ..compiler.pipelines import pass_names
 from ..compiler.progress import activity
 from ..compiler.watching import watched_session
 from ..dialects.core.errors import Error, UsageError
-from ..dialects.text.files import STANDARD_STREAM, display_name, write_text
-from ..dialects.text.reader import parse
+from ..dialects.text.files import STANDARD_STREAM, write_text
 from ..dialects.text.writer import to_text
 from ..rewrites.driving.session import Session
-from .chunks import SEPARATOR, split, unmet_expectations
-from .command import new_parser, report, run_command
+from ..rewrites.rules import root_names
+from . import flags
+from .chunks import SEPARATOR, Chunk, read_chunks, unmet_expectations
+from .command import report, run_command
+from .flags import Settings, add_switch
 from .observers import PrintAfterEachPass, Timing
-from .pass_flags import add_pipeline_flag, read_with_passes
 
 _EXAMPLES = """\
   xhlo-opt model.mlir --xla-legalize-tf --canonicalize
@@ -34,35 +29,32 @@ _EXAMPLES = """\
   xhlo-opt test.mlir --split-input-file --verify-diagnostics"""
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = new_parser("xhlo-opt", "Read MLIR text, run passes on it, and print it.", _EXAMPLES)
-    parser.usage = "%(prog)s [FILE|-] [--PASS[=OPTIONS] ... | -p PIPELINE] [-o OUT] [options]"
-    flag = partial(argparse._ArgumentGroup.add_argument, action="store_true")
+def _parser() -> flags.Parser:
+    usage = "[FILE|-] [--PASS[=OPTIONS] ... | -p PIPELINE] [-o OUT] [options]"
+    description = "Read MLIR text, run passes on it, and print it."
+    parser = flags.Parser("xhlo-opt", usage, description, _EXAMPLES)
 
-    reading = parser.add_argument_group("input")
-    reading.add_argument("file", nargs="?", default=STANDARD_STREAM, metavar="FILE")
-    flag(reading, "--split-input-file", help="treat each part between '// -----' lines alone")
-    flag(reading, "--verify-diagnostics", help="check errors against expected-error comments")
-    flag(reading, "--allow-unregistered-dialect", help="keep the ops of unknown dialects")
+    reading = flags.add_input(parser, is_optional=True)
+    add_switch(reading, "--split-input-file", "treat each part between '// -----' lines alone")
+    add_switch(reading, "--verify-diagnostics", "check errors against expected-error comments")
 
     rewriting = parser.add_argument_group("rewriting")
-    add_pipeline_flag(rewriting)
-    flag(rewriting, "--fast-math", help="also apply the rules that are inexact")
-    flag(rewriting, "--mlir-print-ir-after-all", help="print the program after each pass")
-    flag(rewriting, "--mlir-timing", help="report the time that each pass takes")
+    flags.add_pipeline(rewriting)
+    add_switch(rewriting, "--mlir-print-ir-after-all", "print the program after each pass")
+    add_switch(rewriting, "--mlir-timing", "report the time that each pass takes")
 
     rules = parser.add_argument_group("rules")
-    repeatable = partial(rules.add_argument, action="append", default=[])
-    repeatable("--load", metavar="FILE.py", help="make a file's rules known to apply-rules")
-    flag(rules, "--list-rules", help="print each rule's name, root op and equation, and exit")
-    flag(rules, "--check-rewrites", help="run the program before and after each rewrite")
-    flag(rules, "--trace-rewrites", help="show each rewrite as a diff")
-    repeatable("--explain", metavar="RULE", help="say why the rule declined each op")
-    flag(rules, "--rule-statistics", help="count how often each rule fired")
+    flags.add_choice_of_rules(rules)
+    add_switch(rules, "--list-rules", "print each rule's name, root op and equation, and exit")
+    add_switch(rules, "--check-rewrites", "run the program before and after each rewrite")
+    add_switch(rules, "--trace-rewrites", "show each rewrite as a diff")
+    help = "say why the rule declined each op"
+    rules.add_argument("--explain", action="append", default=[], metavar="RULE", help=help)
+    add_switch(rules, "--rule-statistics", "count how often each rule fired")
 
     writing = parser.add_argument_group("output")
-    writing.add_argument("-o", dest="output", default=STANDARD_STREAM, metavar="OUT")
-    flag(writing, "--mlir-print-op-generic", help="print every op in the generic form")
+    flags.add_output(writing)
+    add_switch(writing, "--mlir-print-op-generic", "print every op in the generic form")
     writing.add_argument(
         "--mlir-elide-elementsattrs-if-larger",
         type=int,
@@ -76,35 +68,35 @@ def _describe_passes() -> str:
     lines = ["passes:"]
     for name in pass_names():
         options = " ".join(f"{option}=..." for option in options_of(name))
-        lines.append(f"  --{name}{f'={options!r}' if options else ''}")
-        lines += textwrap.wrap(
-            summary_of(name), 90, initial_indent=" " * 8, subsequent_indent=" " * 8
-        )
+        lines.append(f"  --{name}='{options}'" if options else f"  --{name}")
+        lines += (" " * 8 + line for line in textwrap.wrap(summary_of(name), 72))
     return "\n".join(lines)
 
 
-def read_arguments(arguments: list[str]) -> tuple[argparse.Namespace, list[Pass]]:
+def read_arguments(arguments: Sequence[str]) -> tuple[Settings, list[Pass]]:
     parser = _parser()
-    if {"-h", "--help"} & set(arguments):
+    if {"-h", "-help", "--help"} & set(arguments):  # Describing the passes imports them all.
         parser.epilog = f"{_describe_passes()}\n\n{parser.epilog}"
-    return read_with_passes(parser, arguments)
+    return parser.read_with_passes(arguments)
 
 
 def _describe_rules(files: Sequence[str]) -> str:
     rules = list_rules(files)
     width = max(len(rule.name) for rule in rules)
     return "".join(
-        f"{rule.name:{width}}  {rule.root_names:28}  {rule.equation}".rstrip()
+        f"{rule.name:{width}}  {root_names(rule):28}  {rule.equation}".rstrip()
         + ("  [--fast-math]\n" if rule.fast_math else "\n")
         for rule in rules
     )
 
 
-def _optimize(arguments: list[str]) -> int:
+def _optimize(arguments: Sequence[str]) -> int:
     settings, passes = read_arguments(arguments)
     if settings.list_rules:
         write_text(settings.output, _describe_rules(settings.load))
         return 0
+    if settings.file == STANDARD_STREAM and sys.stdin.isatty():
+        print("(reading a program from stdin; end it with Ctrl-D, or see --help)", file=sys.stderr)
     with watched_session(
         rules=settings.load,
         fast_math=settings.fast_math,
@@ -116,7 +108,7 @@ def _optimize(arguments: list[str]) -> int:
         return _optimize_file(settings, passes, session)
 
 
-def _optimize_file(settings: argparse.Namespace, passes: list[Pass], session: Session) -> int:
+def _optimize_file(settings: Settings, passes: list[Pass], session: Session) -> int:
     print_module = partial(
         to_text,
         generic=settings.mlir_print_op_generic,
@@ -128,30 +120,25 @@ def _optimize_file(settings: argparse.Namespace, passes: list[Pass], session: Se
     if settings.mlir_timing:
         session.observers.append(timing)
 
+    def optimize(chunk: Chunk) -> str:
+        with timing.measure("Parser"):
+            module = chunk.parse(allow_unregistered=settings.allow_unregistered_dialect)
+        run_passes(module, passes, session)
+        with timing.measure("Output"), activity("printing"):
+            return print_module(module)
+
     outputs, failed = list[str](), False
-    text, name = program_text(settings.file), display_name(settings.file)
-    for chunk in split(text, name, at_separators=settings.split_input_file):
-        error, output = None, ""
+    for chunk in read_chunks(settings.file, at_separators=settings.split_input_file):
         try:
-            with timing.measure("Parser"), activity(f"reading {name}"):
-                module = parse(
-                    chunk.text,
-                    name,
-                    first_line=chunk.first_line,
-                    allow_unregistered=settings.allow_unregistered_dialect,
-                )
-            run_passes(module, passes, session)
-            with timing.measure("Output"), activity("printing"):
-                output = print_module(module)
+            output, errors = optimize(chunk), []
         except UsageError:
             raise
-        except Error as raised:
-            error = raised
-        problems = [error] if error else []
-        for problem in (
-            unmet_expectations(chunk, error) if settings.verify_diagnostics else problems
-        ):
-            report(problem)
+        except Error as error:
+            output, errors = "", [error]
+        if settings.verify_diagnostics:
+            errors = unmet_expectations(chunk, *errors)
+        for error in errors:
+            report(error)
             failed = True
         outputs.append(output)
     if not failed or settings.output == STANDARD_STREAM:

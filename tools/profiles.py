@@ -33,7 +33,8 @@ def profile_table(profile: Profile) -> str:
         rows.append([*figures, str(total.calls), _title(op), total.engine, str(position_of(op))])
     rows.append([f"{whole * 1000:.3f}", "", "", "", "total", "", ""])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    layout = "  ".join(f"{{:{side}{width}}}" for side, width in zip(">>>><<<", widths, strict=True))
+    sides = ">>>><<<"  # Figures to the right, and words to the left.
+    layout = "  ".join(f"{{:{side}{width}}}" for side, width in zip(sides, widths, strict=True))
     return "\n".join(layout.format(*row).rstrip() for row in rows)
 
 

@@ -1,19 +1,21 @@
 """`xhlo-reduce`: shrink a program on which a pipeline or a tool fails, and write a lit test."""
 
-import argparse
 import os
 import shlex
 import sys
+import textwrap
 from collections.abc import Sequence
 
 from ..compiler.api import load
-from ..compiler.passes import parse_pipeline
-from ..compiler.reduction.failures import CommandTest, PipelineTest, Test, command_on
+from ..compiler.pass_registry import parse_pipeline
+from ..compiler.reduction.failures import CommandTest, Failure, PipelineTest, Test, command_on
 from ..compiler.reduction.reducer import Reducer, count_ops
-from ..dialects.text.files import STANDARD_STREAM, write_text
+from ..dialects.core.errors import counted
+from ..dialects.text.files import replacing
 from ..dialects.text.writer import to_text
-from ..rewrites.library import load_rules
-from .command import new_parser, read_flags, run_command, seconds
+from ..rewrites.user_rules import load_rules
+from . import flags
+from .command import INTERRUPTED, run_command
 
 _EXAMPLES = """\
   xhlo-reduce model.mlir -p xhlo-to-loops -o bug.mlir
@@ -21,40 +23,31 @@ _EXAMPLES = """\
   xhlo-reduce model.mlir --test 'other-opt --some-pass %s'"""
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser() -> flags.Parser:
+    usage = "FILE (-p PIPELINE | --test COMMAND) [-o OUT] [options]"
     description = "Shrink a program while it fails in the same way, and write it as a lit test."
-    parser = new_parser("xhlo-reduce", description, _EXAMPLES)
-    parser.usage = "%(prog)s FILE (-p PIPELINE | --test COMMAND) [-o OUT] [options]"
-
-    add = parser.add_argument_group("input").add_argument
-    add("file", metavar="FILE", help="MLIR text, or - for stdin")
-    add("--allow-unregistered-dialect", action="store_true", help="keep ops of unknown dialects")
+    parser = flags.Parser("xhlo-reduce", usage, description, _EXAMPLES)
+    flags.add_input(parser)
 
     failure = parser.add_argument_group("failure")
     failing = failure.add_mutually_exclusive_group(required=True)
-    failing.add_argument(
-        "-p",
-        "--pass-pipeline",
-        metavar="PIPELINE",
-        help="passes that miscompile the program, crash, or do not settle",
-    )
+    flags.add_pipeline(failing, "passes that miscompile the program, crash, or do not settle")
     failing.add_argument(
         "--test",
         metavar="COMMAND",
         help="a shell command that exits with an error; the file replaces %%s, or comes last",
     )
-    add = failure.add_argument
-    add("--load", action="append", default=[], metavar="FILE.py", help="rules for apply-rules")
-    add("--fast-math", action="store_true", help="also apply the rules that are inexact")
-    add("--timeout", type=seconds, default=60, metavar="SECONDS", help="for each run of COMMAND")
+    flags.add_choice_of_rules(failure)
+    help = "for each run of COMMAND; by default, 60"
+    failure.add_argument("--timeout", type=flags.seconds, default=60, metavar="SECONDS", help=help)
 
-    add = parser.add_argument_group("output").add_argument
-    add("-o", dest="output", default=STANDARD_STREAM, metavar="OUT", help="by default, stdout")
-    add("--mlir-print-op-generic", action="store_true", help="write every op in the generic form")
+    writing = parser.add_argument_group("output")
+    flags.add_output(writing)
+    flags.add_switch(writing, "--mlir-print-op-generic", "write every op in the generic form")
     return parser
 
 
-def _test_for(settings: argparse.Namespace) -> tuple[Test, str]:
+def _test_for(settings: flags.Settings) -> tuple[Test, str]:
     """The test, and the RUN line that fails as it does."""
     if settings.test is not None:
         test = CommandTest(settings.test, settings.timeout, settings.mlir_print_op_generic)
@@ -64,27 +57,31 @@ def _test_for(settings: argparse.Namespace) -> tuple[Test, str]:
     words += ["-p", " ".join(settings.pass_pipeline.split()), "--check-rewrites"]
     words += ["--fast-math"] * settings.fast_math
     words += ["--allow-unregistered-dialect"] * settings.allow_unregistered_dialect
-    flags = shlex.join(words).replace("%", "%%")
-    return PipelineTest(passes, rules, settings.fast_math), f"xhlo-opt %s {flags}"
+    run_line = "xhlo-opt %s " + shlex.join(words).replace("%", "%%")
+    return PipelineTest(passes, rules, settings.fast_math), run_line
 
 
-def _reduce(arguments: list[str]) -> int:
-    settings = read_flags(_parser(), arguments)
+def _header(run_line: str, failure: Failure) -> str:
+    run, message = textwrap.indent(run_line.strip(), "// RUN: "), " ".join(failure.message.split())
+    return f"{run}\n\n// This test fails until the fault is mended:\n// {message}\n\n"
+
+
+def _reduce(arguments: Sequence[str]) -> int:
+    settings = _parser().read(arguments)
     test, run_line = _test_for(settings)
     module = load(settings.file, allow_unregistered=settings.allow_unregistered_dialect)
-    reducer, status = Reducer(module, test), 0
-    try:
-        reducer.run()
-    except KeyboardInterrupt:
-        print("interrupted; writing the smallest program so far", file=sys.stderr)
-        status = 130
-    failure = " ".join(reducer.failure.message.split())
-    header = (
-        f"// RUN: {run_line}\n\n// This test fails until the fault is mended:\n// {failure}\n\n"
-    )
-    write_text(settings.output, header + to_text(reducer.module, settings.mlir_print_op_generic))
-    counts = count_ops(module), count_ops(reducer.module)
-    print("reduced {} ops to {} in {} runs".format(*counts, reducer.tests_run), file=sys.stderr)
+    with replacing(settings.output) as output:  # First, so that a bad path costs no long search.
+        reducer, status = Reducer(module, test), 0
+        try:
+            reducer.run()
+        except KeyboardInterrupt:
+            print("interrupted; writing the smallest program so far", file=sys.stderr)
+            status = INTERRUPTED
+        program = to_text(reducer.module, settings.mlir_print_op_generic)
+        output.write((_header(run_line, reducer.failure) + program).encode(errors="replace"))
+    before, after = count_ops(module), count_ops(reducer.module)
+    runs = counted(reducer.tests_run, "run")
+    print(f"reduced {counted(before, 'op')} to {after} in {runs}", file=sys.stderr)
     return status
 
 

@@ -1,30 +1,28 @@
 """`xhlo-run`: run a program on an engine."""
 
-import argparse
 import os
 import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute
 
-from ..compiler.api import compare, load
+from ..compiler.api import compare, compile, load
 from ..compiler.engines import ENGINES, check_engine
-from ..compiler.importers import program_text
 from ..compiler.program import Program
 from ..compiler.progress import activity
 from ..compiler.specialize import as_callable
-from ..dialects.core.errors import Error, UsageError
+from ..dialects.core.elements import Array
+from ..dialects.core.errors import Error, UsageError, counted
 from ..dialects.core.functions import entry_function, functions_of, is_public
-from ..dialects.text.files import display_name
-from ..dialects.text.reader import parse
 from ..runtime.profiling import Profile, profiling
+from . import flags
 from .archives import read_archive, write_archive
-from .chunks import split
-from .command import new_parser, read_flags, report, run_command, seconds
+from .chunks import read_chunks
+from .command import report, run_command
+from .flags import Settings, add_switch
 from .profiles import profile_table, write_trace
 from .values import random_values, read_value, show
 
@@ -35,20 +33,18 @@ _EXAMPLES = """\
   xhlo-run model.mlir --compare optimized.mlir"""
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = new_parser("xhlo-run", "Run a program and print or save its results.", _EXAMPLES)
-    parser.usage = "%(prog)s FILE [--inputs IN.npz | --input VALUE ... | --random-inputs] [options]"
+def _parser() -> flags.Parser:
+    usage = "FILE [--inputs IN.npz | --input VALUE ... | --random-inputs] [options]"
+    description = "Run a program at any level, and print or save its results."
+    parser = flags.Parser("xhlo-run", usage, description, _EXAMPLES)
 
-    program = parser.add_argument_group("program")
-    program.add_argument("file", metavar="FILE", help="MLIR text at any level, or - for stdin")
-    program.add_argument("--entry", metavar="NAME", help="the function to run")
-    program.add_argument("--engine", default="auto", metavar="E", help=", ".join(ENGINES))
-    program.add_argument(
-        "--split-input-file", action="store_true", help="run each part between '// -----' lines"
-    )
-    program.add_argument(
-        "--timeout", type=seconds, metavar="SECONDS", help="give up after this long"
-    )
+    reading = flags.add_input(parser)
+    add_switch(reading, "--split-input-file", "run each part between '// -----' lines")
+
+    add = parser.add_argument_group("running").add_argument
+    add("--entry", metavar="NAME", help="the function to run")
+    add("--engine", default="auto", metavar="E", help=", ".join(ENGINES))
+    add("--timeout", type=flags.seconds, metavar="SECONDS", help="give up after this long")
 
     arguments = parser.add_argument_group("arguments")
     source = arguments.add_mutually_exclusive_group()
@@ -61,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="VALUE",
         help="the next argument: a number, a nested list, dense<...> : tensor<...>, or a .npy file",
     )
-    source.add_argument("--random-inputs", action="store_true", help="draw seeded arguments")
+    add_switch(source, "--random-inputs", "draw seeded arguments")
     arguments.add_argument("--seed", type=int, default=0, help="for drawn arguments")
 
     results = parser.add_argument_group("results")
@@ -71,69 +67,91 @@ def _parser() -> argparse.ArgumentParser:
         metavar="OTHER",
         help="report the first difference from another program; draws arguments unless given any",
     )
-    results.add_argument(
-        "--fast-math", action="store_true", help="for --compare: allow inexact rewrites"
-    )
+    add_switch(results, "--fast-math", "for --compare: allow inexact rewrites")
 
     timing = parser.add_argument_group("timing")
-    timing.add_argument(
-        "--profile",
-        action="store_true",
-        help="print the time, share, GFLOP/s and source of each nest",
-    )
+    add_switch(timing, "--profile", "print the time, share, GFLOP/s and source of each nest")
     timing.add_argument("--profile-trace", metavar="OUT.json", help="also write a Chrome trace")
     return parser
 
 
-def _arguments_for(types: Sequence[Attribute], settings: argparse.Namespace) -> Sequence[Any]:
+def _read_settings(arguments: Sequence[str]) -> Settings:
+    settings = _parser().read(arguments)
+    check_engine(settings.engine)
+    settings.profile |= bool(settings.profile_trace)
+    if settings.output and settings.split_input_file:
+        raise UsageError("-o holds one program's results, so it cannot go with --split-input-file")
+    if settings.profile and settings.engine == "tensor":
+        raise UsageError("--profile times loop nests, so it needs a loop engine")
+    if settings.compare and (settings.output or settings.split_input_file or settings.profile):
+        raise UsageError("--compare cannot go with -o, --profile or --split-input-file")
+    if settings.fast_math and not settings.compare:
+        hint = "to run with the inexact rules, apply them with xhlo-opt --fast-math first"
+        raise UsageError("--fast-math needs --compare", None, [hint])
+    return settings
+
+
+def _arguments_for(types: Sequence[Attribute], settings: Settings) -> list[Array]:
     if settings.inputs:
         return read_archive(settings.inputs)
     if settings.random_inputs:
         return random_values(types, abs(settings.seed))
     if len(settings.input) != len(types):
-        raise UsageError(
-            f"the program takes {len(types)} arguments, but got {len(settings.input)}",
-            None,
-            [
-                f"their types are ({', '.join(map(str, types))})",
-                "use --inputs, --input or --random-inputs",
-            ],
-        )
+        wanted, given = counted(len(types), "argument"), len(settings.input)
+        listed = f"the argument types are ({', '.join(map(str, types))})"
+        notes = [listed, "use --inputs, --input or --random-inputs"]
+        raise UsageError(f"the program takes {wanted}, but got {given}", None, notes)
     return list(map(read_value, settings.input, types))
 
 
-def _entries(module: ModuleOp, settings: argparse.Namespace) -> list[str | None]:
-    """In a file of tests, each public function without arguments is one."""
+def _entries(module: ModuleOp, settings: Settings) -> Sequence[str | None]:
+    """In a file of tests, each public function without arguments is one. `None` is the default."""
     functions = functions_of(module)
     if settings.entry or "main" in functions or not settings.split_input_file:
         return [settings.entry]
-    tests: list[str | None] = [
-        n for n, f in functions.items() if is_public(f) and f.body.blocks and not f.args
-    ]
-    return tests or [None] * bool(functions)
+    if not functions:
+        return []
+    tests = [name for name, f in functions.items() if is_public(f) and f.body.blocks and not f.args]
+    return tests or [None]
 
 
-def _run_module(module: ModuleOp, settings: argparse.Namespace) -> None:
-    for entry in _entries(module, settings):
-        program = Program(module, entry, settings.engine)
-        arguments = _arguments_for(program.argument_types, settings)
-        profile = Profile() if settings.profile else None
-        with activity("running"), profiling(profile):
-            results = program.run(*arguments)
-        if settings.output is not None:
-            write_archive(settings.output, results)
-        else:
-            for i, result in enumerate(results):
-                print(show(f"out{i}", result))
-        if profile is not None:
-            sys.stdout.flush()
-            print(profile_table(profile), file=sys.stderr)
-            if settings.profile_trace:
-                write_trace(settings.profile_trace, profile)
+def _run_file(settings: Settings) -> int:
+    failed = False
+    for chunk in read_chunks(settings.file, at_separators=settings.split_input_file):
+        try:
+            module = chunk.parse(allow_unregistered=settings.allow_unregistered_dialect)
+            for entry in _entries(module, settings):
+                _run_program(compile(module, entry, settings.engine), settings)
+        except UsageError:
+            raise
+        except Error as error:
+            report(error)
+            failed = True
+    return int(failed)
 
 
-def _compare(settings: argparse.Namespace) -> None:
-    first, second = load(settings.file), load(settings.compare)
+def _run_program(program: Program, settings: Settings) -> None:
+    arguments = _arguments_for(program.argument_types, settings)
+    profile = Profile() if settings.profile else None
+    with activity("running"), profiling(profile):
+        results = program.run(*arguments)
+    if settings.output is not None:
+        write_archive(settings.output, results)
+    else:
+        for i, result in enumerate(results):
+            print(show(f"out{i}", result))
+    if profile is not None:
+        sys.stdout.flush()
+        print(profile_table(profile), file=sys.stderr)
+        if settings.profile_trace:
+            write_trace(settings.profile_trace, profile)
+
+
+def _compare(settings: Settings) -> int:
+    first, second = (
+        load(path, allow_unregistered=settings.allow_unregistered_dialect)
+        for path in (settings.file, settings.compare)
+    )
     inputs = None
     if settings.inputs or settings.input or settings.random_inputs:
         types = as_callable(entry_function(first, settings.entry)).function_type.inputs.data
@@ -144,10 +162,11 @@ def _compare(settings: argparse.Namespace) -> None:
         inputs,
         entry=settings.entry,
         engine=settings.engine,
-        seed=abs(settings.seed),
+        seed=settings.seed,
         fast_math=settings.fast_math,
     )
-    print(f"the programs agree on {count} set{'s' * (count != 1)} of inputs")
+    print(f"the programs agree on {counted(count, 'set')} of inputs")
+    return 0
 
 
 @contextmanager
@@ -165,35 +184,10 @@ def _deadline(limit: float | None) -> Iterator[None]:
         timer.cancel()
 
 
-def _run(arguments: list[str]) -> int:
-    settings = read_flags(_parser(), arguments)
-    check_engine(settings.engine)
-    if settings.output and settings.split_input_file:
-        raise UsageError(
-            "-o holds the results of one program, so it cannot go with --split-input-file"
-        )
-    settings.profile |= bool(settings.profile_trace)
-    if settings.profile and settings.engine == "tensor":
-        raise UsageError("--profile times loop nests, so it needs a loop engine")
-    if settings.compare:
-        if settings.output or settings.split_input_file or settings.profile:
-            raise UsageError("--compare cannot go with -o, --profile or --split-input-file")
-        with _deadline(settings.timeout):
-            _compare(settings)
-        return 0
-    text, name, failed = program_text(settings.file), display_name(settings.file), False
+def _run(arguments: Sequence[str]) -> int:
+    settings = _read_settings(arguments)
     with _deadline(settings.timeout):
-        for chunk in split(text, name, at_separators=settings.split_input_file):
-            try:
-                with activity(f"reading {name}"):
-                    module = parse(chunk.text, name, first_line=chunk.first_line)
-                _run_module(module, settings)
-            except UsageError:
-                raise
-            except Error as error:
-                report(error)
-                failed = True
-    return int(failed)
+        return _compare(settings) if settings.compare else _run_file(settings)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,12 +1,13 @@
 """Arrays on the command line: given, drawn at random, and shown."""
 
 import ast
-import re
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from xdsl.ir import Attribute
 
+from ..compiler.arguments import NotAValue, array_of
 from ..dialects.core.dense import to_array
 from ..dialects.core.elements import Array, Kind, dtype_of, element_for, kind_of
 from ..dialects.core.errors import Error
@@ -21,45 +22,38 @@ from ..dialects.core.tensors import (
 from ..dialects.core.values import dense_of
 from ..dialects.text.reader import parse
 from ..runtime.memory import bytes_of, require_memory
+from .archives import read_array
 
 _UNKNOWN_SIZE = 3
-_WORDS = {"true": "True", "false": "False", "inf": "1e999", "nan": "'nan'"}
+_WORDS = {"true": True, "false": False, "inf": math.inf, "infinity": math.inf, "nan": math.nan}
 
 
-def read_value(text: str, type: Attribute) -> object:
+def read_value(text: str, type: Attribute) -> Array:
     """`[[1, 2], [3, 4]]`, one number for every element, `dense<...> : tensor<...>`, or `x.npy`."""
+    if text.endswith(".npy"):
+        return read_array(text)
     try:
-        if text.endswith(".npy"):
-            with open(text, "rb") as file:
-                return np.lib.format.read_array(file, allow_pickle=False)
         if text.lstrip().startswith("dense"):
             return _read_dense(text)
-        python = re.sub(
-            r"-?nan|[a-z]{3,}", lambda m: _WORDS.get(m[0].lstrip("-"), m[0]), text.lower()
-        )
-        value = np.array(ast.literal_eval(python.strip()))
-        value = value.astype(float) if value.dtype.kind == "U" else value
-        if value.dtype.kind not in "biufc":
-            raise ValueError(text)
-    except OSError as failure:
-        raise Error(f"cannot read {text}: {failure.strerror}") from None
-    except (ValueError, SyntaxError, TypeError, EOFError, RecursionError, MemoryError):
+        numbers = ast.literal_eval(_Words().visit(ast.parse(text.strip(), mode="eval")))
+        value = array_of(numbers, dtype_of(element_of(type)))
+    except NotAValue as failure:
+        raise Error(f"cannot read '{text[:60]}' as {type}: {failure}") from None
+    except (ValueError, SyntaxError, TypeError, OverflowError, RecursionError, MemoryError):
         forms = "a number, a nested list, dense<...> : tensor<...>, or a .npy file"
         raise Error(f"cannot read '{text[:60]}' as {type}; give {forms}") from None
     if value.ndim == 0 and is_static(type):
         require_memory(bytes_of(type), None)
-        return _Plain(np.broadcast_to(value, shape_of(type)))
-    return _Plain(value)
+        return np.full(shape_of(type), value)
+    return value
 
 
-class _Plain:
-    """Numbers without a `dtype`, which therefore take the argument's."""
+class _Words(ast.NodeTransformer):
+    """Makes Python's constants of `true`, `nan` and the like."""
 
-    def __init__(self, array: Array) -> None:
-        self._array = array
-
-    def __array__(self, dtype: object = None, copy: object = None) -> Array:
-        return self._array
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        word = node.id.lower()
+        return ast.Constant(_WORDS[word]) if word in _WORDS else node
 
 
 def _read_dense(text: str) -> Array:
@@ -90,7 +84,7 @@ def random_values(types: Sequence[Attribute], seed: int) -> list[Array]:
 
 def show(name: str, array: Array) -> str:
     element = element_for(array.dtype)
-    if array.dtype.kind not in "biuc" and array.itemsize < 4:
+    if array.dtype.kind not in "biuc" and array.itemsize < 4:  # NumPy prints these badly.
         array = array.astype(np.float32 if kind_of(element) is Kind.FLOAT else np.int8)
     numbers = np.array2string(array, separator=", ", threshold=200, max_line_width=100)
     return f"{name}: {tensor_type(array.shape, element)}\n{numbers}"

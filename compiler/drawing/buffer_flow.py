@@ -1,7 +1,7 @@
 """The diagram of a function in the loop dialect: nests, joined by the buffers that they share."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -10,14 +10,14 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from ...analysis.contractions import find_contraction
+from ...analysis.invariants import written_by
 from ...analysis.nests import Nest
 from ...dialects import loop
 from ...dialects.core.affine import Var
+from ...dialects.core.ops import blocks_of, is_terminator
 from ...dialects.core.properties import INT
-from ...dialects.core.values import is_terminator
 from . import palette
-from .dataflow import parameter_node
-from .diagram import Cluster, Diagram, Edge, Node
+from .diagram import Cluster, Diagram, Edge, Node, parameter_node
 from .labels import Labels, clipped, shortened
 
 _AXIS_NAMES = "ijklmnpqrstuvw"
@@ -37,17 +37,23 @@ class _Scalar(NamedTuple):
     is_infix: bool = False
 
 
-class BufferFlow:
+def buffer_flow_of(function: FuncOp, labels: Labels) -> Diagram:
     """A perfect nest is one node, with its stores as formulas. Any other region is a cluster."""
+    return _BufferFlow(labels).draw(function)
 
-    def __init__(self, function: FuncOp, labels: Labels) -> None:
-        self.diagram, self._labels = Diagram(), labels
+
+class _BufferFlow:
+    def __init__(self, labels: Labels) -> None:
+        self._diagram, self._labels = Diagram(), labels
         self._scalars: dict[SSAValue, _Scalar] = {}
         self._writers: _Writers = {}
         self._depth = 0
+
+    def draw(self, function: FuncOp) -> Diagram:
         for argument in function.args:
-            self._writers[argument] = (self.diagram.add(parameter_node(argument, None)),)
+            self._writers[argument] = (self._diagram.add(parameter_node(argument, None)),)
         self._add_block(function.body.block, None)
+        return self._diagram
 
     def _add_block(self, block: Block, cluster: Cluster | None) -> None:
         for op in block.ops:
@@ -82,9 +88,9 @@ class BufferFlow:
         constants = [self._constant(buffer) for writer, buffer in reads if writer is None]
         node.details = partial(list, shortened(lines) + shortened(constants))
         node.values = list(dict.fromkeys(map(loop.storage_of, outputs)))
-        self.diagram.edges += [Edge(writer, node, buffer) for writer, buffer in reads if writer]
+        self._diagram.edges += [Edge(writer, node, buffer) for writer, buffer in reads if writer]
         self._writers.update(dict.fromkeys(node.values, (node,)))
-        return self.diagram.add(node)
+        return self._diagram.add(node)
 
     def _add_root(self, op: ReturnOp) -> None:
         root = Node("ROOT", palette.ROOT, None, op)
@@ -94,8 +100,8 @@ class BufferFlow:
                     node = Node("loop.constant", palette.PLAIN, None, None)
                     writer = self._add(node, [self._constant(buffer)], ())
                 operand = i if len(op.operands) > 1 else None
-                self.diagram.edges.append(Edge(writer, root, buffer, operand))
-        self.diagram.add(root)
+                self._diagram.edges.append(Edge(writer, root, buffer, operand))
+        self._diagram.add(root)
 
     def _add_nest(self, op: loop.NestOp, cluster: Cluster | None) -> None:
         for depth, axis in enumerate(op.body.block.args, self._depth):
@@ -120,27 +126,27 @@ class BufferFlow:
     def _add_case(self, op: loop.CaseOp, cluster: Cluster | None) -> None:
         node = Node(op.name, palette.CONTROL, cluster, op)
         self._add(node, [self._scalar(op.selector).formula], [op.selector])
-        written = dict.fromkeys(_written_by(op))
+        written = written_by(op)
         before: _Writers = {buffer: self._writers.get(buffer, ()) for buffer in written}
         after: _Writers = dict.fromkeys(written, ())
         for i, branch in enumerate(op.branches):
-            first = len(self.diagram.nodes)
+            first = len(self._diagram.nodes)
             self._add_block(branch.block, Cluster(f"{op.name}: branch {i}", cluster, op))
-            self.diagram.edges += [Edge(node, x) for x in self.diagram.nodes[first : first + 1]]
+            self._diagram.edges += [Edge(node, x) for x in self._diagram.nodes[first : first + 1]]
             after = {x: tuple(dict.fromkeys(after[x] + self._writers.get(x, ()))) for x in after}
             self._writers |= before
         self._writers |= after
 
     def _add_loop(self, op: Operation, cluster: Cluster) -> None:
         """What the body reads before it writes it comes from the last iteration too."""
-        before = {buffer: self._writers.get(buffer, ()) for buffer in _written_by(op)}
-        first = len(self.diagram.edges)
-        for block in (block for region in op.regions for block in region.blocks):
+        before = {buffer: self._writers.get(buffer, ()) for buffer in written_by(op)}
+        first = len(self._diagram.edges)
+        for block in blocks_of(op):
             self._add_block(block, cluster)
-        for edge in self.diagram.edges[first:]:
+        for edge in self._diagram.edges[first:]:
             if edge.value is not None and edge.tail in before.get(edge.value, ()):
                 last = (x for x in self._writers[edge.value] if x not in before[edge.value])
-                self.diagram.edges += [edge._replace(tail=x, goes_back=True) for x in last]
+                self._diagram.edges += [edge._replace(tail=x, goes_back=True) for x in last]
         for buffer, writers in before.items():  # The body may not run.
             self._writers[buffer] = tuple(dict.fromkeys(writers + self._writers.get(buffer, ())))
 
@@ -214,12 +220,6 @@ def _function_name(op: Operation) -> str:
     predicates = _PREDICATES.get(op.name)
     position = INT.decode(op.properties.get("predicate"))
     return predicates[position] if predicates and position is not None else op.name.split(".")[-1]
-
-
-def _written_by(op: Operation) -> Sequence[SSAValue]:
-    stored = [x.target for x in op.walk() if isinstance(x, loop.StoreOp)]
-    filled = [y for x in op.walk() if isinstance(x, loop.LibraryOp) for y in x.outputs]
-    return [loop.storage_of(buffer) for buffer in stored + filled]
 
 
 def _style_of(op: loop.NestOp) -> palette.Style:

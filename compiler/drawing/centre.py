@@ -17,7 +17,7 @@ class Centre:
         ops = list(function.body.walk())
         arguments = (x for block in function.walk_blocks() for x in block.args)
         values = (*arguments, *(x for op in ops for x in op.results))
-        self._values = {x for x in values if text in (n := labels.name(x), n.partition("#")[0])}
+        self._values = {x for x in values if text in (labels.name(x), labels.stem(x))}
         named = [op for op in ops if self._matches(op)]
         self.ops = {inner for op in named for inner in (op.walk() if _is_wrapper(op) else [op])}
 

@@ -1,34 +1,28 @@
 """The diagram of a function on tensors: a node for each op, and an edge for each use."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
-from xdsl.dialects.builtin import MemRefType
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, SSAValue
+from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 
 from ...analysis.indexing.relations import Indexing, Relation
 from ...dialects import mhlo, tf_executor
 from ...dialects.core.base import ConstantLike, Elementwise, IdentityLike
 from ...dialects.core.functions import functions_of, module_of
-from ...dialects.core.tensors import dims_if_ranked, is_static, is_tensor, size_of
-from ...dialects.core.values import is_terminator, returned_by
+from ...dialects.core.ops import body_of, is_terminator, returned_by
+from ...dialects.core.tensors import dims_if_ranked, is_tensor
 from . import palette
-from .diagram import Cluster, Diagram, Edge, Node
+from .diagram import Cluster, Diagram, Edge, Node, parameter_node
 from .labels import Labels, shortened, spell_map
 
-_LARGE = 4096
-"""From this many elements, a parameter is darker and an arrowhead is filled."""
 
-
-def is_large(value: SSAValue) -> bool:
-    is_array = is_tensor(value) or isinstance(value.type, MemRefType)
-    return is_array and (not is_static(value) or size_of(value) >= _LARGE)
-
-
-def parameter_node(argument: BlockArgument, cluster: Cluster | None) -> Node:
-    style = palette.LARGE_PARAMETER if is_large(argument) else palette.SMALL_PARAMETER
-    return Node(f"Parameter {argument.index}", style, cluster, None, [argument])
+def dataflow_of(
+    function: FuncOp, labels: Labels, *, indexing_maps: bool, apart: Collection[Operation]
+) -> Diagram:
+    """Constants are written inside their users, except those in `apart`."""
+    indexing = Indexing(functions_of(module_of(function))) if indexing_maps else None
+    return _Dataflow(function, labels, indexing, apart).draw()
 
 
 def _is_control(value: SSAValue) -> bool:
@@ -39,22 +33,27 @@ def _data(values: Sequence[SSAValue]) -> list[SSAValue]:
     return [value for value in values if not _is_control(value)]
 
 
-class Dataflow:
-    """Constants are written inside their users, except those in `apart`."""
-
+class _Dataflow:
     def __init__(
-        self, function: FuncOp, labels: Labels, *, indexing_maps: bool, apart: set[Operation]
+        self,
+        function: FuncOp,
+        labels: Labels,
+        indexing: Indexing | None,
+        apart: Collection[Operation],
     ) -> None:
-        self.diagram, self._labels, self._apart = Diagram(), labels, apart
-        self._function = function
-        self._indexing = Indexing(functions_of(module_of(function))) if indexing_maps else None
+        self._function, self._labels = function, labels
+        self._indexing, self._apart = indexing, apart
+        self._diagram = Diagram()
         self._definers: dict[SSAValue, Node] = {}
         self._inside: dict[SSAValue, SSAValue] = {}
         """The value in a fusion, an island or a graph that each of their results stands for."""
         self._uses: list[tuple[SSAValue, Node, int | None]] = []
         self._constants: dict[SSAValue, Cluster | None] = {}
-        self._add_block(function.body.block, None)
+
+    def draw(self) -> Diagram:
+        self._add_block(self._function.body.block, None)
         self._connect()  # Last, since an executor graph may use a value before it defines it.
+        return self._diagram
 
     def _add_block(self, block: Block, cluster: Cluster | None) -> Node | None:
         """Returns the node of its terminator."""
@@ -92,7 +91,7 @@ class Dataflow:
         self._definers.update(dict.fromkeys(op.results, node))
         if style is not palette.ROOT:
             node.details = partial(self._details, op)
-        self.diagram.edges += [Edge(end, node) for end in ends if end]
+        self._diagram.edges += [Edge(end, node) for end in ends if end]
         is_numbered = len(_data(op.operands)) > 1
         self._uses += [(x, node, i if is_numbered else None) for i, x in enumerate(op.operands)]
         return node
@@ -105,7 +104,7 @@ class Dataflow:
             node = self._define(parameter_node(argument, cluster))
             node.details = partial(self._fused_parameter_details, op, argument.index)
             self._uses.append((operand, node, None))
-        for inner in list(block.ops)[:-1]:
+        for inner in body_of(block):
             self._add_op(inner, cluster)
         self._inside.update(zip(op.results, returned_by(op.fused_computation), strict=True))
 
@@ -122,7 +121,7 @@ class Dataflow:
 
     def _define(self, node: Node) -> Node:
         self._definers.update(dict.fromkeys(node.values, node))
-        return self.diagram.add(node)
+        return self._diagram.add(node)
 
     def _source(self, value: SSAValue) -> SSAValue:
         while value in self._inside:
@@ -142,19 +141,17 @@ class Dataflow:
             if (tail := self._definers.get(value)) is None:
                 continue
             if _is_control(value):
-                self.diagram.edges.append(Edge(tail, head))
+                self._diagram.edges.append(Edge(tail, head))
                 continue
             is_one_of_many = isinstance(value, OpResult) and len(_data(value.op.results)) > 1
             result = value.index if isinstance(value, OpResult) and is_one_of_many else None
-            self.diagram.edges.append(Edge(tail, head, value, operand, result))
+            self._diagram.edges.append(Edge(tail, head, value, operand, result))
 
     # Labels
 
     def _caption(self, op: Operation) -> str:
         name = self._labels.op_name(op)
-        return (
-            f"{name} {self._labels.name(op.results[0]).partition('#')[0]}" if op.results else name
-        )
+        return f"{name} {self._labels.stem(op.results[0])}" if op.results else name
 
     def _written_constant(self, value: SSAValue) -> Attribute | None:
         source = self._source(value)

@@ -1,15 +1,25 @@
 """Nodes, edges and clusters: what is to be drawn, and which part of it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.dialects.builtin import MemRefType
+from xdsl.ir import BlockArgument, Operation, SSAValue
 
-from .palette import Style
+from ...dialects.core.errors import counted
+from ...dialects.core.tensors import is_static, is_tensor, size_of
+from .palette import LARGE_PARAMETER, SMALL_PARAMETER, Style
 
 _MOST_FOLLOWED_USERS = 16
+_LARGE = 4096
+"""From this many elements, a parameter is darker and an arrowhead is filled."""
+
+
+def is_large(value: SSAValue) -> bool:
+    is_array = is_tensor(value) or isinstance(value.type, MemRefType)
+    return is_array and (not is_static(value) or size_of(value) >= _LARGE)
 
 
 @dataclass(eq=False)
@@ -32,6 +42,11 @@ class Node:
     omitted: str = ""
     """Which of its neighbours are not drawn."""
     is_centre: bool = False
+
+
+def parameter_node(argument: BlockArgument, cluster: Cluster | None) -> Node:
+    style = LARGE_PARAMETER if is_large(argument) else SMALL_PARAMETER
+    return Node(f"Parameter {argument.index}", style, cluster, None, [argument])
 
 
 class Edge(NamedTuple):
@@ -59,7 +74,8 @@ class Diagram:
         """About how many nodes Graphviz must place: it adds one wherever an edge passes a row."""
         users = defaultdict[Node, list[Node]](list)
         for edge in self.edges:
-            users[edge.tail] += [] if edge.goes_back else [edge.head]
+            if not edge.goes_back:
+                users[edge.tail].append(edge.head)
         row = dict.fromkeys(self.nodes, 0)
         for node in self.nodes:
             row.update({user: max(row[user], row[node] + 1) for user in users[node]})
@@ -89,6 +105,6 @@ class Diagram:
         self.nodes = [node for node in self.nodes if node in kept]
         self.edges = [edge for edge in self.edges if edge.tail in kept and edge.head in kept]
         for node in self.nodes:
-            lost = +Counter(input=len(sources[node] - kept), user=len(users[node] - kept))
-            counts = (f"{n} {word}{'s' * (n > 1)}" for word, n in lost.items())
-            node.omitted = f"{' and '.join(counts)} not shown" if lost else ""
+            lost = {"input": sources[node] - kept, "user": users[node] - kept}
+            counts = [counted(len(nodes), noun) for noun, nodes in lost.items() if nodes]
+            node.omitted = f"{' and '.join(counts)} not shown" if counts else ""

@@ -6,10 +6,10 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...dialects.core.errors import position_of, python_line_of
+from ...dialects.core.errors import counted
+from ...dialects.core.positions import position_of, python_line_of
 from . import palette
-from .dataflow import is_large
-from .diagram import Cluster, Diagram, Edge, Node
+from .diagram import Cluster, Diagram, Edge, Node, is_large
 from .labels import Labels, clipped, shortened
 
 _COLUMNS = 64
@@ -22,18 +22,19 @@ _DEFAULTS = """\
   edge [fontname=Helvetica, fontsize=9, color="#616161", arrowsize=0.8];"""
 
 
-def _printable(text: str) -> str:
+def _with_escapes(text: str) -> str:
+    """XML cannot hold most unprintable characters, even as references."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def _escaped(text: str) -> str:
+def _as_markup(text: str) -> str:
     """Text for an HTML label, where Graphviz would expand a backslash as well as markup."""
     return "&#93;" if text == "]" else html.escape(text.replace("\\", "\\\\"))  # A lone ] fails.
 
 
 def _rows(line: str, tag: str = "") -> list[str]:
-    rows = textwrap.wrap(_printable(clipped(line)), _COLUMNS, break_on_hyphens=False)
-    return [f"<{tag}>{_escaped(row)}</{tag}>" if tag else _escaped(row) for row in rows]
+    rows = textwrap.wrap(_with_escapes(clipped(line)), _COLUMNS, break_on_hyphens=False)
+    return [f"<{tag}>{_as_markup(row)}</{tag}>" if tag else _as_markup(row) for row in rows]
 
 
 class DotWriter:
@@ -41,6 +42,7 @@ class DotWriter:
 
     def __init__(self, diagram: Diagram, labels: Labels, title: str) -> None:
         self._diagram, self._labels, self._title = diagram, labels, title
+        self.layout_size = diagram.layout_size
         self._ids = {node: f"n{i}" for i, node in enumerate(diagram.nodes)}
         self._members = defaultdict[Cluster | None, list[Node | Cluster]](list)
         self._clusters: dict[Cluster, str] = {}
@@ -52,11 +54,14 @@ class DotWriter:
                 self._members[cluster.parent].append(cluster)
                 cluster = cluster.parent
 
+    def __str__(self) -> str:
+        nodes, edges = len(self._diagram.nodes), len(self._diagram.edges)
+        return f"{self._title}: {counted(nodes, 'node')}, {counted(edges, 'edge')}"
+
     def dot(self) -> str:
         # Nodes come first, because CSS can select only the siblings that follow a hovered one.
         settings = f"label=<{'<br/>'.join(_rows(self._title, 'b'))}>, outputorder=nodesfirst"
-        size = self._diagram.layout_size
-        settings += "".join(f", {text}" for limit, text in _SHORTCUTS.items() if size > limit)
+        settings += "".join(f", {x}" for limit, x in _SHORTCUTS.items() if self.layout_size > limit)
         lines = ["digraph xhlo {", _DEFAULTS, f"  graph [{settings}];", *self._inside(None, "  ")]
         lines += [f"  {self._edge(edge)}" for edge in self._diagram.edges]
         return "\n".join([*lines, "}\n"])
@@ -81,15 +86,15 @@ class DotWriter:
         rows = [*_rows(node.title, "b"), *(row for line in lines for row in _rows(line))]
         rows += _rows(node.omitted, "i") if style is not palette.ROOT else []
         shape = style.shape if len(rows) <= _MOST_ROWS_IN_A_CURVE else "box"
+        border = f'"{palette.INCOMING}", penwidth=3' if node.is_centre else f'"{style.border}"'
         settings = [
             f"label=<{'<br/>'.join(rows) or ' '}>",
-            f'class="{id}", shape={shape}, style="filled{",dashed" * bool(node.omitted)}"',
-            f'fillcolor="{style.fill}", fontcolor="{style.text}"',
-            f'color="{palette.INCOMING}", penwidth=3'
-            if node.is_centre
-            else f'color="{style.border}"',
+            f'class="{id}", shape={shape}',
+            'style="filled,dashed"' if node.omitted else 'style="filled"',
+            f'fillcolor="{style.fill}", fontcolor="{style.text}", color={border}',
         ]
-        settings += ["margin=0.03"] if shape != "box" else []
+        if shape != "box":
+            settings.append("margin=0.03")
         return f"{id} [{', '.join(settings)}];"
 
     def _edge(self, edge: Edge) -> str:
@@ -128,7 +133,7 @@ def enlivened(svg: str, style: str, tooltips: dict[str, str]) -> str:
 
     def title(match: re.Match[str]) -> str:
         tip = tooltips.get(match[1])
-        return f"<title>{html.escape(_printable(tip))}</title>\n" if tip else ""
+        return f"<title>{html.escape(_with_escapes(tip))}</title>\n" if tip else ""
 
     svg = re.sub(r"(?m)^<!--.*-->\n", "", svg[svg.index("<svg") :])
     svg = re.sub(r"<title>([^<]*)</title>\n?", title, svg)

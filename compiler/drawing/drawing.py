@@ -6,16 +6,14 @@ from functools import cached_property
 from pathlib import PurePath
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation
 
 from ...dialects.core.errors import Error, UsageError
 from ...dialects.core.functions import entry_function
 from ...dialects.text.files import STANDARD_STREAM, replacing
-from ..api import apply
-from .buffer_flow import BufferFlow
+from ..api import apply, require_module
+from .buffer_flow import buffer_flow_of
 from .centre import Centre
-from .dataflow import Dataflow
-from .diagram import Diagram
+from .dataflow import dataflow_of
 from .dot import DotWriter, enlivened
 from .labels import Labels
 
@@ -34,15 +32,16 @@ def format_of(path: str | os.PathLike[str]) -> str:
 
 
 class Drawing:
-    """A function as a graph. It shows inline in a notebook."""
+    """What `xhlo.graph` gives: a function as a graph. It shows inline in a notebook."""
 
-    def __init__(self, diagram: Diagram, labels: Labels, title: str) -> None:
-        writer = DotWriter(diagram, labels, title)
-        self.dot = writer.dot()
+    def __init__(self, writer: DotWriter, /) -> None:
+        self._dot, self._hovering = writer.dot(), (writer.hover_style(), writer.tooltips())
+        self._summary, self._layout_size = str(writer), writer.layout_size
+
+    @property
+    def dot(self) -> str:
         """The graph in Graphviz's language."""
-        self._hovering = writer.hover_style(), writer.tooltips()
-        self._summary = f"{title}: {len(diagram.nodes):,} nodes, {len(diagram.edges):,} edges"
-        self._layout_size = diagram.layout_size
+        return self._dot
 
     @cached_property
     def svg(self) -> str:
@@ -105,17 +104,19 @@ def graph(
     `around` keeps only what is within `radius` edges of a value (`"%12"`), of each op of a kind
     (`"mhlo.transpose"`), or of the ops that come from a line of the file (`120`).
     """
+    require_module(module)
     if radius < 0:
         raise UsageError(f"the radius must not be negative, but is {radius}")
     function = entry_function(apply(module, pipeline) if pipeline else module, entry)
     labels, title = Labels(function), f"@{function.sym_name.data}"
     centre = None if around is None else Centre(str(around), function, labels)
+    # Not `is_lowered`, which also holds for scf on buffers, whose ops are drawn one by one.
     if any(op.name.startswith("loop.") for op in function.body.ops):
-        diagram = BufferFlow(function, labels).diagram
+        diagram = buffer_flow_of(function, labels)
     else:
-        apart = centre.ops if centre else set[Operation]()
-        diagram = Dataflow(function, labels, indexing_maps=indexing_maps, apart=apart).diagram
+        apart = centre.ops if centre else ()
+        diagram = dataflow_of(function, labels, indexing_maps=indexing_maps, apart=apart)
     if centre:
         diagram.narrow(centre.nodes_in(diagram), radius)
         title += f", around {centre}"
-    return Drawing(diagram, labels, title)
+    return Drawing(DotWriter(diagram, labels, title))

@@ -77,6 +77,10 @@ class Labels:
     def name(self, value: SSAValue) -> str:
         return f"%{self._names[value]}"
 
+    def stem(self, value: SSAValue) -> str:
+        """The name that all the results of its op share: `%3` for `%3#1`."""
+        return self.name(value).partition("#")[0]
+
     def op_name(self, op: Operation) -> str:
         return self._writer.op_name(op)
 

@@ -24,7 +24,8 @@ def _is_used(value: SSAValue) -> bool:
 def _set_results(function: FuncOp, results: Sequence[SSAValue]) -> None:
     """Also drops the arguments that are unused, and what described the old signature."""
     block = function.body.block
-    _erase_all([block.last_op] if block.last_op and is_terminator(block.last_op) else [])
+    if block.last_op and is_terminator(block.last_op):
+        erase(block.last_op)
     results = results or [x for op in block.ops for x in op.results if not _is_used(x)]
     block.add_op(ReturnOp(*results))
     for argument in reversed(block.args):
@@ -94,3 +95,12 @@ def forget_data(op: Operation) -> None:
     assert isinstance(value, Dense)
     first = stored_elements(value)[0]
     op.properties["value"] = dense(first, element_of(value.type), shape_of(value.type))
+
+
+def optional_attributes(op: Operation) -> list[str]:
+    """Not those that hold the module's spelling, or the name of an op that xhlo does not define."""
+    return [key for key in op.attributes if not key.startswith("xhlo.") and key != "op_name__"]
+
+
+def drop_attribute(op: Operation, key: str) -> None:
+    del op.attributes[key]

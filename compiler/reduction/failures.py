@@ -21,11 +21,14 @@ from ...rewrites.checking.checker import Checker, Miscompile
 from ...rewrites.driving.cycles import DoesNotSettle
 from ...rewrites.driving.session import Session
 from ...rewrites.rules import NamedPattern, RuleFailed, describe
-from ..passes import Pass, run_passes
+from ..pass_registry import Pass
+from ..passes import run_passes
 
 _PARTICULARS = re.compile(r"(tensor|memref)<[^ ]*>|\[[^\]]*\]|%[\w#.]+|0x[0-9a-fA-F]+|\d+")
 _COMPLAINT = re.compile(r"error|assert|fatal|fail|abort|exception", re.IGNORECASE)
 _FILE = re.compile(r"%s|\{\}")
+_COULD_NOT_RUN = 126, 127
+"""A shell's statuses for a command that is not executable, or not found."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class PipelineTest:
     ) -> None:
         self._passes, self._rules, self._fast_math = passes, rules, fast_math
         self._needs_checker: bool | None = None
+        """The checker is slow, so it is dropped if the first failure is not one that it finds."""
 
     def __call__(self, module: ModuleOp) -> Failure | None:
         checkers = [] if self._needs_checker is False else [Checker(fast_math=self._fast_math)]
@@ -106,12 +110,12 @@ class CommandTest:
         if status is None:
             return Failure("timeout", f"the command takes over {self._timeout:g} seconds")
         lines = text.strip().splitlines()
-        if status in (126, 127):
+        if status in _COULD_NOT_RUN:
             raise UsageError(f"cannot run '{self._command}'", None, lines[-1:])
         if "Traceback (most recent call last)" in text:  # Python says what is wrong last.
             lines.reverse()
         complaint = next(filter(_COMPLAINT.search, lines), "")[:300]
-        message = f"the command exits with {status}{': ' * bool(complaint)}{complaint}"
+        message = f"the command exits with {status}" + (complaint and f": {complaint}")
         return Failure((status, _gist(complaint)), message) if status else None
 
     def _run(self, command: str, errors: Path) -> int | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
@@ -10,8 +10,8 @@ from xdsl.ir import Block, Operation
 
 from ...dialects.core.errors import Error, position_of
 from ...dialects.core.functions import functions_of, symbols_used_by
-from ...dialects.core.tensors import dims_if_ranked, is_static, is_tensor, size_of
-from ...dialects.core.values import captured_by, is_terminator, returned_by
+from ...dialects.core.ops import body_of, captured_by, is_terminator, returned_by
+from ...dialects.core.tensors import dims_if_ranked, is_static, is_tensor, shape_of, size_of
 from ...dialects.core.verify import verify
 from ..passes import run_passes
 from ..progress import activity
@@ -20,6 +20,10 @@ from .failures import Failure, Test
 
 _TIDYING_PASSES = "symbol-dce", "xhlo-prepare", "inline", "dce"
 _NEIGHBOURHOODS = 0, 1, 2, 4, 8
+"""How many steps of producers to keep before the op that a failure points at."""
+
+_Edit: TypeAlias = tuple[Callable[..., object], *tuple[Any, ...]]
+"""A function and its arguments, which stand for their twins in a copy of the module."""
 
 
 def count_ops(module: ModuleOp) -> int:
@@ -27,15 +31,26 @@ def count_ops(module: ModuleOp) -> int:
     return sum(not (isinstance(op, ModuleOp | FuncOp) or is_terminator(op)) for op in module.walk())
 
 
-def _weight(module: ModuleOp) -> tuple[int, ...]:
-    """Every edit that is kept lowers this, so the search ends."""
+class _Weight(NamedTuple):
+    """Every edit that is kept lowers it, so the search ends."""
+
+    ops: int
+    operands: int
+    elements: int
+    constants_with_data: int
+    attributes: int
+
+
+def _weight_of(module: ModuleOp) -> _Weight:
     ops = list(module.walk())
     values = [x for op in ops for x in (*op.operands, *op.results) if is_static(x)]
-    elements = sum(size_of(x) + sum(filter(None, dims_if_ranked(x) or ())) for x in values)
-    operands, attributes = (
-        sum(len(getattr(op, x)) for op in ops) for x in ("operands", "attributes")
+    return _Weight(
+        len(ops),
+        sum(len(op.operands) for op in ops),
+        sum(size_of(x) + sum(shape_of(x)) for x in values),  # An empty tensor can shrink too.
+        sum(map(cuts.has_data, ops)),
+        sum(len(op.attributes) for op in ops),
     )
-    return len(ops), operands, elements, sum(map(cuts.has_data, ops)), attributes
 
 
 class Reducer:
@@ -44,7 +59,7 @@ class Reducer:
             raise Error("there is nothing to reduce: the program does not fail")
         self.module, self.tests_run = module.clone(), 1
         self.failure: Failure = failure
-        self._test, self._weight = test, _weight(module)
+        self._test, self._weight = test, _weight_of(module)
 
     def run(self) -> ModuleOp:
         weight = None
@@ -71,12 +86,12 @@ class Reducer:
         try:
             edit(*map(twin, subjects))
             verify(candidate)
-        except Error:
+        except Exception:  # A pass that tidies may be the very one whose crash is being reduced.
             return False
-        if (weight := _weight(candidate)) >= self._weight:
+        if (weight := _weight_of(candidate)) >= self._weight:
             return False
         self.tests_run += 1
-        with activity(f"reducing: {self._weight[0]:,} ops are left"):
+        with activity(f"reducing: {self._weight.ops:,} ops are left"):
             failure = self._test(candidate)
         if failure is None or failure != self.failure:
             return False
@@ -87,7 +102,7 @@ class Reducer:
         return functions_of(self.module)[name]
 
     def _body(self, name: str) -> list[Operation]:
-        return list(self._function(name).body.ops)[:-1]
+        return body_of(self._function(name).body.block)
 
     def _free_functions(self) -> list[str]:
         """Those that nothing calls, and whose signatures may therefore change."""
@@ -115,9 +130,8 @@ class Reducer:
         for distance in range(_NEIGHBOURHOODS[-1] + 1 if near else 0):
             if distance in _NEIGHBOURHOODS and cut([op for op in body if op not in near]):
                 break
-            near |= {
-                x.owner for op in near for x in captured_by(op) if isinstance(x.owner, Operation)
-            }
+            producers = [x.owner for op in near for x in captured_by(op)]
+            near.update(x for x in producers if isinstance(x, Operation))
         self._in_chunks(lambda: self._body(name), cut)
 
     def _in_chunks(
@@ -132,7 +146,7 @@ class Reducer:
                 end -= size
             size = min(size // 2, len(ops()))
 
-    def _each(self, edits: Callable[[], Iterator[tuple[Any, ...]]]) -> None:
+    def _each(self, edits: Callable[[], Iterator[_Edit]]) -> None:
         """Try edits in turn. One that is kept makes a new module, so the rest are listed anew."""
         listed, position = list(edits()), 0
         while position < len(listed):
@@ -141,7 +155,7 @@ class Reducer:
             else:
                 position += 1
 
-    def _structural_edits(self) -> Iterator[tuple[Any, ...]]:
+    def _structural_edits(self) -> Iterator[_Edit]:
         for function in map(self._function, self._free_functions()):
             for block in (b for op in function.body.ops for b in op.walk_blocks()):
                 if block.last_op and is_terminator(block.last_op):
@@ -154,7 +168,7 @@ class Reducer:
                     yield cuts.bypass, op, position
 
     def _smaller_shapes(self, name: str) -> None:
-        def edits() -> Iterator[tuple[Any, ...]]:
+        def edits() -> Iterator[_Edit]:
             function = self._function(name)
             for old in resizing.sizes_in(function):
                 for new in resizing.smaller_than(old):
@@ -170,12 +184,11 @@ class Reducer:
         self._each(edits)
 
     def _less_detail(self) -> None:
-        def edits() -> Iterator[tuple[Any, ...]]:
+        def edits() -> Iterator[_Edit]:
             for op in self.module.walk():
                 if cuts.has_data(op):
                     yield cuts.forget_data, op
-                for key in op.attributes:
-                    if not key.startswith("xhlo.") and key != "op_name__":
-                        yield (lambda op, key: op.attributes.pop(key)), op, key
+                for key in cuts.optional_attributes(op):
+                    yield cuts.drop_attribute, op, key
 
         self._each(edits)

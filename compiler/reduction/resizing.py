@@ -10,9 +10,10 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation
 from xdsl.utils.exceptions import VerifyException
 
-from ...dialects.core.base import TensorOp, retype
-from ...dialects.core.dense import Dense, dense, is_splat, to_array
+from ...dialects.core.base import TensorOp, properties_of, retype
+from ...dialects.core.dense import Dense, dense, to_array
 from ...dialects.core.elements import Kind
+from ...dialects.core.ops import blocks_of, returned_by
 from ...dialects.core.tensors import (
     NotKnown,
     dims_if_ranked,
@@ -25,7 +26,6 @@ from ...dialects.core.tensors import (
     size_of,
     with_dims,
 )
-from ...dialects.core.values import returned_by
 
 _LONGEST_LIST_OF_SIZES = 64
 
@@ -54,7 +54,7 @@ def resize_everywhere(function: FuncOp, old: int, new: int, *, in_numbers: bool)
     for op in function.walk():
         if isinstance(op, TensorOp):
             _edit_properties(op, resized, old, new if in_numbers else old)
-        arguments = (x for region in op.regions for block in region.blocks for x in block.args)
+        arguments = (x for block in blocks_of(op) for x in block.args)
         for value in (*op.results, *arguments):
             retype(value, resized(value.type))
     _infer_again(function)
@@ -71,23 +71,23 @@ def resize_argument(function: FuncOp, position: int, axis: int, size: int) -> No
 def _edit_properties(
     op: TensorOp, resized: Callable[[Attribute], Attribute], old: int, new: int
 ) -> None:
-    for name, field in op.PROPS.items():
-        value = getattr(op, name) if field.key in op.properties else None
+    """Numbers go from `old` to `new`, except those that name axes."""
+    for name, value in properties_of(op).items():
+        field = op.PROPS[name]
         if isinstance(value, Dense):
-            is_short = size_of(value.type) <= _LONGEST_LIST_OF_SIZES
-            array = to_array(value)
-            if is_short and element_kind(value.type) in Kind.INTEGER and array.itemsize >= 4:
-                array = np.where(array == old, new, array)
-                if array.ndim == 1 and old != new:  # A shape or a permutation keeps its length.
-                    op.properties[field.key] = dense(array, element_of(value.type))
-                    continue
-            shape = shape_of(resized(value.type))
-            array = (
-                array.flat[0] if is_splat(value) and old == new else array[*map(slice, shape), ...]
-            )
-            op.properties[field.key] = dense(array, element_of(value.type), shape)
+            op.properties[field.key] = _edited_constant(value, resized(value.type), old, new)
         elif type(value) is tuple and old in value and "dim" not in name:
             op.properties[field.key] = field.codec.encode([new if n == old else n for n in value])
+
+
+def _edited_constant(constant: Dense, type: Attribute, old: int, new: int) -> Dense:
+    array, element = to_array(constant), element_of(type)
+    is_short = array.size <= _LONGEST_LIST_OF_SIZES
+    if old != new and is_short and element_kind(type) in Kind.INTEGER and array.itemsize >= 4:
+        array = np.where(array == old, new, array)
+        if array.ndim == 1:  # A shape or a permutation keeps its length.
+            return dense(array, element)
+    return dense(array[*map(slice, shape_of(type)), ...], element)
 
 
 def _infer_again(function: FuncOp) -> None:
@@ -95,10 +95,9 @@ def _infer_again(function: FuncOp) -> None:
         if isinstance(op, TensorOp) and op.results:
             _keep_element_count(op)
             with suppress(NotKnown, VerifyException):  # The verifier will have the last word.
-                types = op.infer()
-                for result, type in zip(
-                    op.results, [types] if isinstance(types, Attribute) else types, strict=False
-                ):
+                inferred = op.infer()
+                types = [inferred] if isinstance(inferred, Attribute) else inferred
+                for result, type in zip(op.results, types, strict=False):
                     retype(result, meet(result.type, type) or type)
     results = [x.type for x in returned_by(function.body)]
     function.function_type = FunctionType.from_lists(function.body.block.arg_types, results)

@@ -6,7 +6,7 @@ from pages import ROOT
 
 from xhlo.dialects.core.discovery import modules_under
 from xhlo.rewrites.library import rules_in
-from xhlo.rewrites.rules import first_paragraph
+from xhlo.rewrites.rules import first_paragraph, root_names
 
 PAGE = ROOT / "docs/rules.md"
 
@@ -38,7 +38,7 @@ def _files():
 def _row(rule):
     equation = rule.equation.replace("`", "").replace("|", "\\|")
     flag = " (under `--fast-math`)" if rule.fast_math else ""
-    return f"| `{rule.name}` | {rule.root_names} | `{equation}`{flag} |"
+    return f"| `{rule.name}` | {root_names(rule)} | `{equation}`{flag} |"
 
 
 def rule_page():

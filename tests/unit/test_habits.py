@@ -1,10 +1,12 @@
 """How the commands behave in a shell: help, typos, colour, pipes, signals and timeouts."""
 
 import importlib
+import io
 import os
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -94,6 +96,8 @@ def test_help_is_grouped_and_has_examples(call, tool):
         ("run", ["extra.mlir"], 2, "unknown argument 'extra.mlir'"),
         ("run", ["--timeout", "-1"], 2, "not a positive number of seconds"),
         ("reduce", ["--test", "false", "--timeout", "nan"], 2, "not a positive number of seconds"),
+        ("opt", ["-p", "cse", "-p", "dce"], 2, "give it once, with commas between the passes"),
+        ("run", ["--random-inputs", "--fast-math"], 2, "--fast-math needs --compare"),
         ("run", ["--input", "{1}", "1"], 1, "cannot read '{1}' as tensor<3x2xf32>"),
     ],
 )
@@ -111,6 +115,24 @@ def test_files_that_cannot_be_read_or_written(call, tool):
             assert status == 1 and err.startswith(f"error: cannot {verb} {name}: ")
 
 
+@every_tool
+def test_every_command_can_keep_an_unknown_dialect(call, tool, tmp_path):
+    unused = 'func.func private @unused() {\n"my.op"() : () -> ()\nreturn\n}'
+    (tmp_path / "in.mlir").write_text(unused + "func.func @main() { return }")
+    assert "--allow-unregistered-dialect" in call(tool, "in.mlir", *TOOLS[tool])[2]
+    assert call(tool, "in.mlir", "--allow-unregistered-dialect", *TOOLS[tool])[0] == 0
+
+
+def test_a_file_after_two_dashes_is_no_flag(call, tmp_path):
+    (tmp_path / "-cse").write_text("")
+    assert call("opt", "--dce", "--", "-cse") == (0, "module {\n}\n", "")
+
+
+def test_waiting_for_a_terminal_is_announced(call, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(isatty=lambda: True, buffer=io.BytesIO()))
+    assert "reading a program from stdin" in call("opt")[2]
+
+
 def test_an_empty_file_is_an_empty_module(call):
     open("empty.mlir", "w").close()
     assert call("opt", "empty.mlir") == (0, "module {\n}\n", "")
@@ -126,6 +148,15 @@ def test_a_damaged_archive_is_refused(call, tmp_path):
         (tmp_path / "in.npz").write_bytes(damaged)
         status, _, err = call("run", MATMUL, "--inputs", "in.npz")
         assert status == 1 and "is not an .npz archive" in err
+
+
+def test_a_damaged_array_is_refused(call, tmp_path):
+    np.save("in.npy", np.ones((3, 2), "f"))
+    whole = (tmp_path / "in.npy").read_bytes()
+    for damaged in b"", whole[:-1], whole.replace(b"}", b"("):
+        (tmp_path / "in.npy").write_bytes(damaged)
+        status, _, err = call("run", MATMUL, "--input", "in.npy", "1")
+        assert status == 1 and "is not a .npy file" in err
 
 
 @pytest.mark.parametrize(

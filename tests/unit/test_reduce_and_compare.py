@@ -9,6 +9,7 @@ import pytest
 
 import xhlo
 from xhlo.compiler.reduction.reducer import count_ops
+from xhlo.rewrites.passes import inline
 from xhlo.tools import opt, reduce, run
 
 RULES = """
@@ -131,6 +132,20 @@ def test_reduction_reaches_into_calls_and_regions_and_through_shapes():
     small = xhlo.reduce(xhlo.parse(NESTED), has_both)
     assert count_ops(small) == 2
     assert all(np.prod(x.type.get_shape()) <= 6 for op in small.walk() for x in op.results)
+
+
+def test_a_crash_in_a_pass_that_the_reducer_itself_uses(monkeypatch):
+    def crash(module, session):
+        if any(op.name == "mhlo.sine" for op in module.walk()):
+            raise KeyError("oops")
+
+    monkeypatch.setattr(inline, "run", crash)
+    assert count_ops(xhlo.reduce(xhlo.parse(NESTED), "inline")) == 1
+
+
+def test_a_bad_output_path_is_refused_before_the_search(capsys):
+    assert reduce.main(["model.mlir", "--test", "echo > ran; false", "-o", "missing/bug"]) == 1
+    assert "cannot write missing/bug" in capsys.readouterr().err and not Path("ran").exists()
 
 
 def test_compare_reports_the_first_difference(capsys):
