@@ -21,6 +21,7 @@ from ..core.tensors import (
     dims_if_ranked,
     dims_of,
     is_static,
+    long_axes,
     other_axes,
     rank_of,
     require,
@@ -44,7 +45,7 @@ from .base import (
 from .sizes import known_ints, known_sizes
 
 
-def as_permutation(axes: Sequence[int]) -> Permutation:
+def _as_permutation(axes: Sequence[int]) -> Permutation:
     perm = Permutation(wrap_axes(axes, len(axes)))
     require(perm.is_valid, "{} is not a permutation", axes)
     return perm
@@ -58,7 +59,7 @@ class TransposeLike(ArrayOp):
 
     @property
     def perm(self) -> Permutation:
-        return as_permutation(ints_of(self.permutation))
+        return _as_permutation(ints_of(self.permutation))
 
     def result_dims(self) -> Sequence[Dim]:
         axes = known_ints(self.permutation)
@@ -130,7 +131,7 @@ class SqueezeOp(ArrayOp):
         if not self.squeeze_dims:
             if None in dims:
                 raise NotKnown("which of the sizes {} are 1 is unknown", dims)
-            return tuple(axis for axis, size in enumerate(dims) if size != 1)
+            return long_axes(dims)
         axes = wrap_axes(self.squeeze_dims, len(dims))
         are_units = all(dims[axis] in (1, None) for axis in axes)
         require(are_units, "cannot squeeze axes {} of shape {}", self.squeeze_dims, dims)

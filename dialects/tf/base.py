@@ -10,9 +10,12 @@ from ..core.base import TensorOp, Types
 from ..core.elements import Kind, integer_type
 from ..core.tensors import (
     Dim,
+    Dims,
     NotKnown,
+    Shape,
     common_element,
     dims_if_ranked,
+    dims_of,
     element_kind,
     element_of,
     require,
@@ -20,6 +23,7 @@ from ..core.tensors import (
 )
 from ..core.values import ints_of
 
+# The ranks that `DataOp.INTEGERS` allows an operand.
 SCALAR, VECTOR, MATRIX, SCALAR_OR_VECTOR, ANY_RANK = (0,), (1,), (2,), (0, 1), ()
 _UINT64 = integer_type(64, unsigned=True)
 
@@ -111,15 +115,14 @@ def require_sizes(sizes: Iterable[Dim], what: str) -> None:
     require(all(n is None or n >= 0 for n in sizes), "{} {} must not be negative", what, sizes)
 
 
-def all_known(sizes: Iterable[Dim]) -> tuple[int, ...]:
+def all_known(sizes: Iterable[Dim]) -> Shape:
     sizes = tuple(sizes)
     if None in sizes:
         raise NotKnown("some of the sizes {} are unknown", sizes)
     return tuple(size or 0 for size in sizes)
 
 
-def dims_of_rank_at_least(value: SSAValue, rank: int) -> tuple[Dim, ...]:
-    if (dims := dims_if_ranked(value)) is None:
-        raise NotKnown("the rank of {} is unknown", value)
+def dims_of_rank_at_least(value: SSAValue, rank: int) -> Dims:
+    dims = dims_of(value)
     require(len(dims) >= rank, "expects a tensor of rank {} or more, but got {}", rank, value)
     return dims

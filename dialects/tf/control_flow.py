@@ -129,7 +129,7 @@ IfOp = member(IfLike, "tf.If")
 StatelessIfOp = member(IfLike, "tf.StatelessIf")
 
 
-class CaseLike(BranchLike):
+class _CaseLike(BranchLike):
     branches = prop(list_of(SYMBOL))
 
     @property
@@ -152,8 +152,8 @@ def _require_cases(index: SSAValue, branches: Sequence[object]) -> None:
     require(branches, "expects at least one branch")
 
 
-CaseOp = member(CaseLike, "tf.Case")
-StatelessCaseOp = member(CaseLike, "tf.StatelessCase")
+CaseOp = member(_CaseLike, "tf.Case")
+StatelessCaseOp = member(_CaseLike, "tf.StatelessCase")
 
 
 class _LoopOp(TfOp):

@@ -21,6 +21,7 @@ class ConvolutionLike(WindowedOp):
     use_cudnn_on_gpu = prop(BOOL, True)
 
     def _steps(self, input: Dims, filter: Dims) -> list[tuple[int, Dim, Dim, int]]:
+        """For each spatial axis, the arguments of `window`."""
         dilations = self.per_axis(self.dilations or [1] * self.rank, "dilations")
         for what, steps in ("strides", self.strides), ("dilations", dilations):
             is_spatial = self.per_axis(steps, what)[0] == steps[self.channel_axis] == 1

@@ -240,7 +240,7 @@ class ClipByValueOp(ElementwiseOp):
     clip_value_max = operand_def()
 
 
-class SelectLike(ArrayOp):
+class _SelectLike(ArrayOp):
     condition = operand_def()
     then_value = operand_def()
     else_value = operand_def()
@@ -251,12 +251,12 @@ class SelectLike(ArrayOp):
 
 
 @define("tf.SelectV2")
-class SelectV2Op(SelectLike, ElementwiseOp):
+class SelectV2Op(_SelectLike, ElementwiseOp):
     pass
 
 
 @define("tf.Select")
-class SelectOp(SelectLike):
+class SelectOp(_SelectLike):
     """The condition is a scalar, has the shape of the choices, or runs along their first axis."""
 
     def result_dims(self) -> Dims | None:

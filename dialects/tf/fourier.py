@@ -19,7 +19,7 @@ class FourierOp(ArrayOp):
     TRANSFORM: ClassVar[str] = "FFT"
 
 
-class ComplexFourierOp(FourierOp):
+class _ComplexFourierOp(FourierOp):
     input = operand_def()
 
     def result_dims(self) -> Dims:
@@ -42,9 +42,8 @@ class RealFourierOp(FourierOp):
 
     def dims_for(self, dims: Dims, lengths: Dims) -> Dims:
         require(len(lengths) == self.AXES, "expects {} lengths, but got {}", self.AXES, lengths)
-        return dims[: -self.AXES] + (
-            lengths if self.TRANSFORM == "IRFFT" else spectrum_dims(lengths)
-        )
+        transformed = lengths if self.TRANSFORM == "IRFFT" else spectrum_dims(lengths)
+        return dims[: -self.AXES] + transformed
 
     def result_dims(self) -> Dims:
         dims, lengths = dims_of_rank_at_least(self.input, self.AXES), known_sizes(self.fft_length)
@@ -67,12 +66,12 @@ class _ComplexToReal(RealFourierOp):
         return real_type(element)
 
 
-FFTOp = member(ComplexFourierOp, "tf.FFT")
-FFT2DOp = member(ComplexFourierOp, "tf.FFT2D", axes=2)
-FFT3DOp = member(ComplexFourierOp, "tf.FFT3D", axes=3)
-IFFTOp = member(ComplexFourierOp, "tf.IFFT", transform="IFFT")
-IFFT2DOp = member(ComplexFourierOp, "tf.IFFT2D", transform="IFFT", axes=2)
-IFFT3DOp = member(ComplexFourierOp, "tf.IFFT3D", transform="IFFT", axes=3)
+FFTOp = member(_ComplexFourierOp, "tf.FFT")
+FFT2DOp = member(_ComplexFourierOp, "tf.FFT2D", axes=2)
+FFT3DOp = member(_ComplexFourierOp, "tf.FFT3D", axes=3)
+IFFTOp = member(_ComplexFourierOp, "tf.IFFT", transform="IFFT")
+IFFT2DOp = member(_ComplexFourierOp, "tf.IFFT2D", transform="IFFT", axes=2)
+IFFT3DOp = member(_ComplexFourierOp, "tf.IFFT3D", transform="IFFT", axes=3)
 RFFTOp = member(_RealToComplex, "tf.RFFT")
 RFFT2DOp = member(_RealToComplex, "tf.RFFT2D", axes=2)
 RFFT3DOp = member(_RealToComplex, "tf.RFFT3D", axes=3)

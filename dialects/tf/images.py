@@ -14,7 +14,7 @@ from ..core.tensors import Dims, common_element, dims_of, element_of, require
 from .base import VECTOR, ArrayOp
 from .sizes import known_ints
 
-Taps: TypeAlias = tuple[Array, Array]
+_Taps: TypeAlias = tuple[Array, Array]
 """The old pixels that make each new one, and their weights. Both are `[taps, new size]`."""
 
 _LONGEST_SIDE = 2**24
@@ -23,26 +23,30 @@ _CUBIC_STEPS = 1024
 """TensorFlow looks its cubic weights up in a table, so it rounds positions this finely."""
 
 
-class SamplingOp(ArrayOp):
+class _SamplingOp(ArrayOp):
     ACCEPTS: ClassVar = Kind.REAL
 
     align_corners = prop(BOOL, False)
     half_pixel_centers = prop(BOOL, False)
 
-    def centers(self, old: int, new: int) -> Array:
+    def _centers(self, old: int, new: int) -> Array:
         """Where each new pixel falls on the old axis. Rounding is in f32, as in TensorFlow."""
         shortened = int(self.align_corners and new > 1)
         scale = np.float32(old - shortened) / np.float32(new - shortened)
         return (np.arange(new, dtype=np.float32) + 0.5 * self.half_pixel_centers) * scale
 
+    def _positions(self, old: int, new: int) -> Array:
+        """The same, with old pixel `i` at exactly `i`."""
+        return self._centers(old, new) - 0.5 * self.half_pixel_centers
+
     def nearest(self, old: int, new: int) -> Array:
         """The old pixel that each new one copies."""
-        nearest = np.floor(self.centers(old, new).astype(np.float64) + 0.5 * self.align_corners)
+        nearest = np.floor(self._centers(old, new).astype(np.float64) + 0.5 * self.align_corners)
         return np.minimum(nearest.astype(np.int64), old - 1)
 
     def neighbours(self, old: int, new: int) -> tuple[Array, Array, Array]:
         """The old pixels before and after each new one, and the weight of the second."""
-        at = self.centers(old, new) - 0.5 * self.half_pixel_centers
+        at = self._positions(old, new)
         before, after = (np.clip(f(at).astype(np.int64), 0, old - 1) for f in (np.floor, np.ceil))
         return before, after, at - np.floor(at)
 
@@ -58,7 +62,7 @@ class SamplingOp(ArrayOp):
         return (images[0], *size, images[3])
 
 
-class ResizeLike(SamplingOp):
+class ResizeLike(_SamplingOp):
     INTEGERS: ClassVar = {"size": VECTOR}
 
     images = operand_def()
@@ -79,9 +83,9 @@ ResizeBilinearOp = member(_Interpolating, "tf.ResizeBilinear")
 
 @define("tf.ResizeBicubic")
 class ResizeBicubicOp(_Interpolating):
-    def taps(self, old: int, new: int) -> Taps:
+    def taps(self, old: int, new: int) -> _Taps:
         """Keys' kernel. Half-pixel centres leave out the taps past an edge; others repeat it."""
-        at, offsets = self.centers(old, new) - 0.5 * self.half_pixel_centers, np.c_[-1:3]
+        at, offsets = self._positions(old, new), np.arange(-1, 3)[:, None]
         pixels = np.floor(at).astype(np.int64) + offsets
         x = np.abs(np.rint((at - np.floor(at)) * _CUBIC_STEPS) / _CUBIC_STEPS - offsets)
         a = -0.5 if self.half_pixel_centers else -0.75
@@ -94,12 +98,12 @@ class ResizeBicubicOp(_Interpolating):
         return np.clip(pixels, 0, old - 1), weights.astype(np.float32)
 
 
-class ResizeGradLike(SamplingOp):
+class ResizeGradLike(_SamplingOp):
     """Shares out the gradient of each new pixel among the old ones that made it."""
 
     grads = operand_def()
 
-    def taps(self, old: int, new: int) -> Taps:
+    def taps(self, old: int, new: int) -> _Taps:
         raise NotImplementedError
 
 
@@ -108,7 +112,7 @@ class ResizeNearestNeighborGradOp(ResizeGradLike):
     grads = operand_def()
     size = operand_def()
 
-    def taps(self, old: int, new: int) -> Taps:
+    def taps(self, old: int, new: int) -> _Taps:
         return self.nearest(old, new)[None], np.ones((1, new), np.float32)
 
     def result_dims(self) -> Dims:
@@ -120,7 +124,7 @@ class ResizeBilinearGradOp(ResizeGradLike):
     grads = operand_def()
     original_image = operand_def()
 
-    def taps(self, old: int, new: int) -> Taps:
+    def taps(self, old: int, new: int) -> _Taps:
         before, after, weight = self.neighbours(old, new)
         return np.stack([before, after]), np.stack([1 - weight, weight])
 

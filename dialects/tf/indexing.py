@@ -28,7 +28,7 @@ from ..core.tensors import (
     size_of,
     with_dims,
 )
-from ..core.values import constant_of, ints_of, is_constant, splat_of
+from ..core.values import constant_of, is_constant, splat_of
 from .base import (
     ANY_RANK,
     SCALAR,
@@ -198,6 +198,12 @@ UnsortedSegmentProdOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentProd")
 UnsortedSegmentSumOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentSum")
 
 
+def _extremes(indices: SSAValue) -> list[int]:
+    """The least and the greatest of a constant of any size, unless it is empty."""
+    values = constant_of(indices) if (scalar := splat_of(indices)) is None else scalar
+    return [int(values.min()), int(values.max())] if values.size else []
+
+
 @define("tf.DynamicStitch")
 class DynamicStitchOp(ArrayOp):
     """`result[indices[n]] = data[n]`, for each n in turn."""
@@ -216,7 +222,7 @@ class DynamicStitchOp(ArrayOp):
         row = common_dims(*(with_dims(data, _row_dims(at, data)) for at, data in pairs)) or ()
         if not all(map(is_constant, self.indices)):
             return (None, *row)
-        rows = [n for at in self.indices for n in ints_of(at)]
+        rows = [n for at in self.indices for n in _extremes(at)]
         require(min(rows, default=0) >= 0, "index {} is negative", min(rows, default=0))
         return (max(rows, default=-1) + 1, *row)
 

@@ -15,6 +15,7 @@ from ..core.tensors import (
     dims_if_ranked,
     dims_of,
     merge_dims,
+    rank_of,
     require,
     tensor_type,
 )
@@ -107,7 +108,7 @@ class SplitLike(DataOp):
 
     @property
     def axis(self) -> int:
-        return wrap_axis(int_of(self.split_dim), len(dims_of(self.value)))
+        return wrap_axis(int_of(self.split_dim), rank_of(self.value))
 
     def part_sizes(self, total: Dim) -> list[Dim]:
         return split_sizes(total, len(self.output))

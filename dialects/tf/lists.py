@@ -28,6 +28,8 @@ from ..core.values import ints_of, is_constant
 from ..tf_type import is_variant, subtype_of
 from .base import TfOp
 
+_INTEGER_RANKS = {"index": 0, "count": 0, "indices": 1, "element_shape": None}
+
 
 def partial_shape(sizes: list[int] | int) -> Dims | None:
     """An `element_shape` operand: -1 for an unknown size, or alone for an unknown rank."""
@@ -41,25 +43,30 @@ def element_dims(shape: SSAValue) -> Dims | None:
 
 
 class ListOp(TfOp):
+    """Its operands and results are checked by their names, which all these ops use alike."""
+
     GIVES_LIST: ClassVar[bool] = True
     """Whether its first result is a list."""
 
     def infer(self) -> Types:
-        source = getattr(self, "source", None)
+        source = self._named("source")
         for value in filter(None, [source, self.results[0] if self.GIVES_LIST else None]):
             is_list = is_variant(value) and dims_agree(dims_if_ranked(value), ())
             require(is_list, "expects a list, but got {}", value)
-        for name, rank in ("index", 0), ("count", 0), ("indices", 1), ("element_shape", None):
-            if isinstance(value := getattr(self, name, None), SSAValue):
+        for name, rank in _INTEGER_RANKS.items():
+            if value := self._named(name):
                 common_element(value, accepts=Kind.INTEGER)
                 if rank is not None:
                     dims_of(value, rank)
-        item = getattr(self, "item", None) or getattr(self, "items", None)
+        item = self._named("item") or self._named("items")
         held = subtype_of(source or self.results[0])
         if item and held:
             alike = element_of(item) == element_of(held)
             require(alike, "expects {} elements, but got {}", element_of(held), item)
         return [self._result_type(result) for result in self.results]
+
+    def _named(self, name: str) -> SSAValue | None:
+        return getattr(self, name, None)
 
     def _result_type(self, result: SSAValue) -> Attribute:
         return with_dims(result, ()) if is_variant(result) else result.type

@@ -72,14 +72,17 @@ def _bounds(k: Sequence[int]) -> tuple[int, int]:
 class DiagonalsOp(ArrayOp):
     INTEGERS: ClassVar = {"k": SCALAR_OR_VECTOR}
     DEFAULT_ALIGN: ClassVar[str] = "RIGHT_LEFT"
+    MAY_OVERHANG: ClassVar[bool] = False
+    """Whether the band may have diagonals that miss the matrix."""
 
     align = optional(one_of("LEFT_LEFT", "LEFT_RIGHT", "RIGHT_LEFT", "RIGHT_RIGHT"))
 
     def band(self, k: Sequence[int], matrices: Dims) -> Band:
         rows, columns = all_known(matrices[-2:])
-        inside = all(d == 0 or -rows < d < columns for d in _bounds(k))
+        band = Band(*_bounds(k), rows, columns, self.align or self.DEFAULT_ALIGN)
+        inside = self.MAY_OVERHANG or all(d == 0 or -rows < d < columns for d in k)
         require(inside, "k {} is outside a matrix of shape {}", k, [rows, columns])
-        return Band(*_bounds(k), rows, columns, self.align or self.DEFAULT_ALIGN)
+        return band
 
 
 class MatrixDiagPartLike(DiagonalsOp):
@@ -111,6 +114,7 @@ class MatrixSetDiagLike(DiagonalsOp):
 
 class MatrixDiagLike(DiagonalsOp):
     INTEGERS: ClassVar = {"k": SCALAR_OR_VECTOR, "num_rows": SCALAR, "num_cols": SCALAR}
+    MAY_OVERHANG: ClassVar = True
 
     diagonal = operand_def()
     k = operand_def()

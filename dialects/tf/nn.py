@@ -25,13 +25,11 @@ from ..core.tensors import (
 )
 from .base import VECTOR, ArrayOp, DataOp, dims_of_rank_at_least
 
-DATA_FORMAT = one_of("NHWC", "NCHW")
-
 
 class _Biased(ArrayOp):
     ACCEPTS: ClassVar = Kind.NUMBER
 
-    data_format = prop(DATA_FORMAT, "NHWC")
+    data_format = prop(one_of("NHWC", "NCHW"), "NHWC")
 
     def channel_axis(self, rank: int) -> int:
         return 1 if self.data_format == "NCHW" else rank - 1
@@ -151,7 +149,7 @@ class _BatchNorm(DataOp):
     def channel_axis(self) -> int:
         return self.data_format.index("C")
 
-    def types_for(self, images: list[SSAValue], vectors: list[SSAValue]) -> list[Attribute]:
+    def _types_for(self, images: list[SSAValue], vectors: list[SSAValue]) -> list[Attribute]:
         """The type of an image, and that of a value for each channel."""
         rank, axis = len(self.data_format), self.channel_axis
         dims = list(dims_of(images[0], rank))
@@ -166,7 +164,7 @@ class _BatchNorm(DataOp):
             tensor_type([dims[axis]], common_element(*vectors, accepts=Kind.FLOAT)),
         ]
 
-    def scratch_types(self, first: int, default: Dims, like: SSAValue) -> list[Attribute]:
+    def _scratch_types(self, first: int, default: Dims, like: SSAValue) -> list[Attribute]:
         """The results that hold nothing keep the shapes that they are declared with."""
         declared = dict(enumerate(self.results))
         return [
@@ -195,8 +193,8 @@ class FusedBatchNormLike(_BatchNorm):
 
     def infer(self) -> Types:
         vectors = self.operands[1 : 5 if self.reads_statistics else 3]
-        image, vector = self.types_for([self.x], list(vectors))
-        return [image, *[vector] * 4, *self.scratch_types(5, (), self.scale)]
+        image, vector = self._types_for([self.x], list(vectors))
+        return [image, *[vector] * 4, *self._scratch_types(5, (), self.scale)]
 
 
 FusedBatchNormOp = member(FusedBatchNormLike, "tf.FusedBatchNorm")
@@ -215,8 +213,8 @@ class FusedBatchNormGradLike(_BatchNorm):
 
     def infer(self) -> Types:
         vectors = [self.scale, self.mean, self.variance]
-        image, vector = self.types_for([self.x, self.y_backprop], vectors)
-        return [image, vector, vector, *self.scratch_types(3, (0,), self.scale)]
+        image, vector = self._types_for([self.x, self.y_backprop], vectors)
+        return [image, vector, vector, *self._scratch_types(3, (0,), self.scale)]
 
 
 FusedBatchNormGradOp = member(FusedBatchNormGradLike, "tf.FusedBatchNormGrad")

@@ -63,7 +63,8 @@ class TopKV2Op(DataOp):
     sorted = prop(BOOL, True)
 
     def infer(self) -> Types:
-        elements, dims = (self.data_element(), self.declared_among(Kind.INTEGER, i32, 1)), None
+        elements = self.data_element(), self.declared_among(Kind.INTEGER, i32, index=1)
+        dims = None
         if dims_if_ranked(self.input) is not None:
             k = int_of(self.k) if is_constant(self.k) else None
             dims = top_dims(dims_of_rank_at_least(self.input, 1), k)

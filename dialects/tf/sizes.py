@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import operand_def, var_operand_def, var_result_def
 
 from ..core.base import Types, define
-from ..core.elements import Array, Kind, compute_type, dtype_of, element_for, kind_of
+from ..core.elements import Array, Kind, element_for, kind_of
 from ..core.limits import MAX_ELEMENTS, MAX_RANK
 from ..core.tensors import (
     Dims,
@@ -37,6 +37,8 @@ from .base import (
     wrap_axis,
 )
 from .joins import ConcatV2Op, PackOp
+
+_JOINS_SEEN_THROUGH = 2
 
 
 class SizeQueryOp(ArrayOp):
@@ -81,7 +83,7 @@ class ShapeNOp(DataOp):
         return [tensor_type(_shape_dims(x), element) for x in self.input]
 
 
-def known_ints(vector: SSAValue, depth: int = 2) -> Dims | None:
+def known_ints(vector: SSAValue, depth: int = _JOINS_SEEN_THROUGH) -> Dims | None:
     """What is known of each integer in a short list; `None` if not even its length is.
 
     Verifiers call it, so it runs no op. `rewrites/shapes/partial.py` sees further by running them.
@@ -120,14 +122,12 @@ class FillOp(ArrayOp):
 
 
 def range_length(start: Array, limit: Array, delta: Array) -> int:
-    element = element_for(start.dtype)
-    bounds: list[Any] = [
-        x.astype(dtype_of(compute_type(element)))[()] for x in (start, limit, delta)
-    ]
+    """A float quotient is rounded to the type of the bounds, however narrow that is."""
+    bounds: list[Any] = [x[()] for x in (start, limit, delta)]
     first, last, step = bounds
     reaches = step != 0 and (first <= last if step > 0 else first >= last)
     require(reaches, "cannot go from {} to {} in steps of {}", *bounds)
-    if kind_of(element) in Kind.INTEGER:
+    if kind_of(element_for(start.dtype)) in Kind.INTEGER:
         length = -((int(first) - int(last)) // int(step))
     else:
         with np.errstate(all="ignore"):

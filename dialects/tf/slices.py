@@ -21,7 +21,7 @@ from ..core.tensors import (
 from .base import VECTOR, ArrayOp
 from .sizes import known_ints, known_sizes
 
-Subscript: TypeAlias = "int | SSAValue | slice[Any, Any, Any] | None"
+_Subscript: TypeAlias = "int | SSAValue | slice[Any, Any, Any] | None"
 """As in NumPy: an index, a slice, or a new axis. A value stands for a number not yet known."""
 
 
@@ -61,15 +61,15 @@ class StridedSliceLike(ArrayOp):
 
     def subscripts(
         self, rank: int, begin: Sequence[Any], end: Sequence[Any], strides: Sequence[Any]
-    ) -> list[Subscript]:
+    ) -> list[_Subscript]:
         """The Python subscript that the masks encode, with its ellipsis written out."""
         one_length = len(begin) == len(end) == len(strides)
         require(one_length, "has lists of unequal length: {}", [begin, end, strides])
         require(0 not in strides, "strides {} must not be zero", strides)
         ellipses = self.ellipsis_mask
         require(ellipses & (ellipses - 1) == 0, "ellipsis_mask {} has several bits", ellipses)
-        before: list[Subscript] = []
-        after: list[Subscript] = []
+        before: list[_Subscript] = []
+        after: list[_Subscript] = []
         items = before
         for i, (start, stop, step) in enumerate(zip(begin, end, strides, strict=True)):
             if ellipses >> i & 1:
@@ -85,7 +85,7 @@ class StridedSliceLike(ArrayOp):
         require(used <= rank, "has {} subscripts for a tensor of rank {}", used, rank)
         return [*before, *[slice(None, None, 1)] * (rank - used), *after]
 
-    def known_subscripts(self, rank: int) -> list[Subscript]:
+    def known_subscripts(self, rank: int) -> list[_Subscript]:
         lists: list[list[int | SSAValue]] = []
         for value in self.operands[1:4]:
             if (known := known_ints(value)) is None:

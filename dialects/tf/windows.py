@@ -10,6 +10,8 @@ from ..core.properties import INT_LIST, STRING, one_of, optional, prop
 from ..core.tensors import Dim, Dims, NotKnown, dims_agree, dims_of, require
 from .base import ArrayOp
 
+FORMATS_3D = ("NDHWC", "NCDHW")
+
 
 class Window(NamedTuple):
     """How a window slides along one axis."""
@@ -26,7 +28,14 @@ class Window(NamedTuple):
 
     def count(self, length: int) -> int:
         """The number of places that it takes on an axis."""
-        return (self.low + length + self.high - self.extent) // self.stride + 1
+        return max(self._slack(length) // self.stride + 1, 0)
+
+    def fits(self, length: int) -> bool:
+        """TensorFlow rounds the count toward zero, and only then refuses a negative one."""
+        return self._slack(length) > -2 * self.stride
+
+    def _slack(self, length: int) -> int:
+        return self.low + length + self.high - self.extent
 
 
 class WindowedOp(ArrayOp):
@@ -80,7 +89,7 @@ class WindowedOp(ArrayOp):
             raise NotKnown("the size of the window is unknown")
         window = Window(size, stride, dilation, low, high)
         if self.padding != "SAME":
-            fits = length is None or window.count(length) >= 0
+            fits = length is None or window.fits(length)
             require(fits, "a window of {} does not fit an axis of {}", window.extent, length)
             return window
         if length is None and stride > 1:
@@ -98,6 +107,3 @@ class WindowedOp(ArrayOp):
     def require_gradient(self, gradient: SSAValue, dims: Dims) -> None:
         fits = dims_agree(dims, dims_of(gradient, self.rank))
         require(fits, "expects a gradient of shape {}, but got {}", dims, gradient)
-
-
-FORMATS_3D = ("NDHWC", "NCDHW")

@@ -9,12 +9,12 @@ from xdsl.ir import SSAValue
 
 from ...dialects import tf
 from ..building.builder import Builder
+from ..building.shorthand import widened
 from ..rules import Outcome
 from .base import legalization
 from .formulas import formula, unless_zero
-from .shorthand import (
+from .steps import (
     narrowed,
-    widened,
 )
 
 _SELU_FLOOR = tf.SELU_SCALE * tf.SELU_ALPHA

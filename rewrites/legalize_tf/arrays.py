@@ -5,9 +5,15 @@ from ...dialects.core.tensors import dims_of, rank_of, shape_of
 from ...dialects.core.values import ints_of
 from ..building import structured_ops
 from ..building.builder import Builder, Size
+from ..building.shorthand import widened
 from ..rules import Outcome
 from .base import legalization, result_shape
-from .shorthand import entries, narrowed, padded, widened, with_size
+from .steps import (
+    entries,
+    narrowed,
+    with_margins,
+    with_size,
+)
 
 
 @legalization(tf.TransposeLike)
@@ -84,7 +90,7 @@ def legalize_roll(op: tf.RollOp, b: Builder) -> Outcome:
 def legalize_pad(op: tf.PadLike, b: Builder) -> Outcome:
     """Pad(x, paddings) = pad(x), with 0 unless a value is given"""
     x, paddings, *fill = op.operands
-    return padded(b, x, tf.pairs_of(paddings), *fill)
+    return with_margins(b, x, tf.pairs_of(paddings), *fill)
 
 
 @legalization(tf.MirrorPadOp)
@@ -112,6 +118,6 @@ def legalize_mirror_pad_grad(op: tf.MirrorPadGradOp, b: Builder) -> Outcome:
             if count:
                 pairs[axis] = before, size - count - before
                 margin = b.reverse(b.slice_axis(dy, axis, start, start + count), [axis])
-                total = b.add(total, padded(b, margin, pairs))
+                total = b.add(total, with_margins(b, margin, pairs))
         dy = total
     return narrowed(b, dy, op.result)

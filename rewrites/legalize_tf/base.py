@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Attribute, SSAValue
 
 from ...dialects import tf
 from ...dialects.core.elements import Kind
@@ -31,7 +31,7 @@ def legalization(
                     return Declined(f"MHLO has no values of type {value.type}")
             types = op.inferred_types()
             if all(map(is_empty, types)):
-                return [b.constant(0, element_of(type), shape_of(type)) for type in types]
+                return [zeros(b, type) for type in types]
             return function(op, b)
 
         return rule(*roots, name=name, equation=equation)(guarded)
@@ -43,5 +43,9 @@ def result_shape(op: tf.TfOp) -> Shape:
     return shape_of(op.inferred_types()[0])
 
 
+def zeros(b: Builder, type: Attribute) -> SSAValue:
+    return b.constant(0, element_of(type), shape_of(type))
+
+
 def zero_result(op: tf.TfOp, b: Builder) -> SSAValue:
-    return b.constant(0, element_of(op.results[0]), result_shape(op))
+    return zeros(b, op.inferred_types()[0])

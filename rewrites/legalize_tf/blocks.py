@@ -7,9 +7,9 @@ from ...dialects.core.values import ints_of
 from ..building.builder import Builder
 from ..rules import Outcome
 from .base import legalization, result_shape
-from .shorthand import (
+from .steps import (
     cut,
-    padded,
+    with_margins,
 )
 
 
@@ -24,7 +24,7 @@ def legalize_space_to_batch(op: tf.BatchBlocksOp, b: Builder) -> Outcome:
     """SpaceToBatchND(x) = reshape(transpose(reshape(pad(x))))"""
     block, shape = ints_of(op.block_shape), result_shape(op)
     rest = shape[1 + len(block) :]
-    x = padded(b, op.input, [(0, 0), *tf.pairs_of(op.margins), *[(0, 0)] * len(rest)])
+    x = with_margins(b, op.input, [(0, 0), *tf.pairs_of(op.margins), *[(0, 0)] * len(rest)])
     split = [size for pair in zip(shape[1:], block, strict=False) for size in pair]
     x = b.reshape(x, [shape_of(x)[0], *split, *rest])
     return b.reshape(b.transpose(x, _phases_first(len(block), len(shape))), shape)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from xdsl.ir import SSAValue
+
 from ...dialects import mhlo, tf
 from ...dialects.core.tensors import dims_of, is_empty, shape_of
 from ..building import structured_ops
@@ -41,6 +43,15 @@ def legalize_conv(op: tf.ConvOp, b: Builder) -> Outcome:
     )
 
 
+def _with_groups_on_inputs(b: Builder, filter: SSAValue, groups: int) -> SSAValue:
+    """From [*window, in, group * out] to [*window, group * in, out]."""
+    *window, inner, outer = shape_of(filter)
+    axis = len(window)
+    split = b.reshape(filter, [*window, inner, groups, outer // groups])
+    moved = b.transpose(split, [*range(axis), axis + 1, axis, axis + 2])
+    return b.reshape(moved, [*window, groups * inner, outer // groups])
+
+
 @legalization(tf.ConvBackpropInputOp)
 def legalize_conv_backprop_input(op: tf.ConvBackpropInputOp, b: Builder) -> Outcome:
     """Conv2DBackpropInput(w, dy) = convolution(dy dilated by the strides, reverse(w))"""
@@ -49,13 +60,8 @@ def legalize_conv_backprop_input(op: tf.ConvBackpropInputOp, b: Builder) -> Outc
     shape, filter = result_shape(op), shape_of(op.filter)
     windows, (image, kernel) = op.windows(shape, filter), _orders(op)
     weights, groups = op.filter, op.groups(shape[op.channel_axis], filter)
-    if groups > 1 and not op.IS_DEPTHWISE:  # The groups move from the outputs to the inputs.
-        *taps, inner, outer = filter
-        weights = b.reshape(weights, [*taps, inner, groups, outer // groups])
-        weights = b.transpose(
-            weights, [*range(len(taps)), *_swapped(range(len(taps), op.rank + 1))]
-        )
-        weights = b.reshape(weights, [*taps, groups * inner, outer // groups])
+    if groups > 1 and not op.IS_DEPTHWISE:
+        weights = _with_groups_on_inputs(b, weights, groups)
     return structured_ops.convolution(
         b,
         op.out_backprop,

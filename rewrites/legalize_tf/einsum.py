@@ -6,14 +6,13 @@ from typing import NamedTuple
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.core.permutation import Permutation
 from ...dialects.core.tensors import dims_of, element_of, other_axes, rank_of, shape_of
 from ..building.builder import Builder
+from ..building.shorthand import transposed, widened
 from ..rules import Declined, Outcome
 from .base import legalization, result_shape
-from .shorthand import (
+from .steps import (
     narrowed,
-    widened,
 )
 
 
@@ -89,8 +88,7 @@ def legalize_einsum(op: tf.EinsumOp, b: Builder) -> Outcome:
     terms = [_summed(b, term, {*output, *shared}) for term in terms]
     distinct = list(dict.fromkeys(output))
     total = terms[0] if len(terms) == 1 else _product(b, terms[0], terms[1], distinct)
-    x, perm = narrowed(b, total.value, op.result), Permutation(total.axes(distinct))
-    x = x if perm.is_identity else b.transpose(x, perm)
+    x = transposed(b, narrowed(b, total.value, op.result), total.axes(distinct))
     if distinct == output:
         return x
     spread = b.broadcast(x, result_shape(op), map(output.index, distinct))

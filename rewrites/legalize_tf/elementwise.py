@@ -13,7 +13,7 @@ from ..building.builder import Builder
 from ..rules import Outcome
 from .base import legalization
 from .formulas import formula, unless_zero, zero_factor
-from .shorthand import (
+from .steps import (
     narrowed,
 )
 

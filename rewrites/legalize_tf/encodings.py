@@ -6,11 +6,11 @@ from ...dialects import tf
 from ...dialects.core.elements import Kind, bits_of, real_type
 from ...dialects.core.tensors import element_kind, element_of, shape_of, size_of
 from ..building.builder import Builder
+from ..building.shorthand import widened
 from ..rules import Outcome
 from .base import legalization, result_shape
-from .shorthand import (
+from .steps import (
     narrowed,
-    widened,
 )
 
 
@@ -36,6 +36,7 @@ def legalize_bitcast(op: tf.BitcastOp, b: Builder) -> Outcome:
 
 
 def _with_gradient_of(b: Builder, value: SSAValue, finite: SSAValue) -> SSAValue:
+    """`value`, to which `finite` adds nothing but its gradient."""
     value, frozen = (b.make(tf.StopGradientOp, x) for x in (value, finite))
     return b.add(value, b.subtract(finite, frozen))
 

@@ -8,9 +8,12 @@ from xdsl.ir import SSAValue
 
 from ...dialects import tf
 from ..building.builder import Builder
+from ..building.shorthand import widened
 from ..rules import Outcome, Rule
 from .base import legalization
-from .shorthand import narrowed, widened
+from .steps import (
+    narrowed,
+)
 
 _Formula: TypeAlias = Callable[..., SSAValue]
 

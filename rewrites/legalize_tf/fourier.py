@@ -6,7 +6,9 @@ from ...dialects.core.values import ints_of
 from ..building.builder import Builder
 from ..rules import Outcome
 from .base import legalization, zero_result
-from .shorthand import resized
+from .steps import (
+    resized,
+)
 
 
 @legalization(tf.FourierOp)

@@ -11,12 +11,12 @@ from ...dialects.core.tensors import dims_of, element_of, other_axes, shape_of
 from ...dialects.core.values import ints_of
 from ..building import structured_ops
 from ..building.builder import Builder
+from ..building.shorthand import widened
 from ..rules import Outcome
 from .base import legalization, result_shape
-from .shorthand import (
+from .steps import (
     narrowed,
     take_known,
-    widened,
     with_size,
 )
 
@@ -47,8 +47,10 @@ def legalize_resize_nearest(op: tf.ResizeLike, b: Builder) -> Outcome:
 @legalization(tf.ResizeBilinearOp)
 def legalize_resize_bilinear(op: tf.ResizeLike, b: Builder) -> Outcome:
     """ResizeBilinear(x) = p + (q - p) * t, between neighbouring columns and then rows"""
-    x = b.convert(op.images, f32)
-    for axis, old, new in _resized_axes(op):
+    x, axes = b.convert(op.images, f32), _resized_axes(op)
+    if all(old == new for _, old, new in axes):  # As in TensorFlow, an infinity then survives.
+        return x
+    for axis, old, new in axes:
         before, after, weight = op.neighbours(old, new)
         first, second = take_known(b, x, before, axis), take_known(b, x, after, axis)
         x = b.add(first, _weighted(b, b.subtract(second, first), weight, axis))

@@ -18,16 +18,16 @@ from ...dialects.core.tensors import (
 from ...dialects.core.values import constant_of, is_constant
 from ..building import structured_ops
 from ..building.builder import Builder
+from ..building.shorthand import widened
 from ..building.structured_ops import Combiner, overwrite
 from ..canonicalize.folding import LARGEST, SMALL
 from ..rules import Declined, Outcome
 from .base import legalization, result_shape, zero_result
-from .shorthand import (
+from .steps import (
     as_indices,
     narrowed,
     one_hot_mask,
     take_known,
-    widened,
 )
 
 

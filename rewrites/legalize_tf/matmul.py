@@ -4,16 +4,14 @@ from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
 from ...dialects.core.permutation import SWAP
-from ...dialects.core.tensors import dims_if_ranked, element_of, with_dims
-from ..building.builder import Builder
-from ..building.casts import make_cast
+from ...dialects.core.tensors import dims_of, element_of, with_dims
+from ..building.builder import Builder, broadcast_sizes
+from ..building.casts import cast
 from ..rules import Outcome, rule
 
 
 def _as_matrix(b: Builder, x: SSAValue) -> SSAValue:
-    if dims_if_ranked(x) is not None:
-        return x
-    return b.insert(make_cast(x, with_dims(x, [None, None]))).results[0]
+    return cast(b, x, with_dims(x, dims_of(x, 2)))
 
 
 @rule(tf.MatMulOp)
@@ -28,7 +26,7 @@ def legalize_matmul(op: tf.MatMulOp, b: Builder) -> Outcome:
 def legalize_batch_matmul(op: tf.BatchMatMulLike, b: Builder) -> Outcome:
     """BatchMatMul(x, y) = dot_general(x or its conjugate, y or its conjugate), batches broadcast"""
     x_sizes, y_sizes = b.sizes(op.x), b.sizes(op.y)
-    batch = b.broadcast_sizes(x_sizes[:-2], y_sizes[:-2])
+    batch = broadcast_sizes(b, x_sizes[:-2], y_sizes[:-2])
     x = b.broadcast(b.conjugate(op.x) if op.adj_x else op.x, batch + x_sizes[-2:])
     y = b.broadcast(b.conjugate(op.y) if op.adj_y else op.y, batch + y_sizes[-2:])
     element = element_of(op.result)

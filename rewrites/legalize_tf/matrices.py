@@ -10,14 +10,11 @@ from ...dialects import mhlo, tf
 from ...dialects.core.tensors import dims_of, element_of, is_empty, rank_of, shape_of, size_of
 from ...dialects.core.values import ints_of
 from ..building import structured_ops
-from ..building.builder import Builder
+from ..building.builder import Builder, broadcast_sizes
+from ..building.shorthand import widened
 from ..rules import Outcome
 from .base import legalization, result_shape
-from .shorthand import (
-    narrowed,
-    resized,
-    widened,
-)
+from .steps import narrowed, resized
 
 
 def _rows_and_columns(b: Builder, x: SSAValue) -> tuple[SSAValue, SSAValue]:
@@ -92,8 +89,6 @@ def legalize_diag(op: tf.MatrixDiagLike, b: Builder) -> Outcome:
     """MatrixDiagV3(d, k, v) = select(column - row is in k, d spread over the matrix, v)"""
     shape = result_shape(op)
     background = b.broadcast(op.padding_value, shape, ())
-    if is_empty(op.diagonal):
-        return background
     return _with_band(b, background, op.diagonal, op.band(ints_of(op.k), shape))
 
 
@@ -144,7 +139,7 @@ def legalize_cholesky(op: tf.CholeskyOp, b: Builder) -> Outcome:
 def legalize_triangular_solve(op: tf.MatrixTriangularSolveOp, b: Builder) -> Outcome:
     """MatrixTriangularSolve(a, y) = triangular_solve(a, y), batches broadcast"""
     shapes = b.sizes(op.matrix), b.sizes(op.rhs)
-    batch = b.broadcast_sizes(*(sizes[:-2] for sizes in shapes))
+    batch = broadcast_sizes(b, *(sizes[:-2] for sizes in shapes))
     return b.make(
         mhlo.TriangularSolveOp,
         *(b.broadcast(x, batch + sizes[-2:]) for x, sizes in zip(op.operands, shapes, strict=True)),

@@ -6,17 +6,13 @@ from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
 from ...dialects.core.base import TensorOp
-from ...dialects.core.tensors import dims_of, element_of, other_axes, rank_of, shape_of
+from ...dialects.core.tensors import dims_of, element_of, other_axes, rank_of
 from ..building import structured_ops
-from ..building.builder import Builder
+from ..building.builder import Builder, aligned
+from ..building.shorthand import widened
 from ..rules import Outcome
-from .base import legalization
-from .shorthand import (
-    narrowed,
-    one_hot_mask,
-    product,
-    widened,
-)
+from .base import legalization, zeros
+from .steps import narrowed, one_hot_mask, product
 
 
 def _along(b: Builder, kind: type[TensorOp], x: SSAValue, vector: SSAValue, axis: int) -> SSAValue:
@@ -76,7 +72,7 @@ def legalize_log_softmax(op: tf.SoftmaxLike, b: Builder) -> Outcome:
 @legalization(tf.SoftmaxCrossEntropyWithLogitsOp)
 def legalize_cross_entropy(op: tf.SoftmaxCrossEntropyWithLogitsOp, b: Builder) -> Outcome:
     """SoftmaxCrossEntropyWithLogits(x, p) = sum(p * -LogSoftmax(x)), Softmax(x) - p"""
-    logits, labels = b.aligned(op.features, widened(b, op.labels))
+    logits, labels = aligned(b, op.features, widened(b, op.labels))
     logs = _log_softmax(b, logits)
     results = _row_sums(b, b.multiply(labels, b.negate(logs))), b.subtract(b.exp(logs), labels)
     return [narrowed(b, x, op.loss) for x in results]
@@ -123,8 +119,17 @@ def _batch_norm_results(b: Builder, op: tf.TfOp, *computed: SSAValue) -> list[SS
     scratch = op.inferred_types()[len(computed) :]
     return [
         *(narrowed(b, x, result) for x, result in zip(computed, op.results, strict=False)),
-        *(b.constant(0, element_of(type), shape_of(type)) for type in scratch),
+        *(zeros(b, type) for type in scratch),
     ]
+
+
+def _moving_average(
+    op: tf.FusedBatchNormLike, b: Builder, old: SSAValue, new: SSAValue
+) -> SSAValue:
+    if not op.reads_statistics:
+        return new
+    rate = op.exponential_avg_factor
+    return b.add(b.multiply(old, 1 - rate), b.multiply(new, rate))
 
 
 @legalization(tf.FusedBatchNormLike)
@@ -134,19 +139,19 @@ def legalize_batch_norm(op: tf.FusedBatchNormLike, b: Builder) -> Outcome:
     In training, the mean and the variance are those of the batch.
     """
     scale, offset, *running = (widened(b, vector) for vector in op.operands[1:])
-    x, axis, (mean, variance) = narrowed(b, op.x, scale), op.channel_axis, running
+    x, axis = narrowed(b, op.x, scale), op.channel_axis
     if op.is_training:
         count = _batch_count(b, x, axis)
         mean = b.divide(_channel_sums(b, x, axis), count)
-    centered = _along(b, mhlo.SubtractOp, x, mean, axis)
-    if op.is_training:
-        count, rate = _batch_count(b, x, axis), op.exponential_avg_factor
+        centered = _along(b, mhlo.SubtractOp, x, mean, axis)
         variance = b.divide(_channel_sums(b, b.multiply(centered, centered), axis), count)
         unbiased = b.multiply(variance, b.divide(count, b.maximum(b.subtract(count, 1), 1)))
         running = [
-            b.add(b.multiply(old, 1 - rate), b.multiply(new, rate)) if op.reads_statistics else new
-            for old, new in zip(running, (mean, unbiased), strict=True)
+            _moving_average(op, b, *pair) for pair in zip(running, (mean, unbiased), strict=True)
         ]
+    else:
+        mean, variance = running
+        centered = _along(b, mhlo.SubtractOp, x, mean, axis)
     factor = b.multiply(scale, b.rsqrt(b.add(variance, op.epsilon)))
     y = _along(b, mhlo.AddOp, _along(b, mhlo.MulOp, centered, factor, axis), offset, axis)
     return _batch_norm_results(b, op, y, *running, mean, variance)
@@ -164,7 +169,8 @@ def legalize_batch_norm_grad(op: tf.FusedBatchNormGradLike, b: Builder) -> Outco
     normal = _along(b, mhlo.MulOp, _along(b, mhlo.SubtractOp, x, mean, axis), inverse, axis)
     sums = _channel_sums(b, b.multiply(dy, normal), axis), _channel_sums(b, dy, axis)
     if op.is_training:
-        stretch, shift = (b.divide(total, _batch_count(b, x, axis)) for total in sums)
+        count = _batch_count(b, x, axis)
+        stretch, shift = (b.divide(total, count) for total in sums)
         dy = _along(b, mhlo.SubtractOp, dy, shift, axis)
         dy = b.subtract(dy, _along(b, mhlo.MulOp, normal, stretch, axis))
     dx = _along(b, mhlo.MulOp, dy, b.multiply(scale, inverse), axis)

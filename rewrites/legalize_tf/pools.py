@@ -12,13 +12,13 @@ from ...dialects.core.elements import value_range
 from ...dialects.core.tensors import Dims, dims_of, element_of, is_empty, shape_of
 from ..building import structured_ops
 from ..building.builder import Builder
+from ..building.shorthand import widened
 from ..rules import Outcome
 from .base import legalization, result_shape, zero_result
-from .shorthand import (
+from .steps import (
     cut,
     narrowed,
-    padded,
-    widened,
+    with_margins,
 )
 from .windows import backward_margins, margins
 
@@ -57,7 +57,6 @@ def _per_pixel(b: Builder, x: SSAValue, dims: Dims, windows: Sequence[tf.Window]
     whole = math.prod(w.size for w in windows if not (w.low or w.high))
     if not axes:
         return b.divide(x, whole)
-
     weights = b.constant(whole, element_of(x), tf.all_known([dims[axis] for axis in axes]))
     counts = _pool(b, mhlo.AddOp, weights, 0, [windows[axis] for axis in axes])
     return b.make(mhlo.DivOp, x, b.broadcast(counts, b.sizes(x), axes))
@@ -103,6 +102,6 @@ def legalize_image_patches(op: tf.ExtractImagePatchesOp, b: Builder) -> Outcome:
     """ExtractImagePatches(x) = concatenate(a strided slice of pad(x) for each tap of the window)"""
     shape = shape_of(op.images)
     windows = op.windows(shape)
-    x = padded(b, op.images, margins(windows))
+    x = with_margins(b, op.images, margins(windows))
     taps = map(_positions_by_tap, windows, shape)
     return b.concatenate([cut(b, x, ranges) for ranges in itertools.product(*taps)], 3)

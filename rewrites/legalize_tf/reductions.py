@@ -8,12 +8,12 @@ from ...dialects.core.base import TensorOp
 from ...dialects.core.elements import Kind, compute_type, integer_type, kind_of, value_range
 from ...dialects.core.tensors import dims_of, element_kind, element_of, other_axes, rank_of
 from ..building.builder import Builder
+from ..building.shorthand import widened
 from ..rules import Outcome
 from .base import legalization
-from .shorthand import (
+from .steps import (
     narrowed,
     product,
-    widened,
 )
 
 _COMBINERS: dict[type[TensorOp], type[TensorOp]] = {
@@ -32,7 +32,8 @@ _COMBINERS: dict[type[TensorOp], type[TensorOp]] = {
 
 def _identity(combiner: type[TensorOp], x: SSAValue) -> float:
     if combiner in (mhlo.MaxOp, mhlo.MinOp):
-        return value_range(element_of(x))[combiner is mhlo.MinOp]
+        least, greatest = value_range(element_of(x))
+        return least if combiner is mhlo.MaxOp else greatest
     return int(combiner in (mhlo.MulOp, mhlo.AndOp))
 
 
@@ -94,6 +95,10 @@ def legalize_scan(op: tf.ScanOp, b: Builder) -> Outcome:
 
     if op.exclusive:
         x = shifted(x, 1)
-    for step in range(max(length - 1, 1).bit_length()):
+    steps = max(length - 1, 1).bit_length()
+    for step in range(steps):
         x = b.make(combiner, shifted(x, 1 << step), x)
+    meets_padding = op.exclusive or length < 1 << steps
+    if not meets_padding and combiner is mhlo.AddOp and element_kind(x) in Kind.INEXACT:
+        x = b.add(x, 0)  # The last sum must start from 0.0 too, in case all its terms are -0.0.
     return narrowed(b, x, op.result)

@@ -7,11 +7,11 @@ from ...dialects import mhlo, tf
 from ...dialects.core.tensors import dims_of, element_of, is_empty, rank_of, shape_of, size_of
 from ..building import structured_ops
 from ..building.builder import Builder
+from ..building.shorthand import widened
 from ..rules import Outcome
 from .base import legalization, result_shape, zero_result
-from .shorthand import (
+from .steps import (
     narrowed,
-    widened,
 )
 
 

@@ -5,10 +5,14 @@ from itertools import accumulate
 from ...dialects import tf
 from ...dialects.core.tensors import element_of, size_of
 from ..building.builder import Builder
+from ..building.shorthand import widened
 from ..canonicalize import tf_sizes
 from ..rules import Outcome
 from .base import legalization, result_shape, zero_result
-from .shorthand import narrowed, product, widened
+from .steps import (
+    narrowed,
+    product,
+)
 
 # Rules run in order of definition, so what the types tell is folded first.
 FOLDS = [tf_sizes.fold_known_shape, tf_sizes.split_shape_n]

@@ -11,7 +11,10 @@ from ..building import structured_ops
 from ..building.builder import Builder, Size
 from ..rules import Outcome
 from .base import legalization, result_shape, zero_result
-from .shorthand import cut, entries
+from .steps import (
+    cut,
+    entries,
+)
 
 
 class _Span(NamedTuple):
@@ -36,9 +39,10 @@ def _spans(op: tf.StridedSliceLike, b: Builder, whole: Shape, part: Shape) -> li
             next(lengths)
             continue
         size = next(sizes)
-        first, length, step = (
-            (item.start, next(lengths), item.step) if isinstance(item, slice) else (item, 1, 1)
-        )
+        if isinstance(item, slice):
+            first, length, step = item.start, next(lengths), item.step
+        else:
+            first, length, step = item, 1, 1
         back = min(step * (length - 1), 0)
         if isinstance(first, SSAValue):  # A dynamic slice clamps, as TensorFlow's bounds do.
             first = b.select(b.compare("LT", first, 0), b.add(first, size), first)
@@ -88,7 +92,7 @@ def legalize_strided_slice_grad(op: tf.StridedSliceGradOp, b: Builder) -> Outcom
     starts: list[Any] = [span.lowest for span in spans]
     gaps, none = [abs(span.step) - 1 for span in spans], [0] * len(spans)
     if all(isinstance(start, int) for start in starts):
-        rest = [size - s.lowest - s.extent for size, s in zip(shape, spans, strict=True)]  # pyright: ignore[reportOperatorIssue]
+        rest = [size - at - s.extent for size, at, s in zip(shape, starts, spans, strict=True)]
         return b.pad(dy, 0, starts, rest, gaps)
     spread = b.pad(dy, 0, none, none, gaps) if any(gaps) else dy
     return structured_ops.dynamic_update_slice(b, zero_result(op, b), spread, starts)

@@ -7,7 +7,8 @@ from ...dialects import tf
 from ...dialects.core.errors import name_of
 from ...dialects.core.functions import functions_of, has_unknown_sizes
 from ..building.builder import Builder
-from ..building.casts import cast, insert_built, replace_op
+from ..building.casts import cast
+from ..building.placing import insert_built, replace_op
 from ..canonicalize.folding import fold_shape_arithmetic
 from ..canonicalize.identities import drop_tf_identity
 from ..canonicalize.tf_control_flow import drop_tf_loop_invariants

@@ -40,6 +40,7 @@ def test_sizes():
         ((1, 1.3, 0.1), f64),
         ((0.3, 2.1, 0.3), f32),
         ((2, -1, -0.7), f64),
+        ((0, 3, 0.1), np.float16),
     ],
 )
 def test_range(bounds, dtype):
@@ -91,6 +92,7 @@ def test_joins_and_splits(axis):
     agree("Pack", (normal(3),), axis=axis)
     agree("Unpack", x, num=4, axis=axis)
     agree("ConcatV2", (x, x.take([], axis), x.take([2], axis)), axis)
+    agree("Concat", axis, (x, x.take([2], axis), x.take([], axis)))
     agree("Split", axis, x, num_split=2)
     agree("Split", axis, x, num_split=1)
     agree("SplitV", x, [1, 0, -1, 2], axis, num_split=4)
@@ -176,8 +178,12 @@ def test_tensor_scatters(combiner):
 def test_scatter_nd():
     for dtype in f32, np.float16, c64, bool:
         agree("ScatterNd", indices(3, 2, 4, 1), normal(2, 4, 5, dtype=dtype), [3, 5])
-    agree("DynamicStitch", ([[0, 3], [1, 2]], 1, []), (normal(2, 2, 3), normal(3), normal(0, 3)))
     agree("ScatterNd", indices(3, 0, 2), normal(0), [3, 5])
+
+
+def test_stitch():
+    agree("DynamicStitch", ([[0, 3], [1, 2]], 1, []), (normal(2, 2, 3), normal(3), normal(0, 3)))
+    agree("DynamicStitch", (Constant(np.arange(70_000)[::-1], i32),), (normal(70_000),))
 
 
 @pytest.mark.parametrize("combiner", ["Sum", "Prod", "Min", "Max"])
@@ -188,8 +194,10 @@ def test_segments(combiner):
     agree("UnsortedSegment" + combiner, normal(0, 2), indices(1, 0), 3)
 
 
-def test_an_empty_diagonal():
+def test_diagonals_that_miss_the_matrix():
     agree("MatrixDiagV3", normal(2, 0), 1, -1, -1, normal())
+    for align in "LEFT_RIGHT", "RIGHT_LEFT":
+        agree("MatrixDiagV3", normal(6, 2), [-2, 3], -1, -1, normal(), align=align)
 
 
 def test_band_part():
@@ -213,3 +221,32 @@ def test_diagonals(k, align):
         agree("MatrixSetDiagV3", x, packed, k, align=align)
         sizes = pick(shape[-2:], (-1, -1), (shape[-2], -1), (-1, shape[-1]))
         agree("MatrixDiagV3", packed, k, *sizes, padding, align=align)
+
+
+@pytest.mark.parametrize("shape", [(3, 3), (2, 3, 5), (2, 4, 2), (2, 0, 3)])
+def test_older_diagonals(shape):
+    x = normal(*shape)
+    (diagonal,) = run("MatrixDiagPart", x)
+    agree("MatrixDiagPart", x, exact=True)
+    agree("MatrixDiag", diagonal, exact=True)
+    agree("MatrixSetDiag", x, -diagonal, exact=True)
+    agree("Diag", diagonal, exact=True)
+    agree("DiagPart", normal(*diagonal.shape * 2), exact=True)
+    if x.size:
+        fill = np.float32(7)
+        (band,) = run("MatrixDiagPartV2", x, [-1, 1], fill)
+        agree("MatrixDiagPartV2", x, [-1, 1], fill)
+        agree("MatrixSetDiagV2", x, -band, [-1, 1])
+        agree("MatrixDiagV2", band, [-1, 1], *shape[-2:], fill)
+
+
+@pytest.mark.parametrize("mode", ["REFLECT", "SYMMETRIC"])
+def test_mirror_pad_gradient(mode):
+    agree("MirrorPadGrad", normal(7, 2, 6), [[2, 2], [0, 0], [0, 2]], mode=mode)
+
+
+def test_bitcast():
+    for source, target in product(["u1", "f2", "i4", "f8", "c8", "c16"], repeat=2):
+        count = np.dtype(target).itemsize // np.dtype(source).itemsize
+        x = normal(3, *[count] * (count > 1), dtype=source)
+        agree("Bitcast", x, type=tf.as_dtype(np.dtype(target)), exact=True)

@@ -1,10 +1,10 @@
-"""Arithmetic, reductions and linear algebra, against eager TensorFlow."""
+"""Arithmetic, reductions, searches and linear algebra, against eager TensorFlow."""
 
 from itertools import product
 
 import numpy as np
 import pytest
-from eager import Constant, agree, normal, reseed, run, tf
+from eager import Constant, agree, indices, normal, reseed, run, tf
 from ml_dtypes import bfloat16
 
 f16, f32, f64, c64, c128 = np.float16, np.float32, np.float64, np.complex64, np.complex128
@@ -81,6 +81,12 @@ def test_derivative(name, dtypes):
     agree(name, normal(9, dtype=dtypes[1]), normal(9, dtype=dtypes[1]))
 
 
+@pytest.mark.parametrize("name", ["FloorDiv", "TruncateDiv"])
+def test_a_narrow_quotient_is_rounded_first(name):
+    for dtype in f16, bfloat16:
+        agree(name, (300 * normal(100)).astype(dtype), normal(100, dtype=dtype), exact=True)
+
+
 def test_other_elementwise():
     agree("Pow", normal(3, 4, dtype=i32), i32([0, 1, 2, 13]))
     agree("LeakyRelu", SPECIAL, alpha=-1.5)
@@ -138,6 +144,11 @@ def test_arg_extremum(name):
 def test_scan(name, exclusive, reverse):
     for x, axis in (normal(2, 9, 3), -2), (normal(4, 1, dtype=c64), 1), (normal(8, dtype=i32), 0):
         agree(name, x, axis, exclusive=exclusive, reverse=reverse)
+
+
+def test_a_scan_starts_from_positive_zero():
+    for length, reverse in product([1, 2, 3, 4], [False, True]):
+        agree("Cumsum", np.full(length, -0.0, f32), 0, reverse=reverse, exact=True)
 
 
 def test_top_k():
@@ -201,3 +212,41 @@ def test_fourier(suffix, lengths):
     agree("RFFT" + suffix, signal.astype(f64), lengths, Tcomplex=tf.complex128)
     agree("IRFFT" + suffix, *run("RFFT" + suffix, signal, lengths), lengths)
     agree("IRFFT" + suffix, normal(2, 3, 4, 6, dtype=c64), lengths)
+
+
+def test_special_functions():
+    x = np.float64([0.25, 1, 2.5, 40])
+    agree("Zeta", np.float64([[1.5], [2], [7]]), x)
+    agree("Polygamma", np.float64([[0], [1], [4]]), x)
+    agree("NextAfter", x[:, None], x, exact=True)
+    for dtype in np.int8, np.uint16, np.int64:
+        agree("PopulationCount", normal(9, dtype=dtype))
+
+
+def test_cross():
+    for dtype in np.float32, np.int32:
+        agree("Cross", normal(3, 2, 3, dtype=dtype), normal(3, 2, 3, dtype=dtype))
+
+
+@pytest.mark.parametrize("length", [0, 1, 4, 7])
+def test_searches(length):
+    rows = np.sort(normal(2, length, dtype=np.int32)).astype(np.float32)
+    values = np.float32([[np.nan, np.inf, -np.inf, *range(-9, 10)]] * 2)
+    agree("LowerBound", rows, values)
+    agree("UpperBound", rows, values, out_type=tf.int64)
+    agree("Bucketize", values, boundaries=rows[0].tolist())
+    agree("Bucketize", normal(9, dtype=np.int64), boundaries=(rows[0] + 0.5).tolist())
+
+
+def test_in_top_k():
+    x = np.float32([[1, 3, 3, 2]] * 6 + [[9, 0, 0, np.nan], [9, 0, 0, -np.inf]])
+    for k in range(4):
+        agree("InTopKV2", x, np.int32([0, 1, 2, 3, 4, -1, 0, 0]), k)
+
+
+@pytest.mark.parametrize("shape", [(9,), (3, 6)])
+def test_bincount(shape):
+    bins = indices(6, *shape)
+    agree("DenseBincount", bins, 4, normal(*shape))
+    for binary in False, True:
+        agree("DenseBincount", bins, 4, Constant([], np.int32), binary_output=binary)

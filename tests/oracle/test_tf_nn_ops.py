@@ -1,10 +1,15 @@
-"""Convolutions, pools, normalization and resizing, against eager TensorFlow."""
+"""Convolutions, pools, normalization, resizing and fake quantisation, against eager TensorFlow."""
 
 from itertools import product
 
 import numpy as np
 import pytest
 from eager import agree, indices, normal, pick, reseed, run, tf
+from programs import assert_same, one_op
+
+import xhlo
+
+CORNERS = [{}, {"align_corners": True}, {"half_pixel_centers": True}]
 
 setup_function = reseed
 
@@ -100,7 +105,7 @@ def test_convolution_kernels():
 @pytest.mark.parametrize(
     ("name", "padding"),
     [
-        *product(["MaxPool", "AvgPool", "MaxPool3D", "AvgPool3D"], ["SAME", "SAME", "VALID"]),
+        *product(["MaxPool", "AvgPool", "MaxPool3D", "AvgPool3D"], ["SAME", "VALID"]),
         ("MaxPool", "EXPLICIT"),
     ],
 )
@@ -125,6 +130,15 @@ def test_pool_corners():
     tied = indices(2, 1, 4, 5, 2).astype(np.float32)
     (y,) = run("MaxPool", tied, **options)
     agree("MaxPoolGrad", tied, y, normal(*y.shape), **options)
+
+
+def test_a_window_may_overhang_by_less_than_two_strides():
+    x, window = normal(1, 1, 5, 1), [1, 4, 2, 1]
+    options = {"strides": [1, 2, 1, 1], "padding": "VALID"}
+    agree("Conv2D", x, normal(4, 2, 1, 1), **options)
+    agree("MaxPool", x, ksize=window, **options)
+    agree("AvgPool", x, ksize=window, **options)
+    agree("ExtractImagePatches", x, ksizes=window, rates=[1] * 4, **options)
 
 
 def test_biases_and_softmaxes():
@@ -171,9 +185,67 @@ def test_batch_norm(version, layout, dtype, training, rate):
         agree("FusedBatchNormGradV3", dy, x, scale, *statistics, scratch, compared=3, **options)
 
 
-@pytest.mark.parametrize(("corners", "centers"), [(False, False), (True, False), (False, True)])
+@pytest.mark.parametrize("corners", CORNERS)
 @pytest.mark.parametrize("name", ["ResizeBilinear", "ResizeNearestNeighbor"])
-def test_resize(name, corners, centers):
+def test_resize(name, corners):
     for size in [8, 18], [2, 3], [7, 5], [1, 11], [4, 6], [41, 1]:
         x = normal(2, 4, 6, 2, dtype=pick(np.float32, np.uint8, np.float64))
-        agree(name, x, size, align_corners=corners, half_pixel_centers=centers)
+        agree(name, x, size, **corners)
+
+
+def test_resizing_to_the_same_size_keeps_special_values():
+    x = np.float32([1, np.inf, -0.0, np.nan]).reshape(1, 2, 2, 1)
+    agree("ResizeBilinear", x, [2, 2], exact=True)
+
+
+def test_older_batch_norm_gradients():
+    x, vector = normal(2, 3, 4, 5), normal(5)
+    for name in "FusedBatchNormGrad", "FusedBatchNormGradV2":
+        agree(
+            name, normal(2, 3, 4, 5), x, vector, -vector, vector**2, is_training=False, compared=3
+        )
+
+
+@pytest.mark.parametrize("padding", ["SAME", "VALID"])
+def test_computed_windows_and_patches(padding):
+    x, window = normal(2, 7, 6, 3), ([1, 3, 2, 1], [1, 2, 1, 1])
+    (y,) = run("MaxPoolV2", x, *window, padding=padding)
+    agree("MaxPoolV2", x, *window, padding=padding)
+    agree("MaxPoolV2", x, *map(np.int32, window), padding=padding, legalizes=False)
+    agree("MaxPoolGradV2", x, y, normal(*y.shape), *window, padding=padding)
+    for rates in [1, 1, 1, 1], [1, 2, 3, 1]:
+        ksizes, strides = window
+        agree(
+            "ExtractImagePatches", x, ksizes=ksizes, strides=strides, rates=rates, padding=padding
+        )
+
+
+@pytest.mark.parametrize("corners, size", list(product(CORNERS, [[9, 3], [1, 10], [4, 5]])))
+def test_bicubic_and_gradients_of_resizing(corners, size):
+    x, dy = normal(2, 4, 5, 2), normal(2, *size, 2)
+    agree("ResizeBicubic", x, size, **corners)
+    agree("ResizeBilinearGrad", dy, x, **corners)
+    agree("ResizeNearestNeighborGrad", dy, [4, 5], **corners)
+
+
+@pytest.mark.parametrize("bits, narrow", [(8, False), (3, True)])
+def test_fake_quantisation(bits, narrow):
+    x, settings = 3 * normal(20, 4), {"num_bits": bits, "narrow_range": narrow}
+    low, high = np.float32([[-6, -1.25, 0.5, -4], [6, 2, 3, -1]])
+    for bounds in zip(low, high, strict=True):
+        given = dict(zip(("min", "max"), map(float, bounds), strict=True))
+        agree("FakeQuantWithMinMaxArgs", x, **given, **settings)
+        agree("FakeQuantWithMinMaxVars", x, *bounds, **settings)
+    agree("FakeQuantWithMinMaxVars", x, np.float32(0), np.float32(0), **settings)
+    agree("FakeQuantWithMinMaxVarsPerChannel", x, low, high, **settings)
+
+
+def test_fake_quantisation_passes_gradients_straight_through():
+    name, arguments = "FakeQuantWithMinMaxVars", [3 * normal(20), np.float32(-1.25), np.float32(2)]
+    dy = normal(20)
+    module = xhlo.apply(
+        xhlo.parse(one_op(f"tf.{name}", arguments, [dy])), "xla-legalize-tf,mhlo-differentiate"
+    )
+    results = xhlo.compile(module, engine="tensor").run(*arguments, dy)
+    for actual, expected in zip(results[-3:], run(f"{name}Gradient", dy, *arguments), strict=True):
+        assert_same(actual, expected, 1e-5)

@@ -74,6 +74,12 @@ def test_special_values():
     check_op("tf.TopKV2", [f32([-0.0, 0, NAN]), i32(3)], expected, constants=[1])
 
 
+def test_a_narrow_quotient_is_rounded_before_it_becomes_whole():
+    f16 = np.float16  # The quotient is 4.9992, whose nearest f16 is 5.
+    for name in "tf.FloorDiv", "tf.TruncateDiv":
+        check_op(name, [f16([1.5]), f16([0.3])], f16([5]))
+
+
 def test_an_axis_may_be_reduced_twice():
     check_op("tf.Sum", [ROWS, i32([0, -2])], f32([9, 12]), constants=[1])
 

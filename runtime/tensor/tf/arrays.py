@@ -17,7 +17,7 @@ def transpose(op: tf.TransposeLike, x: Array, perm: Array) -> Array:
 
 @meaning(tf.ReshapeOp)
 def reshape(op: tf.ReshapeOp, x: Array, shape: Array) -> Array:
-    return x.reshape(tf.reshaped_dims(shape.reshape(-1).tolist(), x.shape))  # pyright: ignore[reportArgumentType, reportCallIssue]
+    return x.reshape(tf.all_known(tf.reshaped_dims(shape.reshape(-1).tolist(), x.shape)))
 
 
 @meaning(tf.ExpandDimsOp)
@@ -55,6 +55,10 @@ def roll(op: tf.RollOp, x: Array, shifts: Array, axes: Array) -> Array:
     return np.roll(x, shifts.reshape(-1).tolist(), wrapped) if wrapped else x
 
 
+def _mirrored(x: Array, pairs: list[list[int]], mode: str) -> Array:
+    return np.pad(x, pairs, "reflect" if mode == "REFLECT" else "symmetric")
+
+
 @meaning(tf.PadLike)
 def pad(op: tf.PadLike, x: Array, paddings: Array, fill: Array | None = None) -> Array:
     pairs = paddings.tolist()
@@ -62,7 +66,7 @@ def pad(op: tf.PadLike, x: Array, paddings: Array, fill: Array | None = None) ->
     if not paddings.any():
         return x
     if isinstance(op, tf.MirrorPadOp):
-        return np.pad(x, pairs, "reflect" if op.mode == "REFLECT" else "symmetric")
+        return _mirrored(x, pairs, op.mode)
     return np.pad(x, pairs, constant_values=0 if fill is None else fill)
 
 
@@ -72,6 +76,6 @@ def mirror_pad_grad(op: tf.MirrorPadGradOp, dy: Array, paddings: Array) -> Array
     result = np.zeros(tf.all_known(op.unpadded_dims(dy.shape, pairs)), dy.dtype)
     if not paddings.any():
         return dy
-    sources = np.pad(np.arange(result.size).reshape(result.shape), pairs, op.mode.lower())  # pyright: ignore[reportArgumentType, reportCallIssue]
+    sources = _mirrored(np.arange(result.size).reshape(result.shape), pairs, op.mode)
     np.add.at(result.reshape(-1), sources, dy)
     return result

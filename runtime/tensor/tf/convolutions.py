@@ -1,7 +1,6 @@
 """Meanings of TensorFlow's convolutions, and of their gradients."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from ....dialects.core.elements import Array
 from ....dialects.core.tensors import Shape
 from ... import products
 from ..table import arithmetic
-from .windows import accumulator, cropped, padded, require_gradient, taps
+from .windows import Windows, accumulator, cropped, padded, require_gradient, taps
 
 _WHOLE_AXIS = tf.Window(1, 1, 1, 0, 0)
 
@@ -19,12 +18,12 @@ class _Convolution:
     """Images are held as [batch, *space, group, channel], and filters as [*window, group, i, o]."""
 
     def __init__(self, op: tf.ConvolutionLike, input: Shape, filter: Shape) -> None:
-        self.output: Any = op.convolved_dims(input, filter)
+        self.output = tf.all_known(op.convolved_dims(input, filter))
         self.windows = [_WHOLE_AXIS, *op.windows(input, filter)]
         self._axis, channels = op.channel_axis, input[op.channel_axis]
         self._groups = op.groups(channels, filter)
-        sizes = (n // self._groups for n in (channels, self.output[self._axis]))
-        self._filter = (*filter[:-2], next(sizes), self._groups, next(sizes))
+        inner, outer = channels // self._groups, self.output[self._axis] // self._groups
+        self._filter = (*filter[:-2], inner, self._groups, outer)
 
     def grouped(self, x: Array) -> Array:
         x = np.moveaxis(x, self._axis, -1)
@@ -64,21 +63,26 @@ def convolution(op: tf.ConvOp, x: Array, filter: Array) -> Array:
     return conv.ungrouped(result)
 
 
+def _add_products_with_zero(dx: Array, matrices: Array, windows: Windows) -> None:
+    """As in the legalization, a weight meets 0 where it misses the gradient, which may give NaN."""
+    missed = np.ones(dx.shape[:-2], bool)
+    for tap, met in taps(missed, windows):
+        met[...] = False
+        dx[missed] += (0 * matrices[tap]).sum(-1)
+        met[...] = True
+
+
 @arithmetic(tf.ConvBackpropInputOp)
 def backprop_input(op: tf.ConvBackpropInputOp, sizes: Array, filter: Array, dy: Array) -> Array:
-    shape: Any = op.input_dims(tuple(sizes.tolist()), filter.shape, dy.shape)
+    shape = tf.all_known(op.input_dims(tuple(sizes.tolist()), filter.shape, dy.shape))
     conv = _Convolution(op, shape, filter.shape)
     require_gradient(dy, conv.output)
     result, matrices = padded(conv.zeros(shape, dy), conv.windows), conv.matrices(filter)
     dy = np.ascontiguousarray(conv.grouped(dy))
     for tap, pixels in taps(result, conv.windows):
         pixels += _mixed(dy, matrices[tap].swapaxes(1, 2))
-    if not np.isfinite(filter).all():  # As in the legalization, a tap meets 0 where it misses dy.
-        missed = np.ones(result.shape[:-2], bool)
-        for tap, met in taps(missed, conv.windows):
-            met[...] = False
-            result[missed] += (0 * matrices[tap]).sum(-1)
-            met[...] = True
+    if not np.isfinite(filter).all():
+        _add_products_with_zero(result, matrices, conv.windows)
     return conv.ungrouped(cropped(result, conv.windows))
 
 

@@ -1,5 +1,7 @@
 """The meaning of `tf.Einsum`."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ....dialects import tf
@@ -14,27 +16,28 @@ def _distinct_axes(x: Array, labels: tf.Labels) -> tuple[Array, tf.Labels]:
     return np.einsum(x, list(map(distinct.index, labels)), range(len(distinct))), distinct
 
 
+def _aligned(x: Array, labels: tf.Labels, order: tf.Labels, needed: Collection[tf.Label]) -> Array:
+    """With an axis for each label of `order`, and summed over those that nothing else needs."""
+    x, labels = _distinct_axes(x, labels)
+    x = np.expand_dims(x, tuple(range(x.ndim, len(order))))
+    x = np.moveaxis(x, range(len(labels)), list(map(order.index, labels)))
+    alone = tuple(order.index(label) for label in labels if label not in needed)
+    wide = np.promote_types(x.dtype, np.float64) if x.dtype.kind in "fc" else x.dtype
+    return x.sum(alone, wide, keepdims=True).astype(x.dtype) if alone else x
+
+
 @arithmetic(tf.EinsumOp)
 def einsum(op: tf.EinsumOp, *inputs: Array) -> Array:
     terms, output = op.labels([x.ndim for x in inputs])
     sizes = op.label_sizes([x.shape for x in inputs])
     if 0 in sizes.values():
-        return np.zeros([sizes[label] or 0 for label in output])
+        return np.zeros(tf.all_known(sizes[label] for label in output))
     kept = list(dict.fromkeys(output))
     order = kept + [label for label in sizes if label not in kept]
-
-    def aligned(x: Array, labels: tf.Labels) -> Array:
-        x, labels = _distinct_axes(x, labels)
-        x = np.expand_dims(x, tuple(range(x.ndim, len(order))))
-        x = np.moveaxis(x, range(len(labels)), list(map(order.index, labels)))
-        alone = tuple(i for i, label in enumerate(order) if label in labels and is_private(label))
-        wide = np.promote_types(x.dtype, np.float64) if x.dtype.kind in "fc" else x.dtype
-        return x.sum(alone, wide, keepdims=True).astype(x.dtype) if alone else x
-
-    def is_private(label: tf.Label) -> bool:
-        return label not in kept and sum(label in term for term in terms) == 1
-
-    total, *other = map(aligned, inputs, terms)
+    needed = {*kept, *(label for label in sizes if sum(label in term for term in terms) > 1)}
+    total, *other = (
+        _aligned(x, labels, order, needed) for x, labels in zip(inputs, terms, strict=True)
+    )
     if other:
         total = products.contract(total, other[0], tuple(range(len(kept), len(order))))
     total = total.reshape(total.shape[: len(kept)])

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.core.elements import Array
-from ....dialects.core.tensors import dims_if_ranked
+from ....dialects.core.elements import Array, bits_of
+from ....dialects.core.tensors import dims_if_ranked, element_of
 from ... import numerics
 from ...formulas import bits, special
 from ..table import arithmetic, meaning, result_dtype, ufuncs
@@ -36,12 +36,8 @@ def _floor_mod(x: Array, y: Array) -> Array:
     return np.where((rest != 0) & ((rest < 0) != (y < 0)), rest + y, rest)
 
 
-def _truncate_div(x: Array, y: Array) -> Array:
-    return np.trunc(x / y) if x.dtype.kind == "f" else numerics.divide(x, y)
-
-
-def _shift_count(y: Array) -> Array:
-    return np.clip(y, 0, 8 * y.itemsize - 1)
+def _sign(x: Array) -> Array:
+    return np.where(x == 0, x, x / np.abs(x) if x.dtype.kind == "c" else np.sign(x))
 
 
 FUNCTIONS = ufuncs(
@@ -85,7 +81,6 @@ FUNCTIONS = ufuncs(
         tf.IsFiniteOp: np.isfinite,
         tf.IsInfOp: np.isinf,
         tf.IsNanOp: np.isnan,
-        tf.LeftShiftOp: lambda x, y: x << _shift_count(y),
         tf.LessOp: np.less,
         tf.LessEqualOp: np.less_equal,
         tf.LgammaOp: special.lgamma,
@@ -107,15 +102,12 @@ FUNCTIONS = ufuncs(
         tf.RealOp: np.real,
         tf.RealDivOp: numerics.divide,
         tf.ReciprocalOp: _reciprocal,
-        tf.RightShiftOp: lambda x, y: x >> _shift_count(y),
         tf.RintOp: np.rint,
         tf.RoundOp: _round,
         tf.RsqrtOp: lambda x: 1 / np.sqrt(x),
         tf.SelectV2Op: np.where,
         tf.SigmoidOp: sigmoid,
-        tf.SignOp: lambda x: np.where(
-            x == 0, x, x / np.abs(x) if x.dtype.kind == "c" else np.sign(x)
-        ),
+        tf.SignOp: _sign,
         tf.SinOp: np.sin,
         tf.SinhOp: np.sinh,
         tf.SqrtOp: np.sqrt,
@@ -124,7 +116,6 @@ FUNCTIONS = ufuncs(
         tf.SubOp: np.subtract,
         tf.TanOp: np.tan,
         tf.TanhOp: np.tanh,
-        tf.TruncateDivOp: _truncate_div,
         tf.TruncateModOp: numerics.remainder,
         tf.XdivyOp: lambda x, y: np.where(x == 0, 0, x / y),
         tf.Xlog1pyOp: lambda x, y: np.where(x == 0, 0, x * _log1p(y)),
@@ -147,12 +138,24 @@ def add_n(op: tf.AddNOp, *terms: Any) -> Array | TensorList:
     return reduce(add, map(numerics.decode, terms)).astype(result_dtype(op), copy=False)
 
 
-@meaning(tf.FloorDivOp)
-def floor_div(op: tf.BinaryOp, x: Array, y: Array) -> Array:
-    """A float quotient is rounded to its type before the floor is taken."""
-    if x.dtype.kind not in "iu":
-        return np.floor(x / y)
-    return np.where(y == 0, ~x.dtype.type(0) - (x < 0).astype(x.dtype), x // y)
+@meaning(tf.FloorDivOp, tf.TruncateDivOp)
+def whole_quotient(op: tf.BinaryOp, x: Array, y: Array) -> Array:
+    """A float quotient is rounded to its own type before its fraction is dropped."""
+    dtype, floors = result_dtype(op), isinstance(op, tf.FloorDivOp)
+    x, y = numerics.decode(x), numerics.decode(y)
+    if x.dtype.kind == "f":
+        quotient = (x / y).astype(dtype, copy=False)
+        return np.floor(quotient) if floors else np.trunc(quotient)
+    if not floors:
+        return numerics.divide(x, y).astype(dtype, copy=False)
+    by_zero = ~x.dtype.type(0) - (x < 0).astype(x.dtype)
+    return np.where(y == 0, by_zero, x // y).astype(dtype, copy=False)
+
+
+@arithmetic(tf.LeftShiftOp, tf.RightShiftOp)
+def shift(op: tf.BinaryOp, x: Array, y: Array) -> Array:
+    count = np.clip(y, 0, bits_of(element_of(op.y)) - 1)
+    return x << count if isinstance(op, tf.LeftShiftOp) else x >> count
 
 
 def _truncated(x: Array, count: int) -> Array:

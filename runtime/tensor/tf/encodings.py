@@ -1,7 +1,5 @@
 """Meanings of TensorFlow's Bitcast and simulated quantisation."""
 
-from typing import Any
-
 import numpy as np
 
 from ....dialects import tf
@@ -11,7 +9,7 @@ from ..table import arithmetic, meaning, result_dtype
 
 @meaning(tf.BitcastOp)
 def bitcast(op: tf.BitcastOp, x: Array) -> Array:
-    shape: Any = op.dims_for(x.shape)
+    shape = tf.all_known(op.dims_for(x.shape))
     return np.ascontiguousarray(x).reshape(-1).view(result_dtype(op)).reshape(shape)
 
 

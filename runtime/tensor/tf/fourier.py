@@ -19,7 +19,9 @@ _TRANSFORMS: dict[str, Any] = {
 @arithmetic(tf.FourierOp)
 def fourier(op: tf.FourierOp, x: Array, fft_length: Array | None = None) -> Array:
     lengths = x.shape[-op.AXES :] if fft_length is None else tuple(fft_length.tolist())
-    shape: Any = op.dims_for(x.shape, lengths) if isinstance(op, tf.RealFourierOp) else x.shape
+    shape = x.shape
+    if isinstance(op, tf.RealFourierOp):
+        shape = tf.all_known(op.dims_for(x.shape, lengths))
     if x.size == 0 or 0 in shape:
         return np.zeros(shape)
     return _TRANSFORMS[op.TRANSFORM](x, lengths, range(-op.AXES, 0))

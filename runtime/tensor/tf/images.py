@@ -19,6 +19,8 @@ def resize_nearest(op: tf.ResizeLike, x: Array, size: Array) -> Array:
 def resize_bilinear(op: tf.ResizeLike, x: Array, size: Array) -> Array:
     op.dims_for(x.shape, tuple(size.tolist()))
     x = x.astype(np.float32, copy=False)
+    if list(x.shape[1:3]) == size.tolist():  # Interpolating would turn an infinity into NaN.
+        return x
     for axis in 2, 1:
         before, after, weight = op.neighbours(x.shape[axis], size[axis - 1].item())
         first, second = x.take(before, axis), x.take(after, axis)
@@ -32,9 +34,8 @@ def resize_bicubic(op: tf.ResizeBicubicOp, x: Array, size: Array) -> Array:
     x = x.astype(np.float32, copy=False)
     for axis in 2, 1:
         pixels, weights = op.taps(x.shape[axis], size[axis - 1].item())
-        x = (x.take(pixels, axis) * np.expand_dims(weights, other_axes(5, [axis, axis + 1]))).sum(
-            axis
-        )
+        weights = np.expand_dims(weights, other_axes(5, [axis, axis + 1]))
+        x = (x.take(pixels, axis) * weights).sum(axis)
     return x
 
 

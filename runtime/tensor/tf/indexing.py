@@ -5,7 +5,8 @@ Out of range, a read is clamped and a write is dropped.
 
 import math
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,13 +15,14 @@ from ....dialects.core.elements import Array
 from ....dialects.core.tensors import Shape, require
 from ... import numerics
 from ...memory import require_array_fits
+from ...scattering import accumulate_at
 from ..table import arithmetic, meaning
 
 
 @meaning(tf.GatherLike)
 def gather(op: tf.GatherLike, params: Array, indices: Array, axis: Array | None = None) -> Array:
     along = tf.wrap_axis(0 if axis is None else axis.item(), params.ndim)
-    shape: Any = op.dims_for(params.shape, indices.shape, along)
+    shape = tf.all_known(op.dims_for(params.shape, indices.shape, along))
     if 0 in shape:
         return np.empty(shape, params.dtype)
     batch, indices = op.batch_rank(indices.ndim), indices.astype(np.int64)
@@ -44,7 +46,7 @@ def _rows(shape: Shape, indices: Array) -> tuple[Array, Array, tuple[int, int]]:
 
 @meaning(tf.GatherNdOp)
 def gather_nd(op: tf.GatherNdOp, params: Array, indices: Array) -> Array:
-    shape: Any = tf.addressed_dims(params.shape, indices.shape)
+    shape = tf.all_known(tf.addressed_dims(params.shape, indices.shape))
     if 0 in shape:
         return np.empty(shape, params.dtype)
     rows, inside, matrix = _rows(params.shape, indices)
@@ -54,10 +56,11 @@ def gather_nd(op: tf.GatherNdOp, params: Array, indices: Array) -> Array:
     return result.reshape(shape)
 
 
-Update = Callable[[Array, Array, Array], object]
+_Update: TypeAlias = Callable[[Array, Array, Array], object]
+"""Changes some rows of a matrix in place: `(matrix, rows, values)`."""
 
 
-def _scatter(update: Update, target: Array, indices: Array, updates: Array) -> Array:
+def _scatter(update: _Update, target: Array, indices: Array, updates: Array) -> Array:
     shape = tf.addressed_dims(target.shape, indices.shape)
     require(updates.shape == shape, "expects updates of shape {}, not {}", shape, updates.shape)
     rows, inside, matrix = _rows(target.shape, indices)
@@ -66,22 +69,13 @@ def _scatter(update: Update, target: Array, indices: Array, updates: Array) -> A
     return result.reshape(target.shape)
 
 
-def _keep_extremum(pick: np.ufunc, winner: float) -> Update:
-    """NumPy leaves the choice between the two zeros to their order."""
-
-    def update(target: Array, rows: Array, values: Array) -> None:
-        has_winner = (target == 0) & (np.signbit(target) == np.signbit(winner))
-        np.logical_or.at(
-            has_winner, rows, (values == 0) & (np.signbit(values) == np.signbit(winner))
-        )
-        pick.at(target, rows, values)
-        target[has_winner & (target == 0)] = winner
-
-    return update
+def _keep_extremum(combiner: str, target: Array, rows: Array, values: Array) -> None:
+    addresses = rows[:, None] * target.shape[1] + np.arange(target.shape[1])
+    accumulate_at(combiner, target.reshape(-1), addresses.reshape(-1), values.reshape(-1))
 
 
-_maximum, _minimum = _keep_extremum(np.maximum, 0.0), _keep_extremum(np.minimum, -0.0)
-_UPDATES: dict[type, Update] = {
+_maximum, _minimum = partial(_keep_extremum, "maximum"), partial(_keep_extremum, "minimum")
+_UPDATES: dict[type, _Update] = {
     tf.TensorScatterAddOp: np.add.at,
     tf.TensorScatterMaxOp: _maximum,
     tf.TensorScatterMinOp: _minimum,
@@ -113,7 +107,7 @@ def unsorted_segments(op: tf.UnsortedSegmentOp, data: Array, ids: Array, count: 
 @meaning(tf.DynamicStitchOp)
 def dynamic_stitch(op: tf.DynamicStitchOp, *operands: Array) -> Array:
     indices, data = operands[: len(op.data)], operands[len(op.data) :]
-    count = max(int(at.max(initial=-1)) for at in indices) + 1
+    count = max(int(at.astype(np.int64).max(initial=-1)) for at in indices) + 1
     result = np.zeros((count, *data[0].shape[indices[0].ndim :]), data[0].dtype)
     for at, rows in zip(indices, data, strict=True):
         result[at[at >= 0]] = rows[at >= 0]

@@ -8,9 +8,11 @@ import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
-from ....dialects.core.tensors import Dims, dims_agree, dims_if_ranked, merge_dims, require
+from ....dialects.core.tensors import Dims, Shape, dims_agree, dims_if_ranked, merge_dims, require
 from ...memory import require_memory
 from ..table import meaning, result_dtype
+
+_BYTES_PER_SLOT = 8
 
 
 @dataclass(frozen=True)
@@ -26,20 +28,20 @@ class TensorList:
         require(self.items, "indexes an empty list")
         return min(max(index, 0), len(self.items) - 1)
 
-    def item_shape(self, op: tf.ListOp, hint: Array, declared: Dims | None) -> Any:
+    def _item_shape(self, hint: Array, declared: Dims | None) -> Shape:
         example = next((item.shape for item in self.items if item is not None), None)
         dims = None
         for known in self.dims, tf.partial_shape(hint.tolist()), declared, example:
             if known is not None and dims_agree(dims, known):
                 dims = known if dims is None else merge_dims(dims, known)
         require(dims is not None and None not in dims, "cannot tell the shape of the elements")
-        return dims
+        return tf.all_known(dims or ())
 
     def read(self, op: tf.ListOp, positions: Sequence[int], hint: Array) -> list[Array]:
         items: list[Any] = [self.items[i] for i in positions]
         if any(item is None for item in items):
-            item = getattr(op, "item", None)
-            shape = self.item_shape(op, hint, item and dims_if_ranked(item))
+            declared = getattr(op, "item", None)
+            shape = self._item_shape(hint, declared and dims_if_ranked(declared))
             zeros = np.zeros(shape, result_dtype(op, int(op.GIVES_LIST)))
             return [zeros if item is None else item for item in items]
         return items
@@ -47,7 +49,7 @@ class TensorList:
     def stacked(self, op: tf.ListOp, positions: Sequence[int], hint: Array) -> Array:
         if not positions:
             declared = (dims := dims_if_ranked(op.results[0])) and dims[1:]
-            return np.zeros((0, *self.item_shape(op, hint, declared)), result_dtype(op))
+            return np.zeros((0, *self._item_shape(hint, declared)), result_dtype(op))
         return np.stack(self.read(op, positions, hint))
 
     def zeros_like(self) -> "TensorList":
@@ -60,7 +62,7 @@ class TensorList:
 
 def _resized(op: tf.ListOp, items: Sequence[Array | None], count: int) -> list[Array | None]:
     require(count >= 0, "cannot make a list of length {}", count)
-    require_memory(8 * count, op)
+    require_memory(_BYTES_PER_SLOT * count, op)
     return [*items[:count], *[None] * (count - len(items))]
 
 
@@ -94,8 +96,9 @@ def set_item(op: tf.TensorListSetItemOp, source: TensorList, index: Array, item:
 
 @meaning(tf.TensorListScatterIntoExistingListOp)
 def scatter(op: tf.ListOp, source: TensorList, items: Array, indices: Array) -> TensorList:
-    held = _resized(op, source.items, max(len(source.items), int(indices.max(initial=-1)) + 1))
-    for i, index in enumerate(indices.tolist()):
+    positions = indices.tolist()
+    held = _resized(op, source.items, max(len(source.items), max(positions, default=-1) + 1))
+    for i, index in enumerate(positions):
         if index >= 0:
             held[index] = items[i, ...]
     return source.holding(held)

@@ -51,9 +51,10 @@ set_diag = meaning(tf.MatrixSetDiagLike)(_with_diagonals)
 @meaning(tf.MatrixDiagLike)
 def diag(op: tf.MatrixDiagLike, diagonals: Array, k: Array, *rest: Array) -> Array:
     rows, columns, padding = rest
-    shape: Any = op.dims_for(diagonals.shape, k.reshape(-1).tolist(), rows.item(), columns.item())
-    background = np.broadcast_to(padding, shape)
-    return _with_diagonals(op, background, diagonals, k) if diagonals.size else background
+    shape = tf.all_known(
+        op.dims_for(diagonals.shape, k.reshape(-1).tolist(), rows.item(), columns.item())
+    )
+    return _with_diagonals(op, np.broadcast_to(padding, shape), diagonals, k)
 
 
 @meaning(tf.MatrixSetDiagOp)
@@ -80,7 +81,7 @@ def tensor_diag(op: tf.DiagOp, d: Array) -> Array:
 
 @meaning(tf.DiagPartOp)
 def tensor_diag_part(op: tf.DiagPartOp, x: Array) -> Array:
-    shape: Any = op.dims_for(x.shape)
+    shape = tf.all_known(op.dims_for(x.shape))
     return x.reshape(math.prod(shape), math.prod(shape)).diagonal().reshape(shape)
 
 

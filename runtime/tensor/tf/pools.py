@@ -11,19 +11,13 @@ from ..table import arithmetic, control, meaning
 from .windows import Windows, accumulator, cropped, padded, require_gradient, taps
 
 
-def _least(x: Array) -> float:
-    return value_range(element_for(x.dtype))[0]
-
-
-def _maxima(op: tf.PoolLike, x: Array) -> Array:
-    windows, shape = op.windows(x.shape), op.pooled_dims(x.shape)
-    result = np.full(shape, _least(x), x.dtype)  # pyright: ignore[reportArgumentType, reportCallIssue]
-    for _, pixels in taps(padded(x, windows, _least(x)), windows):
+@arithmetic(tf.MaxPoolLike)
+def max_pool(op: tf.PoolLike, x: Array) -> Array:
+    windows, (least, _) = op.windows(x.shape), value_range(element_for(x.dtype))
+    result = np.full(tf.all_known(op.pooled_dims(x.shape)), least, x.dtype)
+    for _, pixels in taps(padded(x, windows, least), windows):
         result = numerics.maximum(result, pixels)
     return result
-
-
-max_pool = arithmetic(tf.MaxPoolLike)(_maxima)
 
 
 @arithmetic(tf.MaxPoolGradLike)
@@ -56,7 +50,7 @@ def _pixel_counts(shape: Shape, windows: Windows, like: Array) -> Array:
 @arithmetic(tf.AvgPoolLike)
 def avg_pool(op: tf.PoolLike, x: Array) -> Array:
     windows = op.windows(x.shape)
-    total = accumulator(op.pooled_dims(x.shape), x, windows)  # pyright: ignore[reportArgumentType]
+    total = accumulator(tf.all_known(op.pooled_dims(x.shape)), x, windows)
     for _, pixels in taps(padded(x, windows), windows):
         total += pixels
     return total / _pixel_counts(x.shape, windows, x)

@@ -26,12 +26,13 @@ def _mean(x: Array, axes: tuple[int, ...]) -> Array:
     return numerics.divide(total, np.array(count, total.dtype))
 
 
-def _extremum(combiner: str, end: int) -> Callable[[Array, tuple[int, ...]], Array]:
+def _extremum(combiner: str) -> Callable[[Array, tuple[int, ...]], Array]:
     def extremum(x: Array, axes: tuple[int, ...]) -> Array:
         if x.size:
             return numerics.reduce(combiner, x, axes)
         shape = [1 if axis in axes else size for axis, size in enumerate(x.shape)]
-        return np.full(shape, value_range(element_for(x.dtype))[end], x.dtype)
+        least, greatest = value_range(element_for(x.dtype))
+        return np.full(shape, least if combiner == "maximum" else greatest, x.dtype)
 
     return extremum
 
@@ -49,9 +50,9 @@ def _reduction(kind: Any, reduce: Callable[[Array, tuple[int, ...]], Array]) -> 
 REDUCTIONS = [
     _reduction(tf.AllOp, lambda x, axes: np.all(x, axes, keepdims=True)),
     _reduction(tf.AnyOp, lambda x, axes: np.any(x, axes, keepdims=True)),
-    _reduction(tf.MaxOp, _extremum("maximum", 0)),
+    _reduction(tf.MaxOp, _extremum("maximum")),
     _reduction(tf.MeanOp, _mean),
-    _reduction(tf.MinOp, _extremum("minimum", 1)),
+    _reduction(tf.MinOp, _extremum("minimum")),
     _reduction(tf.ProdOp, lambda x, axes: x.prod(axes, x.dtype, keepdims=True)),
     _reduction(tf.SumOp, _sum),
 ]

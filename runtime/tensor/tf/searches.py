@@ -1,12 +1,12 @@
 """Meanings of the TensorFlow ops that place values in an order, or count them."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
+from ...sorting import ascending_key
 from ..table import arithmetic
 
 
@@ -15,9 +15,8 @@ def bound(op: tf.BoundOp, rows: Array, values: Array) -> Array:
     """NaN is equal to everything, so it goes first or last."""
     side = "right" if op.AFTER_EQUALS else "left"
     places = [np.searchsorted(row, x, side) for row, x in zip(rows, values, strict=True)]
-    return np.where(
-        values == values, np.reshape(places, values.shape), op.AFTER_EQUALS * rows.shape[1]
-    )
+    place_of_nan = rows.shape[1] if op.AFTER_EQUALS else 0
+    return np.where(values == values, np.reshape(places, values.shape), place_of_nan)
 
 
 @arithmetic(tf.BucketizeOp)
@@ -30,11 +29,8 @@ def bucketize(op: tf.BucketizeOp, x: Array) -> Array:
 def top_k(op: tf.TopKV2Op, x: Array, k: Array) -> list[Array]:
     """Floats are in their total order, and the first of equal elements comes first."""
     tf.top_dims(x.shape, k.item())
-    keys = x
-    if x.dtype.kind == "f":
-        bits = x.view(f"i{x.itemsize}")
-        keys = np.where(bits < 0, bits ^ np.iinfo(bits.dtype).max, bits)
-    indices = np.argsort(~keys, kind="stable")[..., : k.item()]
+    keys = ascending_key(x, descending=True, total_order=True)
+    indices = np.argsort(keys, kind="stable")[..., : k.item()]
     return [np.take_along_axis(x, indices, -1), indices]
 
 
@@ -47,7 +43,7 @@ def in_top_k(op: tf.InTopKV2Op, predictions: Array, targets: Array, k: Array) ->
 
 @arithmetic(tf.DenseBincountOp)
 def bincount(op: tf.DenseBincountOp, bins: Array, size: Array, weights: Array) -> Array:
-    shape: Any = op.dims_for(bins.shape, size.item(), weights.shape)
+    shape = tf.all_known(op.dims_for(bins.shape, size.item(), weights.shape))
     counts, inside = np.zeros(math.prod(shape), weights.dtype), (bins >= 0) & (bins < size)
     starts = np.arange(len(bins))[:, None] * size if bins.ndim == 2 else 0
     if op.binary_output:

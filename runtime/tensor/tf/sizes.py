@@ -7,8 +7,9 @@ import numpy as np
 from ....dialects import tf
 from ....dialects.core.elements import Array
 from ....dialects.core.tensors import broadcast_dims
+from ... import numerics
 from ...memory import require_array_fits
-from ..table import arithmetic, meaning, result_dtype
+from ..table import meaning, result_dtype
 
 
 def _integers(op: tf.TfOp, values: object) -> Array:
@@ -36,11 +37,12 @@ def fill(op: tf.FillOp, dims: Array, value: Array) -> Array:
     return np.broadcast_to(value, sizes)
 
 
-@arithmetic(tf.RangeOp)
+@meaning(tf.RangeOp)
 def range_(op: tf.RangeOp, start: Array, limit: Array, delta: Array) -> Array:
     length = tf.range_length(start, limit, delta)
-    require_array_fits([length], start)
-    return start + np.arange(length).astype(start.dtype) * delta
+    first, step = numerics.decode(start), numerics.decode(delta)
+    require_array_fits([length], first)
+    return (first + np.arange(length).astype(first.dtype) * step).astype(start.dtype, copy=False)
 
 
 @meaning(tf.BroadcastArgsOp)

@@ -13,7 +13,7 @@ from ..table import meaning
 @meaning(tf.SliceOp)
 def slice_(op: tf.SliceOp, x: Array, begin: Array, size: Array) -> Array:
     starts = np.clip(begin, 0, np.array(x.shape, int) - np.maximum(size, 0)).tolist()
-    counts: Any = tf.slice_dims(x.shape, starts, size.tolist())
+    counts = tf.all_known(tf.slice_dims(x.shape, starts, size.tolist()))
     return x[(*(slice(at, at + n) for at, n in zip(starts, counts, strict=True)), ...)]
 
 

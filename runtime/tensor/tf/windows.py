@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
-from ....dialects.core.tensors import Shape, require
+from ....dialects.core.tensors import Dims, Shape, require
 from ... import numerics
 from ...memory import require_array_fits
 
-Windows = Sequence[tf.Window]
+Windows: TypeAlias = Sequence[tf.Window]
 
 
 def padded(x: Array, windows: Windows, fill: float = 0) -> Array:
@@ -29,18 +29,12 @@ def cropped(x: Array, windows: Windows) -> Array:
 
 
 def taps(x: Array, windows: Windows) -> Iterator[tuple[Shape, Array]]:
-    """Each position in the window, and a view of the elements that it meets."""
+    """Each position in the window, and a view of what it meets in `x`, which is padded already."""
     counts = [w.count(n - w.low - w.high) for w, n in zip(windows, x.shape, strict=False)]
     for tap in np.ndindex(*(w.size for w in windows)):
-        yield (
-            tap,
-            x[
-                tuple(
-                    slice(at * w.dilation, at * w.dilation + count * w.stride, w.stride)
-                    for at, w, count in zip(tap, windows, counts, strict=True)
-                )
-            ],
-        )
+        starts = (at * w.dilation for at, w in zip(tap, windows, strict=True))
+        met = zip(starts, counts, windows, strict=True)
+        yield tap, x[tuple(slice(at, at + count * w.stride, w.stride) for at, count, w in met)]
 
 
 def accumulator(shape: Sequence[int], like: Array, windows: Windows) -> Array:
@@ -48,6 +42,6 @@ def accumulator(shape: Sequence[int], like: Array, windows: Windows) -> Array:
     return np.zeros(shape, np.float64 if is_long else like.dtype)
 
 
-def require_gradient(gradient: Array, shape: Any) -> None:
+def require_gradient(gradient: Array, shape: Dims) -> None:
     fits = gradient.shape == shape
     require(fits, "expects a gradient of shape {}, not {}", shape, gradient.shape)

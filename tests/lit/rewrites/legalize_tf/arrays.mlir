@@ -397,3 +397,12 @@ func.func @where() -> tensor<?x1xi64> {
   %0 = "tf.Where"(%k0) : (tensor<3xi1>) -> tensor<?x1xi64>
   return %0 : tensor<?x1xi64>
 }
+
+// CHECK-LABEL: func.func @mirror_pad_gradient(
+// CHECK: mhlo.reverse
+// CHECK: mhlo.add
+func.func @mirror_pad_gradient(%x0: tensor<6xf32>) -> tensor<3xf32> {
+  %k1 = "tf.Const"() <{value = dense<[[2, 1]]> : tensor<1x2xi32>}> : () -> tensor<1x2xi32>
+  %0 = "tf.MirrorPadGrad"(%x0, %k1) <{mode = "REFLECT"}> : (tensor<6xf32>, tensor<1x2xi32>) -> tensor<3xf32>
+  return %0 : tensor<3xf32>
+}

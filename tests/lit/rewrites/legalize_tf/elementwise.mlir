@@ -230,3 +230,25 @@ func.func @derivatives(%x: tensor<7xf32>, %y: tensor<7xf32>) -> (tensor<7xf32>, 
   %11 = "tf.SqrtGrad"(%x, %y) : (tensor<7xf32>, tensor<7xf32>) -> tensor<7xf32>
   return %0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11 : tensor<7xf32>, tensor<7xf32>, tensor<7xf32>, tensor<7xf32>, tensor<7xf32>, tensor<7xf32>, tensor<7xf32>, tensor<7xf32>, tensor<7xf32>, tensor<7xf32>, tensor<7xf32>, tensor<7xf32>
 }
+
+// CHECK-LABEL: func.func @population_count(
+// CHECK: mhlo.popcnt
+// CHECK: mhlo.convert
+func.func @population_count(%x0: tensor<3xi32>) -> tensor<3xui8> {
+  %0 = "tf.PopulationCount"(%x0) : (tensor<3xi32>) -> tensor<3xui8>
+  return %0 : tensor<3xui8>
+}
+
+// CHECK-LABEL: func.func @bitcast(
+// CHECK: mhlo.bitcast_convert
+func.func @bitcast(%x0: tensor<3xi32>) -> tensor<3x4xui8> {
+  %0 = "tf.Bitcast"(%x0) : (tensor<3xi32>) -> tensor<3x4xui8>
+  return %0 : tensor<3x4xui8>
+}
+
+// CHECK-LABEL: func.func @fake_quant(
+// CHECK: mhlo.floor
+func.func @fake_quant(%x0: tensor<5xf32>) -> tensor<5xf32> {
+  %0 = "tf.FakeQuantWithMinMaxArgs"(%x0) <{num_bits = 4}> : (tensor<5xf32>) -> tensor<5xf32>
+  return %0 : tensor<5xf32>
+}

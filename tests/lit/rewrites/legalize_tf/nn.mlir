@@ -189,3 +189,35 @@ func.func @bilinear(%x: tensor<1x2x3x2xui8>) -> tensor<1x3x5x2xf32> {
   %0 = "tf.ResizeBilinear"(%x, %k0) <{align_corners = true}> : (tensor<1x2x3x2xui8>, tensor<2xi32>) -> tensor<1x3x5x2xf32>
   return %0 : tensor<1x3x5x2xf32>
 }
+
+// CHECK-LABEL: func.func @max_pool_v2(
+// CHECK: mhlo.reduce_window
+func.func @max_pool_v2(%x0: tensor<1x4x5x2xf32>) -> tensor<1x2x3x2xf32> {
+  %k1 = "tf.Const"() <{value = dense<[1, 2, 3, 1]> : tensor<4xi32>}> : () -> tensor<4xi32>
+  %k2 = "tf.Const"() <{value = dense<[1, 2, 1, 1]> : tensor<4xi32>}> : () -> tensor<4xi32>
+  %0 = "tf.MaxPoolV2"(%x0, %k1, %k2) <{padding = "VALID"}> : (tensor<1x4x5x2xf32>, tensor<4xi32>, tensor<4xi32>) -> tensor<1x2x3x2xf32>
+  return %0 : tensor<1x2x3x2xf32>
+}
+
+// CHECK-LABEL: func.func @patches(
+// CHECK: mhlo.slice
+// CHECK: mhlo.concatenate
+func.func @patches(%x0: tensor<1x4x5x2xf32>) -> tensor<1x2x3x8xf32> {
+  %0 = "tf.ExtractImagePatches"(%x0) <{ksizes = [1, 2, 2, 1], strides = [1, 2, 1, 1], rates = [1, 1, 2, 1], padding = "VALID"}> : (tensor<1x4x5x2xf32>) -> tensor<1x2x3x8xf32>
+  return %0 : tensor<1x2x3x8xf32>
+}
+
+// CHECK-LABEL: func.func @bicubic(
+// CHECK: mhlo.gather
+func.func @bicubic(%x0: tensor<1x3x4x2xf32>) -> tensor<1x5x3x2xf32> {
+  %k1 = "tf.Const"() <{value = dense<[5, 3]> : tensor<2xi32>}> : () -> tensor<2xi32>
+  %0 = "tf.ResizeBicubic"(%x0, %k1) : (tensor<1x3x4x2xf32>, tensor<2xi32>) -> tensor<1x5x3x2xf32>
+  return %0 : tensor<1x5x3x2xf32>
+}
+
+// CHECK-LABEL: func.func @bilinear_gradient(
+// CHECK: mhlo.scatter
+func.func @bilinear_gradient(%x0: tensor<1x5x3x2xf32>, %x1: tensor<1x3x4x2xf32>) -> tensor<1x3x4x2xf32> {
+  %0 = "tf.ResizeBilinearGrad"(%x0, %x1) : (tensor<1x5x3x2xf32>, tensor<1x3x4x2xf32>) -> tensor<1x3x4x2xf32>
+  return %0 : tensor<1x3x4x2xf32>
+}

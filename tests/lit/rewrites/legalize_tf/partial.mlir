@@ -709,3 +709,101 @@ func.func @loop_over_variant(%go: tensor<i1>, %x: tensor<!tf_type.variant>) -> t
   }) : (tensor<!tf_type.variant>) -> tensor<!tf_type.variant>
   return %0 : tensor<!tf_type.variant>
 }
+
+// CHECK-LABEL: func.func @matrix_diag(
+// CHECK: "tf.MatrixDiag"
+func.func @matrix_diag(%x0: tensor<?xf32>) -> tensor<?x?xf32> {
+  %0 = "tf.MatrixDiag"(%x0) : (tensor<?xf32>) -> tensor<?x?xf32>
+  return %0 : tensor<?x?xf32>
+}
+
+// CHECK-LABEL: func.func @matrix_diag_part(
+// CHECK: "tf.MatrixDiagPart"
+func.func @matrix_diag_part(%x0: tensor<?x?xf32>) -> tensor<?xf32> {
+  %0 = "tf.MatrixDiagPart"(%x0) : (tensor<?x?xf32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
+// CHECK-LABEL: func.func @cross(
+// CHECK: "tf.Cross"
+func.func @cross(%x0: tensor<*xf32>, %x1: tensor<*xf32>) -> tensor<*xf32> {
+  %0 = "tf.Cross"(%x0, %x1) : (tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  return %0 : tensor<*xf32>
+}
+
+// CHECK-LABEL: func.func @max_pool_v2(
+// CHECK: "tf.MaxPoolV2"
+func.func @max_pool_v2(%x0: tensor<1x4x5x2xf32>, %x1: tensor<4xi32>, %x2: tensor<4xi32>) -> tensor<?x?x?x?xf32> {
+  %0 = "tf.MaxPoolV2"(%x0, %x1, %x2) <{padding = "VALID"}> : (tensor<1x4x5x2xf32>, tensor<4xi32>, tensor<4xi32>) -> tensor<?x?x?x?xf32>
+  return %0 : tensor<?x?x?x?xf32>
+}
+
+// CHECK-LABEL: func.func @extract_image_patches(
+// CHECK: "tf.ExtractImagePatches"
+func.func @extract_image_patches(%x0: tensor<1x?x5x2xf32>) -> tensor<1x?x3x8xf32> {
+  %0 = "tf.ExtractImagePatches"(%x0) <{ksizes = [1, 2, 2, 1], strides = [1, 2, 1, 1], rates = [1, 1, 2, 1], padding = "VALID"}> : (tensor<1x?x5x2xf32>) -> tensor<1x?x3x8xf32>
+  return %0 : tensor<1x?x3x8xf32>
+}
+
+// CHECK-LABEL: func.func @resize_bicubic(
+// CHECK: "tf.ResizeBicubic"
+func.func @resize_bicubic(%x0: tensor<1x3x4x2xf32>, %x1: tensor<2xi32>) -> tensor<1x?x?x2xf32> {
+  %0 = "tf.ResizeBicubic"(%x0, %x1) : (tensor<1x3x4x2xf32>, tensor<2xi32>) -> tensor<1x?x?x2xf32>
+  return %0 : tensor<1x?x?x2xf32>
+}
+
+// CHECK-LABEL: func.func @resize_nearest_neighbor_grad(
+// CHECK: "tf.ResizeNearestNeighborGrad"
+func.func @resize_nearest_neighbor_grad(%x0: tensor<1x3x4x2xf32>, %x1: tensor<2xi32>) -> tensor<1x?x?x2xf32> {
+  %0 = "tf.ResizeNearestNeighborGrad"(%x0, %x1) : (tensor<1x3x4x2xf32>, tensor<2xi32>) -> tensor<1x?x?x2xf32>
+  return %0 : tensor<1x?x?x2xf32>
+}
+
+// CHECK-LABEL: func.func @mirror_pad_grad(
+// CHECK: "tf.MirrorPadGrad"
+func.func @mirror_pad_grad(%x0: tensor<6xf32>, %x1: tensor<1x2xi32>) -> tensor<?xf32> {
+  %0 = "tf.MirrorPadGrad"(%x0, %x1) <{mode = "REFLECT"}> : (tensor<6xf32>, tensor<1x2xi32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
+// CHECK-LABEL: func.func @upper_bound(
+// CHECK: "tf.UpperBound"
+func.func @upper_bound(%x0: tensor<2x?xf32>, %x1: tensor<2x5xf32>) -> tensor<2x5xi32> {
+  %0 = "tf.UpperBound"(%x0, %x1) : (tensor<2x?xf32>, tensor<2x5xf32>) -> tensor<2x5xi32>
+  return %0 : tensor<2x5xi32>
+}
+
+// CHECK-LABEL: func.func @bucketize(
+// CHECK: "tf.Bucketize"
+func.func @bucketize(%x0: tensor<*xf32>) -> tensor<*xi32> {
+  %0 = "tf.Bucketize"(%x0) <{boundaries = [1.0 : f32]}> : (tensor<*xf32>) -> tensor<*xi32>
+  return %0 : tensor<*xi32>
+}
+
+// CHECK-LABEL: func.func @in_top_kv2(
+// CHECK: "tf.InTopKV2"
+func.func @in_top_kv2(%x0: tensor<3x?xf32>, %x1: tensor<3xi32>, %x2: tensor<i32>) -> tensor<3xi1> {
+  %0 = "tf.InTopKV2"(%x0, %x1, %x2) : (tensor<3x?xf32>, tensor<3xi32>, tensor<i32>) -> tensor<3xi1>
+  return %0 : tensor<3xi1>
+}
+
+// CHECK-LABEL: func.func @dense_bincount(
+// CHECK: "tf.DenseBincount"
+func.func @dense_bincount(%x0: tensor<5xi32>, %x1: tensor<i32>, %x2: tensor<5xf32>) -> tensor<?xf32> {
+  %0 = "tf.DenseBincount"(%x0, %x1, %x2) : (tensor<5xi32>, tensor<i32>, tensor<5xf32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
+// CHECK-LABEL: func.func @bitcast(
+// CHECK: "tf.Bitcast"
+func.func @bitcast(%x0: tensor<3xi8>) -> tensor<3x!tf_type.qint8> {
+  %0 = "tf.Bitcast"(%x0) : (tensor<3xi8>) -> tensor<3x!tf_type.qint8>
+  return %0 : tensor<3x!tf_type.qint8>
+}
+
+// CHECK-LABEL: func.func @fake_quant_with_min_max_args(
+// CHECK: "tf.FakeQuantWithMinMaxArgs"
+func.func @fake_quant_with_min_max_args(%x0: tensor<*xf32>) -> tensor<*xf32> {
+  %0 = "tf.FakeQuantWithMinMaxArgs"(%x0) : (tensor<*xf32>) -> tensor<*xf32>
+  return %0 : tensor<*xf32>
+}

@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import Attribute, SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.core.elements import Array, compute_type
+from ...dialects.core.elements import Array
 from ...dialects.core.tensors import (
     element_of,
     is_static,
@@ -18,12 +18,8 @@ from ...dialects.core.tensors import (
     size_of,
 )
 from ..building import structured_ops
-from ..building.builder import Builder, Size
-
-
-def widened(b: Builder, x: SSAValue) -> SSAValue:
-    """An op on f16 or bf16 is rounded once, however many steps its legalization takes."""
-    return b.convert(x, compute_type(element_of(x)))
+from ..building.builder import Builder, Operand, Size
+from ..building.shorthand import padded
 
 
 def narrowed(b: Builder, x: SSAValue, like: SSAValue) -> SSAValue:
@@ -49,11 +45,10 @@ def cut(b: Builder, x: SSAValue, ranges: Sequence[range]) -> SSAValue:
     return x if is_whole else b.slice(x, ranges)
 
 
-def padded(b: Builder, x: SSAValue, pairs: Sequence[Sequence[int]], fill: object = 0) -> SSAValue:
-    if not any(map(any, pairs)):
-        return x
-    low, high = zip(*pairs, strict=True)
-    return b.pad(x, fill, low, high)  # pyright: ignore[reportArgumentType]
+def with_margins(
+    b: Builder, x: SSAValue, pairs: Sequence[Sequence[int]], fill: Operand = 0
+) -> SSAValue:
+    return padded(b, x, [low for low, _ in pairs], [high for _, high in pairs], fill=fill)
 
 
 def resized(b: Builder, x: SSAValue, last_sizes: Sequence[int]) -> SSAValue:
@@ -61,14 +56,17 @@ def resized(b: Builder, x: SSAValue, last_sizes: Sequence[int]) -> SSAValue:
     shape = shape_of(x)
     target = [*shape[: len(shape) - len(last_sizes)], *last_sizes]
     x = cut(b, x, [range(min(sizes)) for sizes in zip(shape, target, strict=True)])
-    return padded(b, x, [(0, new - old) for old, new in zip(shape_of(x), target, strict=True)])
+    return with_margins(
+        b, x, [(0, new - old) for old, new in zip(shape_of(x), target, strict=True)]
+    )
 
 
 def take_known(b: Builder, x: SSAValue, indices: Array, axis: int) -> SSAValue:
     """`np.take` of a vector of valid indices, without a gather if they step or repeat evenly."""
     repeats = int(np.argmax(indices != indices[0])) or len(indices)
     distinct = indices[::repeats]
-    first, step = int(distinct[0]), int(distinct[1] - distinct[0]) if len(distinct) > 1 else 1
+    first = int(distinct[0])
+    step = int(distinct[1]) - first if len(distinct) > 1 else 1
     even = np.repeat(first + step * np.arange(len(distinct)), repeats)
     if not is_static(x) or step < 1 or not np.array_equal(indices, even):
         return structured_ops.take(b, x, b.constant(indices, i32), axis)
@@ -78,7 +76,7 @@ def take_known(b: Builder, x: SSAValue, indices: Array, axis: int) -> SSAValue:
     if repeats == 1:
         return x
     shape = shape_of(x)
-    kept = [i + (i > axis) for i in range(len(shape))]
+    kept = other_axes(len(shape) + 1, [axis + 1])
     spread = b.broadcast(x, with_size(shape, axis, shape[axis], repeats), kept)
     return b.reshape(spread, with_size(shape, axis, len(indices)))
 
@@ -95,6 +93,7 @@ def as_indices(b: Builder, x: SSAValue) -> SSAValue:
 
 
 def one_hot_mask(b: Builder, indices: SSAValue, depth: int, axis: int) -> SSAValue:
+    """Along a new axis, true at the position that each index names."""
     indices, sizes = as_indices(b, indices), b.sizes(indices)
     sizes.insert(axis, depth)
     classes = b.broadcast(b.iota([depth], 0, element_of(indices)), sizes, [axis])
