@@ -51,16 +51,17 @@ def constant_like(op: chlo.ConstantLikeOp, x: Array) -> Array:
 def scan(op: chlo.ScanOp, frame: Frame, *operands: Array) -> list[Array]:
     inputs = [np.moveaxis(x, op.dimension, 0) for x in operands[: len(op.inputs)]]
     carries, count = list(operands[len(inputs) :]), len(op.outputs)
-    length = len(inputs[0]) if inputs else op.length or 0
+    length = op.common_length([len(x) for x in inputs]) or 0
     steps: list[list[Array]] = []
-    for i in range(length)[:: -1 if op.is_reverse else 1]:
+    order = slice(None, None, -1 if op.is_reverse else 1)
+    for i in range(length)[order]:
         results = frame.run(op.body, *(x[i, ...] for x in inputs), *carries)
         steps.append(results[:count])
         carries = results[count:]
     if not steps:
         shapes = ([size or 0 for size in dims_of(x)] for x in op.outputs)
         return [*(np.zeros(x, result_dtype(op, i)) for i, x in enumerate(shapes)), *carries]
-    rows = zip(*steps[:: -1 if op.is_reverse else 1], strict=True)
+    rows = zip(*steps[order], strict=True)
     return [*(np.stack(row, op.dimension) for row in rows), *carries]
 
 
