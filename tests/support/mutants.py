@@ -1,5 +1,6 @@
 """Small programs cut from the lit files, and seeded ways to damage their text."""
 
+import hashlib
 import random
 import re
 from contextlib import suppress
@@ -37,6 +38,11 @@ _TYPES = (
     *("f32", "i1", "index", "none", "tensor<f32>", "tensor<*xf32>", "tensor<0xi32>", "tuple<>"),
     *("tuple<tensor<f32>>", "memref<2xf32>", "memref<?xf32>", "vector<4xf32>", "!mhlo.token"),
 )
+_WORDS = (
+    *('"EXPLICIT"', '"IGNORE"', '"NCHW"', '"NHWC"', '"REFLECT"', '"SAME"', '"VALID"', "ADJOINT"),
+    *("DEFAULT", "EQ", "FFT", "GE", "GT", "HIGH", "HIGHEST", "IRFFT", "LT", "NORMAL", "PHILOX"),
+    *("RFFT", "TOLERANCE", "TOTALORDER", "UNSIGNED", "false", "true"),
+)
 _ATTRIBUTES = (
     *("unit", "true", "-1", "0", "1.5", '""', '"a"', "[]", "[0]", '["a"]', "{}", "@main", "f32"),
     *("array<i64>", "array<i64: 0, 0>", "dense<1> : tensor<i64>", "dense<1.0> : tensor<2xf32>"),
@@ -62,7 +68,7 @@ def samples():
                     named = dict.fromkeys(re.findall(r"@[\w.]+", functions[user]))
                     needed += [x for x in named if x in functions and x not in needed]
                 found.append("".join(map(functions.get, needed)))
-    return [text for text in found if text.strip() and len(text) < _LONGEST]
+    return [text for text in dict.fromkeys(found) if text.strip() and len(text) < _LONGEST]
 
 
 @cache
@@ -80,12 +86,28 @@ def _in_form(text, pipeline, generic):
     return text
 
 
-def mutant(seed):
-    """A sample, perhaps legalized, lowered or in the generic form, with one to three mutations."""
-    choices = random.Random(seed)
-    text = choices.choice(samples())
-    if not _is_valid(text):  # Half are tests of errors, whose mutants seldom get far.
-        text = choices.choice(samples())
+def fixed_cases():
+    """Pairs of a sample and a seed. Each sample draws its own, so no edit reaches another's."""
+    for sample in samples():
+        if _is_taken(sample, random.Random(sample)):
+            yield sample, 0
+
+
+def random_cases():
+    choices = random.Random()
+    while True:
+        if _is_taken(sample := choices.choice(samples()), choices):
+            yield sample, choices.randrange(2**32)
+
+
+def _is_taken(sample, choices):
+    """Many samples are tests of errors, whose mutants seldom get far."""
+    return choices.random() < (0.85 if _is_valid(sample) else 0.25)
+
+
+def mutant(text, seed):
+    """The text, perhaps legalized, lowered or in the generic form, with one to three mutations."""
+    choices = random.Random(f"{seed} {text}")
     pipelines = "", "", "", "xhlo-legalize,hlo-legalize-to-stablehlo", "xhlo-to-loops"
     pipeline, generic = choices.choice(pipelines), choices.random() < 0.25
     if pipeline or generic:
@@ -183,17 +205,10 @@ def _attribute(match, text, choices):
 
 
 def _op(match, text, choices):
-    names = sorted(ops_of(match[1].replace("stablehlo", "mhlo")))
-    return f"{match[1]}.{choices.choice(names).partition('.')[2]}" if names else match[0]
-
-
-def _word(match, text, choices):
-    return choices.choice(_words())
-
-
-@cache
-def _words():
-    return sorted({word for text in samples() for word in _WORD.findall(text)})
+    """Drawn by the least hash, so that a new op changes only the mutants that now name it."""
+    salt, names = choices.random(), ops_of(match[1].replace("stablehlo", "mhlo"))
+    name = min(names, key=lambda name: hashlib.sha256(f"{salt}{name}".encode()).digest())
+    return f"{match[1]}.{name.partition('.')[2]}"
 
 
 def _size(text, choices):
@@ -219,7 +234,7 @@ _MUTATIONS = (
     _once(_TOKEN, _another),
     _once(_VALUE, _another),
     _once(_TYPE, _shape),
-    _once(_WORD, _word),
+    _once(_WORD, _one_of(_WORDS)),
     _once(_OP, _op),
     _everywhere(_TYPE, _another),
     _everywhere(_TYPE, _element),

@@ -1,15 +1,14 @@
 """Mutants of the lit files. XHLO_MUTANTS=N tries N new ones in place of the fixed sample."""
 
 import os
-import random
 from collections import Counter
+from itertools import islice
 
+import mutants
 import pytest
-from mutants import mutant
 from robustness import MEMORY_LIMIT, fate_of
 
 COUNT = int(os.environ.get("XHLO_MUTANTS", 0))
-FIRST_SEED = random.randrange(2**32) if COUNT else 0
 
 
 @pytest.fixture(autouse=True)
@@ -19,14 +18,25 @@ def _little_memory(monkeypatch):
 
 def test_a_mutant_is_refused_or_works_everywhere():
     fates = Counter()
-    for seed in range(FIRST_SEED, FIRST_SEED + (COUNT or 500)):
-        text = mutant(seed)
+    for sample, seed in islice(mutants.random_cases(), COUNT) if COUNT else mutants.fixed_cases():
+        text = mutants.mutant(sample, seed)
         try:
             fates[fate_of(text)] += 1
         except BaseException as failure:
-            failure.add_note(f"on mutant({seed}):\n{text}")
+            failure.add_note(f"on this mutant:\n{text}")
             raise
     assert COUNT or min(fates["refused"], fates["read"], fates["ran"]) >= 10
+
+
+def test_editing_one_sample_leaves_the_mutants_of_the_others(monkeypatch):
+    def fixed_mutants(samples):
+        monkeypatch.setattr(mutants, "samples", lambda: samples)
+        return {sample: mutants.mutant(sample, seed) for sample, seed in mutants.fixed_cases()}
+
+    first, *others = mutants.samples()[:20]
+    before, after = fixed_mutants([first, *others]), fixed_mutants([*others, first + "\n"])
+    assert len(before) > 3
+    assert [before.get(sample) for sample in others] == [after.get(sample) for sample in others]
 
 
 def test_a_function_without_a_body_is_carried_along():
