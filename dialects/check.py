@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from xdsl.dialects.builtin import FloatAttr, IntegerAttr, f64
+from xdsl.dialects.builtin import FloatAttr, f64
 from xdsl.ir import Attribute, Dialect
 from xdsl.irdl import operand_def
 from xdsl.parser import Parser
@@ -12,18 +12,16 @@ from xdsl.printer import Printer
 
 from .core.base import TensorOp, Types, define, ops_in
 from .core.elements import Kind, integer_type
-from .core.properties import ELEMENTS, FLOAT, INT, QUOTED, prop
+from .core.properties import ELEMENTS, FLOAT, QUOTED, integer, prop
 from .core.tensors import Typed, common_dims, common_element
 from .mhlo.syntax import OPERAND_TYPES, Keywords, OneType, parse_operands, print_other_attributes
+from .text.literals import parse_f64, spell_f64
 
-TOLERANCE = replace(
-    FLOAT,
-    encode=lambda value: FloatAttr(float(value), f64),
-    parse=lambda parser: float(parser.parse_number()),
-    spell=lambda value: str(FloatAttr(value, f64)).partition(" ")[0],
+_TOLERANCE = replace(
+    FLOAT, encode=lambda value: FloatAttr(float(value), f64), parse=parse_f64, spell=spell_f64
 )
-_ULPS = replace(INT, encode=lambda value: IntegerAttr(value, integer_type(64, unsigned=True)))
-_COUNT = replace(INT, encode=lambda value: IntegerAttr(value, integer_type(32, unsigned=True)))
+_ULPS = integer(integer_type(64, unsigned=True), "an unsigned integer")
+_COUNT = integer(integer_type(32, unsigned=True), "an unsigned 32-bit integer")
 
 
 class ObserverOp(TensorOp):
@@ -110,12 +108,12 @@ class ExpectEqConstOp(ConstCheckOp):
 class ExpectAlmostEqOp(CheckOp):
     lhs = operand_def()
     rhs = operand_def()
-    tolerance = prop(TOLERANCE, 1e-4)
+    tolerance = prop(_TOLERANCE, 1e-4)
 
 
 @define("check.expect_almost_eq_const", syntax=_ConstSyntax(tolerance="tolerance"))
 class ExpectAlmostEqConstOp(ConstCheckOp):
-    tolerance = prop(TOLERANCE, 1e-4)
+    tolerance = prop(_TOLERANCE, 1e-4)
 
 
 @define(

@@ -1,16 +1,16 @@
 """The `quant` dialect, of which StableHLO uses one type: `!quant.uniform`."""
 
+import math
 import re
 from dataclasses import dataclass
 
-import numpy as np
 from xdsl.ir import Attribute, Data, Dialect
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
 from .core.elements import Kind, QuantizedType, bits_of, integer_type, kind_of, value_range
-from .text.literals import spell_float
+from .text.literals import parse_f64, spell_f64
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class UniformType(Data[Quantization], QuantizedType):
             if kind_of(expressed) is not Kind.FLOAT:
                 parser.raise_error(f"expected a float type, but got {expressed}", start)
             is_per_axis = parser.parse_optional_punctuation(":")
-            axis = parser.parse_integer(allow_negative=False) if is_per_axis else None
+            axis = parser.parse_integer(False, allow_negative=False) if is_per_axis else None
             parser.parse_punctuation(",")
             start, delimiter = parser.pos, parser.Delimiter.BRACES
             pairs = (
@@ -63,16 +63,11 @@ class UniformType(Data[Quantization], QuantizedType):
         storage = f"{'i' if kind_of(q.storage) is Kind.SIGNED else 'u'}{bits_of(q.storage)}"
         limits = "" if q.limits == value_range(q.storage) else "<{}:{}>".format(*q.limits)
         pairs = ",".join(
-            _spell_scale(scale) + (f":{zero_point}" if zero_point else "")
+            spell_f64(scale) + (f":{zero_point}" if zero_point else "")
             for scale, zero_point in zip(q.scales, q.zero_points, strict=True)
         )
         parameters = f", {pairs}" if q.axis is None else f":{q.axis}, {{{pairs}}}"
         printer.print_string(f"<{storage}{limits}:{q.expressed}{parameters}>")
-
-
-def _spell_scale(scale: float) -> str:
-    text = spell_float(np.array(scale))
-    return f"{scale:.17e}" if text.startswith("0x") else text
 
 
 def _parse_storage(parser: AttrParser) -> tuple[Attribute, tuple[float, float]]:
@@ -92,13 +87,14 @@ def _parse_storage(parser: AttrParser) -> tuple[Attribute, tuple[float, float]]:
 
 
 def _parse_pair(parser: AttrParser, limits: tuple[float, float]) -> tuple[float, int]:
-    start, scale = parser.pos, parser.parse_number()
-    zero_point = parser.parse_integer() if parser.parse_optional_punctuation(":") else 0
-    if not 0 < scale < 2**1023:
+    start, scale = parser.pos, parse_f64(parser)
+    has_zero_point = parser.parse_optional_punctuation(":")
+    zero_point = parser.parse_integer(allow_boolean=False) if has_zero_point else 0
+    if not 0 < scale < math.inf:
         parser.raise_error(f"the scale {scale} must be positive and finite", start)
     if not limits[0] <= zero_point <= limits[1]:
         parser.raise_error(f"the zero point {zero_point} is outside {list(limits)}", start)
-    return float(scale), int(zero_point)
+    return scale, zero_point
 
 
 DIALECT = Dialect("quant", [], [UniformType])

@@ -20,6 +20,7 @@ from xdsl.traits import IsTerminator
 from .core.base import Syntax, TensorOp, Types, define, member, ops_in
 from .core.dense import Dense, dense, to_array
 from .core.elements import index
+from .core.limits import MAX_RANK
 from .core.properties import BOOL, INT_LIST, attribute, prop
 from .core.tensors import dims_if_ranked, is_tensor, meet, require, require_compatible, tensor_type
 from .core.values import returned_by
@@ -222,7 +223,9 @@ class ConstShapeOp(ShapeOp):
 
     def infer(self) -> Types:
         require_compatible([_EXTENTS], [self.shape.type], "sizes of type")
-        return self._of_rank(self.shape.get_shape()[0])
+        (rank,) = self.shape.get_shape()
+        require(rank <= MAX_RANK, "has {} sizes, over the limit of {}", rank, MAX_RANK)
+        return self._of_rank(rank)
 
 
 class _ConstWitnessSyntax:

@@ -13,14 +13,14 @@ from ..dialects.core.errors import Error, UsageError
 from ..dialects.core.limits import DEFAULT_MEMORY_BYTES, describe_bytes
 from ..dialects.core.tensors import Typed, element_kind, element_of, is_static, shape_of
 
-SETTING = "XHLO_MEMORY_LIMIT"
+_SETTING = "XHLO_MEMORY_LIMIT"
 _ALWAYS_FITS = 1 << 20
 
 
 def _memory_limit() -> int:
-    if setting := os.environ.get(SETTING):
+    if setting := os.environ.get(_SETTING):
         if (match := re.fullmatch(r"(\d+)\s*([KMGT]?)(i?B)?", setting, re.IGNORECASE)) is None:
-            raise UsageError(f"{SETTING} must be a size such as 512M or 32G, not '{setting}'")
+            raise UsageError(f"{_SETTING} must be a size such as 512M or 32G, not '{setting}'")
         return int(match[1]) << 10 * " KMGT".index(match[2].upper() or " ")
     if hasattr(os, "sysconf") and "SC_PHYS_PAGES" in os.sysconf_names:
         return min(DEFAULT_MEMORY_BYTES, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
@@ -40,7 +40,7 @@ def require_memory(needed: int, at: Operation | None) -> None:
             f"running this needs {describe_bytes(needed)} of memory, "
             f"over the limit of {describe_bytes(limit)}",
             at,
-            [f"set {SETTING}, as in {SETTING}=64G, to change the limit"],
+            [f"set {_SETTING}, as in {_SETTING}=64G, to change the limit"],
         )
 
 

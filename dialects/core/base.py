@@ -26,7 +26,10 @@ OpT = TypeVar("OpT", bound="TensorOp")
 
 
 class Syntax(Protocol):
-    """An op's custom syntax: all that follows its name."""
+    """An op's custom syntax: all that follows its name.
+
+    One that cannot spell every op of its kind has a method `fits(op)`; the rest print generically.
+    """
 
     def parse(self, parser: Parser, kind: "type[TensorOp]") -> "TensorOp": ...
 
@@ -89,8 +92,8 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
             inferred = _infer(self)
         except NotKnown:
             return declared
-        counts = len(inferred), len(declared)
-        require(counts[0] == counts[1], "expects {} results, but has {}", *counts)
+        fits = len(inferred) == len(declared)
+        require(fits, "expects {} results, but has {}", len(inferred), len(declared))
         refined: list[Attribute] = []
         for actual, expected in zip(declared, inferred, strict=True):
             met = meet(actual, expected)
@@ -108,7 +111,7 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
 
     def verify_(self) -> None:
         for name in self.PROPS:
-            getattr(self, name)
+            getattr(self, name)  # Reading a property checks it.
         if self.ONLY_TENSORS:
             for value in (*self.operands, *self.results):
                 require(is_tensor(value), "expects a tensor, but got {}", value)
@@ -156,6 +159,7 @@ def _listed(types: Types) -> Sequence[Attribute]:
 
 def _infer(op: TensorOp) -> Sequence[Attribute]:
     if involves_quantized(op):
+        # Here, because that module is built on this one.
         from ..mhlo.quantized import infer_quantized
 
         return _listed(infer_quantized(op))

@@ -102,8 +102,9 @@ def _approximate_top_k(e: _Expansion) -> Sequence[SSAValue]:
     ordered = e.emit(
         mhlo.SortOp, *e.inputs[:count], regions=[e.called_region()], dimension=axis, is_stable=True
     )
-    kept = dims_of(e.call.results[0], len(limits))[axis]
-    limits[axis] = e.integers(2 * count, 0) if kept is None and takes_k else kept or 0
+    if (kept := dims_of(e.call.results[0], len(limits))[axis]) is None:
+        kept = e.integers(2 * count, 0) if takes_k else e.option("top_k")
+    limits[axis] = kept
     bounds = {"start_indices": [0] * len(limits), "strides": [1] * len(limits)}
     return [e.emit(mhlo.SliceOp, x, limit_indices=limits, **bounds)[0] for x in ordered]
 

@@ -20,6 +20,7 @@ Dense = DenseIntOrFPElementsAttr
 def dense_from_bytes(data: bytes, type: Attribute) -> Dense:
     """Equal constants get equal attributes: all-equal elements are stored once."""
     width = dtype_of(type.element_type).itemsize  # pyright: ignore[reportAttributeAccessIssue]
+    # All elements are equal if the data repeats itself one element further on.
     if len(data) > width and data.startswith(memoryview(data)[width:]):
         data = data[:width]
     return Dense.new([type, BytesAttr(data)])
@@ -31,12 +32,12 @@ def dense(
     """A constant that holds `values`, broadcast to `shape`."""
     with np.errstate(all="ignore"):
         array = np.asarray(values, None if element is None else dtype_of(element))
-    type = tensor_type(array.shape if shape is None else shape, element or element_for(array.dtype))
     shape = array.shape if shape is None else tuple(shape)
+    type = tensor_type(shape, element or element_for(array.dtype))
     if math.prod(shape) == 0:
         return dense_from_bytes(b"", type)
     if array.size == 1 or not any(array.strides):
-        return dense_from_bytes(array[(slice(1),) * array.ndim + (...,)].tobytes(), type)
+        return dense_from_bytes(array.flat[:1].tobytes(), type)
     return dense_from_bytes(np.broadcast_to(array, shape).tobytes(), type)
 
 

@@ -7,7 +7,7 @@ from xdsl.ir import Operation
 
 from .advice import advice_for
 from .ops import name_of
-from .positions import Position, position_of, printable, python_line_of
+from .positions import Position, position_of, python_line_of
 from .positions import SourceName as SourceName
 
 
@@ -30,7 +30,7 @@ class Error(Exception):
         prefix = f"{self.position}: " if self.position else ""
         excerpt = self.position.excerpt() if self.position else []
         notes = [f"note: {note}" for note in self.notes]
-        return printable("\n".join([f"{prefix}error: {self.message}", *excerpt, *notes]))
+        return "\n".join([_shown(f"{prefix}error: {self.message}"), *excerpt, *map(_shown, notes)])
 
 
 class UsageError(Error):
@@ -41,9 +41,23 @@ def op_error(op: Operation, message: str, notes: Sequence[str] = ()) -> Error:
     return Error(f"'{name_of(op)}' op {message}", op, notes)
 
 
+def printable(text: str) -> str:
+    """With an escape for each character that a terminal or a viewer would obey or hide."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def _shown(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def one_line(failure: Exception) -> str:
+    """What one of xDSL's exceptions says, as the message of a diagnostic."""
+    return " ".join(str(failure).split())
+
+
 def counted(count: int, noun: str) -> str:
     """As in "1 rewrite" and "2 rewrites"."""
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+    return f"{count} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def suggestion(mistyped: str, known: Iterable[str]) -> str:

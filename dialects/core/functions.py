@@ -1,17 +1,17 @@
 """The functions of a module, and which of them is the entry."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, MemRefType, ModuleOp, SymbolRefAttr
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, ParametrizedAttribute
 
 from .errors import Error, suggestion
+from .ops import blocks_of, enclosing, values_in
 from .properties import STRING, list_of
 from .tensors import is_static, is_tensor
 
-_DEFAULT_ENTRIES = "main", "serving_default", "signatures.serving_default", "serve", "__call__"
+_DEFAULT_SIGNATURES = "serving_default", "signatures.serving_default", "serve", "__call__"
 _INITIALIZER = "tf_saved_model.initializer_type"
 
 
@@ -20,11 +20,9 @@ def functions_of(module: ModuleOp) -> dict[str, FuncOp]:
 
 
 def module_of(op: Operation) -> ModuleOp:
-    while not isinstance(op, ModuleOp):
-        if (parent := op.parent_op()) is None:
-            raise Error(f"'{op.name}' is not inside a module", op)
-        op = parent
-    return op
+    if (module := enclosing(op, ModuleOp)) is None:
+        raise Error(f"'{op.name}' is not inside a module", op)
+    return module
 
 
 def is_public(function: FuncOp) -> bool:
@@ -65,14 +63,16 @@ def entry_function(module: ModuleOp, name: str | None = None) -> FuncOp:
         if name not in functions:
             raise Error(f"no function is named @{name}{suggestion(name, functions)}", None, listed)
         return functions[name]
-    for default in _DEFAULT_ENTRIES:
-        if default in (functions if default == "main" else exported):
-            return functions[default]
+    if "main" in functions:
+        return functions["main"]
+    for signature in _DEFAULT_SIGNATURES:
+        if signature in exported:
+            return functions[signature]
+    if not defined:
+        raise Error("the module defines no function", module)
     callable_ = [f for f in defined.values() if _INITIALIZER not in f.attributes]
     marked = [f for f in callable_ if "tf.entry_function" in f.attributes]
     candidates = marked or [f for f in callable_ if is_public(f)]
-    if not defined:
-        raise Error("the module defines no function", module)
     if len(candidates) != 1:
         raise Error("cannot tell which function is the entry; name one", module, listed)
     return candidates[0]
@@ -80,16 +80,12 @@ def entry_function(module: ModuleOp, name: str | None = None) -> FuncOp:
 
 def has_unknown_sizes(op: Operation) -> bool:
     """Whether any tensor inside the op has a size or rank that its type leaves open."""
-    for block in op.walk_blocks():
-        for value in chain(block.args, *(inner.results for inner in block.ops)):
-            if is_tensor(value) and not is_static(value):
-                return True
-    return False
+    return any(is_tensor(value) and not is_static(value) for value in values_in(op))
 
 
 def is_lowered(function: FuncOp) -> bool:
     """Whether the function is in the loop dialect."""
     signature = (*function.function_type.inputs, *function.function_type.outputs)
     takes_buffers = any(isinstance(type, MemRefType) for type in signature)
-    ops = (op for block in function.body.blocks for op in block.ops)
+    ops = (op for block in blocks_of(function) for op in block.ops)
     return takes_buffers or any(op.name.startswith("loop.") for op in ops)

@@ -1,7 +1,8 @@
 """The limits past which xhlo refuses a program at once. docs/semantics.md explains them."""
 
 import math
-from collections.abc import Sequence
+
+from xdsl.ir import Attribute
 
 MAX_NESTING = 50
 MAX_AFFINE_DEPTH = 128
@@ -18,8 +19,9 @@ TOO_DEEP = f"nesting is deeper than the limit of {MAX_NESTING} levels"
 _WIDEST_ELEMENT_BYTES = 16
 
 
-def excess_of(shape: Sequence[int]) -> str | None:
-    """The limit that a shape is over, if any. Unknown sizes are negative."""
+def excess_of(type: Attribute | None) -> str | None:
+    """The limit that a type's shape is over, if any."""
+    shape = getattr(type, "get_shape", tuple)()  # Unknown sizes are negative.
     if len(shape) > MAX_RANK:
         return f"rank {len(shape)} is over the limit of {MAX_RANK}"
     span = math.prod(max(size, 1) for size in shape)

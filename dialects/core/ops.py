@@ -1,8 +1,13 @@
 """The structure of any op, whatever its dialect: its name, its blocks and what they use."""
 
+from collections.abc import Iterator
+from typing import TypeVar
+
 from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.traits import IsTerminator
+
+OpT = TypeVar("OpT", bound=Operation)
 
 
 def name_of(op: Operation) -> str:
@@ -21,6 +26,21 @@ def blocks_of(op: Operation) -> list[Block]:
 def body_of(block: Block) -> list[Operation]:
     """The ops before the terminator."""
     return list(block.ops)[:-1]
+
+
+def values_in(op: Operation) -> Iterator[SSAValue]:
+    """The block arguments and results of everything inside it, block by block."""
+    for block in op.walk_blocks():
+        yield from block.args
+        for inner in block.ops:
+            yield from inner.results
+
+
+def enclosing(op: Operation | None, kind: type[OpT]) -> OpT | None:
+    """The op itself, or the nearest around it, that is of this kind."""
+    while op is not None and not isinstance(op, kind):
+        op = op.parent_op()
+    return op
 
 
 def is_graph(op: Operation | None) -> bool:
@@ -47,7 +67,6 @@ def captured_by(op: Operation) -> list[SSAValue]:
     """The values from outside the op that it or its regions use, in order of first use."""
     if not op.regions:
         return list(dict.fromkeys(op.operands))
-    inside: set[SSAValue] = {value for block in op.walk_blocks() for value in block.args}
-    inside.update(result for inner in op.walk() for result in inner.results)
+    inside = {*op.results, *values_in(op)}
     used = (value for inner in op.walk() for value in inner.operands)
     return list(dict.fromkeys(value for value in used if value not in inside))

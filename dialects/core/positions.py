@@ -11,16 +11,12 @@ _KEPT_COLUMNS = 4000
 _SHOWN_COLUMNS = 200
 _LEAST_AFTER_CARET, _SHOWN_BEFORE_CARET = 20, 60
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+"""A terminal would obey these rather than show them."""
 _PYTHON_FILE = re.compile(r"\.py$|^<(ipython-input|python-input)")
 _LIBRARY_FILE = re.compile(
     r"(site|dist)-packages/|tensorflow/python/|keras/src/|jax/_src/|__autograph_generated"
     r"|^(eager|framework|impl|ops|polymorphic_function|profiler|util)/[^/]*$"
 )
-
-
-def printable(text: str) -> str:
-    """Without the characters that a terminal would obey rather than show."""
-    return _CONTROL.sub("?", text)
 
 
 class SourceName(str):
@@ -61,7 +57,7 @@ class Position(NamedTuple):
         row = self.line - self.file.first_line
         if not 0 <= row < len(self.file.lines):
             return []
-        line, caret = printable(self.file.lines[row]), self.column - 1
+        line, caret = _CONTROL.sub("?", self.file.lines[row]), self.column - 1
         if caret > len(line):
             return [line[:_SHOWN_COLUMNS] + "...", "^"]
         if caret > _SHOWN_COLUMNS - _LEAST_AFTER_CARET:

@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import (
     BoolAttr,
     FloatAttr,
     IntegerAttr,
+    IntegerType,
     StringAttr,
     SymbolRefAttr,
     f32,
@@ -85,7 +86,9 @@ def list_of(item: Codec[T]) -> Codec[tuple[T, ...]]:
     """`[a, b, ...]`."""
 
     def decode(attr: Attribute) -> tuple[Any, ...] | None:
-        values = tuple(map(item.decode, attr.data)) if isinstance(attr, ArrayAttr) else (None,)
+        if not isinstance(attr, ArrayAttr):
+            return None
+        values = tuple(map(item.decode, attr.data))
         return None if None in values else values
 
     def parse(parser: Parser) -> tuple[T, ...]:
@@ -114,17 +117,25 @@ def one_of(*choices: str) -> Codec[str]:
     )
 
 
-def _integer(type: Any) -> Codec[int]:
+def integer(type: IntegerType, description: str) -> Codec[int]:
+    """It may be written with any type, as long as this one holds its value."""
+    least, limit = type.value_range()
+
+    def decode(attr: Attribute) -> int | None:
+        if isinstance(attr, IntegerAttr) and least <= attr.value.data < limit:
+            return attr.value.data
+        return None
+
     return Codec(
-        "an integer",
-        lambda attr: attr.value.data if isinstance(attr, IntegerAttr) else None,
+        description,
+        decode,
         lambda value: IntegerAttr(int(value), type),
         lambda parser: parser.parse_integer(allow_boolean=False),
     )
 
 
-INT = _integer(i64)
-INT32 = _integer(i32)
+INT = integer(i64, "an integer")
+INT32 = integer(i32, "a 32-bit integer")
 BOOL = Codec[bool](
     "true or false",
     lambda attr: (

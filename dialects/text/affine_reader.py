@@ -27,7 +27,7 @@ class AffineReader(AffineParser):
         return expr
 
     def _parse_primary(self, parse_optional_bare_id: Callable[[], AffineExpr | None]) -> AffineExpr:
-        self._open = self._limited(self._open + 1)
+        self._open = self._limited(self._open) + 1  # A name or a number is no level.
         if self._parse_optional_token(MLIRTokenKind.MINUS):
             operand = self._parse_primary(parse_optional_bare_id)
             expr = self._built(-operand, operand)

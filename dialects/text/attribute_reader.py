@@ -50,7 +50,9 @@ _DICTIONARY = re.compile(r"\{[^{}\n]{0,500}+\}")
 _PROPERTIES = re.compile(r"<\{[^{}\n]{0,500}+\}>")
 
 _LITERAL_BODY = re.compile(rf'(?:[^>"/]++|//[^\n]*+|{STRING})*+>')
+_HEX_START = re.compile(r'\s*"0x')
 _ALIAS_DEFINITION = re.compile(r"\n[ \t]*(?=#[\w$.-]+\s*=\s*loc\b)")
+_MNEMONIC = re.compile(r"<\s*([\w$.]*)")
 
 _INDICES = range(-(2**63), 2**63)
 
@@ -105,8 +107,8 @@ class AttributeReader(Parser):
         with self.nested():
             type = super().parse_optional_type()
         if isinstance(type, IntegerType) and type.signedness.data is Signedness.SIGNED:
-            return IntegerType(type.width)
-        if excess := excess_of(getattr(type, "get_shape", tuple)()):
+            return IntegerType(type.width)  # StableHLO's si32 and i32 mean the same.
+        if excess := excess_of(type):
             self.raise_error(excess, start)
         return type
 
@@ -148,41 +150,39 @@ class AttributeReader(Parser):
         if self._current_token.kind is not MLIRTokenKind.LESS:
             self.raise_error(f"expected '<' after '{keyword}'")
         first = self.pos + 1
-        if is_hex := self.text.startswith('"0x', first):  # Far too long for a pattern.
-            end = self.text.find('">', first) + 1
-        else:
-            match = _LITERAL_BODY.match(self.text, first)
-            end = match.end() - 1 if match else 0
-        if not end:
+        digits = self._hex_digits_at(first)
+        rest = _LITERAL_BODY.match(self.text, digits.stop + 1 if digits else first)
+        if rest is None:
             self.raise_error("the constant has no closing '>'", start)
-        self._resume_from(end + 1)
+        self._resume_from(rest.end())
         self.parse_punctuation(":", " after a constant")
         type = self.parse_type()
         if not (isinstance(type, TensorType) and is_static(type)):
             self.raise_error(f"a constant needs a tensor type of known shape, not {type}", start)
         if keyword == "dense_resource" or element_kind(type) is Kind.OTHER:
-            return OpaqueElements(StringAttr(self.text[start : end + 1]), type)
+            return OpaqueElements(StringAttr(self.text[start : rest.end()]), type)
         try:
-            if is_hex:
-                return read_hex(self.text[first + 3 : end - 1], type)
-            return read_decimal(self.text[first:end], type)
+            if digits and rest[0].strip() == ">":
+                return read_hex(self.text[digits], type)
+            return read_decimal(self.text[first : rest.end() - 1], type)
         except BadLiteral as failure:
             self.raise_error(str(failure), start)
+
+    def _hex_digits_at(self, offset: int) -> slice | None:
+        """The inside of `"0x..."`. A model's weights are far too long for a pattern."""
+        if opening := _HEX_START.match(self.text, offset):
+            end = self.text.find('"', opening.end())
+            if end >= 0 and self.text[end - 1] != "\\":
+                return slice(opening.end(), end)
+        return None
 
     def _parse_extended_type_or_attribute(self, attr_or_dialect_name: str, is_type: bool) -> Any:
         name, sigil = attr_or_dialect_name, "!" if is_type else "#"
         has_body = self._current_token.kind is MLIRTokenKind.LESS
         if "." not in name and not has_body:
-            depth, parts = self._measure(aliased := self._alias(sigil + name))
-            if self._depth - 1 + depth > MAX_NESTING:
-                self.raise_error(TOO_DEEP)
-            if parts > MAX_ALIAS_PARTS:
-                limit = f"the limit of {MAX_ALIAS_PARTS:,} parts"
-                self.raise_error(f"alias '{sigil}{name}' expands to more than {limit}")
-            return aliased
-        body_start = self.pos
+            return self._alias_within_limits(sigil + name)
         if is_wrapped := "." not in name:  # As in #mhlo<precision DEFAULT>.
-            mnemonic = re.compile(r"<\s*([\w$.]*)").match(self.text, body_start)
+            mnemonic = _MNEMONIC.match(self.text, self.pos)
             name += f".{mnemonic[1] if mnemonic else ''}"
         kind = find_attribute(name)
         if kind is None or issubclass(kind, TypeAttribute) != is_type:
@@ -207,6 +207,15 @@ class AttributeReader(Parser):
         if name not in self.attribute_aliases:
             self.raise_error(f"undefined alias '{name}'")
         return self.attribute_aliases[name]
+
+    def _alias_within_limits(self, name: str) -> Attribute:
+        depth, parts = self._measure(aliased := self._alias(name))
+        if self._depth - 1 + depth > MAX_NESTING:  # The alias itself is among the open levels.
+            self.raise_error(TOO_DEEP)
+        if parts > MAX_ALIAS_PARTS:
+            limit = f"the limit of {MAX_ALIAS_PARTS:,} parts"
+            self.raise_error(f"alias '{name}' expands to more than {limit}")
+        return aliased
 
     def _measure(self, attr: Attribute) -> tuple[int, int]:
         """Its depth and its number of parts when printed. Aliases of aliases multiply both."""

@@ -1,5 +1,6 @@
 """Recognises the files that people mistake for MLIR text, and says how to convert them."""
 
+import codecs
 import re
 from typing import NoReturn
 
@@ -7,6 +8,7 @@ from ..core.errors import Error, Position
 
 _IMPORT = "xhlo converts it with TensorFlow (pip install tensorflow-cpu) if"
 _TEXT_FORMATS = {
+    r"(?! *//)[\w ./\\:~-]+\.(mlir|pb|pbtxt)\Z": ("a file's name", "xhlo.load reads a file"),
     r"\s*HloModule\b": (
         "HLO text",
         "print StableHLO with jax.jit(f).lower(...).as_text(), "
@@ -49,8 +51,9 @@ def decode(data: bytes, name: str) -> str:
     for signature, description in _BINARY_FORMATS.items():
         if re.match(signature, data[:4096]):
             _refuse(name, *description)
+    data = data.removeprefix(codecs.BOM_UTF8)
     try:
-        return data.decode("utf-8-sig")
+        return data.decode()
     except UnicodeDecodeError as failure:
         at = failure.start
         position = Position(name, data.count(b"\n", 0, at) + 1, at - data.rfind(b"\n", 0, at))

@@ -1,4 +1,4 @@
-"""The inside of `dense<...>`, read and written a whole array at a time."""
+"""Numbers as MLIR spells them. Those in `dense<...>` are read and written an array at a time."""
 
 import math
 import re
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from xdsl.ir import Attribute
+from xdsl.parser import AttrParser
 
 from ..core.dense import Dense, dense_from_bytes, is_splat, stored_elements
 from ..core.elements import Array, Kind, bits_of, dtype_of, kind_of, real_type
@@ -104,6 +105,20 @@ def _integers(words: Sequence[str], element: Attribute) -> Array:
         raise BadLiteral(f"'{word[:40]}' is not a value of type {element}")
 
     return np.array([read(word) for word in words], f"u{dtype_of(element).itemsize}")
+
+
+def parse_f64(parser: AttrParser) -> float:
+    """A number that no type follows. In hexadecimal it gives the bits."""
+    start, number = parser.pos, parser.parse_number()
+    if not parser.lexer.input.content.startswith("0x", start):
+        return float(number)
+    if number >= 2**64:
+        parser.raise_error(f"0x{number:X} is not a value of type f64", start)
+    return float(np.uint64(number).view(np.float64))
+
+
+def spell_f64(number: float) -> str:
+    return spell_float(np.array(number, np.float64))
 
 
 def spell_float(value: Array) -> str:

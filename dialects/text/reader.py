@@ -25,8 +25,9 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind
 
 from ..core.base import TensorOp
 from ..core.elements import index
-from ..core.errors import Error, Position, SourceName, suggestion
+from ..core.errors import Error, UsageError, one_line, suggestion
 from ..core.limits import MAX_NESTING, TOO_DEEP
+from ..core.positions import Position, SourceName
 from ..core.spelling import set_spelling
 from ..core.upstream import is_upstream, rejecting_failures
 from ..core.verify import verify
@@ -43,28 +44,17 @@ def parse(
     text: str, name: str = "<string>", *, allow_unregistered: bool = False, first_line: int = 1
 ) -> ModuleOp:
     """Read and verify a program. `name` and `first_line` are what errors call the text."""
+    if not isinstance(text, str):
+        raise UsageError(f"expected text, but got a {type(text).__name__}; xhlo.load reads a file")
     text = text.removeprefix("\ufeff")
     if "\n" not in text:  # Lines may end in CR alone, and a comment would swallow them all.
         text = text.replace("\r", "\n")
     source = SourceName.of(name, text, first_line)
     refuse_other_formats(text, source)
-    reader = None
     try:
-        reader = Reader(text, source, allow_unregistered=allow_unregistered)
-        module = reader.read_module()
+        module = _Reader(text, source, allow_unregistered=allow_unregistered).read()
     except ParseError as failure:
         raise Error(failure.msg, _position(text, source, failure.span.start)) from None
-    except (DiagnosticException, ValueError, AssertionError, OverflowError) as failure:
-        # xDSL's constructors check their arguments, but know nothing of positions.
-        message = " ".join(str(failure).split()) or "malformed syntax"
-        raise Error(message, _position(text, source, reader.pos if reader else 0)) from None
-    except Error as error:  # An element type does not know where it was written.
-        error.position = error.position or _position(text, source, reader.op_start if reader else 0)
-        raise
-    except RecursionError:  # Each kind of nesting is within its limit, but not all together.
-        raise Error(
-            "nesting is too deep", _position(text, source, reader.pos if reader else 0)
-        ) from None
     verify(module)
     return module
 
@@ -78,22 +68,37 @@ def _position(text: str, source: SourceName, offset: int) -> Position:
 _unregistered_op = cache(UnregisteredOp.with_name)
 
 
-class Reader(AttributeReader):
+class _Reader(AttributeReader):
     def __init__(self, text: str, source: SourceName, *, allow_unregistered: bool) -> None:
         super().__init__(text, source)
         self._allow_unregistered = allow_unregistered
-        self._file = StringAttr(source)
+        self._source, self._file = source, StringAttr(source)
         self._line, self._line_start, self._counted_to = source.first_line, 0, 0
         self._first_uses: dict[str, Span] = {}
         self._saw_stablehlo = False
         self._regions = 0
-        self.op_start = 0
+        self._op_start = 0
 
-    def read_module(self) -> ModuleOp:
+    def read(self) -> ModuleOp:
+        """Whatever goes wrong gets a position."""
+        try:
+            return self._parse_top_level()
+        except (DiagnosticException, ValueError, AssertionError, OverflowError) as failure:
+            message = one_line(failure) or "malformed syntax"  # From a constructor of xDSL's.
+        except RecursionError:  # Each kind of nesting is within its limit, but not all together.
+            message = "nesting is too deep"
+        except Error as error:  # An element type does not know where it was written.
+            error.position = error.position or _position(self.text, self._source, self._op_start)
+            raise
+        raise Error(message, _position(self.text, self._source, self.pos))
+
+    def _parse_top_level(self) -> ModuleOp:
         start, ops = self._here(), list[Operation]()
         while (kind := self._current_token.kind) is not MLIRTokenKind.EOF:
             if kind in (MLIRTokenKind.HASH_IDENT, MLIRTokenKind.EXCLAMATION_IDENT):
                 self._parse_alias_def()
+            elif kind is MLIRTokenKind.FILE_METADATA_BEGIN:
+                self.raise_error("resources in a '{-# ... #-}' section are not supported")
             else:
                 ops.append(self.expect(self.parse_optional_operation, "expected an operation"))
         for name in self.forward_ssa_references:
@@ -108,7 +113,7 @@ class Reader(AttributeReader):
 
     def parse_operation(self) -> Operation:
         start = self._current_token.span
-        self.op_start, bindings = start.start, self._parse_op_result_list()
+        self._op_start, bindings = start.start, self._parse_op_result_list()
         position = self._here()
         token = self._current_token
         if token.kind is MLIRTokenKind.STRING_LIT:
@@ -128,7 +133,7 @@ class Reader(AttributeReader):
         unknown = isinstance(written, UnknownLoc)
         op.location = position if unknown else FusedLoc((position, written), NoneAttr())
         if isinstance(op, TensorOp):
-            self.op_start = start.start
+            self._op_start = start.start  # The ops in its regions have moved it.
             normalize_properties(op)
         self._bind(bindings, op, start)
         return op
@@ -192,6 +197,8 @@ class Reader(AttributeReader):
 
 
 class _Scope(ChainMap[str, tuple[SSAValue, ...]]):
+    """Faster than `ChainMap`, whose lookups go through generators and exceptions."""
+
     def get(self, key: str, default: Any = None) -> Any:
         for names in self.maps:
             if key in names:

@@ -12,7 +12,7 @@ from xdsl.printer import Printer
 
 from ..core.base import TensorOp
 from ..core.dense import Dense, is_splat
-from ..core.errors import name_of
+from ..core.ops import name_of
 from ..core.spelling import STABLEHLO_MARK, is_stablehlo
 from ..core.tensors import size_of
 from .literals import spell_elements
@@ -46,16 +46,26 @@ class Writer(Printer):
         else:
             self.stream.write(text)
 
-    def print_ssa_value(self, value: SSAValue) -> str:
+    def use_names(self, names: Mapping[SSAValue, str]) -> None:
+        """In place of its own numbering. They are given without the `%`."""
+        self._names.update(names)
+
+    def name_of_value(self, value: SSAValue) -> str:
+        """As in `%12`."""
         if (name := self._names.get(value)) is None:  # It is defined outside the printed op.
             name = self._names[value] = f"outer{len(self._names)}"
-        self.stream.write(f"%{name}")
-        return name
+        return f"%{name}"
+
+    def print_ssa_value(self, value: SSAValue) -> str:
+        self.stream.write(name := self.name_of_value(value))
+        return name[1:]
 
     def print_attribute(self, attribute: Attribute) -> None:
+        self.stream.write(self.spelling_of(attribute))
+
+    def spelling_of(self, attribute: Attribute) -> str:
         if known := self._spellings.get(id(attribute)):
-            self.stream.write(known[1])
-            return
+            return known[1]
         stream, self.stream = self.stream, io.StringIO()
         if isinstance(attribute, Dense):
             self._print_dense(attribute)
@@ -69,7 +79,7 @@ class Writer(Printer):
             spelling = spelling.replace("mhlo", "stablehlo", 1)
         if len(spelling) <= _MAX_CACHED_SPELLING:
             self._spellings[id(attribute)] = attribute, spelling
-        stream.write(spelling)
+        return spelling
 
     def _print_item(self, attr: Attribute) -> None:
         if isinstance(attr, IntegerAttr) and attr.type == i64:
@@ -94,23 +104,25 @@ class Writer(Printer):
 
     def print_op(self, op: Operation) -> None:
         self._print_results(op)
-        name, is_custom = self.op_name(op), type(op).print is not Operation.print
-        if name.startswith("stablehlo.") and isinstance(op, TensorOp):
-            is_custom = op.SYNTAX is not None
-        if is_custom and (fits := getattr(getattr(op, "SYNTAX", None), "fits", None)):
-            is_custom = fits(op)  # A syntax may have one type for values whose types differ here.
-        if self.print_generic_format or not is_custom:
+        if self.print_generic_format or not self._has_custom_form(op):
             self.print_generic(op)
             return
-        if isinstance(op, ModuleOp) or (
-            name.startswith("func.") and isinstance(op.parent_op(), FuncOp)
-        ):
+        name = self.op_name(op)
+        is_in_function = name.startswith("func.") and isinstance(op.parent_op(), FuncOp)
+        if is_in_function or isinstance(op, ModuleOp):  # Its dialect goes without saying.
             name = name.partition(".")[2]
         self.print_string(name)
         if isinstance(op, TensorOp) and op.SYNTAX is not None:
             op.SYNTAX.print(self, op)
         else:
             op.print(self)
+
+    def _has_custom_form(self, op: Operation) -> bool:
+        has_printer = type(op).print is not Operation.print
+        if not isinstance(op, TensorOp) or op.SYNTAX is None:
+            return has_printer
+        fits = getattr(op.SYNTAX, "fits", None)
+        return (has_printer or self._is_respelled(op)) and (fits is None or fits(op))
 
     def op_name(self, op: Operation) -> str:
         if self._is_respelled(op):
@@ -138,9 +150,6 @@ class Writer(Printer):
         if groups:
             names = (f"%{stem}:{n}" if n > 1 else f"%{stem}" for stem, n in groups.items())
             self.stream.write(f"{', '.join(names)} = ")
-
-    def _print_generic(self, op: Operation, _name: str) -> None:
-        self.print_generic(op)
 
     def print_generic(self, op: Operation) -> None:
         """The generic form, from the quoted name on."""

@@ -10,13 +10,13 @@ from xdsl.dialects import arith, tensor
 from xdsl.ir import Operation
 
 from ...dialects import shape
-from ...dialects.arith import on_scalars, scalar_type
+from ...dialects.arith import RemfOp, on_scalars, scalar_type
 from ...dialects.core.dense import Dense, to_array
 from ...dialects.core.elements import Array, dtype_of
 from ...dialects.core.tensors import broadcast_dims, require, shape_of
 from ..loops.scalar_ops import scalar_function
 from .interpreter import Frame
-from .table import control, meaning
+from .table import control, meaning, ufuncs
 
 _HOLDS = np.array(True)
 
@@ -32,9 +32,10 @@ def _broadcast(*shapes: Array) -> Array:
     return _sizes(dims)
 
 
-def _split(sizes: Array, at: Array) -> list[Array]:
-    require(abs(at) <= len(sizes), "cannot split the shape {} at {}", sizes.tolist(), at.item())
-    return [sizes[: at.item()], sizes[at.item() :]]
+def _split(sizes: Array, position: Array) -> list[Array]:
+    at = position.item()
+    require(abs(at) <= len(sizes), "cannot split the shape {} at {}", sizes.tolist(), at)
+    return [sizes[:at], sizes[at:]]
 
 
 def _broadcastable(*shapes: Array) -> Array:
@@ -71,10 +72,7 @@ _FUNCTIONS: dict[type[Operation], Any] = {
     tensor.DimOp: lambda x, axis: _element(_sizes(x.shape), axis),
     tensor.ExtractOp: _element,
 }
-ROWS = [
-    meaning(kind)(lambda _op, *operands, function=function: function(*operands))
-    for kind, function in _FUNCTIONS.items()
-]
+ROWS = ufuncs(_FUNCTIONS, through=meaning)
 
 
 @meaning(shape.ConstShapeOp)
@@ -98,7 +96,7 @@ def from_elements(op: tensor.FromElementsOp, *elements: Array) -> Array:
     return np.array(elements, dtype_of(scalar_type(op.result))).reshape(shape_of(op.result))
 
 
-@meaning(*arith.Arith.operations)
+@meaning(*arith.Arith.operations, RemfOp)
 def scalar_arithmetic(op: Operation, *operands: Array) -> Array:
     if isinstance(value := op.properties.get("value"), Dense):
         return to_array(value)

@@ -9,7 +9,6 @@ import pytest
 from pages import ROOT
 
 import xhlo
-from xhlo.dialects.core import limits
 from xhlo.dialects.text import files
 from xhlo.tools import opt, run
 
@@ -59,6 +58,9 @@ def test_a_diagnostic_has_a_place_the_line_a_caret_and_both_types(tool):
         (b"\n\x20\n\x01x\x12\x0bPlaceholder", "this is a binary TensorFlow GraphDef"),
         (MATMUL.encode("utf-16"), "this is UTF-16 text"),
         (b"// caf\xe9\n", "1:7: error: the byte 0xE9 is not UTF-8 text"),
+        (b"\xef\xbb\xbf// caf\xe9\n", "1:7: error: the byte 0xE9 is not UTF-8 text"),
+        ('"a\\1B[2J.b"() : () -> ()', "'a\\x1b[2J.b' is in an unknown dialect"),
+        ("module {}\n{-# dialect_resources: {} #-}", "2:1: error: resources in a '{-# ... #-}'"),
     ],
     ids=lambda x: repr(x[:20]),
 )
@@ -67,6 +69,12 @@ def test_bad_input_gets_a_located_message(tool, content, message):
         status, _, err = tool(command, content, *flags)
         assert status == 1
         assert err.startswith("in.mlir:") and message in err
+
+
+@pytest.mark.parametrize("given", ["models/a.mlir", ROOT / "a.mlir", b"module {}"])
+def test_parsing_what_is_not_text_points_to_load(given):
+    with pytest.raises(xhlo.Error, match="xhlo.load reads a file"):
+        xhlo.parse(given)
 
 
 def test_a_use_before_its_definition_is_refused():
@@ -153,10 +161,3 @@ def test_a_profile_names_each_nest_and_its_trace_is_json(tool):
     with open("trace.json") as file:
         (event,) = json.load(file)["traceEvents"]
     assert (event["ph"], event["args"]) == ("X", {"source": "in.mlir:5:8"})
-
-
-def test_a_file_over_the_limit_is_refused_before_it_is_read(tmp_path):
-    with open(path := tmp_path / "huge.mlir", "wb") as file:
-        file.truncate(limits.MAX_FILE_BYTES + 1)
-    with pytest.raises(xhlo.Error, match="over the limit of 2.0 GiB for a file"):
-        xhlo.load(path)

@@ -1,12 +1,18 @@
 """Each limit of docs/semantics.md, from just below and just above."""
 
+import io
+import sys
+
 import numpy as np
 import pytest
-from programs import ENGINES, LOOP_ENGINES, check, check_op, function, one_op
+from programs import ENGINES, LOOP_ENGINES, assert_same, check, check_op, function, one_op
 
 import xhlo
 from xhlo.dialects.core import limits
-from xhlo.rewrites.passes import inline
+from xhlo.dialects.text import files
+from xhlo.rewrites.prepare import inlining
+from xhlo.runtime.memory import require_memory
+from xhlo.runtime.tensor.interpreter import Frame
 
 T = "tensor<f32>"
 TWO = np.float32(2)
@@ -46,10 +52,24 @@ def test_regions_past_the_limit_are_refused(count):
 
 
 def test_inlining_does_not_nest_past_the_limit():
-    functions = [main(nested_ifs(40, call(f"f{i + 1}")), name=f"f{i}") for i in range(8)]
-    module = xhlo.parse("".join(functions) + main(nested_ifs(1), name="f8"))
+    def inlined(inner):
+        text = main(nested_ifs(25, call("f"))) + main(nested_ifs(inner), name="f")
+        return xhlo.apply(xhlo.parse(text), "inline")
+
+    assert "call" not in xhlo.to_text(inlined(24))  # The function's own body is a level.
     with pytest.raises(xhlo.Error, match="after inlining, nesting is deeper"):
-        xhlo.apply(module, "inline")
+        inlined(25)
+
+
+def test_calls_nest_up_to_the_limit_as_they_run():
+    def run(count):
+        callers = (main(f"%r = {call(f'f{i}')}", name=f"f{i + 1}") for i in range(1, count))
+        module = xhlo.parse(main(f"%r = mhlo.negate %a : {T}", name="f1") + "".join(callers))
+        return Frame(module).call(f"f{count}", np.array(TWO))  # `compile` would inline them.
+
+    assert run(50) == [-2]
+    with pytest.raises(xhlo.Error, match="calls nest deeper than the limit of 50"):
+        run(51)
 
 
 @pytest.mark.parametrize("regions", [0, 40])
@@ -70,10 +90,14 @@ def test_inlining_is_refused_before_it_grows_exponentially(monkeypatch):
 
     with pytest.raises(xhlo.Error, match="limit of 1,000,000 ops"):
         xhlo.apply(doubling(40), "inline")
-    monkeypatch.setattr(inline, "MAX_INLINED_OPS", 200)
-    assert xhlo.compile(doubling(4), "f4")(TWO) == 32
-    with pytest.raises(xhlo.Error, match="limit of 200 ops"):
-        xhlo.apply(doubling(5), "inline")
+    size = 3  # Of @f0. Each doubling adds a function, two calls, an add and a return.
+    for _ in range(4):
+        size = 2 * size + 5
+    monkeypatch.setattr(inlining, "MAX_INLINED_OPS", size)  # The real limit takes too long.
+    assert xhlo.compile(xhlo.apply(doubling(4), "inline"), "f4")(TWO) == 32
+    monkeypatch.setattr(inlining, "MAX_INLINED_OPS", size - 1)
+    with pytest.raises(xhlo.Error, match=f"limit of {size - 1} ops"):
+        xhlo.apply(doubling(4), "inline")
 
 
 def lists_in_aliases(depth, width=1):
@@ -85,13 +109,18 @@ def affine_map(expression):
     return with_attribute(f"affine_map<(d0, d1) -> ({expression})>")
 
 
-NESTINGS = {
-    "lists": (lambda n: with_attribute("[" * n + "unit" + "]" * n), 48),
-    "dictionaries": (lambda n: with_attribute("{a = " * n + "1.0" + "}" * n), 45),
-    "aliases": (lists_in_aliases, 48),
-    "parentheses": (lambda n: affine_map("(" * n + "d0" + ")" * n), 127),
-    "negations": (lambda n: affine_map("-" * n + "d0"), 127),
-    "sums": (lambda n: affine_map("d0" + " + d1" * n), 127),
+def location(text):
+    return main(f"%r = mhlo.negate %a : {T} loc({text})")
+
+
+NESTINGS = {  # The innermost attribute or location is a level too.
+    "lists": (lambda n: with_attribute("[" * n + "unit" + "]" * n), 49),
+    "dictionaries": (lambda n: with_attribute("{a = " * n + "true" + "}" * n), 49),
+    "aliases": (lists_in_aliases, 49),
+    "locations": (lambda n: location("fused[" * n + "unknown" + "]" * n), 49),
+    "parentheses": (lambda n: affine_map("(" * n + "d0" + ")" * n), 128),
+    "negations": (lambda n: affine_map("-" * n + "d0"), 128),
+    "sums": (lambda n: affine_map("d0" + " + d1" * n), 128),
 }
 
 
@@ -99,7 +128,7 @@ NESTINGS = {
 def test_nesting_in_an_attribute(name):
     text_for, deepest = NESTINGS[name]
     xhlo.parse(xhlo.to_text(xhlo.apply(xhlo.parse(text_for(deepest)), "cse")))
-    for depth in deepest + 6, 3000:
+    for depth in deepest + 1, 3000:
         with pytest.raises(xhlo.Error, match="deeper than the limit"):
             xhlo.parse(text_for(depth))
 
@@ -110,10 +139,28 @@ def test_aliases_do_not_grow_exponentially():
         xhlo.parse(lists_in_aliases(40, 2))
 
 
+def test_the_parts_of_an_alias():
+    thousand = f"#a = [{', '.join(['unit'] * 999)}]\n"  # A list is a part too.
+
+    def with_parts(count):
+        items = ["#a"] * ((count - 1) // 1000) + ["unit"] * ((count - 1) % 1000)
+        return with_attribute("#b", f"{thousand}#b = [{', '.join(items)}]\n")
+
+    xhlo.parse(with_parts(1_000_000))
+    with pytest.raises(xhlo.Error, match="'#b' expands to more than the limit of 1,000,000 parts"):
+        xhlo.parse(with_parts(1_000_001))
+
+
+def test_the_widest_integer_type():
+    assert "i16777215" in xhlo.to_text(xhlo.parse(with_attribute("i16777215")))
+    with pytest.raises(xhlo.Error, match="i16777216 is wider than the limit"):
+        xhlo.parse(with_attribute("i16777216"))
+
+
 def test_locations_may_chain_through_any_number_of_aliases():
     aliases = "".join(f"#l{i + 1} = loc(callsite(#l{i} at #l{i}))\n" for i in range(2000))
-    body = f"%r = mhlo.negate %a : {T} loc(#l2000)"
-    check(f'#l0 = loc("a.py":1:1)\n{aliases}{main(body)}', [TWO], [-TWO], engines=["vector"])
+    text = f'#l0 = loc("a.py":1:1)\n{aliases}{location("#l2000")}'
+    check(text, [TWO], [-TWO], engines=["vector"])
 
 
 def test_the_greatest_rank_runs_everywhere():
@@ -136,6 +183,58 @@ def test_inference_does_not_pass_the_limits_of_a_type(size, rank, message):
     for engine in ENGINES:
         with pytest.raises(xhlo.Error, match=f"3:.*{message}"):
             xhlo.compile(xhlo.parse(main(body, "tensor<*xf32>")), engine=engine)
+
+
+def test_the_most_axes_in_a_nest():
+    def transposing(count):
+        units = "".join(f", %u{i} < 1" for i in range(count - 2))
+        return f"""func.func @main(%a: memref<2x3xf32>) -> memref<3x2xf32> {{
+            %r = loop.alloc : memref<3x2xf32>
+            loop.nest (%i < 2{units}, %j < 3) {{
+                %x = loop.load %a[%i, %j] : memref<2x3xf32>
+                loop.store %x, %r[%j, %i] : memref<3x2xf32>
+            }}
+            return %r : memref<3x2xf32> }}"""
+
+    x = np.arange(6, dtype="f").reshape(2, 3)
+    for engine in LOOP_ENGINES:
+        assert_same(xhlo.compile(xhlo.parse(transposing(64)), engine=engine)(x), x.T)
+    with pytest.raises(xhlo.Error, match="has 65 axes, over the limit of 64"):
+        xhlo.parse(transposing(65))
+
+
+def test_the_longest_side_of_an_image():
+    def shrinking(side):
+        image, pixel = f"tensor<1x1x{side}x1xf32>", "tensor<1x1x1x1xf32>"
+        return f"""func.func @main(%a: {image}) -> {pixel} {{
+            %k = mhlo.constant dense<1> : tensor<2xi32>
+            %r = "tf.ResizeNearestNeighbor"(%a, %k) : ({image}, tensor<2xi32>) -> {pixel}
+            return %r : {pixel} }}"""
+
+    x = np.broadcast_to(TWO, (1, 1, 2**24, 1))
+    assert xhlo.compile(xhlo.parse(shrinking(2**24)), engine="tensor")(x) == 2
+    with pytest.raises(xhlo.Error, match="a side of 16777217 pixels, over the limit"):
+        xhlo.parse(shrinking(2**24 + 1))
+
+
+def test_a_file_over_the_limit_is_refused_before_it_is_read(tmp_path):
+    with open(path := tmp_path / "huge.mlir", "wb") as file:
+        file.truncate(limits.MAX_FILE_BYTES + 1)
+    with pytest.raises(xhlo.Error, match="over the limit of 2.0 GiB for a file"):
+        xhlo.load(path)
+
+
+@pytest.mark.parametrize("is_piped", [False, True])
+def test_a_file_of_the_greatest_size_is_read(is_piped, tmp_path, monkeypatch):
+    def read(size):
+        (path := tmp_path / "blank.mlir").write_bytes(b" " * size)
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(path.read_bytes())))
+        return files.read_text("-" if is_piped else path)
+
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 1024)  # The real limit takes too long.
+    assert len(read(1024)) == 1024
+    with pytest.raises(xhlo.Error, match="over the limit of 1.0 KiB for a file"):
+        read(1025)
 
 
 def broadcast(sizes):
@@ -161,12 +260,21 @@ def test_an_empty_type_has_strides_that_fit():
         xhlo.parse(broadcast(f"0x{2**58 + 1}"))
 
 
-@pytest.mark.parametrize("engine", ["tensor", *LOOP_ENGINES])
+@pytest.mark.parametrize("engine", ENGINES)
 def test_the_memory_limit(engine, monkeypatch):
     monkeypatch.setenv("XHLO_MEMORY_LIMIT", "4K")
     assert xhlo.compile(xhlo.parse(broadcast(1020)), engine=engine)(TWO).sum() == 2040
     with pytest.raises(xhlo.Error, match="over the limit of 4.0 KiB"):
         xhlo.compile(xhlo.parse(broadcast(1025)), engine=engine)
+
+
+@pytest.mark.parametrize(("installed", "limit"), [(64, 16), (8, 8)])
+def test_the_default_memory_limit(installed, limit, monkeypatch):
+    monkeypatch.delenv("XHLO_MEMORY_LIMIT", raising=False)
+    monkeypatch.setattr("os.sysconf", {"SC_PHYS_PAGES": installed, "SC_PAGE_SIZE": 2**30}.get)
+    require_memory(limit * 2**30, None)
+    with pytest.raises(xhlo.Error, match=f"over the limit of {limit}.0 GiB"):
+        require_memory(limit * 2**30 + 1, None)
 
 
 def test_padding_counts_towards_the_memory_limit(monkeypatch):

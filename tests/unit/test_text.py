@@ -42,6 +42,7 @@ def reprinted(text, **options):
         ('"0x05"', "tensor<4xi1>", np.array([True, False, True, False])),
         ('"0x0100FF00"', "tensor<4xi1>", np.array([True, False, True, False])),
         ('"0x0000803F"', "tensor<2xf32>", np.float32([1, 1])),
+        (' "0x0000803F" ', "tensor<2xf32>", np.float32([1, 1])),
         ("[-128, 255]", "tensor<2xi8>", np.int8([-128, -1])),
         ("18446744073709551615", "tensor<ui64>", np.uint64(2**64 - 1)),
         ("", "tensor<0x3xf32>", np.zeros((0, 3), np.float32)),
@@ -59,6 +60,24 @@ def test_any_bits_survive_printing(dtype, count):
     data = np.random.default_rng(count).bytes(count * np.dtype(dtype).itemsize)
     text = constant(f'"0x{data.hex()}"', f"tensor<{count}xf{8 * np.dtype(dtype).itemsize}>")
     assert value_of(reprinted(text)).tobytes() == data
+
+
+def test_a_string_may_start_like_hexadecimal_data():
+    literal = 'dense<"0x\\">"> : tensor<!tf_type.string>'
+    assert literal in reprinted(
+        f'"tf.Const"() {{value = {literal}}} : () -> tensor<!tf_type.string>'
+    )
+
+
+@pytest.mark.parametrize("number", [0.5, 12345678.0])
+def test_a_scale_or_tolerance_in_hexadecimal_gives_its_bits(number):
+    def text_with(literal):
+        return f"""func.func @f(%a: tensor<f32>, %q: tensor<!quant.uniform<i8:f32, {literal}>>) {{
+            check.expect_almost_eq %a, %a, tolerance = {literal} : tensor<f32>
+            return }}"""
+
+    printed = reprinted(text_with(number))
+    assert reprinted(text_with(hex(np.float64(number).view("u8")))) == printed == reprinted(printed)
 
 
 def test_true_has_one_representation():

@@ -146,3 +146,24 @@ func.func @long_shape(%s: tensor<1099511627776xi32>) {
   %0 = stablehlo.dynamic_iota %s, dim = 0 : (tensor<1099511627776xi32>) -> tensor<?xf32>
   return
 }
+
+// -----
+
+// expected-error @+1 {{has 4000000000 sizes, over the limit of 32}}
+%0 = "shape.const_shape"() {shape = dense<1> : tensor<4000000000xindex>} : () -> tensor<?xindex>
+
+// -----
+
+func.func @negative_ulps(%a: tensor<f32>) {
+  // expected-error @+1 {{'max_ulp_difference' must be an unsigned integer, but got -1 : i64}}
+  "check.expect_close"(%a, %a) {max_ulp_difference = -1} : (tensor<f32>, tensor<f32>) -> ()
+  return
+}
+
+// -----
+
+func.func @too_many_bits(%a: tensor<f32>) {
+  // expected-error @+1 {{'mantissa_bits' must be a 32-bit integer, but got 4294967296 : i64}}
+  %0 = "mhlo.reduce_precision"(%a) {exponent_bits = 5, mantissa_bits = 4294967296} : (tensor<f32>) -> tensor<f32>
+  return
+}
