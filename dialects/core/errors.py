@@ -7,7 +7,7 @@ from xdsl.ir import Operation
 
 from .advice import advice_for
 from .ops import name_of
-from .positions import Position, position_of, python_line_of
+from .positions import Position, position_of, printable, python_line_of
 from .positions import SourceName as SourceName
 
 
@@ -39,11 +39,6 @@ class UsageError(Error):
 
 def op_error(op: Operation, message: str, notes: Sequence[str] = ()) -> Error:
     return Error(f"'{name_of(op)}' op {message}", op, notes)
-
-
-def printable(text: str) -> str:
-    """With an escape for each character that a terminal or a viewer would obey or hide."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def _shown(text: str) -> str:

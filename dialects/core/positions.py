@@ -19,6 +19,11 @@ _LIBRARY_FILE = re.compile(
 )
 
 
+def printable(text: str) -> str:
+    """With an escape for each character that a terminal or a viewer would obey or hide."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
 class SourceName(str):
     """A file's name that carries its lines, so that any location in it can quote them."""
 

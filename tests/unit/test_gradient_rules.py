@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import FloatAttr, f64, i32, i64
 
 import xhlo
 from xhlo.dialects import chlo, mhlo, tf
-from xhlo.dialects.chlo.ragged_dot import RaggedDimensions
+from xhlo.dialects.chlo_sequences import RaggedDimensions
 from xhlo.dialects.core.base import TensorOp
 from xhlo.dialects.core.discovery import Row, collect
 from xhlo.dialects.core.elements import Kind, complex128
