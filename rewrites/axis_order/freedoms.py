@@ -5,7 +5,8 @@ An op that has no row here takes and gives its values in the order that it has n
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
+from operator import mul
 from typing import Any, TypeAlias
 
 from xdsl.ir import Operation, Region, SSAValue
@@ -30,7 +31,7 @@ from .views import Order, may_reorder
 
 Orders: TypeAlias = Sequence[Permutation]
 """For each operand and then each result, the transpose from its old axes to its new ones."""
-Rebuild: TypeAlias = Callable[[Builder, Sequence[SSAValue], Orders], SSAValue]
+Rebuild: TypeAlias = Callable[[Builder, Sequence[SSAValue], Orders], Sequence[SSAValue]]
 """Builds the op on transposed operands. Its results may have their axes of size 1 anywhere."""
 
 
@@ -58,6 +59,7 @@ def freedom_of(op: Operation) -> Freedom | None:
 
 
 def _keeping(axes: Sequence[int]) -> Callable[[Order], bool]:
+    """The condition that these axes stay in ascending order."""
     return lambda order: (seen := [axis for axis in order if axis in axes]) == sorted(seen)
 
 
@@ -82,14 +84,14 @@ def _uniform(
     rank = rank_of(op.results[0])
     labels = [range(rank) if rank_of(x) == rank else () for x in (*op.operands, *op.results)]
 
-    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> SSAValue:
+    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> list[SSAValue]:
         perm = orders[len(operands)]
         listed = {name: perm.apply(old) for name in lists if (old := getattr(op, name))}
         if indexed:
             operands = [*operands[:-rank], *perm.apply(operands[-rank:])]
         results = zip(op.results, orders[len(operands) :], strict=True)
         types = [with_dims(x, order.apply(shape_of(x))) for x, order in results]
-        return b.remake(op, *operands, type=types, **listed, **changes(perm))
+        return b.remake_all(op, *operands, type=types, **listed, **changes(perm))
 
     return Freedom(labels, rebuild, _keeping(ordered) if len(ordered) > 1 else None)
 
@@ -153,21 +155,20 @@ def reduce(op: mhlo.ReduceOp) -> Freedom:
     rank, count = rank_of(op.inputs[0]), len(op.inputs)
     labels = [range(rank)] * count + [()] * count + [other_axes(rank, op.dimensions)] * count
 
-    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> SSAValue:
-        return b.remake(op, *operands, dimensions=sorted(orders[0].inverse.then(op.dimensions)))
+    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> list[SSAValue]:
+        return b.remake_all(op, *operands, dimensions=sorted(orders[0].inverse.then(op.dimensions)))
 
     return Freedom(labels, rebuild, None if _in_any_order(op.body) else _keeping(op.dimensions))
 
 
 def _runs(shape: Shape, other: Shape) -> list[int]:
     """Numbers the axes by the shortest runs that hold the same elements as runs in `other`."""
-    ends, count = {1}, 1
-    for size in other:
-        ends.add(count := count * size)
-    labels, run, count = list[int](), 0, 1
-    for size in shape:
+    ends = set(accumulate(other, mul))
+    labels, run = list[int](), 0
+    for size, count in zip(shape, accumulate(shape, mul), strict=True):
         labels.append(run if size != 1 else -1)
-        run += size != 1 and (count := count * size) in ends
+        if size != 1 and count in ends:
+            run += 1
     return labels
 
 
@@ -176,7 +177,7 @@ def reshape(op: mhlo.ReshapeOp) -> Freedom:
     before, after = shape_of(op.operand), shape_of(op.result)
     return Freedom(
         [_runs(before, after), _runs(after, before)],
-        lambda b, operands, orders: b.reshape(operands[0], orders[1].apply(after)),
+        lambda b, operands, orders: [b.reshape(operands[0], orders[1].apply(after))],
     )
 
 
@@ -186,17 +187,19 @@ def convolution(op: mhlo.ConvolutionOp) -> Freedom:
     channels_last, filters_last = [0, *range(2, rank), 1], [*range(2, rank), 0, 1]
     fastest = zip(roles, (channels_last, filters_last, channels_last), strict=True)
 
-    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> SSAValue:
+    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> list[SSAValue]:
         moved = (order.inverse.then(role) for order, role in zip(orders, roles, strict=True))
         numbers = mhlo.ConvDimensions.of_orders(*moved)
         type = with_dims(op.result, orders[2].apply(shape_of(op.result)))
-        return b.remake(op, *operands, dimension_numbers=numbers, type=type)
+        return b.remake_all(op, *operands, dimension_numbers=numbers, type=type)
 
     labels = [range(i * rank, (i + 1) * rank) for i in range(3)]
     return Freedom(labels, rebuild, separate=True, preferred=[x.then(y) for x, y in fastest])
 
 
 _BATCH, _LEFT, _RIGHT = range(3)
+_SWAPPED = [_RIGHT, _LEFT], [_BATCH, _RIGHT, _LEFT]
+"""The runs of a result's axes that take swapping the operands."""
 
 
 @_freedom(mhlo.DotLike)
@@ -215,9 +218,9 @@ def dot(op: mhlo.DotLike) -> Freedom:
 
     def allows(order: Order) -> bool:
         runs = runs_in(order)
-        return runs == sorted(runs) or may_swap and runs in _SWAPPED
+        return runs == sorted(runs) or (may_swap and runs in _SWAPPED)
 
-    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> SSAValue:
+    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> list[SSAValue]:
         batch = Permutation(axis for axis in orders[2] if sides[axis] == _BATCH)
         parts = [
             (x, order.inverse.then(batch.apply(axes.batch)), order.inverse.then(axes.contracting))
@@ -226,17 +229,16 @@ def dot(op: mhlo.DotLike) -> Freedom:
         precision, shape = op.precision_config, shape_of(op.result)
         if runs_in([axis for axis in orders[2] if shape[axis] != 1]) in _SWAPPED:
             parts.reverse()
-            precision = precision and (*precision, "DEFAULT")[1::-1]
+            if precision:  # It may list that of the left operand alone.
+                precision = (*precision, "DEFAULT")[:2][::-1]
         (lhs, rhs), batches, contracted = zip(*parts, strict=True)
         dimensions = mhlo.DotDimensions(*map(tuple, batches + contracted))
-        new = b.dot_general(lhs, rhs, dimensions, element_of(op.result), precision)
-        b.ops[-1].properties = op.properties | b.ops[-1].properties
-        b.ops[-1].attributes = dict(op.attributes)
-        return new
+        result = b.dot_general(lhs, rhs, dimensions, element_of(op.result), precision)
+        new = result.owner
+        assert isinstance(new, Operation)
+        new.properties, new.attributes = op.properties | new.properties, dict(op.attributes)
+        return [result]
 
     lhs = labels_of(op.lhs, left, _LEFT, rank)
     rhs = labels_of(op.rhs, right, _RIGHT, rank + len(lhs))
     return Freedom([lhs, rhs, range(rank)], rebuild, allows, separate=True)
-
-
-_SWAPPED = [_RIGHT, _LEFT], [_BATCH, _RIGHT, _LEFT]

@@ -142,12 +142,10 @@ class Problem:
     def permutations_of(self, op: Operation) -> list[Permutation]:
         """The transposes that the current choice applies to the op's operands and results."""
         values, perms = (*op.operands, *op.results), list[Permutation]()
-        for x, labels, (node, part) in zip(
-            values, self.freedoms[op].labels, self._parts[op], strict=True
-        ):
-            axes = (
-                i for label in node.choice[part] for i, own in enumerate(labels) if own == label
-            )
+        described = zip(values, self.freedoms[op].labels, self._parts[op], strict=True)
+        for x, labels, (node, part) in described:
+            order = node.choice[part]
+            axes = (axis for label in order for axis, own in enumerate(labels) if own == label)
             perms.append(Permutation(imposed(axes, range(rank_of(x)))))
         return perms
 
@@ -159,11 +157,10 @@ class Problem:
         if freedom is None:
             return
         values = *op.operands, *op.results
-        self.freedoms[op], self._parts[op] = freedom, _nodes_for(freedom, values)
-        self.nodes += dict.fromkeys(node for node, _ in self._parts[op])
-        for value, labels, (node, part) in zip(
-            values, freedom.labels, self._parts[op], strict=True
-        ):
+        parts = _nodes_for(freedom, values)
+        self.freedoms[op], self._parts[op] = freedom, parts
+        self.nodes += dict.fromkeys(node for node, _ in parts)
+        for value, labels, (node, part) in zip(values, freedom.labels, parts, strict=True):
             if pin := self._pin(value, op):
                 pin.node, pin.part = node, part
                 node.pins.append(pin)
@@ -202,6 +199,7 @@ def _nodes_for(freedom: Freedom, values: Sequence[SSAValue]) -> list[tuple[Node,
     if not freedom.separate:
         labels = tuple(sorted({label for order in orders for label in order}))
         return [(Node((labels,), freedom.allows), 0)] * len(values)
+    # An operand that shares several labels with the result must choose together with it.
     last = len(values) - 1
     tied = [i for i in range(last) if len({*orders[i]} & {*orders[last]}) > 1] + [last]
     shared = Node(tuple(orders[i] for i in tied), freedom.allows)

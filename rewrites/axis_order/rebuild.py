@@ -9,6 +9,7 @@ from ...dialects.core.permutation import Permutation
 from ...dialects.core.tensors import Shape, element_of, long_axes, rank_of, shape_of
 from ...dialects.core.values import constant_of, defined_by, erase, is_dead
 from ..building.builder import Builder
+from ..building.placing import insert_built
 from .problem import Problem, comes_in_any_order, operand_slots
 from .views import Order, imposed
 
@@ -40,15 +41,11 @@ class _Rebuilder:
                 user.operands[index] = self._read(value, Permutation.identity(rank_of(value)))
         if freedom and changes:
             operands = [self._read(x, perm) for x, perm in zip(op.operands, perms, strict=False)]
-            first = freedom.rebuild(self._b, operands, perms)
-            results = self._b.ops[-1].results if len(op.results) > 1 else [first]
+            results = freedom.rebuild(self._b, operands, perms)
             for old, new, perm in zip(op.results, results, perms[len(operands) :], strict=True):
                 self._copies[old] = {imposed(perm, long_axes(shape_of(old))): new}
                 self._replaced.add(old)
-        for new_op in self._b.ops:
-            new_op.location = op.location
-        self._problem.block.insert_ops_before(self._b.ops, op)
-        self._b = Builder()
+        insert_built(self._b, op)
 
     def _read(self, value: SSAValue, perm: Permutation) -> SSAValue:
         """What `transpose(value, perm)` would be."""
@@ -62,9 +59,8 @@ class _Rebuilder:
             return self._b.reshape(x, shape)
         if shape_of(x) == tuple(size if i in positions else 1 for i, size in enumerate(shape)):
             return self._b.broadcast(x, shape)
-        return self._b.broadcast(
-            self._b.reshape(x, [shape[i] for i in positions]), shape, positions
-        )
+        x = self._b.reshape(x, [shape[i] for i in positions])
+        return self._b.broadcast(x, shape, positions)
 
     def _in_order(self, source: SSAValue, order: Order, like: Shape) -> SSAValue:
         """If it can, a new copy has its axes of size 1 where `like` has."""
@@ -86,6 +82,7 @@ class _Rebuilder:
 
 
 def _with_unit_axes(axes: Sequence[int], shape: Shape, like: Shape) -> Permutation:
+    """An order of the long axes, with those of size 1 put where `like` has them, or left."""
     if sorted(shape) != sorted(like):
         return Permutation(imposed(axes, range(len(shape))))
     long, unit = iter(axes), (axis for axis, size in enumerate(shape) if size == 1)

@@ -44,6 +44,10 @@ def _is_landmark(tensor: Tensor) -> bool:
     return tensor.pins[0].node is None and len(tensor.pins) > _NEARBY
 
 
+def _moves_any(pins: Iterable[Pin], old: Choice, new: Choice) -> bool:
+    return any(pin.order_under(new) != pin.order_under(old) for pin in pins)
+
+
 def _forward(tensor: Tensor) -> Iterator[_Move]:
     if len(tensor.orders) > 1:
         yield _Move(tensor, tensor.pins[0].order)
@@ -105,8 +109,10 @@ class _Search:
         for move in (move for tensor in self._tensors for move in moves_at(tensor)):
             if self._steps_left <= 0:
                 return False
-            improved |= self._take_best_of(self._spread(reached := [move], move in covered))
-            covered.update(reached if len(reached) > _NEARBY else ())
+            reached = [move]
+            improved |= self._take_best_of(self._spread(reached, stay_near=move in covered))
+            if len(reached) > _NEARBY:
+                covered.update(reached)
         return improved
 
     def _spread(self, moves: list[_Move], stay_near: bool = False) -> dict[Node, Choice]:
@@ -124,9 +130,7 @@ class _Search:
                 old = proposal.get(node, node.choice)
                 if (pin.order if old is node.choice else pin.order_under(old)) != order:
                     new = node.following(old, pin, order)
-                    if not new or any(
-                        x.order_under(new) != x.order_under(old) for x in settled[node]
-                    ):
+                    if not new or _moves_any(settled[node], old, new):
                         continue
                     proposal[node] = new
                     self._steps_left -= len(node.pins)
@@ -134,7 +138,8 @@ class _Search:
                         move = _Move(other.tensor, other.order_under(new), only and other.order)
                         if move.order != other.order and (move.tensor, move.only) not in seen:
                             seen.add((move.tensor, move.only))
-                            moves += [] if _is_landmark(move.tensor) else [move]
+                            if not _is_landmark(move.tensor):
+                                moves.append(move)
                 settled[node].append(pin)
         return proposal
 

@@ -80,4 +80,4 @@ def view_made_by(op: Operation) -> View | None:
 def transposes_among(ops: Iterable[Operation]) -> list[int]:
     """How many elements each moves. A broadcast that reorders its operand's axes counts as one."""
     views = (view_made_by(op) for op in ops if isinstance(op, mhlo.RearrangeOp))
-    return [size_of(x.source) * x.reorders for x in views if x and not x.is_direct]
+    return [size_of(x.source) if x.reorders else 0 for x in views if x and not x.is_direct]

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Block
+from xdsl.ir import Block, Operation
 
 from ...dialects import mhlo
+from ...dialects.core.errors import counted
 from ...dialects.core.functions import functions_of
+from ...dialects.core.ops import blocks_of
 from ..axis_order.problem import Problem
 from ..axis_order.rebuild import rebuild
 from ..axis_order.report import reasons
@@ -38,7 +40,7 @@ def _blocks(function: FuncOp) -> Iterator[Block]:
     holders = [op for op in function.walk(region_first=True) if op.regions]
     for op in holders:
         if isinstance(op, FuncOp | mhlo.MhloOp):
-            yield from (block for region in op.regions for block in region.blocks)
+            yield from blocks_of(op)
 
 
 def _optimize(block: Block) -> bool:
@@ -54,7 +56,7 @@ def _optimize(block: Block) -> bool:
     return is_better
 
 
-def _has_channels_first(op: object) -> bool:
+def _has_channels_first(op: Operation) -> bool:
     if not isinstance(op, mhlo.ConvolutionOp):
         return False
     lhs, _, result = op.dimension_numbers.orders
@@ -63,4 +65,4 @@ def _has_channels_first(op: object) -> bool:
 
 def _describe_cost(function: FuncOp) -> str:
     sizes = transposes_among(function.walk())
-    return f"{len(sizes)} transpose{'s' * (len(sizes) != 1)} moving {sum(sizes)} elements"
+    return f"{counted(len(sizes), 'transpose')} moving {sum(sizes)} elements"
