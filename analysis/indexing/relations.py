@@ -27,13 +27,11 @@ Relation: TypeAlias = list[IndexingMap | None]
 """Distinct maps between two tensors. `None` stands for all that could not be followed."""
 
 
-def result_maps(op: Operation) -> Sequence[IndexingMap] | None:
-    """For each operand, the map from its index to that of the result; `None` if there are none."""
+def result_maps(op: Operation) -> Sequence[IndexingMap]:
+    """For each operand, the map from its index to that of the result."""
     if isinstance(op, mhlo.ReshapeOp):
         return [reshaping(shape_of(op.operand), shape_of(op.result))]
-    if (maps := operand_maps(op)) is None:
-        return None
-    return [invert(map, shape_of(x)) for map, x in zip(maps, op.operands, strict=True)]
+    return [invert(map, shape_of(x)) for map, x in zip(operand_maps(op), op.operands, strict=True)]
 
 
 class Indexing:
@@ -81,8 +79,8 @@ class Indexing:
             try:
                 maps = (result_maps if self._forward else operand_maps)(op)
             except NotKnown:
-                maps = None
-            known = list(zip(op.operands, maps or (), strict=False))
+                maps = ()
+            known = list(zip(op.operands, maps, strict=False))
             unknown = [(x, None) for x in captured_by(op) if not maps or x not in op.operands]
             for result in op.results:
                 yield from ((operand, result, [map]) for operand, map in known + unknown)
@@ -114,8 +112,10 @@ class _MapSet:
             return
         symbols = *map.ranges, *map.runtime
         key = renumbered(map, sorted(symbols, key=atoms.index))
-        if key not in self._maps:
-            self._maps.update({key: map} if len(self._maps) < _MAX_MAPS else {None: None})
+        if key in self._maps or len(self._maps) < _MAX_MAPS:
+            self._maps.setdefault(key, map)
+        else:
+            self._maps[None] = None
 
     @property
     def relation(self) -> Relation:

@@ -7,7 +7,7 @@ from xdsl.ir import Block, Operation, OpResult, SSAValue
 from ...dialects import mhlo
 from ...dialects.core.elements import Kind
 from ...dialects.core.tensors import element_kind, is_static, size_of
-from ...dialects.core.values import splat_of
+from ...dialects.core.values import defined_by, splat_of
 from ..lowering.tables import ELEMENTS
 
 _MAX_REPEATED_WORK = 3
@@ -39,8 +39,7 @@ def has_elements(op: Operation) -> bool:
 
 
 def is_splat_constant(value: SSAValue) -> bool:
-    is_constant = isinstance(value, OpResult) and isinstance(value.op, mhlo.ConstantOp)
-    return is_constant and splat_of(value) is not None
+    return defined_by(value, mhlo.ConstantOp) is not None and splat_of(value) is not None
 
 
 def is_expansion(op: Operation) -> bool:
@@ -50,10 +49,12 @@ def is_expansion(op: Operation) -> bool:
     return isinstance(op, mhlo.IotaOp)
 
 
-def _is_cheap(op: Operation) -> bool:
+def _own_work(op: Operation) -> float:
+    if isinstance(op, mhlo.RearrangeOp):
+        return 0
     if isinstance(op, _CHEAP_UNLESS_COMPLEX):
-        return element_kind(op.operands[0]) is not Kind.COMPLEX
-    return isinstance(op, _CHEAP)
+        return math.inf if element_kind(op.operands[0]) is Kind.COMPLEX else 1
+    return 1 if isinstance(op, _CHEAP) else math.inf
 
 
 class Costs:
@@ -75,8 +76,7 @@ class Costs:
     def _work_of(self, op: Operation) -> float:
         if is_expansion(op):
             return 0
-        own = 0 if isinstance(op, mhlo.RearrangeOp) else 1 if _is_cheap(op) else math.inf
-        return own + sum(map(self._work_to_read, dict.fromkeys(op.operands)))
+        return _own_work(op) + sum(map(self._work_to_read, dict.fromkeys(op.operands)))
 
     def _work_to_read(self, value: SSAValue) -> float:
         if is_splat_constant(value):

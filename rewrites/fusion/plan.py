@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from xdsl.ir import Block, Operation, SSAValue
 
 from ...analysis.indexing.splitting import AxisSplits
-from ...analysis.indexing.table import operand_maps
+from ...analysis.indexing.table import has_identity_maps, operand_maps
 from ...dialects import mhlo
 from ...dialects.core.affine import Expr, linearize, variables_for
 from ...dialects.core.base import Elementwise
@@ -49,6 +49,7 @@ class _Nest:
     only_views: bool = False
     """Set for the operand of a product, which has to be a strided view of a buffer."""
     size: int = 0
+    """How many of its ops compute, and do not only move elements."""
 
     @cached_property
     def index(self) -> Index:
@@ -89,6 +90,7 @@ class _Planner:
         self._stored: set[SSAValue] = set()
         self._kernels: dict[Operation, Kernel] = {}
         self._hosts: dict[Operation | Block, dict[Kernel, None]] = defaultdict(dict)
+        """The kernels that compute each producer, as an ordered set."""
 
     def plan(self) -> list[Kernel]:
         for op in reversed(self._ops):
@@ -129,7 +131,9 @@ class _Planner:
         result = op.results[0]
         reads, is_stored = self._reads.pop(result, {}), result in self._stored
         expands = is_expansion(op)
-        if not reads or not expands and (is_stored or not self._is_worth_fusing(op, reads)):
+        if not reads:
+            return False
+        if not expands and (is_stored or not self._is_worth_fusing(op, reads)):
             return False
         fits = {read: self._fit(op, read, path) for read, path in reads.items()}
         fits_all = None not in fits.values()
@@ -156,7 +160,7 @@ class _Planner:
         nest, moves = read.nest, isinstance(op, mhlo.RearrangeOp)
         if path.depth >= MAX_DEPTH + _SPARE_DEPTH * is_expansion(op):
             return None
-        if nest.only_views and not _suits_product(op) or nest.size >= _MAX_OPS and not moves:
+        if (nest.only_views and not _suits_product(op)) or (nest.size >= _MAX_OPS and not moves):
             return None
         operands = _operand_reads(op, read.at)
         if isinstance(op, Elementwise | mhlo.ReshapeOp):
@@ -182,10 +186,9 @@ def _suits_product(op: Operation) -> bool:
 
 
 def _operand_reads(op: Operation, index: Index) -> _OperandReads:
-    shape = shape_of(op.results[0])
-    if isinstance(op, Elementwise) and all(shape_of(x) == shape for x in op.operands):
+    if has_identity_maps(op):
         return [(operand, index) for operand in op.operands]
     maps = operand_maps(op)
-    if maps is None or any(map.ranges or map.runtime or map.constraints for map in maps):
+    if any(map.ranges or map.runtime or map.constraints for map in maps):
         return [(operand, None) for operand in op.operands]
     return [(operand, map.apply(index)) for operand, map in zip(op.operands, maps, strict=True)]

@@ -4,15 +4,19 @@ from collections import ChainMap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from xdsl.dialects.builtin import i64
 from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
-from ...analysis.indexing.table import operand_maps
+from ...analysis.indexing.maps import IndexingMap
+from ...analysis.indexing.table import has_identity_maps, operand_maps
 from ...dialects import loop
 from ...dialects.core.affine import Expr
-from ...dialects.core.elements import index
+from ...dialects.core.elements import index, integer_type
 from ...dialects.core.errors import op_error
-from ...dialects.core.tensors import element_of
+from ...dialects.core.ops import body_of, is_terminator
+from ...dialects.core.tensors import element_of, rank_of
 from ...dialects.core.values import returned_by, splat_of
+from ..fusion.plan import MAX_DEPTH
 from .emitter import Emitter, Scalar
 from .tables import ELEMENTS, SCALARS
 
@@ -20,6 +24,8 @@ if TYPE_CHECKING:
     from .lowering import Lowering
 
 Index = Sequence[Expr]
+
+UI64 = integer_type(64, unsigned=True)
 
 
 class Body(Emitter):
@@ -51,14 +57,22 @@ class Body(Emitter):
             raise op_error(tensor.op, "cannot be computed an element at a time")
         return compute(self, tensor.op, at)
 
-    def operand_elements(self, op: Operation, at: Index, ranges: Index = ()) -> list[Scalar]:
-        """The elements that the op's indexing maps pair with element `at` of its result."""
-        maps = operand_maps(op)
-        assert maps is not None
-        return [
-            self.element(operand, map.apply(at, ranges if map.ranges else ()))
-            for operand, map in zip(op.operands, maps, strict=True)
-        ]
+    def elements(
+        self,
+        tensors: Sequence[SSAValue],
+        maps: Sequence[IndexingMap],
+        at: Index,
+        ranges: Index = (),
+    ) -> list[Scalar]:
+        """An element of each tensor: the one to which its map sends an index."""
+        pairs = zip(tensors, maps, strict=True)
+        return [self.element(tensor, map.apply(at, ranges)) for tensor, map in pairs]
+
+    def operand_elements(self, op: Operation, at: Index) -> list[Scalar]:
+        """Those that element `at` of the op's result is made from."""
+        if has_identity_maps(op):
+            return [self.element(operand, at) for operand in op.operands]
+        return self.elements(op.operands, operand_maps(op), at)
 
     def apply(
         self, kind: type[Operation], *operands: Scalar, op: Operation | None = None
@@ -70,11 +84,14 @@ class Body(Emitter):
 
     def inline(self, region: Region, *arguments: Scalar) -> list[Scalar]:
         """What a region on scalars returns."""
-        if not all(map(_computes_by_element, list(region.block.ops)[:-1])):
+        if not _is_arithmetic(region):
             return self._lower_inside(region, arguments)
         outer = self._known
         bound = zip(region.block.args, arguments, strict=True)
         self._known = outer.new_child({(argument, ()): x for argument, x in bound})
+        for op in body_of(region.block):  # In order, so that a long chain does not recurse.
+            if rank_of(result := op.results[0]) == 0 and splat_of(result) is None:
+                self.element(result)
         results = [self.element(value) for value in returned_by(region)]
         self._known = outer
         return results
@@ -108,9 +125,23 @@ class Body(Emitter):
         """An integer from the data, which the caller has confined to `[low, high]`."""
         return self.variables.bounded(self.convert(x, index).value, low, high)
 
+    def confined(self, position: Scalar, size: int) -> tuple[Expr, Scalar]:
+        """A subscript that is the position if that is in `[0, size)`, and whether it is."""
+        position = self.convert(position, i64)
+        inside = self.compare("LT", self.convert(position, UI64), size)
+        safe = self.select(inside, position, self.like(position, 0))
+        return self.as_subscript(safe, 0, size - 1), inside
+
+
+def _is_arithmetic(region: Region) -> bool:
+    """Whether all in it, at any depth, can be computed an element at a time without a buffer."""
+    ops = [op for op in region.walk() if not is_terminator(op)]
+    if not all(map(_computes_by_element, ops)):
+        return False
+    return sum(rank_of(op.results[0]) > 0 for op in ops) <= MAX_DEPTH
+
 
 def _computes_by_element(op: Operation) -> bool:
-    """Whether the op's result can be computed an element at a time."""
-    return bool(op.results) and (
-        ELEMENTS.get(type(op)) is not None or splat_of(op.results[0]) is not None
-    )
+    if ELEMENTS.get(type(op)) is not None:
+        return True
+    return len(op.results) == 1 and splat_of(op.results[0]) is not None

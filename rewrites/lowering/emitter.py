@@ -1,10 +1,12 @@
 """Emits scalar arithmetic, remembering the signedness that `arith` forgets."""
 
+from collections.abc import Sequence
+from functools import partial, reduce
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from xdsl.dialects import arith
-from xdsl.dialects.builtin import FloatAttr, IntegerAttr, LocationAttr, i1
+from xdsl.dialects.builtin import FloatAttr, IntegerAttr, LocationAttr, i1, i64
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ...dialects import loop
@@ -14,7 +16,6 @@ from ...dialects.core.elements import (
     compute_type,
     dtype_of,
     index,
-    integer_type,
     kind_of,
     real_type,
     value_range,
@@ -85,6 +86,9 @@ class Emitter:
     def select(self, condition: Scalar, on_true: Scalar, on_false: Scalar) -> Scalar:
         return self.emit("arith.select", condition, on_true, on_false)
 
+    def all_of(self, conditions: Sequence[Scalar]) -> Scalar:
+        return reduce(partial(self.emit, "arith.andi"), conditions)
+
     def compare(self, direction: str, a: Scalar, b: Scalar | complex) -> Scalar:
         """`direction` is EQ, NE, LT, LE, GT or GE. Complex numbers are ordered by their parts."""
         b = b if isinstance(b, Scalar) else self.like(a, b)
@@ -106,11 +110,9 @@ class Emitter:
         return self.select(self.compare("EQ", *reals), by_imag, by_real)
 
     def real(self, z: Scalar) -> Scalar:
-        return (
-            self.emit("complex.re", z, element=real_type(z.element))
-            if z.kind is Kind.COMPLEX
-            else z
-        )
+        if z.kind is not Kind.COMPLEX:
+            return z
+        return self.emit("complex.re", z, element=real_type(z.element))
 
     def imag(self, z: Scalar) -> Scalar:
         if z.kind is not Kind.COMPLEX:
@@ -120,6 +122,10 @@ class Emitter:
     def bitcast(self, x: Scalar, element: Attribute) -> Scalar:
         if x.value.type == loop.register_type(element):
             return Scalar(x.value, element)
+        if x.element == index:  # `arith.bitcast` takes only types of a fixed width.
+            return self.bitcast(self.convert(x, i64), element)
+        if element == index:
+            return self.convert(self.bitcast(x, i64), index)
         return self.emit("arith.bitcast", x, element=element)
 
     def decode(self, x: Scalar) -> Scalar:
@@ -134,9 +140,7 @@ class Emitter:
         if index in (x.element, element):
             return self._convert_index(x, element)
         if target is Kind.COMPLEX:
-            parts = (
-                self.convert(part, real_type(element)) for part in (self.real(x), self.imag(x))
-            )
+            parts = [self.convert(y, real_type(element)) for y in (self.real(x), self.imag(x))]
             return self.emit("complex.create", *parts, element=element)
         if source is Kind.COMPLEX:
             return self.convert(self.real(x), element)
@@ -146,16 +150,14 @@ class Emitter:
             return self._convert_float(x, element)
         signed = "s" if source is Kind.SIGNED else "u"
         if target is Kind.FLOAT:
-            return self.convert(
-                self.emit(f"arith.{signed}itofp", x, element=compute_type(element)), element
-            )
+            wide = self.emit(f"arith.{signed}itofp", x, element=compute_type(element))
+            return self.convert(wide, element)
         if bits_of(element) == bits_of(x.element):
             return Scalar(x.value, element)
         is_wider = bits_of(element) > bits_of(x.element)
         return self.emit(f"arith.ext{signed}i" if is_wider else "arith.trunci", x, element=element)
 
     def _convert_index(self, x: Scalar, element: Attribute) -> Scalar:
-        i64 = integer_type(64)
         if element == index:
             return self.emit("arith.index_cast", self.convert(x, i64), element=index)
         return self.convert(self.emit("arith.index_cast", x, element=i64), element)

@@ -7,7 +7,7 @@ That is what makes a scan linear in time.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -16,54 +16,66 @@ from ...dialects.core.tensors import size_of
 from ...dialects.core.values import erase
 
 
-class CopyElider:
-    """Removes the copies with which one block ends."""
+def elide_copies(block: Block, copies: Iterable[Operation]) -> None:
+    """Remove what can go of the copies with which a block ends.
 
-    def __init__(self, block: Block) -> None:
-        self._block = block
-        self._positions = {op: i for i, op in enumerate(block.walk())}
-
-    def elide(self, copy: Operation) -> None:
-        """The copy must be the block's only write to its target, and follow all to its source."""
+    Each must be the block's only write to its target, and follow all writes to its source.
+    """
+    positions = {op: i for i, op in enumerate(block.walk())}
+    for copy in copies:
         if (buffers := _copied_by(copy)) is None:
-            return
+            continue
         new, state = buffers
         allocation = new.owner
-        if not isinstance(allocation, loop.AllocOp) or allocation.parent is not self._block:
-            return
-        touched: dict[Block, dict[Operation, set[SSAValue]]] = defaultdict(dict)
-        for buffer in buffers:
-            for op in _accesses_inside(self._block, buffer):
-                if op.parent is not None and op is not copy:
-                    touched[op.parent].setdefault(op, set()).add(buffer)
-        redundant = [copy]
+        if not isinstance(allocation, loop.AllocOp) or allocation.parent is not block:
+            continue
+        if redundant := _redundant_copies(block, copy, new, state, positions):
+            for op in redundant:
+                erase(op)
+            _replace_allocation(block, allocation, state)
 
-        def has_diverged(block: Block, diverged: bool) -> bool | None:
-            """Whether `new` may differ from `state` after the block; `None` if that matters."""
-            for op in sorted(touched[block], key=self._positions.__getitem__):
-                if isinstance(op, loop.CaseOp):
-                    outcomes = [has_diverged(branch.block, diverged) for branch in op.branches]
-                    if None in outcomes:
-                        return None
-                    diverged = any(outcomes)
-                elif not diverged and _copied_by(op) == (state, new):
-                    redundant.append(op)
-                else:
-                    diverged |= new in touched[block][op]
-                    if diverged and state in touched[block][op]:
-                        return None
-            return diverged
 
-        if has_diverged(self._block, False) is None:
-            return
-        for op in redundant:
-            erase(op)
-        if new.type != state.type:
-            view = loop.ViewOp.create(operands=[state], result_types=[new.type])
-            view.location, state = allocation.location, view.result
-            self._block.insert_op_before(view, allocation)
-        new.replace_all_uses_with(state)
-        erase(allocation)
+def _redundant_copies(
+    block: Block,
+    last: Operation,
+    new: SSAValue,
+    state: SSAValue,
+    positions: Mapping[Operation, int],
+) -> list[Operation]:
+    """Those that do nothing once `new` is `state`; none if the two must stay apart."""
+    touched: dict[Block, dict[Operation, set[SSAValue]]] = defaultdict(dict)
+    for buffer in new, state:
+        for op in _accesses_inside(block, buffer):
+            if op.parent is not None and op is not last:
+                touched[op.parent].setdefault(op, set()).add(buffer)
+    redundant = [last]
+
+    def has_diverged(block: Block, diverged: bool) -> bool | None:
+        """Whether `new` may differ from `state` after the block; `None` if that matters."""
+        for op in sorted(touched[block], key=positions.__getitem__):
+            if isinstance(op, loop.CaseOp):
+                outcomes = [has_diverged(branch.block, diverged) for branch in op.branches]
+                if None in outcomes:
+                    return None
+                diverged = any(outcomes)
+            elif not diverged and _copied_by(op) == (state, new):
+                redundant.append(op)
+            else:
+                diverged |= new in touched[block][op]
+                if diverged and state in touched[block][op]:
+                    return None
+        return diverged
+
+    return [] if has_diverged(block, False) is None else redundant
+
+
+def _replace_allocation(block: Block, allocation: loop.AllocOp, buffer: SSAValue) -> None:
+    if allocation.result.type != buffer.type:
+        view = loop.ViewOp.create(operands=[buffer], result_types=[allocation.result.type])
+        view.location, buffer = allocation.location, view.result
+        block.insert_op_before(view, allocation)
+    allocation.result.replace_all_uses_with(buffer)
+    erase(allocation)
 
 
 def _accesses_inside(block: Block, buffer: SSAValue) -> Iterator[Operation]:

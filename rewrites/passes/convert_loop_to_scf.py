@@ -8,9 +8,9 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation
 
-from ...dialects.core.errors import name_of, op_error
+from ...dialects.core.errors import op_error
+from ...dialects.core.ops import dialect_of
 from ...dialects.core.tensors import is_tensor
-from ...dialects.core.values import erase
 from ..driving.session import Session
 from ..to_scf.functions import convert_function
 from ..to_scf.symbols import Symbols, keep_builtin_attributes
@@ -30,29 +30,24 @@ def run(module: ModuleOp, session: Session) -> None:
     for op in list(module.ops):
         if isinstance(op, ModuleOp):
             run(op, session)
-        elif _dialect_of(op) == "loop":
+        elif dialect_of(op) == "loop":
             raise op_error(op, "must be inside a function to be converted to scf")
-        elif not (op.results or _dialect_of(op) in {"func", *_UPSTREAM}):
+        elif not (op.results or dialect_of(op) in {"func", *_UPSTREAM}):
             module.body.block.erase_op(op)  # A mesh, say. Loops cannot refer to it.
     for function in functions:
-        module.body.block.insert_op_before(convert_function(function, symbols), function)
-        erase(function)
+        convert_function(function, symbols)
     for op in module, *module.ops:
         keep_builtin_attributes(op)
 
 
-def _dialect_of(op: Operation) -> str:
-    return name_of(op).partition(".")[0]
-
-
 def _needs_converting(function: FuncOp) -> bool:
-    dialects = set(map(_dialect_of, function.body.walk()))
+    dialects = set(map(dialect_of, function.body.walk()))
     is_upstream = dialects & _UPSTREAM and dialects <= {"func", *_UPSTREAM, *_CONVERTIBLE}
     return "loop" in dialects or bool(dialects and not is_upstream)
 
 
 def _require_convertible(op: Operation) -> None:
-    if not (_dialect_of(op) in _CONVERTIBLE or isinstance(op, FuncOp | ReturnOp)):
+    if not (dialect_of(op) in _CONVERTIBLE or isinstance(op, FuncOp | ReturnOp)):
         raise op_error(op, "cannot be converted to scf", [_HINT])
     for value in op.args if isinstance(op, FuncOp) else op.results:
         if is_tensor(value):

@@ -5,6 +5,7 @@ from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
 from ...dialects import mhlo
 from ...dialects.core.functions import functions_of, is_lowered
+from ...dialects.core.ops import blocks_of
 from ...dialects.core.values import captured_by, erase
 from ..driving.session import Session
 from ..fusion.costs import is_splat_constant
@@ -17,19 +18,20 @@ _CONTROL_FLOW = mhlo.WhileOp, mhlo.IfOp, mhlo.CaseOp
 def run(module: ModuleOp, session: Session) -> None:
     holders: list[Operation] = [f for f in functions_of(module).values() if not is_lowered(f)]
     while holders:
-        for block in (block for region in holders.pop().regions for block in region.blocks):
+        for block in blocks_of(holders.pop()):
             _fuse_block(block)
             holders += [op for op in block.ops if isinstance(op, _CONTROL_FLOW)]
 
 
 def _fuse_block(block: Block) -> None:
     copied: set[Operation] = set()
-    for kernel in plan_kernels(block):
-        if kernel.producers:
-            fusion = _fusion_for(kernel, copied)
-            block.insert_op_before(fusion, kernel.root)
-            for old, new in zip(kernel.root.results, fusion.results, strict=True):
-                old.replace_all_uses_with(new)
+    kernels = [kernel for kernel in plan_kernels(block) if kernel.producers]
+    # All are built before any is used, since the root of one may be a producer in another.
+    fusions = {kernel.root: _fusion_for(kernel, copied) for kernel in kernels}
+    for root, fusion in fusions.items():
+        block.insert_op_before(fusion, root)
+        for old, new in zip(root.results, fusion.results, strict=True):
+            old.replace_all_uses_with(new)
     for op in reversed(list(block.ops)):
         if op in copied and all(result.first_use is None for result in op.results):
             erase(op)

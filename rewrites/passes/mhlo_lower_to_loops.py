@@ -12,7 +12,7 @@ from ...dialects.core.errors import Error, name_of, op_error, position_of
 from ...dialects.core.functions import functions_of, is_lowered
 from ...dialects.core.spelling import set_spelling
 from ...dialects.core.tensors import element_kind, is_static
-from ...dialects.core.values import erase, is_terminator
+from ...dialects.core.values import is_terminator
 from ..building.casts import CAST
 from ..driving.session import Session
 from ..lowering.lowering import can_lower, lower_function
@@ -28,8 +28,7 @@ def run(module: ModuleOp, session: Session) -> None:
     _require_lowerings(functions)
     for function in functions:
         _require_buffer_types(function)
-        module.body.block.insert_op_before(lower_function(function), function)
-        erase(function)
+        lower_function(function)
     set_spelling(module, stablehlo=False)
 
 
@@ -56,5 +55,5 @@ def _require_buffer_types(function: FuncOp) -> None:
             if not is_static(value):
                 message = f"cannot be lowered to loops: the shape of {value.type} is not known"
                 raise op_error(op, message, _ABOUT_SIZES)
-            if element_kind(value) is Kind.OTHER:
+            if element_kind(value) not in Kind.ANY:
                 raise op_error(op, f"cannot be lowered to loops: no buffer holds {value.type}")

@@ -23,7 +23,9 @@ def run(
     for name, function in functions.items():
         for block in function.body.blocks:
             for (result, argument), relation in indexing.through(block).items():
-                ends = [f"result {result}", f"argument {argument}"]
-                print(f"// {ascii(f'@{name}')[1:-1]}: {ends[forward]} to {ends[not forward]}")
+                ends = f"result {result}", f"argument {argument}"
+                start, end = reversed(ends) if forward else ends
+                escaped = ascii(name)[1:-1]  # A line break in the name would end the comment.
+                print(f"// @{escaped}: {start} to {end}")
                 for map in relation:
                     print(f"//   {map or 'UNDEFINED'}")

@@ -71,7 +71,8 @@ class Code(Emitter):
     def number(self, value: int) -> SSAValue:
         """An index constant. They all stand at the top of the function."""
         if value not in self._numbers:
-            op = arith.ConstantOp(IntegerAttr((value + 2**63) % 2**64 - 2**63, index))
+            wrapped = (value + 2**63) % 2**64 - 2**63
+            op = arith.ConstantOp(IntegerAttr(wrapped, index))
             op.location = self.location
             if self._numbers:
                 self._entry.insert_op_after(op, next(reversed(self._numbers.values())))

@@ -7,7 +7,7 @@ from functools import partial
 from xdsl.dialects import arith, memref, scf
 from xdsl.dialects.builtin import DenseArrayBase, i64
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
-from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
 from ...analysis.liveness import last_uses
 from ...analysis.nests import Nest
@@ -21,19 +21,17 @@ from .totals import Total, plan_totals
 Frees = Mapping[Operation, Sequence[SSAValue]]
 
 
-def convert_function(function: FuncOp, symbols: Symbols) -> FuncOp:
+def convert_function(function: FuncOp, symbols: Symbols) -> None:
     source, signature = function.body.block, function.function_type
     entry = Block(arg_types=map(signless, source.arg_types))
     converter = _Converter(Code(entry, function.location), symbols)
     converter.values.update(zip(source.args, entry.args, strict=True))
     converter.convert_block(source)
-    types = entry.arg_types, list(map(signless, signature.outputs))
-    converted = FuncOp(function.sym_name.data, types, Region(entry))
-    converted.properties = function.properties | {"function_type": converted.function_type}
-    converted.attributes, converted.location = dict(function.attributes), function.location
-    if converted.function_type != signature:
-        converted.attributes[SIGNATURE] = signature
-    return converted
+    function.body.detach_block(source)
+    function.body.add_block(entry)
+    function.update_function_type()
+    if function.function_type != signature:
+        function.attributes[SIGNATURE] = signature
 
 
 def _frees_in(block: Block) -> Frees:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import f64
 from xdsl.ir import Attribute
 
+from ...analysis.dependences import innermost_band
 from ...analysis.nests import Accumulation, Nest
 from ...dialects.core.elements import Kind, complex128, compute_type, kind_of
 from ...dialects.core.tensors import size_of
@@ -27,13 +28,13 @@ class Totals(NamedTuple):
 
 
 def plan_totals(nest: Nest) -> Totals:
-    outer = len(nest.axes)
-    while outer and nest.axes[outer - 1] in nest.reduced:
-        outer -= 1
+    outer = innermost_band(nest.op.axes)
     inner = [axis for axis in nest.axes[outer:] if axis.extent > 1]
     terms, inner_terms = (math.prod(x.extent for x in axes) for axes in (nest.reduced, inner))
     totals = Totals(outer, [], [])
-    for accumulation in nest.accumulations.values() if nest.is_perfect and terms > 1 else ():
+    if not nest.is_perfect or terms <= 1:
+        return totals
+    for accumulation in nest.accumulations.values():
         store, load = accumulation.store, accumulation.load
         wide = _type_for(accumulation, terms)
         stays = bool(inner) and _stays(nest, accumulation, outer)

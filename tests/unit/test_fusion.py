@@ -74,6 +74,14 @@ def test_a_broadcast_that_is_also_returned_is_not_read_back():
     assert [len(op.indices) for op in loads] == [1, 1]
 
 
+def test_a_returned_broadcast_with_producers_of_its_own_is_stored_once():
+    g = Graph()
+    wide = g.broadcast(g.apply("negative", g.argument(3)), (4, 3), [1])
+    module = lowered(g.finish(wide, g.apply("sin", wide)))
+    loads = [op for op in module.walk() if isinstance(op, loop.LoadOp)]
+    assert [len(op.indices) for op in loads] == [1, 1]
+
+
 def test_a_reduction_takes_its_producers_and_splits_its_axes():
     g = Graph()
     x = g.reshape(g.apply("exp", g.transpose(g.argument(2, 3, 4), 2, 0, 1)), 4, 6)

@@ -60,9 +60,3 @@ def dynamic_update_slice(op: mhlo.DynamicUpdateSliceOp) -> list[IndexingMap]:
     constraints = tuple(Constraint(at, 0, size - 1) for at, size in inside if at.high >= size)
     update = IndexingMap(d, subscripts, runtime=starts, constraints=constraints)
     return [index_map(d, d), update, *[index_map(d, ())] * len(d)]
-
-
-@indexing(mhlo.BroadcastOp)
-def broadcast(op: mhlo.BroadcastOp) -> list[IndexingMap]:
-    d = result_index(op)
-    return [index_map(d, d[len(op.broadcast_sizes) :])]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from ....dialects import mhlo
 from ....dialects.core.affine import Var, delinearize, linearize, variables_for
@@ -36,6 +36,17 @@ def transpose(op: mhlo.TransposeOp) -> list[IndexingMap]:
     return [index_map(d, op.perm.inverse.apply(d))]
 
 
+@indexing(mhlo.IotaOp)
+def iota(op: mhlo.IotaOp) -> list[IndexingMap]:
+    return []
+
+
+@indexing(mhlo.BroadcastOp)
+def broadcast(op: mhlo.BroadcastOp) -> list[IndexingMap]:
+    d = result_index(op)
+    return [index_map(d, d[len(op.broadcast_sizes) :])]
+
+
 @indexing(mhlo.BroadcastInDimOp)
 def broadcast_in_dim(op: mhlo.BroadcastInDimOp) -> list[IndexingMap]:
     return [_broadcasting(result_index(op), shape_of(op.operand), op.broadcast_dimensions)]
@@ -63,7 +74,7 @@ def concatenate(op: mhlo.ConcatenateOp) -> list[IndexingMap]:
     d, axis = result_index(op), op.dimension
     starts = [0, *accumulate(shape_of(operand)[axis] for operand in op.inputs)]
     maps: list[IndexingMap] = []
-    for start, stop in zip(starts, starts[1:], strict=False):
+    for start, stop in pairwise(starts):
         own = replace(d[axis], low=start, high=stop - 1)
         before, after = d[:axis], d[axis + 1 :]
         maps.append(index_map((*before, own, *after), (*before, own.expr - start, *after)))
@@ -90,6 +101,7 @@ def pad(op: mhlo.PadOp) -> list[IndexingMap]:
         v = replace(v, low=low + kept.start * step, high=low + (kept.stop - 1) * step)
         dimensions.append(v)
         results.append((v.expr - low) // step)
-        constraints += [Constraint((v.expr - low) % step, 0, 0)] if gap else []
+        if gap:
+            constraints.append(Constraint((v.expr - low) % step, 0, 0))
     operand = IndexingMap(tuple(dimensions), tuple(results), constraints=tuple(constraints))
     return [operand, index_map(result_index(op), ())]

@@ -21,9 +21,8 @@ def dot(op: mhlo.DotLike) -> list[IndexingMap]:
     (lhs, rhs), d = op.axes, result_index(op)
     s = variables_for((shape_of(op.lhs)[axis] for axis in lhs.contracting), "s")
     batch, free = d[: len(lhs.batch)], d[len(lhs.batch) :]
-    return [
-        index_map(
-            d, Permutation.sorting(x.batch + x.free + x.contracting).apply(batch + own + s), s
-        )
-        for x, own in ((lhs, free[: len(lhs.free)]), (rhs, free[len(lhs.free) :]))
-    ]
+    maps: list[IndexingMap] = []
+    for x, own in (lhs, free[: len(lhs.free)]), (rhs, free[len(lhs.free) :]):
+        in_place = Permutation.sorting(x.batch + x.free + x.contracting)
+        maps.append(index_map(d, in_place.apply(batch + own + s), s))
+    return maps

@@ -21,9 +21,8 @@ def _unsigned(bits: int) -> Attribute:
 
 def _bits_in(body: Body, x: Scalar) -> Scalar:
     """The bits of an element, as an unsigned integer of a byte or more."""
-    return body.convert(
-        body.bitcast(x, _unsigned(bits_of(x.element))), _unsigned(max(bits_of(x.element), 8))
-    )
+    width = bits_of(x.element)
+    return body.convert(body.bitcast(x, _unsigned(width)), _unsigned(max(width, 8)))
 
 
 @SCALARS.row(mhlo.PopulationCountOp)
@@ -50,9 +49,8 @@ def _shift(kind: type[Operation], name: str) -> Row[Any]:
         if (known := body.known_value(amount)) is not None and 0 <= known < width:
             shifted = body.emit(name, x, amount)
         else:
-            shifted = body.emit(
-                name, x, body.emit("arith.minui", amount, body.like(amount, width - 1))
-            )
+            limited = body.emit("arith.minui", amount, body.like(amount, width - 1))
+            shifted = body.emit(name, x, limited)
             if not keeps_sign:
                 fits = body.compare("LT", amount, width)
                 shifted = body.select(fits, shifted, body.like(shifted, 0))
@@ -71,7 +69,7 @@ SHIFTS = [
 def _from_bits(body: Body, bits: Scalar, element: Attribute) -> Scalar:
     """The element that the low bits of an unsigned integer spell."""
     if isinstance(element, ComplexType):
-        high = body.emit("arith.shrui", bits, body.like(bits, 32))
+        high = body.emit("arith.shrui", bits, body.like(bits, bits_of(real_type(element))))
         parts = (_from_bits(body, part, real_type(element)) for part in (bits, high))
         return body.emit("complex.create", *parts, element=element)
     if bits_of(element) == 1:

@@ -2,23 +2,16 @@
 
 from collections.abc import Sequence
 
-from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.ir import Block, Region, SSAValue
 
 from ....dialects import loop, mhlo
 from ....dialects.core.elements import index
-from ....dialects.core.tensors import shape_of
 from ....dialects.core.values import returned_by
 from ..body import Body, Index
 from ..emitter import Scalar
-from ..in_place import CopyElider
+from ..in_place import elide_copies
 from ..lowering import Lowering
 from ..tables import ELEMENTS, NESTS
-
-
-def _copy(lowering: Lowering, source: SSAValue, target: SSAValue) -> SSAValue:
-    for body in lowering.nest(shape_of(source)):
-        body.store(body.load(source, body.index), target, body.index)
-    return target
 
 
 def _assign(lowering: Lowering, targets: Sequence[SSAValue], sources: Sequence[SSAValue]) -> None:
@@ -27,16 +20,11 @@ def _assign(lowering: Lowering, targets: Sequence[SSAValue], sources: Sequence[S
     overwritten = {target for _, target in pairs}
     for i, (source, target) in enumerate(pairs):
         if loop.storage_of(source) in overwritten:
-            pairs[i] = _copy(lowering, source, lowering.allocate_like(source)), target
-    copies: list[Operation] = []
-    for source, target in pairs:
-        last = lowering.block.last_op
-        _copy(lowering, source, target)
-        if (copy := lowering.block.last_op) and copy is not last:
-            copies.append(copy)
-    elider = CopyElider(lowering.block)
-    for copy in copies:
-        elider.elide(copy)
+            saved = lowering.allocate_like(source)
+            lowering.copy_buffer(source, saved)
+            pairs[i] = saved, target
+    copies = [lowering.copy_buffer(source, target) for source, target in pairs]
+    elide_copies(lowering.block, filter(None, copies))
 
 
 @NESTS.row(mhlo.WhileOp)
@@ -49,6 +37,9 @@ def while_loop(lowering: Lowering, op: mhlo.WhileOp) -> list[SSAValue]:
     with lowering.inside(lowered.body):
         (go,) = lowering.lower_region(op.cond, state)
         lowering.insert(loop.ConditionOp.create(operands=[lowering.scalars().load(go).value]))
+    # The body shares no buffer with the condition. One that it returned would become the state,
+    # and be written before the loop has decided to go on.
+    with lowering.inside(lowered.body):
         _assign(lowering, state, lowering.lower_region(op.body, state))
     return state
 

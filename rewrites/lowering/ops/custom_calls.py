@@ -23,9 +23,7 @@ def custom_call(lowering: Lowering, op: mhlo.CustomCallOp) -> list[SSAValue]:
         if isinstance(attr, IntegerAttr | FloatAttr | StringAttr) and "." not in key
     }
     inputs = list(map(lowering.buffer, op.operands[: op.data_count]))
-    outputs = list(map(lowering.allocate_like, op.results))
-    lowering.insert(loop.LibraryOp.of(target, inputs, outputs, options))
-    return outputs
+    return lowering.call(target, inputs, op, options)
 
 
 @NESTS.row(mhlo.CollectiveOp, sdy.ManualComputationOp)

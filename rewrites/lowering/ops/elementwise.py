@@ -18,14 +18,8 @@ from ..tables import ELEMENTS, SCALARS
 Recipe: TypeAlias = str | Callable[..., Scalar]
 """The name of an upstream op, or a function of the emitter and the operands."""
 
-BOOL, SIGNED, UNSIGNED, FLOAT, COMPLEX = (
-    Kind.BOOL,
-    Kind.SIGNED,
-    Kind.UNSIGNED,
-    Kind.FLOAT,
-    Kind.COMPLEX,
-)
-INTEGER, BITS = Kind.INTEGER, Kind.BITS
+BOOL, SIGNED, UNSIGNED = Kind.BOOL, Kind.SIGNED, Kind.UNSIGNED
+INTEGER, BITS, FLOAT, COMPLEX = Kind.INTEGER, Kind.BITS, Kind.FLOAT, Kind.COMPLEX
 
 
 @ELEMENTS.row(mhlo.ElementwiseOp)

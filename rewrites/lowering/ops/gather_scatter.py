@@ -1,33 +1,30 @@
 """Lowering of the ops that read or write at positions which are data.
 
-Every such position passes through `_clamped` or `confined`, so none can leave its buffer.
+Every such position passes through `_clamped` or `Body.confined`, so none can leave its buffer.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import reduce
+from collections.abc import Sequence
 
 from xdsl.dialects.builtin import i64
-from xdsl.ir import Region, SSAValue
+from xdsl.ir import SSAValue
 
 from ....analysis.indexing.ops.gather_scatter import component_subscripts, slice_subscripts
 from ....dialects import loop, mhlo
 from ....dialects.core.affine import Expr
-from ....dialects.core.elements import Kind, integer_type
-from ....dialects.core.permutation import Permutation
+from ....dialects.core.elements import Kind
 from ....dialects.core.tensors import element_of, rank_of, shape_of, size_of
 from ....dialects.core.values import splat_of
-from ..body import Body, Index
+from ..accumulating import combine_at
+from ..body import UI64, Body, Index
 from ..emitter import Scalar
 from ..lowering import Lowering
 from ..tables import ELEMENTS, NESTS
-
-_UI64 = integer_type(64, unsigned=True)
 
 
 def _clamped(body: Body, x: Scalar, low: int, high: int) -> Scalar:
     """An integer of any type, as an i64 in `[low, high]`. `low` is not positive."""
     if x.kind is Kind.UNSIGNED:
-        x = body.convert(x, _UI64)
+        x = body.convert(x, UI64)
     else:
         x = body.apply(mhlo.MaxOp, body.convert(x, i64), body.constant(low, i64))
     return body.convert(body.apply(mhlo.MinOp, x, body.like(x, high)), i64)
@@ -40,44 +37,6 @@ def _start(body: Body, indices: SSAValue, at: Index, room: int) -> Expr:
     if (constant := splat_of(indices)) is not None:
         return Expr.of(min(max(int(constant), 0), room))
     return body.as_subscript(_clamped(body, body.element(indices, at), 0, room), 0, room)
-
-
-def confined(body: Body, position: Scalar, size: int) -> tuple[Expr, Scalar]:
-    """A subscript that is the position if that is in `[0, size)`, and whether it is."""
-    position = body.convert(position, i64)
-    inside = body.compare("LT", body.convert(position, _UI64), size)
-    safe = body.select(inside, position, body.like(position, 0))
-    return body.as_subscript(safe, 0, size - 1), inside
-
-
-def all_of(body: Body, conditions: Sequence[Scalar]) -> Scalar:
-    return reduce(lambda a, b: body.apply(mhlo.AndOp, a, b), conditions)
-
-
-def nest_of_kinds(lowering: Lowering, axes: Sequence[loop.Axis]) -> Iterator[tuple[Body, Index]]:
-    """A nest whose parallel axes come first, and its index in the order of `axes`."""
-    order = Permutation.sorting([axis.kind == loop.REDUCE for axis in axes])
-    extents = ([axis.extent for axis in axes if axis.kind == kind] for kind in loop.AXIS_KINDS)
-    for body in lowering.nest(*extents):
-        yield body, order.inverse.apply(body.index + body.reduced)
-
-
-def combine_at(
-    body: Body,
-    combiner: Region,
-    totals: Sequence[SSAValue],
-    at: Index,
-    terms: Sequence[Scalar],
-    mask: Scalar | None = None,
-) -> None:
-    """Combine the terms into the totals. A total that is only overwritten is not read."""
-    terms = [body.convert(x, element_of(total)) for x, total in zip(terms, totals, strict=True)]
-    olds = [
-        term if argument.first_use is None else body.load(total, at)
-        for term, total, argument in zip(terms, totals, combiner.block.args, strict=False)
-    ]
-    for new, total in zip(body.inline(combiner, *olds, *terms), totals, strict=True):
-        body.store(new, total, at, mask)
 
 
 def _moved(
@@ -127,25 +86,23 @@ def _update_axes(op: mhlo.ScatterOp) -> list[loop.Axis]:
 @NESTS.row(mhlo.ScatterOp)
 def scatter(lowering: Lowering, op: mhlo.ScatterOp) -> list[SSAValue]:
     axes, shape, indices = op.axes, shape_of(op.inputs[0]), op.scatter_indices
-    totals = list(map(lowering.allocate_like, op.results))
-    for value, total in zip(op.inputs, totals, strict=True):
-        for body in lowering.nest(shape):
-            x = body.convert(body.element(value, body.index), element_of(total))
-            body.store(x, total, body.index)
+    pairs = zip(op.inputs, op.results, strict=True)
+    totals = [lowering.copy(x, lowering.allocate_like(result)) for x, result in pairs]
     if 0 in shape:
         return totals
-    for body, index in nest_of_kinds(lowering, _update_axes(op)):
+    for body, index in lowering.nest_of_kinds(_update_axes(op)):
         at = axes.grid_first(len(index)).inverse.apply(index)
-        (grid, subscripts), conditions = slice_subscripts(axes, at), list[Scalar]()
+        grid, subscripts = slice_subscripts(axes, at)
+        conditions: list[Scalar] = []
         for component, axis in enumerate(axes.indexed):
             where = component_subscripts(axes, rank_of(indices), grid, Expr.of(component))
             position, size = body.element(indices, where), shape[axis]
             if subscripts[axis].high > 0:  # Clamping first keeps the sum from wrapping around.
                 offset = body.convert(body.as_scalar(subscripts[axis]), i64)
                 position = body.apply(mhlo.AddOp, _clamped(body, position, -size, size), offset)
-            subscripts[axis], inside = confined(body, position, size)
+            subscripts[axis], inside = body.confined(position, size)
             conditions.append(inside)
         terms = [body.element(update, at) for update in op.updates]
-        mask = all_of(body, conditions) if conditions else None
+        mask = body.all_of(conditions) if conditions else None
         combine_at(body, op.update_computation, totals, subscripts, terms, mask)
     return totals

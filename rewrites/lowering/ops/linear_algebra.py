@@ -1,35 +1,32 @@
 """Fourier transforms and the Cholesky factorisation are library calls; a solve is loops."""
 
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ....dialects import loop, mhlo
 from ....dialects.core.errors import op_error
-from ....dialects.core.properties import BOOL, INT_LIST, STRING
 from ....dialects.core.tensors import element_of, shape_of, size_of
 from ...expand.triangular_solve import is_plain
+from ..accumulating import add_product
 from ..body import Body, Index
 from ..lowering import Lowering
 from ..tables import NESTS
-from .reductions import accumulate_product
 
 
-def _call(lowering: Lowering, op: Operation, routine: str, **options: Attribute) -> list[SSAValue]:
-    result = lowering.allocate_like(op.results[0])
-    if size_of(result):
-        inputs = [lowering.buffer(op.operands[0])]
-        lowering.insert(loop.LibraryOp.of(routine, inputs, [result], options))
-    return [result]
+def _call(lowering: Lowering, op: Operation, routine: str, **options: object) -> list[SSAValue]:
+    if size_of(op.results[0]) == 0:
+        return [lowering.allocate_like(op.results[0])]
+    inputs = [lowering.buffer(op.operands[0])]
+    return lowering.call(routine, inputs, op, loop.library_options(**options))
 
 
 @NESTS.row(mhlo.FftOp)
 def fft(lowering: Lowering, op: mhlo.FftOp) -> list[SSAValue]:
-    kind, length = STRING.encode(op.fft_type), INT_LIST.encode(op.fft_length)
-    return _call(lowering, op, "fft", type=kind, length=length)
+    return _call(lowering, op, "fft", type=op.fft_type, length=op.fft_length)
 
 
 @NESTS.row(mhlo.CholeskyOp)
 def cholesky(lowering: Lowering, op: mhlo.CholeskyOp) -> list[SSAValue]:
-    return _call(lowering, op, "cholesky", lower=BOOL.encode(op.lower))
+    return _call(lowering, op, "cholesky", lower=op.lower)
 
 
 def _off_diagonal(lowering: Lowering, op: mhlo.TriangularSolveOp) -> SSAValue:
@@ -51,10 +48,8 @@ def triangular_solve(lowering: Lowering, op: mhlo.TriangularSolveOp) -> list[SSA
     x = lowering.fill(lowering.allocate_like(op.b), 0)
     if not size_of(x):
         return [x]
-    weights, known = (
-        _off_diagonal(lowering, op),
-        lowering.allocate((*batch, columns), element_of(x)),
-    )
+    weights = _off_diagonal(lowering, op)
+    known = lowering.allocate((*batch, columns), element_of(x))
     steps = loop.NestOp.over([loop.Axis(rows, loop.REDUCE)])
 
     def place(body: Body) -> Index:
@@ -66,7 +61,7 @@ def triangular_solve(lowering: Lowering, op: mhlo.TriangularSolveOp) -> list[SSA
         for body in lowering.nest(shape_of(known), [rows]):
             (*at, i, j), (k,) = place(body), body.reduced
             factors = body.load(weights, [*at, i, k]), body.load(x, [*at, k, j])
-            accumulate_product(body, known, *factors)
+            add_product(body, known, *factors)
         for body in lowering.nest(shape_of(known)):
             *at, i, j = place(body)
             given = body.element(op.b, [*at, i, j])

@@ -48,16 +48,11 @@ def concatenate(lowering: Lowering, op: mhlo.ConcatenateOp) -> list[SSAValue]:
 
 @NESTS.row(mhlo.PadOp)
 def pad(lowering: Lowering, op: mhlo.PadOp) -> list[SSAValue]:
-    result, kept = (
-        lowering.fill(lowering.allocate_like(op.result), op.padding_value),
-        kept_by_pad(op),
-    )
+    result = lowering.fill(lowering.allocate_like(op.result), op.padding_value)
+    kept = kept_by_pad(op)
     for body in lowering.nest([len(positions) for positions in kept]):
         source = [i + positions.start for i, positions in zip(body.index, kept, strict=True)]
         spacing = zip(source, op.edge_padding_low, op.interior_padding, strict=True)
-        body.store(
-            body.element(op.operand, source),
-            result,
-            [i * (gap + 1) + low for i, low, gap in spacing],
-        )
+        at = [i * (gap + 1) + low for i, low, gap in spacing]
+        body.store(body.element(op.operand, source), result, at)
     return [result]

@@ -6,7 +6,6 @@ from xdsl.ir import Block, BlockArgument, Region, SSAValue
 from ....analysis.sorting import SortKey, exchange_masks, sort_keys
 from ....dialects import loop, mhlo
 from ....dialects.core.dense import dense
-from ....dialects.core.properties import BOOL, INT, list_of
 from ....dialects.core.tensors import element_of, shape_of, size_of
 from ..body import Body, Index
 from ..emitter import Scalar
@@ -62,29 +61,31 @@ def _network_order(lowering: Lowering, op: mhlo.SortOp) -> SSAValue:
         mask = stage.load(table, stage.reduced)
         for body in lowering.nest(shape):
             body.store(_exchanged(body, op, order, mask), scratch, body.index)
-        for body in lowering.nest(shape):
-            body.store(body.load(scratch, body.index), order, body.index)
+        lowering.copy_buffer(scratch, order)
     lowering.insert(stages)
     return order
+
+
+def _by_network(lowering: Lowering, op: mhlo.SortOp) -> list[SSAValue]:
+    results = list(map(lowering.allocate_like, op.results))
+    order = _network_order(lowering, op)
+    for body in lowering.nest(shape_of(order)):
+        at = _along(body, op, body.load(order, body.index))
+        for x, result in zip(op.inputs, results, strict=True):
+            body.store(body.element(x, at), result, body.index)
+    return results
 
 
 @NESTS.row(mhlo.SortOp)
 def sort(lowering: Lowering, op: mhlo.SortOp) -> list[SSAValue]:
     if size_of(op.inputs[0]) == 0 or shape_of(op.inputs[0])[op.axis] == 1:
         return list(map(lowering.buffer, op.inputs))
-    results = list(map(lowering.allocate_like, op.results))
     if (keys := sort_keys(op)) is None:
-        order = _network_order(lowering, op)
-        for body in lowering.nest(shape_of(order)):
-            at = _along(body, op, body.load(order, body.index))
-            for x, result in zip(op.inputs, results, strict=True):
-                body.store(body.element(x, at), result, body.index)
-        return results
+        return _by_network(lowering, op)
     inputs = [*(_key_buffer(lowering, op, key) for key in keys), *map(lowering.buffer, op.inputs)]
-    options = {
-        "dimension": INT.encode(op.axis),
-        "descending": list_of(BOOL).encode(tuple(key.descending for key in keys)),
-        "total_order": list_of(BOOL).encode(tuple(key.total_order for key in keys)),
-    }
-    lowering.insert(loop.LibraryOp.of("sort", inputs, results, options))
-    return results
+    options = loop.library_options(
+        dimension=op.axis,
+        descending=[key.descending for key in keys],
+        total_order=[key.total_order for key in keys],
+    )
+    return lowering.call("sort", inputs, op, options)

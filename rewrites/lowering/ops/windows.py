@@ -1,4 +1,4 @@
-"""Lowering of convolutions and pooling: padding, a nest that fills, and one that accumulates."""
+"""Lowering of convolutions, and of the gradient of pooling."""
 
 from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
@@ -7,29 +7,15 @@ from ....analysis.indexing.table import operand_maps
 from ....dialects import loop, mhlo
 from ....dialects.core.affine import linearize
 from ....dialects.core.tensors import element_of, shape_of, size_of
-from ...expand.windows import pad_before_convolution, pad_before_pooling
-from ...rules import Rewrite, Rule
+from ..accumulating import add_product, combine_at
 from ..lowering import Lowering
 from ..tables import NESTS
-from .gather_scatter import all_of, combine_at, confined, nest_of_kinds
-from .reductions import accumulate_product, reduce
-
-
-def _lowered_through(rule: Rule, lowering: Lowering, op: mhlo.MhloOp) -> list[SSAValue] | None:
-    """Lower what a rule would make of the op, in case `mhlo-expand-for-loops` has not run."""
-    if not isinstance(rewrite := rule.propose(op), Rewrite):
-        return None
-    for new in rewrite.new_ops:
-        lowering.lower(new)
-    return [lowering.buffer(value) for value in rewrite.values]
 
 
 @NESTS.row(mhlo.ConvolutionOp)
 def convolution(lowering: Lowering, op: mhlo.ConvolutionOp) -> list[SSAValue]:
-    if buffers := _lowered_through(pad_before_convolution, lowering, op):
-        return buffers
+    """Its windows hold no padding by now, so its maps have no constraints."""
     shape, maps = shape_of(op.result), operand_maps(op)
-    assert maps is not None
     axis = op.dimension_numbers.output_feature_dimension
     groups = op.feature_group_count * op.batch_group_count
     # With an axis for the group and one for the feature within it, no subscript has to divide.
@@ -38,13 +24,8 @@ def convolution(lowering: Lowering, op: mhlo.ConvolutionOp) -> list[SSAValue]:
     total = lowering.fill(lowering.allocate(grouped, element_of(op.result)), 0)
     for body in lowering.nest(grouped, maps[0].range_extents):
         at = [*body.index[:axis], linearize(body.index[axis:end], features), *body.index[end:]]
-        accumulate_product(body, total, *body.operand_elements(op, at, body.reduced))
+        add_product(body, total, *body.elements(op.operands, maps, at, body.reduced))
     return [total if grouped == shape else lowering.view(total, shape)]
-
-
-@NESTS.row(mhlo.ReduceWindowOp)
-def reduce_window(lowering: Lowering, op: mhlo.ReduceWindowOp) -> list[SSAValue]:
-    return _lowered_through(pad_before_pooling, lowering, op) or reduce.function(lowering, op)
 
 
 def _choices(lowering: Lowering, op: mhlo.SelectAndScatterOp) -> SSAValue:
@@ -54,19 +35,19 @@ def _choices(lowering: Lowering, op: mhlo.SelectAndScatterOp) -> SSAValue:
     best = lowering.fill(lowering.allocate_like(op.source), 0)
     for body in lowering.nest(counts, op.window_shape):
         at, conditions = [], []
-        for axis, size, window, offset in zip(
-            op.window, shape, body.index, body.reduced, strict=True
-        ):
+        axes = zip(op.window, shape, body.index, body.reduced, strict=True)
+        for axis, size, window, offset in axes:
             position = window * axis.stride + offset - axis.low
-            if position.low < 0 or position.high >= size:
-                position, inside = confined(body, body.as_scalar(position), size)
+            if not position.is_within(size):
+                position, inside = body.confined(body.as_scalar(position), size)
                 conditions.append(inside)
             at.append(position)
         value, old = body.element(op.operand, at), body.load(best, body.index)
-        (keeps,), previous = body.inline(op.select, old, value), body.load(chosen, body.index)
+        (keeps,) = body.inline(op.select, old, value)
+        previous = body.load(chosen, body.index)
         is_first = body.compare("LT", previous, 0)
         takes = body.apply(mhlo.OrOp, is_first, body.apply(mhlo.NotOp, keeps))
-        takes = all_of(body, [takes, *conditions])
+        takes = body.all_of([takes, *conditions])
         address = body.convert(body.as_scalar(linearize(at, shape)), i64)
         body.store(body.select(takes, value, old), best, body.index)
         body.store(body.select(takes, address, previous), chosen, body.index)
@@ -84,7 +65,7 @@ def select_and_scatter(lowering: Lowering, op: mhlo.SelectAndScatterOp) -> list[
             loop.Axis(count, loop.REDUCE if window > axis.stride else loop.PARALLEL)
             for count, axis, window in axes
         ]
-        for body, at in nest_of_kinds(lowering, kinds):
-            address, inside = confined(body, body.load(chosen, at), size)
+        for body, at in lowering.nest_of_kinds(kinds):
+            address, inside = body.confined(body.load(chosen, at), size)
             combine_at(body, op.scatter, [total], [address], [body.element(op.source, at)], inside)
     return [lowering.view(total, shape_of(op.result))]
