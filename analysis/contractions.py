@@ -13,6 +13,7 @@ _CONVERSIONS = tuple(
     f"arith.{name}" for name in ("extf", "extsi", "extui", "sitofp", "uitofp", "truncf", "trunci")
 )
 _MOST_STEPS = 16
+"""Values may be shared, so without a limit the search could take exponential time."""
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,7 @@ def _operands(nest: Nest, product: Operation) -> list[Access] | None:
 def _classify(
     nest: Nest, accumulation: Accumulation, result: Access, lhs: Access, rhs: Access
 ) -> Contraction | str:
-    in_result, in_lhs, in_rhs = (
-        {v for expr in access.subscripts for v in expr.variables()} for access in (result, lhs, rhs)
-    )
+    in_result, in_lhs, in_rhs = result.variables, lhs.variables, rhs.variables
     kept = [axis for axis in nest.axes if axis in in_result]
     summed = [axis for axis in nest.axes if axis not in in_result]
     if not is_injective(result.address, kept):

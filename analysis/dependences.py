@@ -9,20 +9,17 @@ from .nests import Nest
 
 def is_injective(address: Expr, axes: Sequence[Var]) -> bool:
     """Whether no two iterations of these axes give one address, as with the digits of a number."""
-    if any(
-        not isinstance(atom, Var) and {*atom.operand.variables()} & {*axes}
-        for atom, _ in address.terms
-    ):
+    if any(address.stride(axis) is None for axis in axes):
         return False
     reach = 0
-    for axis in sorted(axes, key=lambda axis: abs(address.coefficient(axis))):
-        if axis.extent > 1 and abs(address.coefficient(axis)) <= reach:
+    for stride, extent in sorted((abs(address.coefficient(x)), x.extent) for x in axes):
+        if extent > 1 and stride <= reach:
             return False
-        reach += abs(address.coefficient(axis)) * (axis.extent - 1)
+        reach += stride * (extent - 1)
     return True
 
 
-def is_commutative(nest: Nest) -> bool:
+def _is_commutative(nest: Nest) -> bool:
     """Whether every store only accumulates, so that the iterations may run in any order."""
     return all(store in nest.accumulations for store in nest.stores)
 
@@ -30,20 +27,23 @@ def is_commutative(nest: Nest) -> bool:
 def stays_put(nest: Nest, store: loop.StoreOp, along: Sequence[Var]) -> bool:
     """Whether, while only these axes move, the nest touches one element of the stored buffer."""
     own = nest.accesses[store]
-    others = [x for x in nest.accesses.values() if x.storage is own.storage]
-    return all(
-        x.address == own.address and not x.op.is_masked and x.is_static for x in others
-    ) and not any(variable in along for variable in own.address.variables())
+    sharing = [x for x in nest.accesses.values() if x.storage is own.storage]
+    is_one = all(x.address == own.address and x.is_static and not x.op.is_masked for x in sharing)
+    return is_one and not any(variable in along for variable in own.address.variables())
+
+
+def only_accumulates(nest: Nest, along: Sequence[Var]) -> bool:
+    """Whether, while only these axes move, each store does nothing but add to one total."""
+    return _is_commutative(nest) and all(stays_put(nest, store, along) for store in nest.stores)
 
 
 def why_not_reordered(nest: Nest, order: Sequence[Var]) -> str | None:
     """The reason, if there is one, why the axes may not be nested in this order."""
     if not nest.is_perfect:
         return "the nest is not perfect"
-    parallel = [axis for axis in nest.axes if axis not in nest.reduced]
     is_separable = all(
         stays_put(nest, store, nest.reduced)
-        and is_injective(nest.accesses[store].address, parallel)
+        and is_injective(nest.accesses[store].address, nest.parallel)
         for store in nest.stores
     )
     moving = [axis for axis in order if axis.extent > 1]
@@ -51,7 +51,7 @@ def why_not_reordered(nest: Nest, order: Sequence[Var]) -> str | None:
         for inner in moving[i + 1 :]:
             if inner.position > outer.position or inner not in nest.reduced:
                 continue  # Those that are independent may always move inward.
-            if outer in nest.reduced and not is_commutative(nest):
+            if outer in nest.reduced and not _is_commutative(nest):
                 return f"the order of reduce axes {inner.position} and {outer.position} matters"
             if outer not in nest.reduced and not is_separable:
                 return (
@@ -89,7 +89,7 @@ def why_not_jammed(nest: Nest, axes: Sequence[loop.Axis], position: int) -> str 
         return None
     if position < band:
         return f"reduce axis {position} has a parallel axis inside it"
-    if is_commutative(nest) and all(stays_put(nest, s, nest.axes[band:]) for s in nest.stores):
+    if only_accumulates(nest, nest.axes[band:]):
         return None
     if axis.lanes == 1 and all(inner.extent <= inner.step for inner in axes[position + 1 :]):
         return None

@@ -4,7 +4,7 @@ import importlib
 import math
 import platform
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -65,7 +65,12 @@ def host() -> Machine:
     bits = 512 if features.get("AVX512_SKX") else 256 if features.get("AVX2") else 128
     is_x86 = platform.machine().lower() in ("x86_64", "amd64", "i386", "i686")
     registers = 16 if is_x86 and bits < 512 else 32
-    machine = Machine(bits, fma_latency=4, fma_throughput=2, registers=registers)
+    return Machine(bits, fma_latency=4, fma_throughput=2, registers=registers, **_host_caches())
+
+
+def _host_caches() -> dict[str, int]:
+    """The fields of `Machine` that Linux reports for the data caches."""
+    fields: dict[str, int] = {}
     for entry in sorted(Path("/sys/devices/system/cpu/cpu0/cache").glob("index*")):
         with suppress(OSError, ValueError):
             level, kind, size, ways = (
@@ -74,7 +79,5 @@ def host() -> Machine:
             )
             count = int(size.removesuffix("K")) << 10
             if level in ("1", "2") and kind != "Instruction" and count and int(ways):
-                machine = replace(
-                    machine, **{f"l{level}_bytes": count, f"l{level}_ways": int(ways)}
-                )
-    return machine
+                fields |= {f"l{level}_bytes": count, f"l{level}_ways": int(ways)}
+    return fields

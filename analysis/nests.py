@@ -4,16 +4,18 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 from xdsl.dialects import arith
-from xdsl.ir import Operation, SSAValue
+from xdsl.dialects.builtin import i1
+from xdsl.ir import BlockArgument, Operation, SSAValue, Use
 
 from ..dialects import loop
 from ..dialects.core.affine import Expr, Var, linearize
-from ..dialects.core.tensors import shape_of, size_of
+from ..dialects.core.tensors import Shape, shape_of, size_of
 from ..dialects.core.values import defined_by
 
-COMBINERS = {
+_COMBINERS = {
     "arith.addf": "add",
     "arith.addi": "add",
     "complex.add": "add",
@@ -22,40 +24,69 @@ COMBINERS = {
     "complex.mul": "multiply",
     "arith.maximumf": "maximum",
     "arith.maxsi": "maximum",
+    "arith.maxui": "maximum",
     "arith.minimumf": "minimum",
     "arith.minsi": "minimum",
+    "arith.minui": "minimum",
     "arith.andi": "and",
     "arith.ori": "or",
     "arith.xori": "xor",
 }
 """The scalar ops that may be applied in any order."""
+_COMBINERS_OF_BITS = _COMBINERS | {
+    "arith.addi": "xor",
+    "arith.muli": "and",
+    "arith.maxsi": "and",  # A set bit is -1.
+    "arith.maxui": "or",
+    "arith.minsi": "or",
+    "arith.minui": "and",
+}
 
 
-@dataclass(frozen=True)
-class Access:
-    op: loop.AccessOp
+def _combiner_of(op: Operation) -> str | None:
+    return (_COMBINERS_OF_BITS if op.result_types == (i1,) else _COMBINERS).get(op.name)
+
+
+class Subscripted:
+    """An element of a row-major buffer."""
+
+    shape: Shape
     subscripts: tuple[Expr, ...]
 
     @cached_property
     def address(self) -> Expr:
         """The element's position in the flat buffer."""
-        return linearize(self.subscripts, shape_of(self.op.target))
+        return linearize(self.subscripts, self.shape)
 
-    @property
-    def storage(self) -> SSAValue:
-        return loop.storage_of(self.op.target)
+    @cached_property
+    def variables(self) -> set[Var]:
+        return {variable for expr in self.subscripts for variable in expr.variables()}
+
+    @cached_property
+    def unproven(self) -> list[tuple[Expr, int]]:
+        """The subscripts whose bounds do not show them to be in range, each with its size."""
+        pairs = zip(self.subscripts, self.shape, strict=True)
+        return [(expr, size) for expr, size in pairs if not expr.is_within(size)]
 
     @cached_property
     def is_static(self) -> bool:
         """Whether the axes alone decide the element, which is certainly in the buffer."""
-        variables = (v for expr in self.subscripts for v in expr.variables())
-        return not self.unproven and all(v.kind == "d" for v in variables)
+        return not self.unproven and all(expr.is_static for expr in self.subscripts)
+
+
+@dataclass(frozen=True)
+class Access(Subscripted):
+    op: loop.AccessOp
+    shape: Shape
+    subscripts: tuple[Expr, ...]
+
+    @classmethod
+    def of(cls, op: loop.AccessOp, variables: loop.Variables) -> Self:
+        return cls(op, shape_of(op.target), op.subscripts(variables))
 
     @property
-    def unproven(self) -> list[tuple[Expr, int]]:
-        """The subscripts whose bounds do not show them to be in range, each with its size."""
-        pairs = zip(self.subscripts, shape_of(self.op.target), strict=True)
-        return [(expr, size) for expr, size in pairs if expr.low < 0 or expr.high >= size]
+    def storage(self) -> SSAValue:
+        return loop.storage_of(self.op.target)
 
 
 @dataclass(frozen=True)
@@ -66,19 +97,25 @@ class Accumulation:
     load: loop.LoadOp
     combine: Operation
     term: SSAValue
+    combiner: str
 
     @property
-    def combiner(self) -> str:
-        return COMBINERS[self.combine.name]
+    def is_unsigned(self) -> bool:
+        """Whether the combiner compares unsigned integers."""
+        return isinstance(self.combine, arith.MaxUIOp | arith.MinUIOp) and self.term.type != i1
+
+    @property
+    def is_float_sum(self) -> bool:
+        return self.combiner == "add" and not isinstance(self.combine, arith.AddiOp)
 
     @property
     def product(self) -> Operation | None:
         """The multiplication whose results are summed, if this is a sum of products."""
         op = self.term.owner
-        is_product = isinstance(op, Operation) and COMBINERS.get(op.name) == "multiply"
-        if is_product and self.combiner == "add" and self.term.has_one_use():
-            return op if isinstance(op, Operation) and op.parent is self.store.parent else None
-        return None
+        if not isinstance(op, Operation) or op.parent is not self.store.parent:
+            return None
+        is_product = self.combiner == "add" and _combiner_of(op) == "multiply"
+        return op if is_product and self.term.has_one_use() else None
 
 
 class Nest:
@@ -89,8 +126,9 @@ class Nest:
         self.axes: list[Var] = [self.variables.of(argument) for argument in op.body.block.args]
         kinds = [axis.kind for axis in op.axes]
         self.reduced = [v for v, kind in zip(self.axes, kinds, strict=True) if kind == loop.REDUCE]
+        self.parallel = [axis for axis in self.axes if axis not in self.reduced]
         self.accesses: dict[Operation, Access] = {
-            inner: Access(inner, inner.subscripts(self.variables))
+            inner: Access.of(inner, self.variables)
             for inner in op.body.ops
             if isinstance(inner, loop.AccessOp)
         }
@@ -107,6 +145,20 @@ class Nest:
         return not any(op.regions or isinstance(op, structural) for op in self.op.body.ops)
 
     @cached_property
+    def written(self) -> set[SSAValue]:
+        """The storage that it stores to."""
+        return {self.accesses[store].storage for store in self.stores}
+
+    @cached_property
+    def axes_used_as_values(self) -> list[BlockArgument]:
+        """Those that are more than subscripts of loads and stores."""
+
+        def is_subscript(use: Use) -> bool:
+            return isinstance(use.operation, loop.AccessOp) and use.index > 0
+
+        return [axis for axis in self.op.body.block.args if not all(map(is_subscript, axis.uses))]
+
+    @cached_property
     def access_counts(self) -> Counter[SSAValue]:
         return Counter(access.storage for access in self.accesses.values())
 
@@ -118,7 +170,7 @@ class Nest:
 
     def _accumulation(self, store: loop.StoreOp) -> Accumulation | None:
         combine, written = store.value.owner, self.accesses[store]
-        if not isinstance(combine, Operation) or combine.name not in COMBINERS:
+        if not isinstance(combine, Operation) or not (combiner := _combiner_of(combine)):
             return None
         if self.access_counts[written.storage] != 2 or not store.value.has_one_use():
             return None
@@ -127,13 +179,13 @@ class Nest:
             if load is not None and load in self.accesses and old.has_one_use():
                 read = self.accesses[load]
                 if (read.storage, read.address) == (written.storage, written.address):
-                    return Accumulation(store, load, combine, term)
+                    return Accumulation(store, load, combine, term, combiner)
         return None
 
     def covers(self, store: loop.StoreOp) -> bool:
         """Whether the parallel axes visit each element of the stored buffer exactly once."""
         address = self.accesses[store].address
-        moving = [axis for axis in self.axes if axis not in self.reduced and axis.extent > 1]
+        moving = [axis for axis in self.parallel if axis.extent > 1]
         stride = 1
         for axis in sorted(moving, key=address.coefficient):
             if address.coefficient(axis) != stride:

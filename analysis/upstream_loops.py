@@ -12,7 +12,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from ..dialects import loop
-from ..dialects.core.affine import Expr, from_xdsl
+from ..dialects.core.affine import Expr, ceil_div, from_xdsl
 from ..dialects.core.elements import index
 from ..dialects.core.tensors import element_of
 from ..dialects.core.values import captured_by, is_pure, is_terminator
@@ -21,11 +21,12 @@ from .nests import Nest
 ForOp = affine.ForOp | scf.ForOp
 
 _SOME_SIZE = 16
+_NOT_AFFINE = "a subscript or a bound is not affine"
 _ACCESSES = affine.LoadOp | affine.StoreOp | memref.LoadOp | memref.StoreOp
 
 
 class _Unreadable(Exception):
-    pass
+    """Its message is the reason."""
 
 
 def perfectly_nested(op: ForOp) -> list[ForOp]:
@@ -112,7 +113,7 @@ class _Reader:
         if step is None or step <= 0 or not (starts and stops):
             raise _Unreadable("a loop's step is not a positive constant")
         span = stops[0] - starts[0]
-        return starts[0], step, _SOME_SIZE if span.terms else max(0, -(-span.constant // step))
+        return starts[0], step, _SOME_SIZE if span.terms else max(0, ceil_div(span.constant, step))
 
     def _expr(self, value: SSAValue) -> Expr:
         pending = [value]
@@ -125,7 +126,7 @@ class _Reader:
             elif isinstance(op, Block) and op.parent_op() in self.loops:
                 raise _Unreadable("a loop's bounds depend on another loop")
             elif not isinstance(op, arith.AddiOp | arith.SubiOp | arith.MuliOp | affine.ApplyOp):
-                raise _Unreadable("a subscript or a bound is not affine")
+                raise _Unreadable(_NOT_AFFINE)
             elif unknown := [operand for operand in op.operands if operand not in self.exprs]:
                 pending += unknown
             else:
@@ -139,7 +140,7 @@ class _Reader:
         if not isinstance(op, arith.MuliOp):
             return a + b if isinstance(op, arith.AddiOp) else a - b
         if a.terms and b.terms:
-            raise _Unreadable("a subscript or a bound is not affine")
+            raise _Unreadable(_NOT_AFFINE)
         return a * b.constant if a.terms else b * a.constant
 
     def _apply(self, map: AffineMap, operands: Sequence[SSAValue]) -> list[Expr]:
@@ -149,7 +150,7 @@ class _Reader:
         try:
             return [from_xdsl(x.replace_dims_and_symbols(*renamed), exprs) for x in map.results]
         except ValueError:
-            raise _Unreadable("a subscript or a bound is not affine") from None
+            raise _Unreadable(_NOT_AFFINE) from None
 
     def _subscripts(self, op: _ACCESSES) -> list[Expr]:
         if isinstance(op, affine.LoadOp | affine.StoreOp) and op.map is not None:

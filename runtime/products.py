@@ -8,7 +8,9 @@ import numpy as np
 from ..dialects.core.elements import Array, Kind
 from .numerics import decode, kind_for
 
-_LONGEST_SINGLE_PRECISION_SUM = 8192
+LONG_SUM_OF_PRODUCTS = 8192
+"""A fused multiply-add rounds half as often, so these stay in f32 for longer than other sums."""
+
 _EXACT_IN_DOUBLES = 2**53
 _WORTH_CONVERTING = 1 << 14
 
@@ -17,7 +19,7 @@ def matmul(a: Array, b: Array, out: Array | None = None) -> Array:
     """`a @ b` for stacks of matrices of one dtype. Integers wrap, and long sums are blocked."""
     kind, depth = kind_for(a.dtype), a.shape[-1]
     if kind in Kind.INEXACT:
-        x, y, block = decode(a), decode(b), _LONGEST_SINGLE_PRECISION_SUM
+        x, y, block = decode(a), decode(b), LONG_SUM_OF_PRODUCTS
         if x.dtype == a.dtype and (depth <= block or x.real.dtype == np.float64):
             return np.matmul(x, y, out=out)
         product = np.matmul(x[..., :block], y[..., :block, :])

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...analysis.dependences import is_commutative, stays_put, why_not_reordered
+from ...analysis.dependences import only_accumulates, why_not_reordered
 from ...analysis.machine import host
 from ...runtime.loops.native.support import why_not_compiled
 from ..driving.session import Session
@@ -27,9 +27,7 @@ def run(module: ModuleOp, session: Session, *, vector_bits: int | None = None) -
         band = schedule.lift(nest.op)
         if why_not_reordered(nest, sorted(nest.axes, key=nest.reduced.__contains__)) is None:
             band = Band(sorted(band.loops, key=lambda x: not x.is_parallel), band.body)
-            is_sum = is_commutative(nest) and all(
-                stays_put(nest, s, nest.reduced) for s in nest.stores
-            )
+            is_sum = only_accumulates(nest, nest.reduced)
             band = vectorize(schedule, band, machine, may_split_sums=is_sum)
         elif band.loops[-1].is_parallel:
             last = vectorized(band.loops[-1], lanes_for(band.body, machine))

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Literal, NamedTuple, TypeAlias
 
 from ...analysis.machine import Machine
-from ...runtime.loops.native.support import LONG_SUM_OF_PRODUCTS
+from ...runtime.products import LONG_SUM_OF_PRODUCTS
 from .register_tiles import RegisterTile
 from .tree import Load, Loop, Place
 from .vectors import SWEEP, SWEPT_ROWS, is_tall

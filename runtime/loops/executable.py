@@ -142,8 +142,6 @@ class LoopExecutable:
                 return _defining(op, lambda: constant)
             case loop.ViewOp():
                 return _defining(op, lambda source: source)
-            case loop.IndexOp():
-                return _defining(op, index_function(op))
             case loop.ConditionOp():
                 return lambda values: not values[op.condition]
             case loop.WhileOp():
@@ -166,13 +164,6 @@ class LoopExecutable:
                 raise op_error(op, f"does not fit its routine: {failure}") from None
 
         return run
-
-
-def index_function(op: loop.IndexOp) -> Callable[..., Any]:
-    variables = loop.Variables()
-    (expr,) = op.subscripts(variables)
-    positions = {variables.of(value): i for i, value in enumerate(op.operands)}
-    return lambda *operands: np.int64(0) + expr.evaluate(lambda v: operands[positions[v]])
 
 
 def _allocated_bytes(value: SSAValue) -> int:

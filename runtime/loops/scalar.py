@@ -9,11 +9,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 from xdsl.dialects import arith
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ...analysis.nests import Accumulation, Nest
 from ...dialects import loop
-from ...dialects.core.affine import Expr
+from ...dialects.core.affine import Expr, Var
 from ...dialects.core.elements import Array, Kind
 from ...dialects.core.errors import op_error
 from ...dialects.core.tensors import element_kind, shape_of
@@ -23,7 +24,6 @@ from .executable import (
     LoopExecutable,
     Step,
     Values,
-    index_function,
     iterating,
     iterations,
     out_of_bounds,
@@ -37,7 +37,10 @@ def _unwritten(op: Operation, buffer: SSAValue, address: int) -> NoReturn:
 
 
 class ScalarExecutable(LoopExecutable):
-    _written: dict[int, bytearray] = {}
+    def __init__(self, function: FuncOp) -> None:
+        self._written: dict[int, bytearray] = {}
+        """A flag for each element of each live allocation, by the array's `id`."""
+        super().__init__(function)
 
     def allocate(self, buffer: SSAValue) -> Array:
         array = super().allocate(buffer)
@@ -95,11 +98,8 @@ class _NestWriter:
                 self.before.append(f"{name}_written = {self.embed(written)}.get(id({name}))")
         for accumulation in self.nest.accumulations.values():
             self._widen(accumulation)
-        for axis in axes:
-            if any(
-                not isinstance(use.operation, loop.AccessOp) or use.index == 0 for use in axis.uses
-            ):
-                self.body.append(f"{self.name(axis)} = int64({self.name(axis)}_int)")
+        for axis in self.nest.axes_used_as_values:
+            self.body.append(f"{self.name(axis)} = int64({self.name(axis)}_int)")
         for inner in op.body.ops:
             self._write_op(inner)
         extents = self.embed([axis.extent for axis in self.nest.axes])
@@ -117,8 +117,7 @@ class _NestWriter:
     def _widen(self, accumulation: Accumulation) -> None:
         """Keep a float sum in double precision until the nest ends."""
         buffer = accumulation.store.buffer
-        is_float_sum = accumulation.combiner == "add" and element_kind(buffer) in Kind.INEXACT
-        if is_float_sum and self.nest.reduced and accumulation.load.buffer is buffer:
+        if accumulation.is_float_sum and self.nest.reduced and accumulation.load.buffer is buffer:
             name, wide = self.name(buffer), "D" if element_kind(buffer) is Kind.COMPLEX else "d"
             self.before.append(f"{name}_narrow, {name} = {name}, {name}.astype('{wide}')")
             self.after.append(f"{name}_narrow[:] = {name}")
@@ -140,7 +139,7 @@ class _NestWriter:
         elif isinstance(op, arith.ConstantOp):
             self.before.append(f"{self.name(op.result)} = {self.embed(constant_value(op))}")
         else:
-            function = index_function(op) if isinstance(op, loop.IndexOp) else scalar_function(op)
+            function = scalar_function(op)
             operands = ", ".join(map(self.name, op.operands))
             self.body.append(f"{self.name(op.results[0])} = {self.embed(function)}({operands})")
 
@@ -152,7 +151,7 @@ class _NestWriter:
         return [*lines, f"at = {self._source(access.address)}"]
 
     def _source(self, expr: Expr) -> str:
-        def spell(variable: Any) -> str:
+        def spell(variable: Var) -> str:
             name = self.name(self.nest.variables.value(variable))
             return f"{name}_int" if variable in self.nest.axes else f"int({name})"
 

@@ -9,9 +9,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from xdsl.dialects import arith
-from xdsl.dialects.builtin import FloatAttr, IntegerAttr
+from xdsl.dialects.builtin import FloatAttr, IntegerAttr, i1
 from xdsl.ir import Operation
 
+from ...dialects import loop
 from ...dialects.core.elements import bits_of, dtype_of, element_for, integer_type
 from ...dialects.core.errors import op_error
 from .. import numerics
@@ -20,7 +21,7 @@ from ..formulas import special
 Function: TypeAlias = Callable[..., Any]
 
 
-def _unsigned(x: Any) -> Any:
+def as_unsigned(x: Any) -> Any:
     if x.dtype == np.bool_:
         return x
     return x.view(dtype_of(integer_type(bits_of(element_for(x.dtype)), unsigned=True)))
@@ -31,48 +32,118 @@ def _signed(x: Any) -> Any:
 
 
 def _on_unsigned(function: Function) -> Function:
-    return lambda a, b: function(_unsigned(a), _unsigned(b)).view(a.dtype)
+    return lambda a, b: function(as_unsigned(a), as_unsigned(b)).view(a.dtype)
 
 
 def _truncating_divide(a: Any, b: Any) -> Any:
     return (a - np.fmod(a, b)) // b
 
 
-def _table(dialect: str, **functions: Function) -> dict[str, Function]:
-    return {f"{dialect}.{name}": function for name, function in functions.items()}
+def _on_one_bit(function: Function) -> Function:
+    return lambda a, b: (function(_signed(a), _signed(b)) & 1) != 0
 
 
-_FUNCTIONS = {
-    **_table("arith", addf=operator.add, subf=operator.sub, mulf=operator.mul, negf=operator.neg),
-    **_table("arith", divf=operator.truediv, remf=np.fmod, maxnumf=np.fmax, minnumf=np.fmin),
-    **_table("arith", maximumf=numerics.maximum, minimumf=numerics.minimum, select=np.where),
-    **_table("arith", addi=operator.add, subi=operator.sub, muli=operator.mul),
-    **_table("arith", divsi=_truncating_divide, remsi=np.fmod, floordivsi=operator.floordiv),
-    **_table("arith", divui=_on_unsigned(operator.floordiv), remui=_on_unsigned(np.fmod)),
-    **_table("arith", maxsi=np.maximum, maxui=_on_unsigned(np.maximum)),
-    **_table("arith", minsi=np.minimum, minui=_on_unsigned(np.minimum)),
-    **_table("arith", andi=operator.and_, ori=operator.or_, xori=operator.xor),
-    **_table("arith", shli=operator.lshift, shrsi=operator.rshift),
-    **_table("arith", shrui=_on_unsigned(operator.rshift)),
-    **_table("math", absf=np.abs, absi=np.abs, copysign=np.copysign, ceil=np.ceil, floor=np.floor),
-    **_table("math", round=numerics.round_half_away, roundeven=np.rint, trunc=np.trunc),
-    **_table(
-        "math", exp=np.exp, exp2=np.exp2, expm1=np.expm1, powf=numerics.power, erf=special.erf
-    ),
-    **_table("math", log=np.log, log1p=np.log1p, log2=np.log2, log10=np.log10),
-    **_table("math", sqrt=np.sqrt, rsqrt=lambda x: 1 / np.sqrt(x), cbrt=np.cbrt),
-    **_table("math", sin=np.sin, cos=np.cos, tan=np.tan, sinh=np.sinh, cosh=np.cosh, tanh=np.tanh),
-    **_table("math", asin=np.arcsin, acos=np.arccos, atan=np.arctan, atan2=np.arctan2),
-    **_table("math", asinh=np.arcsinh, acosh=np.arccosh, atanh=np.arctanh),
-    **_table("math", ctlz=numerics.count_leading_zeros, fma=lambda a, b, c: a * b + c),
-    **_table("math", ctpop=numerics.count_ones, ipowi=numerics.power),
-    **_table("complex", add=operator.add, sub=operator.sub, mul=operator.mul, neg=operator.neg),
-    **_table("complex", div=operator.truediv, eq=operator.eq, neq=operator.ne, pow=np.power),
-    **_table("complex", create=numerics.make_complex, re=np.real, im=np.imag, conj=np.conj),
-    **_table("complex", abs=np.abs, angle=np.angle, sqrt=np.sqrt, rsqrt=lambda z: 1 / np.sqrt(z)),
-    **_table("complex", exp=np.exp, expm1=np.expm1, log=np.log, log1p=numerics.complex_log1p),
-    **_table("complex", sin=np.sin, cos=np.cos, tan=np.tan, tanh=np.tanh),
+def _rsqrt(x: Any) -> Any:
+    return 1 / np.sqrt(x)
+
+
+_FUNCTIONS: dict[str, Function] = {
+    "arith.addf": operator.add,
+    "arith.addi": operator.add,
+    "arith.andi": operator.and_,
+    "arith.divf": operator.truediv,
+    "arith.divsi": _truncating_divide,
+    "arith.divui": _on_unsigned(operator.floordiv),
+    "arith.floordivsi": operator.floordiv,
+    "arith.maximumf": numerics.maximum,
+    "arith.maxnumf": np.fmax,
+    "arith.maxsi": np.maximum,
+    "arith.maxui": _on_unsigned(np.maximum),
+    "arith.minimumf": numerics.minimum,
+    "arith.minnumf": np.fmin,
+    "arith.minsi": np.minimum,
+    "arith.minui": _on_unsigned(np.minimum),
+    "arith.mulf": operator.mul,
+    "arith.muli": operator.mul,
+    "arith.negf": operator.neg,
+    "arith.ori": operator.or_,
+    "arith.remf": np.fmod,
+    "arith.remsi": np.fmod,
+    "arith.remui": _on_unsigned(np.fmod),
+    "arith.select": np.where,
+    "arith.shli": operator.lshift,
+    "arith.shrsi": operator.rshift,
+    "arith.shrui": _on_unsigned(operator.rshift),
+    "arith.subf": operator.sub,
+    "arith.subi": operator.sub,
+    "arith.xori": operator.xor,
+    "math.absf": np.abs,
+    "math.absi": np.abs,
+    "math.acos": np.arccos,
+    "math.acosh": np.arccosh,
+    "math.asin": np.arcsin,
+    "math.asinh": np.arcsinh,
+    "math.atan": np.arctan,
+    "math.atan2": np.arctan2,
+    "math.atanh": np.arctanh,
+    "math.cbrt": np.cbrt,
+    "math.ceil": np.ceil,
+    "math.copysign": np.copysign,
+    "math.cos": np.cos,
+    "math.cosh": np.cosh,
+    "math.ctlz": numerics.count_leading_zeros,
+    "math.ctpop": numerics.count_ones,
+    "math.erf": special.erf,
+    "math.exp": np.exp,
+    "math.exp2": np.exp2,
+    "math.expm1": np.expm1,
+    "math.floor": np.floor,
+    "math.fma": lambda a, b, c: a * b + c,
+    "math.ipowi": numerics.power,
+    "math.log": np.log,
+    "math.log10": np.log10,
+    "math.log1p": np.log1p,
+    "math.log2": np.log2,
+    "math.powf": numerics.power,
+    "math.round": numerics.round_half_away,
+    "math.roundeven": np.rint,
+    "math.rsqrt": _rsqrt,
+    "math.sin": np.sin,
+    "math.sinh": np.sinh,
+    "math.sqrt": np.sqrt,
+    "math.tan": np.tan,
+    "math.tanh": np.tanh,
+    "math.trunc": np.trunc,
+    "complex.abs": np.abs,
+    "complex.add": operator.add,
+    "complex.angle": np.angle,
+    "complex.conj": np.conj,
+    "complex.cos": np.cos,
+    "complex.create": numerics.make_complex,
+    "complex.div": operator.truediv,
+    "complex.eq": operator.eq,
+    "complex.exp": np.exp,
+    "complex.expm1": np.expm1,
+    "complex.im": np.imag,
+    "complex.log": np.log,
+    "complex.log1p": numerics.complex_log1p,
+    "complex.mul": operator.mul,
+    "complex.neg": operator.neg,
+    "complex.neq": operator.ne,
+    "complex.pow": np.power,
+    "complex.re": np.real,
+    "complex.rsqrt": _rsqrt,
+    "complex.sin": np.sin,
+    "complex.sqrt": np.sqrt,
+    "complex.sub": operator.sub,
+    "complex.tan": np.tan,
+    "complex.tanh": np.tanh,
 }
+_WRONG_ON_BOOLS = {
+    f"arith.{name}"
+    for name in ("addi", "subi", "divsi", "remsi", "floordivsi", "maxsi", "minsi", "shli", "shrsi")
+}
+"""NumPy's bools neither wrap around nor have a sign."""
 _ORDERS = {
     "eq": operator.eq,
     "ne": operator.ne,
@@ -85,7 +156,7 @@ _ORDERS = {
 
 def _compare_integers(predicate: str) -> Function:
     order = _ORDERS[predicate[-2:]]
-    read = _unsigned if predicate[0] == "u" else _signed
+    read = as_unsigned if predicate[0] == "u" else _signed
     return lambda a, b: order(read(a), read(b))
 
 
@@ -102,11 +173,13 @@ def _cast(name: str, dtype: np.dtype[Any]) -> Function | None:
         case "bitcast":
             return lambda x: numerics.bits_in(x).view(dtype)
         case "extui" | "uitofp":
-            return lambda x: _unsigned(x).astype(dtype)
+            return lambda x: as_unsigned(x).astype(dtype)
         case "trunci" if dtype == np.bool_:
             return lambda x: (x & 1) != 0
+        case "fptosi" | "fptoui" if dtype == np.bool_:
+            return lambda x: np.trunc(numerics.decode(x)) != 0
         case "fptoui":
-            unsigned = _unsigned(np.zeros((), dtype)).dtype
+            unsigned = as_unsigned(np.zeros((), dtype)).dtype
             return lambda x: numerics.decode(x).astype(unsigned).view(dtype)
         case "extf" | "truncf" | "fptosi":
             return lambda x: numerics.decode(x).astype(dtype, copy=False)
@@ -122,11 +195,20 @@ def constant_value(op: arith.ConstantOp) -> Any:
         return np.array(op.value.value.data).astype(dtype_of(op.result.type))[()]
 
 
+def _index_function(op: loop.IndexOp) -> Function:
+    variables = loop.Variables()
+    (expr,) = op.subscripts(variables)
+    positions = {variables.of(value): i for i, value in enumerate(op.operands)}
+    return lambda *operands: np.int64(0) + expr.evaluate(lambda v: operands[positions[v]])
+
+
 def scalar_function(op: Operation) -> Function:
     """The function from the op's operands to its one result."""
     if isinstance(op, arith.ConstantOp):
         value = constant_value(op)
         return lambda: value
+    if isinstance(op, loop.IndexOp):
+        return _index_function(op)
     if isinstance(op, arith.CmpiOp):
         return _compare_integers(arith.CMPI_COMPARISON_OPERATIONS[op.predicate.value.data])
     if isinstance(op, arith.CmpfOp):
@@ -136,6 +218,6 @@ def scalar_function(op: Operation) -> Function:
         function = _cast(op.name, dtype_of(op.results[0].type))
     if function is None:
         raise op_error(op, "cannot be run by the loop engines")
-    if op.name in ("arith.addi", "arith.subi") and bits_of(op.results[0].type) == 1:
-        return operator.xor
+    if op.name in _WRONG_ON_BOOLS and op.results[0].type == i1:
+        return _on_one_bit(function)
     return function

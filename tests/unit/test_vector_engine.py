@@ -98,3 +98,20 @@ def test_the_last_of_several_stores_to_an_element_wins():
     at, x = draw(9, 50, dtype=np.int32) + 4, np.arange(450, dtype=np.float32).reshape(9, 50)
     last = dict(zip(at.T.flat, x.T.flat, strict=True))
     check(text, [at, x], np.float32([last[k] for k in range(9)]))
+
+
+def test_a_row_is_finished_before_the_next_is_made_from_it():
+    text = """func.func @main(%x: memref<3x150xf32>) -> memref<3x150xf32> {
+      %r = loop.alloc : memref<3x150xf32>
+      loop.nest (%k < 3, %i < 150) {
+        %v = loop.load %x[%k, %i] : memref<3x150xf32>
+        loop.store %v, %r[%k, %i] : memref<3x150xf32>
+      }
+      loop.nest reduce (%k < 2) parallel (%i < 150) {
+        %v = loop.load %r[%k, 149 - %i] : memref<3x150xf32>
+        loop.store %v, %r[%k + 1, %i] : memref<3x150xf32>
+      }
+      return %r : memref<3x150xf32>
+    }"""
+    x = draw(3, 150)
+    check(text, [x], np.stack([x[0], x[0, ::-1], x[0]]))

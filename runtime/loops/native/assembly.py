@@ -14,6 +14,11 @@ class Type(NamedTuple):
     scalar: str
     lanes: int = 1
 
+    @property
+    def least(self) -> int:
+        """Of a signed integer."""
+        return -(2 ** (int(self.scalar.removeprefix("i")) - 1))
+
     def __str__(self) -> str:
         return self.scalar if self.lanes == 1 else f"<{self.lanes} x {self.scalar}>"
 

@@ -147,14 +147,14 @@ class KernelWriter:
 
     def _write_subscripted(self, op: loop.MapOp) -> None:
         indexing = Indexing(self, loop.Variables())
-        subscripts = op.subscripts(indexing.variables)
+        if not isinstance(op, loop.AccessOp):
+            self.values[op.results[0]] = indexing.value(*op.subscripts(indexing.variables))
+            return
+        location = Location(indexing, Access.of(op, indexing.variables))
         if isinstance(op, loop.StoreOp):
-            mask = op.mask and self.operand(op.mask)
-            Location(indexing, Access(op, subscripts)).store(self.operand(op.value), mask)
-        elif isinstance(op, loop.LoadOp):
-            self.values[op.result] = Location(indexing, Access(op, subscripts)).load()
+            location.store(self.operand(op.value), op.mask and self.operand(op.mask))
         else:
-            self.values[op.results[0]] = indexing.value(subscripts[0])
+            self.values[op.results[0]] = location.load()
 
     def write(self, op: Operation) -> None:
         """Any op that has no subscripts."""

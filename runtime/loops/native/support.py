@@ -4,43 +4,43 @@ import math
 
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import f32
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from ....analysis.dependences import innermost_band
 from ....analysis.nests import Nest
 from ....dialects import loop
+from ....dialects.core.affine import ceil_div
 from ....dialects.core.tensors import element_of
 from ...numerics import LONG_SUM
 from .arithmetic import SCALARS, cost_of, instruction_for
 
-LONG_SUM_OF_PRODUCTS = 8192
-"""A fused multiply-add rounds half as often, so these stay in f32 for longer than other sums."""
+_ALWAYS_COMPILED = (
+    loop.AllocOp | loop.ConstantOp | loop.ViewOp | loop.IndexOp | loop.CaseOp | loop.ConditionOp
+)
 
 
 def why_not_compiled(root: loop.NestOp | loop.WhileOp) -> str | None:
-    for op in root.walk():
-        match op:
-            case loop.WhileOp() if op is root:  # An inner one could not be interrupted.
-                continue
-            case loop.CaseOp() | loop.ConditionOp():
-                continue
-            case loop.NestOp():
-                if _has_long_sum_in_memory(op):
-                    return "a long sum runs along an axis that is not innermost"
-                continue
-            case loop.AccessOp():
-                type = loop.register_type(element_of(op.target))
-            case loop.AllocOp() | loop.ConstantOp() | loop.ViewOp() | loop.IndexOp():
-                continue
-            case arith.ConstantOp():
-                type = op.result.type
-            case _ if instruction_for(op) is None:
-                return f"{op.name}{''.join(f' on {x.type}' for x in op.operands[-1:])} is rare"
-            case _:
-                continue
-        if type not in SCALARS:
-            return f"{type} is rare"
-    return None
+    # A loop inside the root would have no way to pause.
+    ops = (op for op in root.walk() if not (op is root and isinstance(op, loop.WhileOp)))
+    return next(filter(None, map(_why_not, ops)), None)
+
+
+def _why_not(op: Operation) -> str | None:
+    match op:
+        case loop.NestOp():
+            is_long = _has_long_sum_in_memory(op)
+            return "a long sum runs along an axis that is not innermost" if is_long else None
+        case loop.AccessOp():
+            return _why_not_held(loop.register_type(element_of(op.target)))
+        case arith.ConstantOp():
+            return _why_not_held(op.result.type)
+    if isinstance(op, _ALWAYS_COMPILED) or instruction_for(op):
+        return None
+    return f"{op.name} on {op.operands[-1].type} is rare" if op.operands else f"{op.name} is rare"
+
+
+def _why_not_held(type: Attribute) -> str | None:
+    return None if type in SCALARS else f"{type} is rare"
 
 
 def _has_long_sum_in_memory(op: loop.NestOp) -> bool:
@@ -49,9 +49,8 @@ def _has_long_sum_in_memory(op: loop.NestOp) -> bool:
     if math.prod(axis.extent for axis in outer if axis.kind == loop.REDUCE) <= LONG_SUM:
         return False
     nest = Nest(op)
-    sums = (a for a in nest.accumulations.values() if a.combiner == "add" and a.term.type == f32)
-    addresses = (nest.accesses[a.store].address for a in sums)
-    return any(all(v.kind == "d" for v in address.variables()) for address in addresses)
+    sums = (a for a in nest.accumulations.values() if a.is_float_sum and a.term.type == f32)
+    return any(nest.accesses[a.store].address.is_static for a in sums)
 
 
 def work_of(op: Operation) -> int:
@@ -59,5 +58,5 @@ def work_of(op: Operation) -> int:
     if not op.regions:
         return cost_of(op)
     axes = op.axes if isinstance(op, loop.NestOp) else []
-    trips = math.prod(-(-axis.extent // axis.lanes) for axis in axes)
+    trips = math.prod(ceil_div(axis.extent, axis.lanes) for axis in axes)
     return trips * sum(work_of(inner) for region in op.regions for inner in region.block.ops)

@@ -3,15 +3,13 @@
 import math
 from collections.abc import Hashable
 
-from xdsl.dialects import arith
-
 from ....analysis.nests import Accumulation
 from ...numerics import LONG_SUM
+from ...products import LONG_SUM_OF_PRODUCTS
 from .accesses import Location
 from .arithmetic import instruction_for
 from .assembly import Type, Value
 from .elementary import multiply_add
-from .support import LONG_SUM_OF_PRODUCTS
 
 
 class Totals:
@@ -20,7 +18,7 @@ class Totals:
     def __init__(self, location: Location, accumulation: Accumulation | None, terms: int) -> None:
         """`terms` is how many are added into one register."""
         self.location, self.accumulation, self.code = location, accumulation, location.code
-        is_sum = accumulation is not None and isinstance(accumulation.combine, arith.AddfOp)
+        is_sum = accumulation is not None and accumulation.is_float_sum
         self.product = accumulation.product if accumulation and is_sum else None
         is_long = is_sum and terms > (LONG_SUM_OF_PRODUCTS if self.product else LONG_SUM)
         self.scalar = "double" if is_long else location.register
@@ -45,10 +43,10 @@ class Totals:
     def add(self, element: Hashable, part: Hashable, *factors: Value) -> None:
         """Combine a term, or the two factors of one, into a total."""
         total, wide = self.read(element, part), [x.cast("fpext", self.scalar) for x in factors]
-        total = (
-            multiply_add(wide[0], wide[1], total) if self.product else self._combine(total, *wide)
-        )
-        self.write(element, total, part)
+        if self.product:
+            self.write(element, multiply_add(wide[0], wide[1], total), part)
+        else:
+            self.write(element, self._combine(total, *wide), part)
 
     def close(self, element: Hashable) -> None:
         by_width: dict[int, Value] = {}
@@ -77,8 +75,12 @@ class Totals:
 
     def _identity(self, like: Value) -> Value:
         assert self.accumulation is not None
-        most = math.inf if like.is_float else (1 << int(like.type.scalar[1:]) - 1) - 1
-        least = -most if like.is_float else -most - 1
+        if like.is_float:
+            least, most = -math.inf, math.inf
+        elif self.accumulation.is_unsigned:
+            least, most = 0, -1
+        else:
+            least, most = like.type.least, -like.type.least - 1
         identities = {"multiply": 1, "and": -1, "maximum": least, "minimum": most}
         identity = identities.get(self.accumulation.combiner, -0.0)
         return self.code.constant(identity, like.type.scalar)

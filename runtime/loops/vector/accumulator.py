@@ -6,15 +6,14 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-from xdsl.dialects.builtin import i1
 from xdsl.ir import Operation
 
 from ....analysis.nests import Accumulation
-from ....dialects.core.elements import Array, Kind
-from ....dialects.core.tensors import element_kind
+from ....dialects.core.elements import Array
 from ... import numerics, products
 from ...scattering import accumulate_at
 from ..executable import Values
+from ..scalar_ops import as_unsigned
 from .blocks import Addressing, Block
 from .operations import in_place
 
@@ -26,28 +25,33 @@ def _ones(dtype: np.dtype[Any]) -> Array:
     return np.ones(_LONGEST_BLAS_SUM, dtype)
 
 
+def _unchanged(x: Any) -> Any:
+    return x
+
+
 class Accumulator:
     def __init__(
         self, accumulation: Accumulation, addressing: Mapping[Operation, Addressing], initial: Any
     ) -> None:
         """`initial` is the constant that the buffer starts from, if not from what it holds."""
-        self.accumulation, self.initial = accumulation, initial
-        self.where = addressing[accumulation.store]
+        self.accumulation, self.where = accumulation, addressing[accumulation.store]
+        self._read = as_unsigned if accumulation.is_unsigned else _unchanged
+        self.initial = None if initial is None else self._read(initial)
         self.axes = tuple(axis.position for axis in self.where.nest.reduced)
         self.is_scatter = accumulation.store.is_masked or self.where.is_scattered
         is_sum = accumulation.combiner == "add"
-        self.is_float_sum = is_sum and element_kind(self.where.buffer) in Kind.INEXACT
         # BLAS starts its sums from 0.0, and so never gives -0.0.
         self._starts_at_zero = is_sum and initial is not None and not any(initial.tobytes())
         combine = in_place(numerics.COMBINE[accumulation.combiner])
         assert combine is not None
         self._combine = combine
 
-        product = None if self.is_scatter or accumulation.term.type == i1 else accumulation.product
+        product = None if self.is_scatter else accumulation.product
         owners = [x.owner for x in product.operands] if product else []
         self.factors = [addressing.get(op) if isinstance(op, Operation) else None for op in owners]
         self.is_matrix_product = product is not None and self._reuses_a_factor()
-        is_inner_product = self.is_float_sum and self.axes == (len(self.where.strides) - 1,)
+        is_along_last_axis = self.axes == (len(self.where.strides) - 1,)
+        is_inner_product = accumulation.is_float_sum and is_along_last_axis
         self.product = product if self.is_matrix_product or is_inner_product else None
         """The multiplication, if it is done here and not as a step of its own."""
 
@@ -65,11 +69,11 @@ class Accumulator:
         if self.is_scatter:
             self._scatter(block, values)
             return
-        target = self.where.view(block, values)
-        assert target is not None
+        target = self._read(self.where.view(block, values))
         is_first = self.initial is not None and not any(block.starts[axis] for axis in self.axes)
         if self.product is None:
-            total = self._reduce(self._spread(values[self.accumulation.term], block), block)
+            term = self._read(values[self.accumulation.term])
+            total = self._reduce(self._spread(term, block), block)
         else:
             a, b = (self._spread(values[factor], block) for factor in self.product.operands)
             spanned = zip(target.shape, a.shape, b.shape, strict=True)
@@ -81,9 +85,9 @@ class Accumulator:
         self._combine(self.initial if is_first else target, total, out=target)
 
     def _scatter(self, block: Block, values: Values) -> None:
-        mask, buffer = self.accumulation.store.mask, values[self.where.buffer]
-        term, mask = values[self.accumulation.term], True if mask is None else values[mask]
-        addresses, terms = self.where.scattered(block, values, term, mask)
+        mask, buffer = self.accumulation.store.mask, self._read(values[self.where.buffer])
+        term, inside = values[self.accumulation.term], True if mask is None else values[mask]
+        addresses, terms = self.where.scattered(block, values, self._read(term), inside)
         terms = terms.astype(buffer.dtype, copy=False)
         accumulate_at(self.accumulation.combiner, buffer, addresses, terms)
 

@@ -1,6 +1,5 @@
 """Boxes of a nest's iterations, and views of buffers through them."""
 
-import itertools
 import math
 import operator
 from collections.abc import Iterator, Sequence
@@ -10,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....analysis.nests import Access, Nest
-from ....dialects.core.affine import Expr, Var
+from ....dialects.core.affine import Expr, Var, ceil_div
 from ....dialects.core.elements import Array
-from ..executable import Values, out_of_bounds
+from ..executable import Values, iterations, out_of_bounds
 
 
 class Block(NamedTuple):
@@ -34,16 +33,14 @@ class Tiling(NamedTuple):
     """The axes, from the one whose blocks change least often."""
 
     def count(self, axes: Sequence[int]) -> int:
-        return math.prod(-(-self.extents[axis] // self.steps[axis]) for axis in axes)
+        return math.prod(ceil_div(self.extents[axis], self.steps[axis]) for axis in axes)
 
     def blocks(self) -> Iterator[Block]:
-        cuts = [
-            [(start, min(step, extent - start)) for start in range(0, extent, step)]
-            for extent, step in ((self.extents[axis], self.steps[axis]) for axis in self.order)
-        ]
-        places = sorted(range(len(cuts)), key=self.order.__getitem__)
-        for cut in itertools.product(*cuts):
-            yield Block(tuple([cut[i][0] for i in places]), tuple([cut[i][1] for i in places]))
+        places = sorted(range(len(self.order)), key=self.order.__getitem__)
+        for position in iterations([self.count([axis]) for axis in self.order]):
+            starts = [position[i] * step for i, step in zip(places, self.steps, strict=True)]
+            remaining = map(operator.sub, self.extents, starts)
+            yield Block(tuple(starts), tuple(map(min, self.steps, remaining)))
 
 
 class Addressing:
@@ -51,16 +48,12 @@ class Addressing:
 
     def __init__(self, nest: Nest, access: Access) -> None:
         self.nest, self.access, self.buffer = nest, access, access.op.target
-        self.unproven = access.unproven
         address = access.address
         self.strides = [address.coefficient(axis) if axis.extent > 1 else 0 for axis in nest.axes]
         self.rest = Expr(tuple(t for t in address.terms if t[0] not in nest.axes), address.constant)
-        self._sources = {variable: nest.variables.value(variable) for variable in self._variables()}
+        self._sources = {v: nest.variables.value(v) for v in access.variables if v not in nest.axes}
         self._layouts: dict[tuple[tuple[int, ...], int], tuple[list[int], list[int]]] = {}
-
-    def _variables(self) -> set[Var]:
-        exprs = self.rest, *self.access.subscripts
-        return {v for expr in exprs for v in expr.variables() if v not in self.nest.axes}
+        """The shape and strides of a view, by the sizes of the block and of an element."""
 
     @cached_property
     def is_scattered(self) -> bool:
@@ -78,26 +71,26 @@ class Addressing:
     @property
     def is_plain(self) -> bool:
         """Whether it is always a strided view, and needs no check."""
-        return not (self.rest.terms or self.unproven or self.access.op.is_masked)
+        return not (self.rest.terms or self.access.unproven or self.access.op.is_masked)
 
-    def evaluate(self, expr: Expr, block: Block, values: Values) -> Any:
+    def _evaluate(self, expr: Expr, block: Block, values: Values) -> Any:
         def value_of(variable: Var) -> Any:
             source = self._sources.get(variable)
             return block.positions(variable.position) if source is None else values[source]
 
         return expr.evaluate(value_of)
 
-    def check(self, block: Block, values: Values, mask: Any = True) -> None:
-        for expr, size in self.unproven:
-            subscripts = np.asarray(self.evaluate(expr, block, values))
+    def _check(self, block: Block, values: Values, mask: Any = True) -> None:
+        for expr, size in self.access.unproven:
+            subscripts = np.asarray(self._evaluate(expr, block, values))
             if (outside := ((subscripts < 0) | (subscripts >= size)) & mask).any():
                 first = np.broadcast_to(subscripts, outside.shape)[outside][0]
                 raise out_of_bounds(self.access.op, first, size)
 
     def view(self, block: Block, values: Values) -> Array | None:
         """The elements as a strided view, if they are evenly spaced."""
-        self.check(block, values)
-        offset = self.evaluate(self.rest, block, values) if self.rest.terms else self.rest.constant
+        self._check(block, values)
+        offset = self._evaluate(self.rest, block, values) if self.rest.terms else self.rest.constant
         if not isinstance(offset, int):
             if offset.size != 1:
                 return None
@@ -112,11 +105,11 @@ class Addressing:
         return np.ndarray(shape, data.dtype, data, offset * data.itemsize, strides)
 
     def addresses(self, block: Block, values: Values) -> Array:
-        return np.asarray(self.evaluate(self.access.address, block, values))
+        return np.asarray(self._evaluate(self.access.address, block, values))
 
     def scattered(self, block: Block, values: Values, stored: Any, mask: Any) -> list[Array]:
         """The address and the value of each iteration that stores, in order."""
-        self.check(block, values, mask)
+        self._check(block, values, mask)
         arrays = [np.broadcast_to(x, block.sizes) for x in (self.addresses(block, values), stored)]
         if np.all(mask):
             return [x.reshape(-1) for x in arrays]

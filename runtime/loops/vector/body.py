@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 from ....analysis.liveness import last_uses
 from ....dialects import loop
 from ....dialects.core.elements import Array
-from ..executable import Values, index_function
+from ..executable import Values
 from ..scalar_ops import constant_value, scalar_function
 from .blocks import Addressing, Block
 from .operations import InPlace, in_place, restrided
@@ -27,7 +27,7 @@ class Body:
         self.constants: Values = {
             op.result: constant_value(op) for op in ops if isinstance(op, arith.ConstantOp)
         }
-        self._functions = {op: _function_of(op) for op in ops if op not in self.addressing}
+        self._functions = {op: scalar_function(op) for op in ops if op not in self.addressing}
         self._direct_stores = {s.value: s for s in self.nest.stores if self._is_direct(s)}
         self._early_writes = {
             first: store
@@ -45,19 +45,17 @@ class Body:
         kept = {x for op in absorbed if op for x in (*op.operands, *op.results)}
         kept.update(self.constants)
         skipped = absorbed | set(self._direct_stores.values())
-        return [
-            (self._plan(op, dead := [x for x in dying if x not in kept]), dead)
-            for op, dying in last_uses(self.nest.op.body.block)
-            if op not in skipped and not isinstance(op, arith.ConstantOp)
-        ]
+        steps: list[tuple[BlockStep, list[SSAValue]]] = []
+        for op, dying in last_uses(self.nest.op.body.block):
+            if op not in skipped and not isinstance(op, arith.ConstantOp):
+                dead = [x for x in dying if x not in kept]
+                steps.append((self._plan(op, dead), dead))
+        return steps
 
     def _is_direct(self, store: loop.StoreOp) -> bool:
         """Whether the op that computes the stored value can write it to the buffer itself."""
-        where, source = self.addressing[store], store.value.owner
+        where, can_write = self.addressing[store], self._makes_array(store.value.owner)
         is_alone = self.nest.access_counts[where.access.storage] == 1 and store.value.has_one_use()
-        can_write = isinstance(source, Operation) and (
-            self._in_place(source) is not None or self._is_transposed(source)
-        )
         return is_alone and can_write and where.is_plain and not self.schedule.reduced
 
     def _start_of_chain(self, value: SSAValue) -> SSAValue:
@@ -74,24 +72,21 @@ class Body:
 
     def _is_transposed(self, op: Operation) -> bool:
         """Whether it is a large load that runs across the rows of the temporaries."""
-        where = self.addressing.get(op)
-        if (
-            where is None
-            or not where.is_plain
-            or self.schedule.is_one_block
-            or self.schedule.is_blas
-        ):
+        where, schedule = self.addressing.get(op), self.schedule
+        if where is None or not where.is_plain or schedule.is_one_block or schedule.is_blas:
             return False
-        spanned = [axis for axis in where.axes if self.schedule.tiling.steps[axis] > 1]
-        return self.schedule.layout[-1] in spanned[1:]
+        spanned = [axis for axis in where.axes if schedule.tiling.steps[axis] > 1]
+        return schedule.layout[-1] in spanned[1:]
+
+    def _makes_array(self, op: object) -> bool:
+        """Whether its result is a new array, or else any that it is given to write into."""
+        return isinstance(op, Operation) and bool(self._in_place(op) or self._is_transposed(op))
 
     def _is_temporary(self, value: SSAValue) -> bool:
         """Whether the value is a new array, of which nothing keeps a view."""
-        source, users = value.owner, [use.operation for use in value.uses]
-        is_new = isinstance(source, Operation) and bool(
-            self._in_place(source) or self._is_transposed(source)
-        )
-        return is_new and all(self._in_place(op) or op in self.addressing for op in users)
+        users = (use.operation for use in value.uses)
+        is_unshared = all(self._in_place(op) or op in self.addressing for op in users)
+        return is_unshared and self._makes_array(value.owner)
 
     def _plan(self, op: Operation, dying: list[SSAValue]) -> BlockStep:
         if isinstance(op, loop.StoreOp):
@@ -114,8 +109,7 @@ class Body:
 
     def _plan_load(self, op: loop.LoadOp) -> BlockStep:
         where, result = self.addressing[op], op.result
-        written = (self.nest.accesses[store].storage for store in self.nest.stores)
-        is_overwritten = where.access.storage in written
+        is_overwritten = where.access.storage in self.nest.written
 
         def load(block: Block, values: Values) -> None:
             if (view := where.view(block, values)) is None:
@@ -138,10 +132,6 @@ class Body:
             values[where.buffer][addresses] = stored
 
         return store
-
-
-def _function_of(op: Operation) -> Callable[..., Any]:
-    return index_function(op) if isinstance(op, loop.IndexOp) else scalar_function(op)
 
 
 def _any_whole(candidates: Sequence[SSAValue]) -> Target:

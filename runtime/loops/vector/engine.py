@@ -10,7 +10,8 @@ from ..scalar_ops import constant_value
 from .kernel import Kernel
 
 # glibc hands freed memory back to the system, to be faulted in again by the next nest, unless it
-# has seen a larger block freed. This one is the largest that it heeds, and is never touched.
+# has seen a larger block freed. This one is the largest that it heeds, and is never touched. The
+# native engine's pool would not do instead: NumPy allocates a block's temporaries itself.
 np.empty(30 << 20, np.uint8)
 
 

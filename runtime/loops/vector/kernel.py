@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from xdsl.ir import SSAValue, Use
+from xdsl.ir import SSAValue
 
 from ....analysis.nests import Nest
-from ....dialects import loop
 from ..executable import Values
 from .blocks import Block
 from .body import Body
@@ -26,7 +25,7 @@ class Kernel:
         self._is_empty = nest.iterations == 0
         self._fill = None if schedule.accumulators else initial
         self._only_block = list(schedule.tiling.blocks()) if schedule.is_one_block else None
-        self._used_axes = [x for x in nest.op.body.block.args if any(map(_is_value_use, x.uses))]
+        self._used_axes = nest.axes_used_as_values
 
     def __call__(self, outer: Values) -> None:
         if self._is_empty:
@@ -54,11 +53,6 @@ class Kernel:
                 step(block, values)
                 for value in dying:  # The next temporary then takes its place in the cache.
                     del values[value]
-
-
-def _is_value_use(use: Use) -> bool:
-    """Whether an axis is used for more than a subscript."""
-    return not isinstance(use.operation, loop.AccessOp) or use.index == 0
 
 
 class _Locals(dict[SSAValue, Any]):

@@ -24,11 +24,16 @@ class Schedule:
         self.accumulators = {
             op: Accumulator(x, self.addressing, initial) for op, x in found.items()
         }
-        self.is_blas = any(x.is_matrix_product for x in self.accumulators.values())
+        self._only_accumulates = len(self.accumulators) == len(nest.stores)
+        products = [x for x in self.accumulators.values() if x.is_matrix_product]
+        self.is_blas = 0 < len(products) == len(nest.stores)
 
-        outermost_first = sorted(range(len(self.extents)), key=self.reduced.__contains__)
-        self.tiling = Tiling(self.extents, self._block_steps(), outermost_first)
-        self.is_one_block = self.tiling.count(outermost_first) == 1
+        # A block of totals is finished while it is in the cache. Other stores need their order.
+        in_order = range(len(self.extents))
+        totals_first = [axis.position for axis in (*nest.parallel, *nest.reduced)]
+        order = totals_first if self._only_accumulates else in_order
+        self.tiling = Tiling(self.extents, self._block_steps(), order)
+        self.is_one_block = self.tiling.count(order) == 1
         self.widened = [x.where.buffer for x in self.accumulators.values() if self._is_long_sum(x)]
 
     def _is_order_free(self, store: loop.StoreOp) -> bool:
@@ -45,8 +50,9 @@ class Schedule:
             partial_sums = self.nest.iterations // max(size_of(accumulator.where.buffer), 1)
         else:
             partial_sums = self.tiling.count(self.reduced)
-        is_one_view = accumulator.accumulation.load.buffer is accumulator.where.buffer
-        return accumulator.is_float_sum and is_one_view and partial_sums > LONG_SUM
+        accumulation = accumulator.accumulation
+        is_one_view = accumulation.load.buffer is accumulation.store.buffer
+        return accumulation.is_float_sum and is_one_view and partial_sums > LONG_SUM
 
     @cached_property
     def _accesses(self) -> list[Addressing]:
@@ -54,9 +60,9 @@ class Schedule:
 
         def rank(where: Addressing) -> tuple[int, bool]:
             axes = set(where.axes) - set(self.single_axes)
-            return math.prod(self.extents[axis] for axis in axes), where.access.op in stores
+            is_store = isinstance(where.access.op, loop.StoreOp)
+            return math.prod(self.extents[axis] for axis in axes), is_store
 
-        stores = self.nest.stores
         return sorted(self.addressing.values(), key=rank, reverse=True)
 
     @cached_property
@@ -76,6 +82,6 @@ class Schedule:
         if self.is_blas:
             factors = [where for x in self.accumulators.values() for where in x.factors]
             return tiling.for_blas(self.extents, factors, self.reduced)
-        if self.reduced and len(self.accumulators) < len(self.nest.stores):
+        if self.reduced and not self._only_accumulates:
             return tiling.in_order(self.extents, self.single_axes)  # The last store must win.
         return tiling.for_locality(self.extents, self._accesses, self.single_axes)

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Collection, Sequence
 
+from ....dialects.core.affine import ceil_div
 from ....dialects.core.tensors import size_of
+from ...products import LONG_SUM_OF_PRODUCTS
 from .blocks import Addressing
 
 BLOCK_ITERATIONS = 1 << 18
@@ -13,7 +15,7 @@ SHORT_REDUCTION = 32
 _TRANSPOSED_RUN = 256
 _PACKED_ELEMENTS = 1 << 18
 _FEWEST_ROWS = 512  # With fewer, BLAS spends its time packing the other operand again.
-_LONGEST_DEPTH = 8192
+_LONGEST_DEPTH = LONG_SUM_OF_PRODUCTS
 
 
 def _grow(steps: list[int], extents: Sequence[int], axes: Sequence[int], room: int) -> None:
@@ -21,7 +23,7 @@ def _grow(steps: list[int], extents: Sequence[int], axes: Sequence[int], room: i
     for axis in axes:
         others = math.prod(steps[other] for other in axes if other != axis)
         most = max(steps[axis], room // others)
-        steps[axis] = -(-extents[axis] // -(-extents[axis] // most))  # Blocks of even size.
+        steps[axis] = ceil_div(extents[axis], ceil_div(extents[axis], most))  # Of even size.
         if steps[axis] < extents[axis]:
             return
 
@@ -40,11 +42,11 @@ def for_locality(
     steps, free = [1] * len(extents), [axis for axis in range(len(extents)) if axis not in single]
     orders = [[axis for axis in where.axes if axis in free] for where in accesses]
     leading = [*dict.fromkeys([*(axis for order in orders for axis in order), *reversed(free)])]
-    is_large = [math.prod(extents[axis] for axis in order) > BLOCK_ITERATIONS for order in orders]
-    large = [order for order, keep in zip(orders, is_large, strict=True) if keep]
-    runs = len({order[0] for order in large})
-    for order in large if runs > 1 else ():
-        _grow(steps, extents, order, min(_TRANSPOSED_RUN, round(BLOCK_ITERATIONS ** (1 / runs))))
+    large = [order for order in orders if math.prod(extents[x] for x in order) > BLOCK_ITERATIONS]
+    if (directions := len({order[0] for order in large})) > 1:  # Some of them are transposed.
+        run = min(_TRANSPOSED_RUN, round(BLOCK_ITERATIONS ** (1 / directions)))
+        for order in large:
+            _grow(steps, extents, order, run)
     _grow(steps, extents, leading, BLOCK_ITERATIONS)
     return steps
 
