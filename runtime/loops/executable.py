@@ -57,7 +57,7 @@ class LoopExecutable:
             if not loop.is_buffer(value):
                 raise op_error(function, f"must take and return buffers, not {value.type}")
         require_block_fits(self._block, _allocated_bytes)
-        self._run = self.plan_block(self._block)
+        self._run = self.plan_function(self._block)
 
     def __call__(self, arguments: Sequence[Array]) -> list[Array]:
         pairs = zip(self._block.args, arguments, strict=True)
@@ -73,6 +73,9 @@ class LoopExecutable:
             handed_out.add(storage)
             results.append(array if is_ours else array.copy())
         return results
+
+    def plan_function(self, body: Block) -> Step:
+        return self.plan_block(body)
 
     def plan_nest(self, op: loop.NestOp) -> Step:
         raise NotImplementedError

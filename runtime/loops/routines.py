@@ -3,16 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TypeVar
+from typing import TypeAlias
 
 from ...dialects import loop
 from ...dialects.core.discovery import collect
 from ...dialects.core.elements import Array
 from ...dialects.core.errors import op_error, suggestion
-from ...dialects.core.properties import Codec
 
-T = TypeVar("T")
-Implementation = Callable[..., Sequence[Array]]
+Implementation: TypeAlias = Callable[..., Sequence[Array]]
 
 
 @dataclass(frozen=True)
@@ -36,9 +34,3 @@ def routine_for(op: loop.LibraryOp) -> Implementation:
     if name not in _routines():
         raise op_error(op, f"calls the unknown routine '{name}'{suggestion(name, _routines())}")
     return _routines()[name].run
-
-
-def option(op: loop.LibraryOp, name: str, codec: Codec[T]) -> T:
-    if (value := codec.decode(op.attributes.get(name))) is None:
-        raise ValueError(f"'{name}' must be {codec.description}")
-    return value

@@ -10,7 +10,7 @@ from programs import assert_same, function, one_op
 
 import xhlo
 from xhlo.compiler import engines
-from xhlo.runtime.loops.native import cache, jit
+from xhlo.runtime.loops.native import cache, jit, nests, segments
 from xhlo.runtime.loops.native.buffers import Arena
 from xhlo.runtime.profiling import Profile, profiling
 
@@ -47,6 +47,13 @@ def test_a_bad_number_of_threads_is_refused(monkeypatch, setting):
     monkeypatch.setenv("XHLO_NUM_THREADS", setting)
     with pytest.raises(xhlo.Error, match=f"XHLO_NUM_THREADS must be .* not '{setting}'"):
         matmul(integers(2, 3), integers(3, 4))
+
+
+def test_a_long_call_gives_the_same_answer_from_its_own_thread(monkeypatch):
+    for module in nests, segments:
+        monkeypatch.setattr(module, "LONG_WORK", 100)
+    a, b = integers(67, 45), integers(45, 131)
+    np.testing.assert_array_equal(matmul(a, b)(a, b), a @ b)
 
 
 def test_one_program_can_be_called_from_several_threads(monkeypatch):
@@ -104,12 +111,10 @@ def test_equal_nests_share_a_kernel_but_zeros_of_two_signs_do_not():
     zeros = {"p": "0.0", "q": "-0.0", "r": "0.0"}
     body = "".join(nest.replace("NAME", name).replace("ZERO", z) for name, z in zeros.items())
     types = ", ".join(["memref<40xf32>"] * 3)
-    text = (
-        f"func.func @main(%a: memref<40xf32>) -> ({types}) {{{body}\nreturn %p, %q, %r : {types}}}"
-    )
-    for actual, expected in zip(
-        xhlo.compile(xhlo.parse(text), engine="native")(x), (-x, x, -x), strict=True
-    ):
+    body += f"\nreturn %p, %q, %r : {types}"
+    module = xhlo.parse(f"func.func @main(%a: memref<40xf32>) -> ({types}) {{{body}}}")
+    results = xhlo.compile(module, engine="native")(x)
+    for actual, expected in zip(results, (-x, x, -x), strict=True):
         assert_same(actual, expected)
 
 
@@ -231,9 +236,26 @@ def test_a_light_while_loop_is_one_kernel():
         assert (count, *sums) == (trips, 4 * trips // 3, 2 * trips)
 
 
+SQUARING = """
+func.func @main(%start: memref<i64>) -> memref<64xi64> {
+  %r = loop.alloc : memref<64xi64>
+  loop.nest (%i < 64) reduce (%k < 1000000000000) {
+    %x = loop.load %r[%i] : memref<64xi64>
+    %c = loop.load %start[] : memref<i64>
+    %square = arith.muli %x, %x : i64
+    %y = arith.addi %square, %c : i64
+    loop.store %y, %r[%i] : memref<64xi64>
+  }
+  return %r : memref<64xi64>
+}"""
+
+
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs POSIX timers")
-def test_an_endless_loop_can_be_interrupted():
-    program = xhlo.compile(xhlo.parse(COUNTING), engine="native")
+@pytest.mark.parametrize("threads", ["1", "2"])
+@pytest.mark.parametrize("text", [COUNTING, SQUARING], ids=["while", "nest"])
+def test_an_endless_loop_can_be_interrupted(monkeypatch, text, threads):
+    monkeypatch.setenv("XHLO_NUM_THREADS", threads)
+    program = xhlo.compile(xhlo.parse(text), engine="native")
     previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):

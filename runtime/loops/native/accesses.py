@@ -10,12 +10,14 @@ from xdsl.ir import SSAValue
 from ....analysis.nests import Access
 from ....dialects import loop
 from ....dialects.core.affine import Division, Expr, Var
-from ....dialects.core.tensors import element_of, shape_of
+from ....dialects.core.tensors import element_of
 from .arithmetic import SCALARS
-from .assembly import I1, Type, Value, size_of
+from .assembly import Type, Value, bytes_in
 
 if TYPE_CHECKING:
     from .kernels import KernelWriter
+
+_AVX2_BYTES = 32
 
 
 class Copy(NamedTuple):
@@ -35,7 +37,7 @@ class Position(NamedTuple):
     lanes: int = 1
 
 
-class Indexing:
+class Subscripts:
     """Evaluates the subscripts of one nest for the current copy of its body."""
 
     def __init__(self, writer: KernelWriter, variables: loop.Variables) -> None:
@@ -61,37 +63,39 @@ class Indexing:
         return self.writer.value_at(self.position(expr))
 
     def _divide(self, x: Value, atom: Division) -> Value:
-        if atom.operand.low >= 0 and all(v.kind == "d" for v in atom.operand.variables()):
-            narrow = x.cast("trunc", "i32" if atom.operand.high < 2**31 > atom.divisor else "i64")
+        if atom.operand.low >= 0 and atom.operand.is_static:
+            is_small = max(atom.operand.high, atom.divisor) < 2**31
+            narrow = x.cast("trunc", "i32" if is_small else "i64")
             result = self.code.binary("urem" if atom.is_mod else "udiv", narrow, atom.divisor)
             return result.cast("zext", "i64")
         rest = self.code.binary("srem", x, atom.divisor)
+        borrow = rest >> 63  # It is -1 where LLVM has rounded up, toward zero.
         if atom.is_mod:
-            return rest + (rest >> 63 & atom.divisor)
-        return self.code.binary("sdiv", x, atom.divisor) + (rest >> 63)
+            return rest + (borrow & atom.divisor)
+        return self.code.binary("sdiv", x, atom.divisor) + borrow
 
 
 class Location:
     """Where one load or store goes."""
 
-    def __init__(self, indexing: Indexing, access: Access, *, is_fixed: bool = False) -> None:
+    def __init__(self, subscripts: Subscripts, access: Access, *, is_fixed: bool = False) -> None:
         """`is_fixed` says that the nest does not write the buffer."""
-        self.indexing, self.access, self.is_fixed = indexing, access, is_fixed
-        self.writer, self.code = indexing.writer, indexing.code
+        self.subscripts, self.access, self.is_fixed = subscripts, access, is_fixed
+        self.writer, self.code = subscripts.writer, subscripts.code
         self.buffer, self.storage = access.op.target, access.storage
         self.register = SCALARS[loop.register_type(element_of(access.op.target))]
         self.scalar = "i8" if self.register == "i1" else self.register
 
     def _address(self, mask: Value | None = None) -> Position:
         if self.access.is_static:
-            return self.indexing.position(self.access.address)
+            return self.subscripts.position(self.access.address)
         base, offset, stride, lanes = None, 0, 0, 1
-        for expr, size in zip(self.access.subscripts, shape_of(self.access.op.target), strict=True):
-            at = self.indexing.position(expr)
+        for expr, size in zip(self.access.subscripts, self.access.shape, strict=True):
+            at = self.subscripts.position(expr)
             # Whatever comes from data is checked, since its bounds assume that nothing wraps.
-            if is_data := any(v.kind != "d" for v in expr.variables()):
+            if not expr.is_static:
                 at = at._replace(base=at.base and at.base.frozen())
-            if is_data or expr.low < 0 or expr.high >= size:
+            if not (expr.is_static and expr.is_within(size)):
                 self.writer.check(self.access.op, self.writer.value_at(at), size, mask)
             base = base and base * size
             base = base + at.base if base and at.base else base or at.base
@@ -121,11 +125,11 @@ class Location:
         Only machines with cheap masks have vectors this long. A mask would keep a buffer on the
         stack out of registers.
         """
-        is_long = size_of(self.scalar) >= 4 and lanes * size_of(self.scalar) > 32
+        is_long = bytes_in(self.scalar) >= 4 and lanes * bytes_in(self.scalar) > _AVX2_BYTES
         return is_long and lanes.bit_count() > 1 and self.storage not in self.writer.on_stack
 
     def _aligned(self, pointer: Value) -> str:
-        return f"ptr align {size_of(self.scalar)} {pointer.name}"
+        return f"ptr align {bytes_in(self.scalar)} {pointer.name}"
 
     def load(self, across: tuple[SSAValue, Sequence[Copy]] | None = None) -> Value:
         """`across` is an unrolled axis along which the buffer is contiguous, with its copies."""
@@ -165,39 +169,31 @@ class Location:
 
     def store(self, value: Value, mask: Value | None = None) -> None:
         at, value = self._address(mask), value.cast("zext", self.scalar)
-        pointer, code = self._pointer(at), self.code
+        pointer = self._pointer(at)
         lanes = max(pointer.lanes, at.lanes if at.stride else 1, value.lanes, (mask or value).lanes)
         if pointer.lanes == 1 and (lanes == 1 or at.stride == 1):
-            value = value.spread(lanes)
-            if mask is None and self._is_masked(lanes):
-                mask = code.first_lanes(lanes)
-                value = value.resized(mask.lanes)
-            if mask is None:
-                code.store(value, pointer)
-            elif mask.lanes == 1:
-                with code.when(mask):
-                    code.store(value, pointer)
-            else:
-                code.emit(
-                    f"call void @llvm.masked.store({value}, {self._aligned(pointer)}, {mask})"
-                )
+            self._write(value.spread(lanes), pointer, mask)
             return
         for lane in range(lanes):
             shift = lane * at.stride if pointer.lanes == 1 else 0
-            target = code.offset(pointer.lane(lane), self.scalar, shift)
-            if mask is None:
-                code.store(value.lane(lane), target)
-            else:
-                with code.when(mask.lane(lane)):
-                    code.store(value.lane(lane), target)
+            target = self.code.offset(pointer.lane(lane), self.scalar, shift)
+            self._write(value.lane(lane), target, mask and mask.lane(lane))
+
+    def _write(self, value: Value, pointer: Value, mask: Value | None) -> None:
+        if mask is None and self._is_masked(value.lanes):
+            mask = self.code.first_lanes(value.lanes)
+            value = value.resized(mask.lanes)
+        if mask is None:
+            self.code.store(value, pointer)
+        elif mask.lanes == 1:
+            with self.code.when(mask):
+                self.code.store(value, pointer)
+        else:
+            operands = f"{value}, {self._aligned(pointer)}, {mask}"
+            self.code.emit(f"call void @llvm.masked.store({operands})")
 
     def is_contiguous_along(self, axis: Var) -> bool:
-        address = self.access.address
-        is_divided = any(
-            isinstance(atom, Division) and axis in atom.operand.variables()
-            for atom, _ in address.terms
-        )
-        return address.coefficient(axis) == 1 and not is_divided and self.access.is_static
+        return self.access.is_static and self.access.address.stride(axis) == 1
 
 
 def _transpose(rows: list[Value]) -> list[Value]:
@@ -213,9 +209,3 @@ def _transpose(rows: list[Value]) -> list[Value]:
             a, b = rows[i], rows[i + block]
             rows[i], rows[i + block] = a.shuffle(upper, b), a.shuffle(lower, b)
     return [row.resized(height) for row in rows[:width]]
-
-
-def any_lane(condition: Value) -> Value:
-    if condition.lanes == 1:
-        return condition
-    return condition.code.pure(f"call i1 @llvm.vector.reduce.or({condition})", I1)

@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, Operation
 
 from ....dialects.core.elements import index, integer_type
 from ..scalar_ops import constant_value
-from . import elementary
+from . import elementary, half_floats
 from .assembly import Code, Value
 
 Instruction: TypeAlias = Callable[..., Value]
@@ -22,8 +22,11 @@ SCALARS: dict[Attribute, str] = {
 }
 """The types that compile. The 16-bit floats are held as bits, and only moved and converted."""
 
-_WIDENING = {f16: elementary.from_f16, bf16: elementary.from_bf16}
-_NARROWING = {f16: elementary.to_f16, bf16: elementary.to_bf16}
+_WIDENING = {f16: half_floats.from_f16, bf16: half_floats.from_bf16}
+_NARROWING = {f16: half_floats.to_f16, bf16: half_floats.to_bf16}
+
+# Rough numbers of instructions.
+_CONVERSION_COST, _INLINED_COST, _CALL_COST = 8, 20, 200
 
 
 def _binary(name: str, a: Value, b: Value) -> Value:
@@ -43,8 +46,8 @@ def _divide(name: str, a: Value, b: Value) -> Value:
     b = b.frozen()
     traps = b.compare("eq", 0)
     if name.startswith("s"):
-        a, least = a.frozen(), -(1 << int(a.type.scalar[1:]) - 1)
-        traps |= a.compare("eq", least) & b.compare("eq", -1)
+        a = a.frozen()
+        traps |= a.compare("eq", a.type.least) & b.compare("eq", -1)
     return a.code.binary(name, a, traps.select(1, b))
 
 
@@ -65,39 +68,62 @@ def _library(name: str, *operands: Value) -> Value:
     return code.vector([code.pure(f"call {scalar} @{name}({lane})", scalar) for lane in lanes])
 
 
-def _elementary(name: str, x: Value) -> Value:
-    inlined = getattr(elementary, name if x.type.scalar == "float" else f"{name}_f64", None)
-    return inlined(x) if inlined else _library(name, x)
-
-
-def _family(emit: Callable[..., Value], dialect: str, names: str) -> dict[str, Instruction]:
-    """`names` has `op=instruction` for each op, or one word where they are spelled the same."""
-    pairs = (name.partition("=") for name in names.split())
-    return {f"{dialect}.{op}": partial(emit, target or op) for op, _, target in pairs}
-
-
-_LIBRARY_CALLS = {
-    **_family(_library, "arith", "remf=fmod"),
-    **_family(_library, "math", "exp2 log2 log10 cbrt powf=pow atan2 erfc"),
-    **_family(_library, "math", "sin cos tan sinh cosh asin acos atan asinh acosh atanh"),
+_INLINED: dict[tuple[str, Attribute], Instruction] = {
+    ("math.erf", f32): elementary.erf,
+    ("math.exp", f32): elementary.exp,
+    ("math.exp", f64): elementary.exp_f64,
+    ("math.expm1", f32): elementary.expm1,
+    ("math.log", f32): elementary.log,
+    ("math.log1p", f32): elementary.log1p,
+    ("math.tanh", f32): elementary.tanh,
 }
-_ELEMENTARY = _family(_elementary, "math", "exp expm1 log log1p tanh erf")
+_SAME_IN_C = (
+    *("exp", "exp2", "expm1", "log", "log1p", "log2", "log10", "cbrt", "erf"),
+    *("sin", "cos", "tan", "asin", "acos", "atan", "atan2"),
+    *("sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
+)
+_C_FUNCTIONS = {"arith.remf": "fmod", "math.powf": "pow", **{f"math.{x}": x for x in _SAME_IN_C}}
 _INSTRUCTIONS: dict[str, Instruction] = {
-    **_LIBRARY_CALLS,
-    **_family(_binary, "arith", "addf=fadd subf=fsub mulf=fmul divf=fdiv"),
-    **_family(_binary, "arith", "addi=add subi=sub muli=mul andi=and ori=or xori=xor"),
-    **_family(_shift, "arith", "shli=shl shrsi=ashr shrui=lshr"),
-    **_family(_divide, "arith", "divsi=sdiv divui=udiv remsi=srem remui=urem"),
-    **_family(_intrinsic, "arith", "maxsi=smax maxui=umax minsi=smin minui=umin"),
-    **_family(_intrinsic, "arith", "maximumf=maximum minimumf=minimum"),
-    **_family(_intrinsic, "arith", "maxnumf=maxnum minnumf=minnum"),
-    **_family(_intrinsic, "math", "absf=fabs copysign ceil floor round roundeven=rint trunc"),
-    **_family(_intrinsic, "math", "sqrt ctpop fma=fmuladd"),
-    **_family(partial(_intrinsic, flag="i1 false"), "math", "absi=abs ctlz"),
-    **_ELEMENTARY,
+    "arith.addf": partial(_binary, "fadd"),
+    "arith.addi": partial(_binary, "add"),
+    "arith.andi": partial(_binary, "and"),
+    "arith.divf": partial(_binary, "fdiv"),
+    "arith.divsi": partial(_divide, "sdiv"),
+    "arith.divui": partial(_divide, "udiv"),
     "arith.floordivsi": _floor_divide,
+    "arith.maximumf": partial(_intrinsic, "maximum"),
+    "arith.maxnumf": partial(_intrinsic, "maxnum"),
+    "arith.maxsi": partial(_intrinsic, "smax"),
+    "arith.maxui": partial(_intrinsic, "umax"),
+    "arith.minimumf": partial(_intrinsic, "minimum"),
+    "arith.minnumf": partial(_intrinsic, "minnum"),
+    "arith.minsi": partial(_intrinsic, "smin"),
+    "arith.minui": partial(_intrinsic, "umin"),
+    "arith.mulf": partial(_binary, "fmul"),
+    "arith.muli": partial(_binary, "mul"),
     "arith.negf": lambda x: x.code.pure(f"fneg {x}", x.type),
+    "arith.ori": partial(_binary, "or"),
+    "arith.remsi": partial(_divide, "srem"),
+    "arith.remui": partial(_divide, "urem"),
+    "arith.shli": partial(_shift, "shl"),
+    "arith.shrsi": partial(_shift, "ashr"),
+    "arith.shrui": partial(_shift, "lshr"),
+    "arith.subf": partial(_binary, "fsub"),
+    "arith.subi": partial(_binary, "sub"),
+    "arith.xori": partial(_binary, "xor"),
+    "math.absf": partial(_intrinsic, "fabs"),
+    "math.absi": partial(_intrinsic, "abs", flag="i1 false"),
+    "math.ceil": partial(_intrinsic, "ceil"),
+    "math.copysign": partial(_intrinsic, "copysign"),
+    "math.ctlz": partial(_intrinsic, "ctlz", flag="i1 false"),
+    "math.ctpop": partial(_intrinsic, "ctpop"),
+    "math.floor": partial(_intrinsic, "floor"),
+    "math.fma": partial(_intrinsic, "fmuladd"),
+    "math.round": partial(_intrinsic, "round"),
+    "math.roundeven": partial(_intrinsic, "rint"),
     "math.rsqrt": lambda x: x.code.binary("fdiv", 1, _intrinsic("sqrt", x)),
+    "math.sqrt": partial(_intrinsic, "sqrt"),
+    "math.trunc": partial(_intrinsic, "trunc"),
 }
 _CASTS = {
     "arith.bitcast": "bitcast",
@@ -148,13 +174,15 @@ def _lookup(name: str, source: Attribute, target: Attribute) -> Instruction | No
         return lambda x: x.cast(_CASTS[name], SCALARS[target]).frozen()
     if name in _CASTS:
         return lambda x: x.cast(_CASTS[name], SCALARS[target])
+    if name in _C_FUNCTIONS:
+        return _INLINED.get((name, target)) or partial(_library, _C_FUNCTIONS[name])
     return _INSTRUCTIONS.get(name)
 
 
 def cost_of(op: Operation) -> int:
     """Roughly the instructions that the op becomes."""
-    if op.name in _ELEMENTARY:
-        return 20 if op.results[0].type == f32 or op.name == "math.exp" else 200
-    if op.name in ("arith.extf", "arith.truncf"):
-        return 8
-    return 200 if op.name in _LIBRARY_CALLS else int(not isinstance(op, arith.ConstantOp))
+    if op.name in _C_FUNCTIONS:
+        return _INLINED_COST if (op.name, op.results[0].type) in _INLINED else _CALL_COST
+    if isinstance(op, arith.ExtFOp | arith.TruncFOp):
+        return _CONVERSION_COST
+    return 0 if isinstance(op, arith.ConstantOp) else 1

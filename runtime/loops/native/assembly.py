@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
-FLOATS = ("float", "double")
+_FLOATS = ("float", "double")
+_USUAL_TRIPS = 8
+_HOTTEST = 1024
 
 
 class Type(NamedTuple):
@@ -23,7 +25,7 @@ class Type(NamedTuple):
         return self.scalar if self.lanes == 1 else f"<{self.lanes} x {self.scalar}>"
 
 
-I1, I64, POINTER = Type("i1"), Type("i64"), Type("ptr")
+I64, POINTER = Type("i64"), Type("ptr")
 
 
 class Value:
@@ -43,7 +45,7 @@ class Value:
 
     @property
     def is_float(self) -> bool:
-        return self.type.scalar in FLOATS
+        return self.type.scalar in _FLOATS
 
     def __add__(self, other: Operand) -> Value:
         return self.code.binary("fadd" if self.is_float else "add", self, other)
@@ -84,6 +86,12 @@ class Value:
             return self
         return self.code.pure(f"{instruction} {self} to {type}", type)
 
+    def as_bits(self) -> Value:
+        return self.cast("bitcast", "i32" if self.type.scalar == "float" else "i64")
+
+    def as_float(self) -> Value:
+        return self.cast("bitcast", "float" if self.type.scalar == "i32" else "double")
+
     def frozen(self) -> Value:
         """Some definite value where LLVM leaves the result undefined."""
         return self.code.pure(f"freeze {self}", self.type)
@@ -101,6 +109,11 @@ class Value:
         if self.lanes == 1:
             return self
         return self.code.pure(f"extractelement {self}, i64 {position}", Type(self.type.scalar))
+
+    def any_lane(self) -> Value:
+        if self.lanes == 1:
+            return self
+        return self.code.pure(f"call i1 @llvm.vector.reduce.or({self})", Type("i1"))
 
     def shuffle(self, picks: Sequence[int], other: Value | None = None) -> Value:
         """Lanes of this vector and then of `other`. A negative pick is left undefined."""
@@ -155,7 +168,7 @@ class Code:
         return value
 
     def constant(self, number: float, scalar: str) -> Value:
-        if scalar not in FLOATS:
+        if scalar not in _FLOATS:
             return Value(self, str(int(number)), Type(scalar))
         if scalar == "float":  # LLVM spells it as the double with the same value.
             (number,) = struct.unpack("f", struct.pack("f", number))
@@ -211,11 +224,11 @@ class Code:
 
     def load(self, pointer: Value, type: Type, *, is_fixed: bool = False) -> Value:
         """`is_fixed` says that nothing in the current scope writes there."""
-        instruction = f"load {type}, {pointer}, align {size_of(type.scalar)}"
+        instruction = f"load {type}, {pointer}, align {bytes_in(type.scalar)}"
         return self.pure(instruction, type) if is_fixed else self.define(instruction, type)
 
     def store(self, value: Value, pointer: Value) -> None:
-        self.emit(f"store {value}, {pointer}, align {size_of(value.type.scalar)}")
+        self.emit(f"store {value}, {pointer}, align {bytes_in(value.type.scalar)}")
 
     @contextmanager
     def scope(self) -> Iterator[None]:
@@ -256,17 +269,18 @@ class Code:
             yield counter
             following = self.define(f"add nsw {counter}, {step}", I64)
             self._lines[phi] += f" i64 [{first}, %{before}], [{following.name}, %{self._block}]"
-            # Unless it knows which loops are hot, LLVM may spill a micro-kernel's registers.
-            trips = (
-                (stop - start) // step if isinstance(start, int) and isinstance(stop, int) else 8
-            )
-            weights = f'!prof !{{!"branch_weights", i32 {min(trips - 1, 1024)}, i32 1}}'
-            self.emit(
-                f"br {following.compare('ne', stop)}, label %{head}, label %{after}, {weights}"
-            )
+            is_more = following.compare("ne", stop)
+            self.emit(f"br {is_more}, label %{head}, label %{after}, {_weights(start, stop, step)}")
         self.enter(after)
 
 
-def size_of(scalar: str) -> int:
-    """In bytes."""
+def _weights(start: Value | int, stop: Value | int, step: int) -> str:
+    """Unless it knows which loops are hot, LLVM may spill a micro-kernel's registers."""
+    trips = _USUAL_TRIPS
+    if isinstance(start, int) and isinstance(stop, int):
+        trips = (stop - start) // step
+    return f'!prof !{{!"branch_weights", i32 {min(trips - 1, _HOTTEST)}, i32 1}}'
+
+
+def bytes_in(scalar: str) -> int:
     return {"i1": 1, "i8": 1, "i16": 2, "i32": 4, "float": 4}.get(scalar, 8)

@@ -1,4 +1,7 @@
-"""Memory for buffers. Fresh pages cost more than most kernels, so it is planned and reused."""
+"""Memory for buffers. Fresh pages cost more than most kernels, so it is planned and reused.
+
+The `vector` engine persuades glibc to keep freed memory, but that stops at 32 MiB and at glibc.
+"""
 
 import bisect
 import weakref
@@ -7,9 +10,10 @@ from contextlib import suppress
 
 import numpy as np
 
+from ....dialects.core.affine import ceil_div
 from ....dialects.core.elements import Array
 
-PAGE = 4096
+_PAGE = 4096
 _LINE = 64
 _WORTH_KEEPING = 1 << 15
 _MOST_IDLE_BLOCKS = 64
@@ -20,7 +24,7 @@ _idle: deque[memoryview] = deque()
 
 
 def aligned(size: int, unit: int = _LINE) -> int:
-    return -(-size // unit) * unit
+    return ceil_div(size, unit) * unit
 
 
 def address_of(array: Array) -> int:
@@ -35,8 +39,8 @@ def allocate(size: int, source: int = 0) -> Array:
     """
     if size < _WORTH_KEEPING:
         return np.empty(size, np.uint8)
-    block = _take(size + PAGE)
-    start = aligned(source + PAGE // 2) % PAGE
+    block = _take(size + _PAGE)
+    start = aligned(source + _PAGE // 2) % _PAGE
     array = np.frombuffer(block, np.uint8, size, start)  # Its views keep it, not just the block.
     weakref.finalize(array, _give_back, block).atexit = False
     return array
@@ -48,8 +52,8 @@ def _take(size: int) -> memoryview:
             if size <= len(block := _idle.pop()) <= size + size // 4:
                 return block
             _idle.appendleft(block)
-    raw = np.empty(size + PAGE, np.uint8)
-    return raw[-address_of(raw) % PAGE :][:size].data
+    raw = np.empty(size + _PAGE, np.uint8)
+    return raw[-address_of(raw) % _PAGE :][:size].data
 
 
 def _give_back(block: memoryview) -> None:
@@ -71,7 +75,7 @@ class Arena:
         """The start and end of each free range, in order."""
 
     def place(self, size: int) -> int:
-        size = aligned(size, PAGE)
+        size = aligned(size, _PAGE)
         for i, (start, end) in enumerate(self._gaps):
             if end - start >= size or end == self.size:
                 self._gaps[i : i + 1] = [(start + size, end)] if start + size < end else []
@@ -81,7 +85,7 @@ class Arena:
         return self.size - size
 
     def release(self, start: int, size: int) -> None:
-        end, i = start + aligned(size, PAGE), bisect.bisect(self._gaps, (start, start))
+        end, i = start + aligned(size, _PAGE), bisect.bisect(self._gaps, (start, start))
         if i < len(self._gaps) and self._gaps[i][0] == end:
             end = self._gaps.pop(i)[1]
         if i and self._gaps[i - 1][1] == start:

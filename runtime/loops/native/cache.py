@@ -8,7 +8,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-SETTING = "XHLO_CACHE_DIR"
+_SETTING = "XHLO_CACHE_DIR"
 
 _MOST_BYTES = 256 << 20
 _ENTRY = re.compile(r"[0-9a-f]{64}\.kernel")
@@ -17,7 +17,7 @@ _DIGEST_BYTES = 32
 
 def _directory() -> Path | None:
     """`None` if the cache is off, or if another user could put code in it."""
-    setting = os.environ.get(SETTING)
+    setting = os.environ.get(_SETTING)
     if setting == "":
         return None
     try:

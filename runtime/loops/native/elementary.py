@@ -1,4 +1,4 @@
-"""Vector forms of the common functions, and conversions of the 16-bit floats.
+"""Vector forms of the common functions.
 
 The coefficients, lowest degree first, are minimax fits to relative error. docs/native-engine.md
 gives the errors that result.
@@ -48,43 +48,35 @@ def _clamp(x: Value, low: float, high: float) -> Value:
     return x.compare("ogt", high).select(high, x)
 
 
-def _bits(x: Value) -> Value:
-    return x.cast("bitcast", "i32")
-
-
-def _float(bits: Value) -> Value:
-    return bits.cast("bitcast", "float")
-
-
 def _reduced(x: Value, bias: int) -> tuple[Value, Value]:
     """n + bias, in the low bits, and r, where x = n ln 2 + r."""
     rounded = multiply_add(x, 1 / math.log(2), _ROUNDER + bias)
     n = rounded - (_ROUNDER + bias)
-    return _bits(rounded), multiply_add(n, -_LN2_LOW, multiply_add(n, -_LN2_HIGH, x))
+    return rounded.as_bits(), multiply_add(n, -_LN2_LOW, multiply_add(n, -_LN2_HIGH, x))
 
 
 def exp(x: Value) -> Value:
     """exp(x) = 2ⁿ exp(r). 2ⁿ may not be a normal float, but its two halves are."""
     exponent, r = _reduced(_clamp(x, -104, 89), 2 * _BIAS)
     half = exponent >> 1
-    return _polynomial(r, _EXP) * _float(half << 23) * _float((exponent - half) << 23)
+    return _polynomial(r, _EXP) * (half << 23).as_float() * ((exponent - half) << 23).as_float()
 
 
 def exp_f64(x: Value) -> Value:
     """As `exp`, with the Taylor series."""
     x, rounder = _clamp(x, -746, 710), 1.5 * 2**52 + 2 * 1023
     rounded = multiply_add(x, 1 / math.log(2), rounder)
-    n, exponent = rounded - rounder, rounded.cast("bitcast", "i64")
+    n, exponent = rounded - rounder, rounded.as_bits()
     r = multiply_add(n, -_LN2_LOW, multiply_add(n, -_LN2_HIGH, x))
     halves = exponent >> 1, exponent - (exponent >> 1)
-    first, second = ((half << 52).cast("bitcast", "double") for half in halves)
+    first, second = ((half << 52).as_float() for half in halves)
     return _polynomial(r, [1 / math.factorial(k) for k in range(14)]) * first * second
 
 
 def expm1(x: Value) -> Value:
     """expm1(x) = 2 (h expm1(r) + h - ½), where h = 2ⁿ⁻¹."""
     exponent, r = _reduced(_clamp(x, -20, 89), _BIAS - 1)
-    h, small = _float(exponent << 23), multiply_add(r * r, _polynomial(r, _EXP[2:]), r)
+    h, small = (exponent << 23).as_float(), multiply_add(r * r, _polynomial(r, _EXP[2:]), r)
     is_tiny = x.code.intrinsic("fabs", x).compare("olt", 2.0**-25)
     return is_tiny.select(x, multiply_add(h, small, h - 0.5) * 2)
 
@@ -92,9 +84,9 @@ def expm1(x: Value) -> Value:
 def log(x: Value) -> Value:
     """log(x) = n ln 2 + log(1 + f), where 1 + f is between √½ and √2."""
     code, is_subnormal = x.code, x.compare("olt", 2.0**-126)
-    bits = _bits(is_subnormal.select(x * 2.0**23, x))
+    bits = is_subnormal.select(x * 2.0**23, x).as_bits()
     exponent = (bits - 0x3F3504F3) >> 23  # The bits of √½.
-    f = _float(bits - (exponent << 23)) - 1
+    f = (bits - (exponent << 23)).as_float() - 1
     n = is_subnormal.select(exponent - 23, exponent).cast("sitofp", "float")
     small = multiply_add(f * f, _polynomial(f, _LOG), n * _LN2_LOW)
     result = x.compare("olt", math.inf).select(multiply_add(n, _LN2_HIGH, f + small), x)
@@ -124,36 +116,3 @@ def tanh(x: Value) -> Value:
 
 def erf(x: Value) -> Value:
     return _sigmoid(x, 3.92, _ERF)
-
-
-def from_bf16(bits: Value) -> Value:
-    return _float(bits.cast("zext", "i32") << 16)
-
-
-def to_bf16(x: Value) -> Value:
-    """Rounds to even."""
-    upper = _bits(x) >> 16
-    rounded = (_bits(x) + (upper & 1) + 0x7FFF) >> 16
-    return x.compare("uno", x).select(upper | 0x40, rounded).cast("trunc", "i16")
-
-
-def from_f16(bits: Value) -> Value:
-    """In integers: on a machine with no instruction for it, LLVM would call a missing library."""
-    wide = bits.cast("zext", "i32")
-    magnitude = wide & 0x7FFF
-    bias = magnitude.compare("uge", 0x7C00).select(224 << 23, wide.code.constant(112 << 23, "i32"))
-    subnormal = _bits(magnitude.cast("sitofp", "float") * 2.0**-24)
-    unsigned = magnitude.compare("ult", 0x400).select(subnormal, (magnitude << 13) + bias)
-    return _float(unsigned | (wide & 0x8000) << 16)
-
-
-def to_f16(x: Value) -> Value:
-    """Rounds to even."""
-    magnitude = x.code.intrinsic("fabs", x)
-    bits = _bits(magnitude)
-    normal = (bits + ((bits >> 13) & 1) + (0xFFF - (112 << 23))) >> 13
-    subnormal = _bits(magnitude + 0.5) - 0x3F000000  # The last place of 0.5 is that of an f16.
-    result = magnitude.compare("olt", 2.0**-14).select(subnormal, normal)
-    result = magnitude.compare("oge", 2.0**16).select(0x7C00, result)
-    result = x.compare("uno", x).select(0x7E00, result)
-    return (result | (_bits(x) >> 16) & 0x8000).cast("trunc", "i16")

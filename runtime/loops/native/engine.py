@@ -3,7 +3,7 @@
 import itertools
 
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
 from ....analysis.invariants import invariant_buffers
 from ....dialects import loop
@@ -26,12 +26,22 @@ _LONG_BODY = 3000
 class NativeExecutable(VectorExecutable):
     def __init__(self, function: FuncOp) -> None:
         thread_count()  # Refuses a bad setting even if this program would not use it.
-        self._known: dict[SSAValue, Array] = {}
         self._kernels = Kernels()
+        self._known: dict[SSAValue, Array] = {}
+        """The contents of the constants, and of the buffers that are computed from them alone."""
         self._done: set[Operation] = set()
         """The nests that have run once and for all."""
         super().__init__(function)
-        del self._known, self._kernels  # The segments keep what they need.
+
+    def plan_function(self, body: Block) -> Step:
+        for op in body.walk():
+            if isinstance(op, loop.ConstantOp):
+                self._known[op.result] = constant_contents(op)
+        for buffer, nests in invariant_buffers(body).items():
+            self._compute_once(buffer, nests)
+        step = super().plan_function(body)
+        self._known.clear()  # The segments keep those that they read.
+        return step
 
     def plan_nest(self, op: loop.NestOp) -> Step:
         return timed(op, super().plan_nest(op), f"vector (fallback: {why_not_compiled(op)})")
@@ -44,8 +54,6 @@ class NativeExecutable(VectorExecutable):
         return super().plan_while(op)
 
     def plan_ops(self, ops: list[tuple[Operation, Dying]]) -> list[tuple[Step, Dying]]:
-        if ops and ops[0][0].parent is self._block:
-            self._compute_invariants()
         steps: list[tuple[Step, Dying]] = []
         for is_native, run in itertools.groupby(ops, lambda pair: _is_native(pair[0])):
             group = list(run)
@@ -59,23 +67,16 @@ class NativeExecutable(VectorExecutable):
         segment = Segment(ops, [x for x in defined if x not in dying], self._known, self._kernels)
         return segment, [x for x in dying if x not in defined]
 
-    def _compute_invariants(self) -> None:
-        for op in self._block.walk():
-            if isinstance(op, loop.ConstantOp):
-                self._known[op.result] = constant_contents(op)
-        for buffer, nests in invariant_buffers(self._block).items():
-            captured = [x for nest in nests for x in captured_by(nest)]
-            storages = map(loop.storage_of, captured)
-            is_ready = all(x is buffer or x in self._known for x in storages)
-            if is_ready and all(map(_is_native, nests)):
-                views = [view for x in captured for view in _views_behind(x)]
-                values: Values = {}
-                assert isinstance(buffer.owner, Operation)
-                Segment([buffer.owner, *views, *nests], [buffer], self._known, self._kernels)(
-                    values
-                )
-                self._known[buffer] = values[buffer]
-                self._done.update(nests)
+    def _compute_once(self, buffer: SSAValue, nests: list[loop.NestOp]) -> None:
+        captured = [x for nest in nests for x in captured_by(nest)]
+        is_ready = all(x is buffer or x in self._known for x in map(loop.storage_of, captured))
+        if is_ready and all(map(_is_native, nests)):
+            assert isinstance(buffer.owner, Operation)
+            ops = [buffer.owner, *(view for x in captured for view in _views_behind(x)), *nests]
+            values: Values = {}
+            Segment(ops, [buffer], self._known, self._kernels)(values)
+            self._known[buffer] = values[buffer]
+            self._done.update(nests)
 
 
 def _is_native(op: Operation) -> bool:

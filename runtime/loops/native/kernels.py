@@ -13,16 +13,17 @@ from ....dialects.core.values import captured_by
 from ...memory import bytes_of
 from ..scalar_ops import constant_value
 from . import jit
-from .accesses import Copy, Indexing, Location, Position, any_lane
+from .accesses import Copy, Location, Position, Subscripts
 from .arithmetic import SCALARS, constant, instruction_for
 from .assembly import I64, POINTER, Code, Type, Value
 from .buffers import aligned
 from .nests import NestWriter
 from .support import work_of
 
-SIGNATURE = "i64 @function(ptr %arguments, ptr %scratch, i64 %begin, i64 %end)"
+SIGNATURE = "i64 @function(ptr %arguments, ptr %scratch, ptr %stop, i64 %begin, i64 %end)"
 """Runs a range of tasks, and gives 0. Where a bounds check fails it gives the check's number,
-from 1, and leaves the subscript at the start of `scratch`."""
+from 1, and leaves the subscript at the start of `scratch`. A long kernel leaves early once the
+word at `stop` is not 0."""
 
 UNFINISHED = -1
 """What a `loop.while` gives when it pauses, so that Python can take a signal. Run it again."""
@@ -30,6 +31,7 @@ UNFINISHED = -1
 Root: TypeAlias = loop.NestOp | loop.WhileOp
 
 _WORK_BETWEEN_PAUSES = 1 << 24
+_SUBSCRIPT_BYTES = 8
 _LARGEST_ON_THE_STACK = 4096
 _MOST_ON_THE_STACK = 1 << 16
 
@@ -125,7 +127,10 @@ class KernelWriter:
         self.checks: dict[tuple[loop.AccessOp, int], int] = {}
         self.on_stack: dict[SSAValue, int] = {}
         """The bytes that each buffer takes there."""
-        self.scratch, self.scratch_bytes = Value(self.code, "%scratch", POINTER), aligned(8)
+        self.scratch, self.scratch_bytes = (
+            Value(self.code, "%scratch", POINTER),
+            aligned(_SUBSCRIPT_BYTES),
+        )
 
     def operand(self, value: SSAValue) -> Value:
         if (copy := self.copies.get(value)) is None:
@@ -146,11 +151,11 @@ class KernelWriter:
                 self.write(op)
 
     def _write_subscripted(self, op: loop.MapOp) -> None:
-        indexing = Indexing(self, loop.Variables())
+        subscripts = Subscripts(self, loop.Variables())
         if not isinstance(op, loop.AccessOp):
-            self.values[op.results[0]] = indexing.value(*op.subscripts(indexing.variables))
+            self.values[op.results[0]] = subscripts.value(*op.subscripts(subscripts.variables))
             return
-        location = Location(indexing, Access.of(op, indexing.variables))
+        location = Location(subscripts, Access.of(op, subscripts.variables))
         if isinstance(op, loop.StoreOp):
             location.store(self.operand(op.value), op.mask and self.operand(op.mask))
         else:
@@ -162,12 +167,10 @@ class KernelWriter:
             case loop.NestOp():
                 NestWriter(self, op).write()
             case loop.ConditionOp():
-                with self.code.when(self.operand(op.condition).compare("eq", 0), leaves=True):
-                    self.code.emit("ret i64 0")
+                self._return_if(self.operand(op.condition).compare("eq", 0))
             case loop.CaseOp():
-                chosen = self.code.intrinsic(
-                    "umin", self.operand(op.selector), len(op.branches) - 1
-                )
+                last = len(op.branches) - 1
+                chosen = self.code.intrinsic("umin", self.operand(op.selector), last)
                 for i, branch in enumerate(op.branches):
                     with self.code.when(chosen.compare("eq", i)):
                         self.write_block(branch.block)
@@ -192,11 +195,19 @@ class KernelWriter:
         start, self.scratch_bytes = self.scratch_bytes, self.scratch_bytes + aligned(size)
         return self.code.offset(self.scratch, "i8", start)
 
+    def _return_if(self, condition: Value) -> None:
+        with self.code.when(condition, leaves=True):
+            self.code.emit("ret i64 0")
+
+    def heed_stop(self) -> None:
+        stop = self.code.define("load volatile i64, ptr %stop, align 8", I64)
+        self._return_if(stop.compare("ne", 0))
+
     def check(self, op: loop.AccessOp, subscript: Value, size: int, mask: Value | None) -> None:
         """Leave the kernel unless the subscript is in range, in each lane that the mask keeps."""
         outside = subscript.compare("uge", size)
         outside = outside if mask is None else outside & mask
-        with self.code.when(any_lane(outside), leaves=True):
+        with self.code.when(outside.any_lane(), leaves=True):
             culprit = subscript.lane(outside.lanes - 1)
             for lane in reversed(range(outside.lanes - 1)):
                 culprit = outside.lane(lane).select(subscript.lane(lane), culprit)

@@ -11,6 +11,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from xdsl.ir import Operation, SSAValue
@@ -19,8 +20,9 @@ from ....analysis.dependences import innermost_band, stays_put, why_not_jammed
 from ....analysis.nests import Nest
 from ....dialects import loop
 from ....dialects.core.limits import MAX_ELEMENTS
-from .accesses import Copy, Indexing, Location
+from .accesses import Copy, Location, Subscripts
 from .assembly import Value
+from .support import LONG_WORK, trips_of, work_of
 from .totals import Totals
 
 if TYPE_CHECKING:
@@ -33,27 +35,19 @@ class NestWriter:
     def __init__(self, writer: KernelWriter, op: loop.NestOp) -> None:
         self.writer, self.code, self.nest = writer, writer.code, Nest(op)
         self.arguments, self.is_perfect = op.body.block.args, self.nest.is_perfect
-        self.indexing = Indexing(writer, self.nest.variables)
-        written = {self.nest.accesses[store].storage for store in self.nest.stores}
+        self.subscripts = Subscripts(writer, self.nest.variables)
+        fixed = set(self.nest.access_counts) - self.nest.written if self.is_perfect else set()
         self.locations = {
-            op: Location(self.indexing, x, is_fixed=self.is_perfect and x.storage not in written)
-            for op, x in self.nest.accesses.items()
+            op: Location(self.subscripts, access, is_fixed=access.storage in fixed)
+            for op, access in self.nest.accesses.items()
         }
         self.axes = op.axes
         self.band = innermost_band(self.axes)
         for i, axis in reversed(list(enumerate(self.axes))):
             if axis.step > 1 and not self._may_jam(i):
                 self.axes[i] = axis._replace(lanes=1, unroll=1)
-        band = self.nest.axes[self.band :] if self.is_perfect else []
-        kept = [store for store in self.nest.stores if band and stays_put(self.nest, store, band)]
-        lanes = [axis.step for axis in self.axes[self.band :] if axis.lanes > 1]
-        terms = math.prod(axis.extent for axis in self.axes[self.band :]) // math.prod(lanes)
-        self.totals = {
-            self.nest.accesses[s].storage: Totals(
-                self.locations[s], self.nest.accumulations.get(s), terms
-            )
-            for s in kept
-        }
+        self.body_work = sum(map(work_of, op.body.ops))
+        self.totals = self._totals()
         self.dependences = self._dependences()
         self.copies: list[Sequence[Copy]] = []
         """Of each axis that has been entered."""
@@ -62,11 +56,22 @@ class NestWriter:
         """Factors are only advice, so those that could change the result are ignored."""
         axis = self.nest.axes[position]
         addresses = (self.nest.accesses[store].address for store in self.nest.stores)
-        is_race = axis not in self.nest.reduced and any(
-            axis not in address.variables() and all(v.kind == "d" for v in address.variables())
-            for address in addresses
-        )
+        is_ignored = any(x.is_static and axis not in x.variables() for x in addresses)
+        is_race = is_ignored and axis in self.nest.parallel
         return not is_race and why_not_jammed(self.nest, self.axes, position) is None
+
+    def _totals(self) -> dict[SSAValue, Totals]:
+        """By storage: what stays in registers across the innermost reduce axes."""
+        nest, band = self.nest, self.axes[self.band :]
+        if not (band and self.is_perfect):
+            return {}
+        partials = math.prod(axis.step for axis in band if axis.lanes > 1)
+        terms = math.prod(axis.extent for axis in band) // partials
+        kept = (store for store in nest.stores if stays_put(nest, store, nest.axes[self.band :]))
+        return {
+            nest.accesses[x].storage: Totals(self.locations[x], nest.accumulations.get(x), terms)
+            for x in kept
+        }
 
     def _dependences(self) -> dict[Operation, tuple[int, ...] | None]:
         """The axes that each op to be written depends on; `None` if it must stay where it is."""
@@ -92,37 +97,49 @@ class NestWriter:
 
     def write_tasks(self, begin: Value, end: Value) -> int:
         """Write the nest so that it runs a range of independent tasks, and count those."""
-        shared: list[int] = []
-        for axis in self.axes[: max(1, len(self.axes) - self.is_perfect)]:
-            if axis.kind == loop.REDUCE or axis.step > 1 or math.prod(shared) >= _ENOUGH_TASKS:
-                break
-            if math.prod(shared) * axis.extent > MAX_ELEMENTS:
-                break
-            shared.append(axis.extent)
         if not self.nest.iterations:
             return 1
-        if (tasks := math.prod(shared)) > 1:
-            self._hoist()
-            with self.code.loop(begin, end) as task:
-                for i, extent in enumerate(shared):
-                    rest = self.code.binary("udiv", task, math.prod(shared[i + 1 :]))
-                    self.copies.append(
-                        [Copy(self.code.binary("urem", rest, extent) if i else rest)]
-                    )
+        extents = self._shared_extents()
+        if (tasks := math.prod(extents)) > 1:
+            with self._loop(begin, end) as task:
+                for i, extent in enumerate(extents):
+                    rest = self.code.binary("udiv", task, math.prod(extents[i + 1 :]))
+                    position = self.code.binary("urem", rest, extent) if i else rest
+                    self.copies.append([Copy(position)])
                 self._enter()
             return tasks
-        self.copies += [[Copy(None)]] * len(shared)
-        axis = self.axes[len(shared)] if len(shared) < len(self.axes) else loop.Axis(1)
+        # The next axis is shared instead, by its trips. The last task takes what they leave.
+        self.copies += [[Copy(None)]] * len(extents)
+        axis = self.axes[len(extents)] if len(extents) < len(self.axes) else loop.Axis(1)
         if axis.kind == loop.REDUCE or (tasks := axis.extent // axis.step) < 2:
             self._enter()
             return 1
-        self._hoist()
-        with self.code.loop(begin * axis.step, end * axis.step, axis.step) as base:
+        with self._loop(begin * axis.step, end * axis.step, axis.step) as base:
             self._descend(_copies(axis, base, 0, axis.step))
         if rest := axis.extent % axis.step:
             with self.code.when(end.compare("eq", tasks)):
                 self._descend(_copies(axis, None, axis.extent - rest, rest))
         return tasks
+
+    def _shared_extents(self) -> list[int]:
+        """Of the leading axes, whose iterations become the tasks. The innermost stays a loop."""
+        extents: list[int] = []
+        for axis in self.axes[: max(1, len(self.axes) - self.is_perfect)]:
+            tasks, is_plain = math.prod(extents), axis.kind == loop.PARALLEL and axis.step == 1
+            if not is_plain or tasks >= _ENOUGH_TASKS or tasks * axis.extent > MAX_ELEMENTS:
+                break
+            extents.append(axis.extent)
+        return extents
+
+    @contextmanager
+    def _loop(self, start: Value | int, stop: Value | int, step: int = 1) -> Iterator[Value]:
+        """Over the next axis. What does not depend on it is written first, outside."""
+        depth = len(self.copies)
+        self._write_ops(depth)
+        with self.code.loop(start, stop, step) as counter:
+            if trips_of(self.axes[depth:]) * self.body_work > LONG_WORK:
+                self.writer.heed_stop()
+            yield counter
 
     def _descend(self, copies: Sequence[Copy]) -> None:
         self.copies.append(copies)
@@ -141,8 +158,7 @@ class NestWriter:
         axis, done = self.axes[depth], 0
         if axis.extent >= 2 * axis.step:
             done = axis.extent - axis.extent % axis.step
-            self._hoist()
-            with self.code.loop(0, done, axis.step) as base:
+            with self._loop(0, done, axis.step) as base:
                 self._descend(_copies(axis, base, 0, axis.step))
         for start in range(done, axis.extent, axis.step):
             self._descend(_copies(axis, None, start, min(axis.step, axis.extent - start)))
@@ -167,9 +183,6 @@ class NestWriter:
             for kept in itertools.product(*outer):
                 self.writer.copies.update(zip(self.arguments, kept + reduced, strict=False))
                 yield kept
-
-    def _hoist(self) -> None:
-        self._write_ops(len(self.copies))
 
     def _write_ops(self, depth: int) -> None:
         """Those that can run once this many axes are entered."""
@@ -197,7 +210,7 @@ class NestWriter:
             self._store(op, element)
         elif isinstance(op, loop.IndexOp):
             (expr,) = op.subscripts(self.nest.variables)
-            self.writer.values[op.result] = self.indexing.value(expr)
+            self.writer.values[op.result] = self.subscripts.value(expr)
         else:
             self.writer.write(op)
 
@@ -205,12 +218,10 @@ class NestWriter:
         location = self.locations[op]
         if totals := self.totals.get(location.storage):
             return totals.read(element)
-        for axis, argument, copies in zip(
-            self.nest.axes, self.arguments, self.copies, strict=False
-        ):
-            is_tile = 1 < len(copies) <= loop.MAX_LANES and self.axes[axis.position].lanes == 1
-            if is_tile and location.is_fixed and location.is_contiguous_along(axis):
-                return location.load((argument, copies))
+        for i, copies in enumerate(self.copies):
+            is_tile = 1 < len(copies) <= loop.MAX_LANES and self.axes[i].lanes == 1
+            if is_tile and location.is_fixed and location.is_contiguous_along(self.nest.axes[i]):
+                return location.load((self.arguments[i], copies))
         return location.load()
 
     def _store(self, op: loop.StoreOp, element: Hashable) -> None:

@@ -1,23 +1,36 @@
 """Runs consecutive nests in one native call, with their temporary buffers in one block."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from ....dialects import loop
+from ....dialects.core.affine import ceil_div
 from ....dialects.core.elements import Array, dtype_of
 from ...memory import bytes_of
 from ...profiling import is_profiling, timed
 from ..executable import Values, out_of_bounds, register_dtype
 from .buffers import Arena, address_of, aligned, allocate
 from .kernels import UNFINISHED, Kernels, Root
-from .threads import Launch, Launches, thread_count
+from .launches import Launch, Launches
+from .support import LONG_WORK
+from .threads import thread_count
 
 _WORTH_A_CHUNK = 10_000
 """The least work, in instructions, that another thread should take from a running kernel."""
 _WORTH_WAKING = 400_000
 _CHUNKS_PER_THREAD = 8
+
+_NO_BASE, _ARENA, _FIRST_ARRAY = range(3)
+
+
+class _Place(NamedTuple):
+    """An address, as an offset from nothing, from the arena, or from an array of the call."""
+
+    base: int
+    offset: int = 0
 
 
 class Segment:
@@ -35,25 +48,25 @@ class Segment:
         """
         self._defined = {result for op in ops for result in op.results}
         self._outputs = [(value, self._root(value)) for value in outputs]
-        nests = [op for op in ops if isinstance(op, Root)]
-        self._kernels = list(map(kernels.of, nests))
+        self._nests = [op for op in ops if isinstance(op, Root)]
+        self._kernels = list(map(kernels.of, self._nests))
         arguments = [self._root(x) for kernel in self._kernels for x in kernel.arguments]
         escaping = dict.fromkeys(root for _, root in self._outputs)
         roots = list(dict.fromkeys([*arguments, *escaping]))
+
         self._known = {x: known[x] for x in roots if x in known}
         self._inputs = [x for x in roots if x not in known and x not in self._defined]
         sizes = list(map(bytes_of, self._inputs))
         self._largest = sizes.index(max(sizes)) if sizes else 0
         self._fresh = [x for x in escaping if x not in known and x in self._defined]
         self._fresh_types = [(bytes_of(x), register_dtype(x)) for x in self._fresh]
-        # An address is an offset from a base: nothing, the arena, or an array of this call.
-        places = {x: (0, address_of(array)) for x, array in self._known.items()}
-        places |= {x: (2 + i, 0) for i, x in enumerate(self._inputs + self._fresh)}
-        self._arena_bytes = self._place_temporaries(places)
-        self._bases = np.array([places[x][0] for x in arguments], np.intp)
-        self._offsets = np.array([places[x][1] for x in arguments], np.uintp)
 
-        self._nests = nests
+        places = {x: _Place(_NO_BASE, address_of(array)) for x, array in self._known.items()}
+        places |= {x: _Place(i) for i, x in enumerate(self._inputs + self._fresh, _FIRST_ARRAY)}
+        self._arena_bytes = self._place_temporaries(places)
+        self._bases = np.array([places[x].base for x in arguments], np.intp)
+        self._offsets = np.array([places[x].offset for x in arguments], np.uintp)
+
         shared = (kernel.work for kernel in self._kernels if kernel.tasks > 1)
         self._most_threads = 1 + sum(shared) // _WORTH_WAKING
         self._scratch_bytes = aligned(max((k.scratch_bytes for k in self._kernels), default=1))
@@ -66,30 +79,25 @@ class Segment:
             value = value.owner.source
         return value
 
-    def _place_temporaries(self, places: dict[SSAValue, tuple[int, int]]) -> int:
+    def _place_temporaries(self, places: dict[SSAValue, _Place]) -> int:
         uses = [dict.fromkeys(map(self._root, kernel.arguments)) for kernel in self._kernels]
         last_use = {x: i for i, used in enumerate(uses) for x in used if x not in places}
         arena = Arena()
         for i, used in enumerate(uses):
-            places |= {x: (1, arena.place(bytes_of(x))) for x in used if x not in places}
+            places |= {x: _Place(_ARENA, arena.place(bytes_of(x))) for x in used if x not in places}
             for x in used:
                 if last_use.get(x) == i:
-                    arena.release(places[x][1], bytes_of(x))
+                    arena.release(places[x].offset, bytes_of(x))
         return arena.size
 
     def _launches_for(self, threads: int) -> Launches:
         launches, first = list[Launch](), 0
         for kernel in self._kernels:
-            chunks = (
-                min(threads * _CHUNKS_PER_THREAD, kernel.work // _WORTH_A_CHUNK)
-                if threads > 1
-                else 1
-            )
-            launches.append(
-                Launch(kernel.code, first, kernel.tasks, -(-kernel.tasks // max(chunks, 1)))
-            )
+            chunks = min(threads * _CHUNKS_PER_THREAD, kernel.work // _WORTH_A_CHUNK)
+            grain = ceil_div(kernel.tasks, chunks) if threads > 1 and chunks else kernel.tasks
+            launches.append(Launch(kernel.code, first, kernel.tasks, grain))
             first += len(kernel.arguments)
-        return Launches(launches)
+        return Launches(launches, is_long=sum(x.work for x in self._kernels) > LONG_WORK)
 
     def _run(self, addresses: Sequence[int], source: int) -> None:
         threads = min(thread_count(), self._most_threads) if self._most_threads > 1 else 1
@@ -99,7 +107,7 @@ class Segment:
         block = allocate(self._arena_bytes + scratch_bytes, source)
         bases = [0, address_of(block), *addresses]
         table = np.array(bases, np.uintp)[self._bases] + self._offsets
-        scratch = bases[1] + self._arena_bytes
+        scratch = bases[_ARENA] + self._arena_bytes
         scratches = range(scratch, scratch + scratch_bytes, self._scratch_bytes)
 
         def run(part: range) -> None:

@@ -1,6 +1,7 @@
 """Says which nests compile, and about how long one takes."""
 
 import math
+from collections.abc import Sequence
 
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import f32
@@ -13,6 +14,9 @@ from ....dialects.core.affine import ceil_div
 from ....dialects.core.tensors import element_of
 from ...numerics import LONG_SUM
 from .arithmetic import SCALARS, cost_of, instruction_for
+
+LONG_WORK = 1 << 28
+"""In instructions: a tenth of a second or less. Whatever runs for longer must heed Ctrl-C."""
 
 _ALWAYS_COMPILED = (
     loop.AllocOp | loop.ConstantOp | loop.ViewOp | loop.IndexOp | loop.CaseOp | loop.ConditionOp
@@ -57,6 +61,10 @@ def work_of(op: Operation) -> int:
     """Roughly the instructions that running the op takes, or one trip of a `loop.while`."""
     if not op.regions:
         return cost_of(op)
-    axes = op.axes if isinstance(op, loop.NestOp) else []
-    trips = math.prod(ceil_div(axis.extent, axis.lanes) for axis in axes)
+    trips = trips_of(op.axes) if isinstance(op, loop.NestOp) else 1
     return trips * sum(work_of(inner) for region in op.regions for inner in region.block.ops)
+
+
+def trips_of(axes: Sequence[loop.Axis]) -> int:
+    """How often a body inside these axes runs, on a whole vector each time."""
+    return math.prod(ceil_div(axis.extent, axis.lanes) for axis in axes)
