@@ -11,7 +11,7 @@ from ...analysis.nests import Nest
 from ...analysis.upstream_loops import ForOp, perfectly_nested, read_nest
 from ...dialects import loop
 from ..driving.session import Session
-from ..schedule.passes import remark
+from ..schedule.diagnostics import remark
 
 
 def run(module: ModuleOp, session: Session) -> None:
@@ -25,9 +25,8 @@ def run(module: ModuleOp, session: Session) -> None:
         else:
             continue
         found = nest if isinstance(nest, str) else find_contraction(nest)
-        remark(
-            session, op, f"not a contraction: {found}" if isinstance(found, str) else _sets(found)
-        )
+        message = f"not a contraction: {found}" if isinstance(found, str) else _sets(found)
+        remark(session, op, message)
 
 
 def _sets(found: Contraction) -> str:

@@ -3,8 +3,9 @@
 from xdsl.dialects.builtin import ModuleOp
 
 from ..driving.session import Session
+from ..schedule.candidates import perfect_nests
+from ..schedule.diagnostics import remark
 from ..schedule.epilogues import Reduction, find_epilogue
-from ..schedule.passes import perfect_nests, remark
 
 
 def run(module: ModuleOp, session: Session) -> None:

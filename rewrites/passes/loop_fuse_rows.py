@@ -10,7 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ...analysis.machine import host
 from ...dialects import loop
 from ..driving.session import Session
-from ..schedule.passes import require_sizes
+from ..schedule.diagnostics import require_sizes
 from ..schedule.rows import fuse_rows
 
 

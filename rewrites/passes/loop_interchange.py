@@ -8,7 +8,8 @@ from xdsl.dialects.builtin import ModuleOp
 from ...analysis.dependences import why_not_reordered
 from ...dialects.core.errors import UsageError
 from ..driving.session import Session
-from ..schedule.passes import perfect_nests, remark
+from ..schedule.candidates import perfect_nests
+from ..schedule.diagnostics import remark
 from ..schedule.schedule import Schedule
 from ..schedule.tree import Band
 
@@ -17,7 +18,7 @@ def run(module: ModuleOp, session: Session, *, order: tuple[int, ...] = ()) -> N
     if sorted(order) != list(range(len(order))):
         raise UsageError(f"option 'order' must be a permutation, not {list(order)}")
     for nest in perfect_nests(module, rank=len(order)):
-        axes = [nest.axes[i] for i in order] or sorted(nest.axes, key=nest.reduced.__contains__)
+        axes = [nest.axes[i] for i in order] or [*nest.parallel, *nest.reduced]
         if reason := why_not_reordered(nest, axes):
             remark(session, nest.op, f"not interchanged: {reason}")
         elif axes != nest.axes:

@@ -11,11 +11,11 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...analysis.contractions import find_contraction
 from ...analysis.machine import MACHINES, host
-from ...dialects.core.errors import UsageError
 from ..driving.session import Session
 from ..schedule.cache_blocks import Options, Packing
+from ..schedule.candidates import is_scheduled, perfect_nests
 from ..schedule.contractions import MOST_COLUMNS, MOST_ROWS, optimize
-from ..schedule.passes import is_scheduled, perfect_nests, remark, require_sizes
+from ..schedule.diagnostics import remark, require_sizes
 
 
 def run(
@@ -49,12 +49,10 @@ def run(
         l2_bytes=l2_bytes,
         l2_ways=l2_ways,
     )
+    described |= require_sizes(0, registers=registers)
     machine = replace(MACHINES.get(cpu) or host(), **described)
-    if registers is not None:
-        machine = replace(machine, registers=max(registers, 0))
-    sizes = require_sizes(mr=mr, nr=nr, kc=kc, mc=mc, nc=nc)
-    if (mr or 1) > MOST_ROWS or (nr or 1) > MOST_COLUMNS:
-        raise UsageError(f"options 'mr' and 'nr' must be at most {MOST_ROWS} and {MOST_COLUMNS}")
+    sizes = require_sizes(1, MOST_ROWS, mr=mr) | require_sizes(1, MOST_COLUMNS, nr=nr)
+    sizes |= require_sizes(kc=kc, mc=mc, nc=nc)
     options = Options(machine, **sizes, pack=pack, fuse=fuse)
     for nest in perfect_nests(module):
         if is_scheduled(nest) or isinstance(found := find_contraction(nest), str):

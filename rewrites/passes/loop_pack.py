@@ -6,32 +6,20 @@ The copies are made inside the first `depth` axes. Tile a nest first to pack a t
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects import loop
-from ...dialects.core.errors import UsageError
 from ..driving.session import Session
-from ..schedule.passes import perfect_nests, remark
-from ..schedule.schedule import Schedule
-from ..schedule.transforms import pack
-from ..schedule.tree import Band, Step
+from ..schedule.candidates import perfect_nests
+from ..schedule.diagnostics import remark, require_sizes
+from ..schedule.packing import pack_loads, reread_loads, why_not_packed
 
 
 def run(module: ModuleOp, session: Session, *, depth: int = 0) -> None:
-    if depth < 0:
-        raise UsageError(f"option 'depth' must not be negative, but is {depth}")
+    require_sizes(0, depth=depth)
     for nest in perfect_nests(module):
-        schedule = Schedule()
-        band = schedule.lift(nest.op)
-        outer, inner, body, copies = band.loops[:depth], band.loops[depth:], band.body, list[Step]()
-        written = {nest.accesses[store].storage for store in nest.stores}
-        for op, access in nest.accesses.items():
-            moves = [x.var in access.address.variables() for x in inner if x.extent > 1]
-            if not isinstance(op, loop.LoadOp) or all(moves) or not any(moves):
-                continue
-            if access.storage not in written and access.is_static:
-                steps, body = pack(inner, body, op.result, op.result.type)
-                copies += steps
-            elif not any(op is x.load for x in nest.accumulations.values()):
-                reason = "the nest writes its buffer" if access.is_static else "it is not static"
-                remark(session, op, f"not packed: {reason}")
-        if copies:
-            steps = [*copies, Band(inner, body)]
-            schedule.replace([nest.op], [Band(outer, steps)] if outer else steps)
+        loads: list[loop.LoadOp] = []
+        for load in reread_loads(nest, depth):
+            if reason := why_not_packed(nest, load):
+                remark(session, load, f"not packed: {reason}")
+            else:
+                loads.append(load)
+        if loads:
+            pack_loads(nest, depth, loads)

@@ -9,10 +9,12 @@ from xdsl.dialects.builtin import ModuleOp
 from ...analysis.dependences import why_not_tiled
 from ...dialects.core.errors import UsageError
 from ..driving.session import Session
-from ..schedule.passes import perfect_nests, remark
+from ..schedule.candidates import perfect_nests
+from ..schedule.diagnostics import remark
 from ..schedule.schedule import Schedule
 from ..schedule.transforms import tile
 
+_DEFAULT_SIZES = 32, 32, 32
 _MOST_PARTIAL_AXES = 8
 """Each axis with a partial tile doubles the code."""
 
@@ -21,7 +23,7 @@ def run(module: ModuleOp, session: Session, *, sizes: tuple[int, ...] = ()) -> N
     if min(sizes, default=0) < 0:
         raise UsageError(f"option 'sizes' must not be negative, but is {list(sizes)}")
     for nest in perfect_nests(module, rank=len(sizes)):
-        own = sizes or ([0] * len(nest.axes) + [32] * 3)[-len(nest.axes) :]
+        own = sizes or ([0] * len(nest.axes) + [*_DEFAULT_SIZES])[-len(nest.axes) :]
         tiled = {x: size for x, size in zip(nest.axes, own, strict=True) if 0 < size < x.extent}
         reason = why_not_tiled(nest, tiled)
         if sum(x.extent % size > 0 for x, size in tiled.items()) > _MOST_PARTIAL_AXES:
@@ -30,6 +32,5 @@ def run(module: ModuleOp, session: Session, *, sizes: tuple[int, ...] = ()) -> N
             remark(session, nest.op, f"not tiled: {reason}")
         elif tiled:
             schedule = Schedule()
-            schedule.replace(
-                [nest.op], schedule.peel([tile(schedule, schedule.lift(nest.op), own)])
-            )
+            band = tile(schedule, schedule.lift(nest.op), own)
+            schedule.replace([nest.op], schedule.peel([band]))

@@ -9,9 +9,11 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...analysis.dependences import why_not_jammed
 from ...dialects import loop
+from ...dialects.core.affine import ceil_div
 from ...dialects.core.errors import UsageError
 from ..driving.session import Session
-from ..schedule.passes import perfect_nests, remark
+from ..schedule.candidates import perfect_nests
+from ..schedule.diagnostics import remark
 
 
 def run(module: ModuleOp, session: Session, *, factors: tuple[int, ...] = (4,)) -> None:
@@ -21,7 +23,7 @@ def run(module: ModuleOp, session: Session, *, factors: tuple[int, ...] = (4,)) 
     for nest in perfect_nests(module):
         own = ([1] * len(nest.axes) + [*factors])[-len(nest.axes) :]
         axes = [
-            axis._replace(unroll=min(factor, -(-axis.extent // axis.lanes)))
+            axis._replace(unroll=min(factor, ceil_div(axis.extent, axis.lanes)))
             for axis, factor in zip(nest.op.axes, own, strict=True)
         ]
         reasons = (why_not_jammed(nest, axes, i) for i, axis in enumerate(axes) if axis.unroll > 1)

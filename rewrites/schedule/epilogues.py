@@ -13,9 +13,10 @@ from ...dialects import loop
 from ...dialects.core.affine import Expr
 from ...dialects.core.tensors import size_of
 from ...dialects.core.values import captured_by
-from .passes import is_schedulable
-from .schedule import Schedule, erase_if_unused, is_private
-from .transforms import temporary_over
+from .candidates import is_schedulable
+from .schedule import Schedule
+from .storage import erase_if_unused, is_private
+from .transforms import plain, temporary_over
 from .tree import Band, Compute, Load, Loop, Place, Step, Store, accesses, substitute
 
 _FURTHEST = 16
@@ -71,7 +72,7 @@ class Reduction:
     def of(nest: Nest) -> "Reduction":
         schedule, (store,), fill = Schedule(), nest.stores, filled_before(nest)
         band = schedule.lift(nest.op)
-        band = Band([Loop(x.var, x.kind) for x in band.loops], [*band.body, Band([], [])])
+        band = Band(list(map(plain, band.loops)), [*band.body, Band([], [])])
         start = fill and Compute(fill[1].result, fill[1])
         nests = [fill[0], nest.op] if fill else [nest.op]
         return Reduction(schedule, band, nest.accesses[store].storage, start, [*nests])
@@ -98,6 +99,10 @@ class Reduction:
         owner = place.storage and place.storage.owner
         return isinstance(owner, loop.ConstantOp) and isinstance(self.nests[0].parent_op(), FuncOp)
 
+    def split(self, whole: Loop, size: int) -> "tuple[Reduction, Loop, Loop]":
+        band, outer, inner = self.schedule.split(self.band, whole, size)
+        return replace(self, band=band), outer, inner
+
     def fused(self, epilogue: Nest) -> "Reduction | None":
         """`None` if the two nests cut the result into axes that do not fit each other."""
         follower = self.schedule.lift(epilogue.op)
@@ -109,16 +114,12 @@ class Reduction:
                 if 0 < own < stride < own * x.extent:
                     if stride % own or own * x.extent % stride:
                         return None
-                    fused = replace(
-                        fused, band=self.schedule.split(fused.band, x, stride // own)[0]
-                    )
-        address = fused.place.address.substitute(
-            {x.var: Expr() for x in fused.band.loops if x.extent == 1}
-        )
+                    fused = fused.split(x, stride // own)[0]
+        once = {x.var: Expr() for x in fused.band.loops if x.extent == 1}
+        address = fused.place.address.substitute(once)
         strides = {x: read.coefficient(x.var) or 1 for x in follower.loops}
-        steps = substitute(
-            follower.body, {x.var: address // k % x.extent for x, k in strides.items()}
-        )
+        positions = {x.var: address // stride % x.extent for x, stride in strides.items()}
+        steps = substitute(follower.body, positions)
         band = Band(fused.band.loops, [*fused.update, Band([], steps)])
         nests = [*self.nests, epilogue.op]
         return replace(fused, band=band, nests=nests, is_kept=not is_private(self.total, nests))

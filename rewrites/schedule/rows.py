@@ -18,12 +18,14 @@ from ...dialects.core.affine import Expr
 from ...dialects.core.tensors import element_of, size_of
 from ...runtime.loops.native.support import why_not_compiled
 from ...runtime.memory import bytes_of
-from .passes import is_schedulable, is_scheduled
-from .schedule import Schedule, erase_if_unused, is_private
+from .candidates import is_schedulable, is_scheduled
+from .schedule import Schedule
+from .storage import erase_if_unused, is_private
 from .transforms import fitted, simplified
-from .tree import Band, Loop, Place, Step, Store, Temporary, accesses, map_places, substitute
+from .tree import Band, Loop, Place, Step, Temporary, accesses, map_places, substitute
 
 _FEWEST_ROWS = 8
+_ROWS_IN_CACHE = 4
 _MOST_NESTS = 32
 
 
@@ -31,7 +33,7 @@ class _Member(NamedTuple):
     op: loop.NestOp
     band: Band
     """Its first loop runs over rows."""
-    written: set[SSAValue | None]
+    written: set[SSAValue]
     is_by_row: dict[SSAValue | None, bool]
     """For each buffer, whether each iteration of that loop keeps to its own share of it."""
 
@@ -40,9 +42,10 @@ def fuse_rows(block: Block, machine: Machine) -> None:
     schedule = Schedule()
     for group in list(_groups(schedule, block)):
         storages = {x: None for member in group for x in member.is_by_row if x}
-        rows = math.gcd(*(member.band.loops[0].extent for member in group))
+        rows = _common_rows(group)
         row_bytes = sum(map(bytes_of, storages)) // rows + 1
-        if len(group) > 1 and row_bytes * rows > machine.l2_bytes >= 4 * row_bytes:
+        is_worthwhile = _ROWS_IN_CACHE * row_bytes <= machine.l2_bytes < rows * row_bytes
+        if len(group) > 1 and is_worthwhile:
             _fuse(schedule, group, rows, fitted(rows, max(1, machine.l1_bytes // row_bytes)))
 
 
@@ -55,8 +58,10 @@ def _groups(schedule: Schedule, block: Block) -> Iterator[list[_Member]]:
         if group and not (member and _fit_together([*group, member])):
             yield group
             group = []
-        group += [member] if member and (group or _fit_together([member])) else []
-    yield from [group] if group else []
+        if member and (group or _fit_together([member])):
+            group.append(member)
+    if group:
+        yield group
 
 
 def _member(schedule: Schedule, op: Operation) -> _Member | None:
@@ -74,15 +79,18 @@ def _member(schedule: Schedule, op: Operation) -> _Member | None:
             return None
         is_own = share * row.extent == math.prod(place.shape) and 0 <= rest.low <= rest.high < share
         is_by_row[place.storage] &= is_own and place.is_static
-    written = {step.place.storage for step in band.body if isinstance(step, Store)}
-    return _Member(op, band, written, dict(is_by_row))
+    return _Member(op, band, nest.written, dict(is_by_row))
+
+
+def _common_rows(group: Sequence[_Member]) -> int:
+    return math.gcd(*(member.band.loops[0].extent for member in group))
 
 
 def _fit_together(group: Sequence[_Member]) -> bool:
     written = [storage for member in group for storage in member.written]
     return (
         len(group) <= _MOST_NESTS
-        and math.gcd(*(member.band.loops[0].extent for member in group)) >= _FEWEST_ROWS
+        and _common_rows(group) >= _FEWEST_ROWS
         and all(member.is_by_row.get(x, True) for member in group for x in written)
     )
 

@@ -1,20 +1,23 @@
-"""Lifts nests to trees, keeps track of partial tiles, and writes trees back as nests."""
+"""Lifts nests to trees, splits their loops, and keeps track of the partial tiles that leaves."""
 
 import itertools
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Operation, Use
 
 from ...dialects import loop
-from ...dialects.core.affine import Expr, Var
-from ...dialects.core.tensors import Shape, element_of, shape_of
+from ...dialects.core.affine import Expr, Var, ceil_div
+from ...dialects.core.tensors import shape_of
 from ...dialects.core.values import erase
-from .tree import Band, Compute, Index, Load, Loop, Place, Step, Store, Temporary, substitute
+from .tree import Band, Compute, Index, Load, Loop, Place, Step, Store, substitute
+from .writer import write_before
 
 _FIRST_NEW_VARIABLE = 1 << 20
+"""A position beyond those of the lifted variables."""
 _MANY = 32
+"""Iterations, for threads to share evenly."""
 
 
 class Schedule:
@@ -31,11 +34,7 @@ class Schedule:
         loops, body = list[Loop](), list[Step]()
         for argument, axis in zip(op.body.block.args, op.axes, strict=True):
             loops.append(Loop(self.variables.of(argument), axis.kind, axis.lanes, axis.unroll))
-            users = ((use.operation, use.index) for use in argument.uses)
-            if any(
-                not isinstance(x, loop.MapOp) or (isinstance(x, loop.StoreOp) and i == 0)
-                for x, i in users
-            ):
+            if not all(map(_is_subscript, argument.uses)):
                 body.append(Index(argument, loops[-1].var.expr))
         return Band(loops, body + [self._lifted(inner) for inner in op.body.ops])
 
@@ -45,11 +44,9 @@ class Schedule:
         if not isinstance(op, loop.LoadOp | loop.StoreOp):
             return Compute(op.results[0], op, tuple(op.operands))
         place = Place(op.buffer, shape_of(op.buffer), op.subscripts(self.variables))
-        return (
-            Load(op.result, place)
-            if isinstance(op, loop.LoadOp)
-            else Store(op.value, place, op.mask)
-        )
+        if isinstance(op, loop.LoadOp):
+            return Load(op.result, place)
+        return Store(op.value, place, op.mask)
 
     def new_variable(self, extent: int) -> Var:
         return Var("d", next(self._positions), 0, extent - 1)
@@ -57,7 +54,7 @@ class Schedule:
     def split(self, band: Band, whole: Loop, size: int) -> tuple[Band, Loop, Loop]:
         """Replace a loop by one over tiles of this size, and one inside a tile."""
         size = min(size, whole.extent)
-        outer = Loop(self.new_variable(-(-whole.extent // size)), whole.kind)
+        outer = Loop(self.new_variable(ceil_div(whole.extent, size)), whole.kind)
         inner = replace(whole, var=self.new_variable(size))
         replacements = {whole.var: outer.var.expr * size + inner.var.expr}
         if whole.extent % size:
@@ -98,36 +95,21 @@ class Schedule:
         for expr, limit in self._limits:
             if stride := expr.coefficient(variable):
                 rest = expr.substitute(known | {variable: Expr()})
-                whole = min(whole, max(0, -((rest.high - limit) // stride)))
-                reached = min(reached, max(0, -((rest.low - limit) // stride)))
+                whole = min(whole, max(0, ceil_div(limit - rest.high, stride)))
+                reached = min(reached, max(0, ceil_div(limit - rest.low, stride)))
         yield from [(0, whole)] if whole else []
         yield from ((start, 1) for start in range(whole, reached))
 
     def replace(self, old: Sequence[Operation], steps: Sequence[Step]) -> None:
         """Put peeled steps where the last of the old nests stands, and erase those."""
-        writer, block = _Writer(self.variables, old[-1]), Block()
-        writer.write(steps, block)
-        for op in list(block.ops):
-            op.detach()
-            writer.put_before_anchor(op)
+        write_before(old[-1], steps, self.variables)
         for op in old:
             erase(op)
 
 
-def is_private(buffer: SSAValue, nests: Sequence[Operation]) -> bool:
-    """Whether these perfect nests, in the block that allocates the buffer, are its only users."""
-    return all(
-        is_private(op.result, nests) if isinstance(op, loop.ViewOp) else op.parent_op() in nests
-        for op in (use.operation for use in buffer.uses)
-    ) and (buffer.owner.parent is nests[0].parent)
-
-
-def erase_if_unused(buffer: SSAValue) -> None:
-    """With its views."""
-    for view in [use.operation for use in buffer.uses if isinstance(use.operation, loop.ViewOp)]:
-        erase_if_unused(view.results[0])
-    if buffer.first_use is None and isinstance(op := buffer.owner, Operation):
-        erase(op)
+def _is_subscript(use: Use) -> bool:
+    is_stored = isinstance(use.operation, loop.StoreOp) and use.index == 0
+    return isinstance(use.operation, loop.MapOp) and not is_stored
 
 
 def _is_worth_distributing(loops: Sequence[Loop]) -> bool:
@@ -146,82 +128,3 @@ def _nested(loops: Sequence[Loop], body: Sequence[Step]) -> list[Step]:
     if loops or holds_tile:
         return [Band(loops, body)] if body else []
     return list(body)
-
-
-class _Writer:
-    def __init__(self, variables: loop.Variables, anchor: Operation) -> None:
-        self.outside, self.anchor, self.variables = variables, anchor, loop.Variables()
-        self.values: dict[Hashable, SSAValue] = {}
-        self.views: dict[tuple[SSAValue, Shape], SSAValue] = {}
-        self.axes: set[Var] = set()
-
-    def put_before_anchor(self, op: Operation) -> None:
-        assert self.anchor.parent is not None
-        self.anchor.parent.insert_op_before(op, self.anchor)
-
-    def write(self, steps: Sequence[Step], block: Block) -> None:
-        for step in steps:
-            op = self._op_for(step)
-            op.location = step.op.location if isinstance(step, Compute) else self.anchor.location
-            block.add_op(op)
-            if not isinstance(step, Band | Store):
-                self.values[step if isinstance(step, Temporary) else step.result] = op.results[0]
-
-    def _op_for(self, step: Step) -> Operation:
-        match step:
-            case Band(loops, body):
-                op = loop.NestOp.over([x.axis for x in loops])
-                for x, argument in zip(loops, op.body.block.args, strict=True):
-                    self.variables.bind(argument, x.var)
-                    self.axes.add(x.var)
-                self.write(body, op.body.block)
-                return op
-            case Temporary(shape, element):
-                return loop.AllocOp.create(result_types=[loop.buffer_type(shape, element)])
-            case Load(_, place):
-                return loop.LoadOp.of(
-                    self._buffer(place), place.subscripts, self._bound(*place.subscripts)
-                )
-            case Store(value, place, mask):
-                variables, kept = (
-                    self._bound(*place.subscripts),
-                    None if mask is None else self._value(mask),
-                )
-                return loop.StoreOp.of(
-                    self._value(value), self._buffer(place), place.subscripts, variables, kept
-                )
-            case Index(_, expr):
-                return loop.IndexOp.of(expr, self._bound(expr))
-            case Compute(_, op, operands):
-                return type(op).create(
-                    operands=list(map(self._value, operands)),
-                    result_types=op.result_types,
-                    properties=op.properties,
-                    attributes=op.attributes,
-                )
-
-    def _value(self, name: Hashable) -> SSAValue:
-        """What has not been written is from outside the nest."""
-        value = self.values.get(name, name)
-        assert isinstance(value, SSAValue)
-        return value
-
-    def _bound(self, *exprs: Expr) -> loop.Variables:
-        for variable in (v for expr in exprs for v in expr.variables() if v not in self.axes):
-            self.variables.bind(self._value(self.outside.value(variable)), variable)
-        return self.variables
-
-    def _buffer(self, place: Place) -> SSAValue:
-        buffer = self._value(place.buffer)
-        if shape_of(buffer) == place.shape:
-            return buffer
-        if (buffer, place.shape) not in self.views:
-            type = loop.buffer_type(place.shape, element_of(buffer))
-            view = loop.ViewOp.create(operands=[buffer], result_types=[type])
-            view.location, self.views[buffer, place.shape] = self.anchor.location, view.result
-            if isinstance(place.buffer, Temporary):
-                assert isinstance(buffer.owner, Operation) and buffer.owner.parent is not None
-                buffer.owner.parent.insert_op_after(view, buffer.owner)
-            else:
-                self.put_before_anchor(view)
-        return self.views[buffer, place.shape]

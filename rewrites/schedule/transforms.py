@@ -1,21 +1,18 @@
 """The transformations that schedules are composed of. Their callers check that they are legal."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from xdsl.ir import Attribute
 
-from ...dialects.core.affine import Division, Expr, Var
+from ...analysis.indexing.splitting import find_cut
+from ...dialects.core.affine import Expr, Var, ceil_div
 from .schedule import Schedule
 from .tree import (
     Band,
-    Compute,
     Index,
-    Load,
     Loop,
     Place,
-    Step,
-    Store,
     Temporary,
     accesses,
     map_places,
@@ -36,9 +33,11 @@ def tile(schedule: Schedule, band: Band, sizes: Sequence[int]) -> Band:
 
 def fitted(count: int, size: int) -> int:
     """A block size near this one that divides the count, or else one that cuts it evenly."""
+    if count <= size:
+        return count
     divisors = (n for n in range(size, size // 3, -1) if count % n == 0)
     larger = (n for n in range(size + 1, 2 * size) if count % n == 0)
-    return next(divisors, 0) or next(larger, 0) or -(-count // -(-count // size))
+    return next(divisors, 0) or next(larger, 0) or ceil_div(count, ceil_div(count, size))
 
 
 def vectorized(loop: Loop, lanes: int, unroll: int = 1) -> Loop:
@@ -46,7 +45,12 @@ def vectorized(loop: Loop, lanes: int, unroll: int = 1) -> Loop:
 
 
 def unrolled(loop: Loop, factor: int | None = None) -> Loop:
-    return replace(loop, unroll=factor or -(-loop.extent // loop.lanes))
+    return replace(loop, unroll=factor or loop.vectors)
+
+
+def plain(loop: Loop) -> Loop:
+    """Neither vectorised nor unrolled."""
+    return Loop(loop.var, loop.kind)
 
 
 def temporary_over(loops: Sequence[Loop], element: Attribute) -> tuple[Temporary, Place]:
@@ -56,46 +60,14 @@ def temporary_over(loops: Sequence[Loop], element: Attribute) -> tuple[Temporary
     return buffer, Place(buffer, buffer.shape, tuple(loop.var.expr for loop in loops))
 
 
-def needed_for(steps: Sequence[Step], values: Iterable[Hashable]) -> list[Step]:
-    """The steps of a perfect body that compute these values. Subscripts must not come from data."""
-    needed, kept = set(values), list[Step]()
-    for step in reversed(steps):
-        if isinstance(step, Load | Index | Compute) and step.result in needed:
-            needed.update(step.operands if isinstance(step, Compute) else ())
-            kept.append(step)
-    return kept[::-1]
-
-
-def pack(
-    loops: Sequence[Loop], body: Sequence[Step], value: Hashable, element: Attribute
-) -> tuple[list[Step], list[Step]]:
-    """Steps that copy a loaded value to a buffer laid out like the loops, and a body that reads it.
-
-    The conversions between the load and the value are done once, in the copy.
-    """
-    source = needed_for(body, [value])
-    used = {variable for access in accesses(source) for variable in access.place.variables}
-    buffer, place = temporary_over([x for x in loops if x.var in used], element)
-    loops = [Loop(x.var) for x in loops if x.var in used]
-    others = (step for step in body if isinstance(step, Compute) and step not in source)
-    shared = needed_for(source, (x for step in others for x in step.operands if x != value))
-    changed = [
-        Load(value, place) if step is source[-1] else step
-        for step in body
-        if step is source[-1] or step not in source or step in shared
-    ]
-    return [buffer, Band(loops, [*source, Store(value, place)])], changed
-
-
 def simplified(schedule: Schedule, band: Band, *, may_reorder: bool) -> Band:
     """The same iterations in as few loops as give linear subscripts.
 
     `may_reorder` allows reduce loops that are not neighbours to merge.
     """
     once = {loop.var: Expr() for loop in band.loops if loop.extent == 1}
-    band = Band(
-        [x for x in band.loops if x.extent > 1], substitute(band.body, once) if once else band.body
-    )
+    if once:
+        band = Band([x for x in band.loops if x.extent > 1], substitute(band.body, once))
     while divided := _divided_loop(band):
         band = schedule.split(band, *divided)[0]
     while pair := _contiguous_pair(band, may_reorder):
@@ -106,13 +78,10 @@ def simplified(schedule: Schedule, band: Band, *, may_reorder: bool) -> Band:
 def _divided_loop(band: Band) -> tuple[Loop, int] | None:
     """A loop and a size such that tiling removes a `floordiv` or a `mod` from a subscript."""
     subscripts = (x for access in accesses(band.body) for x in access.place.subscripts)
-    for atom in (atom for expr in subscripts for atom in expr.atoms()):
-        for loop in band.loops if isinstance(atom, Division) else ():
-            assert isinstance(atom, Division)
-            k = atom.operand.coefficient(loop.var)
-            size = atom.divisor // k if k > 0 and atom.divisor % k == 0 else 0
-            if 1 < size < loop.extent and loop.extent % size == 0:
-                return loop, size
+    loops = {loop.var: loop for loop in band.loops}
+    for expr in subscripts:
+        if cut := find_cut(expr, loops):
+            return loops[cut[0]], cut[1]
     return None
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TypeAlias
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
+from ...analysis.nests import Subscripted
 from ...dialects import loop
-from ...dialects.core.affine import Expr, Var, linearize
+from ...dialects.core.affine import Expr, Var, ceil_div
 from ...dialects.core.tensors import Shape, element_of
 
 
@@ -24,37 +24,22 @@ class Temporary:
 
 
 @dataclass(frozen=True)
-class Place:
+class Place(Subscripted):
     """An element of a buffer, which is viewed under `shape`."""
 
     buffer: SSAValue | Temporary
     shape: Shape
     subscripts: tuple[Expr, ...]
 
-    @cached_property
-    def address(self) -> Expr:
-        return linearize(self.subscripts, self.shape)
-
-    @cached_property
-    def variables(self) -> set[Var]:
-        return {variable for expr in self.subscripts for variable in expr.variables()}
-
     @property
     def element(self) -> Attribute:
-        return (
-            self.buffer.element if isinstance(self.buffer, Temporary) else element_of(self.buffer)
-        )
+        buffer = self.buffer
+        return buffer.element if isinstance(buffer, Temporary) else element_of(buffer)
 
     @property
     def storage(self) -> SSAValue | None:
         """`None` for a temporary."""
         return None if isinstance(self.buffer, Temporary) else loop.storage_of(self.buffer)
-
-    @property
-    def is_static(self) -> bool:
-        pairs = zip(self.subscripts, self.shape, strict=True)
-        is_inside = all(expr.low >= 0 and expr.high < size for expr, size in pairs)
-        return is_inside and all(variable.kind == "d" for variable in self.variables)
 
     def flattened(self) -> Place:
         return Place(self.buffer, (math.prod(self.shape),), (self.address,))
@@ -64,11 +49,7 @@ class Place:
         return Place(self.buffer, self.shape, subscripts)
 
     def stride(self, variable: Var) -> int | None:
-        """How far a step of the variable moves, if that is always the same."""
-        for atom, _ in self.address.terms:
-            if not isinstance(atom, Var) and variable in atom.operand.variables():
-                return None
-        return self.address.coefficient(variable)
+        return self.address.stride(variable)
 
 
 # A scalar is named by the SSA value that it was lifted from, or by any new object.
@@ -118,8 +99,13 @@ class Loop:
         return self.kind == loop.PARALLEL
 
     @property
+    def vectors(self) -> int:
+        """How many it takes to hold its iterations."""
+        return ceil_div(self.extent, self.lanes)
+
+    @property
     def axis(self) -> loop.Axis:
-        unroll = min(self.unroll, -(-self.extent // self.lanes))
+        unroll = min(self.unroll, self.vectors)
         return loop.Axis(self.extent, self.kind, self.lanes, max(unroll, 1))
 
 

@@ -1,24 +1,30 @@
 """Chooses the vector axis of a perfect nest, and the order and unrolling that suit it."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from xdsl.ir import SSAValue
 
+from ...analysis.dependences import only_accumulates, why_not_reordered
 from ...analysis.machine import Machine
+from ...analysis.nests import Nest
 from ...dialects import loop as loop_dialect
+from ...dialects.core.affine import ceil_div
 from ...dialects.core.elements import bits_of, index
 from ...runtime.loops.native.arithmetic import cost_of
 from ...runtime.numerics import LONG_SUM
 from .schedule import Schedule
 from .transforms import simplified, unrolled, vectorized
-from .tree import Band, Compute, Index, Load, Loop, Step, Store, accesses
+from .tree import Band, Compute, Index, Load, Loop, Place, Step, Store, accesses
 
 SWEEP, SWEPT_ROWS = 2048, 8
 """A tall buffer is read a few long rows at a time."""
 
 _WIDE_ROW = 512
+_COST_BY_STRIDE = {0: 0.25, 1: 1, -1: 2, 2: 4}
+"""Of the accesses that are whole vectors and shuffles. Any other moves a lane at a time."""
+_STRIDED_LANE_COST, _GATHERED_LANE_COST = 1.5, 3
 _TRANSPOSE_COST = 5
 _HORIZONTAL_COST = 16
 """Of combining the lanes of a vector."""
@@ -41,10 +47,10 @@ def arithmetic_cost(steps: Sequence[Step]) -> int:
 
 
 def access_cost(stride: int | None, lanes: int) -> float:
-    """Of loading or storing one vector."""
+    """Of loading or storing one vector. Without a stride, each lane has an address to compute."""
     if stride is None:
-        return 3 * lanes
-    return {0: 0.25, 1: 1, -1: 2, 2: 4}.get(stride, 1.5 * lanes)
+        return _GATHERED_LANE_COST * lanes
+    return _COST_BY_STRIDE.get(stride, _STRIDED_LANE_COST * lanes)
 
 
 @dataclass(frozen=True)
@@ -56,17 +62,27 @@ class _Choice:
     """The loop along which tiles are read, to be transposed."""
 
 
-def vectorize(
+def vectorize_nest(nest: Nest, machine: Machine) -> None:
+    schedule = Schedule()
+    band = schedule.lift(nest.op)
+    if why_not_reordered(nest, [*nest.parallel, *nest.reduced]) is None:
+        band = Band(sorted(band.loops, key=lambda x: not x.is_parallel), band.body)
+        is_sum = only_accumulates(nest, nest.reduced)
+        band = _vectorize(schedule, band, machine, may_split_sums=is_sum)
+    elif band.loops[-1].is_parallel:
+        last = vectorized(band.loops[-1], lanes_for(band.body, machine))
+        band = Band([*band.loops[:-1], last], band.body)
+    schedule.replace([nest.op], schedule.peel([band]))
+
+
+def _vectorize(
     schedule: Schedule, band: Band, machine: Machine, *, may_split_sums: bool = False
 ) -> Band:
     """The band's parallel loops must be outside its reduce loops."""
-    band = simplified(
-        schedule, band, may_reorder=may_split_sums or all(x.is_parallel for x in band.loops)
-    )
-    lanes, size = (
-        lanes_for(band.body, machine),
-        arithmetic_cost(band.body) + len(accesses(band.body)),
-    )
+    may_reorder = may_split_sums or all(x.is_parallel for x in band.loops)
+    band = simplified(schedule, band, may_reorder=may_reorder)
+    lanes, places = lanes_for(band.body, machine), [x.place for x in accesses(band.body)]
+    size = arithmetic_cost(band.body) + len(places)
     parallel = _by_stride([x for x in band.loops if x.is_parallel], band)
     reduced = [x for x in band.loops if not x.is_parallel]
     candidates = parallel + (reduced if may_split_sums else [])
@@ -76,17 +92,16 @@ def vectorize(
         return Band(parallel + reduced, band.body)
     lanes = min(lanes, 1 << (best.loop.extent - 1).bit_length())
     parallel = [x for x in parallel if x not in (best.loop, best.across)]
-    reduced = (
-        _by_stride([x for x in reduced if x != best.loop], band) if may_split_sums else reduced
-    )
+    if may_split_sums:
+        reduced = _by_stride([x for x in reduced if x != best.loop], band)
     most = 2 if all(x.is_parallel for x in band.loops) else 4  # Totals need more to overlap.
     copies = max(n for n in (1, 2, most) if n == 1 or n * size <= _LONGEST_UNROLLED)
     if not best.loop.is_parallel:
         return Band([*parallel, *reduced, vectorized(best.loop, lanes, copies)], band.body)
     along = vectorized(best.loop, lanes, copies)
-    if best.across is None and len(reduced) == 1 and is_tall(band.body, along, reduced[0]):
+    if best.across is None and len(reduced) == 1 and is_tall(places, along, reduced[0]):
         band, blocks, along = schedule.split(Band([along, *reduced], band.body), along, SWEEP)
-        height = max(SWEPT_ROWS, -(-reduced[0].extent // LONG_SUM))
+        height = max(SWEPT_ROWS, ceil_div(reduced[0].extent, LONG_SUM))
         band, sweeps, rows = schedule.split(band, reduced[0], height)
         return Band([*parallel, blocks, sweeps, along, rows], band.body)
     if best.across is None:
@@ -94,9 +109,8 @@ def vectorize(
     return _transposed(schedule, band, parallel, best.across, best.loop, reduced, lanes, size)
 
 
-def is_tall(steps: Sequence[Step], columns: Loop, rows: Loop) -> bool:
+def is_tall(places: Iterable[Place], columns: Loop, rows: Loop) -> bool:
     """Whether going down all the rows of a few columns would defeat the prefetcher."""
-    places = (access.place for access in accesses(steps))
     is_far = any(abs(place.stride(rows.var) or 0) >= _WIDE_ROW for place in places)
     return is_far and columns.extent >= _WIDE_ROW and rows.extent > 4 * SWEPT_ROWS
 
@@ -153,10 +167,11 @@ def _choice(schedule: Schedule, band: Band, loop: Loop, lanes: int) -> _Choice:
         is_tile = isinstance(access, Load) and loop.is_parallel and place.is_static
         if is_tile and stride and abs(stride) > 2 and rows and across in (None, rows[0]):
             cost, across = cost + _TRANSPOSE_COST, rows[0]
+        elif isinstance(access, Store) and stride not in (None, 0, 1):  # Only loads shuffle.
+            cost += _STRIDED_LANE_COST * lanes
         else:
-            is_plain = isinstance(access, Load) or stride in (0, 1)
-            cost += access_cost(stride if is_plain else stride and 3, lanes)
-    cost *= math.ceil(loop.extent / lanes) / loop.extent
+            cost += access_cost(stride, lanes)
+    cost *= ceil_div(loop.extent, lanes) / loop.extent
     if not loop.is_parallel:
         cost += _HORIZONTAL_COST / math.prod(x.extent for x in band.loops if not x.is_parallel)
     return _Choice(cost, loop, across)
@@ -183,7 +198,7 @@ def vectorize_rest(schedule: Schedule, steps: Sequence[Step], machine: Machine) 
         if isinstance(step, Band) and not step.is_perfect:
             done.append(Band(step.loops, vectorize_rest(schedule, step.body, machine)))
         elif isinstance(step, Band) and all(x.is_parallel and x.axis.step == 1 for x in step.loops):
-            done += schedule.peel([vectorize(schedule, step, machine)])
+            done += schedule.peel([_vectorize(schedule, step, machine)])
         else:
             done.append(step)
     return done

@@ -1,6 +1,7 @@
 """Scheduled nests give NumPy's answers on every loop engine, after a trip through text."""
 
 import io
+import re
 
 import numpy as np
 import pytest
@@ -105,6 +106,7 @@ def test_a_schedule_keeps_the_answer_on_every_engine(pipeline):
         ("ik,kj->ji", {"i": 37, "j": 3, "k": 19}, "vector-bits=128", np.float64),
         ("ik,jk->ij", {"i": 50, "j": 50, "k": 50}, "l2-bytes=4096", np.float32),
         ("ik,kj->ij", {"i": 1, "j": 300, "k": 41}, "l2-bytes=8192", np.float32),
+        ("ik,kj->ij", {"i": 5, "j": 40, "k": 3}, "l2-bytes=1", np.float32),
         ("ik,k->i", {"i": 29, "k": 203}, "", np.float32),
         ("ki,k->i", {"i": 29, "k": 203}, "", np.int32),
         ("k,k->", {"k": 1001}, "", np.float32),
@@ -135,25 +137,27 @@ def test_caches_of_two_ways_are_not_blocked_for():
 
 
 @pytest.mark.parametrize(
-    "pipeline",
+    ("pipeline", "complaint"),
     [
-        "loop-interchange{order=0,0}",
-        "loop-tile{sizes=-1}",
-        "loop-pack{depth=-1}",
-        "loop-unroll{factors=0}",
-        "loop-unroll{factors=100,100}",
-        "loop-vectorize{vector-bits=100}",
-        "loop-optimize-contractions{mr=0}",
-        "loop-optimize-contractions{mr=500 nr=500}",
+        ("loop-interchange{order=0,0}", "'order' must be a permutation"),
+        ("loop-tile{sizes=-1}", "'sizes' must not be negative"),
+        ("loop-pack{depth=-1}", "'depth' must be at least 0, not -1"),
+        ("loop-unroll{factors=0}", "'factors' must be positive"),
+        ("loop-unroll{factors=100,100}", "product of at most 1024"),
+        ("loop-vectorize{vector-bits=100}", "'vector-bits' must be a power of 2, not 100"),
+        ("loop-optimize-contractions{mr=0}", "'mr' must be at least 1, not 0"),
+        ("loop-optimize-contractions{nr=500}", "'nr' must be at most 256, not 500"),
+        ("loop-optimize-contractions{registers=-4}", "'registers' must be at least 0, not -4"),
     ],
 )
-def test_bad_options_are_refused(pipeline):
+def test_bad_options_are_refused(pipeline, complaint):
     module = xhlo.parse(einsum_program("ik,kj->ij", dict.fromkeys("ijk", 600)))
-    with pytest.raises(xhlo.Error, match="option"):
+    with pytest.raises(xhlo.Error, match=complaint):
         xhlo.apply(module, pipeline)
 
 
-def test_nests_fused_by_rows_keep_their_answer():
+@pytest.mark.parametrize(("l1_bytes", "block"), [(1024, 3), (1 << 44, 37)])
+def test_nests_fused_by_rows_keep_their_answer(l1_bytes, block):
     text = """
     func.func @main(%x: tensor<37x3x10xf32>) -> (tensor<37x3x10xf32>, tensor<37x3xf32>) {
       %least = stablehlo.constant dense<0xFF800000> : tensor<f32>
@@ -165,9 +169,9 @@ def test_nests_fused_by_rows_keep_their_answer():
       %shifted = stablehlo.subtract %x, %wide : tensor<37x3x10xf32>
       return %shifted, %most : tensor<37x3x10xf32>, tensor<37x3xf32>
     }"""
-    pipeline = "xhlo-to-loops,loop-fuse-rows{l1-bytes=1024 l2-bytes=2048}"
+    pipeline = f"xhlo-to-loops,loop-fuse-rows{{l1-bytes={l1_bytes} l2-bytes=2048}}"
     fused = xhlo.to_text(xhlo.apply(xhlo.parse(text), pipeline))
-    assert "memref<37xf32>" not in fused
+    assert re.search(rf"\n {{6}}%\d+ = loop.alloc : memref<{block}xf32>", fused)
     x = np.random.default_rng(0).standard_normal((37, 3, 10), np.float32)
     for engine in LOOP_ENGINES:
         shifted, most = xhlo.compile(xhlo.parse(fused), engine=engine)(x)
