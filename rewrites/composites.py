@@ -12,6 +12,7 @@ from ..dialects import tf
 from ..dialects.core.tensors import element_of
 from .building.builder import Builder
 from .building.outlining import enclosing_function, outline
+from .building.tf_ops import UNCONFIGURED
 from .rules import Declined, Outcome, rule
 
 _COMPOSITE = "tf_quant.composite_function"
@@ -54,12 +55,12 @@ def lift_composite(op: Operation, b: Builder) -> Outcome:
     if (chain := _chain_from(head))[-1] is not op:
         return Declined(f"the product's chain ends at '{chain[-1].name}'")
     product, words = _PRODUCTS[type(head)], [_FOLLOWERS[type(x)] for x in chain[1:]]
-    name = f"composite_{product.name}{'_with_' * bool(words)}{'_and_'.join(words)}_fn"
+    followers = f"_with_{'_and_'.join(words)}" if words else ""
     is_quantizable = element_of(op.results[0]) == f32
     return outline(
         b,
         chain,
-        name,
+        f"composite_{product.name}{followers}_fn",
         carried=product.carried if is_quantizable else (),
         attributes={_COMPOSITE: UnitAttr()},
         call=partial(_partitioned_call, is_quantizable),
@@ -82,15 +83,19 @@ def _chain_from(product: Operation) -> list[Operation]:
     chain = [product]
     for stage in _STAGES:
         user = chain[-1].results[0].get_user_of_unique_use()
-        if user and type(user) in stage and user.parent is product.parent:
-            chain += [user] if _is_channels_last(user) else []
+        if (
+            user
+            and user.parent is product.parent
+            and type(user) in stage
+            and _is_channels_last(user)
+        ):
+            chain.append(user)
     return chain
 
 
 def _partitioned_call(
     is_quantizable: bool, callee: str, operands: Sequence[SSAValue], types: Sequence[Attribute]
 ) -> Operation:
-    unset = dict.fromkeys(("config", "config_proto", "executor_type"), StringAttr(""))
-    call = tf.PartitionedCallOp.make(*operands, f=callee, type=types, regions=(), **unset)
+    call = tf.PartitionedCallOp.make(*operands, f=callee, type=types, **UNCONFIGURED)
     call.attributes |= _QUANTIZABLE if is_quantizable else {}
     return call

@@ -9,7 +9,6 @@ from ..dialects.core.elements import involves_quantized, is_quantized
 from ..dialects.core.tensors import element_of, with_element
 from ..runtime.formulas.quantization import dequantized, quantized
 from .building.builder import Builder
-from .building.structured_ops import remake_all
 from .building.tracing import trace
 from .rules import Declined, Outcome, rule
 
@@ -41,7 +40,7 @@ def requantize_for_reducer(op: TensorOp, b: Builder) -> Outcome:
         b.make(mhlo.UniformQuantizeOp, x, type=types[i]) if i in types else x
         for i, x in enumerate(op.operands)
     ]
-    return remake_all(b, op, *operands)
+    return b.remake_all(op, *operands)
 
 
 @rule(mhlo.UniformQuantizeOp, mhlo.UniformDequantizeOp, quantized=True)

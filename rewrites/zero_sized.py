@@ -1,23 +1,42 @@
 """Rules for tensors without elements. An op with an empty operand may still have a result."""
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Block, SSAValue
 
 from ..dialects import mhlo, tf
 from ..dialects.core.base import ConstantLike, TensorOp
 from ..dialects.core.elements import Kind
-from ..dialects.core.tensors import dims_if_ranked, element_kind, element_of, is_static, shape_of
+from ..dialects.core.tensors import (
+    dims_if_ranked,
+    element_kind,
+    element_of,
+    is_empty,
+    is_static,
+    is_tensor,
+    shape_of,
+)
 from ..dialects.core.values import is_pure
 from .building.builder import Builder
+from .building.placing import insert_built
 from .rules import Declined, Outcome, rule
 
 
-def _is_empty(x: SSAValue) -> bool:
+def _has_empty_axis(x: SSAValue) -> bool:
+    """Unlike `is_empty`, it lets the other sizes be unknown."""
     return 0 in (dims_if_ranked(x) or ())
 
 
-def could_be_constant(x: SSAValue) -> bool:
+def _could_be_constant(x: SSAValue) -> bool:
     """Whether an empty constant could take the value's place."""
-    return _is_empty(x) and is_static(x) and element_kind(x) in Kind.ANY
+    return is_tensor(x) and is_empty(x) and element_kind(x) in Kind.ANY
+
+
+def bypass_empty_arguments(block: Block) -> None:
+    """Their users take constants instead. The arguments themselves stay in the signature."""
+    for argument in block.args:
+        if argument.first_use and block.first_op and _could_be_constant(argument):
+            b = Builder()
+            argument.replace_all_uses_with(b.full_like(argument, 0))
+            insert_built(b, block.first_op)
 
 
 def _filled(b: Builder, result: SSAValue, scalar: SSAValue) -> SSAValue:
@@ -27,7 +46,7 @@ def _filled(b: Builder, result: SSAValue, scalar: SSAValue) -> SSAValue:
 @rule(TensorOp)
 def empty_result_is_constant(op: TensorOp, b: Builder) -> Outcome:
     """op(x) = an empty constant, if its result has no elements"""
-    if not op.results or not all(map(could_be_constant, op.results)):
+    if not op.results or not all(map(_could_be_constant, op.results)):
         return Declined("a result is not empty")
     if isinstance(op, ConstantLike | tf.TfOp) or not is_pure(op):
         return Declined("the op is a constant, is TensorFlow's, or has effects")
@@ -37,7 +56,10 @@ def empty_result_is_constant(op: TensorOp, b: Builder) -> Outcome:
 @rule(mhlo.ProductOp)
 def empty_product_is_zero(op: mhlo.ProductOp, b: Builder) -> Outcome:
     """dot(x, y) = convolution(x, y) = 0, if x or y is empty"""
-    if not any(map(_is_empty, op.operands[:2])) or element_kind(op.results[0]) not in Kind.ANY:
+    if (
+        not any(map(_has_empty_axis, op.operands[:2]))
+        or element_kind(op.results[0]) not in Kind.ANY
+    ):
         return Declined("neither operand is empty, or the result is not of plain numbers")
     return b.constant(0, element_of(op.results[0]), shape_of(op.results[0]))
 
@@ -45,7 +67,7 @@ def empty_product_is_zero(op: mhlo.ProductOp, b: Builder) -> Outcome:
 @rule(mhlo.ReductionOp)
 def empty_reduction_is_init(op: mhlo.ReductionOp, b: Builder) -> Outcome:
     """reduce(x, init) = reduce_window(x, init) = broadcast(init), if x is empty"""
-    if not _is_empty(op.inputs[0]):
+    if not _has_empty_axis(op.inputs[0]):
         return Declined("the inputs are not empty")
     return [_filled(b, *pair) for pair in zip(op.results, op.init_values, strict=True)]
 
@@ -53,7 +75,7 @@ def empty_reduction_is_init(op: mhlo.ReductionOp, b: Builder) -> Outcome:
 @rule(mhlo.PadOp, mhlo.DynamicPadOp)
 def empty_pad_is_padding(op: mhlo.PadOp | mhlo.DynamicPadOp, b: Builder) -> Outcome:
     """pad(x, v) = broadcast(v), if x is empty"""
-    if not _is_empty(op.operand):
+    if not _has_empty_axis(op.operand):
         return Declined("the operand is not empty")
     return _filled(b, op.result, op.padding_value)
 
@@ -70,12 +92,12 @@ def concatenate_without_empties(op: mhlo.ConcatenateOp, b: Builder) -> Outcome:
 @rule(mhlo.DynamicUpdateSliceOp)
 def empty_update_changes_nothing(op: mhlo.DynamicUpdateSliceOp, b: Builder) -> Outcome:
     """dynamic_update_slice(x, empty) = x"""
-    return op.operand if _is_empty(op.update) else Declined("the update is not empty")
+    return op.operand if _has_empty_axis(op.update) else Declined("the update is not empty")
 
 
 @rule(mhlo.ScatterOp)
 def empty_scatter_changes_nothing(op: mhlo.ScatterOp, b: Builder) -> Outcome:
     """scatter(x, indices, empty) = x"""
-    if not _is_empty(op.updates[0]):
+    if not _has_empty_axis(op.updates[0]):
         return Declined("the updates are not empty")
     return [b.convert(x, element_of(y)) for x, y in zip(op.inputs, op.results, strict=True)]

@@ -49,7 +49,8 @@ def uniform_value(x: SSAValue) -> Array | None:
 
 def beside_constants(op: mhlo.BinaryOp) -> Iterator[tuple[SSAValue, SSAValue, Array]]:
     """Each way to read the op as `x op c` with a uniform constant: `x`, `c` and its number."""
-    for x, c in [(op.lhs, op.rhs), (op.rhs, op.lhs)][: 1 + isinstance(op, _COMMUTATIVE)]:
+    swapped = [(op.rhs, op.lhs)] if isinstance(op, _COMMUTATIVE) else []
+    for x, c in (op.lhs, op.rhs), *swapped:
         if (number := uniform_value(c)) is not None:
             yield x, c, number
 
@@ -150,7 +151,8 @@ def multiply_by_reciprocal(op: mhlo.BinaryOp, b: Builder, *, only_exact: bool) -
         reciprocal = float(exact.astype(number.dtype))
     if reciprocal == 0 or not math.isfinite(reciprocal):
         return Declined("the type cannot hold the reciprocal")
-    if only_exact and (reciprocal != exact or abs(math.frexp(float(number))[0]) != 0.5):
+    is_power_of_two = abs(math.frexp(float(number))[0]) == 0.5
+    if only_exact and not (is_power_of_two and reciprocal == exact):
         return Declined("the reciprocal is not exact")
     return b.multiply(op.lhs, reciprocal)
 

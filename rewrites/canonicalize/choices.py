@@ -7,7 +7,7 @@ from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
 from ...dialects.core.elements import Kind, value_range
-from ...dialects.core.tensors import dims_if_ranked, element_kind, element_of, shape_of
+from ...dialects.core.tensors import dims_if_ranked, dims_of, element_kind, element_of, shape_of
 from ...dialects.core.values import defined_by
 from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
@@ -37,7 +37,7 @@ def select_without_not(op: mhlo.SelectOp, b: Builder) -> Outcome:
 @rule(mhlo.SelectOp)
 def select_predicate_itself(op: mhlo.SelectOp, b: Builder) -> Outcome:
     """select(p, true, false) = p and select(p, false, true) = ~p, for booleans"""
-    if element_of(op.result) != i1 or dims_if_ranked(op.pred) != dims_if_ranked(op.result):
+    if element_of(op.result) != i1 or dims_of(op.pred) != dims_if_ranked(op.result):
         return Declined("the result does not have the type of the predicate")
     on_true, on_false = uniform_value(op.on_true), uniform_value(op.on_false)
     if on_true is None or on_false is None or on_true == on_false:

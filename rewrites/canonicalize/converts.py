@@ -31,8 +31,8 @@ def _hardest_values(element: Attribute) -> Array:
         return np.array([low, 0, high - 1, high], dtype)
     if bits_of(element) <= 16:
         return np.arange(2 ** bits_of(element), dtype=f"u{dtype.itemsize}").view(dtype)
-    format = finfo(dtype)
-    values = np.array([format.max, format.smallest_subnormal, 1 + format.eps], dtype)
+    limits = finfo(dtype)
+    values = np.array([limits.max, limits.smallest_subnormal, 1 + limits.eps], dtype)
     return values * 1j if kind is Kind.COMPLEX else values
 
 

@@ -31,6 +31,7 @@ def fold_slice_starts(op: mhlo.DynamicSliceOp, b: Builder) -> Outcome:
     for start, extent, size in zip(
         op.start_indices, shape_of(op.operand), op.slice_sizes, strict=True
     ):
-        first = extent - size and min(max(int(constant_of(start)), 0), extent - size)
+        room = extent - size
+        first = min(max(int(constant_of(start)), 0), room) if room else 0
         ranges.append(range(first, first + size))
     return b.slice(op.operand, ranges)

@@ -7,7 +7,7 @@ from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 
 
-def _axes_across(before: Shape, after: Shape) -> dict[int, int] | None:
+def axes_across(before: Shape, after: Shape) -> dict[int, int] | None:
     """Where a reshape puts each axis not of size 1, if it only adds or drops axes of size 1."""
     old, new = long_axes(before), long_axes(after)
     same = [before[axis] for axis in old] == [after[axis] for axis in new]
@@ -42,7 +42,7 @@ def broadcast_without_repeats_is_reshape(op: mhlo.BroadcastInDimOp, b: Builder) 
     """broadcast(x) = reshape(x), for all types, if it neither repeats nor reorders elements"""
     before, after = shape_of(op.operand), shape_of(op.result)
     moved = {axis: op.broadcast_dimensions[axis] for axis in long_axes(before)}
-    if _axes_across(before, after) != moved:
+    if axes_across(before, after) != moved:
         return Declined("it repeats or reorders elements")
     return b.reshape(op.operand, after)
 
@@ -52,8 +52,9 @@ def absorb_reshape_into_broadcast(op: mhlo.BroadcastInDimOp, b: Builder) -> Outc
     """broadcast(reshape(x)) = broadcast(x), for all types, if the reshape only adds unit axes"""
     if (inner := defined_by(op.operand, mhlo.ReshapeOp)) is None:
         return Declined("the operand is not a reshape")
-    before, after = shape_of(inner.operand), enumerate(shape_of(op.operand))
-    kept = [next((axis for axis, size in after if size == wanted), None) for wanted in before]
+    # Each old axis is the next new one of its size. If all are found, the rest must have size 1.
+    before, remaining = shape_of(inner.operand), enumerate(shape_of(op.operand))
+    kept = [next((axis for axis, size in remaining if size == wanted), None) for wanted in before]
     if None in kept or size_of(op.operand) == 0:
         return Declined("the reshape does more than add axes")
     axes = [op.broadcast_dimensions[axis] for axis in kept if axis is not None]
@@ -69,7 +70,7 @@ def absorb_reshape_of_broadcast(op: mhlo.ReshapeOp, b: Builder) -> Outcome:
     if inner is None or not is_static(inner.operand):
         return Declined("the operand is not a broadcast of a known shape")
     source, shape = shape_of(inner.operand), shape_of(op.result)
-    moved, own = _axes_across(shape_of(op.operand), shape) or {}, long_axes(source)
+    moved, own = axes_across(shape_of(op.operand), shape) or {}, long_axes(source)
     if any(inner.broadcast_dimensions[axis] not in moved for axis in own):
         return Declined("the reshape splits or merges axes")
     squeezed = b.reshape(inner.operand, [source[axis] for axis in own])

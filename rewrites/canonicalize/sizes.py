@@ -4,7 +4,8 @@ from xdsl.dialects.builtin import i32
 from xdsl.dialects.func import FuncOp
 
 from ...dialects import mhlo
-from ...dialects.core.tensors import dims_of, element_of, is_static, rank_of, shape_of
+from ...dialects.core.elements import value_range
+from ...dialects.core.tensors import dims_of, element_of, is_static, shape_of
 from ...dialects.core.values import constant_of, defined_by, ints_of, is_constant
 from ..building import structured_ops
 from ..building.builder import Builder
@@ -12,47 +13,47 @@ from ..building.custom_calls import expand_call
 from ..rules import Declined, Outcome, rule
 
 
-@rule(mhlo.GetDimensionSizeOp)
+@rule(mhlo.GetDimensionSizeOp, quantized=True)
 def fold_known_size(op: mhlo.GetDimensionSizeOp, b: Builder) -> Outcome:
     """get_dimension_size(x, axis) = that size, if it is known"""
     size = dims_of(op.operand)[op.dimension]
-    if size is None or size >= 2**31:
+    if size is None or size > value_range(i32)[1]:
         return Declined("the size is unknown, or does not fit an i32")
     return b.constant(size, i32)
 
 
-@rule(mhlo.DynamicReshapeOp)
+@rule(mhlo.DynamicReshapeOp, quantized=True)
 def make_reshape_static(op: mhlo.DynamicReshapeOp, b: Builder) -> Outcome:
     """dynamic_reshape(x, s) = reshape(x), if s is known"""
     return b.reshape(op.operand, shape_of(op.inferred_types()[0]))
 
 
-@rule(mhlo.DynamicBroadcastInDimOp)
+@rule(mhlo.DynamicBroadcastInDimOp, quantized=True)
 def make_broadcast_static(op: mhlo.DynamicBroadcastInDimOp, b: Builder) -> Outcome:
     """dynamic_broadcast_in_dim(x, s) = broadcast_in_dim(x), if s is known"""
     return b.broadcast(op.operand, shape_of(op.inferred_types()[0]), op.broadcast_dimensions)
 
 
-@rule(mhlo.DynamicIotaOp)
+@rule(mhlo.DynamicIotaOp, quantized=True)
 def make_iota_static(op: mhlo.DynamicIotaOp, b: Builder) -> Outcome:
     """dynamic_iota(s) = iota(), if s is known"""
     return b.iota(shape_of(op.inferred_types()[0]), op.iota_dimension, element_of(op.result))
 
 
-@rule(mhlo.DynamicPadOp)
+@rule(mhlo.DynamicPadOp, quantized=True)
 def make_pad_static(op: mhlo.DynamicPadOp, b: Builder) -> Outcome:
     """dynamic_pad(x, v, low, high, interior) = pad(x, v), if the amounts are known"""
     return b.pad(op.operand, op.padding_value, *map(ints_of, op.operands[2:]))
 
 
-@rule(mhlo.RealDynamicSliceOp)
+@rule(mhlo.RealDynamicSliceOp, quantized=True)
 def make_slice_static(op: mhlo.RealDynamicSliceOp, b: Builder) -> Outcome:
     """real_dynamic_slice(x, start, limit, strides) = slice(x), if all three are known"""
     op.infer()  # It rejects a stride of zero, as `range` would less politely.
     return b.slice(op.operand, list(map(range, *map(ints_of, op.operands[1:]))))
 
 
-@rule(mhlo.RealDynamicSliceOp)
+@rule(mhlo.RealDynamicSliceOp, quantized=True)
 def make_slice_sizes_static(op: mhlo.RealDynamicSliceOp, b: Builder) -> Outcome:
     """real_dynamic_slice(x, start, start + s, 1) = dynamic_slice(x, start), if s is known"""
     sizes = shape_of(op.inferred_types()[0])
@@ -65,14 +66,14 @@ def make_slice_sizes_static(op: mhlo.RealDynamicSliceOp, b: Builder) -> Outcome:
 @rule(mhlo.SetDimensionSizeOp)
 def make_new_size_static(op: mhlo.SetDimensionSizeOp, b: Builder) -> Outcome:
     """set_dimension_size(x, n) = x cut off at n or padded with zeros, if n is known"""
-    (size,), old, none = ints_of(op.size), shape_of(op.operand), [0] * rank_of(op.operand)
+    (size,), old = ints_of(op.size), shape_of(op.operand)
     if size <= old[op.dimension]:
         return b.slice_axis(op.operand, op.dimension, 0, size)
     high = [size - n if axis == op.dimension else 0 for axis, n in enumerate(old)]
-    return b.pad(op.operand, 0, none, high)
+    return b.pad(op.operand, 0, [0] * len(old), high)
 
 
-@rule(mhlo.GetDimensionSizeOp)
+@rule(mhlo.GetDimensionSizeOp, quantized=True)
 def get_size_that_was_set(op: mhlo.GetDimensionSizeOp, b: Builder) -> Outcome:
     """get_dimension_size(set_dimension_size(x, n, axis), axis) = n"""
     setter = defined_by(op.operand, mhlo.SetDimensionSizeOp)
@@ -100,7 +101,7 @@ def settle_shape_assertion(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
     if constant_of(op.operands[0]).all():
         return []
     if isinstance(op.parent_op(), FuncOp) and all(map(is_constant, op.operands)):
-        from ...runtime.targets import TARGETS
+        from ...runtime.targets import TARGETS  # Slow to import, and needed only to fail.
 
         TARGETS[op.call_target_name](op, op.options, *map(constant_of, op.operands))
     return Declined("it fails if it is reached")

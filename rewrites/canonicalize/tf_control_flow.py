@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Block, Region, SSAValue
 
 from ...dialects import tf
 from ...dialects.core.values import constant_of, returned_by
-from ..building.builder import Builder
+from ..building.builder import Builder, built_by
 from ..building.casts import before_copies, cast
 from ..building.control_flow import inline_region
+from ..building.tf_ops import UNCONFIGURED
 from ..rules import Declined, Outcome, rule
 
 
@@ -29,11 +29,8 @@ def take_known_tf_region(op: tf.BranchRegionLike, b: Builder) -> Outcome:
 def take_known_tf_branch(op: tf.BranchLike, b: Builder) -> Outcome:
     """If or Case(constant, x) = a call of the function that it selects"""
     callee = op.callees[op.chosen(constant_of(op.selector))]
-    call = b.insert(
-        tf.StatefulPartitionedCallOp.make(*op.arguments, f=callee, type=op.result_types)
-    )
-    call.properties |= dict.fromkeys(["config", "config_proto", "executor_type"], StringAttr(""))
-    return call.results
+    call = tf.StatefulPartitionedCallOp
+    return b.make_all(call, *op.arguments, f=callee, type=op.result_types, **UNCONFIGURED)
 
 
 @rule(tf.WhileRegionOp)
@@ -58,7 +55,7 @@ def drop_tf_loop_invariants(op: tf.WhileRegionOp, b: Builder) -> Outcome:
         arguments = [cast(inner, x, t) for x, t in zip(merged(block.args), types, strict=True)]
         values = inline_region(inner, region, *arguments)
         inner.make_all(tf.YieldOp, *(values[i] for i in yielded))
-        block.add_ops(inner.ops)
+        block.add_ops(built_by(inner))
         return Region(block)
 
     loop = tf.WhileRegionOp.make(

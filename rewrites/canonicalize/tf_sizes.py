@@ -4,9 +4,9 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects import tf
-from ...dialects.core.dense import dense
 from ...dialects.core.elements import dtype_of
 from ...dialects.core.tensors import element_of, rank_of, shape_of, size_of
+from ..building import tf_ops
 from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 
@@ -18,7 +18,7 @@ def _constant(b: Builder, integers: object, like: SSAValue) -> Outcome:
     stored = exact.astype(dtype_of(element_of(like)))
     if (stored != exact).any():
         return Declined(f"{exact.tolist()} does not fit {element_of(like)}")
-    return b.make(tf.ConstOp, value=dense(stored, element_of(like)))
+    return tf_ops.constant(b, stored, element_of(like))
 
 
 @rule(*_ANSWERS)

@@ -1,30 +1,23 @@
 """Rules for `tf.Transpose` and `mhlo.transpose`."""
 
-from collections.abc import Sequence
 from typing import TypeAlias
 
-from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.core.dense import dense
 from ...dialects.core.elements import Kind
 from ...dialects.core.permutation import SWAP, Permutation
-from ...dialects.core.tensors import element_kind, rank_of, shape_of
+from ...dialects.core.tensors import element_kind, shape_of
 from ...dialects.core.values import defined_by, ints_of, is_constant
+from ..building import tf_ops
 from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
 
-Transpose: TypeAlias = tf.TransposeOp | mhlo.TransposeOp
-
-
-def _tf_ints(b: Builder, values: Sequence[int]) -> SSAValue:
-    element = i32 if max(values, default=0) < 2**31 else i64
-    return b.make(tf.ConstOp, value=dense(values, element))
+_Transpose: TypeAlias = tf.TransposeOp | mhlo.TransposeOp
 
 
 @rule(tf.TransposeOp, mhlo.TransposeOp)
-def drop_identity_transpose(op: Transpose, b: Builder) -> Outcome:
+def drop_identity_transpose(op: _Transpose, b: Builder) -> Outcome:
     """transpose(x, [0, 1, ...]) = x"""
     if not op.perm.is_identity:
         return Declined("the permutation is not the identity")
@@ -32,14 +25,14 @@ def drop_identity_transpose(op: Transpose, b: Builder) -> Outcome:
 
 
 @rule(tf.TransposeOp, mhlo.TransposeOp)
-def merge_transposes(op: Transpose, b: Builder) -> Outcome:
+def merge_transposes(op: _Transpose, b: Builder) -> Outcome:
     """transpose(transpose(x, p), q) = transpose(x, p then q)"""
     inner = defined_by(op.operands[0], type(op))
     if inner is None:
         return Declined("the operand is not a transpose")
     x, perm = inner.operands[0], inner.perm.then(op.perm)
     if isinstance(op, tf.TransposeOp):
-        return b.remake(op, x, _tf_ints(b, perm))
+        return b.remake(op, x, tf_ops.integers(b, perm))
     return b.transpose(x, perm)
 
 
@@ -59,22 +52,22 @@ def absorb_transpose_into_broadcast_to(op: tf.TransposeOp, b: Builder) -> Outcom
     inner = defined_by(op.x, tf.BroadcastToOp)
     if inner is None:
         return Declined("the operand is not a broadcast")
-    shape = (1,) * (len(op.perm) - rank_of(inner.input)) + shape_of(inner.input)
+    shape = tf_ops.shape_at_rank(inner.input, len(op.perm))
     if not op.perm.moves_only_unit_axes(shape):
         return Declined("the transpose reorders the axes that were there before the broadcast")
-    x = b.make(tf.ReshapeOp, inner.input, _tf_ints(b, op.perm.apply(shape)))
-    return b.remake(inner, x, _tf_ints(b, op.perm.apply(ints_of(inner.shape))))
+    x = tf_ops.reshape(b, inner.input, op.perm.apply(shape))
+    return b.remake(inner, x, tf_ops.integers(b, op.perm.apply(ints_of(inner.shape))))
 
 
 @rule(tf.TransposeOp, mhlo.TransposeOp)
-def transpose_of_unit_axes_is_reshape(op: Transpose, b: Builder) -> Outcome:
+def transpose_of_unit_axes_is_reshape(op: _Transpose, b: Builder) -> Outcome:
     """transpose(x, p) = reshape(x), if p keeps the order of the axes that are not of size 1"""
     x = op.operands[0]
     shape = shape_of(x)
     if not op.perm.moves_only_unit_axes(shape):
         return Declined("the transpose moves elements")
     if isinstance(op, tf.TransposeOp):
-        return b.make(tf.ReshapeOp, x, _tf_ints(b, op.perm.apply(shape)))
+        return tf_ops.reshape(b, x, op.perm.apply(shape))
     return b.reshape(x, op.perm.apply(shape))
 
 

@@ -7,6 +7,7 @@ from ...dialects.core.elements import compute_type
 from ...dialects.core.permutation import Permutation
 from ...dialects.core.tensors import element_of, rank_of, shape_of, size_of
 from ..building.builder import Builder
+from ..building.shorthand import widened
 from ..rules import Declined, Outcome, rule
 
 BLOCK = 128
@@ -32,7 +33,7 @@ def solve_from_the_left(op: mhlo.TriangularSolveOp, b: Builder) -> Outcome:
     if is_plain(op):
         return Declined("the equation is a x = b already")
     element, swap = element_of(op.b), Permutation.swap_last_two(rank_of(op.a))
-    a, rhs = (b.convert(value, compute_type(element)) for value in op.operands)
+    a, rhs = widened(b, op.a), widened(b, op.b)
     a = b.conjugate(a) if op.transpose_a == "ADJOINT" else a
     a = b.transpose(a, swap) if op.transposes_a else a
     rhs = rhs if op.left_side else b.transpose(rhs, swap)

@@ -7,7 +7,6 @@ from ...dialects import mhlo
 from ...dialects.core.base import properties_of
 from ...dialects.core.tensors import element_of, other_axes, shape_of
 from ..building.builder import Builder
-from ..building.structured_ops import remake_all
 from ..rules import Declined, Outcome, rule
 
 
@@ -37,6 +36,6 @@ def select_in_blocks(op: mhlo.ReduceOp, b: Builder) -> Outcome:
         if missing := -length % BLOCK:
             x = b.pad(x, init, [0] * len(kept) + [missing], [0] * (len(kept) + 1))
         blocks.append(b.reshape(x, [*kept, (length + missing) // BLOCK, BLOCK]))
-    winners = remake_all(b, op, *blocks, *op.init_values, dimensions=[len(kept) + 1])
+    winners = b.remake_all(op, *blocks, *op.init_values, dimensions=[len(kept) + 1])
     inits = map(b.convert, op.init_values, map(element_of, winners))
-    return remake_all(b, op, *winners, *inits, dimensions=[len(kept)])
+    return b.remake_all(op, *winners, *inits, dimensions=[len(kept)])

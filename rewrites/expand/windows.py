@@ -1,7 +1,7 @@
 """Rules that leave windows with nothing to do but slide."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial
 
 from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
@@ -12,6 +12,7 @@ from ...dialects.core.elements import compute_type
 from ...dialects.core.tensors import element_of, shape_of, size_of
 from ..building import structured_ops
 from ..building.builder import Builder, Operand, Size
+from ..building.doubling import window_totals
 from ..rules import Declined, Outcome, rule
 
 _LONG_WINDOW = 32
@@ -52,7 +53,7 @@ def pad_before_pooling(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
     pairs = zip(op.inputs, op.init_values, strict=True)
     inputs = [_padded(b, x, init, op.window) for x, init in pairs]
     changes = {"padding": _cropping(op.window), "base_dilations": None}
-    return structured_ops.remake_all(b, op, *inputs, *op.init_values, **changes)
+    return b.remake_all(op, *inputs, *op.init_values, **changes)
 
 
 @rule(mhlo.ReduceWindowOp)
@@ -67,18 +68,8 @@ def double_long_windows(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
         return Declined(f"no element is in more than {_LONG_WINDOW} windows along an axis")
     axis = overlaps.index(max(overlaps))
     x, size, step = b.convert(op.inputs[0], element), window[axis], op.window[axis].dilation
-    length = shape_of(x)[axis] - (size - 1) * step
-    parts: list[SSAValue] = []
-    for bit in range(size.bit_length()):
-        if bit:
-            half, end = step << (bit - 1), shape_of(x)[axis]
-            halves = b.slice_axis(x, axis, 0, end - half), b.slice_axis(x, axis, half, end)
-            x = b.make(combiner, *halves)
-        if size >> bit & 1:
-            start = size % (1 << bit) * step
-            parts.append(b.slice_axis(x, axis, start, start + length))
+    (totals,) = window_totals(b, [x], partial(b.make_all, combiner), axis, size, step)
     window[axis] = 1
-    totals = reduce(lambda total, part: b.make(combiner, total, part), parts)
     return b.remake(op, totals, b.convert(op.init_values[0], element), window_dimensions=window)
 
 

@@ -4,7 +4,7 @@ from xdsl.ir import SSAValue
 
 from ...dialects import chlo
 from ...dialects.core.tensors import is_static, shape_of
-from ..building.builder import Builder, Size
+from ..building.builder import Builder, Size, broadcast_sizes
 from ..rules import Outcome, rule
 
 
@@ -21,6 +21,6 @@ def legalize_chlo_broadcast(op: chlo.BroadcastingOp, b: Builder) -> Outcome:
     if is_static(op.result):
         sizes = shape_of(op.result)
     else:
-        sizes = b.broadcast_sizes(*(padded_sizes(x, axes) for x, axes in placed))
+        sizes = broadcast_sizes(b, *(padded_sizes(x, axes) for x, axes in placed))
     operands = (b.broadcast(x, sizes, axes) for x, axes in placed)
     return b.make(op.APPLIES, *operands, **op.settings)

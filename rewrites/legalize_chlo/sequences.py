@@ -5,9 +5,9 @@ from xdsl.ir import SSAValue
 
 from ...dialects import chlo, mhlo
 from ...dialects.core.tensors import element_of, shape_of
-from ..building.builder import Builder, Size
+from ..building.builder import Builder
 from ..building.control_flow import for_loop, inline_region
-from ..building.structured_ops import dynamic_slice, dynamic_update_slice, reduce_window
+from ..building.structured_ops import read_at, reduce_window, write_at
 from ..rules import Declined, Outcome, rule
 
 
@@ -19,30 +19,18 @@ def legalize_chlo_scan(op: chlo.ScanOp, b: Builder) -> Outcome:
         return Declined("the length of the axis is unknown")
     outputs = [b.constant(0, element_of(x), shape_of(x)) for x in op.inferred_types()[:count]]
 
-    def slice_at(x: SSAValue, at: SSAValue) -> tuple[list[Size], list[int]]:
-        """The starts and sizes."""
-        shape = shape_of(x)
-        starts = [at if i == axis else 0 for i in range(len(shape))]
-        return starts, [*shape[:axis], 1, *shape[axis + 1 :]]
-
-    def read(b: Builder, x: SSAValue, at: SSAValue) -> SSAValue:
-        starts, sizes = slice_at(x, at)
-        return b.reshape(dynamic_slice(b, x, starts, sizes), sizes[:axis] + sizes[axis + 1 :])
-
-    def write(b: Builder, x: SSAValue, part: SSAValue, at: SSAValue) -> SSAValue:
-        starts, sizes = slice_at(x, at)
-        return dynamic_update_slice(b, x, b.reshape(part, sizes), starts)
-
     def step(b: Builder, i: SSAValue, *state: SSAValue) -> list[SSAValue]:
         at = b.subtract(length - 1, i) if op.is_reverse else i
-        results = inline_region(b, op.body, *(read(b, x, at) for x in op.inputs), *state[count:])
-        return [write(b, state[j], results[j], at) for j in range(count)] + results[count:]
+        items = (read_at(b, x, at, axis) for x in op.inputs)
+        results = inline_region(b, op.body, *items, *state[count:])
+        return [write_at(b, state[j], results[j], at, axis) for j in range(count)] + results[count:]
 
     state = [*outputs, *op.inits]
     return for_loop(b, b.constant(length, i64), state, step) if length else state
 
 
 def _stack_of_groups(b: Builder, op: chlo.RaggedDotOp) -> SSAValue:
+    """A copy of the left operand for each group, which is zero outside that group."""
     sizes = b.convert(op.group_sizes, i64)
     *outer, count = shape_of(sizes)
     shape, padding = (count, *shape_of(op.lhs)), [(0, 0)] * len(outer) + [(max(count - 1, 0), 0)]

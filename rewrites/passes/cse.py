@@ -7,6 +7,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.traits import IsolatedFromAbove
 
+from ...dialects.core.ops import blocks_of
 from ...dialects.core.values import erase, is_dead, is_pure, is_terminator
 from ..driving.session import Session
 
@@ -16,7 +17,7 @@ def run(module: ModuleOp, session: Session) -> None:
 
 
 def _merge_inside(owner: Operation, outer: ChainMap[Hashable, Operation]) -> None:
-    for block in (block for region in owner.regions for block in region.blocks):
+    for block in blocks_of(owner):
         seen = ChainMap() if owner.has_trait(IsolatedFromAbove) else outer.new_child()
         for op in block.ops:
             if op.regions:
@@ -36,7 +37,7 @@ def _key(op: Operation, local: dict[SSAValue, int]) -> Hashable:
     """Equal for ops that compute the same thing. Values inside regions go by their order."""
     operands = tuple(local.get(operand, operand) for operand in op.operands)
     bodies: list[Hashable] = []
-    for block in (block for region in op.regions for block in region.blocks):
+    for block in blocks_of(op):
         local.update({argument: len(local) + i for i, argument in enumerate(block.args)})
         bodies.append(block.arg_types)
         for inner in block.ops:

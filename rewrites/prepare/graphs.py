@@ -6,7 +6,8 @@ from xdsl.ir import Operation
 from ...dialects.core.errors import op_error
 from ...dialects.core.ops import body_of, erase, returned_by
 from ...dialects.tf_executor import CONTROL, ControlTriggerOp, FetchOp, GraphOp, IslandOp, SwitchOp
-from ..building.casts import keep_declared_type, replace_op
+from ..building.casts import keep_declared_type
+from ..building.placing import replace_op
 
 
 def graphs_in(module: ModuleOp) -> list[GraphOp]:

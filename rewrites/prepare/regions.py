@@ -8,8 +8,9 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ...dialects import tf
 from ...dialects.core.functions import functions_of
-from ..building.builder import Builder
-from ..building.casts import cast, insert_built, replace_op
+from ..building.builder import Builder, built_by
+from ..building.casts import cast
+from ..building.placing import insert_built, replace_op
 
 
 def convert(module: ModuleOp) -> list[Operation]:
@@ -57,5 +58,5 @@ def _calling(
     arguments = [cast(b, x, t) for x, t in zip([*block.args, *captured], type.inputs, strict=True)]
     results = b.insert(CallOp(callee.sym_name.data, arguments, type.outputs.data)).results
     b.make_all(tf.YieldOp, *(finish(b, result) for result in results))
-    block.add_ops(b.ops)
+    block.add_ops(built_by(b))
     return Region(block)

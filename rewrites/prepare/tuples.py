@@ -9,7 +9,7 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues
 from ...dialects import mhlo
 from ...dialects.core.ops import blocks_of
 from ..building.builder import Builder
-from ..building.casts import insert_built
+from ..building.placing import insert_built
 from ..canonicalize.control_flow import take_member_of_tuple
 from ..driving.driver import apply_rules
 from ..driving.session import Session

@@ -3,21 +3,22 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr, i1, i32
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr, i1
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
+from xdsl.ir import BlockArgument, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ...dialects import tf
 from ...dialects.core.base import IdentityLike
-from ...dialects.core.dense import dense
 from ...dialects.core.errors import name_of, op_error
 from ...dialects.core.functions import functions_of, symbols_used_by
 from ...dialects.core.properties import ELEMENTS, INT, SYMBOL
 from ...dialects.core.tensors import element_of, meet, require, shape_of
 from ...dialects.tf_type import is_resource
+from ..building import tf_ops
 from ..building.builder import Builder
-from ..building.casts import CAST, cast, insert_built, replace_op
+from ..building.casts import CAST, cast
+from ..building.placing import insert_built, replace_op
 from ..canonicalize.tf_control_flow import drop_tf_loop_invariants
 from ..driving.driver import apply_rules
 from ..driving.session import Session
@@ -30,8 +31,8 @@ _READERS = {
     "tf.ReadVariableOp": lambda op, b, x: x,
     "tf.ResourceGather": lambda op, b, x: _gather(op, b, x),
     "tf.ResourceGatherNd": lambda op, b, x: b.make(tf.GatherNdOp, x, *op.operands[1:2]),
-    "tf.VariableShape": lambda op, b, x: _constant(b, shape_of(x), element_of(op.results[0])),
-    "tf.VarIsInitializedOp": lambda op, b, x: _constant(b, True, i1),
+    "tf.VariableShape": lambda op, b, x: tf_ops.constant(b, shape_of(x), element_of(op.results[0])),
+    "tf.VarIsInitializedOp": lambda op, b, x: tf_ops.constant(b, True, i1),
 }
 
 
@@ -137,14 +138,10 @@ def _freeze(argument: BlockArgument, tensor: Operation) -> None:
             replace_op(op, op.operands)
 
 
-def _constant(b: Builder, values: object, element: Attribute) -> SSAValue:
-    return b.make(tf.ConstOp, value=dense(values, element))  # pyright: ignore[reportArgumentType]
-
-
 def _gather(op: Operation, b: Builder, x: SSAValue) -> SSAValue:
     require(len(op.operands) == 2, "expects a variable and indices")
     batch = INT.decode(op.get_attr_or_prop("batch_dims")) or 0
-    return b.make(tf.GatherV2Op, x, op.operands[1], _constant(b, batch, i32), batch_dims=batch)
+    return b.make(tf.GatherV2Op, x, op.operands[1], tf_ops.integers(b, batch), batch_dims=batch)
 
 
 def _erase_arguments(function: FuncOp, arguments: list[BlockArgument]) -> None:

@@ -17,9 +17,11 @@ from ...dialects.core.dense import Dense
 from ...dialects.core.errors import op_error
 from ...dialects.core.functions import has_unknown_sizes, symbols_used_by
 from ...dialects.core.limits import MAX_NESTING
+from ...dialects.core.ops import blocks_of
 from ...dialects.core.tensors import is_static, with_dims
 from ...dialects.core.values import dense_of, is_dead, returned_by
-from ..building.casts import CAST, cast_operands, replace_op
+from ..building.casts import CAST, cast_operands
+from ..building.placing import replace_op
 from ..canonicalize.folding import fold_shape_arithmetic
 from ..driving.driver import Driver
 from ..driving.session import Session
@@ -53,18 +55,16 @@ class _Inference:
         rules = [*rules_in(*(f"canonicalize.{t}" for t in _TOPICS)), fold_shape_arithmetic]
         self._folder = Driver(rules, session)
         self._size_folder = Driver([fold_known_part_of_shape, fold_small_constants], session)
-        self._seeks_sizes = False
+        self._seeks_sizes = False  # Whether the function at hand has unknown sizes.
         self._maybe_dead: list[SSAValue] = []
-        self._open: list[str] = []
-        self._depth = self._retries = 0
+        self._open: list[str] = []  # The functions being refined, outermost first.
+        self._depth = 0
+        self._retries = 0  # How many loops around the op at hand are not on their first try.
 
     def run(self, keep_signatures: bool) -> None:
         called = set(symbols_used_by(self._module))
-        reached = [
-            op
-            for op in self._module.ops
-            if is_root(op) or op.sym_name.data not in called  # pyright: ignore[reportAttributeAccessIssue]
-        ]
+        callees = {f for name, f in self._functions.by_name.items() if name in called}
+        reached = [op for op in self._module.ops if is_root(op) or op not in callees]
         seen = set(reached)
         for op in reached:
             if isinstance(op, FuncOp) and not self._functions.is_copy(name := op.sym_name.data):
@@ -232,7 +232,7 @@ class _Inference:
         elif op.name == CAST:
             refine_cast(op)
         else:
-            for block in (block for region in op.regions for block in region.blocks):
+            for block in blocks_of(op):
                 self._block(block)
             if isinstance(op, TensorOp) and self._seeks_sizes:
                 change_types(op.results, op.inferred_types())

@@ -10,7 +10,8 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 from ...dialects import mhlo, tf
 from ...dialects.core.dense import Dense
 from ...dialects.core.tensors import is_tensor, join, meet, require
-from ..building.casts import CAST, change_type, replace_op, takes_any_compatible_type
+from ..building.casts import CAST, change_type, takes_any_compatible_type
+from ..building.placing import replace_op
 
 Types: TypeAlias = Sequence[Attribute]
 

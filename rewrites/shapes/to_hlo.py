@@ -25,11 +25,16 @@ from ...dialects.core.tensors import (
     with_element,
 )
 from ...dialects.core.values import defined_by
-from ..building import structured_ops as s
 from ..building.builder import Builder
+from ..building.structured_ops import dynamic_slice
 from ..canonicalize.shape_ops import known_value
 from ..rules import Declined, Outcome, rule
 
+_BITWISE: dict[type[Operation], type[TensorOp]] = {
+    arith.AndIOp: mhlo.AndOp,
+    arith.OrIOp: mhlo.OrOp,
+    arith.XOrIOp: mhlo.XorOp,
+}
 _SIGNED: dict[type[Operation], type[TensorOp]] = {
     **dict.fromkeys([arith.AddiOp, arith.AddfOp], mhlo.AddOp),
     **dict.fromkeys([arith.SubiOp, arith.SubfOp], mhlo.SubtractOp),
@@ -39,9 +44,6 @@ _SIGNED: dict[type[Operation], type[TensorOp]] = {
     **dict.fromkeys([arith.MinSIOp, arith.MinimumfOp], mhlo.MinOp),
     arith.RemSIOp: mhlo.RemOp,
     arith.NegfOp: mhlo.NegOp,
-    arith.AndIOp: mhlo.AndOp,
-    arith.OrIOp: mhlo.OrOp,
-    arith.XOrIOp: mhlo.XorOp,
     arith.ShLIOp: mhlo.ShiftLeftOp,
     arith.ShRSIOp: mhlo.ShiftRightArithmeticOp,
     arith.ShRUIOp: mhlo.ShiftRightLogicalOp,
@@ -68,7 +70,7 @@ def _unwrapped(b: Builder, value: SSAValue) -> SSAValue:
     if (wrapper := defined_by(value, tensor.ExtractOp)) and not wrapper.indices:
         return _unwrapped(b, wrapper.tensor)
     if is_tensor(value) and (wrapper := defined_by(value, arith.IndexCastOp)):
-        return b.convert(wrapper.input, i64)
+        return b.convert(_signed(b, wrapper.input), i64)
     return b.constant(known_value(value), _plain(scalar_type(value)))
 
 
@@ -90,8 +92,13 @@ def _unsigned(b: Builder, x: SSAValue) -> SSAValue:
     return x if bits == 1 else b.convert(x, integer_type(bits, unsigned=True))
 
 
+def _signed(b: Builder, x: SSAValue) -> SSAValue:
+    """As a signed number, `true` is -1."""
+    return b.negate(b.convert(x, i64)) if element_kind(x) is Kind.BOOL else x
+
+
 def _element(b: Builder, x: SSAValue, at: list[SSAValue]) -> SSAValue:
-    return b.reshape(s.dynamic_slice(b, x, at, [1] * len(at)), [])
+    return b.reshape(dynamic_slice(b, x, at, [1] * len(at)), [])
 
 
 @rule(shape.ShapeOfOp)
@@ -120,7 +127,7 @@ def legalize_shape_op(op: shape.ShapeOp, b: Builder) -> Outcome:
         case shape.SplitAtOp():
             sizes, at = _unwrapped(b, op.operand), known_value(op.position).item()
             rank = size_of(sizes)
-            at += rank * (at < 0)
+            at = at + rank if at < 0 else at
             results = [b.slice_axis(sizes, 0, 0, at), b.slice_axis(sizes, 0, at, rank)]
         case shape.BroadcastOp():
             shapes = _operands(op, b)
@@ -175,35 +182,35 @@ def legalize_arith(op: Operation, b: Builder) -> Outcome:
         if not is_tensor(result):
             return Declined("its users take its value")
         return b.make(mhlo.ConstantOp, value=op.properties["value"])
-    xs = _operands(op, b)
-    is_boolean = element_of(xs[0]) == i1
-    if kind in _SIGNED and not (is_boolean and kind.name[-4:] not in ("andi", ".ori", "xori")):
-        new = b.elementwise(_SIGNED[kind], *xs)
-    elif kind in _UNSIGNED and not is_boolean:
-        new = b.elementwise(_UNSIGNED[kind], *(_unsigned(b, x) for x in xs))
-    elif kind is arith.SelectOp:
-        new = b.select(*xs)
-    elif kind in CASTS:
-        new = _cast(b, kind, xs[0], _plain(scalar_type(result)))
-    elif isinstance(op, arith.CmpiOp):
-        name = arith.CMPI_COMPARISON_OPERATIONS[op.predicate.value.data]
-        xs = [_unsigned(b, x) if name[0] == "u" else _signed(b, x) for x in xs]
-        new = b.compare(name[-2:].upper(), *xs)
-    elif isinstance(op, arith.CmpfOp) and (
-        (name := arith.CMPF_COMPARISON_OPERATIONS[op.predicate.value.data]) in _FLOAT_PREDICATES
-    ):
-        new = b.compare(name[1:].upper(), *xs)
-    else:
-        return Declined("MHLO has no counterpart")
-    return _wrapped(b, new, result)
+    new = _counterpart(b, op, kind, _operands(op, b))
+    return Declined("MHLO has no counterpart") if new is None else _wrapped(b, new, result)
 
 
-def _signed(b: Builder, x: SSAValue) -> SSAValue:
-    """As a signed number, `true` is -1."""
-    return b.negate(b.convert(x, i64)) if element_kind(x) is Kind.BOOL else x
+def _counterpart(
+    b: Builder, op: Operation, kind: type[Operation], xs: list[SSAValue]
+) -> SSAValue | None:
+    if kind in _BITWISE:
+        return b.elementwise(_BITWISE[kind], *xs)
+    if kind is arith.SelectOp:
+        return b.select(*xs)
+    if kind in CASTS:
+        return _cast(b, kind, xs[0], _plain(scalar_type(op.results[0])))
+    if isinstance(op, arith.CmpiOp):
+        name = arith.CMPI_COMPARISON_OPERATIONS[op.predicate.value.data]  # As in "eq" or "ult".
+        read = _unsigned if name.startswith("u") else _signed
+        return b.compare(name[-2:].upper(), *(read(b, x) for x in xs))
+    if isinstance(op, arith.CmpfOp):
+        name = arith.CMPF_COMPARISON_OPERATIONS[op.predicate.value.data]
+        return b.compare(name[-2:].upper(), *xs) if name in _FLOAT_PREDICATES else None
+    if element_of(xs[0]) == i1:  # In `arith` true + true wraps to false, but not in MHLO.
+        return None
+    if kind in _UNSIGNED:
+        return b.elementwise(_UNSIGNED[kind], *(_unsigned(b, x) for x in xs))
+    return b.elementwise(_SIGNED[kind], *xs) if kind in _SIGNED else None
 
 
 def _cast(b: Builder, kind: type[Operation], x: SSAValue, element: Attribute) -> SSAValue:
+    """What gives the cast's result when MHLO converts it to `element`."""
     if kind in (arith.ExtUIOp, arith.UIToFPOp):
         return _unsigned(b, x)
     if kind is arith.FPToUIOp:

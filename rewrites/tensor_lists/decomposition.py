@@ -9,13 +9,14 @@ from xdsl.utils.exceptions import VerifyException
 from ...dialects import tf
 from ...dialects.core.base import retype
 from ...dialects.core.errors import op_error
+from ...dialects.core.ops import blocks_of
 from ...dialects.core.tensors import tensor_type
 from ..building.builder import Builder
-from ..building.casts import insert_built, replace_op
+from ..building.placing import insert_built, replace_op
 from ..driving.session import Session
 from ..shapes.inference import infer_shapes
 from .layouts import Layout, is_copy, plan_layouts
-from .ops import as_scalar, expand
+from .ops import HeldList, expand
 
 _LENGTH = tensor_type((), i32)
 
@@ -44,7 +45,7 @@ class _Decomposition:
         return [x for x in values if x in self._layouts and self._layouts[x].varies]
 
     def _inside(self, owner: Operation) -> None:
-        for block in (block for region in owner.regions for block in region.blocks):
+        for block in blocks_of(owner):
             for argument in self._varying(block.args):
                 self._lengths[argument] = block.insert_arg(_LENGTH, len(block.args))
             for op in list(block.ops):
@@ -65,12 +66,12 @@ class _Decomposition:
                 op.results = SSAValues([*op.results, length])
         else:
             b, layout = Builder(), self._layouts[lists[0]]
-            length = self._lengths.get(lists[0], layout.capacity)
+            held = HeldList(b, layout, self._lengths.get(lists[0], layout.capacity))
             try:
-                values, length = expand(op, b, layout, length)
+                values = expand(op, held)
             except VerifyException as failure:
                 raise op_error(op, str(failure)) from None
             if self._varying(op.results):
-                self._lengths[op.results[0]] = as_scalar(b, length)
+                self._lengths[op.results[0]] = held.length_as_scalar()
             insert_built(b, op)
             self._replaced.append((op, values))

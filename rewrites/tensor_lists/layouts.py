@@ -19,14 +19,16 @@ from ...dialects.core.tensors import (
     is_static,
     meet,
     shape_of,
+    size_of,
     with_dims,
 )
 from ...dialects.core.values import constant_of, ints_of, is_constant, returned_by
 from ...dialects.tf_type import is_variant, subtype_of
 from ..building.casts import CAST
 
-_LIST_ARITHMETIC = "tf.AddN", "tf.ZerosLike"
+_UNDERSTOOD = tf.ListOp, tf.AddNOp, tf.ZerosLikeOp, tf.WhileRegionOp, tf.BranchRegionLike
 _START_FULL = {tf.TensorListReserveOp, tf.TensorListFromTensorOp}
+_MAY_BE_EMPTY = {tf.EmptyTensorListOp, tf.TensorListPopBackOp}
 _CHANGES_LENGTH = (
     tf.EmptyTensorListOp | tf.TensorListPushBackOp | tf.TensorListPopBackOp | tf.TensorListResizeOp
 )
@@ -68,11 +70,9 @@ def _links(op: Operation) -> Iterator[Sequence[SSAValue]]:
 def plan_layouts(module: ModuleOp) -> dict[SSAValue, Layout]:
     if not any(isinstance(op, tf.ListOp) for op in module.walk()):
         return {}
-    blocks = list(module.walk_blocks())
-    values = [
-        x for block in blocks for x in (*block.args, *(r for op in block.ops for r in op.results))
-    ]
-    sets = DisjointSet[SSAValue](lists := list(filter(is_variant, values)))
+    groups = (xs for b in module.walk_blocks() for xs in (b.args, *(op.results for op in b.ops)))
+    lists = [x for values in groups for x in values if is_variant(x)]
+    sets = DisjointSet[SSAValue](lists)
     for op in module.walk():
         for group in _links(op):
             for other in group[1:] if group and is_variant(group[0]) else ():
@@ -90,8 +90,7 @@ def _is_understood(op: Operation | None) -> bool:
         op = op.parent_op()
     if isinstance(op, tf.TensorListSetItemOp):
         return not op.resize_if_index_out_of_bounds
-    known = tf.ListOp | tf.WhileRegionOp | tf.BranchRegionLike
-    return op is not None and (isinstance(op, known) or is_copy(op) or op.name in _LIST_ARITHMETIC)
+    return op is not None and (isinstance(op, _UNDERSTOOD) or is_copy(op))
 
 
 def _layout(family: Sequence[SSAValue]) -> Layout | None:
@@ -111,18 +110,19 @@ def _layout(family: Sequence[SSAValue]) -> Layout | None:
     kinds = set(map(type, list_ops))
     if tf.TensorListPushBackOp in kinds and kinds & _START_FULL:
         return None  # Only an empty list comes with a bound on its growth.
-    if any(_scatters_past(op, min(counts)) for op in list_ops):
+    shortest = 0 if kinds & _MAY_BE_EMPTY else min(counts)
+    if any(_scatters_past(op, shortest) for op in list_ops):
         return None
     return Layout(max(counts), item, varies)
 
 
 def _scatters_past(op: tf.ListOp, length: int) -> bool:
-    """Whether the op is known to make a list longer, as it may with `dynamic_size=True`."""
+    """Whether the op would make a list of that length longer, as with `dynamic_size=True`."""
     if not isinstance(op, tf.TensorListScatterIntoExistingListOp):
         return False
     if is_constant(op.indices):
         return bool((constant_of(op.indices) >= length).any())
-    return ((dims_if_ranked(op.indices) or [0])[0] or 0) > length
+    return is_static(op.indices) and size_of(op.indices) > length
 
 
 def _count(op: tf.ListOp) -> int | None:

@@ -4,12 +4,13 @@ from ...dialects import tf
 from ...dialects.core.base import TensorOp
 from ...dialects.core.permutation import Permutation
 from ...dialects.core.tensors import rank_of
+from ..building import tf_ops
 from ..building.builder import Builder
 from ..rules import Declined, Outcome, Rule, rule
-from .reordering import data_format_of, rebuilt, reordering, transposed
+from .reordering import WINDOWED_IMAGES, data_format_of, rebuilt, reordering
 
 _BIASES = tf.BiasAddOp, tf.BiasAddGradOp
-_WITH_A_FORMAT = tf.WindowedOp, *_BIASES, tf.FusedBatchNormLike, tf.FusedBatchNormGradV3Op
+_WITH_A_FORMAT = *WINDOWED_IMAGES, *_BIASES, tf.FusedBatchNormLike, tf.FusedBatchNormGradV3Op
 
 
 def _assigning(target: str) -> Rule:
@@ -25,7 +26,8 @@ def _assigning(target: str) -> Rule:
             return Declined("it does not work on two-dimensional images")
         perm = Permutation(map(source.index, target))
         change = reordering(op, b, perm)
-        return rebuilt(op, b, change, [transposed(b, op.operands[i], perm) for i in change.images])
+        images = [tf_ops.transpose(b, op.operands[i], perm) for i in change.images]
+        return rebuilt(op, b, change, images)
 
     return assign
 

@@ -4,13 +4,13 @@ from xdsl.ir import SSAValue
 
 from ...dialects import tf
 from ...dialects.core.base import TensorOp
-from ...dialects.core.dense import dense
 from ...dialects.core.permutation import Permutation
-from ...dialects.core.tensors import Shape, dims_if_ranked, element_of, rank_of, shape_of
+from ...dialects.core.tensors import dims_if_ranked, element_of, rank_of
 from ...dialects.core.values import constant_of, defined_by, is_constant
+from ..building import tf_ops
 from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
-from .reordering import data_format_of, integers, rebuilt, reordering, transposed
+from .reordering import data_format_of, rebuilt, reordering
 
 _IN_ANY_ORDER = tf.ElementwiseOp, tf.IdentityOp, tf.PadLike, tf.ConcatV2Op
 _IN_EITHER_FORMAT = tf.MaxPoolOp, tf.AvgPoolOp, tf.FusedBatchNormLike
@@ -29,26 +29,21 @@ def _transposed_for_free(b: Builder, x: SSAValue, perm: Permutation) -> SSAValue
         return inner.x
     if dims is None or None in dims:
         return None
-    shape = _with_rank(x, len(perm))
+    shape = tf_ops.shape_at_rank(x, len(perm))
     if is_constant(x):
         array = constant_of(x).reshape(shape).transpose(perm)
-        return b.make(tf.ConstOp, value=dense(array, element_of(x)))
+        return tf_ops.constant(b, array, element_of(x))
     if perm.moves_only_unit_axes(shape):
-        return b.make(tf.ReshapeOp, x, integers(b, perm.apply(shape)))
+        return tf_ops.reshape(b, x, perm.apply(shape))
     return None
-
-
-def _with_rank(x: SSAValue, rank: int) -> Shape:
-    """An operand of lower rank broadcasts, as if it had unit axes in front."""
-    return (1,) * (rank - rank_of(x)) + shape_of(x)
 
 
 def _transposed_anyhow(b: Builder, x: SSAValue, perm: Permutation) -> SSAValue:
     if (free := _transposed_for_free(b, x, perm)) is not None:
         return free
     if rank_of(x) < len(perm):
-        x = b.make(tf.ReshapeOp, x, integers(b, _with_rank(x, len(perm))))
-    return transposed(b, x, perm)
+        x = tf_ops.reshape(b, x, tf_ops.shape_at_rank(x, len(perm)))
+    return tf_ops.transpose(b, x, perm)
 
 
 @rule(*_IN_ANY_ORDER, *_IN_EITHER_FORMAT, tf.ReductionOp)
@@ -76,7 +71,8 @@ def hoist_transposes(op: TensorOp, b: Builder) -> Outcome:
 
     It leaves a transpose for each user's to cancel, so it must not be applied to its own output.
     """
-    perms = {_known_perm(use.operation) for use in op.results[0].uses}
+    # An Identity may be the permutation of a transpose, and not what it transposes.
+    perms = {_known_perm(use.operation) if use.index == 0 else None for use in op.results[0].uses}
     if len(perms) != 1 or (perm := perms.pop()) is None or perm.is_identity:
         return Declined("its users are not all transposes by one constant")
     change = reordering(op, b, perm)

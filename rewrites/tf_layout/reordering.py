@@ -4,17 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-from xdsl.dialects.builtin import i32
 from xdsl.ir import SSAValue
 
 from ...dialects import tf
 from ...dialects.core.base import TensorOp
-from ...dialects.core.dense import dense
 from ...dialects.core.discovery import OpTable
 from ...dialects.core.permutation import Permutation
 from ...dialects.core.tensors import dims_of, element_of, other_axes, size_of, with_dims
 from ...dialects.core.values import constant_of, ints_of, is_constant
+from ..building import tf_ops
 from ..building.builder import Builder
 
 
@@ -40,10 +38,6 @@ def reordering(op: TensorOp, b: Builder, perm: Permutation) -> Reordering:
     return describe(op, b, perm)
 
 
-def transposed(b: Builder, x: SSAValue, perm: Permutation) -> SSAValue:
-    return x if perm.is_identity else b.make(tf.TransposeOp, x, integers(b, perm))
-
-
 def rebuilt(
     op: TensorOp, b: Builder, change: Reordering, images: Sequence[SSAValue]
 ) -> list[SSAValue]:
@@ -55,20 +49,15 @@ def rebuilt(
         first = with_dims(first, change.result.apply(dims_of(first, len(change.result))))
     new = b.remake(op, *operands, type=[first, *others], **change.properties)
     assert isinstance(new.owner, TensorOp)
-    restored = new if change.result is None else transposed(b, new, change.result.inverse)
+    restored = new if change.result is None else tf_ops.transpose(b, new, change.result.inverse)
     return [restored, *new.owner.results[1:]]
-
-
-def integers(b: Builder, values: Any, like: SSAValue | None = None) -> SSAValue:
-    element = i32 if like is None else element_of(like)
-    return b.make(tf.ConstOp, value=dense(np.array(values, np.int64), element))
 
 
 def _rows_reordered(b: Builder, table: SSAValue, perm: Permutation) -> SSAValue:
     """A list of sizes or paddings, which has a row for each axis."""
     if is_constant(table):
-        return integers(b, constant_of(table)[list(perm)], table)
-    return b.make(tf.GatherV2Op, table, integers(b, perm), integers(b, 0))
+        return tf_ops.constant(b, constant_of(table)[list(perm)], element_of(table))
+    return b.make(tf.GatherV2Op, table, tf_ops.integers(b, perm), tf_ops.integers(b, 0))
 
 
 @_row(tf.ElementwiseOp, tf.IdentityOp)
@@ -84,7 +73,8 @@ def _pad(op: tf.PadLike, b: Builder, perm: Permutation) -> Reordering:
 @_row(tf.ConcatV2Op)
 def _concatenation(op: tf.ConcatV2Op, b: Builder, perm: Permutation) -> Reordering:
     (axis,), count = ints_of(op.axis), len(op.values)
-    return Reordering(range(count), perm, {count: integers(b, perm.inverse[axis], op.axis)})
+    moved = tf_ops.constant(b, perm.inverse[axis], element_of(op.axis))
+    return Reordering(range(count), perm, {count: moved})
 
 
 @_row(tf.ReductionOp)
@@ -93,7 +83,7 @@ def _reduction(op: tf.ReductionOp, b: Builder, perm: Permutation) -> Reordering:
     # The axes that survive come out in their new order, which need not be the old one.
     survivors = perm.then(other_axes(len(perm), axes))
     result = perm if op.keep_dims else Permutation.sorting(survivors).inverse
-    return Reordering([0], result, {1: integers(b, axes, op.reduction_indices)})
+    return Reordering([0], result, {1: tf_ops.constant(b, axes, element_of(op.reduction_indices))})
 
 
 def _format(op: Any, perm: Permutation) -> dict[str, Any]:
@@ -111,7 +101,7 @@ def _per_channel(op: TensorOp, b: Builder, perm: Permutation) -> Reordering:
     return Reordering(images, result, properties=_format(op, perm))
 
 
-_WINDOWED_IMAGES = {
+WINDOWED_IMAGES = {
     tf.ConvOp: [0],
     tf.ConvBackpropInputOp: [2],
     tf.ConvBackpropFilterOp: [0, 2],
@@ -120,9 +110,10 @@ _WINDOWED_IMAGES = {
     tf.MaxPoolGradLike: [0, 1, 2],
     tf.AvgPoolGradLike: [1],
 }
+"""The windowed ops that have a data format, and which of their operands are images."""
 
 
-@_row(*_WINDOWED_IMAGES)
+@_row(*WINDOWED_IMAGES)
 def _windowed(op: tf.WindowedOp, b: Builder, perm: Permutation) -> Reordering:
     properties = _format(op, perm)
     for name in "strides", "dilations", "ksize":
@@ -133,6 +124,6 @@ def _windowed(op: tf.WindowedOp, b: Builder, perm: Permutation) -> Reordering:
     takes_sizes = isinstance(op, tf.ConvBackpropInputOp | tf.AvgPoolGradLike)
     has_all_axes = takes_sizes and size_of(op.operands[0]) == len(perm)  # Or only spatial ones.
     operands = {0: _rows_reordered(b, op.operands[0], perm)} if has_all_axes else {}
-    images = next(found for kind, found in _WINDOWED_IMAGES.items() if isinstance(op, kind))
+    images = next(found for kind, found in WINDOWED_IMAGES.items() if isinstance(op, kind))
     result = None if isinstance(op, tf.ConvBackpropFilterOp) else perm
     return Reordering(images, result, operands, properties)

@@ -7,7 +7,8 @@ from ...dialects import mhlo
 from ...dialects.core.tensors import element_of, shape_of, size_of
 from ..building.builder import Builder
 from ..building.control_flow import for_loop
-from ..building.structured_ops import dynamic_slice, dynamic_update_slice
+from ..building.shorthand import transposed
+from ..building.structured_ops import dynamic_slice, write_at
 from ..rules import Outcome, rule
 from .index_table import IndexTable
 
@@ -25,10 +26,9 @@ def expand_gather(op: mhlo.GatherOp, b: Builder) -> Outcome:
     table = IndexTable(b, axes, op.start_indices)
 
     def read_slice(b: Builder, row: SSAValue, slices: SSAValue) -> SSAValue:
-        piece = b.reshape(dynamic_slice(b, op.operand, table.starts(b, row), sizes), [1, *window])
-        return dynamic_update_slice(b, slices, piece, [row, *[0] * len(window)])
+        return write_at(b, slices, dynamic_slice(b, op.operand, table.starts(b, row), sizes), row)
 
     empty = b.full([table.rows, *window], 0, element)
     (slices,) = for_loop(b, b.constant(table.rows, i64), [empty], read_slice)
-    slices, perm = b.reshape(slices, table.grid + window), axes.grid_first(len(shape)).inverse
-    return slices if perm.is_identity else b.transpose(slices, perm)
+    slices = b.reshape(slices, table.grid + window)
+    return transposed(b, slices, axes.grid_first(len(shape)).inverse)

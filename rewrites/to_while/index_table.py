@@ -1,4 +1,4 @@
-"""What the two expanders share: the start of every slice, as a row of one table."""
+"""What the loops of a gather and a scatter share: a table with a row for each slice's start."""
 
 import math
 
@@ -12,9 +12,12 @@ from ..building.builder import Builder, Size
 from ..building.structured_ops import dynamic_slice
 
 _FAR = 2**62
+"""Past the end of any tensor, and still positive as an i64."""
 
 
 class IndexTable:
+    """`grid` is the shape of the indices without their vector axis, and has `rows` elements."""
+
     def __init__(self, b: Builder, axes: mhlo.SliceAxes, indices: SSAValue) -> None:
         shape = shape_of(indices)
         others = other_axes(len(shape), [axes.vector])

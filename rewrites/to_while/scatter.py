@@ -14,7 +14,8 @@ from ...dialects.core.tensors import element_of, rank_of, shape_of, size_of
 from ...dialects.core.values import returned_by
 from ..building.builder import Builder
 from ..building.control_flow import for_loop, inline_region
-from ..building.structured_ops import dynamic_slice, dynamic_update_slice
+from ..building.shorthand import transposed
+from ..building.structured_ops import dynamic_slice, dynamic_update_slice, read_at
 from ..rules import Outcome, rule
 from .index_table import IndexTable
 
@@ -43,10 +44,10 @@ def expand_scatter(op: mhlo.ScatterOp, b: Builder) -> Outcome:
     table, extents = IndexTable(b, axes, op.scatter_indices), shape_of(op.updates[0])
     window = dict(zip(axes.operand_window, (extents[axis] for axis in axes.window), strict=True))
     sizes = [window.get(axis, 1) for axis in range(len(shape))]
-    margins = [size * (axis in axes.indexed) for axis, size in enumerate(sizes)]
+    margins = [size if axis in axes.indexed else 0 for axis, size in enumerate(sizes)]
     perm = axes.grid_first(len(extents))
     updates = [
-        b.reshape(x if perm.is_identity else b.transpose(x, perm), [table.rows, *sizes])
+        b.reshape(transposed(b, x, perm), [table.rows, *sizes])
         for x in map(b.convert, op.updates, elements)
     ]
 
@@ -55,8 +56,7 @@ def expand_scatter(op: mhlo.ScatterOp, b: Builder) -> Outcome:
         for axis in axes.indexed:
             starts[axis] = b.add(b.minimum(starts[axis], shape[axis]), margins[axis])
         olds = [dynamic_slice(b, total, starts, sizes) for total in totals]
-        corner = [row, *[0] * len(sizes)]
-        news = [b.reshape(dynamic_slice(b, x, corner, [1, *sizes]), sizes) for x in updates]
+        news = [read_at(b, x, row) for x in updates]
         pairs = zip(totals, _combined(b, op.update_computation, olds + news), strict=True)
         return [dynamic_update_slice(b, total, new, starts) for total, new in pairs]
 

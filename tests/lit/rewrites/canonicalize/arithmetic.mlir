@@ -170,3 +170,13 @@ func.func @distinct_operands(%x: !f, %y: !f) -> !f {
   %0 = mhlo.maximum %x, %y : !f
   return %0 : !f
 }
+
+// The predicate may be a scalar, which the result is not.
+// CHECK-LABEL: @predicate_of_unknown_rank
+// CHECK: mhlo.select
+func.func @predicate_of_unknown_rank(%p: tensor<*xi1>) -> tensor<*xi1> {
+  %true = mhlo.constant dense<true> : !p
+  %false = mhlo.constant dense<false> : !p
+  %0 = "mhlo.select"(%p, %true, %false) : (tensor<*xi1>, !p, !p) -> tensor<*xi1>
+  return %0 : tensor<*xi1>
+}

@@ -49,3 +49,6 @@ func.func @transposes_vanish(%x: !row) -> (!column, !tall) {
   %2 = stablehlo.transpose %1, dims = [1, 0] : (!wide) -> !tall
   return %0, %2 : !column, !tall
 }
+
+// CHECK: func.func private @declared(tensor<4xui8>)
+func.func private @declared(!a)

@@ -46,3 +46,10 @@ func.func @a_bias_on_a_matrix_stays(%x: tensor<2x3xf32>, %b: tensor<3xf32>) -> t
   %0 = "tf.BiasAdd"(%x, %b) : (tensor<2x3xf32>, tensor<3xf32>) -> tensor<2x3xf32>
   return %0 : tensor<2x3xf32>
 }
+
+// CHECK-LABEL: @patches_have_no_format
+// CHECK-NEXT: "tf.ExtractImagePatches"(%arg0)
+func.func @patches_have_no_format(%x: tensor<1x4x4x2xf32>) -> tensor<1x3x3x8xf32> {
+  %0 = "tf.ExtractImagePatches"(%x) <{ksizes = [1, 2, 2, 1], padding = "VALID", rates = [1, 1, 1, 1], strides = [1, 1, 1, 1]}> : (tensor<1x4x4x2xf32>) -> tensor<1x3x3x8xf32>
+  return %0 : tensor<1x3x3x8xf32>
+}

@@ -87,3 +87,13 @@ func.func @users_disagree(%x: tensor<3x3x3xf32>) -> (tensor<3x3x3xf32>, tensor<3
   %1 = "tf.Transpose"(%0, %p) : (tensor<3x3x3xf32>, tensor<3xi32>) -> tensor<3x3x3xf32>
   return %0, %1 : tensor<3x3x3xf32>, tensor<3x3x3xf32>
 }
+
+// BEGIN-LABEL: @identity_of_the_permutation
+// BEGIN: %[[P:.*]] = "tf.Identity"
+// BEGIN-NEXT: "tf.Transpose"(%arg0, %[[P]])
+func.func @identity_of_the_permutation(%x: tensor<2x3x4xf32>) -> tensor<3x4x2xf32> {
+  %c = "tf.Const"() <{value = dense<[1, 2, 0]> : tensor<3xi32>}> : () -> tensor<3xi32>
+  %p = "tf.Identity"(%c) : (tensor<3xi32>) -> tensor<3xi32>
+  %0 = "tf.Transpose"(%x, %p) : (tensor<2x3x4xf32>, tensor<3xi32>) -> tensor<3x4x2xf32>
+  return %0 : tensor<3x4x2xf32>
+}

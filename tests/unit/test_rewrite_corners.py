@@ -1,0 +1,75 @@
+"""Rules keep the values of lists, diagonals and casts in their corner cases."""
+
+import numpy as np
+import pytest
+from programs import assert_same, check, check_op, function
+
+import xhlo
+
+LIST = "tensor<!tf_type.variant<tensor<f32>>>"
+ITEMS = np.float32([1, 2, 3, 4])
+
+
+def constant(name, value, type="tensor<i32>"):
+    return f'%{name} = "tf.Const"() {{value = dense<{value}> : {type}}} : () -> {type}\n'
+
+
+def list_op(results, name, operands, result_types):
+    names, types = ", ".join(f"%{x}" for x in operands), ", ".join(operands.values())
+    return f'{results} = "tf.{name}"({names}) : ({types}) -> ({result_types})\n'
+
+
+SHAPE = {"shape": "tensor<0xi32>"}
+SCALARS = constant("shape", "", SHAPE["shape"])
+EMPTY = (
+    SCALARS
+    + constant("bound", 4)
+    + list_op("%list", "EmptyTensorList", SHAPE | {"bound": "tensor<i32>"}, LIST)
+)
+POPPED = (
+    SCALARS
+    + list_op("%full", "TensorListFromTensor", {"a": "tensor<4xf32>"} | SHAPE, LIST)
+    + list_op("%list, %_", "TensorListPopBack", {"full": LIST} | SHAPE, f"{LIST}, tensor<f32>")
+)
+
+
+@pytest.mark.parametrize("index", [-3, 1, 3, 9])
+def test_list_index_is_clamped_to_the_length_not_the_capacity(index):
+    operands = {"list": LIST, "b": "tensor<i32>"} | SHAPE
+    body = POPPED + list_op("%r", "TensorListGetItem", operands, "tensor<f32>")
+    arguments, results = [ITEMS, np.int32(index)], [ITEMS[:3].take(index, mode="clip")]
+    check(function(body, arguments, results), arguments, results)
+
+
+@pytest.mark.parametrize(("start", "expected"), [(EMPTY, [0, 0, 0, 9]), (POPPED, [1, 2, 3, 9])])
+def test_scatter_makes_a_short_list_longer(start, expected):
+    operands = {"list": LIST, "nine": "tensor<1xf32>", "at": "tensor<1xi32>"}
+    body = (
+        start
+        + constant("nine", 9.0, "tensor<1xf32>")
+        + constant("at", 3, "tensor<1xi32>")
+        + list_op("%longer", "TensorListScatterIntoExistingList", operands, LIST)
+        + list_op("%r", "TensorListStack", {"longer": LIST} | SHAPE, "tensor<4xf32>")
+        + list_op("%n", "TensorListLength", {"longer": LIST}, "tensor<i32>")
+    )
+    types = "tensor<4xf32>, tensor<i32>"
+    text = f"func.func @main(%a: tensor<4xf32>) -> ({types}) {{{body} return %r, %n : {types}}}"
+    legalized = xhlo.apply(xhlo.parse(text), "xla-legalize-tf")
+    items, length = xhlo.compile(legalized, engine="tensor")(ITEMS)
+    assert_same(items, np.float32(expected))
+    assert length == 4
+
+
+@pytest.mark.parametrize("equation", ["ab->ba", "aa->a"])
+@pytest.mark.parametrize("size", [2, 70])
+def test_einsum_that_sums_nothing_keeps_negative_zeros(equation, size):
+    x = np.full((size, size), -0.0, np.float32)
+    check_op("mhlo.unary_einsum", [x], np.einsum(equation, x), f'einsum_config = "{equation}"')
+
+
+def test_index_cast_extends_the_sign_of_a_boolean():
+    body = """
+    %0 = arith.index_cast %a : tensor<2xi1> to tensor<2xindex>
+    %r = arith.index_cast %0 : tensor<2xindex> to tensor<2xi64>"""
+    arguments, results = [np.array([True, False])], [np.int64([-1, 0])]
+    check(function(body, arguments, results), arguments, results)
