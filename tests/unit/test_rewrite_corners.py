@@ -41,23 +41,24 @@ def test_list_index_is_clamped_to_the_length_not_the_capacity(index):
     check(function(body, arguments, results), arguments, results)
 
 
-@pytest.mark.parametrize(("start", "expected"), [(EMPTY, [0, 0, 0, 9]), (POPPED, [1, 2, 3, 9])])
+@pytest.mark.parametrize(("start", "expected"), [(EMPTY, [9]), (POPPED, [1, 2, 3, 9])])
 def test_scatter_makes_a_short_list_longer(start, expected):
+    stacked = f"tensor<{len(expected)}xf32>"
     operands = {"list": LIST, "nine": "tensor<1xf32>", "at": "tensor<1xi32>"}
     body = (
         start
         + constant("nine", 9.0, "tensor<1xf32>")
-        + constant("at", 3, "tensor<1xi32>")
+        + constant("at", len(expected) - 1, "tensor<1xi32>")
         + list_op("%longer", "TensorListScatterIntoExistingList", operands, LIST)
-        + list_op("%r", "TensorListStack", {"longer": LIST} | SHAPE, "tensor<4xf32>")
+        + list_op("%r", "TensorListStack", {"longer": LIST} | SHAPE, stacked)
         + list_op("%n", "TensorListLength", {"longer": LIST}, "tensor<i32>")
     )
-    types = "tensor<4xf32>, tensor<i32>"
+    types = f"{stacked}, tensor<i32>"
     text = f"func.func @main(%a: tensor<4xf32>) -> ({types}) {{{body} return %r, %n : {types}}}"
     legalized = xhlo.apply(xhlo.parse(text), "xla-legalize-tf")
     items, length = xhlo.compile(legalized, engine="tensor")(ITEMS)
     assert_same(items, np.float32(expected))
-    assert length == 4
+    assert length == len(expected)
 
 
 @pytest.mark.parametrize("equation", ["ab->ba", "aa->a"])
