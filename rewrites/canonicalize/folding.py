@@ -15,7 +15,7 @@ from ...dialects.core.tensors import (
     shape_of,
     size_of,
 )
-from ...dialects.core.values import captured_by, dense_of, is_pure, is_terminator
+from ...dialects.core.values import dense_of, is_pure, is_terminator
 from ..building.builder import Builder
 from ..building.evaluation import constant_like, evaluate
 from ..rules import Declined, Outcome, rule
@@ -39,13 +39,17 @@ def _uniform_result(op: TensorOp, constants: Sequence[Dense]) -> Array | None:
     numbers = [stored_elements(x).reshape(()) for x in constants]
     if isinstance(op, mhlo.ConcatenateOp | mhlo.PadOp):
         return numbers[0] if len({x.tobytes() for x in numbers}) == 1 else None
-    keeps_width = isinstance(op, mhlo.BitcastConvertOp) and rank_of(op.result) == rank_of(
-        op.operand
-    )
-    if isinstance(op, Elementwise) or keeps_width:
+    is_bitcast = isinstance(op, mhlo.BitcastConvertOp)
+    if isinstance(op, Elementwise) or (is_bitcast and rank_of(op.result) == rank_of(op.operand)):
         results = evaluate(op, numbers)
         return None if isinstance(results, Declined) else results[0]
     return None
+
+
+def _captures(op: TensorOp) -> bool:
+    """Whether its regions use values from outside, which the engine would not be given."""
+    inside = (inner for region in op.regions for inner in region.walk())
+    return not all(op.is_ancestor(x.owner) for inner in inside for x in inner.operands)
 
 
 def _bytes_freed(op: TensorOp) -> int:
@@ -64,9 +68,7 @@ def fold_constants(op: TensorOp, b: Builder) -> Outcome:
     if not op.FOLDS:
         return Declined("the op must stay")
     constants = [attr for x in op.operands if (attr := dense_of(x)) is not None]
-    if len(constants) < len(op.operands) or (
-        op.regions and set(captured_by(op)) - set(op.operands)
-    ):
+    if len(constants) < len(op.operands) or _captures(op):
         return Declined("an operand is not a constant")
     types = op.inferred_types()
     if not is_pure(op) or not all(is_tensor(t) and element_kind(t) in Kind.ANY for t in types):

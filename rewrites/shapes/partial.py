@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from xdsl.ir import Operation, OpResult, SSAValue
 
+from ...dialects import mhlo, tf
 from ...dialects.core.base import Elementwise, IdentityLike, TensorOp
 from ...dialects.core.dense import dense, to_array
 from ...dialects.core.elements import Array, Kind, dtype_of
@@ -25,27 +26,29 @@ from ..canonicalize.folding import SMALL, fold_constants
 from ..rules import Declined, Outcome, rule
 
 _MAX_DEPTH = 12
+"""How many ops back a size is followed. Each op asks anew, so this keeps the time linear."""
 
 _ALL, _FIRST = slice(None), slice(1)
-_DATA_OPERANDS = {
-    **dict.fromkeys(["tf.Pack", "mhlo.concatenate"], _ALL),
-    **dict.fromkeys(["tf.StridedSlice", "tf.Slice", "tf.Unpack", "tf.GatherV2"], _FIRST),
-    **dict.fromkeys(["tf.Reshape", "tf.ExpandDims", "tf.Squeeze", "tf.ReverseV2"], _FIRST),
-    **dict.fromkeys(["tf.SplitV", "tf.Prod", "mhlo.slice", "mhlo.reshape"], _FIRST),
-    "tf.ConcatV2": slice(-1),
-    "tf.Split": slice(1, None),
+_DATA_OPERANDS: dict[type[Operation], slice] = {
+    **dict.fromkeys([tf.PackOp, mhlo.ConcatenateOp], _ALL),
+    **dict.fromkeys([tf.StridedSliceOp, tf.SliceOp, tf.UnpackOp, tf.GatherV2Op], _FIRST),
+    **dict.fromkeys([tf.ReshapeOp, tf.ExpandDimsOp, tf.SqueezeOp, tf.ReverseV2Op], _FIRST),
+    **dict.fromkeys([tf.SplitVOp, tf.ProdOp, mhlo.SliceOp, mhlo.ReshapeOp], _FIRST),
+    tf.ConcatV2Op: slice(-1),
+    tf.SplitOp: slice(1, None),
 }
 """Run on ones for known sizes and zeros for unknown, these tell which results are known."""
 
-_SHAPE_OPERAND = {
-    **dict.fromkeys(["tf.Fill", "mhlo.dynamic_iota"], 0),
-    **dict.fromkeys(["tf.Reshape", "tf.BroadcastTo"], 1),
-    **dict.fromkeys(["mhlo.dynamic_reshape", "mhlo.dynamic_broadcast_in_dim"], 1),
+_SHAPE_OPERAND: dict[type[Operation], int] = {
+    **dict.fromkeys([tf.FillOp, mhlo.DynamicIotaOp], 0),
+    **dict.fromkeys([tf.ReshapeOp, tf.BroadcastToOp], 1),
+    **dict.fromkeys([mhlo.DynamicReshapeOp, mhlo.DynamicBroadcastInDimOp], 1),
 }
 
 
 class _Partial(NamedTuple):
     values: Array
+    """With a 1 in the place of each that is unknown."""
     known: Array
 
 
@@ -71,38 +74,41 @@ def _partial(value: SSAValue, found: dict[SSAValue, _Partial], depth: int = 0) -
 
 
 def _results(op: Operation, found: dict[SSAValue, _Partial], depth: int) -> list[_Partial] | None:
-    if op.name == "tf.Shape" and (dims := dims_if_ranked(op.operands[0])) is not None:
-        values = np.array([1 if n is None else n for n in dims]).astype(
-            dtype_of(element_of(op.results[0]))
-        )
-        return [_Partial(values, np.array([n is not None for n in dims], bool))]
-    followed = isinstance(op, Elementwise | IdentityLike) or op.name in _DATA_OPERANDS
+    if isinstance(op, tf.ShapeOp) and (dims := dims_if_ranked(op.input)) is not None:
+        sizes = np.array([1 if n is None else n for n in dims])
+        known = np.array([n is not None for n in dims], bool)
+        return [_Partial(sizes.astype(dtype_of(element_of(op.result))), known)]
+    followed = isinstance(op, Elementwise | IdentityLike) or type(op) in _DATA_OPERANDS
     if depth > _MAX_DEPTH or not (followed and all(map(holds_sizes, op.operands))):
         return None
     operands = [_partial(x, found, depth + 1) for x in op.operands]
     if isinstance(op, IdentityLike):
         return operands
-    data = range(len(operands))[_DATA_OPERANDS.get(op.name, _ALL)]
-    if not all(x.known.all() for i, x in enumerate(operands) if i not in data):
-        return None
-    if isinstance(op, Elementwise):
-        masks = [np.all(np.broadcast_arrays(*(x.known for x in operands)), axis=0)]
-    elif any(operands[i].known.any() for i in data):
-        marks = [x.known.astype(x.values.dtype) for x in operands]
-        masks = evaluate(op, [marks[i] if i in data else x.values for i, x in enumerate(operands)])
-    else:
-        return None
-    if isinstance(masks, Declined) or not any(mask.any() for mask in masks):
+    masks = _known_results(op, operands)
+    if not any(mask.any() for mask in masks):
         return None
     values = evaluate(op, [x.values for x in operands])
-    if isinstance(values, Declined):
-        return None
-    return [_Partial(x, np.asarray(mask != 0)) for x, mask in zip(values, masks, strict=True)]
+    return None if isinstance(values, Declined) else list(map(_Partial, values, masks))
+
+
+def _known_results(op: Operation, operands: list[_Partial]) -> list[Array]:
+    """Which elements of each result are known. The list is empty if that cannot be told."""
+    if isinstance(op, Elementwise):
+        return [np.asarray(np.all(np.broadcast_arrays(*(x.known for x in operands)), axis=0))]
+    data = range(len(operands))[_DATA_OPERANDS[type(op)]]
+    settings_are_known = all(x.known.all() for i, x in enumerate(operands) if i not in data)
+    if not (settings_are_known and any(operands[i].known.any() for i in data)):
+        return []
+    marked = [
+        x.known.astype(x.values.dtype) if i in data else x.values for i, x in enumerate(operands)
+    ]
+    marks = evaluate(op, marked)
+    return [] if isinstance(marks, Declined) else [np.asarray(x != 0) for x in marks]
 
 
 def requested_dims(op: Operation) -> Dims | None:
     """What is known of the shape that an op takes from one of its operands."""
-    if (position := _SHAPE_OPERAND.get(op.name)) is None or is_static(op.results[0]):
+    if (position := _SHAPE_OPERAND.get(type(op))) is None or is_static(op.results[0]):
         return None
     if not holds_sizes(shape := op.operands[position]):
         return None

@@ -34,3 +34,18 @@ func.func @constants_never_grow() -> (tensor<1000xi8>, tensor<80xf32>, tensor<80
   %2 = stablehlo.negate %c : tensor<80xi8>
   return %0, %1, %2 : tensor<1000xi8>, tensor<80xf32>, tensor<80xi8>
 }
+
+// The body uses %one from outside, though it is an operand too.
+// CHECK-LABEL: @region_captures_an_operand
+// CHECK: stablehlo.while
+func.func @region_captures_an_operand() -> tensor<i32> {
+  %one = stablehlo.constant dense<1> : tensor<i32>
+  %0 = stablehlo.while(%i = %one) : tensor<i32> cond {
+    %go = stablehlo.compare LE, %i, %one : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    stablehlo.return %go : tensor<i1>
+  } do {
+    %next = stablehlo.add %i, %one : tensor<i32>
+    stablehlo.return %next : tensor<i32>
+  }
+  return %0 : tensor<i32>
+}
