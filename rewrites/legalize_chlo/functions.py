@@ -34,8 +34,8 @@ def _tracing(kind: type[Operation], formula: Callable[..., Any]) -> Rule:
     return _legalizing(kind, "its formula in MHLO", decompose)
 
 
-RENAMED = [_renaming(kind, twin) for kind, twin in chlo.IN_MHLO.items()]
-TRACED = [_tracing(kind, formula) for kind, formula in (ON_DECODED | ON_STORED).items()]
+_RENAMED = [_renaming(kind, twin) for kind, twin in chlo.IN_MHLO.items()]
+_TRACED = [_tracing(kind, formula) for kind, formula in (ON_DECODED | ON_STORED).items()]
 
 
 @rule(chlo.AtanOp)
