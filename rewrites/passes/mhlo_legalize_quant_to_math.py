@@ -4,13 +4,13 @@ from itertools import chain
 from typing import Any
 
 from xdsl.dialects.builtin import FunctionType, ModuleOp, TupleType
-from xdsl.ir import SSAValue
 
 from ...dialects import mhlo
 from ...dialects.core.base import retype
 from ...dialects.core.elements import involves_quantized
 from ...dialects.core.errors import op_error
 from ...dialects.core.functions import functions_of
+from ...dialects.core.ops import values_in
 from ...dialects.core.tensors import with_element
 from ..canonicalize.converts import drop_identity_cast
 from ..driving.driver import apply_rules
@@ -22,7 +22,7 @@ _CODING = (*mhlo.DEQUANTIZING, mhlo.UniformQuantizeOp, mhlo.UniformDequantizeOp)
 
 def run(module: ModuleOp, session: Session) -> None:
     functions = list(functions_of(module).values())
-    types = (x.type for x in _values_in(module))
+    types = (x.type for x in values_in(module))
     if all(_stored(type) is type for type in chain(types, (f.function_type for f in functions))):
         return
     apply_rules(module, rules_in("quantization"), session)
@@ -31,14 +31,9 @@ def run(module: ModuleOp, session: Session) -> None:
             raise op_error(op, "cannot be turned into arithmetic: a rank is not known")
     for function in functions:
         function.function_type = _stored(function.function_type)
-    for value in _values_in(module):
+    for value in values_in(module):
         retype(value, _stored(value.type))
     apply_rules(module, [drop_identity_cast], session)
-
-
-def _values_in(module: ModuleOp) -> list[SSAValue]:
-    arguments = [value for block in module.walk_blocks() for value in block.args]
-    return [*arguments, *(value for op in module.walk() for value in op.results)]
 
 
 def _stored(type: Any) -> Any:

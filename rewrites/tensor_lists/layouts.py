@@ -12,6 +12,7 @@ from xdsl.utils.disjoint_set import DisjointSet
 
 from ...dialects import tf
 from ...dialects.core.base import IdentityLike
+from ...dialects.core.ops import values_in
 from ...dialects.core.tensors import (
     NotKnown,
     Shape,
@@ -70,8 +71,7 @@ def _links(op: Operation) -> Iterator[Sequence[SSAValue]]:
 def plan_layouts(module: ModuleOp) -> dict[SSAValue, Layout]:
     if not any(isinstance(op, tf.ListOp) for op in module.walk()):
         return {}
-    groups = (xs for b in module.walk_blocks() for xs in (b.args, *(op.results for op in b.ops)))
-    lists = [x for values in groups for x in values if is_variant(x)]
+    lists = list(filter(is_variant, values_in(module)))
     sets = DisjointSet[SSAValue](lists)
     for op in module.walk():
         for group in _links(op):
