@@ -2,14 +2,15 @@
 
 import re
 import signal
-import traceback
 from contextlib import contextmanager, suppress
 
 from programs import ENGINES, assert_same
 
 import xhlo
 from xhlo.compiler.comparing import EngineRunner, runner_for
+from xhlo.compiler.passes import run_passes
 from xhlo.dialects.core.functions import functions_of
+from xhlo.dialects.core.verify import verify
 from xhlo.rewrites.checking.comparison import Comparison, Different
 from xhlo.rewrites.checking.samples import Trial
 from xhlo.tools.values import random_values
@@ -50,29 +51,33 @@ def fate_of(text):
             return "refused"
         _check_printing(module)
         for pipeline in "canonicalize", "xhlo-to-loops":
-            with _perhaps_refused():
-                _check_printing(xhlo.apply(module, pipeline))
+            _check_pipeline(module.clone(), pipeline)
     entry = next(iter(functions_of(module)), None)
     return "ran" if entry and _run_everywhere(module, entry) else "read"
 
 
 @contextmanager
 def _perhaps_refused():
-    """A pass may refuse a program, but may not build a wrong one or go round in circles."""
+    """A step may refuse a program, but may not go round in circles or exhaust the memory."""
     try:
         yield
+    except xhlo.DoesNotSettle:
+        raise
     except xhlo.Error as error:
-        if error.message.startswith("'tf.") and "memory" not in error.message:
-            return  # Folding may show that an operand was wrong all along.
-        callers = [frame.name for frame in traceback.extract_tb(error.__traceback__)]
-        is_built_wrongly = ("apply", "run_passes", "verify") in zip(
-            callers, callers[1:], callers[2:], strict=False
-        )
-        if isinstance(error, xhlo.DoesNotSettle) or (
-            is_built_wrongly and "limit" not in error.message
-        ):
-            raise
         assert "out of memory" not in error.message
+
+
+def _check_pipeline(module, pipeline):
+    with _perhaps_refused():
+        run_passes(module, pipeline, verifies=False)
+        try:
+            verify(module)
+        except xhlo.Error as error:
+            # Folding may show that a tf op's operand was wrong all along.
+            is_excused = error.message.startswith("'tf.") or "limit" in error.message
+            assert is_excused, f"{pipeline} built a wrong program: {error}"
+        else:
+            _check_printing(module)
 
 
 def _check_printing(module):
@@ -86,43 +91,46 @@ def _check_printing(module):
 
 
 def _run_everywhere(module, entry):
+    """Whether any engine runs it. Those that do must agree."""
     runners, arguments = {}, None
     for engine in ENGINES:
         with within(_SECONDS_TO_COMPILE), _perhaps_refused():
             runner = EngineRunner(runner_for(module, entry), engine)
-            arguments = arguments or random_values(runner.program.argument_types, 0)
+            arguments = arguments or random_values(runner.function.function_type.inputs.data, 0)
             runners[engine] = runner
+    if any(map(_is_long_nest, module.walk())):
+        runners.pop("native", None)  # No signal interrupts a compiled nest.
     results = {}
     for engine, runner in runners.items():
-        if engine == "native" and any(map(_is_long_nest, module.walk())):
-            continue  # No signal interrupts a compiled nest.
         # A loop may rightly never end, and `scalar` takes minutes where the others take seconds.
-        limit = (
-            _SECONDS_TO_RUN if _may_not_end(module) or engine == "scalar" else _SECONDS_TO_COMPILE
-        )
-        excused = [TooSlow] * (limit == _SECONDS_TO_RUN)
-        with suppress(*excused), within(limit), _perhaps_refused():
+        with _time_to_run(may_be_slow=_may_not_end(module) or engine == "scalar"):
             results[engine] = runner.run(arguments)
-    working = list(results)
-    if "tensor" not in working:  # Of the others, only `scalar` sees a read of unwritten memory.
-        if "scalar" in working and not any(
-            map(_MAY_BE_UNDEFINED, (op.name for op in module.walk()))
-        ):
-            for engine in working:
-                pairs = zip(results[engine], results["scalar"], strict=True)
-                for actual, expected in pairs:
-                    assert_same(actual, expected, _tolerance(expected))
-        return bool(working)
-    for engine in working[1:]:
-        comparison = Comparison(runners[working[0]], runners[engine])
+    if "tensor" in results:
+        _compare_with_tensor({engine: runners[engine] for engine in results}, arguments)
+    elif "scalar" in results and not any(_MAY_BE_UNDEFINED(op.name) for op in module.walk()):
+        _compare_with_scalar(results)  # Only `scalar` sees a read of unwritten memory.
+    return bool(results)
+
+
+@contextmanager
+def _time_to_run(may_be_slow):
+    excused, seconds = ([TooSlow], _SECONDS_TO_RUN) if may_be_slow else ([], _SECONDS_TO_COMPILE)
+    with suppress(*excused), within(seconds), _perhaps_refused():
+        yield
+
+
+def _compare_with_tensor(runners, arguments):
+    tensor = runners.pop("tensor")
+    for engine, runner in runners.items():
         with within(_SECONDS_TO_COMPILE):
-            verdict = comparison.on(iter([Trial("drawn", arguments)]))
-        assert not isinstance(verdict, Different), "\n".join(verdict.notes(working[0], engine))
-    return bool(working)
+            verdict = Comparison(tensor, runner).on(iter([Trial("drawn", arguments)]))
+        assert not isinstance(verdict, Different), "\n".join(verdict.notes("tensor", engine))
 
 
-def _tolerance(array):
-    return 1e-4 if array.itemsize > 2 else 0.25
+def _compare_with_scalar(results):
+    for arrays in results.values():
+        for actual, expected in zip(arrays, results["scalar"], strict=True):
+            assert_same(actual, expected, 1e-4 if expected.itemsize > 2 else 0.25)
 
 
 def _may_not_end(module):
