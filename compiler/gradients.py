@@ -8,7 +8,9 @@ from xdsl.dialects.builtin import ModuleOp
 from ..dialects.core.errors import UsageError, name_of
 from ..dialects.core.functions import entry_function, module_of
 from ..rewrites.passes import mhlo_differentiate
-from .passes import Pass, run_passes
+from .api import require_module
+from .pass_registry import Pass
+from .passes import run_passes
 from .specialize import as_callable
 
 
@@ -24,6 +26,7 @@ def grad(
     It returns the gradients of the arguments at these positions, by default all that are float or
     complex. With `keep_results` the forward results come before them.
     """
+    require_module(module)
     positions = None if arguments is None else _positions(arguments)
     function = as_callable(entry_function(module, entry))
     result, entry = module_of(function), function.sym_name.data

@@ -4,7 +4,7 @@ import inspect
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from types import FrameType
 from typing import Any, TypeAlias
 
 from xdsl.ir import Operation, SSAValue
@@ -87,10 +87,15 @@ def describe(failure: BaseException) -> str:
 
 def where_raised(failure: BaseException) -> list[str]:
     """A note on the last line of the user's own code that ran, or else on the very last line."""
-    frames = traceback.extract_tb(failure.__traceback__)
-    ours = str(Path(__file__).parent), "<frozen"
-    own = [f for f in frames if not f.filename.startswith(ours) and "-packages" not in f.filename]
-    return [f"at {f.filename}:{f.lineno}, in {f.name}: {f.line}" for f in (own or frames)[-1:]]
+    frames = list(traceback.walk_tb(failure.__traceback__))
+    own = [(frame, line) for frame, line in frames if not _is_in_a_library(frame)]
+    last = traceback.StackSummary.extract((own or frames)[-1:])
+    return [f"at {f.filename}:{f.lineno}, in {f.name}: {f.line}" for f in last]
+
+
+def _is_in_a_library(frame: FrameType) -> bool:
+    file, package = frame.f_code.co_filename, frame.f_globals.get("__name__", "").partition(".")[0]
+    return package == "xhlo" or file.startswith("<frozen") or "-packages" in file
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,9 @@ RuleSource: TypeAlias = RewritePattern | type[RewritePattern] | ModuleType | str
 """A rule, an xDSL pattern or its class, or a Python module or file that has some."""
 
 
-def load_rules(sources: Iterable[RuleSource]) -> list[NamedPattern]:
+def load_rules(sources: RuleSource | Iterable[RuleSource]) -> list[NamedPattern]:
+    if isinstance(sources, str) or not isinstance(sources, Iterable):
+        sources = [sources]
     rules: dict[str, NamedPattern] = {}
     for source in sources:
         if isinstance(source, str | os.PathLike):

@@ -6,8 +6,8 @@ from typing import TypeAlias
 from xdsl.ir import Region, SSAValue
 
 from ...dialects import mhlo
+from ...dialects.core.ops import body_of, returned_by
 from ...dialects.core.tensors import element_of
-from ...dialects.core.values import returned_by
 from .builder import Builder
 
 _Callback: TypeAlias = Callable[..., SSAValue | Sequence[SSAValue]]
@@ -47,7 +47,7 @@ def case(b: Builder, index: SSAValue, branches: Sequence[_Callback]) -> list[SSA
 def inline_region(b: Builder, region: Region, *arguments: SSAValue) -> list[SSAValue]:
     """Copy a region's ops into the builder, and give what the region returns."""
     values: dict[SSAValue, SSAValue] = dict(zip(region.block.args, arguments, strict=True))
-    for op in list(region.block.ops)[:-1]:
+    for op in body_of(region.block):
         b.insert(op.clone(values))
     return [values.get(value, value) for value in returned_by(region)]
 
@@ -62,7 +62,7 @@ def part_of_region(
     """A copy that takes and returns only some positions. `others` fills in the other arguments."""
 
     def body(b: Builder, *arguments: SSAValue) -> list[SSAValue]:
-        results = inline_region(b, region, *_replaced(others, taken, arguments))
+        results = inline_region(b, region, *replaced(others, taken, arguments))
         return [results[i] for i in returned]
 
     return b.region([region.block.args[i].type for i in taken], body)
@@ -75,10 +75,10 @@ def loop_over_part(b: Builder, op: mhlo.WhileOp, carried: Sequence[int]) -> list
     body = part_of_region(b, op.body, carried, carried, inits)
     loop = b.insert(mhlo.WhileOp.make(*(inits[i] for i in carried), regions=[cond, body]))
     loop.attributes = dict(op.attributes)
-    return _replaced(inits, carried, loop.results)
+    return replaced(inits, carried, loop.results)
 
 
-def _replaced(
+def replaced(
     values: Sequence[SSAValue], positions: Sequence[int], new: Sequence[SSAValue]
 ) -> list[SSAValue]:
     changes = dict(zip(positions, new, strict=True))

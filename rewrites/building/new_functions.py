@@ -35,9 +35,10 @@ class FunctionPlacer:
         """Give it a name of its own, and put it after the function that calls it."""
         module, stem = module_of(new.call), new.function.sym_name.data
         name = new.function.sym_name = self._fresh_name(stem, module)
-        for key, attr in new.call.properties.items():
-            if attr == SymbolRefAttr(stem):
-                new.call.properties[key] = SymbolRefAttr(name)
+        for held in new.call.properties, new.call.attributes:
+            for key, attr in held.items():
+                if attr == SymbolRefAttr(stem):
+                    held[key] = SymbolRefAttr(name)
         caller = module.body.block.find_ancestor_op_in_block(new.call)
         assert caller is not None
         module.body.block.insert_op_after(new.function, caller)

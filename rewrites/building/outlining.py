@@ -10,6 +10,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ...dialects.core.base import ConstantLike
 from ...dialects.core.errors import name_of
+from ...dialects.core.ops import enclosing
 from ...dialects.core.values import captured_by, is_pure
 from ..rules import Declined, Outcome
 from .builder import Builder, outlined_by
@@ -40,8 +41,8 @@ def outline(
     body, operands = _copy(ops)
     for copy in body.ops:
         held = copy.properties | copy.attributes
-        listed = [f"{i}:{key}" for i, key in enumerate(carried) if key in held]
-        copy.attributes |= {ATTR_MAP: StringAttr(",".join(listed))} if listed else {}
+        if listed := [f"{i}:{key}" for i, key in enumerate(carried) if key in held]:
+            copy.attributes[ATTR_MAP] = StringAttr(",".join(listed))
     body.add_op(end := func.ReturnOp(*list(body.ops)[-1].results))
     types = ops[-1].result_types
     function = func.FuncOp(name, (body.arg_types, types), Region(body), "private")
@@ -54,10 +55,7 @@ def outline(
 
 
 def enclosing_function(op: Operation) -> func.FuncOp | None:
-    around = op.parent_op()
-    while around is not None and not isinstance(around, func.FuncOp):
-        around = around.parent_op()
-    return around
+    return enclosing(op, func.FuncOp)
 
 
 def _is_out_of_order(ops: Sequence[Operation]) -> bool:
@@ -66,7 +64,7 @@ def _is_out_of_order(ops: Sequence[Operation]) -> bool:
 
 
 def _obstacle(ops: Sequence[Operation], name: str) -> str | None:
-    function = enclosing_function(ops[-1])
+    function = enclosing(ops[-1], func.FuncOp)
     if function and re.fullmatch(rf"{re.escape(name)}_\d+", function.sym_name.data):
         return "the ops have been outlined already"
     inside = {inner for op in ops for inner in op.walk()}

@@ -5,30 +5,30 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.dialects.func import CallOp, FuncOp
-from xdsl.ir import ErasedSSAValue, Operation, OpResult
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
 
-from ...dialects.core.base import ConstantLike
-from ...dialects.core.dense import Dense
-from ...dialects.core.errors import Error, Position, name_of, op_error, position_of
-from ...dialects.core.functions import functions_of, is_lowered, is_public, symbols_used_by
+from ...dialects.core.errors import Error, Position, counted, name_of, position_of
+from ...dialects.core.functions import functions_of, is_lowered, is_public
+from ...dialects.core.ops import enclosing
 from ...dialects.core.spelling import is_stablehlo, set_spelling
-from ...dialects.core.verify import verify, verify_op
+from ...dialects.core.verify import verify
 from ...dialects.text.writer import to_text
 from ..driving.changes import Change, structure_of
-from ..driving.patterns import Pattern
-from ..driving.session import Observer
+from ..driving.session import LARGEST_SHOWN_CONSTANT, Observer
+from ..driving.validity import verify_change
 from ..passes import reason_to_change_meaning
-from ..rules import NamedPattern, RuleFailed
-from .comparison import Comparison, Different, Same, Unchecked, Verdict
-from .fragments import Fragment, effects_replaced_by
+from ..rules import NamedPattern
+from .comparison import Comparison
+from .fragments import Fragment
 from .runs import Runner
+from .single_rewrites import RewriteJudge
+from .verdicts import Different, Same, Unchecked
 
 _MOST_SHOWN_LINES = 40
-_LARGEST_SHOWN_CONSTANT = 32
-_LARGEST_REMEMBERED_CONSTANT = 4096
 
 
 class Miscompile(Error):
@@ -51,13 +51,16 @@ class _PassState:
     deferred: list[tuple[Change, str | None]] = field(default_factory=list)
     """The rewrites that could not be checked alone, and why, if that is worth telling."""
 
+    def notice_other_changes(self, module: Operation) -> None:
+        self.is_accounted_for = self.is_accounted_for and structure_of(module) == self.structure
+
 
 class Checker(Observer):
     def __init__(self, *, fast_math: bool = False, seed: int = 0) -> None:
         self.checked_rules, self.checked_passes = Counter[str](), Counter[str]()
         self._unchecked: dict[tuple[str, str], list[Position | None]] = {}
         self._fast_math, self._seed = fast_math, seed
-        self._known_good: set[Hashable] = set()
+        self._judge = RewriteJudge(seed)
         self._pass: _PassState | None = None
         self._was_cut_short = False
 
@@ -67,59 +70,21 @@ class Checker(Observer):
         if self._pass and self._pass.changes_meaning:
             self._pass.is_accounted_for = False
             return
-        _verify(change)
-        anchor = next((x for x in (change.op, *change.new) if x.parent), None)
-        anchor = anchor or next((u.operation for _, x in change.pairs for u in x.uses), None)
+        verify_change(change)
         if self._pass and _is_in_loops(change):  # There an op means nothing alone.
             self._pass.deferred.append((change, None))
             return
-        verdict, fragment = self._judge(change, _module_around(anchor))
+        module = enclosing(_place_of(change), ModuleOp)
+        verdict, fragment = self._judge.judge(change, module)
+        if isinstance(verdict, Different):
+            assert fragment is not None
+            raise _wrong_rewrite(change, fragment, verdict, module)
         if isinstance(verdict, Same):
             self.checked_rules[change.rule.name] += 1
-        elif isinstance(verdict, Unchecked) and verdict.needs_context and self._pass:
+        elif verdict.needs_context and self._pass:
             self._pass.deferred.append((change, verdict.reason))
-        elif isinstance(verdict, Unchecked):
-            self._skip(f"rule {change.rule.name}", verdict.reason, change.op)
         else:
-            assert fragment is not None
-            stablehlo = anchor is not None and is_stablehlo(anchor)
-            before, after = (_listing(f, stablehlo) for f in fragment.functions())
-            notes = [str(change.rule)] if change.rule.equation else []
-            notes += [f"before:\n{before}", f"after:\n{after}", *verdict.notes()]
-            message = f"rule {change.rule.name} changes the result of '{name_of(change.op)}'"
-            raise Miscompile(change.rule.name, message, change.op, notes)
-
-    def _judge(self, change: Change, module: ModuleOp | None) -> tuple[Verdict, Fragment | None]:
-        if not (change.pairs or effects_replaced_by(change)):
-            return Unchecked(
-                "it replaces no value that could be compared", needs_context=True
-            ), None
-        fragment, fast_math = Fragment(change), change.rule.fast_math
-        verdict = self._run(fragment, module, fast_math) if fragment.is_closed else None
-        if verdict is None or isinstance(verdict, Different):
-            # The rule may rely on what it saw of the ops that come before.
-            seen = fragment.as_the_rule_saw_it() or [fragment, *fragment.wider()][-1]
-            if verdict is None or seen is not fragment:
-                fragment, verdict = seen, self._run(seen, module, fast_math)
-            if isinstance(verdict, Different) and not fragment.is_closed:
-                return Unchecked("it draws on values from too far away", needs_context=True), None
-        if isinstance(verdict, Unchecked) and verdict.needs_context:
-            for wider in fragment.wider():  # Shapes, say, must come from the ops that make them.
-                if not isinstance(found := self._run(wider, module, fast_math), Unchecked):
-                    return found, wider
-        return verdict, fragment
-
-    def _run(self, fragment: Fragment, module: ModuleOp | None, fast_math: bool) -> Verdict:
-        functions = fragment.functions()
-        is_light = not any(_is_heavy(op) for function in functions for op in function.walk())
-        key = (fast_math, *map(structure_of, functions)) if is_light else None
-        if key in self._known_good:
-            return Same(0)
-        before, after = (Runner(function, module) for function in functions)
-        verdict = Comparison(before, after, fast_math=fast_math).on_samples(self._seed)
-        if key and isinstance(verdict, Same):
-            self._known_good.add(key)
-        return verdict
+            self._skip(f"rule {change.rule.name}", verdict.reason, change.op)
 
     # Whole passes
 
@@ -129,12 +94,11 @@ class Checker(Observer):
 
     @contextmanager
     def around_rules(self, root: Operation, rules: Sequence[NamedPattern]) -> Iterator[None]:
-        state = self._pass
-        is_whole = state and state.is_accounted_for and isinstance(root, ModuleOp)
-        if state and is_whole:
-            state.is_accounted_for = structure_of(root) == state.structure
+        state = self._pass if isinstance(root, ModuleOp) else None
+        if state:
+            state.notice_other_changes(root)
         yield
-        if state and is_whole and state.is_accounted_for:
+        if state and state.is_accounted_for:
             state.structure = structure_of(root)
 
     @contextmanager
@@ -152,23 +116,28 @@ class Checker(Observer):
         except Error as failure:
             message = f"pass {name} leaves an invalid program: {failure.message}"
             raise Miscompile(name, message, failure.position, []) from None
-        is_accounted_for = state.is_accounted_for and structure_of(module) == state.structure
+        state.notice_other_changes(module)
         if before is None:
-            if not is_accounted_for:
+            if not state.is_accounted_for:
                 self._skip(f"pass {name}", f"it {reason}", None)
-        elif state.deferred or not is_accounted_for:
-            rules = [change.rule.name for change, _ in state.deferred]
-            skipped = self._check_pass(name, before, module, rules)
-            for function, why in () if is_accounted_for else skipped:
-                self._skip(f"pass {name}", why, function)
-            for change, why in state.deferred if skipped else ():
-                self._skip(f"rule {change.rule.name}", why or skipped[0][1], change.op)
-            if not skipped:
-                self.checked_passes[name] += 1
-                self.checked_rules.update(rules)
+        elif state.deferred or not state.is_accounted_for:
+            self._check_pass(name, before, module, state)
         self._was_cut_short = was_cut_short
 
-    def _check_pass(
+    def _check_pass(self, name: str, before: ModuleOp, after: ModuleOp, state: _PassState) -> None:
+        rules = [change.rule.name for change, _ in state.deferred]
+        skipped = self._compare_entries(name, before, after, rules)
+        if not skipped:
+            self.checked_passes[name] += 1
+            self.checked_rules.update(rules)
+            return
+        if not state.is_accounted_for:
+            for function, why in skipped:
+                self._skip(f"pass {name}", why, function)
+        for change, why in state.deferred:
+            self._skip(f"rule {change.rule.name}", why or skipped[0][1], change.op)
+
+    def _compare_entries(
         self, name: str, before: ModuleOp, after: ModuleOp, rules: Sequence[str]
     ) -> list[tuple[FuncOp, str]]:
         """Returns the functions that it could not check, and why."""
@@ -199,57 +168,32 @@ class Checker(Observer):
 
     def warnings(self) -> list[str]:
         """One for each rule or pass that went unchecked, and each reason."""
-        return [
-            f"{f'{places[0]}: ' if places[0] else ''}warning: could not check {subject}"
-            f"{f' ({len(places)} times)' if len(places) > 1 else ''}: {reason}"
-            for (subject, reason), places in self._unchecked.items()
-        ]
+        lines: list[str] = []
+        for (subject, reason), places in self._unchecked.items():
+            at = f"{places[0]}: " if places[0] else ""
+            times = f" ({len(places)} times)" if len(places) > 1 else ""
+            lines.append(f"{at}warning: could not check {subject}{times}: {reason}")
+        return lines
 
     def __str__(self) -> str:
         if self._was_cut_short:  # A tally would read as a clean bill.
             return "\n".join(self.warnings())
         rewrites, passes = self.checked_rules.total(), self.checked_passes.total()
         skipped = sum(map(len, self._unchecked.values()))
-        summary = (
-            f"checked {rewrites} rewrite{'s' * (rewrites != 1)} "
-            f"and {passes} whole pass{'es' * (passes != 1)}"
-        )
+        summary = f"checked {counted(rewrites, 'rewrite')} and {passes} whole pass"
+        summary += "" if passes == 1 else "es"
         ending = f"; {skipped} could not be checked" if skipped else ""
         return "\n".join([*self.warnings(), summary + ending])
 
 
-def _verify(change: Change) -> None:
-    """The new ops, and for a pattern, which has placed and connected them itself, their users."""
-    ops, is_pattern = list(change.new), isinstance(change.rule, Pattern)
-    if is_pattern:
-        ops += [use.operation for _, value in change.pairs for use in value.uses]
-    try:
-        for op in (inner for outer in dict.fromkeys(ops) for inner in outer.walk()):
-            for position, operand in enumerate(op.operands):
-                if isinstance(operand, ErasedSSAValue) or (
-                    isinstance(operand, OpResult)
-                    and (operand.op.parent is None or (is_pattern and _follows(operand.op, op)))
-                ):
-                    raise op_error(op, f"uses operand #{position} where it is not defined")
-            if not isinstance(op, CallOp):
-                verify_op(op)
-    except Error as failure:
-        message = f"leaves an invalid program: {failure.message}"
-        raise RuleFailed(change.rule, message, change.op) from None
-
-
-def _follows(definer: Operation, user: Operation) -> bool:
-    """It looks both ways at once, since one of them ends soon."""
-    if definer.parent is not user.parent or getattr(user.parent_op(), "IS_GRAPH", False):
-        return False
-    back, ahead = user.prev_op, user
-    while back is not None and ahead is not None and definer not in (back, ahead):
-        back, ahead = back.prev_op, ahead.next_op
-    return definer is ahead or (back is None and ahead is not None)
+def _place_of(change: Change) -> Operation:
+    """An op at the change. A pattern may have erased the one that it matched."""
+    users = (use.operation for _, value in change.pairs for use in value.uses)
+    return next((op for op in chain([change.op], change.new, users) if op.parent), change.op)
 
 
 def _is_in_loops(change: Change) -> bool:
-    op: Operation | None = next((x for x in (change.op, *change.new) if x.parent), change.op)
+    op: Operation | None = _place_of(change)
     while op is not None and not op.name.startswith("loop."):
         if isinstance(op, FuncOp):
             return not change.op.name.startswith(("tf.", "mhlo.", "chlo.")) and is_lowered(op)
@@ -257,24 +201,22 @@ def _is_in_loops(change: Change) -> bool:
     return op is not None
 
 
-def _module_around(op: Operation | None) -> ModuleOp | None:
-    while op is not None and not isinstance(op, ModuleOp):
-        op = op.parent_op()
-    return op
-
-
-def _is_heavy(op: Operation) -> bool:
-    """Whether remembering the op would hold on to weights, or miss a change in a callee."""
-    value = op.value if isinstance(op, ConstantLike) else None
-    is_large = isinstance(value, Dense) and len(value.data.data) > _LARGEST_REMEMBERED_CONSTANT
-    return is_large or (not op.regions and any(symbols_used_by(op)))
+def _wrong_rewrite(
+    change: Change, fragment: Fragment, verdict: Different, module: ModuleOp | None
+) -> Miscompile:
+    stablehlo = module is not None and is_stablehlo(module)
+    before, after = (_listing(function, stablehlo) for function in fragment.functions())
+    notes = [str(change.rule)] if change.rule.equation else []
+    notes += [f"before:\n{before}", f"after:\n{after}", *verdict.notes()]
+    message = f"rule {change.rule.name} changes the result of '{name_of(change.op)}'"
+    return Miscompile(change.rule.name, message, change.op, notes)
 
 
 def _listing(function: FuncOp, stablehlo: bool = False) -> str:
     """The body of a function, indented, and cut short if it is long."""
     if function.parent is None:
         set_spelling(ModuleOp([function]), stablehlo=stablehlo)
-    lines = to_text(function, elide_larger_than=_LARGEST_SHOWN_CONSTANT).splitlines()[1:-1]
+    lines = to_text(function, elide_larger_than=LARGEST_SHOWN_CONSTANT).splitlines()[1:-1]
     if (extra := len(lines) - _MOST_SHOWN_LINES) > 1:
         lines[_MOST_SHOWN_LINES:] = [f"  ... and {extra:,} more lines"]
     return textwrap.indent(textwrap.dedent("\n".join(lines)), "  ")

@@ -2,9 +2,8 @@
 
 import itertools
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from xdsl.dialects.builtin import MemRefType
@@ -25,78 +24,23 @@ from ...dialects.core.tensors import (
 from ...runtime.memory import require_block_fits
 from ...runtime.tensor.interpreter import CannotRun
 from .differences import Doubt, Mismatch, first_mismatch
-from .runs import Noise, Runner, leaves
-from .samples import Sampler, Trial, Use, uses_of_arguments
+from .noise import Noise
+from .runs import Runner, leaves
+from .samples import Sampler, Trial
 from .sizes import concrete_types
+from .uses import Use, uses_of_arguments
+from .verdicts import Different, Same, Unchecked, Verdict
 
-MAX_ELEMENTS = 1 << 25
+_MOST_ELEMENTS_RUN = 1 << 25
 """Code whose values hold more elements than this, all together, is not run."""
 _ELEMENTS_FOR_ALL_TRIALS = 1 << 22
 _ELEMENTS_PER_OP = 4000
 """What it costs to run an op at all, in elements."""
 _FEWEST_TRIALS = 3
 _SIZINGS = 3
+"""How many choices of the unknown sizes are enough."""
+_MOST_SIZINGS_TRIED = 12
 _NOISY_RUNS = 24
-_MOST_SHOWN_ELEMENTS = 12
-
-
-@dataclass(frozen=True)
-class Same:
-    trials: int
-
-
-@dataclass(frozen=True)
-class Unchecked:
-    reason: str
-    needs_context: bool = False
-    """Whether it may run on values from the ops before it, though it failed on drawn ones."""
-
-
-@dataclass(frozen=True)
-class Different:
-    trial: Trial | None
-    found: Mismatch | str
-    """An element, or else how the second function failed."""
-
-    def notes(self, first: str = "before", second: str = "after") -> list[str]:
-        found, trial = self.found, self.trial
-        if isinstance(found, str):
-            lines = [f"{second}, {found}"]
-        elif found.index is None:
-            was, now = _type_of(found.expected), _type_of(found.actual)
-            lines = [f"result {found.result} is a {was} {first}, but a {now} {second}"]
-        else:
-            values = f"{_spell(found.expected)} {first}, but {_spell(found.actual)} {second}"
-            others = f" ({found.count:,} elements differ)" if found.count > 1 else ""
-            lines = [
-                f"result {found.result} first differs at {list(found.index)}: {values}{others}"
-            ]
-        if trial and trial.arrays:
-            index = None if isinstance(found, str) else found.index
-            shown = (_show_argument(i, x, index) for i, x in enumerate(trial.arrays[:6]))
-            lines.append("\n  ".join([f"the inputs were {trial.description}", *shown]))
-        return lines
-
-
-Verdict: TypeAlias = Same | Different | Unchecked
-
-
-def _type_of(x: Array) -> Attribute:
-    return tensor_type(x.shape, element_for(x.dtype))
-
-
-def _spell(x: Any) -> str:
-    if isinstance(x, np.ndarray):
-        return f"[{', '.join(map(_spell, x))}]" if x.ndim else _spell(x[()])
-    return str(x).lower() if isinstance(x, np.bool_) else str(x)
-
-
-def _show_argument(position: int, x: Array, index: tuple[int, ...] | None) -> str:
-    if 0 < x.size <= _MOST_SHOWN_ELEMENTS:
-        return f"%arg{position} = {_spell(x)}"
-    if index and len(index) == x.ndim and all(i < n for i, n in zip(index, x.shape, strict=True)):
-        return f"%arg{position}{list(index)} = {_spell(x[index])}, in a {_type_of(x)}"
-    return f"%arg{position} is a {_type_of(x)}"
 
 
 class Comparison:
@@ -106,6 +50,7 @@ class Comparison:
         self._first, self._second, self._fast_math = first, second, fast_math
         self._has_size_limit = has_size_limit
         self._ordinary: list[Array] | None = None
+        """The first inputs on which the first function ran."""
 
     def on_samples(self, seed: int = 0, most_trials: int = sys.maxsize) -> Verdict:
         types = self._argument_types()
@@ -116,7 +61,7 @@ class Comparison:
         uses = [use for x, use in zip(function.args, uses, strict=True) for _ in leaves(x.type)]
         verdict: Verdict = Unchecked("no small sizes fit its types", needs_context=True)
         passed: list[int] = []
-        for sized in itertools.islice(concrete_types(types, function), 4 * _SIZINGS):
+        for sized in itertools.islice(concrete_types(types, function), _MOST_SIZINGS_TRIED):
             verdict = self._on_samples_of(sized, uses, seed, most_trials)
             if isinstance(verdict, Same):
                 passed.append(verdict.trials)
@@ -147,9 +92,9 @@ class Comparison:
         ops = [op for side in (self._first, self._second) for op in side.function.walk()]
         values = [*types, *(x.type for op in ops for x in op.results)]
         elements = sum(size_of(x) for x in values if is_static(x))
-        if self._has_size_limit and elements > MAX_ELEMENTS:
-            return Unchecked(f"it is over the size limit of {MAX_ELEMENTS:,} elements")
-        if elements > MAX_ELEMENTS:
+        if self._has_size_limit and elements > _MOST_ELEMENTS_RUN:
+            return Unchecked(f"it is over the size limit of {_MOST_ELEMENTS_RUN:,} elements")
+        if elements > _MOST_ELEMENTS_RUN:
             require_block_fits(self._first.function.body.block)
             require_block_fits(self._second.function.body.block)
         cost = elements + _ELEMENTS_PER_OP * len(ops)
@@ -157,7 +102,7 @@ class Comparison:
         trials = Sampler(types, uses, seed).trials(min(count, most_trials))
         return self.on(trial for trial in trials if not (self._fast_math and trial.is_special))
 
-    def on(self, trials: Iterator[Trial]) -> Verdict:
+    def on(self, trials: Iterable[Trial]) -> Verdict:
         """A trial on which the first function fails says nothing: its inputs are not valid."""
         passed, overruns, skipped = 0, 0, Unchecked("there are no inputs to try")
         self._ordinary = None
@@ -169,7 +114,7 @@ class Comparison:
                 passed += 1
             elif verdict.needs_context:
                 skipped = verdict
-            else:
+            else:  # Special values may keep a loop going, but each such trial costs a whole budget.
                 skipped, overruns = verdict, overruns + 1
                 if overruns > passed or overruns > 1:
                     break

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from ...dialects.core.elements import Array
-from .runs import is_inexact, rounding_error, widened
+from .noise import is_inexact, is_narrow, rounding_error, widened
 
 _NOISE_MARGIN = 8
 """How many times the spread of the noisy runs a difference may be."""
 _NARROW_NOISE_MARGIN = 3
 _FAST_MATH_TOLERANCE = 1e-3
+_FAST_MATH_FLOOR = 1e-2
+"""Near zero, the tolerance is relative to this."""
 
 
 @dataclass(frozen=True)
@@ -88,14 +90,15 @@ def _agrees(a: Array, b: Array, doubt: Doubt | None, fast_math: bool) -> Array:
     agrees = _same_value(a, b)
     if not is_inexact(a):
         return agrees | (doubt.spread > 0) if doubt else agrees
-    distance, error = np.abs(widened(a) - widened(b)), rounding_error(a.dtype)
+    distance = np.abs(widened(a) - widened(b))
     if fast_math:
-        tolerance = max(_FAST_MATH_TOLERANCE, 4 * error) * (np.abs(widened(a)) + 1e-2)
+        relative = max(_FAST_MATH_TOLERANCE, 4 * rounding_error(a.dtype))
+        tolerance = relative * (np.abs(widened(a)) + _FAST_MATH_FLOOR)
         agrees = agrees | (distance <= tolerance) | ~np.isfinite(a)
     else:
         agrees = agrees & (_same_signs(a, b) | (doubt.has_any_sign if doubt else False))
     if doubt:
-        margin = _NARROW_NOISE_MARGIN if error > 1e-4 else _NOISE_MARGIN
+        margin = _NARROW_NOISE_MARGIN if is_narrow(a.dtype) else _NOISE_MARGIN
         is_near = (doubt.spread > 0) & (distance <= margin * doubt.spread)
         agrees = agrees | is_near | np.isinf(doubt.spread)
     return np.asarray(agrees)

@@ -2,56 +2,28 @@
 
 import itertools
 import math
-import re
 from collections.abc import Callable, Iterator, Sequence
-from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from xdsl.dialects.builtin import ModuleOp
-from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Operation, SSAValue
-from xdsl.irdl import IRDLOperation
+from xdsl.ir import Attribute
 
 from ...dialects.core.elements import Array, Kind, bits_of, dtype_of, kind_of, value_range
-from ...dialects.core.functions import functions_of, symbols_used_by
 from ...dialects.core.tensors import (
-    dims_if_ranked,
+    element_kind,
     element_of,
-    is_static,
-    is_tensor,
     shape_of,
     size_of,
 )
-from ...dialects.core.values import captured_by, is_constant
 from ...runtime.numerics import make_complex
+from .uses import Role, Use
 
 _SPECIAL_FLOATS = -0.0, 0.0, np.nan, np.inf, -np.inf, 1.0, -1.5
 _SPECIALS = len(_SPECIAL_FLOATS)
 """A prime, so that stepping through them at two different paces meets every pair."""
-_GREATEST, _LEAST = 3, 4
+_NEGATIVE_ZERO, _GREATEST, _LEAST = 0, 3, 4
+"""Places among the special values."""
 _MOST_ORDINARY_ROUNDS = 4
-
-_DIVISIONS = re.compile(r"div|rem|mod", re.IGNORECASE)
-_INDEX_NAMES = re.compile(r"ind(ex|ices)|ids|labels|begin|start|offset|axis|axes|perm")
-_SIZE_NAMES = re.compile(
-    r"shape|size|dims|dimensions|multiples|padding(?!_value)|limit|stride|num|depth"
-)
-
-
-class Role(IntEnum):
-    """What an integer is used for. Where it has several uses, the greatest counts."""
-
-    DATA = 0
-    DIVISOR = 1
-    INDEX = 2
-    SIZE = 3
-
-
-class Use(NamedTuple):
-    role: Role = Role.DATA
-    bound: int = 3
-    """For an index, a size that it stays below."""
 
 
 class Trial(NamedTuple):
@@ -60,53 +32,18 @@ class Trial(NamedTuple):
     is_special: bool = False
 
 
-def uses_of_arguments(function: FuncOp, module: ModuleOp | None) -> list[Use]:
-    """How each argument is used, directly or through the values that it goes into."""
-    uses: dict[SSAValue, Use] = {}
-    for op in function.walk(reverse=True, region_first=True):
-        inner = (x for region in op.regions for block in region.blocks for x in block.args)
-        onward = max((uses.get(x, Use()) for x in (*op.results, *inner)), default=Use())
-        if module and not op.regions and _calls_for_sizes(op, module):
-            onward = Use(Role.SIZE)
-        for value in captured_by(op) if onward.role and op is not function else ():
-            uses[value] = max(uses.get(value, Use()), onward)
-        for value, use in _direct_uses(op):
-            uses[value] = max(uses.get(value, Use()), use)
-    return [uses.get(argument, Use()) for argument in function.args]
-
-
-def _calls_for_sizes(op: Operation, module: ModuleOp) -> bool:
-    """Whether a function that the op calls, however indirectly, has a size that is no constant."""
-    pending, seen = list(symbols_used_by(op)), set[str]()
-    functions = functions_of(module) if pending else {}
-    while pending:
-        if (name := pending.pop()) in functions and name not in seen:
-            seen.add(name)
-            pending += symbols_used_by(functions[name])
-            uses = (found for inner in functions[name].walk() for found in _direct_uses(inner))
-            if any(use.role is Role.SIZE and not is_constant(x) for x, use in uses):
-                return True
-    return False
-
-
-def _direct_uses(op: Operation) -> Iterator[tuple[SSAValue, Use]]:
-    if not isinstance(op, IRDLOperation) or not op.operands:
-        return
-    if len(op.operands) == 2 and _DIVISIONS.search(op.name):
-        yield op.operands[1], Use(Role.DIVISOR)
-    has_open_result = any(is_tensor(x) and not is_static(x) for x in op.results)
-    for name, _ in op.get_irdl_definition().operands:
-        found = getattr(op, name)
-        for value in [found] if isinstance(found, SSAValue) else found or ():
-            if _INDEX_NAMES.search(name):
-                sizes = [size for size in dims_if_ranked(op.operands[0]) or () if size]
-                yield value, Use(Role.INDEX, min([n for n in sizes if n > 1] or sizes or [3]))
-            elif _SIZE_NAMES.search(name) or (has_open_result and is_static(value)):
-                yield value, Use(Role.SIZE)
-
-
 _Draw: TypeAlias = Callable[[int, Attribute, int], Array]
 """Given the argument's position, its element type and a count, that many real numbers."""
+
+
+class _Recipe(NamedTuple):
+    description: str
+    draw: _Draw
+    is_special: bool = False
+    truth: bool | None = None
+    """What booleans are, if not random. A long `and` of random ones is always false."""
+    odd_one: int | None = None
+    """The place of a boolean that is the opposite."""
 
 
 class Sampler:
@@ -115,40 +52,46 @@ class Sampler:
         self._random = np.random.default_rng(seed)
 
     def trials(self, most: int) -> Iterator[Trial]:
+        for recipe in itertools.islice(self._recipes(), most):
+            arrays = [self._array(i, type, recipe) for i, type in enumerate(self._types)]
+            yield Trial(recipe.description, arrays, recipe.is_special)
+
+    def _recipes(self) -> Iterator[_Recipe]:
         """The smaller the tensors, the more trials it takes to try as many values."""
-        yield self._trial("distinct values", self._distinct)
+        yield (distinct := _Recipe("distinct values", self._distinct))
         smallest = min(filter(None, map(size_of, self._types)), default=0)
         if not smallest:
             return
-        for description, draw, is_special in itertools.islice(self._plan(smallest), most - 1):
-            yield self._trial(description, draw, is_special)
-
-    def _plan(self, smallest: int) -> Iterator[tuple[str, _Draw, bool]]:
         specials = "NaN, infinities, signed zeros and integer extremes"
         for i in range(math.ceil(_SPECIALS ** min(len(self._types), 2) / smallest)):
             if i < _MOST_ORDINARY_ROUNDS:
-                yield "positive values", self._positive, False
-            yield specials, self._pairs(i * smallest), True
+                yield _Recipe("positive values", self._positive)
+            yield _Recipe(specials, self._pairs(i * smallest), is_special=True)
             if i < _MOST_ORDINARY_ROUNDS:
-                yield "a few special values among ordinary ones", self._sparse, True
-                yield "ties and signed zeros", self._tied, True
-                yield "large and small values", self._wide, False
-                yield "signed zeros", self._zeros, True
-                yield "distinct values", self._distinct, False
+                yield _Recipe("a few special values among ordinary ones", self._sparse, True)
+                yield _Recipe("ties and signed zeros", self._tied, is_special=True)
+                yield _Recipe("large and small values", self._wide)
+                yield _Recipe("signed zeros", self._zeros, is_special=True)
+                yield distinct
             if i == 0:  # Only these show a reduction's initial value.
-                yield "all the least value", _everywhere(_LEAST), True
-                yield "all the greatest value", _everywhere(_GREATEST), True
-                yield "all -0.0", _everywhere(0), True
+                yield _Recipe("all the least value", _everywhere(_LEAST), True, truth=False)
+                yield _Recipe("all the greatest value", _everywhere(_GREATEST), True, truth=True)
+                yield _Recipe("all -0.0", _everywhere(_NEGATIVE_ZERO), is_special=True)
+                yield from self._lopsided()
 
-    def _trial(self, description: str, draw: _Draw, is_special: bool = False) -> Trial:
-        arrays = [self._array(i, type, draw) for i, type in enumerate(self._types)]
-        return Trial(description, arrays, is_special)
+    def _lopsided(self) -> Iterator[_Recipe]:
+        if any(element_kind(x) is Kind.BOOL and size_of(x) > 1 for x in self._types):
+            for truth, (end, place) in itertools.product(
+                [True, False], [("first", 0), ("last", -1)]
+            ):
+                description = f"booleans all {str(truth).lower()} but the {end}"
+                yield _Recipe(description, self._distinct, truth=truth, odd_one=place)
 
-    def _array(self, position: int, type: Attribute, draw: _Draw) -> Array:
+    def _array(self, position: int, type: Attribute, recipe: _Recipe) -> Array:
         element, count, use = element_of(type), size_of(type), self._uses[position]
-        kind = kind_of(element)
+        kind, draw = kind_of(element), recipe.draw
         if kind is Kind.BOOL:
-            values = self._random.integers(0, 2, count)
+            values = self._booleans(count, recipe)
         elif kind in Kind.INTEGER and use.role is Role.INDEX:
             values = self._random.permutation(max(count, use.bound))[:count] % use.bound
         elif kind in Kind.INTEGER and use.role is Role.SIZE:
@@ -162,6 +105,14 @@ class Sampler:
         if kind in Kind.INTEGER and use.role is Role.DIVISOR:
             values[values == 0] = 1
         return values.reshape(shape_of(type))
+
+    def _booleans(self, count: int, recipe: _Recipe) -> Array:
+        if recipe.truth is None:
+            return self._random.integers(0, 2, count)
+        values = np.full(count, recipe.truth)
+        if count and recipe.odd_one is not None:
+            values[recipe.odd_one] = not recipe.truth
+        return values
 
     def _distinct(self, position: int, element: Attribute, count: int) -> Array:
         ranks = self._random.permutation(count)

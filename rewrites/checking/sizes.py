@@ -11,7 +11,10 @@ from ...dialects.core.errors import Error
 from ...dialects.core.tensors import dims_if_ranked, is_static, is_tensor, with_dims
 
 _BY_AXIS = 5, 3, 2, 4
+"""From the last axis back. They differ, so that axes which are mixed up show."""
 _RANKS = 2, 1, 3, 4, 0, 5
+_MOST_BORROWED = 6
+"""How many of the function's own sizes, and of its shapes, are tried."""
 
 
 def concrete_types(types: Sequence[Attribute], function: FuncOp) -> Iterator[list[Attribute]]:
@@ -29,7 +32,7 @@ def concrete_types(types: Sequence[Attribute], function: FuncOp) -> Iterator[lis
 def _guesses(types: Sequence[Attribute], function: FuncOp) -> Iterator[list[Attribute]]:
     values = [x for op in function.walk() for x in (*op.operands, *op.results) if is_tensor(x)]
     shapes = [dims for x in values if (dims := dims_if_ranked(x))]
-    sizes = list(dict.fromkeys(size for dims in shapes for size in dims if size))[:6]
+    sizes = list(dict.fromkeys(size for dims in shapes for size in dims if size))[:_MOST_BORROWED]
 
     def sized(type: Attribute, rank: int, fill: Sequence[int]) -> Attribute:
         """`fill` repeats from the last axis back, as axes line up in broadcasting."""
@@ -45,7 +48,7 @@ def _guesses(types: Sequence[Attribute], function: FuncOp) -> Iterator[list[Attr
             yield [*usual[:i], sized(type, rank, [1]), *usual[i + 1 :]]
         for size in (3, *sizes, 4, 1, 12):
             yield [sized(type, rank, [size]) for type in types]
-        for dims in shapes[:6]:
+        for dims in shapes[:_MOST_BORROWED]:
             fill = [size or 3 for size in reversed(dims)]
             yield [sized(type, len(dims), fill) for type in types]
 

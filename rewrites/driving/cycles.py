@@ -7,6 +7,7 @@ coming back to the same op on the same operands, the rules are in a cycle.
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from xdsl.ir import Operation, OpResult
 
@@ -37,10 +38,17 @@ class _Family:
     """For each likeness of an op, the rewrites that made one."""
 
 
+class _Descent(NamedTuple):
+    family: _Family
+    generation: int
+    born: int
+    """How many rewrites came before the one that made the op."""
+
+
 class CycleWatch:
     def __init__(self, op_count: int) -> None:
         self._fired: list[NamedPattern] = []
-        self._descent: dict[Operation, tuple[_Family, int, int]] = {}  # Generation, and birth.
+        self._descent: dict[Operation, _Descent] = {}
         # A rule may carry an op along the whole program, one step in each generation.
         self._max_generations = _SPARE_GENERATIONS + 2 * op_count
         self._max_rewrites = 2 * _SPARE_GENERATIONS + _REWRITES_PER_OP * op_count
@@ -49,7 +57,7 @@ class CycleWatch:
         now, offspring = len(self._fired), list(offspring)
         self._fired.append(rule)
         family, generation, _ = self._descent.pop(op, None) or (_Family(now), 0, now)
-        self._descent.update(dict.fromkeys(offspring, (family, generation + 1, now)))
+        self._descent.update(dict.fromkeys(offspring, _Descent(family, generation + 1, now)))
         if generation > _UNSUSPICIOUS_GENERATIONS and offspring:
             likeness = rule, self._likeness(offspring[-1], family, _LIKENESS_DEPTH)
             visits = family.visits.setdefault(likeness, [])
@@ -73,7 +81,7 @@ class CycleWatch:
         def of_operand(x: object) -> Hashable:
             if not (depth and isinstance(x, OpResult) and x.op in self._descent):
                 return x
-            is_younger = self._descent[x.op][2] >= family.founded
+            is_younger = self._descent[x.op].born >= family.founded
             return (x.index, self._likeness(x.op, family, depth - 1)) if is_younger else x
 
         settings = frozenset(op.properties.items()), frozenset(op.attributes.items())

@@ -13,6 +13,7 @@ from .changes import Change, Picture
 from .cycles import CycleWatch
 from .patterns import Album, Edits, Pattern
 from .session import Session
+from .validity import check_connections
 
 
 def apply_rules(
@@ -31,6 +32,7 @@ def _is_trusted(rule: NamedPattern) -> bool:
 class Driver:
     def __init__(self, rules: Sequence[NamedPattern], session: Session) -> None:
         self._rules = [rule for rule in rules if session.fast_math or not rule.fast_math]
+        self._untrusted = {rule for rule in self._rules if not _is_trusted(rule)}
         self._by_kind: dict[type[Operation], list[NamedPattern]] = {}
         self._observers = session.observers
         self._worklist: dict[Operation, None] = {}  # A stack without duplicates.
@@ -42,7 +44,7 @@ class Driver:
         ops = list(root.walk(region_first=True))[:-1]
         self._push(ops if backwards else reversed(ops))
         self._cycles = CycleWatch(len(self._worklist))
-        if self._observers and not all(map(_is_trusted, self._rules)):
+        if self._observers and self._untrusted:
             self._album = Album(root)
         with ExitStack() as watching:
             for observer in self._observers:
@@ -75,6 +77,8 @@ class Driver:
     def _apply(self, rule: Rule, op: Operation) -> Rewrite | Declined:
         if isinstance(rewrite := propose(rule, op), Declined):
             return rewrite
+        if rule in self._untrusted:
+            check_connections(rewrite)
         block, pairs = op.parent, list(zip(op.results, rewrite.values, strict=True))
         assert block is not None
         block.insert_ops_before(rewrite.new_ops, op)

@@ -16,9 +16,7 @@ from ...dialects.text.numbering import name_values
 from ...dialects.text.writer import Writer
 from ..rules import Declined, NamedPattern, root_names
 from .changes import Change, Picture
-from .session import Observer
-
-_LARGEST_SHOWN_CONSTANT = 32
+from .session import LARGEST_SHOWN_CONSTANT, Observer
 
 
 def _at(op: Operation) -> str:
@@ -63,9 +61,9 @@ class Trace(Observer):
         stand_ins = Block(arg_types=[x.type for x in picture.inputs]).args
         copies: dict[SSAValue, SSAValue] = dict(zip(picture.inputs, stand_ins, strict=True))
         op = picture.develop(copies)
-        writer = Writer(op, generic=False, elide_larger_than=_LARGEST_SHOWN_CONSTANT)
+        writer = Writer(op, generic=False, elide_larger_than=LARGEST_SHOWN_CONSTANT)
         writer.stablehlo = self._stablehlo
-        writer._names.update({copy: self._name(value) for value, copy in copies.items()})
+        writer.use_names({copy: self._name(value) for value, copy in copies.items()})
         writer.print_op(op)
         return writer.text.getvalue()
 
@@ -131,17 +129,17 @@ class Explanation(Observer):
 
 class Statistics(Observer):
     def __init__(self) -> None:
-        self.fired, self._declined = Counter[str](), Counter[str]()
+        self._fired, self._declined = Counter[str](), Counter[str]()
 
     def rewriting(self, change: Change) -> None:
-        self.fired[change.rule.name] += 1
+        self._fired[change.rule.name] += 1
 
     def declined(self, rule: NamedPattern, op: Operation, outcome: Declined) -> None:
         self._declined[rule.name] += 1
 
     def __str__(self) -> str:
-        names = sorted(self.fired, key=lambda name: (-self.fired[name], name))
-        rows = [f"{self.fired[name]:7} {self._declined[name]:9}  {name}" for name in names]
+        names = sorted(self._fired, key=lambda name: (-self._fired[name], name))
+        rows = [f"{self._fired[name]:7} {self._declined[name]:9}  {name}" for name in names]
         return "\n".join(
-            ["  fired  declined  rule", *rows, f"{self.fired.total():7} {'':9}  total"]
+            ["  fired  declined  rule", *rows, f"{self._fired.total():7} {'':9}  total"]
         )

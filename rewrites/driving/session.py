@@ -12,6 +12,9 @@ from xdsl.ir import Operation
 from ..rules import Declined, NamedPattern
 from .changes import Change
 
+LARGEST_SHOWN_CONSTANT = 32
+"""Reports leave out the elements of a larger one."""
+
 
 class Observer:
     """Override what you want to see."""

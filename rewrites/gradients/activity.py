@@ -28,7 +28,8 @@ def _spread(varied: set[SSAValue], ops: Iterable[Operation]) -> None:
 
     for op in ops:
         inputs = [x for x in captured_by(op) if x in varied]
-        if not inputs or "xhlo.stop_gradient" in op.attributes or isinstance(op, tf.StopGradientOp):
+        is_blocked = isinstance(op, tf.StopGradientOp) or tf.StopGradientOp.MARK in op.attributes
+        if is_blocked or not inputs:
             continue
         if isinstance(op, mhlo.OptimizationBarrierOp):
             pass_on(op.operands, op.results)

@@ -12,8 +12,8 @@ from xdsl.ir import Region, SSAValue
 from ...dialects import mhlo
 from ...dialects.core.base import ConstantLike, Elementwise
 from ...dialects.core.errors import name_of
+from ...dialects.core.ops import body_of, returned_by
 from ...dialects.core.tensors import NotKnown, element_of, other_axes, shape_of, with_dims
-from ...dialects.core.values import returned_by
 from ..building.builder import Builder
 from ..building.doubling import window_totals
 from ..building.shorthand import transposed
@@ -29,11 +29,12 @@ def mapped(b: Builder, region: Region, *operands: SSAValue) -> list[SSAValue]:
     def spread(x: SSAValue) -> SSAValue:
         return b.broadcast(values.get(x, x), shape)
 
-    for op in list(region.ops)[:-1]:
+    for op in body_of(region.block):
         if isinstance(op, ConstantLike):
             b.insert(op.clone(values))
         elif isinstance(op, mhlo.BroadcastInDimOp | mhlo.ReshapeOp) and not shape_of(op.result):
-            values[op.result] = spread(op.operand)
+            x = op.operand  # If it is no scalar, it is a constant or comes from outside.
+            values[op.result] = spread(b.reshape(values.get(x, x), []) if shape_of(x) else x)
         elif isinstance(op, Elementwise) and not shape_of(op.results[0]):
             new = type(op).create(
                 operands=list(map(spread, op.operands)),

@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import FloatAttr, f64, i32, i64
 
 import xhlo
 from xhlo.dialects import chlo, mhlo, tf
-from xhlo.dialects.chlo_sequences import RaggedDimensions
+from xhlo.dialects.chlo import RaggedDimensions
 from xhlo.dialects.core.base import TensorOp
 from xhlo.dialects.core.discovery import Row, collect
 from xhlo.dialects.core.elements import Kind, complex128
@@ -321,10 +321,16 @@ def loops(d, b):
     def nested(b, i, x):
         return flow.for_loop(b, i, [x], lambda b, _, x: b.sin(b.multiply(x, w)))
 
+    def below_both(b, i, _):
+        return b.and_(b.compare("LT", i, 2**63 - 1), b.compare("LT", b.convert(i, f64), 3))
+
     counts = b.constant(4, i32), b.constant(0, i32), d.argument(np.int32(3))
     return [
         *(flow.for_loop(b, count, [x, y, x], step)[0] for count in counts),
         *flow.for_loop(b, b.constant(3, i32), [x], nested),
+        *flow.while_loop(
+            b, [b.constant(0, i64), x], below_both, lambda b, i, x: [b.add(i, 1), b.add(x, x)]
+        ),
         *flow.while_loop(
             b,
             [d.real(low=1.2, high=1.4)],
@@ -337,11 +343,14 @@ def loops(d, b):
 @case()
 def regions(d, b):
     x, y, scale = d.real(3), d.real(3), d.real()
+    one = d.real(1, 1)
+    reshaping = b.region([scale.type], lambda b, x: b.multiply(x, b.reshape(one, [])))
     fused = b.region([x.type] * 2, lambda b, x, y: b.multiply(b.sin(x), y))
     scalar = b.region([scale.type] * 2, lambda b, x, y: b.multiply(b.atan2(x, y), scale))
     return [
         b.make(mhlo.FusionOp, x, x, regions=[fused]),
         b.make(mhlo.MapOp, x, y, dimensions=[0], regions=[scalar]),
+        b.make(mhlo.MapOp, x, dimensions=[0], regions=[reshaping]),
     ]
 
 

@@ -11,9 +11,8 @@ from xdsl.dialects.builtin import UnitAttr
 from xdsl.pattern_rewriter import PatternRewriteWalker
 
 import xhlo
-from xhlo import Declined, defined_by, rule
+from xhlo import Declined, defined_by, outline, rule
 from xhlo.dialects import mhlo, tf
-from xhlo.rewrites.building.outlining import outline
 
 T = "tensor<2x2xf32>"
 X, Y = np.float32([[1, 2], [3, 5]]), np.float32([[0, 7], [-1, 4]])
@@ -102,6 +101,19 @@ def test_regions_take_their_captured_values_along_and_constants_are_copied():
     text, _ = applied(module, lift)
     assert "call @branch_1(%arg1, %arg0)" in text and text.count("mhlo.constant") == 2
     check(text, [X, np.True_], [X, np.full_like(X, 3)], engines=["tensor"])
+
+
+def test_a_function_that_is_called_inside_a_new_region_joins_the_module():
+    @rule(mhlo.AddOp)
+    def lift(op, b):
+        if op.parent_op().sym_name.data != "main":
+            return Declined("it is the copy")
+        branch = b.region([], lambda inner: outline(inner, [op], "sum"))
+        return b.make(mhlo.CaseOp, b.constant(np.int32(0)), regions=[branch])
+
+    text, _ = applied(program("%4"), lift)
+    assert "func.func private @sum_1" in text
+    check(text, [X, Y], [2 * (X[::-1] - Y)[:, ::-1] - X], engines=["tensor"])
 
 
 def test_effects_are_not_moved():

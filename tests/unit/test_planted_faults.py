@@ -6,11 +6,10 @@ import pytest
 from xdsl.dialects.builtin import f16, f32, i8, i32
 
 import xhlo
-from xhlo import Declined, defined_by, rule
+from xhlo import Declined, Miscompile, defined_by, rule
 from xhlo.dialects import mhlo, tf
 from xhlo.dialects.core.tensors import element_of, shape_of
 from xhlo.dialects.core.values import constant_of
-from xhlo.rewrites.checking.checker import Miscompile
 
 
 def program(body, result, *arguments):
@@ -183,6 +182,16 @@ FAULTS = {
     "finite identity": (reduction("maximum", "0xFF800000"), Reduce, reducing(mhlo.MaxOp, -3e38)),
     "lost initial value": (reduction("add", 1, "i32"), Reduce, reducing(mhlo.AddOp, 0)),
     "wrong combiner": (reduction("or", "false", "i1"), Reduce, reducing(mhlo.XorOp, False)),
+    "a long and that is never true": (
+        reduction("and", "true", "i1", columns=64),
+        Reduce,
+        reducing(mhlo.AndOp, False),
+    ),
+    "a long or that is a term short": (
+        reduction("or", "false", "i1", columns=64),
+        Reduce,
+        lambda op, b: b.reduce(mhlo.OrOp, b.slice_axis(op.operands[0], 1, 0, 63), False, [1]),
+    ),
     "a term short": (
         reduction("add", 0.0, columns=500),
         Reduce,

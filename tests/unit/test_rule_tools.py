@@ -15,14 +15,17 @@ from xdsl.pattern_rewriter import (
 
 import xhlo
 from xhlo import Declined, defined_by, rule
-from xhlo.compiler.passes import Pass, run_passes
+from xhlo.compiler.pass_registry import Pass
+from xhlo.compiler.passes import run_passes
 from xhlo.dialects import mhlo
 from xhlo.dialects.core.tensors import tensor_type
 from xhlo.rewrites.canonicalize.transposes import merge_transposes
 from xhlo.rewrites.checking import comparison
 from xhlo.rewrites.checking.checker import Checker
-from xhlo.rewrites.checking.samples import Sampler, uses_of_arguments
+from xhlo.rewrites.checking.samples import Sampler
+from xhlo.rewrites.checking.uses import uses_of_arguments
 from xhlo.rewrites.driving.session import Session
+from xhlo.rewrites.user_rules import load_rules
 from xhlo.tools import opt
 
 T = "tensor<3x3x3xf32>"
@@ -150,6 +153,14 @@ BROKEN = {
     "leaves an invalid program: 'mhlo.reshape'": rule(mhlo.AddOp, name="Mine")(
         lambda op, b: b.make(mhlo.ReshapeOp, b.constant(1, f32), type=tensor_type([3] * 3, f32))
     ),
+    "raised IndexError": rule(mhlo.AddOp, name="Mine")(lambda op, b: (x[9] for x in [op.operands])),
+    "uses the result that it": rule(mhlo.AddOp, name="Mine")(lambda op, b: b.negate(op.result)),
+    "uses a 'mhlo.negate' that was not inserted": rule(mhlo.AddOp, name="Mine")(
+        lambda op, b: mhlo.NegOp.make(op.lhs).result
+    ),
+    "inserts an op that is in": rule(mhlo.AddOp, name="Mine")(
+        lambda op, b: b.insert(b.negate(op.lhs).owner).result
+    ),
     "raised ZeroDivisionError": pattern("Mine", mhlo.AddOp, lambda op, rewriter: 1 / 0),
     "leaves an invalid program: .* not defined": pattern("Mine", mhlo.SubtractOp, insert_too_late),
 }
@@ -159,6 +170,16 @@ BROKEN = {
 def test_broken_rule_is_named(message):
     with pytest.raises(xhlo.Error, match=rf"in.mlir:\d:8: error: rule Mine {message}"):
         apply(BROKEN[message], check=True)
+
+
+def test_a_crash_inside_the_builder_points_at_the_line_of_the_rule():
+    with pytest.raises(xhlo.Error, match=r"note: at .*test_rule_tools.py:\d+, in <lambda>"):
+        apply(rule(mhlo.AddOp)(lambda op, b: b.make(mhlo.ReverseOp, op.lhs, misspelt=[0])))
+
+
+def test_one_source_of_rules_needs_no_list():
+    for source in merge_transposes, sys.modules[__name__], __file__:
+        assert merge_transposes in load_rules(source)
 
 
 @rule(mhlo.SubtractOp)

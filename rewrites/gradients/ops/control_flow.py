@@ -26,7 +26,11 @@ _Values = Sequence[SSAValue]
 
 
 def _inexact(values: _Values) -> list[SSAValue]:
-    """The others stay among the sources, so that an op which makes a number of one is an error."""
+    """Those that get a cotangent.
+
+    Other values that vary, such as the bits of a float, still count as sources, so that making a
+    number of one again is an error and not a silent zero.
+    """
     return [x for x in values if kind_held_by(x) in Kind.INEXACT]
 
 
@@ -37,6 +41,7 @@ def _pull_through(
     sources: _Values,
     cotangents: Sequence[SSAValue | None],
 ) -> dict[SSAValue, SSAValue]:
+    """Run the region again, and give the sources' cotangents for those of what it returns."""
     start, results = len(built_by(b)), inline_region(b, region, *arguments)
     return backpropagate(b, built_by(b)[start:], sources, zip(results, cotangents, strict=True))
 
@@ -121,7 +126,7 @@ def _backward_step(
             *(b.make(mhlo.AddOp, old, found[x]) if x in found else old for x, old in totals),
         ]
 
-    while True:
+    while True:  # A cotangent that reaches more of the state must be carried too.
         step = b.region([*types, *(types[i] for i in live), *(x.type for x in outer)], body)
         if len(reached) == len(live):
             break
@@ -134,7 +139,10 @@ def _backward_step(
 
 
 def _fits_on_tape(values: _Values, trips: int) -> bool:
-    return all(map(is_static, values)) and trips * sum(map(size_of, values)) <= _MAX_TAPE_ELEMENTS
+    """The trips are counted in i32, so there is a limit to them even with nothing to record."""
+    if not all(map(is_static, values)):
+        return False
+    return trips * max(sum(map(size_of, values)), 1) <= _MAX_TAPE_ELEMENTS
 
 
 def _record(

@@ -35,7 +35,7 @@ def _clamped(
     if not axes.indexed:
         return indices
     if element_of(indices) == integer_type(64, unsigned=True):
-        indices = b.minimum(indices, 1 << 62)
+        indices = b.minimum(indices, 1 << 62)  # So that it stays positive as an i64.
     least, greatest = (_per_component(b, indices, axes, bound) for bound in (low, high))
     return b.clamp(least, b.convert(indices, i64), greatest)
 

@@ -30,6 +30,7 @@ def fft(op: mhlo.FftOp, b: Builder, g: SSAValue) -> Gradients:
     if op.fft_type == "RFFT":
         whole = b.pad(g, 0, zeros, [*zeros[1:], length - half])
         return b.real(b.remake(op, whole, fft_type="FFT"))
+    # The inverse mirrors each frequency but the lowest, and the highest of an even length.
     copies = np.where(2 * np.arange(half) % length == 0, 1, 2)
     spectrum = b.conjugate(b.remake(op, g, fft_type="RFFT"))
     weights = b.constant(copies / math.prod(op.fft_length), element_of(spectrum))

@@ -61,7 +61,7 @@ def real_dynamic_slice(op: mhlo.RealDynamicSliceOp, b: Builder, g: SSAValue) -> 
 @gradient(mhlo.ConcatenateOp)
 def concatenate(op: mhlo.ConcatenateOp, b: Backward, g: SSAValue) -> Gradients:
     axis, parts = op.dimension, list[SSAValue | None]()
-    low: list[Size] = [0] * rank_of(g)
+    low: list[Size] = [0] * rank_of(g)  # The padding that crops the earlier parts: negative.
     for x in op.inputs:
         start, size = low[axis], b.sizes(x)[axis]
         if not b.wants(x):

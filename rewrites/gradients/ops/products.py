@@ -62,9 +62,13 @@ def _spans(op: mhlo.ConvolutionOp) -> list[tuple[mhlo.WindowAxis, int, int, int]
     return spans
 
 
-def _reversed(op: mhlo.ConvolutionOp, b: Builder, kernel: SSAValue, flag: bool) -> SSAValue:
+def _flip_axes(
+    op: mhlo.ConvolutionOp, b: Builder, kernel: SSAValue, *, that_it_reverses: bool
+) -> SSAValue:
+    """Flip either the spatial axes that the op's `window_reversal` names, or the others."""
     spatial = op.dimension_numbers.kernel_spatial_dimensions
-    axes = [axis for axis, own in zip(spatial, op.reversals, strict=True) if own == flag]
+    pairs = zip(spatial, op.reversals, strict=True)
+    axes = [axis for axis, is_reversed in pairs if is_reversed == that_it_reverses]
     return b.reverse(kernel, axes) if axes else kernel
 
 
@@ -89,7 +93,7 @@ def _convolution_input(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAVa
     gradient = structured_ops.convolution(
         b,
         g,
-        _reversed(op, b, kernel, False),
+        _flip_axes(op, b, kernel, that_it_reverses=False),
         mhlo.ConvDimensions.of_orders(result, _swapped(rhs), lhs),
         strides=[axis.base_dilation for axis in op.window],
         padding=[
@@ -123,4 +127,4 @@ def _convolution_kernel(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAV
         batch_groups=op.feature_group_count,
         precision=op.precision_config,
     )
-    return _reversed(op, b, gradient, True)
+    return _flip_axes(op, b, gradient, that_it_reverses=True)

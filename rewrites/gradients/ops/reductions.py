@@ -93,7 +93,8 @@ def _window_sums(op: mhlo.ReduceWindowOp, b: Builder, g: SSAValue) -> SSAValue:
 def _window_extremes(op: mhlo.ReduceWindowOp, b: Builder, g: SSAValue, least: bool) -> SSAValue:
     """Each cotangent goes to the first extreme of its window, unless the initial value wins."""
     x, init = (b.convert(operand, element_of(g)) for operand in op.operands)
-    identity = value_range(element_of(g))[least]
+    lowest, highest = value_range(element_of(g))
+    identity = highest if least else lowest
     if (known := splat_of(init)) is None or known != identity:
         is_beaten = b.or_(b.compare("NE", op.results[0], init), b.compare("EQ", init, identity))
         g = b.select(is_beaten, g, 0)
