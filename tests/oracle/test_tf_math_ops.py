@@ -187,6 +187,11 @@ def test_einsum(equation, shapes):
         agree("Einsum", tuple(normal(*shape, dtype=dtype) for shape in shapes), equation=equation)
 
 
+def test_a_diagonal_keeps_negative_zero():
+    agree("Einsum", (f32([[-0.0, 1], [2, -0.0]]),), equation="ii->i", exact=True)
+    agree("Einsum", (normal(3, 3, dtype=i32),), equation="ii->i")
+
+
 @pytest.mark.parametrize(("first", "second"), FLAGS)
 def test_matrix_ops_with_flags(first, second):
     x, y = normal(2, 3, 3, dtype=c64), normal(2, 3, 3, dtype=c64)
