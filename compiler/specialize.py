@@ -22,7 +22,7 @@ from ..dialects.core.tensors import (
 )
 from ..dialects.core.values import captured_by
 from ..dialects.tf_type import is_resource
-from ..rewrites.passes.symbol_dce import keep_reachable
+from ..rewrites.prepare.reachability import keep_reachable
 from ..rewrites.shapes.partial import holds_sizes
 from ..rewrites.shapes.retyping import bind_argument, set_argument_types
 from .passes import run_around, run_passes

@@ -20,9 +20,9 @@ from ..building.builder import Builder
 from ..building.evaluation import constant_like, evaluate
 from ..rules import Declined, Outcome, rule
 
-SMALL = 64
+FEW_ELEMENTS = 64
 """A result of this many elements may always be folded: shapes and axes are."""
-LARGEST = 1 << 22
+MAX_FOLDED_ELEMENTS = 1 << 22
 """No result of more elements is folded, unless it is a splat."""
 
 _KEEPS_SPLATS = mhlo.RearrangeOp, tf.TransposeOp, tf.ReshapeOp, tf.BroadcastToOp
@@ -76,10 +76,10 @@ def fold_constants(op: TensorOp, b: Builder) -> Outcome:
     if is_static(types[0]) and (number := _uniform_result(op, constants)) is not None:
         return constant_like(op, b, dense(number, element_of(types[0]), shape_of(types[0])))
     stored = sum(stored_elements(x).size for x in constants)
-    limit = max(SMALL, min(stored, LARGEST))
+    limit = max(FEW_ELEMENTS, min(stored, MAX_FOLDED_ELEMENTS))
     if max(map(size_of, [*types, *(x.type for x in constants)])) > limit:
         return Declined(f"it involves more than {limit} elements")
-    large = [type for type in types if size_of(type) > SMALL]
+    large = [type for type in types if size_of(type) > FEW_ELEMENTS]
     if sum(size_of(t) * dtype_of(element_of(t)).itemsize for t in large) > _bytes_freed(op):
         return Declined("the program's constants would grow")
     results = evaluate(op, [to_array(x) for x in constants])
@@ -96,6 +96,6 @@ def fold_shape_arithmetic(op: TensorOp, b: Builder) -> Outcome:
     for result in op.results:
         if not is_tensor(result) or element_kind(result) not in Kind.BITS:
             return Declined("a result does not hold integers")
-        if is_static(result) and size_of(result) > SMALL:
-            return Declined(f"a result has more than {SMALL} elements")
+        if is_static(result) and size_of(result) > FEW_ELEMENTS:
+            return Declined(f"a result has more than {FEW_ELEMENTS} elements")
     return fold_constants.function(op, b)

@@ -15,7 +15,7 @@ from ..building.builder import Builder
 from ..building.control_flow import inline_region
 from ..building.evaluation import evaluate
 from ..rules import Declined, Outcome, rule
-from .folding import SMALL
+from .folding import FEW_ELEMENTS
 
 _CONSTANTS = arith.ConstantOp, shape.ConstShapeOp, shape.ConstWitnessOp
 
@@ -65,8 +65,8 @@ def fold_size_arithmetic(op: Operation, b: Builder) -> Outcome:
     if kind_of(scalar_type(op.results[0])) in Kind.INEXACT:
         return Declined("it does not give integers")
     operands = list(map(known_value, op.operands))
-    if any(x.size > SMALL for x in operands):
-        return Declined(f"an operand has more than {SMALL} elements")
+    if any(x.size > FEW_ELEMENTS for x in operands):
+        return Declined(f"an operand has more than {FEW_ELEMENTS} elements")
     results = evaluate(op, operands)
     if isinstance(results, Declined):
         return results

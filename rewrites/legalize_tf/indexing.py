@@ -20,7 +20,7 @@ from ..building import structured_ops
 from ..building.builder import Builder
 from ..building.shorthand import widened
 from ..building.structured_ops import Combiner, overwrite
-from ..canonicalize.folding import LARGEST, SMALL
+from ..canonicalize.folding import FEW_ELEMENTS, MAX_FOLDED_ELEMENTS
 from ..rules import Declined, Outcome
 from .base import legalization, result_shape, zero_result
 from .steps import (
@@ -36,7 +36,7 @@ def legalize_gather(op: tf.GatherLike, b: Builder) -> Outcome:
     """GatherV2(x, indices) = gather(x, indices), or a slice for constant, even steps"""
     x, indices = op.operands[:2]
     axis, batch = tf.wrap_axis(op.gathered_axis(), rank_of(x)), op.batch_rank(rank_of(indices))
-    if batch or None in dims_of(x) or not is_constant(indices) or size_of(indices) > SMALL:
+    if batch or None in dims_of(x) or not is_constant(indices) or size_of(indices) > FEW_ELEMENTS:
         return structured_ops.take(b, x, indices, axis, batch)
     known = np.clip(constant_of(indices).reshape(-1).astype(np.int64), 0, shape_of(x)[axis] - 1)
     return b.reshape(take_known(b, x, known, axis), result_shape(op))
@@ -170,6 +170,6 @@ def legalize_reverse_sequence(op: tf.ReverseSequenceOp, b: Builder) -> Outcome:
 def legalize_where(op: tf.WhereOp, b: Builder) -> Outcome:
     """Where(c) = the positions at which c holds, for a constant c"""
     condition = constant_of(op.input)
-    if condition.size > LARGEST:
-        return Declined(f"the condition has more than {LARGEST} elements")
+    if condition.size > MAX_FOLDED_ELEMENTS:
+        return Declined(f"the condition has more than {MAX_FOLDED_ELEMENTS} elements")
     return b.constant(np.argwhere(condition), i64)

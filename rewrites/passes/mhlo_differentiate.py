@@ -13,8 +13,8 @@ from ...dialects.core.functions import entry_function, symbols_used_by
 from ..driving.driver import apply_rules
 from ..driving.session import Session
 from ..gradients.function import differentiate
+from ..prepare.inlining import inline_calls
 from . import mhlo_flatten_tuples
-from .inline import inline_calls
 
 CHANGES_MEANING = "replaces a function by its gradient"
 
@@ -30,7 +30,7 @@ def run(
     function = entry_function(module, entry)
     name, visibility = function.sym_name.data, function.sym_visibility
     function.sym_visibility = None  # Inlining erases a private function along with its calls.
-    inline_calls(module, lambda call: True)
+    inline_calls(module)
     function.sym_visibility = visibility
     if name in symbols_used_by(module):
         raise Error(f"cannot differentiate @{name}, which is recursive or referred to", function)

@@ -3,7 +3,7 @@
 from xdsl.dialects.builtin import ModuleOp
 
 from ..driving.session import Session
-from ..prepare.reachability import erase_unused_functions, keep_reachable  # noqa: F401
+from ..prepare.reachability import erase_unused_functions
 
 
 def run(module: ModuleOp, session: Session) -> None:

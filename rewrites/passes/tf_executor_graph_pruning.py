@@ -3,7 +3,7 @@
 from xdsl.dialects.builtin import ModuleOp
 
 from ..driving.session import Session
-from ..prepare.graphs import graphs_in, prune_graphs  # noqa: F401
+from ..prepare.graphs import prune_graphs
 
 
 def run(module: ModuleOp, session: Session) -> None:

@@ -3,7 +3,7 @@
 from xdsl.dialects.builtin import ModuleOp
 
 from ..driving.session import Session
-from ..prepare.graphs import control_flow_nodes, flatten, flatten_graphs  # noqa: F401
+from ..prepare.graphs import flatten_graphs
 
 
 def run(module: ModuleOp, session: Session) -> None:

@@ -3,8 +3,8 @@
 from xdsl.dialects.builtin import ModuleOp
 
 from ..driving.session import Session
-from ..prepare.regions import convert
+from ..prepare.regions import give_regions
 
 
 def run(module: ModuleOp, session: Session) -> None:
-    convert(module)
+    give_regions(module)

@@ -10,26 +10,23 @@ from ..building.builder import Builder
 from ..building.casts import cast
 from ..building.placing import insert_built, replace_op
 from ..canonicalize.folding import fold_shape_arithmetic
-from ..canonicalize.identities import drop_tf_identity
 from ..canonicalize.tf_control_flow import drop_tf_loop_invariants
+from ..canonicalize.tf_identities import drop_tf_identity
 from ..driving.driver import apply_rules
 from ..driving.session import Session
 from ..library import rules_in
+from ..prepare.graphs import flatten_graphs
+from ..prepare.inlining import inline_calls
+from ..prepare.regions import give_regions
 from ..shapes.inference import infer_shapes
 from ..tensor_lists.decomposition import decompose_lists
-from .inline import inline_calls
-from .tf_executor_graph_pruning import graphs_in
-from .tf_executor_to_functional_conversion import control_flow_nodes, flatten
-from .tf_functional_control_flow_to_regions import convert
 
 
 def run(module: ModuleOp, session: Session) -> None:
     if not any(name_of(op).startswith(("tf.", "tf_executor.", "chlo.")) for op in module.walk()):
         return
-    for graph in graphs_in(module):
-        if not control_flow_nodes(graph):
-            flatten(graph)
-    if calls := set(convert(module)):
+    flatten_graphs(module, partly=True)
+    if calls := set(give_regions(module)):
         inline_calls(module, calls.__contains__)
     if has_unknown_sizes(module):
         infer_shapes(module, session, keep_signatures=True)

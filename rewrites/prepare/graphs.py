@@ -10,14 +10,14 @@ from ..building.casts import keep_declared_type
 from ..building.placing import replace_op
 
 
-def graphs_in(module: ModuleOp) -> list[GraphOp]:
+def _graphs_in(module: ModuleOp) -> list[GraphOp]:
     """Inner graphs come first."""
     return [op for op in module.walk(region_first=True) if isinstance(op, GraphOp)]
 
 
 def prune_graphs(module: ModuleOp) -> None:
     """A GraphDef that was imported without naming its outputs fetches nothing, and stays whole."""
-    for graph in graphs_in(module):
+    for graph in _graphs_in(module):
         function = graph.parent_op()
         if returned_by(graph.body) or (function and "tf.entry_function" in function.attributes):
             for node in graph.unneeded_nodes():
@@ -26,21 +26,21 @@ def prune_graphs(module: ModuleOp) -> None:
 
 def flatten_graphs(module: ModuleOp, *, partly: bool = False) -> None:
     """A graph with TensorFlow 1's control flow is an error, or stays if `partly` is set."""
-    for graph in graphs_in(module):
-        if not (nodes := control_flow_nodes(graph)):
-            flatten(graph)
+    for graph in _graphs_in(module):
+        if not (nodes := _control_flow_nodes(graph)):
+            _flatten(graph)
         elif not partly:
             # A Switch is the node that stands nearest to the user's own `cond` or `while_loop`.
             node = next((node for node in nodes if isinstance(node, SwitchOp)), nodes[0])
             raise op_error(node, "is TensorFlow 1's control flow, which xhlo does not run")
 
 
-def control_flow_nodes(graph: GraphOp) -> list[Operation]:
+def _control_flow_nodes(graph: GraphOp) -> list[Operation]:
     plain = IslandOp, FetchOp, ControlTriggerOp
     return [node for node in graph.body.ops if not isinstance(node, plain)]
 
 
-def flatten(graph: GraphOp) -> None:
+def _flatten(graph: GraphOp) -> None:
     block = graph.parent
     assert block is not None
 

@@ -13,7 +13,7 @@ from ..building.casts import cast
 from ..building.placing import insert_built, replace_op
 
 
-def convert(module: ModuleOp) -> list[Operation]:
+def give_regions(module: ModuleOp) -> list[Operation]:
     """Each region only calls the function that it stands for. Those calls are returned."""
     functions, calls = functions_of(module), list[Operation]()
     for op in [op for op in module.walk() if isinstance(op, tf.BranchLike | tf.WhileLike)]:

@@ -25,7 +25,7 @@ from ..driving.session import Session
 from .graphs import flatten_graphs, prune_graphs
 from .inlining import inline_calls
 from .reachability import erase_unused_functions
-from .regions import convert
+from .regions import give_regions
 
 _READERS = {
     "tf.ReadVariableOp": lambda op, b, x: x,
@@ -68,7 +68,7 @@ def _bring_uses_to_bindings(module: ModuleOp, session: Session) -> None:
     """Afterwards each op on a variable is in the function that binds it, and names it directly."""
     prune_graphs(module)
     flatten_graphs(module)
-    convert(module)
+    give_regions(module)
     inline_calls(module)
     erase_unused_functions(module)
     apply_rules(module, [drop_tf_loop_invariants], session)

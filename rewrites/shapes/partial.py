@@ -22,7 +22,7 @@ from ...dialects.core.tensors import (
 from ...dialects.core.values import dense_of
 from ..building.builder import Builder
 from ..building.evaluation import constant_like, evaluate
-from ..canonicalize.folding import SMALL, fold_constants
+from ..canonicalize.folding import FEW_ELEMENTS, fold_constants
 from ..rules import Declined, Outcome, rule
 
 _MAX_DEPTH = 12
@@ -53,7 +53,7 @@ class _Partial(NamedTuple):
 
 
 def _is_small(value: SSAValue) -> bool:
-    return is_tensor(value) and is_static(value) and size_of(value) <= SMALL
+    return is_tensor(value) and is_static(value) and size_of(value) <= FEW_ELEMENTS
 
 
 def holds_sizes(value: SSAValue) -> bool:
@@ -134,5 +134,5 @@ def fold_known_part_of_shape(op: TensorOp, b: Builder) -> Outcome:
 def fold_small_constants(op: TensorOp, b: Builder) -> Outcome:
     """op(constants) = its value, if that is a few numbers: sizes are worked out in floats too"""
     if not all(map(_is_small, op.results)):
-        return Declined(f"a result may have more than {SMALL} elements")
+        return Declined(f"a result may have more than {FEW_ELEMENTS} elements")
     return fold_constants.function(op, b)
