@@ -10,8 +10,8 @@ from xdsl.ir import Operation
 
 from ....analysis.nests import Accumulation
 from ....dialects.core.elements import Array
-from ... import numerics, products
-from ...scattering import accumulate_at
+from ... import combining, products
+from ...combining import accumulate_at
 from ..executable import Values
 from ..scalar_ops import as_unsigned
 from .blocks import Addressing, Block
@@ -42,7 +42,7 @@ class Accumulator:
         is_sum = accumulation.combiner == "add"
         # BLAS starts its sums from 0.0, and so never gives -0.0.
         self._starts_at_zero = is_sum and initial is not None and not any(initial.tobytes())
-        combine = in_place(numerics.COMBINE[accumulation.combiner])
+        combine = in_place(combining.COMBINE[accumulation.combiner])
         assert combine is not None
         self._combine = combine
 
@@ -118,7 +118,7 @@ class Accumulator:
                 return (terms.reshape(-1, count) @ ones).reshape(shape)
             if (terms := np.moveaxis(x, self.axes, range(len(self.axes)))).flags.c_contiguous:
                 return (ones @ terms.reshape(count, -1)).reshape(shape)
-        return numerics.reduce(self.accumulation.combiner, x, self.axes)
+        return combining.reduce(self.accumulation.combiner, x, self.axes)
 
     @cached_property
     def _kept_then_reduced(self) -> list[int]:

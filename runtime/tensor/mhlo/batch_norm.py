@@ -7,7 +7,7 @@ import numpy as np
 from ....dialects import mhlo
 from ....dialects.core.elements import Array
 from ....dialects.core.tensors import other_axes
-from ... import numerics
+from ... import combining
 from ..table import arithmetic
 
 
@@ -22,7 +22,7 @@ class _Features:
         return np.expand_dims(vector, self._axes)
 
     def sum(self, x: Array) -> Array:
-        return numerics.sum_from_zero(x, self._axes)
+        return combining.sum_from_zero(x, self._axes)
 
 
 def _normalized(

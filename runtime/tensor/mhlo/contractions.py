@@ -7,7 +7,7 @@ import numpy as np
 from ....dialects import mhlo
 from ....dialects.core.elements import Array
 from ....dialects.core.tensors import other_axes
-from ... import numerics, products
+from ... import combining, numerics, products
 from ..table import meaning, result_dtype
 
 
@@ -58,4 +58,4 @@ def unary_einsum(op: mhlo.UnaryEinsumOp, x: Array) -> Array:
     labels = "".join(dict.fromkeys(result + term))
     ordered = np.einsum(numerics.decode(x), list(map(labels.index, term)), list(range(len(labels))))
     summed = tuple(range(len(result), len(labels)))
-    return (numerics.sum_from_zero(ordered, summed) if summed else ordered).astype(x.dtype)
+    return (combining.sum_from_zero(ordered, summed) if summed else ordered).astype(x.dtype)

@@ -11,7 +11,7 @@ from ....dialects import mhlo
 from ....dialects.core.elements import Array
 from ....dialects.core.tensors import Shape
 from ....dialects.core.values import returned_by
-from ...scattering import accumulate_at
+from ...combining import accumulate_at
 from ..interpreter import Frame
 from ..table import control, meaning
 from .reductions import as_taken_by, combiner_names

@@ -10,7 +10,7 @@ from ....analysis.selections import BLOCK, selects_in_blocks
 from ....dialects import mhlo
 from ....dialects.core.elements import Array, dtype_of
 from ....dialects.core.tensors import element_of, other_axes
-from ... import numerics
+from ... import combining, numerics
 from ..interpreter import Frame
 from ..table import control
 from .argmax import extremes
@@ -26,12 +26,12 @@ def as_taken_by(body: Region, arrays: Sequence[Array]) -> list[Array]:
 
 
 def combiner_names(body: Region) -> list[str]:
-    """For each input, a key of `numerics.COMBINE`. Empty, unless the reducer is that plain."""
+    """For each input, a key of `combining.COMBINE`. Empty, unless the reducer is that plain."""
     return [kind.name.removeprefix("mhlo.") for kind in mhlo.combiners_of(body) or ()]
 
 
 def starting_from(init: Array, combiner: str, total: Array) -> Array:
-    return np.asarray(numerics.COMBINE[combiner](numerics.decode(init), total)).astype(init.dtype)
+    return np.asarray(combining.COMBINE[combiner](numerics.decode(init), total)).astype(init.dtype)
 
 
 def reduce_with(
@@ -50,7 +50,7 @@ def reduce_with(
         return [np.broadcast_to(init, result_shape) for init in inits]
     if names := combiner_names(body):
         return [
-            starting_from(init, name, numerics.reduce(name, x, axes).reshape(result_shape))
+            starting_from(init, name, combining.reduce(name, x, axes).reshape(result_shape))
             for name, x, init in zip(names, map(numerics.decode, inputs), inits, strict=True)
         ]
     is_long = len(axes) == 1 and shape[axes[0]] > _FEW_ROWS

@@ -9,7 +9,7 @@ from ....dialects import mhlo
 from ....dialects.core.elements import Array
 from ....dialects.core.tensors import Shape, require
 from ....dialects.mhlo import WindowAxis
-from ... import numerics
+from ... import combining, numerics
 from ..interpreter import Frame
 from ..table import control, result_dtype
 from .gather_scatter import combine_at, strided_view
@@ -66,7 +66,7 @@ def reduce_window(op: mhlo.ReduceWindowOp, frame: Frame, *operands: Array) -> li
 
 def _pooled(combiner: str, x: Array, axis: WindowAxis, size: int) -> Array:
     """Combine each window along the first axis, which is already padded."""
-    combine, step = numerics.COMBINE[combiner], axis.dilation
+    combine, step = combining.COMBINE[combiner], axis.dilation
     last = len(x) - mhlo.dilated(size, step)
 
     def shifted(x: Array, offset: int) -> Array:
@@ -77,7 +77,7 @@ def _pooled(combiner: str, x: Array, axis: WindowAxis, size: int) -> Array:
     if (last // axis.stride + 1) * size <= len(x) * size.bit_length():
         axes = [WindowAxis(axis.stride, dilation=step)] + [WindowAxis()] * (x.ndim - 1)
         views = windows_of(x, 0, axes, [size] + [1] * (x.ndim - 1))
-        return numerics.reduce(combiner, views, (x.ndim,)).reshape(views.shape[: x.ndim])
+        return combining.reduce(combiner, views, (x.ndim,)).reshape(views.shape[: x.ndim])
     parts: list[Array] = []  # Long windows that overlap, as in a cumulative sum, share their work.
     for bit in range(size.bit_length()):
         if bit:

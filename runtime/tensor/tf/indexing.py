@@ -14,8 +14,8 @@ from ....dialects import tf
 from ....dialects.core.elements import Array
 from ....dialects.core.tensors import Shape, require
 from ... import numerics
+from ...combining import accumulate_at
 from ...memory import require_array_fits
-from ...scattering import accumulate_at
 from ..table import arithmetic, meaning
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ....dialects import tf
 from ....dialects.core.discovery import Row
 from ....dialects.core.elements import Array, element_for, value_range
-from ... import numerics
+from ... import combining, numerics
 from ..table import Meaning, arithmetic
 
 _WIDEST = {"i": np.int64, "u": np.uint64, "f": np.float64, "c": np.complex128}
@@ -29,7 +29,7 @@ def _mean(x: Array, axes: tuple[int, ...]) -> Array:
 def _extremum(combiner: str) -> Callable[[Array, tuple[int, ...]], Array]:
     def extremum(x: Array, axes: tuple[int, ...]) -> Array:
         if x.size:
-            return numerics.reduce(combiner, x, axes)
+            return combining.reduce(combiner, x, axes)
         shape = [1 if axis in axes else size for axis, size in enumerate(x.shape)]
         least, greatest = value_range(element_for(x.dtype))
         return np.full(shape, least if combiner == "maximum" else greatest, x.dtype)
