@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from .compiler.importers import from_tensorflow as from_tensorflow
     from .compiler.program import Program as Program
     from .dialects.core.errors import Error as Error
+    from .dialects.core.tensors import element_of as element_of
+    from .dialects.core.tensors import rank_of as rank_of
+    from .dialects.core.tensors import shape_of as shape_of
+    from .dialects.core.values import constant_of as constant_of
     from .dialects.core.values import defined_by as defined_by
     from .dialects.core.values import splat_of as splat_of
     from .dialects.text.reader import parse as parse
@@ -48,7 +52,9 @@ _HOMES = {
     "apply": "compiler.api",
     "compare": "compiler.api",
     "compile": "compiler.api",
+    "constant_of": "dialects.core.values",
     "defined_by": "dialects.core.values",
+    "element_of": "dialects.core.tensors",
     "from_jax": "compiler.importers",
     "from_tensorflow": "compiler.importers",
     "grad": "compiler.gradients",
@@ -57,8 +63,10 @@ _HOMES = {
     "load": "compiler.api",
     "outline": "rewrites.building.outlining",
     "parse": "dialects.text.reader",
+    "rank_of": "dialects.core.tensors",
     "reduce": "compiler.api",
     "rule": "rewrites.rules",
+    "shape_of": "dialects.core.tensors",
     "splat_of": "dialects.core.values",
     "to_text": "dialects.text.writer",
 }

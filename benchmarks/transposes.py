@@ -19,6 +19,7 @@ from xhlo.dialects import mhlo
 from xhlo.dialects.core.tensors import shape_of, tensor_type
 from xhlo.rewrites.axis_order.views import transposes_among
 from xhlo.rewrites.building import structured_ops
+from xhlo.rewrites.building.builder import built_by
 
 TO_LAST, TO_FIRST = (0, 2, 3, 1), (0, 3, 1, 2)
 LOWER = "mhlo-expand-for-loops,mhlo-fuse,mhlo-lower-to-loops"
@@ -84,7 +85,7 @@ class ResNet:
                 x = self.residual(x, 64 << stage, stride=2 if stage and not i else 1)
         mean = b.divide(b.reduce(mhlo.AddOp, x, 0, [2, 3]), shape_of(x)[2] * shape_of(x)[3])
         logits = b.dot(mean, self.weights(0.05, shape_of(mean)[1], 1000))
-        block.add_ops([*b.ops, ReturnOp(logits)])
+        block.add_ops([*built_by(b), ReturnOp(logits)])
         return ModuleOp([FuncOp("main", (block.arg_types, [logits.type]), Region(block))])
 
 

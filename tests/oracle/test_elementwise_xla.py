@@ -7,12 +7,10 @@ import ml_dtypes
 import numpy as np
 import pytest
 import xla
-from programs import ENGINES, function, type_of
+from programs import FAST_ENGINES, function, type_of
 from special_values import all_pairs, dtype_named, special_values
 
 import xhlo
-
-FAST_ENGINES = [engine for engine in ENGINES if engine != "scalar"]
 
 INTEGERS = ["int4", "uint4", "int8", "uint8", "int32", "int64", "uint64"]
 FLOATS = ["float8_e4m3fn", "float8_e5m2", "bfloat16", "float16", "float32", "float64"]

@@ -11,11 +11,10 @@ from jax import export, lax
 from jax.scipy import linalg
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jax_programs import assert_all_same, check_function, flat, random
-from programs import ENGINES
+from programs import ENGINES, FAST_ENGINES
 
 import xhlo
 
-FAST_ENGINES = [engine for engine in ENGINES if engine != "scalar"]
 LIT = Path(__file__).parent.parent / "lit"
 
 

@@ -8,11 +8,10 @@ import xla
 from jax._src.interpreters.mlir import make_ir_context
 from jaxlib.mlir import ir
 from jaxlib.mlir.dialects import stablehlo
-from programs import ENGINES, check, type_of
+from programs import FAST_ENGINES, check, type_of
 
 import xhlo
 
-FAST_ENGINES = [engine for engine in ENGINES if engine != "scalar"]
 SUMS = 1e-30
 """No tolerance, except that a sum which is zero may have either sign."""
 

@@ -10,6 +10,7 @@ from xhlo.dialects.core.elements import element_for
 from xhlo.dialects.core.tensors import tensor_type
 
 ENGINES = [engine for engine in _ALL_ENGINES if engine != "auto"]
+FAST_ENGINES = [engine for engine in ENGINES if engine != "scalar"]
 LOOP_ENGINES = [engine for engine in ENGINES if engine != "tensor"]
 
 

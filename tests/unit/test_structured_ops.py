@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import structured_programs as programs
 from numpy.lib.stride_tricks import sliding_window_view
-from programs import ENGINES, check, check_op
+from programs import ENGINES, FAST_ENGINES, check, check_op
 from structured_programs import Draw
 from xdsl.dialects import builtin
 from xdsl.ir import SSAValue
@@ -20,7 +20,6 @@ from xhlo.rewrites.building import control_flow
 from xhlo.rewrites.building import structured_ops as s
 
 f32, i32, bf16 = np.float32, np.int32, ml_dtypes.bfloat16
-FAST_ENGINES = [engine for engine in ENGINES if engine != "scalar"]
 NWC = mhlo.ConvDimensions.of("b0f", "0io", "b0f")
 GATHER_WINDOWS = mhlo.GatherDimensions((1,), start_index_map=(0,), index_vector_dim=1)
 SCATTER_WINDOWS = mhlo.ScatterDimensions(
