@@ -6,7 +6,7 @@ from ..dialects import mhlo
 from ..dialects.core.elements import Kind
 from ..dialects.core.tensors import element_kind
 
-BLOCK = 16
+SELECTION_BLOCK = 16
 _MANY_RESULTS = 1024
 
 _SELECTING = mhlo.CompareOp, mhlo.SelectOp, mhlo.MaxOp, mhlo.MinOp, mhlo.ConstantOp, mhlo.ReturnOp
@@ -28,5 +28,5 @@ def selects_in_blocks(body: Region, length: int, results: int) -> bool:
     Each block starts from the initial values, as the specification allows, and so does a first
     block that is short. A reducer that skips NaNs therefore still skips them.
     """
-    is_worthwhile = length > 2 * BLOCK and 0 < results < _MANY_RESULTS
+    is_worthwhile = length > 2 * SELECTION_BLOCK and 0 < results < _MANY_RESULTS
     return is_worthwhile and mhlo.combiners_of(body) is None and only_selects(body)

@@ -2,7 +2,7 @@
 
 import math
 
-from ...analysis.selections import BLOCK, selects_in_blocks
+from ...analysis.selections import SELECTION_BLOCK, selects_in_blocks
 from ...dialects import mhlo
 from ...dialects.core.base import properties_of
 from ...dialects.core.tensors import element_of, other_axes, shape_of
@@ -33,9 +33,9 @@ def select_in_blocks(op: mhlo.ReduceOp, b: Builder) -> Outcome:
     blocks = []
     for x, init in zip(op.inputs, op.init_values, strict=True):
         x = b.reshape(b.transpose(x, [*other_axes(len(shape), axes), *axes]), [*kept, length])
-        if missing := -length % BLOCK:
+        if missing := -length % SELECTION_BLOCK:
             x = b.pad(x, init, [0] * len(kept) + [missing], [0] * (len(kept) + 1))
-        blocks.append(b.reshape(x, [*kept, (length + missing) // BLOCK, BLOCK]))
+        blocks.append(b.reshape(x, [*kept, (length + missing) // SELECTION_BLOCK, SELECTION_BLOCK]))
     winners = b.remake_all(op, *blocks, *op.init_values, dimensions=[len(kept) + 1])
     inits = map(b.convert, op.init_values, map(element_of, winners))
     return b.remake_all(op, *winners, *inits, dimensions=[len(kept)])

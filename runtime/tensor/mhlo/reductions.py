@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.ir import Region
 
-from ....analysis.selections import BLOCK, selects_in_blocks
+from ....analysis.selections import SELECTION_BLOCK, selects_in_blocks
 from ....dialects import mhlo
 from ....dialects.core.elements import Array, dtype_of
 from ....dialects.core.tensors import element_of, other_axes
@@ -64,8 +64,9 @@ def reduce_with(
 
 def _in_blocks(rows: Array, init: Array) -> Array:
     """Row `i` of each block, along the first axis."""
-    front = np.broadcast_to(init, (-len(rows) % BLOCK, *rows.shape[1:]))
-    return np.concatenate([front, rows]).reshape(-1, BLOCK, *rows.shape[1:]).swapaxes(0, 1)
+    front = np.broadcast_to(init, (-len(rows) % SELECTION_BLOCK, *rows.shape[1:]))
+    blocks = np.concatenate([front, rows]).reshape(-1, SELECTION_BLOCK, *rows.shape[1:])
+    return blocks.swapaxes(0, 1)
 
 
 def _folded(frame: Frame, body: Region, totals: list[Array], rows: list[Array]) -> list[Array]:
