@@ -56,13 +56,14 @@ class _PassState:
 
 
 class Checker(Observer):
-    def __init__(self, *, fast_math: bool = False, seed: int = 0) -> None:
+    def __init__(self, *, fast_math: bool = False) -> None:
         self.checked_rules, self.checked_passes = Counter[str](), Counter[str]()
         self._unchecked: dict[tuple[str, str], list[Position | None]] = {}
-        self._fast_math, self._seed = fast_math, seed
-        self._judge = RewriteJudge(seed)
+        self._fast_math = fast_math
+        self._judge = RewriteJudge()
         self._pass: _PassState | None = None
         self._was_cut_short = False
+        """True during a pass, and for good once one has ended in an error."""
 
     # Single rewrites
 
@@ -151,7 +152,7 @@ class Checker(Observer):
             if len(defined) == 1 and structure_of(was[key]) == structure_of(now[key]):
                 continue
             runners = Runner(was[key], before), Runner(now[key], after)
-            verdict = Comparison(*runners, fast_math=self._fast_math).on_samples(self._seed)
+            verdict = Comparison(*runners, fast_math=self._fast_math).on_samples()
             if isinstance(verdict, Different):
                 notes = [f"before:\n{_listing(was[key])}", f"after:\n{_listing(now[key])}"]
                 notes += [f"it applied {', '.join(dict.fromkeys(rules))}"] * bool(rules)

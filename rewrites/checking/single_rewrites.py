@@ -20,8 +20,7 @@ _LARGEST_REMEMBERED_CONSTANT = 4096
 class RewriteJudge:
     """It remembers what has passed, so rewrites that differ only in their place run once."""
 
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
+    def __init__(self) -> None:
         self._known_good: set[Hashable] = set()
 
     def judge(self, change: Change, module: ModuleOp | None) -> tuple[Verdict, Fragment | None]:
@@ -51,7 +50,7 @@ class RewriteJudge:
         if key in self._known_good:
             return Same(0)
         before, after = (Runner(function, module) for function in functions)
-        verdict = Comparison(before, after, fast_math=fast_math).on_samples(self._seed)
+        verdict = Comparison(before, after, fast_math=fast_math).on_samples()
         if key and isinstance(verdict, Same):
             self._known_good.add(key)
         return verdict

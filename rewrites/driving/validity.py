@@ -44,7 +44,7 @@ def verify_change(change: Change) -> None:
 
 
 def _follows(definer: Operation, user: Operation) -> bool:
-    """It looks both ways at once, since one of them ends soon."""
+    """Whether the definer is not before the user. It looks both ways, as one of them ends soon."""
     if definer.parent is not user.parent or is_graph(user.parent_op()):
         return False
     back, ahead = user.prev_op, user

@@ -10,7 +10,7 @@ from xdsl.ir import Block, Region, SSAValue
 import xhlo
 from xhlo.dialects import mhlo
 from xhlo.dialects.core.tensors import tensor_type
-from xhlo.rewrites.building.builder import Builder
+from xhlo.rewrites.building.builder import Builder, built_by
 
 UNARY = {"sin": mhlo.SineOp, "abs": mhlo.AbsOp, "negative": mhlo.NegOp, "exp": mhlo.ExpOp}
 BINARY = {"add": mhlo.AddOp, "subtract": mhlo.SubtractOp, "maximum": mhlo.MaxOp}
@@ -32,7 +32,7 @@ class Graph:
 
     def finish(self, *results):
         """The text of `@main`, its arguments and its results."""
-        self.block.add_ops([*self.b.ops, ReturnOp(*(x.value for x in results))])
+        self.block.add_ops([*built_by(self.b), ReturnOp(*(x.value for x in results))])
         signature = self.block.arg_types, [x.value.type for x in results]
         module = ModuleOp([FuncOp("main", signature, Region(self.block))])
         return xhlo.to_text(module), self.arguments, [np.asarray(x.array) for x in results]

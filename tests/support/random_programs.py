@@ -35,6 +35,7 @@ from xhlo.dialects.core.tensors import (
     size_of,
     tensor_type,
 )
+from xhlo.rewrites.building.builder import built_by
 
 ELEMENTS = [f32, f32, f32, f32, i32, i32, f64, bf16, i1, integer_type(8, unsigned=True), complex64]
 SIZES = [2, 3, 3, 4, 2, 3, 1, 1, 5, 2, 3, 0]
@@ -125,14 +126,15 @@ class Graph(xhlo.Builder):
         return shape
 
     def step(self, name):
-        x, count = self.one_of(*reversed(self.values)), len(self.ops)
+        x, ops = self.one_of(*reversed(self.values)), built_by(self)
+        count = len(ops)
         try:
             result = GENERATORS[name](self, x)
-            for op in self.ops[count:]:
+            for op in ops[count:]:
                 op.verify_()
         except VerifyException:
-            while len(self.ops) > count:
-                self.ops.pop().drop_all_references()
+            while len(ops) > count:
+                ops.pop().drop_all_references()
             return
         if size_of(result) <= MAX_ELEMENTS and rank_of(result) <= MAX_RANK:
             self.values.append(result)
@@ -140,7 +142,7 @@ class Graph(xhlo.Builder):
     def module(self):
         made = [x for x in dict.fromkeys(self.values) if x.owner is not self.block]
         results = [x for x in made if x.first_use is None or self.between(0, 7) == 7]
-        self.block.add_ops([*self.ops, end := ReturnOp(*results or self.values[-1:])])
+        self.block.add_ops([*built_by(self), end := ReturnOp(*results or self.values[-1:])])
         function = FuncOp("main", (self.block.arg_types, end.operand_types), Region(self.block))
         return xhlo.apply(ModuleOp([function]), "dce")
 

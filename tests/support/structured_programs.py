@@ -15,7 +15,7 @@ from xhlo.dialects.core.elements import element_for, value_range
 from xhlo.dialects.core.spelling import set_spelling
 from xhlo.dialects.core.tensors import element_of, shape_of, tensor_type
 from xhlo.rewrites.building import structured_ops as s
-from xhlo.rewrites.building.builder import Builder
+from xhlo.rewrites.building.builder import Builder, built_by
 
 REALS = [np.float32, np.float32, np.float64, np.int32, np.float16, ml_dtypes.bfloat16]
 INDICES = [np.int32, np.int64, np.int8, np.uint8, np.uint32]
@@ -62,7 +62,7 @@ class Draw:
         return self.argument(self.values(shape, dtype, high))
 
     def text(self, results, stablehlo=True):
-        self.block.add_ops([*self.b.ops, ReturnOp(*results)])
+        self.block.add_ops([*built_by(self.b), ReturnOp(*results)])
         signature = self.block.arg_types, [result.type for result in results]
         module = ModuleOp([FuncOp("main", signature, Region(self.block))])
         set_spelling(module, stablehlo=stablehlo)

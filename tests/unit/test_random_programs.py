@@ -11,7 +11,9 @@ from random_programs import GENERATORS, Graph, random_programs
 
 import xhlo
 from xhlo.compiler.comparing import EngineRunner, runner_for
-from xhlo.rewrites.checking.comparison import Comparison, Same
+from xhlo.rewrites.building.builder import built_by
+from xhlo.rewrites.checking.comparison import Comparison
+from xhlo.rewrites.checking.verdicts import Same
 
 COUNT = int(os.environ.get("XHLO_RANDOM_PROGRAMS", 0))
 PIPELINES = ["xla-legalize-tf", "canonicalize,cse", "xhlo-optimize", "xhlo-to-loops"]
@@ -75,6 +77,6 @@ def test_generator_makes_something(name):
     choices = random.Random(0)
     for _ in range(200):
         (graph := Graph(choices.randint)).step(name)
-        if graph.ops:
+        if built_by(graph):
             return
     pytest.fail("no op was made")
