@@ -1,6 +1,7 @@
 """Loop nests, and the variables of their axes."""
 
 import math
+import struct
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, Self
@@ -19,7 +20,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import NoTerminator
 
-from ..core.affine import Expr, Var
+from ..core.affine import Expr, Var, variables_for
 from ..core.elements import index
 from ..core.limits import MAX_ELEMENTS, MAX_RANK
 from ..core.tensors import require
@@ -50,6 +51,11 @@ class Axis(NamedTuple):
     def step(self) -> int:
         """The iterations in each trip of the loop. The last trip takes those that are left."""
         return self.lanes * self.unroll
+
+
+def _integers_in(array: DenseArrayBase[IntegerType]) -> Sequence[int]:
+    """Of an array of i64. Every access asks, and xDSL's `get_values` is several times slower."""
+    return struct.unpack(f"<{len(array.data.data) // 8}q", array.data.data)
 
 
 @lru_cache(maxsize=4096)
@@ -83,9 +89,9 @@ class NestOp(IRDLOperation):
 
     @property
     def axes(self) -> list[Axis]:
-        extents, kinds = self.extents.get_values(), [kind.data for kind in self.kinds]
+        extents, kinds = _integers_in(self.extents), [kind.data for kind in self.kinds]
         lanes, unrolls = (
-            [1] * len(kinds) if factors is None else factors.get_values()
+            [1] * len(kinds) if factors is None else _integers_in(factors)
             for factors in (self.lanes, self.unrolls)
         )
         return [Axis(*fields) for fields in zip(extents, kinds, lanes, unrolls, strict=True)]
@@ -169,13 +175,14 @@ class Variables:
 
     def of(self, value: SSAValue) -> Var:
         if value not in self._variables:
-            nest = value.block.parent_op() if isinstance(value, BlockArgument) else None
-            if isinstance(nest, NestOp) and isinstance(value, BlockArgument):
-                extent = int(nest.extents.get_values()[value.index])
-                self.bind(value, Var("d", len(self._values), 0, extent - 1))
-            else:
-                self.bind(value, Var("rt", len(self._values)))
+            self.bind(value, self._new_variable(value))
         return self._variables[value]
+
+    def _new_variable(self, value: SSAValue) -> Var:
+        position = len(self._values)
+        if isinstance(value, BlockArgument) and isinstance(nest := value.block.parent_op(), NestOp):
+            return variables_for([_integers_in(nest.extents)[value.index]], first=position)[0]
+        return Var("rt", position)
 
     def bounded(self, value: SSAValue, low: int, high: int) -> Expr:
         """A computed index that is known to be in `[low, high]`."""

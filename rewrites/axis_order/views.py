@@ -8,7 +8,8 @@ from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo
 from ...dialects.core.elements import Kind, kind_of
-from ...dialects.core.tensors import long_axes, shape_of, size_of
+from ...dialects.core.tensors import shape_of, size_of
+from ..canonicalize.reshapes import axes_across
 
 Order: TypeAlias = tuple[int, ...]
 """Axes, or labels for them, outermost first. Axes of size 1 move nothing, and are left out."""
@@ -68,8 +69,8 @@ def view_made_by(op: Operation) -> View | None:
         sources = dict(enumerate(op.perm))
     elif isinstance(op, mhlo.BroadcastInDimOp):
         sources = {new: old for old, new in enumerate(op.broadcast_dimensions)}
-    elif [n for n in before if n != 1] == [n for n in after if n != 1]:
-        sources = dict(zip(long_axes(after), long_axes(before), strict=True))
+    elif (places := axes_across(before, after)) is not None:
+        sources = {new: old for old, new in places.items()}
     else:
         return None
     kept = {new: old for new, old in sources.items() if before[old] != 1}
