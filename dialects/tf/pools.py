@@ -75,7 +75,12 @@ MaxPoolGradOp = member(MaxPoolGradLike, "tf.MaxPoolGrad")
 AvgPool3DOp = member(AvgPoolLike, "tf.AvgPool3D", formats=FORMATS_3D)
 AvgPool3DGradOp = member(AvgPoolGradLike, "tf.AvgPool3DGrad", formats=FORMATS_3D)
 MaxPool3DOp = member(MaxPoolLike, "tf.MaxPool3D", formats=FORMATS_3D)
-MaxPool3DGradOp = member(MaxPoolGradLike, "tf.MaxPool3DGrad", formats=FORMATS_3D)
+
+
+@define("tf.MaxPool3DGrad", formats=FORMATS_3D)
+class MaxPool3DGradOp(MaxPoolGradLike):
+    TIE: ClassVar = 1e-5
+    """Unlike in two dimensions, each element this near a window's maximum gets its gradient."""
 
 
 class ComputedPoolOp(ArrayOp):

@@ -3,23 +3,20 @@
 import itertools
 import math
 from collections.abc import Sequence
+from functools import reduce
 
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
 from ...dialects.core.base import properties_of
 from ...dialects.core.elements import value_range
-from ...dialects.core.tensors import Dims, dims_of, element_of, is_empty, shape_of
+from ...dialects.core.tensors import Dims, dims_of, element_of, is_empty, rank_of, shape_of
 from ..building import structured_ops
 from ..building.builder import Builder
-from ..building.shorthand import widened
+from ..building.shorthand import padded, widened
 from ..rules import Outcome
 from .base import legalization, result_shape, zero_result
-from .steps import (
-    cut,
-    narrowed,
-    with_margins,
-)
+from .steps import cut, narrowed, with_margins
 from .windows import backward_margins, margins
 
 
@@ -39,7 +36,7 @@ def legalize_max_pool(op: tf.MaxPoolLike, b: Builder) -> Outcome:
     return _pool(b, mhlo.MaxOp, op.input, least, op.windows(dims_of(op.input)))
 
 
-@legalization(tf.MaxPoolGradLike)
+@legalization(tf.MaxPoolGradOp)
 def legalize_max_pool_grad(op: tf.MaxPoolGradLike, b: Builder) -> Outcome:
     """MaxPoolGrad(x, y, dy) = select_and_scatter(x, dy), to the first maximum of each window"""
     if is_empty(op.grad):
@@ -105,3 +102,41 @@ def legalize_image_patches(op: tf.ExtractImagePatchesOp, b: Builder) -> Outcome:
     x = with_margins(b, op.images, margins(windows))
     taps = map(_positions_by_tap, windows, shape)
     return b.concatenate([cut(b, x, ranges) for ranges in itertools.product(*taps)], 3)
+
+
+def _unfolded(b: Builder, x: SSAValue, axis: int, w: tf.Window) -> SSAValue:
+    """Along one axis, what the first tap of each window meets, then the second, and so on."""
+    taps = _positions_by_tap(w, shape_of(x)[axis])
+    x = with_margins(b, x, [(w.low, w.high) if i == axis else (0, 0) for i in range(rank_of(x))])
+    return b.concatenate([b.slice_axis(x, axis, r.start, r.stop, r.step) for r in taps], axis)
+
+
+def _folded(b: Builder, x: SSAValue, axis: int, w: tf.Window, length: int) -> SSAValue:
+    """The transpose of `_unfolded`: each position gets the sum over the taps that meet it."""
+
+    def on_axis(amount: int) -> list[int]:
+        return [amount if i == axis else 0 for i in range(rank_of(x))]
+
+    parts: list[SSAValue] = []
+    for i, tap in enumerate(_positions_by_tap(w, length)):
+        part = b.slice_axis(x, axis, i * len(tap), (i + 1) * len(tap))
+        amounts = tap.start - w.low, length + w.low - tap.stop, w.stride - 1
+        parts.append(padded(b, part, *map(on_axis, amounts)))
+    return reduce(b.add, parts)
+
+
+@legalization(tf.MaxPool3DGradOp)
+def legalize_max_pool_3d_grad(op: tf.MaxPool3DGradOp, b: Builder) -> Outcome:
+    """MaxPool3DGrad(x, y, dy) = the sum of dy over the windows whose y is within 1e-5 of x"""
+    if is_empty(op.grad):
+        return zero_result(op, b)
+    shape = shape_of(op.orig_input)
+    windows = op.windows(shape)
+    x, y, dy = (widened(b, value) for value in op.operands)
+    for axis in op.spatial_axes:
+        x = _unfolded(b, x, axis, windows[axis])
+        y, dy = (b.concatenate([z] * windows[axis].size, axis) for z in (y, dy))
+    dx = b.select(b.compare("LT", b.abs(b.subtract(x, y)), op.TIE), dy, 0)
+    for axis in op.spatial_axes:
+        dx = _folded(b, dx, axis, windows[axis], shape[axis])
+    return narrowed(b, dx, op.result)

@@ -120,6 +120,10 @@ def test_pool(name, padding):
         operands = [x, y, normal(*y.shape)] if "Max" in name else [list(x.shape), normal(*y.shape)]
         (dx,) = run(name + "Grad", *operands, **options)
         in_both_formats(name + "Grad", operands, [0, 1, 2, -1], dx, **options)
+        if "Max" in name:
+            ties = np.round(x)
+            (best,) = run(name, ties, **options)
+            agree(name + "Grad", ties, best, normal(*y.shape), **options)
 
 
 def test_pool_corners():

@@ -20,7 +20,7 @@ def max_pool(op: tf.PoolLike, x: Array) -> Array:
     return result
 
 
-@arithmetic(tf.MaxPoolGradLike)
+@arithmetic(tf.MaxPoolGradOp)
 def max_pool_grad(op: tf.PoolLike, x: Array, _y: Array, dy: Array) -> Array:
     """The gradient of a window goes to its first maximum."""
     require_gradient(dy, op.pooled_dims(x.shape))
@@ -34,6 +34,18 @@ def max_pool_grad(op: tf.PoolLike, x: Array, _y: Array, dy: Array) -> Array:
     result = np.zeros_like(values)
     for number, (_, pixels) in enumerate(taps(result, windows)):
         pixels += np.where(winner == number, dy, 0)
+    return cropped(result, windows)
+
+
+@arithmetic(tf.MaxPool3DGradOp)
+def max_pool_3d_grad(op: tf.MaxPool3DGradOp, x: Array, y: Array, dy: Array) -> Array:
+    for pooled in y, dy:
+        require_gradient(pooled, op.pooled_dims(x.shape))
+    windows = op.windows(x.shape)
+    values = padded(x, windows)
+    result = np.zeros(values.shape, dy.dtype)
+    for (_, pixels), (_, totals) in zip(taps(values, windows), taps(result, windows), strict=True):
+        totals += np.where(np.abs(pixels - y) < op.TIE, dy, 0)
     return cropped(result, windows)
 
 

@@ -57,6 +57,16 @@ func.func @max_pool_gradient(%x: tensor<1x5x4x2xf32>, %y: tensor<1x3x2x2xf32>, %
   return %0 : tensor<1x5x4x2xf32>
 }
 
+// Every element that ties with the maximum gets the gradient.
+// CHECK-LABEL: func.func @max_pool_3d_gradient(
+// CHECK: mhlo.abs
+// CHECK: mhlo.compare LT
+// CHECK: mhlo.select
+func.func @max_pool_3d_gradient(%x: tensor<1x5x4x2x2xf32>, %y: tensor<1x3x2x2x2xf32>, %z: tensor<1x3x2x2x2xf32>) -> tensor<1x5x4x2x2xf32> {
+  %0 = "tf.MaxPool3DGrad"(%x, %y, %z) <{ksize = [1, 2, 3, 1, 1], strides = [1, 2, 2, 1, 1], padding = "SAME"}> : (tensor<1x5x4x2x2xf32>, tensor<1x3x2x2x2xf32>, tensor<1x3x2x2x2xf32>) -> tensor<1x5x4x2x2xf32>
+  return %0 : tensor<1x5x4x2x2xf32>
+}
+
 // Padding does not count, so the divisor varies along the one axis that has any.
 // CHECK-LABEL: func.func @avg_pool(
 // CHECK: "mhlo.reduce_window"(%arg0

@@ -372,6 +372,13 @@ func.func @max_pool_gradient(%x: tensor<*xf32>, %y: tensor<*xf32>, %z: tensor<*x
   return %0 : tensor<*xf32>
 }
 
+// CHECK-LABEL: func.func @max_pool_3d_gradient(
+// CHECK: "tf.MaxPool3DGrad"
+func.func @max_pool_3d_gradient(%x: tensor<*xf32>, %y: tensor<*xf32>, %z: tensor<*xf32>) -> tensor<*xf32> {
+  %0 = "tf.MaxPool3DGrad"(%x, %y, %z) <{ksize = [1, 2, 3, 1, 1], strides = [1, 2, 2, 1, 1], padding = "SAME"}> : (tensor<*xf32>, tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  return %0 : tensor<*xf32>
+}
+
 // CHECK-LABEL: func.func @avg_pool(
 // CHECK: "tf.AvgPool"
 func.func @avg_pool(%x: tensor<1x?x4x1xf32>) -> tensor<1x?x2x1xf32> {
