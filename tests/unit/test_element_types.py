@@ -122,6 +122,33 @@ def test_quantize_adds_the_zero_point_and_then_rounds_to_even():
     check(text, [x], [np.int8([4, 4, 6, 2, 127, -127, 0])])
 
 
+@pytest.mark.parametrize(
+    ("op", "expected"),
+    [
+        ("dynamic_reshape %m, %six : (tensor<2x3x!e>, !n)", [0, 1, 2, 3, 4, 5]),
+        ("dynamic_broadcast_in_dim %q, %six, dims = [] : (tensor<!e>, !n)", [9] * 6),
+        ("dynamic_iota %six, dim = 0 : (!n)", [3, 5, 7, 9, 11, 13]),
+        (
+            "dynamic_pad %v, %q, %one, %one, %one : (tensor<2x!e>, tensor<!e>, !n, !n, !n)",
+            [9, 7, 9, 8, 9],
+        ),
+    ],
+    ids=["reshape", "broadcast", "iota", "pad"],
+)
+def test_quantized_ops_whose_sizes_are_operands(op, expected):
+    text = f"""
+    !e = !quant.uniform<i8:f32, 0.5:3>
+    !n = tensor<1xi64>
+    func.func @main(%m: tensor<2x3x!e>, %v: tensor<2x!e>, %q: tensor<!e>) -> tensor<?x!e> {{
+      %one = stablehlo.constant dense<1> : !n
+      %six = stablehlo.constant dense<6> : !n
+      %0 = stablehlo.{op} -> tensor<?x!e>
+      return %0 : tensor<?x!e>
+    }}"""
+    arguments = [np.arange(6, dtype=np.int8).reshape(2, 3), np.int8([7, 8]), np.int8(9)]
+    check(text, arguments, [np.int8(expected)])
+
+
 def test_hybrid_dot_with_transposed_per_axis_weights():
     text = """
     !w = tensor<2x3x!quant.uniform<i4:f32:0, {0.5:3, 0.25}>>
