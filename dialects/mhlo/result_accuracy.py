@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-import numpy as np
 from xdsl.ir import Data
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
 from ..core.properties import attribute
-from ..text.literals import spell_float
+from ..text.literals import parse_f64, spell_f64
 
 _MODES = ("DEFAULT", "HIGHEST", "TOLERANCE")
 
@@ -55,7 +54,7 @@ class ResultAccuracyAttr(Data[Accuracy]):
             parser.parse_punctuation("=")
             if key == "mode":
                 return key, parse_mode()
-            return key, parser.parse_integer() if key == "ulps" else float(parser.parse_number())
+            return key, parser.parse_integer() if key == "ulps" else parse_f64(parser)
 
         start = parser.pos
         fields = parser.parse_comma_separated_list(parser.Delimiter.ANGLE, parse_field)
@@ -72,7 +71,7 @@ class ResultAccuracyAttr(Data[Accuracy]):
         printer.print_string("<")
         for key, tolerance in ("atol", atol), ("rtol", rtol):
             if tolerance:
-                printer.print_string(f"{key} = {spell_float(np.array(tolerance))}, ")
+                printer.print_string(f"{key} = {spell_f64(tolerance)}, ")
         printer.print_string(f"ulps = {ulps}, mode = " if ulps else "mode = ")
         printer.print_attribute(ResultAccuracyModeAttr(mode))
         printer.print_string(">")

@@ -24,6 +24,14 @@ func.func @syntax(%x: tensor<4xf32>, %s: tensor<f32>, %k: tensor<2xui64>, %n: te
 
 // -----
 
+// CHECK: result_accuracy<atol = 0x41678C29C0000000, mode
+func.func @tolerance_in_hex(%x: tensor<f32>) {
+  %0 = stablehlo.tanh %x {result_accuracy = #stablehlo.result_accuracy<atol = 0x41678C29C0000000, mode = <TOLERANCE>>} : tensor<f32>
+  return
+}
+
+// -----
+
 // CHECK: tensor<2x!quant.uniform<i4<-7:7>:bf16:0, {5.000000e-01:-3,0.0039215686274509803}>>
 func.func private @type(tensor<2x!quant.uniform<i4<-7:7>:bf16:0, {0.5:-3, 0.0039215686274509803:0}>>)
 
