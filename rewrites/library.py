@@ -6,7 +6,6 @@ from functools import cache
 from ..dialects.core.discovery import collect
 from ..dialects.core.errors import UsageError, suggestion
 from .rules import NamedPattern, Rule
-from .user_rules import RuleSource, load_rules  # noqa: F401
 
 
 @cache

@@ -56,10 +56,6 @@ class NamedPattern(RewritePattern):
     def __str__(self) -> str:
         return f"{self.name}: {self.equation}" if self.equation else self.name
 
-    @property
-    def root_names(self) -> str:
-        return root_names(self)
-
 
 def root_names(rule: NamedPattern) -> str:
     """The ops that it matches. A family of ops goes by the name of its class."""
@@ -104,9 +100,6 @@ class Rule(NamedPattern):
 
     quantized: bool = False
     """Whether the rule allows for quantised types. No other sees them, except in a transpose."""
-
-    def propose(self, op: Operation) -> Rewrite | Declined:
-        return propose(self, op)
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         if isinstance(op, self.roots) and isinstance(rewrite := propose(self, op), Rewrite):

@@ -55,7 +55,6 @@ class Builder:
     def __init__(self) -> None:
         self._ops: list[Operation] = []
         self._functions: list[NewFunction] = []
-        self.ops = self._ops
 
     def insert(self, op: OpT) -> OpT:
         self._ops.append(op)
@@ -130,12 +129,6 @@ class Builder:
             for n in sizes
         ]
         return self.concatenate(parts, 0) if parts else self.constant([], i32)
-
-    def broadcast_sizes(self, *shapes: Sequence[Size]) -> list[Size]:
-        return broadcast_sizes(self, *shapes)
-
-    def aligned(self, *operands: Operand) -> list[SSAValue]:
-        return aligned(self, *operands)
 
     # Data movement
 

@@ -7,7 +7,6 @@ from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 from ...dialects.core.base import IdentityLike, TensorOp, retype
 from ...dialects.core.errors import name_of
 from ...dialects.core.tensors import is_tensor
-from ...dialects.core.values import erase
 from ...dialects.registry import find_op
 from .builder import Builder
 
@@ -67,20 +66,3 @@ def keep_declared_type(old: SSAValue, new: SSAValue, insert: Callable[[Operation
         insert(made := make_cast(new, old.type, old.owner))
         for use in strict:
             use.operation.operands[use.index] = made.results[0]
-
-
-def replace_op(op: Operation, values: Sequence[SSAValue]) -> None:
-    """Erase an op in favour of values that stand before it."""
-    block = op.parent
-    assert block is not None
-    for old, new in zip(op.results, values, strict=False):
-        keep_declared_type(old, new, lambda made: block.insert_op_before(made, op))
-        old.replace_all_uses_with(new)
-    erase(op)
-
-
-def insert_built(b: Builder, before: Operation) -> None:
-    """Put what a builder holds in front of an op, at that op's location."""
-    from . import placing
-
-    placing.insert_built(b, before)

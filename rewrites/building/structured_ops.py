@@ -229,7 +229,3 @@ def sort(
 
 def top_k(b: Builder, x: SSAValue, k: int) -> list[SSAValue]:
     return b.make_all(mhlo.TopKOp, x, k=k)
-
-
-def remake_all(b: Builder, op: TensorOp, *operands: SSAValue, **changes: Any) -> list[SSAValue]:
-    return b.remake_all(op, *operands, **changes)

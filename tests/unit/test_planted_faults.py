@@ -6,10 +6,8 @@ import pytest
 from xdsl.dialects.builtin import f16, f32, i8, i32
 
 import xhlo
-from xhlo import Declined, Miscompile, defined_by, rule
+from xhlo import Declined, Miscompile, constant_of, defined_by, element_of, rule, shape_of
 from xhlo.dialects import mhlo, tf
-from xhlo.dialects.core.tensors import element_of, shape_of
-from xhlo.dialects.core.values import constant_of
 
 
 def program(body, result, *arguments):

@@ -1,10 +1,12 @@
 """Users' rules and xDSL patterns: loading, checking, cycles and reports."""
 
 import io
+import re
 import sys
 import types
 
 import pytest
+from pages import ROOT
 from xdsl.dialects.builtin import f32
 from xdsl.pattern_rewriter import (
     PatternRewriter,
@@ -180,6 +182,13 @@ def test_a_crash_inside_the_builder_points_at_the_line_of_the_rule():
 def test_one_source_of_rules_needs_no_list():
     for source in merge_transposes, sys.modules[__name__], __file__:
         assert merge_transposes in load_rules(source)
+
+
+def test_the_manual_names_all_that_is_public_in_a_builder_and_a_rule():
+    section = (ROOT / "docs/writing-a-rule.md").read_text("utf-8").partition("## What a rule")[2]
+    named = {*re.findall(r"`(\w+)", section), "match_and_rewrite"}
+    public = {x for x in (*dir(xhlo.Builder()), *dir(merge_transposes)) if not x.startswith("_")}
+    assert public - named == set()
 
 
 @rule(mhlo.SubtractOp)
