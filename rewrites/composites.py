@@ -6,12 +6,14 @@ from functools import partial
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import StringAttr, UnitAttr, f32
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ..dialects import tf
+from ..dialects.core.ops import enclosing
 from ..dialects.core.tensors import element_of
 from .building.builder import Builder
-from .building.outlining import enclosing_function, outline
+from .building.outlining import outline
 from .building.tf_ops import UNCONFIGURED
 from .rules import Declined, Outcome, rule
 
@@ -46,7 +48,7 @@ _FOLLOWERS = {kind: word for stage in _STAGES for kind, word in stage.items()}
 @rule(*_PRODUCTS, *_FOLLOWERS)
 def lift_composite(op: Operation, b: Builder) -> Outcome:
     """activation(BiasAdd(product(x, w), bias)) = PartitionedCall(x, w, bias)"""
-    if (function := enclosing_function(op)) and _COMPOSITE in function.attributes:
+    if (function := enclosing(op, FuncOp)) and _COMPOSITE in function.attributes:
         return Declined("the op is in a composite function")
     if (head := _product_before(op)) is None:
         return Declined("the op does not follow a product")

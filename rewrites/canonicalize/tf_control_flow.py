@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from xdsl.ir import Block, Region, SSAValue
+from xdsl.ir import Block, Region
 
 from ...dialects import tf
 from ...dialects.core.values import constant_of, returned_by
 from ..building.builder import Builder, built_by
 from ..building.casts import before_copies, cast
-from ..building.control_flow import inline_region
+from ..building.control_flow import inline_region, replaced
 from ..building.tf_ops import UNCONFIGURED
 from ..rules import Declined, Outcome, rule
 
@@ -45,14 +45,11 @@ def drop_tf_loop_invariants(op: tf.WhileRegionOp, b: Builder) -> Outcome:
     if len(kept) == len(op.operands):
         return Declined("the body changes every value")
 
-    def merged(changing: Sequence[SSAValue]) -> list[SSAValue]:
-        at = dict(zip(kept, changing, strict=True))
-        return [at.get(i, first) for i, first in enumerate(op.operands)]
-
     def narrowed(region: Region, yielded: Sequence[int]) -> Region:
         types, inner = region.block.arg_types, Builder()
         block = Block(arg_types=[types[i] for i in kept])
-        arguments = [cast(inner, x, t) for x, t in zip(merged(block.args), types, strict=True)]
+        state = replaced(op.operands, kept, block.args)
+        arguments = [cast(inner, x, type) for x, type in zip(state, types, strict=True)]
         values = inline_region(inner, region, *arguments)
         inner.make_all(tf.YieldOp, *(values[i] for i in yielded))
         block.add_ops(built_by(inner))
@@ -64,4 +61,4 @@ def drop_tf_loop_invariants(op: tf.WhileRegionOp, b: Builder) -> Outcome:
         regions=[narrowed(op.cond, [0]), narrowed(op.body, kept)],
     )
     loop.properties = dict(op.properties)
-    return merged(b.insert(loop).results)
+    return replaced(op.operands, kept, b.insert(loop).results)
