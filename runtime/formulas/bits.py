@@ -24,7 +24,9 @@ def reduce_precision(x: Array, exponent_bits: int, mantissa_bits: int) -> Array:
         exponent, one, reach = bits & exponent_mask, 1 - format.minexp, 2 ** (exponent_bits - 1) - 1
         bits = np.where(exponent > (one + reach) << format.nmant, sign | exponent_mask, bits)
         bits = np.where(exponent <= (one - reach) << format.nmant, sign, bits)
-    return np.where(x != x, x, bits.view(x.dtype))
+    # With no mantissa there is no NaN. XLA:CPU keeps it anyway, but StableHLO's reference does not.
+    if_nan = x if mantissa_bits else np.full_like(x, math.inf)
+    return np.where(x != x, if_nan, bits.view(x.dtype))
 
 
 def next_after(x: Array, toward: Array) -> Array:

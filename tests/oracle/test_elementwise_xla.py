@@ -114,9 +114,11 @@ def test_exact_float_ops(name):
     cases = each(EXACT_UNARY, 1, a) + each(f"{EXACT_BINARY} remainder chlo.next_after", 2, a)
     cases += each([*DIRECTIONS, "compare LT,;, TOTALORDER"], 2, a == b) + each("clamp", 3, a)
     cases += each("is_finite chlo.is_inf chlo.is_neg_inf chlo.is_pos_inf", 1, a == b)
-    formats = "e2m1", "e4m3", "e5m0", "e8m2"
+    formats = "e2m1", "e4m3", "e8m2"
     cases += each([f"reduce_precision;, format = {x}" for x in formats], 1, a)
     compare([a, b, a[::-1, ::-1].copy()], cases)
+    # On NaN without a mantissa, xhlo follows StableHLO's reference interpreter.
+    compare([a], each(["reduce_precision;, format = e5m0"], 1, a), where=a == a)
 
 
 @pytest.mark.parametrize("name", ["bfloat16", "float32", "float64"])

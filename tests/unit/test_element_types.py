@@ -54,10 +54,10 @@ def test_next_after(name):
         ("float8_e4m3fn", (8, 1), [2**-9, 448], [2**-9, np.nan]),
         ("float8_e5m2fnuz", (3, 1), [-(2**-16), 14], [0, np.nan]),
         ("float8_e8m0fnu", (3, 1), [8, 16], [8, np.nan]),
-        ("float32", (5, 0), [np.nan, 3], [np.nan, 2]),
+        ("float32", (5, 0), [np.nan, 3], [np.inf, 2]),
     ],
 )
-def test_reduce_precision_overflows_and_keeps_nan_as_xla_does(name, bits, x, expected):
+def test_reduce_precision_where_a_format_lacks_infinity_or_nan(name, bits, x, expected):
     x, expected = (np.array(values, dtype_named(name)) for values in (x, expected))
     properties = "exponent_bits = {} : i32, mantissa_bits = {} : i32".format(*bits)
     check_op("mhlo.reduce_precision", [x], expected, properties)
