@@ -54,10 +54,6 @@ def outline(
     return made.results
 
 
-def enclosing_function(op: Operation) -> func.FuncOp | None:
-    return enclosing(op, func.FuncOp)
-
-
 def _is_out_of_order(ops: Sequence[Operation]) -> bool:
     place: dict[SSAValue, int] = {x: i for i, op in enumerate(ops) for x in op.results}
     return any(place.get(x, -1) > i for i, op in enumerate(ops) for x in captured_by(op))
