@@ -37,7 +37,7 @@ def apply(
     module: ModuleOp,
     pipeline: str,
     *,
-    rules: Iterable[RuleSource] = (),
+    rules: RuleSource | Iterable[RuleSource] = (),
     fast_math: bool = False,
     check: bool = False,
     trace: bool = False,
@@ -65,7 +65,7 @@ def apply(
     return result
 
 
-def list_rules(rules: Iterable[RuleSource] = ()) -> list[NamedPattern]:
+def list_rules(rules: RuleSource | Iterable[RuleSource] = ()) -> list[NamedPattern]:
     """The given rules and then the library's. Each has a `name`, `roots` and an `equation`."""
     own = load_rules(rules)
     hidden = {rule.name for rule in own}
@@ -105,7 +105,7 @@ def reduce(
     module: ModuleOp,
     failing: str | Callable[[ModuleOp], object],
     *,
-    rules: Iterable[RuleSource] = (),
+    rules: RuleSource | Iterable[RuleSource] = (),
     fast_math: bool = False,
 ) -> ModuleOp:
     """A smaller module on which a pipeline fails in the same way, or a predicate still holds."""

@@ -11,9 +11,10 @@ from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error, position_of
 from ..dialects.core.functions import entry_function, is_lowered, module_of
 from ..rewrites.checking.checker import Miscompile
-from ..rewrites.checking.comparison import Comparison, Different, Same, Unchecked
+from ..rewrites.checking.comparison import Comparison
 from ..rewrites.checking.runs import Runner
 from ..rewrites.checking.samples import Trial
+from ..rewrites.checking.verdicts import Different, Same, Unchecked
 from .arguments import Signature
 from .engines import check_engine
 from .passes import run_around
@@ -62,7 +63,7 @@ def compare_programs(
     else:
         arrays = Signature(a.function).arrays(inputs)
         a.run(arrays)  # The comparison would pass over inputs on which the first one fails.
-        verdict = comparison.on(iter([Trial("as given", arrays)]))
+        verdict = comparison.on([Trial("as given", arrays)])
     if isinstance(verdict, Same):
         return verdict.trials
     if isinstance(verdict, Unchecked):

@@ -14,7 +14,7 @@ from ..rewrites.user_rules import RuleSource, load_rules
 @contextmanager
 def watched_session(
     *,
-    rules: Iterable[RuleSource] = (),
+    rules: RuleSource | Iterable[RuleSource] = (),
     fast_math: bool = False,
     check: bool = False,
     trace: bool = False,

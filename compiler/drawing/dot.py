@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ...dialects.core.errors import counted
-from ...dialects.core.positions import position_of, python_line_of
+from ...dialects.core.positions import position_of, printable, python_line_of
 from . import palette
 from .diagram import Cluster, Diagram, Edge, Node, is_large
 from .labels import Labels, clipped, shortened
@@ -22,18 +22,13 @@ _DEFAULTS = """\
   edge [fontname=Helvetica, fontsize=9, color="#616161", arrowsize=0.8];"""
 
 
-def _with_escapes(text: str) -> str:
-    """XML cannot hold most unprintable characters, even as references."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
 def _as_markup(text: str) -> str:
     """Text for an HTML label, where Graphviz would expand a backslash as well as markup."""
     return "&#93;" if text == "]" else html.escape(text.replace("\\", "\\\\"))  # A lone ] fails.
 
 
 def _rows(line: str, tag: str = "") -> list[str]:
-    rows = textwrap.wrap(_with_escapes(clipped(line)), _COLUMNS, break_on_hyphens=False)
+    rows = textwrap.wrap(printable(clipped(line)), _COLUMNS, break_on_hyphens=False)
     return [f"<{tag}>{_as_markup(row)}</{tag}>" if tag else _as_markup(row) for row in rows]
 
 
@@ -133,7 +128,7 @@ def enlivened(svg: str, style: str, tooltips: dict[str, str]) -> str:
 
     def title(match: re.Match[str]) -> str:
         tip = tooltips.get(match[1])
-        return f"<title>{html.escape(_with_escapes(tip))}</title>\n" if tip else ""
+        return f"<title>{html.escape(printable(tip))}</title>\n" if tip else ""
 
     svg = re.sub(r"(?m)^<!--.*-->\n", "", svg[svg.index("<svg") :])
     svg = re.sub(r"<title>([^<]*)</title>\n?", title, svg)

@@ -11,7 +11,6 @@ from xdsl.dialects.builtin import (
     FloatAttr,
     IntegerAttr,
     MemRefType,
-    ModuleOp,
     StringAttr,
     UnitAttr,
     i1,
@@ -22,9 +21,7 @@ from ...analysis.indexing.maps import IndexingMap, bounds_of
 from ...dialects.core.dense import Dense, is_splat, stored_elements, to_array
 from ...dialects.core.elements import Array
 from ...dialects.core.opaque import OpaqueElements
-from ...dialects.core.spelling import is_stablehlo
 from ...dialects.core.tensors import Typed, dims_if_ranked, element_of, is_tensor, size_of, type_of
-from ...dialects.text.numbering import name_values
 from ...dialects.text.writer import Writer
 
 _MOST_ELEMENTS = 8
@@ -70,12 +67,10 @@ class Labels:
     """Values have the names, and ops the spelling, that `xhlo-opt` prints."""
 
     def __init__(self, function: Operation) -> None:
-        self._writer = Writer(ModuleOp([]), generic=False, elide_larger_than=_MOST_ELEMENTS)
-        self._writer.stablehlo = is_stablehlo(function)
-        self._names = name_values(function, generic=False, stablehlo=self._writer.stablehlo)
+        self._writer = Writer(function, generic=False, elide_larger_than=_MOST_ELEMENTS)
 
     def name(self, value: SSAValue) -> str:
-        return f"%{self._names[value]}"
+        return self._writer.name_of_value(value)
 
     def stem(self, value: SSAValue) -> str:
         """The name that all the results of its op share: `%3` for `%3#1`."""
@@ -88,7 +83,7 @@ class Labels:
         """As in `f32[2,?]`."""
         type = type_of(x)
         if not (is_tensor(type) or isinstance(type, MemRefType)):
-            return clipped(self._printed(type), _LONGEST_WORD)
+            return clipped(self._writer.spelling_of(type), _LONGEST_WORD)
         dims = dims_if_ranked(type)
         sizes = "*" if dims is None else ",".join("?" if n is None else str(n) for n in dims)
         return f"{self.type(element_of(type))}[{sizes}]"
@@ -150,11 +145,5 @@ class Labels:
             case DictionaryAttr(data=entries):
                 listed = (f"{key} = {self._attribute(x)}" for key, x in sorted(entries.items()))
                 return f"{{{', '.join(listed)}}}"
-        text = self._printed(attr)
+        text = self._writer.spelling_of(attr)
         return enum[1] if (enum := _ENUM.fullmatch(text)) else text
-
-    def _printed(self, attr: Attribute) -> str:
-        stream = self._writer.text
-        stream.truncate(stream.seek(0))
-        self._writer.print_attribute(attr)
-        return stream.getvalue()
