@@ -17,6 +17,7 @@ from ..dialects.core.tensors import (
 from ..dialects.core.values import is_pure
 from .building.builder import Builder
 from .building.placing import insert_built
+from .expand import windows
 from .rules import Declined, Outcome, rule
 
 
@@ -56,20 +57,26 @@ def empty_result_is_constant(op: TensorOp, b: Builder) -> Outcome:
 @rule(mhlo.ProductOp)
 def empty_product_is_zero(op: mhlo.ProductOp, b: Builder) -> Outcome:
     """dot(x, y) = convolution(x, y) = 0, if x or y is empty"""
-    if (
-        not any(map(_has_empty_axis, op.operands[:2]))
-        or element_kind(op.results[0]) not in Kind.ANY
-    ):
+    has_no_terms = any(map(_has_empty_axis, op.operands[:2]))
+    if not has_no_terms or element_kind(op.results[0]) not in Kind.ANY:
         return Declined("neither operand is empty, or the result is not of plain numbers")
     return b.constant(0, element_of(op.results[0]), shape_of(op.results[0]))
 
 
-@rule(mhlo.ReductionOp)
-def empty_reduction_is_init(op: mhlo.ReductionOp, b: Builder) -> Outcome:
-    """reduce(x, init) = reduce_window(x, init) = broadcast(init), if x is empty"""
+@rule(mhlo.ReduceOp)
+def empty_reduction_is_init(op: mhlo.ReduceOp, b: Builder) -> Outcome:
+    """reduce(x, init) = broadcast(init), if x is empty"""
     if not _has_empty_axis(op.inputs[0]):
         return Declined("the inputs are not empty")
     return [_filled(b, *pair) for pair in zip(op.results, op.init_values, strict=True)]
+
+
+@rule(mhlo.ReduceWindowOp)
+def empty_pool_is_of_padding(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
+    """reduce_window(x, init) = reduce_window(pad(x, init), init), if x is empty"""
+    if not _has_empty_axis(op.inputs[0]):
+        return Declined("the inputs are not empty")
+    return windows.pad_before_pooling.function(op, b)
 
 
 @rule(mhlo.PadOp, mhlo.DynamicPadOp)

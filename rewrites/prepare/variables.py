@@ -77,11 +77,14 @@ def _bring_uses_to_bindings(module: ModuleOp, session: Session) -> None:
 def _drop_empty_initializers(module: ModuleOp) -> None:
     functions = functions_of(module)
     for op in [op for op in module.ops if name_of(op) == "tf_saved_model.session_initializer"]:
-        initializers = [functions.pop(name) for name in symbols_used_by(op) if name in functions]
-        inside = (x.name for f in initializers for x in f.body.walk())
+        names = [name for name in dict.fromkeys(symbols_used_by(op)) if name in functions]
+        inside = (x.name for name in names for x in functions[name].body.walk())
         if all(name.startswith(("tf_executor.", "tf.NoOp", "func.return")) for name in inside):
-            for unneeded in op, *initializers:
-                replace_op(unneeded, [])
+            replace_op(op, [])
+            called = set(symbols_used_by(module))
+            for name in names:
+                if name not in called:
+                    replace_op(functions.pop(name), [])
 
 
 def _argument_attributes(function: FuncOp) -> list[DictionaryAttr]:

@@ -33,6 +33,19 @@ func.func @fills(%x: tensor<2x0xf32>, %v: tensor<f32>) -> (tensor<2xf32>, tensor
   return %0, %1 : tensor<2xf32>, tensor<3x3xf32>
 }
 
+// A window combines its padding too, which shows if the initial value is not the identity.
+// CHECK-LABEL: @only_padding
+func.func @only_padding(%x: tensor<0xf32>, %v: tensor<f32>) -> tensor<2xf32> {
+  // CHECK-NEXT: %[[PADDING:.*]] = stablehlo.broadcast_in_dim %arg1, dims = [] : (tensor<f32>) -> tensor<3xf32>
+  // CHECK-NEXT: "stablehlo.reduce_window"(%[[PADDING]], %arg1)
+  %0 = "stablehlo.reduce_window"(%x, %v) ({
+  ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+    %sum = stablehlo.add %a, %b : tensor<f32>
+    stablehlo.return %sum : tensor<f32>
+  }) {window_dimensions = array<i64: 2>, padding = dense<[[1, 2]]> : tensor<1x2xi64>} : (tensor<0xf32>, tensor<f32>) -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
 // CHECK-LABEL: @no_change
 func.func @no_change(%x: tensor<3xf32>, %none: tensor<0xf32>, %i: tensor<i32>, %at: tensor<0x1xi32>) -> tensor<3xf32> {
   // CHECK-NEXT: return %arg0

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --tf-saved-model-freeze-global-tensors | FileCheck %s
+// RUN: xhlo-opt %s --split-input-file --tf-saved-model-freeze-global-tensors | FileCheck %s
 
 !handle = tensor<!tf_type.resource<tensor<2xf32>>>
 module attributes {tf_saved_model.semantics} {
@@ -20,5 +20,26 @@ module attributes {tf_saved_model.semantics} {
   func.func private @read(%w: tensor<*x!tf_type.resource>) -> tensor<2xf32> {
     %0 = "tf.ReadVariableOp"(%w) : (tensor<*x!tf_type.resource>) -> tensor<2xf32>
     return %0 : tensor<2xf32>
+  }
+}
+
+// -----
+
+// An initializer that does nothing goes, unless something calls it.
+// CHECK-LABEL: module attributes {tf_saved_model.semantics, two}
+// CHECK-NEXT: func.func @called()
+// CHECK-NOT: @unneeded
+module attributes {tf_saved_model.semantics, two} {
+  "tf_saved_model.session_initializer"() <{initializers = [@called, @unneeded]}> : () -> ()
+  func.func @called() {
+    return
+  }
+  func.func @unneeded() {
+    "tf.NoOp"() : () -> ()
+    return
+  }
+  func.func @main() {
+    call @called() : () -> ()
+    return
   }
 }
