@@ -5,8 +5,8 @@ from collections import defaultdict
 from xdsl.ir import Block, Operation, SSAValue
 
 from ..dialects import loop
+from ..dialects.core.ops import captured_by
 from ..dialects.core.tensors import size_of
-from ..dialects.core.values import captured_by
 
 _MOST_GROWTH = 4
 """A buffer much larger than its sources, like a broadcast, is cheaper to compute than to keep."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from xdsl.ir import Block, Operation, SSAValue
 
-from ..dialects.core.values import captured_by
+from ..dialects.core.ops import captured_by
 
 
 def last_uses(block: Block) -> list[tuple[Operation, list[SSAValue]]]:

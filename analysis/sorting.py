@@ -8,8 +8,9 @@ from xdsl.ir import Block, Operation, SSAValue
 from ..dialects import mhlo
 from ..dialects.core.base import Elementwise
 from ..dialects.core.elements import Kind
+from ..dialects.core.ops import returned_by
 from ..dialects.core.tensors import element_kind
-from ..dialects.core.values import defined_by, dense_of, is_constant, returned_by
+from ..dialects.core.values import defined_by, dense_of, is_constant
 
 _LEFT, _RIGHT = 0, 1
 

@@ -14,8 +14,9 @@ from xdsl.ir.affine import AffineMap
 from ..dialects import loop
 from ..dialects.core.affine import Expr, ceil_div, from_xdsl
 from ..dialects.core.elements import index
+from ..dialects.core.ops import captured_by, is_terminator
 from ..dialects.core.tensors import element_of
-from ..dialects.core.values import captured_by, is_pure, is_terminator
+from ..dialects.core.values import is_pure
 from .nests import Nest
 
 ForOp = affine.ForOp | scf.ForOp

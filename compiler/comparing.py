@@ -8,8 +8,9 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 
 from ..dialects.core.elements import Array
-from ..dialects.core.errors import Error, position_of
+from ..dialects.core.errors import Error
 from ..dialects.core.functions import entry_function, is_lowered, module_of
+from ..dialects.core.positions import position_of
 from ..rewrites.checking.checker import Miscompile
 from ..rewrites.checking.comparison import Comparison
 from ..rewrites.checking.runs import Runner

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..dialects.core.errors import UsageError, name_of
+from ..dialects.core.errors import UsageError
 from ..dialects.core.functions import entry_function, module_of
+from ..dialects.core.ops import name_of
 from ..rewrites.passes import mhlo_differentiate
 from .api import require_module
 from .pass_registry import Pass

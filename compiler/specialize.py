@@ -11,6 +11,7 @@ from ..dialects.core.dense import dense
 from ..dialects.core.elements import Array, Kind
 from ..dialects.core.errors import Error
 from ..dialects.core.functions import functions_of, is_lowered, module_of
+from ..dialects.core.ops import captured_by
 from ..dialects.core.tensors import (
     Shape,
     dims_if_ranked,
@@ -20,7 +21,6 @@ from ..dialects.core.tensors import (
     is_tensor,
     with_dims,
 )
-from ..dialects.core.values import captured_by
 from ..dialects.tf_type import is_resource
 from ..rewrites.prepare.reachability import keep_reachable
 from ..rewrites.shapes.partial import holds_sizes

@@ -13,9 +13,9 @@ from xdsl.printer import Printer
 
 from .core.base import IdentityLike, TensorOp, Types, define, ops_in
 from .core.opaque import OpaqueAttr
+from .core.ops import returned_by
 from .core.properties import INT, STRING, Codec, prop
 from .core.tensors import NotKnown, require
-from .core.values import returned_by
 from .mhlo import ReturnOp as MhloReturnOp
 from .mhlo import TerminatorOp
 from .mhlo.syntax import (

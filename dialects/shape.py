@@ -21,9 +21,9 @@ from .core.base import Syntax, TensorOp, Types, define, member, ops_in
 from .core.dense import Dense, dense, to_array
 from .core.elements import index
 from .core.limits import MAX_RANK
+from .core.ops import returned_by
 from .core.properties import BOOL, INT_LIST, attribute, prop
 from .core.tensors import dims_if_ranked, is_tensor, meet, require, require_compatible, tensor_type
-from .core.values import returned_by
 from .mhlo.syntax import parse_operands, print_operands, print_other_attributes
 
 

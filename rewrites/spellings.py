@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from xdsl.dialects.builtin import DictionaryAttr, IntegerAttr, ModuleOp, i64
 
 from ..dialects import mhlo
-from ..dialects.core.call_targets import ENCODED_PROPERTIES
+from ..dialects.call_targets import ENCODED_PROPERTIES
 from ..dialects.core.properties import INT32
 from .building.builder import Builder
 from .building.custom_calls import expand_call

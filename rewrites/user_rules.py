@@ -11,7 +11,8 @@ from typing import TypeAlias
 
 from xdsl.pattern_rewriter import RewritePattern
 
-from ..dialects.core.errors import Error, Position, SourceName, UsageError
+from ..dialects.core.errors import Error, UsageError
+from ..dialects.core.positions import Position, SourceName
 from .driving.patterns import Pattern
 from .rules import NamedPattern, describe, where_raised
 

@@ -8,7 +8,8 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ..compiler.importers import program_text
 from ..compiler.progress import activity
-from ..dialects.core.errors import Error, Position, SourceName
+from ..dialects.core.errors import Error
+from ..dialects.core.positions import Position, SourceName
 from ..dialects.text.files import display_name
 from ..dialects.text.reader import parse
 

@@ -5,7 +5,8 @@ import json
 from xdsl.ir import Operation
 
 from ..dialects import loop
-from ..dialects.core.errors import name_of, position_of
+from ..dialects.core.ops import name_of
+from ..dialects.core.positions import position_of
 from ..dialects.text.files import write_text
 from ..runtime.profiling import Profile, float_operations
 

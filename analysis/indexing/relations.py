@@ -11,8 +11,8 @@ from ...dialects import mhlo
 from ...dialects.core.affine import variables_for
 from ...dialects.core.base import IdentityLike
 from ...dialects.core.limits import MAX_NESTING
+from ...dialects.core.ops import captured_by
 from ...dialects.core.tensors import NotKnown, is_static, is_tensor, shape_of
-from ...dialects.core.values import captured_by
 from .algebra import compose, invert
 from .maps import IndexingMap
 from .ops.movement import reshaping

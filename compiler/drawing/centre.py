@@ -3,7 +3,8 @@
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ...dialects.core.errors import Error, position_of, suggestion
+from ...dialects.core.errors import Error, suggestion
+from ...dialects.core.positions import position_of
 from ...dialects.registry import in_memory_name
 from .diagram import Diagram, Node
 from .labels import Labels

@@ -8,8 +8,8 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects.core.dense import Dense, dense, is_splat, stored_elements
 from ...dialects.core.functions import functions_of, is_public, symbols_used_by
+from ...dialects.core.ops import captured_by, erase, is_terminator, returned_by
 from ...dialects.core.tensors import element_of, shape_of
-from ...dialects.core.values import captured_by, erase, is_terminator, returned_by
 
 
 def _erase_all(ops: Iterable[Operation]) -> None:

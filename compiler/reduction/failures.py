@@ -15,7 +15,8 @@ from typing import TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects.core.errors import Error, Position, UsageError
+from ...dialects.core.errors import Error, UsageError
+from ...dialects.core.positions import Position
 from ...dialects.text.writer import to_text
 from ...rewrites.checking.checker import Checker, Miscompile
 from ...rewrites.driving.cycles import DoesNotSettle

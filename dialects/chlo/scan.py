@@ -16,6 +16,7 @@ from xdsl.printer import Printer
 
 from .. import mhlo
 from ..core.base import TensorOp, Types, define
+from ..core.ops import returned_by
 from ..core.properties import BOOL, INT, optional, prop
 from ..core.tensors import (
     Dim,
@@ -26,7 +27,6 @@ from ..core.tensors import (
     require_compatible,
     with_dims,
 )
-from ..core.values import returned_by
 from ..mhlo.syntax import FUNCTIONAL, finish_op, parse_operands
 from .base import ChloOp
 

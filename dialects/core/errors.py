@@ -8,7 +8,6 @@ from xdsl.ir import Operation
 from .advice import advice_for
 from .ops import name_of
 from .positions import Position, position_of, printable, python_line_of
-from .positions import SourceName as SourceName
 
 
 class Error(Exception):

@@ -9,8 +9,6 @@ from .base import ConstantLike, IdentityLike, TensorOp
 from .dense import Dense, is_splat, stored_elements, to_array
 from .elements import Array
 from .ops import blocks_of, is_terminator, returned_by
-from .ops import captured_by as captured_by
-from .ops import erase as erase
 from .tensors import NotKnown, reject
 
 OpT = TypeVar("OpT", bound=Operation)

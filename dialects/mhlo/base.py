@@ -10,9 +10,9 @@ from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
 from ..core.base import ConstantLike, TensorOp, Types, define
+from ..core.ops import returned_by
 from ..core.properties import ELEMENTS
 from ..core.tensors import meet, require
-from ..core.values import returned_by
 from .syntax import (
     OPERAND_TYPES,
     Keywords,

@@ -17,6 +17,7 @@ from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.printer import Printer
 
 from ..core.base import IdentityLike, TensorOp, Types, define
+from ..core.ops import returned_by
 from ..core.properties import INT32, optional, prop
 from ..core.tensors import (
     common_dims,
@@ -28,7 +29,6 @@ from ..core.tensors import (
     require,
     tensor_type,
 )
-from ..core.values import returned_by
 from .attributes import INTS
 from .base import MhloOp, require_signature
 from .syntax import ONE_TYPE, Keywords, parse_operands, print_operands, print_other_attributes

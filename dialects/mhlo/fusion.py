@@ -4,8 +4,8 @@ from xdsl.irdl import region_def, traits_def, var_operand_def, var_result_def
 from xdsl.traits import IsolatedFromAbove
 
 from ..core.base import Types, define
+from ..core.ops import returned_by
 from ..core.properties import ANY, optional
-from ..core.values import returned_by
 from .attributes import enum
 from .base import MhloOp, require_signature
 

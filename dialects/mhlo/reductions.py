@@ -9,6 +9,7 @@ from xdsl.printer import Printer
 
 from ..core.base import TensorOp, Types, define
 from ..core.elements import Kind, bits_of, involves_quantized, kind_of
+from ..core.ops import returned_by
 from ..core.properties import prop
 from ..core.tensors import (
     Dim,
@@ -23,7 +24,6 @@ from ..core.tensors import (
     require_axes,
     tensor_type,
 )
-from ..core.values import returned_by
 from ..text.writer import Writer
 from .attributes import INTS
 from .base import MhloOp, ReturnOp, require_signature

@@ -4,7 +4,8 @@ import codecs
 import re
 from typing import NoReturn
 
-from ..core.errors import Error, Position
+from ..core.errors import Error
+from ..core.positions import Position
 
 _IMPORT = "xhlo converts it with TensorFlow (pip install tensorflow-cpu) if"
 _TEXT_FORMATS = {

@@ -19,6 +19,7 @@ from xdsl.traits import IsTerminator
 
 from ..core.base import Types, define, member
 from ..core.elements import Array
+from ..core.ops import returned_by
 from ..core.properties import ANY, BOOL, INT, SYMBOL, list_of, optional, prop
 from ..core.tensors import (
     Typed,
@@ -29,7 +30,6 @@ from ..core.tensors import (
     type_of,
     with_dims,
 )
-from ..core.values import returned_by
 from ..core.verify import callee_named
 from .base import TfOp
 

@@ -20,9 +20,10 @@ from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
 from ..core.base import TensorOp, define
-from ..core.errors import Error, name_of, position_of
+from ..core.errors import Error
+from ..core.ops import captured_by, name_of, returned_by
+from ..core.positions import position_of
 from ..core.tensors import require, require_compatible
-from ..core.values import captured_by, returned_by
 from ..mhlo.syntax import parse_operands, print_operands
 from ..text.attribute_reader import AttributeReader
 from ..text.writer import Writer

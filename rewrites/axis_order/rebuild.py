@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo
+from ...dialects.core.ops import erase
 from ...dialects.core.permutation import Permutation
 from ...dialects.core.tensors import Shape, element_of, long_axes, rank_of, shape_of
-from ...dialects.core.values import constant_of, defined_by, erase, is_dead
+from ...dialects.core.values import constant_of, defined_by, is_dead
 from ..building.builder import Builder
 from ..building.placing import insert_built
 from .problem import Problem, comes_in_any_order, operand_slots

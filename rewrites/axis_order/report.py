@@ -8,7 +8,8 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import BlockArgument, Operation
 
 from ...dialects import mhlo
-from ...dialects.core.errors import name_of, position_of
+from ...dialects.core.ops import name_of
+from ...dialects.core.positions import position_of
 from .problem import Pin, Problem
 from .views import is_plain
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from ...dialects.core.base import IdentityLike, TensorOp, retype
-from ...dialects.core.errors import name_of
+from ...dialects.core.ops import name_of
 from ...dialects.core.tensors import is_tensor
 from ...dialects.registry import find_op
 from .builder import Builder

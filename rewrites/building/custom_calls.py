@@ -1,7 +1,7 @@
 """Replaces a custom call with the ops that it stands for."""
 
 from ...dialects import mhlo
-from ...dialects.core.call_targets import equivalent_region
+from ...dialects.call_targets import equivalent_region
 from ...dialects.core.values import constant_of
 from ..rules import Declined, Outcome
 from .builder import Builder

@@ -9,9 +9,8 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ...dialects.core.base import ConstantLike
-from ...dialects.core.errors import name_of
-from ...dialects.core.ops import enclosing
-from ...dialects.core.values import captured_by, is_pure
+from ...dialects.core.ops import captured_by, enclosing, name_of
+from ...dialects.core.values import is_pure
 from ..rules import Declined, Outcome
 from .builder import Builder, outlined_by
 from .new_functions import ATTR_MAP, NewFunction

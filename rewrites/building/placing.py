@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from xdsl.dialects.builtin import UnknownLoc
 from xdsl.ir import Operation, SSAValue
 
-from ...dialects.core.values import erase
+from ...dialects.core.ops import erase
 from .builder import Builder, built_by
 from .casts import keep_declared_type
 

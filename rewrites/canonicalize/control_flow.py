@@ -1,7 +1,8 @@
 """Rules for loops, branches and tuples."""
 
 from ...dialects import mhlo
-from ...dialects.core.values import constant_of, defined_by, returned_by
+from ...dialects.core.ops import returned_by
+from ...dialects.core.values import constant_of, defined_by
 from ..building.builder import Builder
 from ..building.control_flow import inline_region, loop_over_part
 from ..rules import Declined, Outcome, rule

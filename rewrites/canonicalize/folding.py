@@ -6,6 +6,7 @@ from ...dialects import mhlo, tf
 from ...dialects.core.base import ConstantLike, Elementwise, IdentityLike, TensorOp
 from ...dialects.core.dense import Dense, dense, is_splat, stored_elements, to_array
 from ...dialects.core.elements import Array, Kind, dtype_of
+from ...dialects.core.ops import is_terminator
 from ...dialects.core.tensors import (
     element_kind,
     element_of,
@@ -15,7 +16,7 @@ from ...dialects.core.tensors import (
     shape_of,
     size_of,
 )
-from ...dialects.core.values import dense_of, is_pure, is_terminator
+from ...dialects.core.values import dense_of, is_pure
 from ..building.builder import Builder
 from ..building.evaluation import constant_like, evaluate
 from ..rules import Declined, Outcome, rule

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from xdsl.ir import Block, Region
 
 from ...dialects import tf
-from ...dialects.core.values import constant_of, returned_by
+from ...dialects.core.ops import returned_by
+from ...dialects.core.values import constant_of
 from ..building.builder import Builder, built_by
 from ..building.casts import before_copies, cast
 from ..building.control_flow import inline_region, replaced

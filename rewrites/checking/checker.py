@@ -11,9 +11,10 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ...dialects.core.errors import Error, Position, counted, name_of, position_of
+from ...dialects.core.errors import Error, counted
 from ...dialects.core.functions import functions_of, is_lowered, is_public
-from ...dialects.core.ops import enclosing
+from ...dialects.core.ops import enclosing, name_of
+from ...dialects.core.positions import Position, position_of
 from ...dialects.core.spelling import is_stablehlo, set_spelling
 from ...dialects.core.verify import verify
 from ...dialects.text.writer import to_text

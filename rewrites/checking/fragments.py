@@ -9,7 +9,8 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
 from ...dialects.core.errors import Error
-from ...dialects.core.values import is_constant, returned_by
+from ...dialects.core.ops import returned_by
+from ...dialects.core.values import is_constant
 from ..driving.changes import Change, Definer, Picture, as_it_is, structure_of
 from ..driving.driver import Driver
 from ..driving.session import Session

@@ -11,12 +11,13 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import IRDLOperation
 
 from ...dialects.core.functions import functions_of, symbols_used_by
+from ...dialects.core.ops import captured_by
 from ...dialects.core.tensors import (
     dims_if_ranked,
     is_static,
     is_tensor,
 )
-from ...dialects.core.values import captured_by, is_constant
+from ...dialects.core.values import is_constant
 
 _USUAL_BOUND = 3
 _DIVISIONS = re.compile(r"div|rem|mod", re.IGNORECASE)

@@ -7,7 +7,7 @@ from typing import Self, TypeAlias
 
 from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 
-from ...dialects.core.values import captured_by
+from ...dialects.core.ops import captured_by
 from ..rules import NamedPattern
 
 _BlockPicture: TypeAlias = tuple[dict[SSAValue, Attribute], list["Picture"]]

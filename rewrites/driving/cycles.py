@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from xdsl.ir import Operation, OpResult
 
-from ...dialects.core.errors import Error, name_of
+from ...dialects.core.errors import Error
+from ...dialects.core.ops import name_of
 from ..rules import NamedPattern
 
 _UNSUSPICIOUS_GENERATIONS = 8

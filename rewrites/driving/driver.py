@@ -5,7 +5,8 @@ from contextlib import ExitStack
 
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from ...dialects.core.values import captured_by, erase, is_dead
+from ...dialects.core.ops import captured_by, erase
+from ...dialects.core.values import is_dead
 from ..building.casts import keep_declared_type
 from ..building.new_functions import FunctionPlacer
 from ..rules import Declined, NamedPattern, Rewrite, Rule, propose

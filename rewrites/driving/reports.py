@@ -9,9 +9,10 @@ from typing import Any, TextIO
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
-from ...dialects.core.errors import name_of, position_of
+from ...dialects.core.ops import captured_by, name_of
+from ...dialects.core.positions import position_of
 from ...dialects.core.spelling import is_stablehlo
-from ...dialects.core.values import captured_by, is_pure
+from ...dialects.core.values import is_pure
 from ...dialects.text.numbering import name_values
 from ...dialects.text.writer import Writer
 from ..rules import Declined, NamedPattern, root_names

@@ -3,8 +3,8 @@
 from xdsl.dialects.func import CallOp
 from xdsl.ir import ErasedSSAValue, Operation, OpResult
 
-from ...dialects.core.errors import Error, name_of, op_error
-from ...dialects.core.ops import captured_by, is_graph
+from ...dialects.core.errors import Error, op_error
+from ...dialects.core.ops import captured_by, is_graph, name_of
 from ...dialects.core.verify import verify_op
 from ..rules import Rewrite, RuleFailed
 from .changes import Change

@@ -16,8 +16,8 @@ from ...analysis.indexing.table import has_identity_maps, operand_maps
 from ...dialects import mhlo
 from ...dialects.core.affine import Expr, linearize, variables_for
 from ...dialects.core.base import Elementwise
+from ...dialects.core.ops import captured_by
 from ...dialects.core.tensors import Shape, shape_of, size_of
-from ...dialects.core.values import captured_by
 from .costs import Costs, has_elements, is_expansion
 
 MAX_DEPTH = 80

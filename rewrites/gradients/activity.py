@@ -6,8 +6,9 @@ from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo, tf
 from ...dialects.core.elements import Kind
+from ...dialects.core.ops import captured_by, returned_by
 from ...dialects.core.tensors import element_kind, is_empty, is_tensor
-from ...dialects.core.values import captured_by, is_pure, returned_by
+from ...dialects.core.values import is_pure
 
 
 def kind_held_by(value: SSAValue) -> Kind:

@@ -11,8 +11,7 @@ from xdsl.ir import Region, SSAValue
 
 from ...dialects import mhlo
 from ...dialects.core.base import ConstantLike, Elementwise
-from ...dialects.core.errors import name_of
-from ...dialects.core.ops import body_of, returned_by
+from ...dialects.core.ops import body_of, name_of, returned_by
 from ...dialects.core.tensors import NotKnown, element_of, other_axes, shape_of, with_dims
 from ..building.builder import Builder
 from ..building.doubling import window_totals

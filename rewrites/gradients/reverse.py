@@ -6,9 +6,9 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo
-from ...dialects.core.errors import Error, name_of, op_error
+from ...dialects.core.errors import Error, op_error
+from ...dialects.core.ops import captured_by, name_of
 from ...dialects.core.tensors import NotKnown, element_of, is_empty, is_tensor, meet
-from ...dialects.core.values import captured_by
 from ..building.builder import Builder, built_by
 from ..building.casts import cast
 from ..building.placing import inherit_location

@@ -4,8 +4,9 @@ from xdsl.ir import BlockArgument, SSAValue
 
 from ...dialects import mhlo
 from ...dialects.core.elements import Kind, value_range
+from ...dialects.core.ops import returned_by
 from ...dialects.core.tensors import element_kind, element_of
-from ...dialects.core.values import defined_by, returned_by, splat_of
+from ...dialects.core.values import defined_by, splat_of
 
 
 def is_invariant(loop: mhlo.WhileOp, position: int) -> bool:

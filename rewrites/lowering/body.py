@@ -13,9 +13,9 @@ from ...dialects import loop
 from ...dialects.core.affine import Expr
 from ...dialects.core.elements import index, integer_type
 from ...dialects.core.errors import op_error
-from ...dialects.core.ops import body_of, is_terminator
+from ...dialects.core.ops import body_of, is_terminator, returned_by
 from ...dialects.core.tensors import element_of, rank_of
-from ...dialects.core.values import returned_by, splat_of
+from ...dialects.core.values import splat_of
 from ..fusion.plan import MAX_DEPTH
 from .emitter import Emitter, Scalar
 from .tables import ELEMENTS, SCALARS

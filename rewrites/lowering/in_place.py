@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects import loop
+from ...dialects.core.ops import erase
 from ...dialects.core.tensors import size_of
-from ...dialects.core.values import erase
 
 
 def elide_copies(block: Block, copies: Iterable[Operation]) -> None:

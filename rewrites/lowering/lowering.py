@@ -9,10 +9,10 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ...dialects import loop
-from ...dialects.core.ops import body_of
+from ...dialects.core.ops import body_of, returned_by
 from ...dialects.core.permutation import Permutation
 from ...dialects.core.tensors import Shape, element_of, shape_of
-from ...dialects.core.values import returned_by, splat_of
+from ...dialects.core.values import splat_of
 from ..building.casts import CAST
 from ..expand import accumulators, windows
 from ..rules import Rewrite, propose

@@ -7,8 +7,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.traits import IsolatedFromAbove
 
-from ...dialects.core.ops import blocks_of
-from ...dialects.core.values import erase, is_dead, is_pure, is_terminator
+from ...dialects.core.ops import blocks_of, erase, is_terminator
+from ...dialects.core.values import is_dead, is_pure
 from ..driving.session import Session
 
 

@@ -5,8 +5,7 @@ from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
 from ...dialects import mhlo
 from ...dialects.core.functions import functions_of, is_lowered
-from ...dialects.core.ops import blocks_of
-from ...dialects.core.values import captured_by, erase
+from ...dialects.core.ops import blocks_of, captured_by, erase
 from ..driving.session import Session
 from ..fusion.costs import is_splat_constant
 from ..fusion.plan import Kernel, plan_kernels

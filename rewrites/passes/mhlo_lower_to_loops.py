@@ -8,11 +8,12 @@ from xdsl.ir import Operation
 
 from ...dialects.core.advice import advice_for
 from ...dialects.core.elements import Kind
-from ...dialects.core.errors import Error, name_of, op_error, position_of
+from ...dialects.core.errors import Error, op_error
 from ...dialects.core.functions import functions_of, is_lowered
+from ...dialects.core.ops import is_terminator, name_of
+from ...dialects.core.positions import position_of
 from ...dialects.core.spelling import set_spelling
 from ...dialects.core.tensors import element_kind, is_static
-from ...dialects.core.values import is_terminator
 from ..building.casts import CAST
 from ..driving.session import Session
 from ..lowering.lowering import can_lower, lower_function

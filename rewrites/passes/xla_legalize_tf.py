@@ -4,8 +4,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp
 
 from ...dialects import tf
-from ...dialects.core.errors import name_of
 from ...dialects.core.functions import functions_of, has_unknown_sizes
+from ...dialects.core.ops import name_of
 from ..building.builder import Builder
 from ..building.casts import cast
 from ..building.placing import insert_built, replace_op

@@ -10,8 +10,9 @@ from xdsl.utils.exceptions import VerifyException
 
 from ...dialects import tf
 from ...dialects.core.base import IdentityLike
-from ...dialects.core.errors import name_of, op_error
+from ...dialects.core.errors import op_error
 from ...dialects.core.functions import functions_of, symbols_used_by
+from ...dialects.core.ops import name_of
 from ...dialects.core.properties import ELEMENTS, INT, SYMBOL
 from ...dialects.core.tensors import element_of, meet, require, shape_of
 from ...dialects.tf_type import is_resource

@@ -11,8 +11,8 @@ from ...analysis.invariants import written_by
 from ...analysis.nests import Nest, filled_before
 from ...dialects import loop
 from ...dialects.core.affine import Expr
+from ...dialects.core.ops import captured_by
 from ...dialects.core.tensors import size_of
-from ...dialects.core.values import captured_by
 from .candidates import is_schedulable
 from .schedule import Schedule
 from .storage import erase_if_unused, is_private

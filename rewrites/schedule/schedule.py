@@ -9,8 +9,8 @@ from xdsl.ir import Operation, Use
 
 from ...dialects import loop
 from ...dialects.core.affine import Expr, Var, ceil_div
+from ...dialects.core.ops import erase
 from ...dialects.core.tensors import shape_of
-from ...dialects.core.values import erase
 from .tree import Band, Compute, Index, Load, Loop, Place, Step, Store, substitute
 from .writer import write_before
 

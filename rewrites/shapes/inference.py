@@ -17,9 +17,9 @@ from ...dialects.core.dense import Dense
 from ...dialects.core.errors import op_error
 from ...dialects.core.functions import has_unknown_sizes, symbols_used_by
 from ...dialects.core.limits import MAX_NESTING
-from ...dialects.core.ops import blocks_of
+from ...dialects.core.ops import blocks_of, returned_by
 from ...dialects.core.tensors import is_static, with_dims
-from ...dialects.core.values import dense_of, is_dead, returned_by
+from ...dialects.core.values import dense_of, is_dead
 from ..building.casts import CAST, cast_operands
 from ..building.placing import replace_op
 from ..canonicalize.folding import fold_shape_arithmetic

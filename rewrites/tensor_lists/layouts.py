@@ -12,7 +12,7 @@ from xdsl.utils.disjoint_set import DisjointSet
 
 from ...dialects import tf
 from ...dialects.core.base import IdentityLike
-from ...dialects.core.ops import values_in
+from ...dialects.core.ops import returned_by, values_in
 from ...dialects.core.tensors import (
     NotKnown,
     Shape,
@@ -23,7 +23,7 @@ from ...dialects.core.tensors import (
     size_of,
     with_dims,
 )
-from ...dialects.core.values import constant_of, ints_of, is_constant, returned_by
+from ...dialects.core.values import constant_of, ints_of, is_constant
 from ...dialects.tf_type import is_variant, subtype_of
 from ..building.casts import CAST
 

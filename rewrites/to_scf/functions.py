@@ -12,8 +12,8 @@ from xdsl.ir import Block, Operation, SSAValue
 from ...analysis.liveness import last_uses
 from ...analysis.nests import Nest
 from ...dialects import loop
+from ...dialects.core.ops import captured_by
 from ...dialects.core.tensors import element_of, shape_of, size_of
-from ...dialects.core.values import captured_by
 from .code import Code, Values
 from .symbols import SIGNATURE, Symbols, signless
 from .totals import Total, plan_totals

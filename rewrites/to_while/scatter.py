@@ -10,8 +10,8 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import Region, SSAValue
 
 from ...dialects import mhlo
+from ...dialects.core.ops import returned_by
 from ...dialects.core.tensors import element_of, rank_of, shape_of, size_of
-from ...dialects.core.values import returned_by
 from ..building.builder import Builder
 from ..building.control_flow import for_loop, inline_region
 from ..building.shorthand import transposed

@@ -13,8 +13,8 @@ from ...dialects import loop
 from ...dialects.core.dense import to_array
 from ...dialects.core.elements import Array, dtype_of
 from ...dialects.core.errors import Error, op_error
+from ...dialects.core.ops import returned_by
 from ...dialects.core.tensors import element_of, shape_of, size_of
-from ...dialects.core.values import returned_by
 from ..memory import bytes_of, require_block_fits
 from ..profiling import timed
 from .routines import routine_for

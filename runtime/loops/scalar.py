@@ -17,8 +17,8 @@ from ...dialects import loop
 from ...dialects.core.affine import Expr, Var
 from ...dialects.core.elements import Array, Kind
 from ...dialects.core.errors import op_error
+from ...dialects.core.ops import captured_by
 from ...dialects.core.tensors import element_kind, shape_of
-from ...dialects.core.values import captured_by
 from ..profiling import timed
 from .executable import (
     LoopExecutable,

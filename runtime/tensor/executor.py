@@ -5,7 +5,7 @@ from typing import Any
 from xdsl.ir import SSAValue
 
 from ...dialects import tf_executor
-from ...dialects.core.values import captured_by, returned_by
+from ...dialects.core.ops import captured_by, returned_by
 from .interpreter import CannotRun, Frame
 from .table import control
 

@@ -14,11 +14,12 @@ from ...analysis.liveness import last_uses
 from ...dialects import mhlo
 from ...dialects.core.base import ConstantLike, Elementwise
 from ...dialects.core.elements import Array, dtype_of
-from ...dialects.core.errors import Error, op_error, position_of
+from ...dialects.core.errors import Error, op_error
 from ...dialects.core.functions import functions_of
 from ...dialects.core.limits import MAX_NESTING
+from ...dialects.core.ops import returned_by
+from ...dialects.core.positions import position_of
 from ...dialects.core.tensors import NotKnown, dims_agree, dims_if_ranked, element_of
-from ...dialects.core.values import returned_by
 from ..memory import require_array_fits
 from .table import MEANINGS, listed
 

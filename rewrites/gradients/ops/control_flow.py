@@ -8,8 +8,9 @@ from xdsl.ir import Region, SSAValue
 
 from ....dialects import mhlo
 from ....dialects.core.elements import Kind
+from ....dialects.core.ops import captured_by, erase
 from ....dialects.core.tensors import element_of, is_static, shape_of, size_of
-from ....dialects.core.values import captured_by, erase, is_dead, is_pure
+from ....dialects.core.values import is_dead, is_pure
 from ...building.builder import Builder, built_by
 from ...building.casts import cast
 from ...building.control_flow import for_loop, inline_region, while_loop

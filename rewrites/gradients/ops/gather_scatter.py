@@ -8,8 +8,8 @@ from xdsl.ir import Operation, SSAValue
 
 from ....dialects import chlo, mhlo
 from ....dialects.core.elements import compute_type, integer_type
+from ....dialects.core.ops import returned_by
 from ....dialects.core.tensors import dims_of, element_of, other_axes, rank_of, shape_of
-from ....dialects.core.values import returned_by
 from ...building import structured_ops
 from ...building.builder import Builder, Size
 from ...building.control_flow import inline_region

@@ -6,7 +6,7 @@ from xdsl.ir import Block, Region, SSAValue
 
 from ....dialects import loop, mhlo
 from ....dialects.core.elements import index
-from ....dialects.core.values import returned_by
+from ....dialects.core.ops import returned_by
 from ..body import Body, Index
 from ..emitter import Scalar
 from ..in_place import elide_copies

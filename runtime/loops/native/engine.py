@@ -8,7 +8,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from ....analysis.invariants import invariant_buffers
 from ....dialects import loop
 from ....dialects.core.elements import Array
-from ....dialects.core.values import captured_by
+from ....dialects.core.ops import captured_by
 from ...profiling import timed
 from ..executable import Dying, Step, Values, constant_contents
 from ..vector.engine import VectorExecutable

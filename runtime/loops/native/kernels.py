@@ -9,7 +9,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from ....analysis.nests import Access
 from ....dialects import loop
 from ....dialects.core.elements import index
-from ....dialects.core.values import captured_by
+from ....dialects.core.ops import captured_by
 from ...memory import bytes_of
 from ..scalar_ops import constant_value
 from . import jit

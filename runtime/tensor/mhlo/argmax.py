@@ -8,7 +8,7 @@ from xdsl.ir import Region, SSAValue
 from ....analysis.selections import only_selects
 from ....dialects import mhlo
 from ....dialects.core.elements import Array, Kind
-from ....dialects.core.values import returned_by
+from ....dialects.core.ops import returned_by
 from ...numerics import decode, kind_for
 from ..interpreter import Frame
 

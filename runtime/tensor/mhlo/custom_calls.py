@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ....dialects import check, mhlo
-from ....dialects.core.call_targets import equivalent_region
+from ....dialects.call_targets import equivalent_region
 from ....dialects.core.dense import Dense, to_array
 from ....dialects.core.elements import Array
 from ....dialects.core.tensors import is_tensor, with_dims

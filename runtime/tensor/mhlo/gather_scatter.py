@@ -9,8 +9,8 @@ from xdsl.ir import Region
 
 from ....dialects import mhlo
 from ....dialects.core.elements import Array
+from ....dialects.core.ops import returned_by
 from ....dialects.core.tensors import Shape
-from ....dialects.core.values import returned_by
 from ...combining import accumulate_at
 from ..interpreter import Frame
 from ..table import control, meaning

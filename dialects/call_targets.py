@@ -6,14 +6,14 @@ from typing import Any
 from xdsl.dialects.builtin import DictionaryAttr
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
-from .. import mhlo
-from ..registry import find_op
-from .base import TensorOp
-from .elements import Array
-from .functions import functions_of, module_of
-from .properties import INT
-from .tensors import dims_of, meet, reject, require, shape_of, with_dims
-from .verify import callee_named
+from . import mhlo
+from .core.base import TensorOp
+from .core.elements import Array
+from .core.functions import functions_of, module_of
+from .core.properties import INT
+from .core.tensors import dims_of, meet, reject, require, shape_of, with_dims
+from .core.verify import callee_named
+from .registry import find_op
 
 ENCODED_PROPERTIES = "mhlo.attributes"
 """Where `custom_call @mhlo.NAME` keeps the properties of an op that StableHLO lacks."""
