@@ -274,11 +274,14 @@ class IndexOp(MapOp):
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         map, indices = _parse_subscripts(parser)
-        return cls.create(operands=indices, result_types=[index], properties={"map": map})
+        op = cls.create(operands=indices, result_types=[index], properties={"map": map})
+        op.attributes |= parser.parse_optional_attr_dict()
+        return op
 
     def print(self, printer: Printer) -> None:
         printer.print_string(" ")
         self._print_subscripts(printer)
+        printer.print_op_attributes(self.attributes)
 
     def verify_(self) -> None:
         self._checked_subscripts(1)

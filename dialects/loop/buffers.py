@@ -91,12 +91,16 @@ class ConstantOp(IRDLOperation):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
+        attributes = parser.parse_optional_attr_dict()
         start, value = parser.pos, parser.parse_attribute()
         if not isinstance(value, Dense):
             parser.raise_error("expected a dense constant", start)
-        return cls.of(value)
+        op = cls.of(value)
+        op.attributes |= attributes
+        return op
 
     def print(self, printer: Printer) -> None:
+        printer.print_op_attributes(self.attributes)
         printer.print_string(" ")
         printer.print_attribute(self.value)
 

@@ -1,10 +1,10 @@
 """Sequential control flow. State lives in buffers, so nothing is yielded."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 from xdsl.dialects.builtin import i1
-from xdsl.ir import Block, Region, SSAValue
+from xdsl.ir import Attribute, Block, Region, SSAValue
 from xdsl.irdl import (
     IRDLOperation,
     irdl_op_definition,
@@ -19,6 +19,11 @@ from xdsl.traits import NoTerminator
 
 from ..core.elements import index
 from ..core.tensors import require
+
+
+def _parse_attributes(parser: Parser) -> Mapping[str, Attribute]:
+    attributes = parser.parse_optional_attr_dict_with_keyword()
+    return attributes.data if attributes else {}
 
 
 def _print_body(printer: Printer, body: Region) -> None:
@@ -39,9 +44,11 @@ class WhileOp(IRDLOperation):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        return cls.create(regions=[parser.parse_region([])])
+        attributes = _parse_attributes(parser)
+        return cls.create(attributes=attributes, regions=[parser.parse_region([])])
 
     def print(self, printer: Printer) -> None:
+        printer.print_op_attributes(self.attributes, print_keyword=True)
         printer.print_string(" ")
         _print_body(printer, self.body)
 
@@ -79,12 +86,14 @@ class CaseOp(IRDLOperation):
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         selector, undelimited = parser.parse_operand(index), parser.Delimiter.NONE
+        attributes = _parse_attributes(parser)
         branches = parser.parse_comma_separated_list(undelimited, lambda: parser.parse_region([]))
-        return cls.create(operands=[selector], regions=branches)
+        return cls.create(operands=[selector], attributes=attributes, regions=branches)
 
     def print(self, printer: Printer) -> None:
         with printer.delimited(" ", " "):
             printer.print_ssa_value(self.selector)
+            printer.print_op_attributes(self.attributes, print_keyword=True)
         printer.print_list(self.branches, lambda branch: _print_body(printer, branch))
 
     def verify_(self) -> None:

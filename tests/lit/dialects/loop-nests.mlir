@@ -21,6 +21,26 @@ func.func @main(%a: memref<9x6xui8>) -> memref<5x11xui8> {
 
 // -----
 
+// CHECK-LABEL: @discardable_attributes
+// CHECK-NEXT:  %0 = loop.constant {tag = 1 : i32} dense<false> : tensor<i1>
+// CHECK-NEXT:  %1 = loop.index [2] {tag = 2 : i32}
+// CHECK-NEXT:  loop.while attributes {tag = 3 : i32} {
+// CHECK:       loop.case %1 attributes {tag = 4 : i32} {
+// CHECK:       loop.nest () attributes {tag = 5 : i32} {
+func.func @discardable_attributes() {
+  %no = loop.constant {tag = 1 : i32} dense<false> : tensor<i1>
+  %i = loop.index [2] {tag = 2 : i32}
+  loop.while attributes {tag = 3 : i32} {
+    %go = loop.load %no[] : memref<i1>
+    loop.condition %go
+  }
+  loop.case %i attributes {tag = 4 : i32} {}, {}
+  loop.nest () attributes {tag = 5 : i32} {}
+  return
+}
+
+// -----
+
 func.func @main() {
   // expected-error @+1 {{expects 1, 2, 4, ... or 64 lanes, but has 6}}
   loop.nest (%i < 12 vector 6) {}
