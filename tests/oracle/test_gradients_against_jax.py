@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import xla
 from jax import lax
-from jax_programs import assert_all_same, flat, random
+from jax_programs import flat, random
+from programs import assert_all_same
 
 import xhlo
 

@@ -10,8 +10,8 @@ import xla
 from jax import export, lax
 from jax.scipy import linalg
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
-from jax_programs import assert_all_same, check_function, flat, random
-from programs import ENGINES, FAST_ENGINES
+from jax_programs import check_function, flat, random
+from programs import ENGINES, FAST_ENGINES, assert_all_same
 
 import xhlo
 

@@ -3,14 +3,14 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from xdsl.dialects.builtin import ModuleOp, f64
-from xdsl.dialects.func import FuncOp, ReturnOp
-from xdsl.ir import Block, Region, SSAValue
+from programs import finished
+from xdsl.dialects.builtin import f64
+from xdsl.ir import Block, SSAValue
 
 import xhlo
 from xhlo.dialects import mhlo
 from xhlo.dialects.core.tensors import tensor_type
-from xhlo.rewrites.building.builder import Builder, built_by
+from xhlo.rewrites.building.builder import Builder
 
 UNARY = {"sin": mhlo.SineOp, "abs": mhlo.AbsOp, "negative": mhlo.NegOp, "exp": mhlo.ExpOp}
 BINARY = {"add": mhlo.AddOp, "subtract": mhlo.SubtractOp, "maximum": mhlo.MaxOp}
@@ -32,9 +32,7 @@ class Graph:
 
     def finish(self, *results):
         """The text of `@main`, its arguments and its results."""
-        self.block.add_ops([*built_by(self.b), ReturnOp(*(x.value for x in results))])
-        signature = self.block.arg_types, [x.value.type for x in results]
-        module = ModuleOp([FuncOp("main", signature, Region(self.block))])
+        module = finished(self.block, self.b, [x.value for x in results])
         return xhlo.to_text(module), self.arguments, [np.asarray(x.array) for x in results]
 
     def argument(self, *shape):

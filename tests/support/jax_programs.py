@@ -2,7 +2,7 @@
 
 import jax
 import numpy as np
-from programs import assert_same
+from programs import assert_all_same
 
 import xhlo
 
@@ -19,15 +19,6 @@ def flat(tree):
         return np.asarray(jax.random.key_data(x) if is_key else x)
 
     return [plain(x) for x in jax.tree.leaves(tree)]
-
-
-def assert_all_same(actual, expected, tolerance, where):
-    for x, y in zip(actual, expected, strict=True):
-        try:
-            assert_same(x, y, tolerance)
-        except AssertionError as failure:
-            failure.add_note(where)
-            raise
 
 
 def check_function(function, arguments, engines, tolerance=1e-4):

@@ -31,8 +31,7 @@ _LENIENCY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def run_page(page, folder):
-    """Returns how many blocks it ran."""
-    text, namespace, count = page.read_text(encoding="utf-8"), {"__name__": "__main__"}, 0
+    text, namespace = page.read_text(encoding="utf-8"), {"__name__": "__main__"}
     shutil.copytree(ROOT / "examples", folder / "examples")
     with contextlib.chdir(folder):
         for block in _BLOCK.finditer(text):
@@ -48,8 +47,6 @@ def run_page(page, folder):
                 exec(compile("\n" * line + body, str(page), "exec"), namespace)
             elif language == "pycon":
                 _run_doctest(body, namespace, page, line)
-            count += not named and language in ("console", "python", "pycon")
-    return count
 
 
 def _run_command(command, expected, where):

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 from hypothesis import strategies as st
-from xdsl.dialects.builtin import ModuleOp, bf16, f32, f64, i1, i32
-from xdsl.dialects.func import FuncOp, ReturnOp
-from xdsl.ir import Block, Region
+from programs import finished
+from xdsl.dialects.builtin import bf16, f32, f64, i1, i32
+from xdsl.ir import Block
 from xdsl.utils.exceptions import VerifyException
 
 import xhlo
@@ -142,9 +142,7 @@ class Graph(xhlo.Builder):
     def module(self):
         made = [x for x in dict.fromkeys(self.values) if x.owner is not self.block]
         results = [x for x in made if x.first_use is None or self.between(0, 7) == 7]
-        self.block.add_ops([*built_by(self), end := ReturnOp(*results or self.values[-1:])])
-        function = FuncOp("main", (self.block.arg_types, end.operand_types), Region(self.block))
-        return xhlo.apply(ModuleOp([function]), "dce")
+        return xhlo.apply(finished(self.block, self, results or self.values[-1:]), "dce")
 
 
 @st.composite

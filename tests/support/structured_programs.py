@@ -5,9 +5,8 @@ Elements are small integers wherever that makes the results exact.
 
 import ml_dtypes
 import numpy as np
-from xdsl.dialects.builtin import ModuleOp
-from xdsl.dialects.func import FuncOp, ReturnOp
-from xdsl.ir import Block, Region, SSAValue
+from programs import finished
+from xdsl.ir import Block, SSAValue
 
 import xhlo
 from xhlo.dialects import mhlo
@@ -15,7 +14,7 @@ from xhlo.dialects.core.elements import element_for, value_range
 from xhlo.dialects.core.spelling import set_spelling
 from xhlo.dialects.core.tensors import element_of, shape_of, tensor_type
 from xhlo.rewrites.building import structured_ops as s
-from xhlo.rewrites.building.builder import Builder, built_by
+from xhlo.rewrites.building.builder import Builder
 
 REALS = [np.float32, np.float32, np.float64, np.int32, np.float16, ml_dtypes.bfloat16]
 INDICES = [np.int32, np.int64, np.int8, np.uint8, np.uint32]
@@ -62,9 +61,9 @@ class Draw:
         return self.argument(self.values(shape, dtype, high))
 
     def text(self, results, stablehlo=True):
-        self.block.add_ops([*built_by(self.b), ReturnOp(*results)])
-        signature = self.block.arg_types, [result.type for result in results]
-        module = ModuleOp([FuncOp("main", signature, Region(self.block))])
+        module = finished(
+            self.block, self.b, [results] if isinstance(results, SSAValue) else results
+        )
         set_spelling(module, stablehlo=stablehlo)
         return xhlo.to_text(module)
 
@@ -175,7 +174,7 @@ def select_and_scatter(d, b, ties=False):
     )
 
 
-def _slices(d, starts, dtypes=INDICES):
+def slices(d, starts, dtypes=INDICES):
     """Dimension numbers, the operand's shape, slice sizes, and indices drawn by `starts`."""
     rank = d.int(1, 4)
     shape, roles = d.ints(rank, 1, 5), [d.pick("wwcb") for _ in range(rank)]
@@ -195,12 +194,12 @@ def _slices(d, starts, dtypes=INDICES):
     offsets = sorted(d.order(len(grid) + len(window))[: len(window)])
     lists = offsets, collapsed, batch, [i + (i >= vector) for i in paired], indexed
     axes = mhlo.SliceAxes(*map(tuple, lists), vector)
-    slices = axes.grid_first(len(grid) + len(window)).inverse
-    return axes, shape, sizes, d.argument(indices), slices.apply(grid + [sizes[i] for i in window])
+    order = axes.grid_first(len(grid) + len(window)).inverse
+    return axes, shape, sizes, d.argument(indices), order.apply(grid + [sizes[i] for i in window])
 
 
 def gather(d, b):
-    axes, shape, sizes, indices, _ = _slices(d, lambda extent, size: range(-2, extent + 2))
+    axes, shape, sizes, indices, _ = slices(d, lambda extent, size: range(-2, extent + 2))
     x = d.tensor(shape, d.pick([*REALS, np.bool_, np.complex64]), 99)
     return s.gather(b, x, indices, mhlo.GatherDimensions(*axes), sizes)
 
@@ -216,7 +215,7 @@ def scatter(d, b, straddling=False):
 
     # The reference interpreter, which judges straddling, misreads a ui8 index of 255 as -1.
     dtypes = [np.int8, np.int32, np.int64] if straddling else INDICES
-    axes, shape, _, indices, updates = _slices(d, starts, dtypes)
+    axes, shape, _, indices, updates = slices(d, starts, dtypes)
     numbers, dtype = mhlo.ScatterDimensions(*axes), d.pick(REALS)
     if d.int(0, 3) == 0:
         inputs, news = ([d.tensor(x, np.int32) for _ in range(2)] for x in (shape, updates))

@@ -1,12 +1,14 @@
-"""How numbers from Python and from the command line become a program's arguments."""
+"""How numbers, arrays and archives become a program's arguments."""
 
 import math
 
 import numpy as np
 import pytest
+from pages import ROOT
 
 import xhlo
-from xhlo.tools import run
+
+MATMUL = (ROOT / "examples/matmul.mlir").read_text()
 
 
 def identity(type):
@@ -15,17 +17,6 @@ def identity(type):
 
 def called(type, value):
     return xhlo.compile(xhlo.parse(identity(type)), engine="tensor")(value)
-
-
-@pytest.fixture
-def xhlo_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def call(type, *flags):
-        (tmp_path / "in.mlir").write_text(identity(type))
-        return run.main(["in.mlir", "--engine", "tensor", "-o", "out.npz", *flags])
-
-    return call
 
 
 @pytest.mark.parametrize(
@@ -76,32 +67,63 @@ def test_a_number_that_does_not_fit_is_quoted(element, value):
         ("2xui64", "[0xFFFFFFFFFFFFFFFF, 1]", np.uint64([2**64 - 1, 1])),
     ],
 )
-def test_values_on_the_command_line(xhlo_run, type, text, expected):
-    assert xhlo_run(type, "--input", text) == 0
+def test_values_on_the_command_line(call_on, type, text, expected):
+    assert call_on("run", identity(type), "--input", text, "-o", "out.npz") == (0, "", "")
     np.testing.assert_array_equal(np.load("out.npz")["out0"], expected, strict=True)
 
 
-def test_a_value_on_the_command_line_must_fit(xhlo_run, capsys):
-    assert xhlo_run("2xui64", "--input", "[3, -1]") == 1
-    assert "-1 is not a value of type ui64" in capsys.readouterr().err
+def test_a_value_on_the_command_line_must_fit(call_on):
+    status, _, err = call_on("run", identity("2xui64"), "--input", "[3, -1]")
+    assert status == 1 and "-1 is not a value of type ui64" in err
 
 
-def test_bits_without_their_type_get_advice(xhlo_run, capsys):
+def test_bits_without_their_type_get_advice(call_on):
     np.savez("in.npz", in0=np.zeros(2, "V2"))
-    assert xhlo_run("2xbf16", "--inputs", "in.npz") == 1
-    assert "in0:bfloat16" in capsys.readouterr().err
+    status, _, err = call_on("run", identity("2xbf16"), "--inputs", "in.npz")
+    assert status == 1 and "in0:bfloat16" in err
 
 
-@pytest.mark.parametrize(
-    "call",
-    [
-        xhlo.compile,
-        xhlo.graph,
-        lambda path: xhlo.apply(path, "cse"),
-        lambda path: xhlo.reduce(path, "cse"),
-        lambda path: xhlo.compare(path, path),
-    ],
-)
-def test_a_path_in_place_of_a_module(call):
-    with pytest.raises(TypeError, match="expected a module, as xhlo.load and xhlo.parse give"):
-        call("model.mlir")
+def test_a_wrong_argument_gives_both_types():
+    program = xhlo.compile(xhlo.parse(MATMUL))
+    with pytest.raises(xhlo.Error, match="must be tensor<4x3xf32>, but is tensor<4x3xf64>"):
+        program(np.ones((3, 2), np.float32), np.ones((4, 3)))
+
+
+def test_archives_hold_arguments_and_results(call_on):
+    a, b = np.arange(6, dtype="f").reshape(3, 2), np.arange(12, dtype="f").reshape(4, 3)
+    np.savez("in.npz", in0=a, in1=b)
+    assert call_on("run", MATMUL, "--inputs", "in.npz", "-o", "out.npz") == (0, "", "")
+    np.testing.assert_array_equal(np.load("out.npz")["out0"], a.T @ b.T)
+
+
+def test_an_archive_holds_narrow_floats_as_their_bits(call_on):
+    np.savez("in.npz", **{"in0:bfloat16": np.uint16([0x3F80, 0xC000])})
+    text = "func.func @main(%a: T) -> T {\n%0 = mhlo.negate %a : T\nreturn %0 : T\n}"
+    text = text.replace("T", "tensor<2xbf16>")
+    assert call_on("run", text, "--inputs", "in.npz", "-o", "out.npz") == (0, "", "")
+    assert np.load("out.npz")["out0:bfloat16"].tolist() == [0xBF80, 0x4000]
+
+
+def test_a_pickle_in_an_archive_is_not_loaded(call_on):
+    np.savez("in.npz", in0=np.array([{}], object), in1=np.ones(1))
+    status, _, err = call_on("run", MATMUL, "--inputs", "in.npz")
+    assert status == 1
+    assert "not an .npz archive of numbers" in err
+
+
+def test_a_damaged_archive_is_refused(call_on, tmp_path):
+    np.savez("in.npz", in0=np.ones((3, 2), "f"), in1=np.ones((4, 3), "f"))
+    whole = (tmp_path / "in.npz").read_bytes()
+    for damaged in b"", whole[:200], whole.replace(b"\x80?", b"\x80@", 1):
+        (tmp_path / "in.npz").write_bytes(damaged)
+        status, _, err = call_on("run", MATMUL, "--inputs", "in.npz")
+        assert status == 1 and "is not an .npz archive" in err
+
+
+def test_a_damaged_array_is_refused(call_on, tmp_path):
+    np.save("in.npy", np.ones((3, 2), "f"))
+    whole = (tmp_path / "in.npy").read_bytes()
+    for damaged in b"", whole[:-1], whole.replace(b"}", b"("):
+        (tmp_path / "in.npy").write_bytes(damaged)
+        status, _, err = call_on("run", MATMUL, "--input", "in.npy", "1")
+        assert status == 1 and "is not a .npy file" in err

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from exhaustive import elements_moved, fewest_moved
 from graphs import Graph, Node, random_graph
-from programs import assert_same
+from programs import assert_all_same
 from xdsl.dialects.builtin import i32
 
 import xhlo
@@ -26,8 +26,7 @@ def optimized(program, passes=PASS):
     before = xhlo.parse(text)
     after = xhlo.apply(before, passes)
     outputs = xhlo.compile(after, engine="tensor").run(*arguments)
-    for actual, expected in zip(outputs, results, strict=True):
-        assert_same(actual, expected, 1e-9)
+    assert_all_same(outputs, results, 1e-9)
     assert elements_moved(after) <= elements_moved(before)
     return after
 

@@ -1,12 +1,12 @@
-"""Loops, branches and custom calls on every engine."""
+"""Loops, branches, maps and tuples, on every engine."""
 
 import numpy as np
 import pytest
-from programs import check, check_op, function
+from programs import check, check_body, function
 
 import xhlo
 from xhlo.dialects import loop
-from xhlo.runtime import lapack
+from xhlo.runtime.tensor.interpreter import Frame
 
 V = "tensor<6xi32>"
 A, B = np.int32([1, 2, 3, 4, 5, 6]), np.int32([60, 50, 40, 30, 20, 10])
@@ -117,7 +117,7 @@ def test_case_takes_the_last_branch_when_out_of_range(index, expected):
       {{ %s = mhlo.negate %a : {V}  mhlo.return %s : {V} }},
       {{ %s = mhlo.multiply %a, %a : {V}  mhlo.return %s : {V} }}) : (tensor<i32>) -> {V}"""
     arguments = [A, np.int32(index)]
-    check(function(body, arguments, [expected]), arguments, [expected])
+    check_body(body, arguments, [expected])
 
 
 @pytest.mark.parametrize("pred", [False, True])
@@ -125,7 +125,7 @@ def test_if(pred):
     body = f"""%r = "mhlo.if"(%c) ({{ mhlo.return %a : {V} }}, {{ mhlo.return %b : {V} }})
       : (tensor<i1>) -> {V}"""
     arguments = [A, B, np.bool_(pred)]
-    check(function(body, arguments, [A]), arguments, [A if pred else B])
+    check_body(body, arguments, [A if pred else B])
 
 
 def test_map_sees_values_from_outside():
@@ -136,7 +136,7 @@ def test_map_sees_values_from_outside():
       mhlo.return %q : tensor<i1>
     }}) {{dimensions = dense<0> : tensor<1xi64>}} : ({V}, {V}) -> tensor<6xi1>"""
     arguments, results = [A, B, np.int32(9)], [A * 9 < B]
-    check(function(body, arguments, results), arguments, results)
+    check_body(body, arguments, results)
 
 
 def test_folding_gives_up_on_an_endless_loop():
@@ -149,49 +149,6 @@ def test_folding_gives_up_on_an_endless_loop():
     assert "mhlo.while" in xhlo.to_text(xhlo.apply(xhlo.parse(text), "canonicalize"))
 
 
-@pytest.mark.parametrize("constants", [(), (2, 3, 4)])
-def test_dynamic_pad(constants):
-    amounts = np.int64([-1, 1]), np.int64([1, -2]), np.int64([1, 2])
-    expected = np.int32([[9, 9, 9, 9, 9, 9], [9, 4, 9, 9, 5, 9], [9, 9, 9, 9, 9, 9]])
-    arguments = [A.reshape(2, 3), np.int32(9), *amounts]
-    check_op("mhlo.dynamic_pad", arguments, expected, constants=constants)
-
-
-@pytest.mark.parametrize("constants", [(), (3,), (1, 2, 3)])
-@pytest.mark.parametrize("stride", [1, 2])
-def test_real_dynamic_slice(constants, stride):
-    x = np.arange(24, dtype=np.float32).reshape(4, 6)
-    arguments = [x, np.int32([2, 1]), np.int32([4, 6]), np.int32([1, stride])]
-    check_op("mhlo.real_dynamic_slice", arguments, x[2:4, 1:6:stride], constants=constants)
-
-
-def test_lu_finds_its_pivots_and_its_first_zero():
-    a = np.float32([[1, 2, 1], [2, 4, 0], [4, 8, 2]])
-    lu = np.float32([[4, 8, 2], [0.5, 0, -1], [0.25, 0, 0.5]])
-    results = [lu, np.int32([3, 2, 3]), np.int32(2)]
-    check_op("mhlo.custom_call", [a], results, 'call_target_name = "lapack_sgetrf_ffi"')
-
-
-@pytest.mark.parametrize("shape", [(2, 70, 70), (40, 75), (75, 40)])
-def test_lu_of_several_panels(shape):
-    a = np.random.default_rng(0).standard_normal(shape)
-    lu, pivots, info = lapack.getrf(a)
-    steps = min(shape[-2:])
-    product = (np.tril(lu, -1) + np.eye(*shape[-2:]))[..., :steps] @ np.triu(lu)[..., :steps, :]
-    for at in np.ndindex(shape[:-2]):
-        for row, other in enumerate(pivots[at] - 1):
-            a[at][[row, other]] = a[at][[other, row]]
-    np.testing.assert_allclose(product, a, atol=1e-12)
-    assert not info.any() and np.abs(np.tril(lu, -1)).max() <= 1
-
-
-def test_cholesky_names_the_first_bad_minor():
-    a = np.float64([[[4, 2, 0], [7, 10, 0], [7, 7, 1]], [[1, 2, 0], [2, 1, 0], [0, 0, 1]]])
-    factor, info = lapack.potrf(a, lower=False)
-    np.testing.assert_array_equal(factor[0], [[2, 1, 0], [7, 3, 0], [7, 7, 1]])
-    assert info.tolist() == [0, 2]
-
-
 def test_tuples_in_the_entry_are_passed_member_by_member():
     pair = f"tuple<{V}, tuple<{V}>>"
     text = f"""func.func @main(%t: {pair}) -> tuple<{V}, {V}> {{
@@ -202,3 +159,38 @@ def test_tuples_in_the_entry_are_passed_member_by_member():
       return %r : tuple<{V}, {V}>
     }}"""
     check(text, [A, B], [B, A])
+
+
+@pytest.mark.parametrize("length, reverse", [(4, False), (4, True), (0, False)])
+def test_scan(length, reverse):
+    x, start = np.arange(3 * length, dtype=np.int32).reshape(3, length), np.int32([1, 2, 3])
+    before, carry = np.zeros_like(x), start
+    for i in range(length)[:: -1 if reverse else 1]:
+        before[:, i], carry = carry, x[:, i] - carry
+    types, flag = f"(tensor<3x{length}xi32>, tensor<3xi32>)", str(reverse).lower()
+    body = f"""
+      %r:2 = chlo.scan(%a) inits(%b) dimension=1 attributes {{is_reverse = {flag}}} {{
+      ^bb0(%x: tensor<3xi32>, %c: tensor<3xi32>):
+        %d = stablehlo.subtract %x, %c : tensor<3xi32>
+        stablehlo.return %c, %d : tensor<3xi32>, tensor<3xi32>
+      }} : {types} -> {types}"""
+    module = xhlo.parse(function(body, [x, start], [before, carry]))
+    for generic in False, True:
+        check(xhlo.to_text(module, generic=generic), [x, start], [before, carry])
+
+
+def test_a_scan_compares_lengths_that_are_known_only_as_it_runs():
+    text = """
+    func.func @main(%x: tensor<3xf32>, %n: tensor<1xi32>) -> tensor<?xf32> {
+      %y = stablehlo.dynamic_iota %n, dim = 0 : (tensor<1xi32>) -> tensor<?xf32>
+      %r = chlo.scan(%x, %y) inits () dimension=0 {
+      ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+        stablehlo.return %b : tensor<f32>
+      } : (tensor<3xf32>, tensor<?xf32>) -> tensor<?xf32>
+      return %r : tensor<?xf32>
+    }"""
+    frame = Frame(xhlo.parse(text))
+    x = np.zeros(3, np.float32)
+    assert frame.call("main", x, np.int32([3]))[0].tolist() == [0, 1, 2]
+    with pytest.raises(xhlo.Error, match=r"one length along the axis, but got \[3, 4\]"):
+        frame.call("main", x, np.int32([4]))

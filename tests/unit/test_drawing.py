@@ -164,7 +164,7 @@ def test_a_neighbourhood(around):
     assert [id for id, x in dot.settings.items() if "penwidth" in x] == dot.having("%2500")
 
 
-def test_other_centres():
+def test_a_centre_may_be_a_kind_a_constant_a_line_or_a_fusion():
     assert len(Dot(TRANSPOSES, around="Conv2D", radius=0).labels) == 2
     assert Dot(TRANSPOSES, around="%cst", radius=1).between("tf.Const", "tf.Transpose")
     assert Dot(TRANSPOSES, "xhlo-optimize", around=15, radius=0).having("mhlo.reduce")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from graphs import Graph, random_graph
-from programs import assert_same, check
+from programs import assert_all_same, check
 
 import xhlo
 from xhlo.analysis.nests import Nest
@@ -18,8 +18,7 @@ def lowered(program, engines=("scalar", "vector")):
     module = xhlo.apply(fused, "mhlo-lower-to-loops")
     for form, engine in (fused, "tensor"), *((module, engine) for engine in engines):
         outputs = xhlo.compile(form, engine=engine).run(*arguments)
-        for actual, expected in zip(outputs, results, strict=True):
-            assert_same(actual, expected, 1e-9)
+        assert_all_same(outputs, results, 1e-9)
     return module
 
 
@@ -66,17 +65,11 @@ def test_only_a_cheap_producer_is_computed_under_a_broadcast(name, nests):
     assert count(lowered(g.finish(g.apply("add", g.argument(4, 3), bias))), "loop.nest") == nests
 
 
-def test_a_broadcast_that_is_also_returned_is_not_read_back():
+@pytest.mark.parametrize("has_producer", [False, True])
+def test_a_broadcast_that_is_also_returned_is_not_read_back(has_producer):
     g = Graph()
-    wide = g.broadcast(g.argument(3), (4, 3), [1])
-    module = lowered(g.finish(wide, g.apply("sin", wide)))
-    loads = [op for op in module.walk() if isinstance(op, loop.LoadOp)]
-    assert [len(op.indices) for op in loads] == [1, 1]
-
-
-def test_a_returned_broadcast_with_producers_of_its_own_is_stored_once():
-    g = Graph()
-    wide = g.broadcast(g.apply("negative", g.argument(3)), (4, 3), [1])
+    row = g.argument(3)
+    wide = g.broadcast(g.apply("negative", row) if has_producer else row, (4, 3), [1])
     module = lowered(g.finish(wide, g.apply("sin", wide)))
     loads = [op for op in module.walk() if isinstance(op, loop.LoadOp)]
     assert [len(op.indices) for op in loads] == [1, 1]

@@ -147,7 +147,7 @@ def lu_factors(d, b):
 @case(20, order=1)
 @case(6, name="scatter twice")
 def scatter(d, b):
-    axes, shape, _, indices, updates = programs._slices(d, lambda n, size: range(-2, n + 1))
+    axes, shape, _, indices, updates = programs.slices(d, lambda n, size: range(-2, n + 1))
     combiners = [mhlo.AddOp, mhlo.MaxOp, mhlo.MinOp, mhlo.MulOp, mhlo.SubtractOp, s.overwrite]
     x, numbers = d.real(*shape), mhlo.ScatterDimensions(*axes)
     return s.scatter(b, d.pick(combiners), x, indices, d.real(*updates), numbers)
@@ -388,8 +388,7 @@ def _programs(name):
         d = Draw(seed)
         made = build(d, d.b)
         if made is not None and any(x.dtype.kind in "fc" for x in d.arguments):
-            results = list(made) if isinstance(made, list | tuple) else [made]
-            yield xhlo.parse(d.text(results, stablehlo=False)), d.arguments
+            yield xhlo.parse(d.text(made, stablehlo=False)), d.arguments
             if not (count := count - 1):
                 return
     raise AssertionError(f"{name} gives too few programs")

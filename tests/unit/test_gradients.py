@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pytest
 from pages import ROOT
-from programs import assert_same, check, function, one_op
+from programs import assert_all_same, assert_same, check, function, one_op
 
 import xhlo
 
@@ -33,8 +33,7 @@ def test_the_gradient_of_matmul_is_two_products(flip_a, flip_b, sizes):
     names = Counter(op.name for op in optimized.walk() if op.name.startswith("mhlo."))
     assert names == {"mhlo.dot_general": 2}
     expected = [b @ g.T if flip_a else g @ b.T, g.T @ a if flip_b else a.T @ g]
-    for pair in zip(xhlo.compile(optimized)(*arguments, g), expected, strict=True):
-        assert_same(*pair, 1e-6)
+    assert_all_same(xhlo.compile(optimized)(*arguments, g), expected, 1e-6)
 
 
 @pytest.mark.parametrize(

@@ -303,3 +303,17 @@ def test_a_huge_triangular_solve_lowers_to_few_ops():
         %r = "tf.MatrixTriangularSolve"(%a, %b) : ({a}, {b}) -> {b}
         return %r : {b} }}""")
     assert sum(1 for _ in xhlo.apply(module, "xhlo-to-loops").walk()) < 200
+
+
+def test_an_empty_iota_does_not_count_its_long_axis():
+    check_op("mhlo.iota", [], np.empty((0, 10**12), np.int32), "iota_dimension = 1")
+
+
+def test_random_numbers_count_towards_the_memory_limit(monkeypatch):
+    monkeypatch.setenv("XHLO_MEMORY_LIMIT", "8M")
+    module = xhlo.parse(f"""func.func @main(%n: tensor<1xi64>, %a: {T}) -> tensor<?xf32> {{
+        %r = stablehlo.rng %a, %a, %n, distribution = NORMAL
+          : ({T}, {T}, tensor<1xi64>) -> tensor<?xf32>
+        return %r : tensor<?xf32> }}""")
+    with pytest.raises(xhlo.Error, match="2:.*needs 4.0 EiB"):
+        Frame(module).call("main", np.int64([2**60]), np.array(TWO))  # `compile` would infer it.

@@ -52,6 +52,12 @@ def test_one_bit_wraps_around_and_is_minus_one_when_signed(op, combine, engine):
 
 
 @each_engine
+def test_a_remainder_of_one_bit_is_zero(engine):
+    x = np.array([[False, True], [True, True]])
+    assert_same(run(folded("remsi", "i1", *x.shape), engine, x), np.array([False, False]))
+
+
+@each_engine
 @pytest.mark.parametrize(("op", "combine"), [("maxui", np.max), ("minui", np.min)])
 def test_unsigned_extrema(op, combine, engine):
     ranges = (1, 100), (100, 200), (200, 255)
@@ -74,15 +80,16 @@ def test_a_float_is_truncated_to_one_bit(engine):
     assert run(text, engine, [0, 0.5, 1.5]).tolist() == [False, False, True]
 
 
+@each_engine
 @pytest.mark.parametrize(
     ("routine", "complaint"),
     [("sorts", "unknown routine 'sorts'; did you mean 'sort'"), ("interpreter.print", "not fit")],
 )
-def test_a_call_that_no_routine_takes_is_an_error(routine, complaint):
+def test_a_call_that_no_routine_takes_is_an_error(routine, complaint, engine):
     text = f"""
     func.func @main(%a: memref<f32>) {{
       loop.library "{routine}" ins(%a, %a : memref<f32>, memref<f32>)
       return
     }}"""
     with pytest.raises(xhlo.Error, match=complaint):
-        run(text, "vector", 0.0)
+        run(text, engine, 0.0)

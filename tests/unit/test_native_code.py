@@ -7,17 +7,13 @@ import llvmlite.binding as llvm
 import ml_dtypes
 import numpy as np
 import pytest
-from programs import assert_same, check, one_op, type_of
+from programs import assert_same, check_body, check_op, memref_of, type_of
 
 import xhlo
 from xhlo.dialects import loop
 from xhlo.runtime.loops.native import jit, kernels
 
 random = np.random.default_rng(0)
-
-
-def memref_of(array):
-    return type_of(array).replace("tensor", "memref")
 
 
 def mapped(op, x, result=None):
@@ -77,28 +73,25 @@ def test_sixteen_bit_floats_convert_exactly(dtype):
     assert_same(mapped("arith.truncf", x, dtype), x.astype(dtype))
 
 
-def reduce_program(op, x, start, axes, result):
+def check_reduction(op, x, start, axes, result, tolerance=0.0):
     scalar = type_of(start)
-    return f"""
-    func.func @main(%x: {type_of(x)}, %start: {scalar}) -> {type_of(result)} {{
-      %r = stablehlo.reduce(%x init: %start) applies stablehlo.{op} across dimensions = {axes}
-          : ({type_of(x)}, {scalar}) -> {type_of(result)}
-      return %r : {type_of(result)}
-    }}"""
+    body = f"""%r = stablehlo.reduce(%a init: %b) applies stablehlo.{op} across dimensions = {axes}
+        : ({type_of(x)}, {scalar}) -> {type_of(result)}"""
+    check_body(body, [x, start], [result], tolerance, ["native"])
 
 
 @pytest.mark.parametrize(("shape", "axis"), [((10**6,), 0), ((10**6, 3), 0), ((2, 10**6 + 7), 1)])
 def test_a_long_sum_stays_accurate(shape, axis):
     x, zero = np.full(shape, 0.1, np.float32), np.float32(0)
     total = x.sum(axis, np.float64).astype(np.float32)
-    check(reduce_program("add", x, zero, [axis], total), [x, zero], [total], 1e-5, ["native"])
+    check_reduction("add", x, zero, [axis], total, 1e-5)
 
 
 @pytest.mark.parametrize("depth", [10**6, 3 * 10**6])
 def test_a_long_contraction_stays_accurate(depth):
     a, b = np.full((2, depth), 0.1, np.float32), np.ones((depth, 9), np.float32)
     total = np.full((2, 9), depth / 10, np.float32)
-    check(one_op("mhlo.dot", [a, b], [total]), [a, b], [total], 1e-4, ["native"])
+    check_op("mhlo.dot", [a, b], total, tolerance=1e-4, engines=["native"])
 
 
 @pytest.mark.parametrize("width", [5, 16, 77, 141])
@@ -107,7 +100,7 @@ def test_vector_reductions_keep_nan_and_the_sign_of_zero(width):
     x[1, -1], x[2, width // 2], x[3, 0] = 0.0, -np.nan, np.nan
     for op, start in ("maximum", -np.inf), ("add", -0.0):
         start, expected = np.float32(start), np.array([-0.0, 0.0, np.nan, np.nan], np.float32)
-        check(reduce_program(op, x, start, [1], expected), [x, start], [expected], 0, ["native"])
+        check_reduction(op, x, start, [1], expected)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +110,7 @@ def test_vector_reductions_keep_nan_and_the_sign_of_zero(width):
 def test_vector_reductions_of_integers(op, combine, start):
     x, start = random.integers(-64, 64, (3, 91), np.int8) | 65, np.int8(start)
     expected = combine.reduce(x, 1, np.int8)
-    check(reduce_program(op, x, start, [1], expected), [x, start], [expected], 0, ["native"])
+    check_reduction(op, x, start, [1], expected)
 
 
 @pytest.mark.parametrize(
@@ -132,10 +125,7 @@ def test_vector_reductions_of_integers(op, combine, start):
 def test_transposes_through_registers(shape, permutation, dtype):
     x = random.integers(0, 2 if dtype is np.bool_ else 30000, shape).astype(dtype)
     properties = f"permutation = array<i64: {', '.join(map(str, permutation))}>"
-    expected = x.transpose(permutation)
-    check(
-        one_op("stablehlo.transpose", [x], [expected], properties), [x], [expected], 0, ["native"]
-    )
+    check_op("stablehlo.transpose", [x], x.transpose(permutation), properties, engines=["native"])
 
 
 INDEXED = """
@@ -238,6 +228,6 @@ def test_exp_in_f64_is_within_its_documented_error():
 
 def test_a_tall_buffer_is_summed_a_few_rows_at_a_time():
     x, zero = random.integers(-9, 9, (77, 2501)).astype(np.float32), np.float32(0)
-    check(reduce_program("add", x, zero, [0], x.sum(0)), [x, zero], [x.sum(0)], 0, ["native"])
+    check_reduction("add", x, zero, [0], x.sum(0))
     a, product = x[:, :3].T.copy(), x[:, :3].T @ x
-    check(one_op("mhlo.dot", [a, x], [product]), [a, x], [product], 1e-9, ["native"])
+    check_op("mhlo.dot", [a, x], product, tolerance=1e-9, engines=["native"])

@@ -7,8 +7,12 @@ import pytest
 from op_page import DIALECTS, PAGE, is_refused, is_structure, op_page, way_to_loops
 from pages import ROOT
 
+from xhlo.dialects import chlo, mhlo
+from xhlo.dialects.core.base import Elementwise
 from xhlo.dialects.core.discovery import Row, collect
 from xhlo.dialects.registry import ops_of
+from xhlo.rewrites.library import rules_in
+from xhlo.rewrites.lowering.tables import SCALARS
 from xhlo.runtime.tensor.table import MEANINGS
 
 OPS = {name: kind for dialect in DIALECTS for name, kind in ops_of(dialect).items()}
@@ -47,3 +51,11 @@ def _rows_quoted_in_the_guide():
 @pytest.mark.parametrize(("files", "code"), _rows_quoted_in_the_guide(), ids=lambda x: x[:30])
 def test_the_guide_quotes_real_code(files, code):
     assert any(code in path.read_text(encoding="utf-8") for path in ROOT.glob(files))
+
+
+def test_every_elementwise_op_has_a_meaning_and_a_lowering():
+    rewritten = tuple(root for rule in rules_in("expand", "legalize_chlo") for root in rule.roots)
+    for kind in (*mhlo.DIALECT.operations, *chlo.DIALECT.operations):
+        if issubclass(kind, Elementwise):
+            assert MEANINGS.get(kind), kind.name
+            assert SCALARS.get(kind) or kind in rewritten, kind.name

@@ -23,8 +23,6 @@ def sample(count):
     return settings(
         max_examples=COUNT or count,
         derandomize=not COUNT,
-        database=None,
-        deadline=None,
         suppress_health_check=list(HealthCheck),
     )
 

@@ -121,4 +121,4 @@ def test_the_rules_that_never_decline_exist():
 
 def test_the_page_of_rules_is_current():
     is_current = PAGE.read_text(encoding="utf-8") == rule_page()
-    assert is_current, "run: python tests/support/rule_page.py"
+    assert is_current, "run `make docs`"

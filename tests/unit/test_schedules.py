@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from programs import LOOP_ENGINES, assert_same
+from programs import LOOP_ENGINES, assert_same, dense_of
 
 import xhlo
 from xhlo.analysis.machine import MACHINES, BlockSizes, Machine, block_sizes
@@ -34,7 +34,7 @@ def einsum_program(equation, sizes, element="f32", constant=None):
 
     weights = "%rhs" if constant is None else "%weights"
     if constant is not None:
-        literal = f'dense<"0x{constant.tobytes().hex()}"> : {types[b].replace("memref", "tensor")}'
+        literal = dense_of(constant)
     return f"""
     func.func @main(%lhs: {types[a]}, %rhs: {types[b]}, %bias: {types[c]}) -> {types[c]} {{
       {"" if constant is None else f"%weights = loop.constant {literal}"}

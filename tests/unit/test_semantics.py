@@ -8,7 +8,13 @@ import ml_dtypes
 import numpy as np
 import pytest
 from pages import ROOT
-from programs import ENGINES, assert_same, check, check_op, function, one_op
+from programs import (
+    ENGINES,
+    assert_same,
+    check_body,
+    check_op,
+    one_op,
+)
 
 import xhlo
 
@@ -81,7 +87,7 @@ def test_narrow_floats_round_after_each_op(dtype, big):
     a, one = np.array([big], dtype), np.ones(1, dtype)
     type = "tensor<1xf16>" if dtype == np.float16 else "tensor<1xbf16>"
     body = f"%s = mhlo.add %a, %b : {type}\n%r = mhlo.subtract %s, %a : {type}"
-    check(function(body, [a, one], [one]), [a, one], [np.zeros(1, dtype)])
+    check_body(body, [a, one], [np.zeros(1, dtype)])
 
 
 def test_narrow_sums_accumulate_in_single_precision():
@@ -93,7 +99,7 @@ def test_narrow_sums_accumulate_in_single_precision():
         %r = mhlo.reduce(%a init: %zero) applies mhlo.add across dimensions = [0]
             : (tensor<1024xbf16>, tensor<bf16>) -> tensor<bf16>"""
     total = np.array(1024, bfloat16)
-    check(function(body, [ones], [total]), [ones], [total])
+    check_body(body, [ones], [total])
 
 
 @pytest.mark.parametrize("shape", [(10**6,), (10**6, 2)])
@@ -158,22 +164,6 @@ def test_arguments_may_have_any_layout(engine):
     program = xhlo.compile(xhlo.parse(one_op("tf.Neg", [x], [x])), engine=engine)
     for argument in np.asfortranarray(x), x[::-1, ::-1], x.astype(">f4"), x.tolist():
         assert_same(program(argument), -np.array(argument, np.float32))
-
-
-@pytest.mark.parametrize("engine", ENGINES)
-def test_unknown_sizes_are_specialised_for_each_call(engine):
-    module = xhlo.parse("""func.func @f(%a: tensor<?x?xf32>, %b: tensor<*xf32>) -> tensor<*xf32> {
-      %0 = "tf.MatMul"(%a, %b) <{transpose_a = true}>
-          : (tensor<?x?xf32>, tensor<*xf32>) -> tensor<*xf32>
-      return %0 : tensor<*xf32>
-    }""")
-    before, program = xhlo.to_text(module), xhlo.compile(module, engine=engine)
-    for k, m, n in (2, 3, 4), (5, 1, 2), (0, 2, 2), (2, 3, 4):
-        a, b = np.arange(k * m, dtype="f").reshape(k, m), np.arange(k * n, dtype="f").reshape(k, n)
-        assert_same(program(a, b), a.T @ b)
-    with pytest.raises(xhlo.Error, match=r"2:12: error: 'tf.MatMul'"):
-        program(np.ones((2, 3), "f"), np.ones((3, 3), "f"))
-    assert xhlo.to_text(module) == before
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,16 @@ import numpy as np
 import pytest
 import structured_programs as programs
 from numpy.lib.stride_tricks import sliding_window_view
-from programs import ENGINES, FAST_ENGINES, check, check_op
+from programs import (
+    ANY_ZERO,
+    ENGINES,
+    FAST_ENGINES,
+    check,
+    check_op,
+    counting,
+)
 from structured_programs import Draw
 from xdsl.dialects import builtin
-from xdsl.ir import SSAValue
 
 import xhlo
 from xhlo.analysis.nests import Nest
@@ -29,8 +35,7 @@ SCATTER_WINDOWS = mhlo.ScatterDimensions(
 
 def text_of(build, *arguments):
     draw = Draw()
-    made = build(draw.b, *map(draw.argument, arguments))
-    return draw.text([made] if isinstance(made, SSAValue) else made)
+    return draw.text(build(draw.b, *map(draw.argument, arguments)))
 
 
 def check_built(build, arguments, *expected, passes=None, **options):
@@ -40,15 +45,11 @@ def check_built(build, arguments, *expected, passes=None, **options):
         check(xhlo.to_text(xhlo.apply(xhlo.parse(text), passes)), arguments, expected, **options)
 
 
-def counting(*shape, dtype=f32):
-    return (np.arange(np.prod(shape, dtype=int)) * 7 % 11 - 5).reshape(shape).astype(dtype)
-
-
 @pytest.mark.parametrize("build", programs.EXACT + programs.ROUNDED, ids=lambda f: f.__name__)
 def test_loops_agree_with_the_tensor_engine(build):
     text, arguments = programs.program(build, 3, seed=3)
     expected = xhlo.compile(xhlo.parse(text), engine="tensor").run(*arguments)
-    tolerance = 1e-4 if build in programs.ROUNDED else 1e-30
+    tolerance = 1e-4 if build in programs.ROUNDED else ANY_ZERO
     check(text, arguments, expected, tolerance, ["vector"])
 
 
@@ -76,7 +77,7 @@ def test_large_convolution_is_unfolded_in_blocks():
     x, kernel = counting(2, 150, 130, 8), counting(3, 3, 8, 2)
     expected = np.einsum("bhwcij,ijco->bhwo", sliding_window_view(x, (3, 3), (1, 2)), kernel)
     build = partial(s.convolution, dimensions=mhlo.ConvDimensions.of("b01f", "01io", "b01f"))
-    check_built(build, [x, kernel], expected, tolerance=1e-30, engines=["tensor"])
+    check_built(build, [x, kernel], expected, tolerance=ANY_ZERO, engines=["tensor"])
 
 
 @pytest.mark.parametrize("low", [-1, 0, 2, 3])
@@ -87,7 +88,9 @@ def test_convolution_with_padding_that_is_data(low):
     properties = """dimension_numbers = #mhlo.conv<[b, 0, f]x[0, i, o]->[b, 0, f]>,
         feature_group_count = 1, batch_group_count = 1"""
     for constants in (), (2,):
-        check_op("mhlo.dynamic_conv", [x, kernel, padding], expected, properties, constants, 1e-30)
+        check_op(
+            "mhlo.dynamic_conv", [x, kernel, padding], expected, properties, constants, ANY_ZERO
+        )
 
 
 def test_narrow_floats_accumulate_in_f32():
@@ -103,6 +106,13 @@ def test_narrow_floats_accumulate_in_f32():
 
     ones, total = np.ones((1, 300, 1), bf16), np.full((1, 1, 1), 300, bf16)
     check_built(build, [ones], total, total, total, total[0], ones[:, 0], engines=FAST_ENGINES)
+
+
+def test_batch_norm_sums_from_positive_zero():
+    """The specification's sums start from 0.0, so the mean is 0.0 and `x - mean` is -0.0."""
+    x, zeros = np.full((3, 2), -0.0, f32), np.zeros(2, f32)
+    properties = "epsilon = 1.0 : f32, feature_index = 1"
+    check_op("mhlo.batch_norm_training", [x, zeros + 1, -zeros], [x, zeros, zeros], properties)
 
 
 def test_padding_of_a_window_holds_the_initial_value():
@@ -300,24 +310,6 @@ def test_large_triangular_solve_reads_one_triangle(lower):
 
     arguments = [np.where(keep(np.ones_like(a)), a, np.nan), b]
     check_built(build, arguments, np.linalg.solve(keep(a), b), tolerance=1e-9, engines=FAST_ENGINES)
-
-
-@pytest.mark.parametrize(
-    ("equation", "lhs", "rhs"),
-    [
-        ("bij,jbk->kib", (2, 3, 4), (4, 2, 5)),
-        ("ij,jk", (2, 3), (3, 3)),
-        ("...ij,...jk->...ik", (2, 1, 2, 3), (4, 3, 2)),
-        ("iij,jkl->il", (3, 3, 2), (2, 4, 3)),
-        ("ij,j->i", (2, 1), (3,)),
-        (",i->i", (), (3,)),
-        ("ij,jk->ik", (2, 0), (0, 3)),
-    ],
-)
-def test_einsum(equation, lhs, rhs):
-    x, y = counting(*lhs), counting(*rhs)
-    expected = np.asarray(np.einsum(equation, x, y))
-    check_op("mhlo.einsum", [x, y], expected, f'einsum_config = "{equation}"', tolerance=1e-30)
 
 
 def test_unknown_sizes_are_inferred_when_the_program_is_called():

@@ -101,6 +101,7 @@ def test_a_million_decimal_elements():
     "change",
     [
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: f"// A comment.\n{text}".replace("\n", "\r"),
         lambda text: "\ufeff" + text,
         lambda text: text.replace("  ", "\t"),
         lambda text: "// größe, 行列\n" + text.replace("{\n", "{ // naïve\n"),

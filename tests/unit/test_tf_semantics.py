@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from programs import check_op, one_op
+from special_values import all_pairs, special_values
 
 import xhlo
 
@@ -54,6 +55,26 @@ def test_integer_arithmetic_that_tensorflow_refuses():
     check_op("tf.FloorDiv", operands, i32([-1, -2, -1, -(2**31)]))
     check_op("tf.FloorMod", operands, i32([7, -7, 0, 0]))
     check_op("tf.Pow", [i32([2, 1, -1]), i32(-3)], i32([0, 1, -1]))
+
+
+@pytest.mark.parametrize("name", ["int4", "uint4"])
+def test_four_bit_integers_shift_and_divide_within_their_width(name):
+    a, b = all_pairs(special_values(name))
+    b[b == 0] = 3
+    x, y = a.astype(int), b.astype(int)
+    expected = {
+        "LeftShift": x << y.clip(0, 3),
+        "RightShift": x >> y.clip(0, 3),
+        "FloorDiv": x // y,
+        "TruncateDiv": np.trunc(x / y).astype(int),
+    }
+    for op, result in expected.items():
+        check_op(f"tf.{op}", [a, b], result.astype(a.dtype), engines=["tensor", "vector"])
+
+
+def test_stitching_takes_unsigned_indices():
+    operands = [np.uint8([2, 0]), np.uint8([1]), ROWS[:2], ROWS[2:]]
+    check_op("tf.DynamicStitch", operands, ROWS[[1, 2, 0]], constants=[0, 1])
 
 
 def test_special_values():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from programs import assert_same, function, one_op
+from programs import ANY_ZERO, assert_same, function, one_op
 
 import xhlo
 from xhlo.runtime.loops.vector import operations, schedule, tiling
@@ -23,9 +23,9 @@ def draw(*shape, dtype=np.float32):
     return np.random.default_rng(shape).integers(-4, 5, shape).astype(dtype)
 
 
-def check(text, arguments, expected):
+def check_vector(text, arguments, expected):
     actual = xhlo.compile(xhlo.parse(text), engine="vector")(*arguments)
-    assert_same(actual + actual.dtype.type(0), expected + expected.dtype.type(0))
+    assert_same(actual, expected, ANY_ZERO)
 
 
 @pytest.mark.parametrize("shape", [(7, 11, 13), (16, 128, 8), (9, 9, 9)])
@@ -33,7 +33,7 @@ def check(text, arguments, expected):
 def test_transposes(shape, perm):
     arguments = draw(*shape), np.int32(perm)
     expected = arguments[0].transpose(perm)
-    check(one_op("tf.Transpose", arguments, [expected], constants=[1]), arguments, expected)
+    check_vector(one_op("tf.Transpose", arguments, [expected], constants=[1]), arguments, expected)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.int16, np.complex64])
@@ -41,7 +41,7 @@ def test_transposes(shape, perm):
 def test_sums(axes, dtype):
     arguments = draw(37, 3, 41, dtype=dtype), np.int32(axes)
     expected = np.asarray(arguments[0].sum(axes, dtype))
-    check(one_op("tf.Sum", arguments, [expected], constants=[1]), arguments, expected)
+    check_vector(one_op("tf.Sum", arguments, [expected], constants=[1]), arguments, expected)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_products(equation):
     arguments = [draw(*map(sizes.get, labels)) for labels in equation.split("->")[0].split(",")]
     expected = np.einsum(equation, *arguments)
     text = one_op("mhlo.einsum", arguments, [expected], f'einsum_config = "{equation}"')
-    check(text, arguments, expected)
+    check_vector(text, arguments, expected)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_convolutions(op, equation):
     windows = np.lib.stride_tricks.sliding_window_view(x, (3, 2), (1, 2))[:, ::2]
     expected = np.einsum(equation, windows, kernel).reshape(2, 5, 12, -1)
     properties = 'strides = [1, 2, 1, 1], padding = "VALID"'
-    check(one_op(f"tf.{op}", [x, kernel], [expected], properties), [x, kernel], expected)
+    check_vector(one_op(f"tf.{op}", [x, kernel], [expected], properties), [x, kernel], expected)
 
 
 def test_a_temporary_is_reused_only_after_its_last_reader():
@@ -81,7 +81,7 @@ def test_a_temporary_is_reused_only_after_its_last_reader():
     body = body.replace(" T", " tensor<23x31xf32>").replace("(T", "(tensor<23x31xf32>")
     s = a + b.T
     expected = np.where(s < a, np.maximum(s * s, b.T), s) - s * s
-    check(function(body, [a, b], [a]), [a, b], expected)
+    check_vector(function(body, [a, b], [a]), [a, b], expected)
 
 
 def test_the_last_of_several_stores_to_an_element_wins():
@@ -97,7 +97,7 @@ def test_the_last_of_several_stores_to_an_element_wins():
     }"""
     at, x = draw(9, 50, dtype=np.int32) + 4, np.arange(450, dtype=np.float32).reshape(9, 50)
     last = dict(zip(at.T.flat, x.T.flat, strict=True))
-    check(text, [at, x], np.float32([last[k] for k in range(9)]))
+    check_vector(text, [at, x], np.float32([last[k] for k in range(9)]))
 
 
 def test_a_row_is_finished_before_the_next_is_made_from_it():
@@ -114,4 +114,4 @@ def test_a_row_is_finished_before_the_next_is_made_from_it():
       return %r : memref<3x150xf32>
     }"""
     x = draw(3, 150)
-    check(text, [x], np.stack([x[0], x[0, ::-1], x[0]]))
+    check_vector(text, [x], np.stack([x[0], x[0, ::-1], x[0]]))

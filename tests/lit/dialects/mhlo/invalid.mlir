@@ -113,6 +113,33 @@ func.func @f(%x: !q, %i: tensor<1xi32>) {
 
 // -----
 
+!q = tensor<2x!quant.uniform<i8:f32:0, {0.5, 0.25}>>
+!s = tensor<!quant.uniform<i8:f32, 0.5>>
+func.func @f(%x: !q, %v: !s, %i: tensor<1xi32>) {
+  // expected-error @+1 {{expects one scale for a tensor}}
+  %0 = stablehlo.dynamic_pad %x, %v, %i, %i, %i : (!q, !s, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>) -> !q
+  return
+}
+
+// -----
+
+!q = tensor<2x!quant.uniform<i8:f32:0, {0.5, 0.25}>>
+!s = tensor<!quant.uniform<i8:f32, 0.5>>
+func.func @f(%x: !q, %v: !s) {
+  // expected-error @+1 {{expects one scale for a tensor}}
+  %0 = "stablehlo.select_and_scatter"(%x, %x, %v) ({
+  ^bb0(%a: !s, %b: !s):
+    %first = stablehlo.compare GE, %a, %b : (!s, !s) -> tensor<i1>
+    stablehlo.return %first : tensor<i1>
+  }, {
+  ^bb0(%a: !s, %b: !s):
+    stablehlo.return %b : !s
+  }) {window_dimensions = array<i64: 1>} : (!q, !q, !s) -> !q
+  return
+}
+
+// -----
+
 !bound = tensor<1xui64>
 func.func @f(%x: tensor<?xf32>) {
   %one = stablehlo.constant dense<1> : !bound

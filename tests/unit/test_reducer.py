@@ -1,4 +1,4 @@
-"""`xhlo-reduce` and `xhlo-run --compare`."""
+"""`xhlo-reduce` and `xhlo.reduce`."""
 
 import shlex
 import sys
@@ -10,7 +10,7 @@ import pytest
 import xhlo
 from xhlo.compiler.reduction.reducer import count_ops
 from xhlo.rewrites.passes import inline
-from xhlo.tools import opt, reduce, run
+from xhlo.tools import opt, reduce
 
 RULES = """
 from xdsl.pattern_rewriter import RewritePattern
@@ -146,40 +146,3 @@ def test_a_crash_in_a_pass_that_the_reducer_itself_uses(monkeypatch):
 def test_a_bad_output_path_is_refused_before_the_search(capsys):
     assert reduce.main(["model.mlir", "--test", "echo > ran; false", "-o", "missing/bug"]) == 1
     assert "cannot write missing/bug" in capsys.readouterr().err and not Path("ran").exists()
-
-
-def test_compare_reports_the_first_difference(capsys):
-    Path("other.mlir").write_text(model().replace("1, 2, 0", "2, 0, 1"))
-    assert run.main(["model.mlir", "--compare", "other.mlir"]) == 1
-    report = capsys.readouterr().err
-    assert "error: other.mlir differs from model.mlir" in report
-    assert "result 0 first differs at [" in report
-
-
-SCALED = """func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
-  %k = mhlo.constant dense<[1.0, 2.0]> : tensor<2xf32>
-  %0 = mhlo.multiply %x, %k : tensor<2xf32>
-  return %0 : tensor<2xf32>
-}"""
-
-
-@pytest.mark.parametrize("engine", ["auto", "scalar"])
-def test_compare_on_given_inputs(engine, capsys):
-    Path("a.mlir").write_text(SCALED)
-    Path("b.mlir").write_text(SCALED.replace("2.0", "3.0"))
-    command = ["a.mlir", "--compare", "b.mlir", "--engine", engine, "--input"]
-    assert run.main([*command, "[5, 0]"]) == 0
-    assert run.main([*command, "[5, 4]"]) == 1
-    assert "at [1]: 8.0 in a.mlir, but 12.0 in b.mlir" in capsys.readouterr().err
-
-
-@pytest.mark.parametrize(
-    ("other", "message"),
-    [
-        (SCALED.replace("f32", "f64"), r"takes \(tensor<2xf64>\) in place of \(tensor<2xf32>\)"),
-        (SCALED.replace("mhlo.multiply %x, %k :", '"tf.Odd"() : () ->'), "cannot compare"),
-    ],
-)
-def test_programs_that_cannot_agree(other, message):
-    with pytest.raises(xhlo.Error, match=message):
-        xhlo.compare(xhlo.parse(SCALED), xhlo.parse(other))

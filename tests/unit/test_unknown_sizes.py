@@ -1,14 +1,10 @@
-"""Specialising programs, and what xhlo says about the dumps that it cannot run."""
-
-import io
-import time
+"""Specialising programs on their arguments, and the ops whose sizes are operands."""
 
 import numpy as np
 import pytest
-from programs import ENGINES, LOOP_ENGINES, assert_same, check
+from programs import ENGINES, LOOP_ENGINES, assert_same, check_op
 
 import xhlo
-from xhlo.compiler.progress import activity, showing_progress
 
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
 
@@ -107,34 +103,6 @@ def test_branch_that_these_shapes_never_take_need_not_fit_them():
     assert_same(program(X[:, :2]), X[:, :2] @ X[:, :2])
 
 
-@pytest.mark.parametrize("index", [-3, 1, 9])
-def test_list_index_is_clamped(index):
-    text = """
-    !list = tensor<!tf_type.variant<tensor<3xf32>>>
-    func.func @main(%x: tensor<2x3xf32>, %i: tensor<i32>) -> tensor<3xf32> {
-      %any = "tf.Const"() {value = dense<-1> : tensor<i32>} : () -> tensor<i32>
-      %0 = "tf.TensorListFromTensor"(%x, %any) : (tensor<2x3xf32>, tensor<i32>) -> !list
-      %1 = "tf.TensorListGetItem"(%0, %i, %any) : (!list, tensor<i32>, tensor<i32>) -> tensor<3xf32>
-      return %1 : tensor<3xf32>
-    }"""
-    check(text, [X, np.int32(index)], [X.take(index, 0, mode="clip")])
-
-
-def test_long_chain_of_islands_in_reverse():
-    count, type = 3000, "tensor<f32>"
-    nodes = [
-        f'%n{i}:2 = tf_executor.island wraps "tf.Neg"({f"%n{i - 1}#0" if i else "%x"})'
-        f" : ({type}) -> {type}"
-        for i in reversed(range(count))
-    ]
-    module = xhlo.parse(f"""
-    func.func @main(%x: {type}) -> {type} {{
-      %0 = tf_executor.graph {{ {" ".join(nodes)} tf_executor.fetch %n{count - 2}#0 : {type} }}
-      return %0 : {type}
-    }}""")
-    assert xhlo.compile(module, engine="tensor")(2.0) == -2.0
-
-
 def test_recursive_function_is_inferred_once():
     module = xhlo.parse("""
     func.func @main(%x: tensor<2xf32>) -> tensor<*xf32> {
@@ -149,32 +117,33 @@ def test_recursive_function_is_inferred_once():
     assert xhlo.to_text(xhlo.apply(module, "tf-shape-inference")).count("func.func") == 3
 
 
-@pytest.mark.parametrize(
-    ("op", "advice"),
-    [
-        ('"tf.VariableV2"() : () -> tensor<f32>', "convert_variables_to_constants_v2"),
-        ('"tf.Placeholder"() : () -> tensor<f32>', "nothing feeds this placeholder"),
-    ],
-)
-def test_advice(op, advice):
-    body = f"%x = {op}\n return %x : tensor<f32>"
-    module = xhlo.parse(f"func.func @main() -> tensor<f32> {{ {body} }}")
-    for engine in ENGINES:
-        with pytest.raises(xhlo.Error, match=advice):
-            xhlo.compile(module, engine=engine)()
+@pytest.mark.parametrize("engine", ENGINES)
+def test_unknown_sizes_are_specialised_for_each_call(engine):
+    module = xhlo.parse("""func.func @f(%a: tensor<?x?xf32>, %b: tensor<*xf32>) -> tensor<*xf32> {
+      %0 = "tf.MatMul"(%a, %b) <{transpose_a = true}>
+          : (tensor<?x?xf32>, tensor<*xf32>) -> tensor<*xf32>
+      return %0 : tensor<*xf32>
+    }""")
+    before, program = xhlo.to_text(module), xhlo.compile(module, engine=engine)
+    for k, m, n in (2, 3, 4), (5, 1, 2), (0, 2, 2), (2, 3, 4):
+        a, b = np.arange(k * m, dtype="f").reshape(k, m), np.arange(k * n, dtype="f").reshape(k, n)
+        assert_same(program(a, b), a.T @ b)
+    with pytest.raises(xhlo.Error, match=r"2:12: error: 'tf.MatMul'"):
+        program(np.ones((2, 3), "f"), np.ones((3, 3), "f"))
+    assert xhlo.to_text(module) == before
 
 
-class Terminal(io.StringIO):
-    def isatty(self):
-        return True
+@pytest.mark.parametrize("constants", [(), (2, 3, 4)])
+def test_dynamic_pad(constants):
+    amounts = np.int64([-1, 1]), np.int64([1, -2]), np.int64([1, 2])
+    expected = np.int32([[9, 9, 9, 9, 9, 9], [9, 4, 9, 9, 5, 9], [9, 9, 9, 9, 9, 9]])
+    arguments = [np.int32([[1, 2, 3], [4, 5, 6]]), np.int32(9), *amounts]
+    check_op("mhlo.dynamic_pad", arguments, expected, constants=constants)
 
 
-def test_progress_shows_on_a_terminal_and_is_erased(monkeypatch):
-    monkeypatch.setenv("TERM", "xterm")
-    terminal, pipe = Terminal(), io.StringIO()
-    with showing_progress(terminal, 0), showing_progress(pipe, 0), activity("sorting"):
-        for _ in range(500):
-            time.sleep(0 if terminal.getvalue() else 0.02)
-    assert "s] sorting" in terminal.getvalue()
-    assert terminal.getvalue().endswith("\033[K\r")
-    assert not pipe.getvalue()
+@pytest.mark.parametrize("constants", [(), (3,), (1, 2, 3)])
+@pytest.mark.parametrize("stride", [1, 2])
+def test_real_dynamic_slice(constants, stride):
+    x = np.arange(24, dtype=np.float32).reshape(4, 6)
+    arguments = [x, np.int32([2, 1]), np.int32([4, 6]), np.int32([1, stride])]
+    check_op("mhlo.real_dynamic_slice", arguments, x[2:4, 1:6:stride], constants=constants)

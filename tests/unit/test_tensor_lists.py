@@ -1,8 +1,13 @@
-"""Rules keep the values of lists, diagonals and casts in their corner cases."""
+"""TensorFlow's lists at the edges of their lengths."""
 
 import numpy as np
 import pytest
-from programs import assert_same, check, check_op, function
+from programs import (
+    assert_same,
+    check,
+    check_body,
+    counting,
+)
 
 import xhlo
 
@@ -38,7 +43,7 @@ def test_list_index_is_clamped_to_the_length_not_the_capacity(index):
     operands = {"list": LIST, "b": "tensor<i32>"} | SHAPE
     body = POPPED + list_op("%r", "TensorListGetItem", operands, "tensor<f32>")
     arguments, results = [ITEMS, np.int32(index)], [ITEMS[:3].take(index, mode="clip")]
-    check(function(body, arguments, results), arguments, results)
+    check_body(body, arguments, results)
 
 
 @pytest.mark.parametrize(("start", "expected"), [(EMPTY, [9]), (POPPED, [1, 2, 3, 9])])
@@ -61,16 +66,15 @@ def test_scatter_makes_a_short_list_longer(start, expected):
     assert length == len(expected)
 
 
-@pytest.mark.parametrize("equation", ["ab->ba", "aa->a"])
-@pytest.mark.parametrize("size", [2, 70])
-def test_einsum_that_sums_nothing_keeps_negative_zeros(equation, size):
-    x = np.full((size, size), -0.0, np.float32)
-    check_op("mhlo.unary_einsum", [x], np.einsum(equation, x), f'einsum_config = "{equation}"')
-
-
-def test_index_cast_extends_the_sign_of_a_boolean():
-    body = """
-    %0 = arith.index_cast %a : tensor<2xi1> to tensor<2xindex>
-    %r = arith.index_cast %0 : tensor<2xindex> to tensor<2xi64>"""
-    arguments, results = [np.array([True, False])], [np.int64([-1, 0])]
-    check(function(body, arguments, results), arguments, results)
+@pytest.mark.parametrize("index", [-3, 1, 9])
+def test_list_index_is_clamped(index):
+    text = """
+    !list = tensor<!tf_type.variant<tensor<3xf32>>>
+    func.func @main(%x: tensor<2x3xf32>, %i: tensor<i32>) -> tensor<3xf32> {
+      %any = "tf.Const"() {value = dense<-1> : tensor<i32>} : () -> tensor<i32>
+      %0 = "tf.TensorListFromTensor"(%x, %any) : (tensor<2x3xf32>, tensor<i32>) -> !list
+      %1 = "tf.TensorListGetItem"(%0, %i, %any) : (!list, tensor<i32>, tensor<i32>) -> tensor<3xf32>
+      return %1 : tensor<3xf32>
+    }"""
+    x = counting(2, 3)
+    check(text, [x, np.int32(index)], [x.take(index, 0, mode="clip")])

@@ -1,19 +1,20 @@
 """How the commands behave in a shell: help, typos, colour, pipes, signals and timeouts."""
 
-import importlib
 import io
+import json
 import os
 import signal
 import subprocess
 import sys
+import time
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 from pages import ROOT
 from programs import ENGINES
 
 import xhlo
+from xhlo.compiler.progress import activity, showing_progress
 
 TOOLS = {"opt": [], "run": ["--random-inputs"], "reduce": ["--test", "false"], "graph": []}
 MATMUL = str(ROOT / "examples/matmul.mlir")
@@ -49,20 +50,6 @@ def _own_folder(tmp_path, monkeypatch):
     (tmp_path / "endless.mlir").write_text(ENDLESS)
 
 
-@pytest.fixture
-def call(capfd):
-    """Runs a command in this process, and gives its status, output and errors."""
-
-    def call(tool, *arguments):
-        try:
-            status = importlib.import_module(f"xhlo.tools.{tool}").main(arguments)
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capfd.readouterr()
-
-    return call
-
-
 def launch(tool, *arguments, prelude="", **streams):
     """Runs a command as its installed script does, and gives its status and errors."""
     script = f"""import os, signal, sys, threading
@@ -88,6 +75,13 @@ def test_help_is_grouped_and_has_examples(call, tool):
     ("tool", "flags", "status", "message"),
     [
         *((tool, ["--fastmath"], 2, "did you mean '--fast-math'?") for tool in TOOLS),
+        ("opt", ["--canonicalise"], 2, "did you mean '--canonicalize'?"),
+        ("opt", ["-p", "xla-legalise-tf"], 2, "did you mean 'xla-legalize-tf'?"),
+        ("opt", ["-p", "cse{deep=1}"], 2, "has no option 'deep'"),
+        ("opt", ["-p", "builtin.module(cse"], 2, "lacks a closing ')'"),
+        ("run", ["--engine", "vectr"], 2, "did you mean 'vector'?"),
+        ("run", [], 2, "takes 2 arguments, but got 0"),
+        ("run", ["--random-inputs", "--input", "1"], 2, "not allowed with"),
         ("reduce", ["--tset", "false"], 2, "did you mean '--test'?"),
         ("opt", ["--apply-rules=names=merge_transpose"], 2, "did you mean 'merge_transposes'?"),
         ("opt", ["--loop-tile=size=2"], 2, "did you mean 'sizes'?"),
@@ -139,24 +133,6 @@ def test_an_empty_file_is_an_empty_module(call):
     for tool in "run", "graph":
         status, _, err = call(tool, "empty.mlir")
         assert status == 1 and "defines no function" in err
-
-
-def test_a_damaged_archive_is_refused(call, tmp_path):
-    np.savez("in.npz", in0=np.ones((3, 2), "f"), in1=np.ones((4, 3), "f"))
-    whole = (tmp_path / "in.npz").read_bytes()
-    for damaged in b"", whole[:200], whole.replace(b"\x80?", b"\x80@", 1):
-        (tmp_path / "in.npz").write_bytes(damaged)
-        status, _, err = call("run", MATMUL, "--inputs", "in.npz")
-        assert status == 1 and "is not an .npz archive" in err
-
-
-def test_a_damaged_array_is_refused(call, tmp_path):
-    np.save("in.npy", np.ones((3, 2), "f"))
-    whole = (tmp_path / "in.npy").read_bytes()
-    for damaged in b"", whole[:-1], whole.replace(b"}", b"("):
-        (tmp_path / "in.npy").write_bytes(damaged)
-        status, _, err = call("run", MATMUL, "--input", "in.npy", "1")
-        assert status == 1 and "is not a .npy file" in err
 
 
 @pytest.mark.parametrize(
@@ -217,15 +193,27 @@ def test_folding_and_the_checker_give_up_on_an_endless_loop(call):
     assert status == 0 and "loop.while" in out and "step budget" in err
 
 
-def test_lines_may_end_in_cr_alone():
-    module = xhlo.parse(f"// A comment.{ENDLESS}".replace("\n", "\r"))
-    assert xhlo.to_text(module) == xhlo.to_text(xhlo.parse(ENDLESS))
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
 
 
-@pytest.mark.parametrize(
-    ("pasted", "message"), [("\xa0", "no-break space"), ("\033[1m", "colour codes")]
-)
-def test_an_invisible_character_is_named_and_not_echoed(pasted, message):
-    with pytest.raises(xhlo.Error, match=message) as raised:
-        xhlo.parse(ENDLESS.replace("%two =", f"%two{pasted}="))
-    assert "\033" not in str(raised.value)
+def test_progress_shows_on_a_terminal_and_is_erased(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    terminal, pipe = Terminal(), io.StringIO()
+    with showing_progress(terminal, 0), showing_progress(pipe, 0), activity("sorting"):
+        for _ in range(500):
+            time.sleep(0 if terminal.getvalue() else 0.02)
+    assert "s] sorting" in terminal.getvalue()
+    assert terminal.getvalue().endswith("\033[K\r")
+    assert not pipe.getvalue()
+
+
+def test_a_profile_names_each_nest_and_its_trace_is_json(call):
+    flags = "--random-inputs", "--engine", "vector", "--profile-trace", "trace.json"
+    status, _, err = call("run", MATMUL, *flags)
+    assert status == 0
+    assert "GFLOP/s" in err and f"nest 2x4 reduce 3  vector  {MATMUL}:5:8" in err
+    with open("trace.json") as file:
+        (event,) = json.load(file)["traceEvents"]
+    assert (event["ph"], event["args"]) == ("X", {"source": f"{MATMUL}:5:8"})
