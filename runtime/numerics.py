@@ -61,9 +61,27 @@ def make_complex(real: Array, imag: Array) -> Array:
 
 def divide(a: Array, b: Array) -> Array:
     """Integers round toward zero, and dividing by zero gives all ones."""
-    if kind_for(a.dtype) in Kind.INEXACT:
-        return a / b
+    kind = kind_for(a.dtype)
+    if kind in Kind.INEXACT:
+        return _complex_divide(a, b) if kind is Kind.COMPLEX else a / b
     return np.where(b == 0, ~a.dtype.type(0), (a - np.fmod(a, b)) // b)
+
+
+def _complex_divide(a: Array, b: Array) -> Array:
+    """As in C, a number is infinite if either part is. NumPy's quotient is then often NaN."""
+    quotient = a / b
+    if not (is_lost := np.isnan(quotient.real) & np.isnan(quotient.imag)).any():
+        return quotient
+    huge, tiny = _direction(a) * np.conj(b), a * np.conj(_direction(b))
+    infinity = make_complex(huge.real * np.inf, huge.imag * np.inf)
+    quotient = np.where(is_lost & np.isinf(a) & np.isfinite(b), infinity, quotient)
+    zero = make_complex(np.sign(tiny.real) * 0, np.sign(tiny.imag) * 0)
+    return np.where(is_lost & np.isfinite(a) & np.isinf(b), zero, quotient)
+
+
+def _direction(z: Array) -> Array:
+    """Each infinite part as ±1, and each other as ±0."""
+    return make_complex(*(np.copysign(np.isinf(part), part) for part in (z.real, z.imag)))
 
 
 def remainder(a: Array, b: Array) -> Array:
@@ -80,9 +98,40 @@ def power(a: Array, b: Array) -> Array:
         # NumPy takes a square root for such an exponent, which differs at -0.0 and -inf.
         a = np.where(is_root & ((a == 0) | (a == -np.inf)), np.abs(a), a)
     if kind is not Kind.SIGNED:
-        return np.power(a, b)
+        return _complex_power(a, b) if kind is Kind.COMPLEX else np.power(a, b)
     raised = np.power(a, np.where(b < 0, b & 1, b))
     return np.where((b < 0) & (np.abs(a) != 1), 0, raised)
+
+
+def _complex_power(a: Array, b: Array) -> Array:
+    """NumPy's products turn an overflow into NaN, which the polar form does not."""
+    result = np.power(a, b)
+    if not (is_lost := np.isnan(result) & (a != 0)).any():
+        return result
+    z, c, d = a.astype(np.complex128), b.real, b.imag
+    radius, phase = np.abs(z), np.angle(z)
+    size = radius**c * np.exp(-d * phase)
+    angle = np.where(phase == 0, 0, c * phase) + np.where(d == 0, 0, d * np.log(radius))
+    polar = make_complex(size * np.cos(angle), np.where(angle == 0, 0, size * np.sin(angle)))
+    return np.where(is_lost, polar.astype(result.dtype), result)
+
+
+def reciprocal(x: Array) -> Array:
+    return divide(np.ones((), x.dtype), x)
+
+
+def rsqrt(x: Array) -> Array:
+    return reciprocal(np.sqrt(x))
+
+
+def logistic(x: Array) -> Array:
+    return reciprocal(1 + np.exp(-x))
+
+
+def expm1(x: Array) -> Array:
+    """On the real axis, NumPy's imaginary part is 0 times a size that may have overflowed."""
+    y = np.expm1(x)
+    return make_complex(y.real, np.where(x.imag == 0, x.imag, y.imag)) if x.dtype.kind == "c" else y
 
 
 def round_half_away(x: Array) -> Array:

@@ -43,10 +43,6 @@ def _on_one_bit(function: Function) -> Function:
     return lambda a, b: (function(_signed(a), _signed(b)) & 1) != 0
 
 
-def _rsqrt(x: Any) -> Any:
-    return 1 / np.sqrt(x)
-
-
 _FUNCTIONS: dict[str, Function] = {
     "arith.addf": operator.add,
     "arith.addi": operator.add,
@@ -107,7 +103,7 @@ _FUNCTIONS: dict[str, Function] = {
     "math.powf": numerics.power,
     "math.round": numerics.round_half_away,
     "math.roundeven": np.rint,
-    "math.rsqrt": _rsqrt,
+    "math.rsqrt": numerics.rsqrt,
     "math.sin": np.sin,
     "math.sinh": np.sinh,
     "math.sqrt": np.sqrt,
@@ -120,19 +116,19 @@ _FUNCTIONS: dict[str, Function] = {
     "complex.conj": np.conj,
     "complex.cos": np.cos,
     "complex.create": numerics.make_complex,
-    "complex.div": operator.truediv,
+    "complex.div": numerics.divide,
     "complex.eq": operator.eq,
     "complex.exp": np.exp,
-    "complex.expm1": np.expm1,
+    "complex.expm1": numerics.expm1,
     "complex.im": np.imag,
     "complex.log": np.log,
     "complex.log1p": numerics.complex_log1p,
     "complex.mul": operator.mul,
     "complex.neg": operator.neg,
     "complex.neq": operator.ne,
-    "complex.pow": np.power,
+    "complex.pow": numerics.power,
     "complex.re": np.real,
-    "complex.rsqrt": _rsqrt,
+    "complex.rsqrt": numerics.rsqrt,
     "complex.sin": np.sin,
     "complex.sqrt": np.sqrt,
     "complex.sub": operator.sub,

@@ -104,6 +104,20 @@ def test_complex_numbers_are_ordered_by_their_parts():
     check_op("mhlo.maximum", [a, b], np.complex64([1 + 2j, 2 - 5j]))
 
 
+@pytest.mark.parametrize(
+    ("name", "operands", "expected"),
+    [
+        ("mhlo.logistic", [[-100 + 1j, complex(-np.inf, -2), 0]], [0, 0, 0.5]),
+        ("mhlo.exponential_minus_one", [[100, np.inf, -100]], [np.inf, np.inf, -1]),
+        ("mhlo.rsqrt", [[complex(1, np.inf), 4]], [0, 0.5]),
+        ("mhlo.divide", [[1j, 2], [complex(np.inf, np.inf), 2j]], [0, -1j]),
+        ("mhlo.power", [[1e30 + 1e30j, np.inf, 1, 2j], [-3, 2, np.inf, 2]], [0, np.inf, 1, -4]),
+    ],
+)
+def test_complex_functions_that_overflow(name, operands, expected):
+    check_op(name, list(np.complex64(operands)), np.complex64(expected))
+
+
 def test_implicit_broadcast_on_given_axes():
     x, y = np.float32([1, 2, 3]), np.arange(9, dtype="f4").reshape(3, 3)
     check_op(

@@ -16,6 +16,10 @@ def _atan2(y: Array, x: Array) -> Array:
     return numerics.complex_atan2(y, x) if np.iscomplexobj(x) else np.arctan2(y, x)
 
 
+def _cbrt(x: Array) -> Array:
+    return numerics.power(x, np.array(1 / 3, x.dtype)) if np.iscomplexobj(x) else np.cbrt(x)
+
+
 def _sign(x: Array) -> Array:
     return np.where(x == 0, x, x / np.abs(x) if np.iscomplexobj(x) else np.sign(x))
 
@@ -31,7 +35,7 @@ FUNCTIONS = ufuncs(
         mhlo.AsinhOp: np.arcsinh,
         mhlo.Atan2Op: _atan2,
         mhlo.AtanhOp: np.arctanh,
-        mhlo.CbrtOp: lambda x: x ** (1 / 3) if np.iscomplexobj(x) else np.cbrt(x),
+        mhlo.CbrtOp: _cbrt,
         mhlo.CeilOp: np.ceil,
         mhlo.ClampOp: lambda low, x, high: numerics.minimum(numerics.maximum(x, low), high),
         mhlo.ComplexOp: numerics.make_complex,
@@ -40,14 +44,14 @@ FUNCTIONS = ufuncs(
         mhlo.DivOp: numerics.divide,
         mhlo.ErfOp: special.erf,
         mhlo.ExpOp: np.exp,
-        mhlo.Expm1Op: np.expm1,
+        mhlo.Expm1Op: numerics.expm1,
         mhlo.FloorOp: np.floor,
         mhlo.FmaOp: bits.fused_multiply_add,
         mhlo.ImagOp: np.imag,
         mhlo.IsFiniteOp: np.isfinite,
         mhlo.Log1pOp: lambda x: numerics.complex_log1p(x) if np.iscomplexobj(x) else np.log1p(x),
         mhlo.LogOp: np.log,
-        mhlo.LogisticOp: lambda x: 1 / (1 + np.exp(-x)),
+        mhlo.LogisticOp: numerics.logistic,
         mhlo.MaxOp: numerics.maximum,
         mhlo.MinOp: numerics.minimum,
         mhlo.MulOp: np.multiply,
@@ -59,7 +63,7 @@ FUNCTIONS = ufuncs(
         mhlo.RemOp: numerics.remainder,
         mhlo.RoundNearestEvenOp: np.rint,
         mhlo.RoundOp: numerics.round_half_away,
-        mhlo.RsqrtOp: lambda x: 1 / np.sqrt(x),
+        mhlo.RsqrtOp: numerics.rsqrt,
         mhlo.SignOp: _sign,
         mhlo.SineOp: np.sin,
         mhlo.SinhOp: np.sinh,

@@ -4,8 +4,8 @@ import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
+from ... import numerics
 from ..table import arithmetic, ufuncs
-from .elementwise import sigmoid
 
 
 def _elu(x: Array) -> Array:
@@ -32,7 +32,7 @@ FUNCTIONS = ufuncs(
         ),
         tf.SigmoidGradOp: lambda y, g: g * y * (1 - y),
         tf.SoftplusOp: lambda x: np.logaddexp(x, 0),
-        tf.SoftplusGradOp: lambda g, x: g * sigmoid(x),
+        tf.SoftplusGradOp: lambda g, x: g * numerics.logistic(x),
         tf.SoftsignOp: lambda x: x / (1 + np.abs(x)),
         tf.SoftsignGradOp: lambda g, x: g / np.square(1 + np.abs(x)),
         tf.SqrtGradOp: lambda y, g: np.where(g == 0, 0, 0.5 * g / np.conj(y)),

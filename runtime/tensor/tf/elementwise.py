@@ -19,16 +19,8 @@ def _round(x: Array) -> Array:
     return np.rint(x) if x.dtype.kind == "f" else x
 
 
-def sigmoid(x: Array) -> Array:
-    return 1 / (1 + np.exp(-x))
-
-
 def _log1p(x: Array) -> Array:
     return numerics.complex_log1p(x) if x.dtype.kind == "c" else np.log1p(x)
-
-
-def _reciprocal(x: Array) -> Array:
-    return numerics.divide(np.ones((), x.dtype), x)
 
 
 def _floor_mod(x: Array, y: Array) -> Array:
@@ -65,18 +57,18 @@ FUNCTIONS = ufuncs(
         tf.CoshOp: np.cosh,
         tf.DigammaOp: special.digamma,
         tf.DivOp: numerics.divide,
-        tf.DivNoNanOp: lambda x, y: np.where(y == 0, 0, x / y),
+        tf.DivNoNanOp: lambda x, y: np.where(y == 0, 0, numerics.divide(x, y)),
         tf.ErfOp: special.erf,
         tf.ErfcOp: special.erfc,
         tf.ErfinvOp: special.erf_inv,
         tf.ExpOp: np.exp,
-        tf.Expm1Op: np.expm1,
+        tf.Expm1Op: numerics.expm1,
         tf.FloorOp: np.floor,
         tf.FloorModOp: _floor_mod,
         tf.GreaterOp: np.greater,
         tf.GreaterEqualOp: np.greater_equal,
         tf.ImagOp: np.imag,
-        tf.InvOp: _reciprocal,
+        tf.InvOp: numerics.reciprocal,
         tf.InvertOp: np.invert,
         tf.IsFiniteOp: np.isfinite,
         tf.IsInfOp: np.isinf,
@@ -101,12 +93,12 @@ FUNCTIONS = ufuncs(
         tf.PowOp: numerics.power,
         tf.RealOp: np.real,
         tf.RealDivOp: numerics.divide,
-        tf.ReciprocalOp: _reciprocal,
+        tf.ReciprocalOp: numerics.reciprocal,
         tf.RintOp: np.rint,
         tf.RoundOp: _round,
-        tf.RsqrtOp: lambda x: 1 / np.sqrt(x),
+        tf.RsqrtOp: numerics.rsqrt,
         tf.SelectV2Op: np.where,
-        tf.SigmoidOp: sigmoid,
+        tf.SigmoidOp: numerics.logistic,
         tf.SignOp: _sign,
         tf.SinOp: np.sin,
         tf.SinhOp: np.sinh,
@@ -117,7 +109,7 @@ FUNCTIONS = ufuncs(
         tf.TanOp: np.tan,
         tf.TanhOp: np.tanh,
         tf.TruncateModOp: numerics.remainder,
-        tf.XdivyOp: lambda x, y: np.where(x == 0, 0, x / y),
+        tf.XdivyOp: lambda x, y: np.where(x == 0, 0, numerics.divide(x, y)),
         tf.Xlog1pyOp: lambda x, y: np.where(x == 0, 0, x * _log1p(y)),
         tf.XlogyOp: lambda x, y: np.where(x == 0, 0, x * np.log(y)),
         tf.ZetaOp: special.zeta,
