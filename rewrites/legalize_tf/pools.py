@@ -120,8 +120,8 @@ def _folded(b: Builder, x: SSAValue, axis: int, w: tf.Window, length: int) -> SS
     parts: list[SSAValue] = []
     for i, tap in enumerate(_positions_by_tap(w, length)):
         part = b.slice_axis(x, axis, i * len(tap), (i + 1) * len(tap))
-        amounts = tap.start - w.low, length + w.low - tap.stop, w.stride - 1
-        parts.append(padded(b, part, *map(on_axis, amounts)))
+        low, high = on_axis(tap.start - w.low), on_axis(length + w.low - tap.stop)
+        parts.append(padded(b, part, low, high, on_axis(w.stride - 1)))
     return reduce(b.add, parts)
 
 
