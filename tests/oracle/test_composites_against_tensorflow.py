@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import tensorflow as tf
+from tf_programs import dump, trace
 
 import xhlo
 
@@ -15,14 +16,9 @@ PRODUCTS = {
 ACTIVATIONS = {"none": lambda x: x, "relu": tf.nn.relu, "relu6": tf.nn.relu6, "tanh": tf.tanh}
 
 
-def dump(function, *shapes, dtype=tf.float32):
-    specs = [tf.TensorSpec(shape, dtype) for shape in shapes]
-    concrete = tf.function(function, autograph=False).get_concrete_function(*specs)
-    return tf.mlir.experimental.convert_function(concrete, "tf-standard-pipeline")
-
-
-def lifted(text):
+def lifted(function, *shapes, dtype=tf.float32):
     """By xhlo and by TensorFlow, both as xhlo prints them."""
+    text = dump(trace(function, *(tf.TensorSpec(shape, dtype) for shape in shapes)))
     theirs = tf.mlir.experimental.run_pass_pipeline(
         text, "quant-lift-quantizable-spots-as-functions"
     )
@@ -41,7 +37,7 @@ def test_each_chain(name, has_bias, activation, dtype):
         y = product(x, w)
         return ACTIVATIONS[activation](tf.nn.bias_add(y, b) if has_bias else y)
 
-    ours, theirs = lifted(dump(layer, *shapes, [5], dtype=dtype))
+    ours, theirs = lifted(layer, *shapes, [5], dtype=dtype)
     assert f"@composite_{name}" in theirs
     assert ours == theirs
 
@@ -56,7 +52,7 @@ def test_a_network_is_numbered_and_ordered_alike():
             x = tf.nn.relu(tf.nn.bias_add(tf.matmul(x, w), b))
         return x
 
-    ours, theirs = lifted(dump(network, [None, 3, 5, 3], [2, 2, 3, 3], [3, 3], [3]))
+    ours, theirs = lifted(network, [None, 3, 5, 3], [2, 2, 3, 3], [3, 3], [3])
     assert theirs.count("tf.PartitionedCall") == 5
     assert ours == theirs
 
@@ -65,7 +61,7 @@ def test_a_shared_product_is_computed_once_where_tensorflow_computes_it_twice():
     def shared(x, w):
         return (y := tf.matmul(x, w)), tf.nn.relu(y)
 
-    ours, theirs = lifted(dump(shared, [2, 3], [3, 5]))
+    ours, theirs = lifted(shared, [2, 3], [3, 5])
     assert (ours.count('"tf.MatMul"'), theirs.count('"tf.MatMul"')) == (1, 2)
     x, w = (np.random.default_rng(0).normal(size=s).astype("f") for s in ([2, 3], [3, 5]))
     np.testing.assert_allclose(xhlo.compile(xhlo.parse(ours))(x, w), shared(x, w), atol=1e-5)

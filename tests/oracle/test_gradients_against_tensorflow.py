@@ -4,9 +4,10 @@ import inspect
 
 import numpy as np
 import pytest
+import tensorflow as tf
 from differences import like
-from eager import tf
-from programs import assert_same
+from programs import assert_all_same
+from tf_programs import dump, trace
 
 import xhlo
 
@@ -166,9 +167,7 @@ def tape_gradients(function, arguments):
 
 def traced(function, *examples):
     """As it was written: TensorFlow's standard pipeline turns Maximum(x, 0) into Relu."""
-    concrete = tf.function(lambda *xs: function(*xs), autograph=False).get_concrete_function
-    text = tf.mlir.experimental.convert_function(concrete(*examples), pass_pipeline="")
-    return xhlo.parse(text)
+    return xhlo.parse(dump(trace(function, *examples), pipeline=""))
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -183,8 +182,7 @@ def test_gradient(name):
         "xhlo-optimize": "vector",
     }.items():
         program = xhlo.compile(xhlo.apply(module, f"{passes},mhlo-differentiate"), engine=engine)
-        for actual, wanted in zip(program.run(*arguments, cotangent), expected, strict=True):
-            assert_same(actual, wanted, 1e-4)
+        assert_all_same(program.run(*arguments, cotangent), expected, 1e-4, f"after {passes}")
 
 
 def test_a_batch_of_unknown_size():
@@ -202,5 +200,4 @@ def test_a_batch_of_unknown_size():
         arguments = normal(batch, 6, 5, 4), *weights
         cotangent, expected = tape_gradients(network, arguments)
         actual = xhlo.compile(gradient, engine=engine)(*arguments, cotangent)
-        for pair in zip(actual, expected, strict=True):
-            assert_same(*pair, 1e-4)
+        assert_all_same(actual, expected, 1e-4)

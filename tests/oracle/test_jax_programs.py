@@ -1,7 +1,5 @@
 """Whole JAX programs: xhlo gets JAX's answers, and XLA gets them from what xhlo prints."""
 
-from pathlib import Path
-
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -11,11 +9,12 @@ from jax import export, lax
 from jax.scipy import linalg
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jax_programs import check_function, flat, random
+from pages import ROOT
 from programs import ENGINES, FAST_ENGINES, assert_all_same
 
 import xhlo
 
-LIT = Path(__file__).parent.parent / "lit"
+LIT = ROOT / "tests/lit"
 
 
 def training_step(layers, x, labels):

@@ -8,20 +8,18 @@ import xla
 from jax._src.interpreters.mlir import make_ir_context
 from jaxlib.mlir import ir
 from jaxlib.mlir.dialects import stablehlo
-from programs import FAST_ENGINES, check, type_of
+from programs import ANY_ZERO, FAST_ENGINES, check, dense_of
 
 import xhlo
 
-SUMS = 1e-30
-"""No tolerance, except that a sum which is zero may have either sign."""
-
 
 def interpret(text, *arguments):
-    """What StableHLO's reference interpreter computes."""
-    literals = (f'"0x{x.tobytes().hex()}"' if x.size else "" for x in arguments)
-    constants = [f"dense<{x}> : {type_of(y)}" for x, y in zip(literals, arguments, strict=True)]
+    """What StableHLO's reference interpreter computes.
+
+    jaxlib cannot turn a bf16 attribute into numbers, so xhlo decodes the literals.
+    """
     with make_ir_context():
-        inputs = [ir.Attribute.parse(constant) for constant in constants]
+        inputs = [ir.Attribute.parse(dense_of(x)) for x in arguments]
         texts = [
             f"func.func @main() -> {x.type} {{ %0 = mhlo.constant {x}\n return %0 : {x.type} }}"
             for x in stablehlo.eval_module(ir.Module.parse(text), inputs)
@@ -32,7 +30,7 @@ def interpret(text, *arguments):
 @pytest.mark.parametrize("build", programs.EXACT + programs.ROUNDED, ids=lambda f: f.__name__)
 def test_ops_compute_what_xla_does(build):
     text, arguments = programs.program(build, 14, stablehlo=build is not programs.top_k)
-    tolerance = 1e-4 if build in programs.ROUNDED else SUMS
+    tolerance = 1e-4 if build in programs.ROUNDED else ANY_ZERO
     check(text, arguments, xla.run(text, *arguments), tolerance, FAST_ENGINES)
 
 
@@ -43,7 +41,7 @@ def test_ops_compute_what_xla_does(build):
 )
 def test_ops_follow_the_specification_where_xla_does_not(build):
     text, arguments = programs.program(build, 25)
-    check(text, arguments, interpret(text, *arguments), SUMS, FAST_ENGINES)
+    check(text, arguments, interpret(text, *arguments), ANY_ZERO, FAST_ENGINES)
 
 
 @pytest.mark.parametrize("name", ["gather", "scatter", "triangular_solve"])

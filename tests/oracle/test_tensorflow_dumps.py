@@ -4,9 +4,10 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from programs import assert_same
+from programs import assert_all_same
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 from tensorflow.python.ops import list_ops
+from tf_programs import dump, specs_like, trace
 
 import xhlo
 
@@ -20,14 +21,12 @@ FORMS = {
 }
 
 
-def trace(function, arguments, shapes=None):
-    shapes = shapes or [np.shape(x) for x in arguments]
-    specs = [tf.TensorSpec(shape, x.dtype) for shape, x in zip(shapes, arguments, strict=True)]
-    return tf.function(function, autograph=False).get_concrete_function(*specs)
+def traced(function, arguments, shapes=None):
+    return trace(function, *specs_like(arguments, shapes))
 
 
-def dump(concrete, form="functional"):
-    return xhlo.parse(tf.mlir.experimental.convert_function(concrete, FORMS[form]))
+def parsed(concrete, form="functional"):
+    return xhlo.parse(dump(concrete, FORMS[form]))
 
 
 def check(module, concrete, calls, engines=("tensor", "vector")):
@@ -35,8 +34,7 @@ def check(module, concrete, calls, engines=("tensor", "vector")):
         program = xhlo.compile(module, engine=engine)
         for arguments in calls:
             expected = tf.nest.flatten(concrete(*map(tf.constant, arguments)))
-            for actual, wanted in zip(program.run(*arguments), expected, strict=True):
-                assert_same(actual, wanted.numpy(), 1e-5)
+            assert_all_same(program.run(*arguments), expected, 1e-5, f"on the {engine} engine")
 
 
 def branches_in_a_loop(x, n):
@@ -97,15 +95,15 @@ def stack_of_rows(x, n):
 )
 def test_every_form_of_a_dump(function, form):
     calls = [(X, np.int32(n)) for n in (0, 5)]
-    concrete = trace(function, calls[0], [[None, 3], []])
-    check(dump(concrete, form), concrete, calls)
+    concrete = traced(function, calls[0], [[None, 3], []])
+    check(parsed(concrete, form), concrete, calls)
 
 
 @pytest.mark.parametrize("form", ["islands", "functional"])
 @pytest.mark.parametrize("function", [branches_in_a_loop, scan_and_map])
 def test_legalization_alone_leaves_no_tf_op(function, form):
-    concrete = trace(function, arguments := (X, np.int32(3)))
-    text = xhlo.to_text(xhlo.apply(dump(concrete, form), "xla-legalize-tf"))
+    concrete = traced(function, arguments := (X, np.int32(3)))
+    text = xhlo.to_text(xhlo.apply(parsed(concrete, form), "xla-legalize-tf"))
     assert '"tf.' not in text and "tf_executor" not in text
     check(xhlo.parse(text), concrete, [arguments], ["tensor"])
 
@@ -118,9 +116,9 @@ def test_recurrent_layers_of_any_batch_and_length():
         keras.layers.SimpleRNN(2),
     ]
     model = keras.Sequential([keras.Input((None, 3)), *layers])
-    concrete = trace(lambda x: model(x), [X], [[None, None, 3]])
+    concrete = traced(model, [X], [[None, None, 3]])
     frozen = convert_variables_to_constants_v2(concrete, lower_control_flow=False)
-    check(dump(frozen), concrete, [(X[None],), (np.stack([W, -W]),)])
+    check(parsed(frozen), concrete, [(X[None],), (np.stack([W, -W]),)])
 
 
 def sizes_from_values(x, n, perm, limit):
@@ -133,8 +131,8 @@ def test_loop_engines_specialise_on_values_that_give_sizes():
         (X, np.int32(n), np.int32(perm), np.float32(limit))
         for n, perm, limit in [(2, [1, 0], 2.2), (3, [0, 1], 1.0), (2, [1, 0], 0.7)]
     ]
-    concrete = trace(sizes_from_values, calls[0])
-    check(dump(concrete), concrete, calls)
+    concrete = traced(sizes_from_values, calls[0])
+    check(parsed(concrete), concrete, calls)
 
 
 def growing_loop(x, n):
@@ -173,15 +171,15 @@ def gradient_of_a_scan(x, n):
     ],
 )
 def test_sizes_that_depend_on_data_run_on_tensor_only(function, named):
-    concrete = trace(function, arguments := (X, np.int32(3)))
-    check(dump(concrete), concrete, [arguments], ["tensor"])
+    concrete = traced(function, arguments := (X, np.int32(3)))
+    check(parsed(concrete), concrete, [arguments], ["tensor"])
     with pytest.raises(xhlo.Error, match=named):
-        xhlo.compile(dump(concrete), engine="vector")(*arguments)
+        xhlo.compile(parsed(concrete), engine="vector")(*arguments)
 
 
 def test_variables_get_advice():
     weights = tf.Variable(W)
-    module = dump(trace(lambda x: x @ weights, [X]))
+    module = parsed(traced(lambda x: x @ weights, [X]))
     for attempt in xhlo.compile, lambda module: xhlo.apply(module, "xhlo-to-loops"):
         with pytest.raises(xhlo.Error, match="convert_variables_to_constants_v2"):
             attempt(module)
@@ -189,6 +187,6 @@ def test_variables_get_advice():
 
 @pytest.mark.parametrize("form", ["islands", "functional"])
 def test_switch_and_merge_get_advice(form):
-    frozen = convert_variables_to_constants_v2(trace(branches_in_a_loop, [X, np.int32(1)]))
+    frozen = convert_variables_to_constants_v2(traced(branches_in_a_loop, [X, np.int32(1)]))
     with pytest.raises(xhlo.Error, match="lower_control_flow=False"):
-        xhlo.compile(dump(frozen, form))
+        xhlo.compile(parsed(frozen, form))

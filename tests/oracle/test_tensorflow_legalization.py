@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from programs import assert_same
+from tf_programs import dump, specs_like, trace
 
 import xhlo
 from xhlo.tools.archives import read_archive
@@ -69,12 +70,10 @@ DIFFERENCES = {
 }
 
 
-def dump(function, arguments, open_sizes=False):
+def unfolded(function, arguments, open_sizes=False):
     shapes = [[*[None] * (x.ndim - 1), x.shape[-1]] if open_sizes else x.shape for x in arguments]
-    specs = [tf.TensorSpec(shape, x.dtype) for shape, x in zip(shapes, arguments, strict=True)]
-    concrete = tf.function(lambda *xs: function(*xs), autograph=False).get_concrete_function(*specs)
-    unfolded = "func.func(tf-executor-island-coarsening,tf-executor-to-functional-conversion)"
-    return tf.mlir.experimental.convert_function(concrete, f"{unfolded},tf-shape-inference")
+    flatten = "func.func(tf-executor-island-coarsening,tf-executor-to-functional-conversion)"
+    return dump(trace(function, *specs_like(arguments, shapes)), f"{flatten},tf-shape-inference")
 
 
 def legalized(text):
@@ -96,7 +95,7 @@ def save(folder, arguments):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_programs_agree_with_their_legalization(tmp_path, name):
     function, arguments, open_sizes = PROGRAMS[name]
-    theirs = legalized(ours := dump(function, arguments, open_sizes))
+    theirs = legalized(ours := unfolded(function, arguments, open_sizes))
     assert '"tf.' not in theirs
     assert agree(tmp_path, ours, theirs, save(tmp_path, arguments))
     expected = function(*map(tf.constant, arguments)).numpy()
@@ -108,7 +107,7 @@ def test_programs_agree_with_their_legalization(tmp_path, name):
 @pytest.mark.parametrize("name", DIFFERENCES)
 def test_known_differences(tmp_path, name):
     function, argument, answer = DIFFERENCES[name]
-    theirs = legalized(ours := dump(function, [argument]))
+    theirs = legalized(ours := unfolded(function, [argument]))
     for text, expected in (ours, function(tf.constant(argument)).numpy()), (theirs, answer):
         assert_same(xhlo.compile(xhlo.parse(text), engine="tensor")(argument), expected)
     assert not agree(tmp_path, ours, theirs, save(tmp_path, [argument]))
@@ -117,7 +116,7 @@ def test_known_differences(tmp_path, name):
 @pytest.mark.parametrize(
     "case", sorted(Path(FOLDER).rglob("*.mlir")) if FOLDER else [], ids=lambda path: path.stem
 )
-def test_further_cases(tmp_path, case):
+def test_the_cases_in_a_folder(tmp_path, case):
     ours, archive = case.read_text(), case.with_suffix(".npz")
     try:
         theirs = legalized(ours)

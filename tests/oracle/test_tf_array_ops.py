@@ -4,7 +4,8 @@ from itertools import product
 
 import numpy as np
 import pytest
-from eager import Constant, agree, indices, normal, pick, reseed, run, tf
+import tensorflow as tf
+from eager import Constant, agree, indices, normal, pick, reseed, run
 
 f32, f64, c64, i32, i64 = np.float32, np.float64, np.complex64, np.int32, np.int64
 
@@ -224,7 +225,7 @@ def test_diagonals(k, align):
 
 
 @pytest.mark.parametrize("shape", [(3, 3), (2, 3, 5), (2, 4, 2), (2, 0, 3)])
-def test_older_diagonals(shape):
+def test_diagonal_ops_before_v3(shape):
     x = normal(*shape)
     (diagonal,) = run("MatrixDiagPart", x)
     agree("MatrixDiagPart", x, exact=True)

@@ -4,7 +4,8 @@ from itertools import product
 
 import numpy as np
 import pytest
-from eager import Constant, agree, indices, normal, reseed, run, tf
+import tensorflow as tf
+from eager import Constant, agree, indices, normal, reseed, run
 from ml_dtypes import bfloat16
 
 f16, f32, f64, c64, c128 = np.float16, np.float32, np.float64, np.complex64, np.complex128
@@ -87,17 +88,29 @@ def test_a_narrow_quotient_is_rounded_first(name):
         agree(name, (300 * normal(100)).astype(dtype), normal(100, dtype=dtype), exact=True)
 
 
-def test_other_elementwise():
+def test_integer_powers_and_a_negative_slope():
     agree("Pow", normal(3, 4, dtype=i32), i32([0, 1, 2, 13]))
     agree("LeakyRelu", SPECIAL, alpha=-1.5)
+
+
+def test_add_n():
     agree("AddN", tuple(normal(2, 3, dtype=f16) for _ in range(4)))
     agree("AddN", (normal(2, dtype=i32),))
+
+
+def test_clip():
     agree("ClipByValue", normal(3, 4), f32(-0.5), f32(0.25))
     agree("ClipByValue", *(normal(3, 4, dtype=i32) for _ in range(3)))
+
+
+def test_equality_of_shapes_that_do_not_broadcast():
     for name in "Equal", "NotEqual":
         agree(name, normal(2), normal(3), incompatible_shape_error=False)
         agree(name, Constant([1, 1], i32), Constant([1, 1, 1], i32), incompatible_shape_error=False)
         agree(name, i32([[1], [2]]), i32([1, 2, 3]), incompatible_shape_error=False)
+
+
+def test_select():
     for shape in (), (3,), (3, 3):
         agree("Select", normal(*shape, dtype=bool), normal(3, 3), normal(3, 3))
         agree("SelectV2", normal(*shape, dtype=bool), normal(2, 1, 3), normal())
@@ -224,6 +237,9 @@ def test_special_functions():
     agree("Zeta", np.float64([[1.5], [2], [7]]), x)
     agree("Polygamma", np.float64([[0], [1], [4]]), x)
     agree("NextAfter", x[:, None], x, exact=True)
+
+
+def test_population_count():
     for dtype in np.int8, np.uint16, np.int64:
         agree("PopulationCount", normal(9, dtype=dtype))
 

@@ -4,8 +4,9 @@ from itertools import product
 
 import numpy as np
 import pytest
-from eager import agree, indices, normal, pick, reseed, run, tf
-from programs import assert_same, one_op
+import tensorflow as tf
+from eager import agree, indices, normal, pick, reseed, run
+from programs import assert_all_same, one_op
 
 import xhlo
 
@@ -202,7 +203,7 @@ def test_resizing_to_the_same_size_keeps_special_values():
     agree("ResizeBilinear", x, [2, 2], exact=True)
 
 
-def test_older_batch_norm_gradients():
+def test_batch_norm_gradients_before_v3():
     x, vector = normal(2, 3, 4, 5), normal(5)
     for name in "FusedBatchNormGrad", "FusedBatchNormGradV2":
         agree(
@@ -251,5 +252,4 @@ def test_fake_quantisation_passes_gradients_straight_through():
         xhlo.parse(one_op(f"tf.{name}", arguments, [dy])), "xla-legalize-tf,mhlo-differentiate"
     )
     results = xhlo.compile(module, engine="tensor").run(*arguments, dy)
-    for actual, expected in zip(results[-3:], run(f"{name}Gradient", dy, *arguments), strict=True):
-        assert_same(actual, expected, 1e-5)
+    assert_all_same(results[-3:], run(f"{name}Gradient", dy, *arguments), 1e-5)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import structured_programs
 import upstream
-from programs import assert_same, function, one_op, type_of
+from programs import assert_all_same, assert_same, function, memref_of, one_op, type_of
 from random_programs import GENERATORS, Graph
 from special_values import all_pairs, dtype_named, special_values
 
@@ -21,8 +21,7 @@ PLAIN, SCHEDULED = "xhlo-to-loops", "xhlo-to-loops,xhlo-schedule"
 
 
 def assert_runs(module, arguments, expected, tolerance=0.0):
-    for actual, wanted in zip(upstream.run(module, arguments), expected, strict=True):
-        assert_same(actual, wanted, tolerance)
+    assert_all_same(upstream.run(module, arguments), expected, tolerance)
 
 
 def assert_as_on_tensors(module, arguments, pipeline=PLAIN, tolerance=1e-4):
@@ -36,8 +35,8 @@ def assert_as_on_tensors(module, arguments, pipeline=PLAIN, tolerance=1e-4):
     return True
 
 
-def small_numbers(module, seed=0):
-    numbers = np.random.default_rng(seed)
+def small_numbers(module):
+    numbers = np.random.default_rng(0)
     return [
         numbers.integers(-3, 4, shape_of(x)).astype(dtype_of(element_of(x)))
         for x in entry_function(module).args
@@ -71,20 +70,8 @@ def test_a_packed_product_with_partial_tiles():
         assert_runs(lowered, [a, b], [a @ b], 1e-7)
 
 
-INTEGER_OPS = [
-    "add",
-    "subtract",
-    "multiply",
-    "divide",
-    "remainder",
-    "maximum",
-    "minimum",
-    "power",
-    "shift_left",
-    "shift_right_logical",
-    "shift_right_arithmetic",
-]
 FLOAT_OPS = ["add", "subtract", "multiply", "divide", "remainder", "maximum", "minimum"]
+INTEGER_OPS = [*FLOAT_OPS, "power", "shift_left", "shift_right_logical", "shift_right_arithmetic"]
 
 
 @pytest.mark.parametrize(
@@ -127,7 +114,7 @@ def test_constants_of_every_kind():
         f"%c{i} = loop.constant dense<{spell_elements(dense(x))}> : {type_of(x)}\n"
         for i, x in enumerate(arrays)
     ]
-    types = ", ".join(type_of(x).replace("tensor", "memref") for x in arrays)
+    types = ", ".join(map(memref_of, arrays))
     returned = ", ".join(f"%c{i}" for i in range(len(arrays)))
     text = f"func.func @main() -> ({types}) {{ {''.join(lines)} return {returned} : {types} }}"
     assert_runs(xhlo.parse(text), [], arrays)

@@ -4,7 +4,7 @@ import inspect
 
 import numpy as np
 import tensorflow as tf
-from programs import assert_same, function, type_of
+from programs import assert_same, dense_of, function, type_of
 
 import xhlo
 from xhlo.dialects.core.base import retype
@@ -54,10 +54,8 @@ def _program(name, operands, attributes, results):
     for i, (array, is_constant) in enumerate(_flattened(operands)):
         names.append(f"%k{i}" if is_constant else f"%{chr(97 + len(arguments))}")
         if is_constant:
-            literal = f'"0x{array.tobytes().hex()}"' if array.size else ""
-            type = type_of(array)
-            value = f"{{value = dense<{literal}> : {type}}}"
-            lines.append(f'%k{i} = "tf.Const"() {value} : () -> {type}')
+            value = f"{{value = {dense_of(array)}}}"
+            lines.append(f'%k{i} = "tf.Const"() {value} : () -> {type_of(array)}')
         else:
             arguments.append(array)
     properties = ", ".join(

@@ -8,7 +8,7 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from programs import assert_same
+from programs import assert_all_same
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 import xhlo
@@ -22,8 +22,7 @@ IDS = np.int32([2, 0, 2, 1])
 def check(module, arguments, expected, entry=None):
     for engine in "tensor", "vector":
         results = xhlo.compile(module, entry, engine).run(*arguments)
-        for actual, wanted in zip(results, tf.nest.flatten(expected), strict=True):
-            assert_same(actual, np.asarray(wanted), 1e-5)
+        assert_all_same(results, tf.nest.flatten(expected), 1e-5, f"on the {engine} engine")
 
 
 class Model(tf.Module):
@@ -70,7 +69,7 @@ def test_error_names_the_python_line():
 
     module = from_tensorflow(product, tf.TensorSpec([None, None]), tf.TensorSpec([None, None]))
     line = inspect.getsourcelines(product)[1] + 1
-    with pytest.raises(xhlo.Error, match=rf"traced from .*test_front_doors\.py:{line}\b"):
+    with pytest.raises(xhlo.Error, match=rf"traced from .*test_importing\.py:{line}\b"):
         xhlo.compile(module)(X, X)
 
 
