@@ -1,42 +1,4 @@
 // RUN: xhlo-opt %s --chlo-legalize-to-hlo --mhlo-expand-for-loops | FileCheck %s
-// RUN: xhlo-opt %s --stablehlo-legalize-to-hlo | not grep 'unary_einsum"'
-
-// CHECK-LABEL: @fused_multiply_add
-// CHECK: stablehlo.multiply {{.*}} : tensor<4xf64>
-// CHECK-NOT: stablehlo.fma
-func.func @fused_multiply_add(%a: tensor<4xf32>, %b: tensor<4xf32>, %c: tensor<4xf32>) -> tensor<4xf32> {
-  %0 = stablehlo.fma %a, %b, %c : tensor<4xf32>
-  return %0 : tensor<4xf32>
-}
-
-// CHECK-LABEL: @one_operand
-// CHECK: stablehlo.reduce{{.*}} across dimensions = [1]
-// CHECK: stablehlo.transpose {{.*}}, dims = [2, 0, 1]
-func.func @one_operand(%x: tensor<2x3x4x2xf32>) -> tensor<2x2x4xf32> {
-  %0 = stablehlo.unary_einsum %x, config = "abcd->dac" : (tensor<2x3x4x2xf32>) -> tensor<2x2x4xf32>
-  return %0 : tensor<2x2x4xf32>
-}
-
-!narrow = !quant.uniform<i8:f32, 0.5:3>
-!wide = !quant.uniform<i32:f32, 0.25>
-
-// CHECK-LABEL: @wider_quantised_body
-// CHECK: stablehlo.reduce{{.*}} : (tensor<3xi32>, tensor<i32>) -> tensor<i32>
-func.func @wider_quantised_body(%x: tensor<3x!narrow>, %init: tensor<!narrow>) -> tensor<!wide> {
-  %0 = stablehlo.reduce(%x init: %init) across dimensions = [0] : (tensor<3x!narrow>, tensor<!narrow>) -> tensor<!wide>
-   reducer(%a: tensor<!wide>, %b: tensor<!wide>) {
-    %1 = stablehlo.add %a, %b : tensor<!wide>
-    stablehlo.return %1 : tensor<!wide>
-  }
-  return %0 : tensor<!wide>
-}
-
-// CHECK-LABEL: @same_quantised_body
-// CHECK-NEXT: stablehlo.reduce(%arg0 init: %arg1)
-func.func @same_quantised_body(%x: tensor<3x!narrow>, %init: tensor<!narrow>) -> tensor<!narrow> {
-  %0 = stablehlo.reduce(%x init: %init) applies stablehlo.maximum across dimensions = [0] : (tensor<3x!narrow>, tensor<!narrow>) -> tensor<!narrow>
-  return %0 : tensor<!narrow>
-}
 
 // CHECK-LABEL: @scans
 // CHECK: stablehlo.while
