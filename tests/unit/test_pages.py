@@ -1,12 +1,33 @@
 """The commands and code in the README and in docs/ do what those pages say."""
 
+import re
+
 import pytest
-from pages import PAGES, run_page
+from pages import PAGES, ROOT, run_page
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_page(page, tmp_path):
+def test_examples_run_as_shown(page, tmp_path):
     run_page(page, tmp_path)
+
+
+def prose_of(page):
+    return re.sub(r"(?ms)^```.*?^```$", "", page.read_text(encoding="utf-8"))
+
+
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", prose_of(page))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_paths_lead_somewhere(page):
+    prose = prose_of(page)
+    for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose):
+        target = page.parent / (file or page.name)
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), (file, anchor)
+    for folder, rest in re.findall(r"(?<=[` ])(\w+)/([\w./]*)`", prose):
+        assert not (ROOT / folder).is_dir() or (ROOT / folder / rest).exists(), (folder, rest)
 
 
 @pytest.mark.parametrize(
