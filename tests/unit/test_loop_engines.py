@@ -52,9 +52,23 @@ def test_one_bit_wraps_around_and_is_minus_one_when_signed(op, combine, engine):
 
 
 @each_engine
-def test_a_remainder_of_one_bit_is_zero(engine):
-    x = np.array([[False, True], [True, True]])
-    assert_same(run(folded("remsi", "i1", *x.shape), engine, x), np.array([False, False]))
+def test_a_remainder_of_one_bit_is_a_bit(engine):
+    """NumPy's remainder of bools is an `int8`, which the ops after it must not see."""
+    text = """
+    func.func @main(%a: memref<9xi1>) -> memref<9xi1> {
+      %r = loop.alloc : memref<9xi1>
+      %true = arith.constant true
+      loop.nest (%i < 9) {
+        %x = loop.load %a[%i] : memref<9xi1>
+        %zero = arith.remsi %x, %true : i1
+        %one = arith.xori %zero, %true : i1
+        %y = arith.andi %one, %x : i1
+        loop.store %y, %r[%i] : memref<9xi1>
+      }
+      return %r : memref<9xi1>
+    }"""
+    x = np.arange(9) % 3 == 0
+    assert_same(run(text, engine, x), x)
 
 
 @each_engine
