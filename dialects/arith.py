@@ -14,6 +14,8 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import Pure
 
+from .core.base import ConstantLike, define
+from .core.opaque import OpaqueElements
 from .core.tensors import common_dims, element_of, is_tensor, require, with_element
 
 CASTS = (
@@ -102,8 +104,33 @@ _FAMILIES = dict[type, type].fromkeys(CASTS, _Cast) | {
 }
 
 
+@define("arith.constant")
+class _OpaqueConstantOp(ConstantLike):
+    """Holds the elided data that xDSL's constant refuses. Any other value gives xDSL's."""
+
+    @classmethod
+    def create(cls, **parts: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        if isinstance(parts.get("properties", {}).get("value"), OpaqueElements):
+            return super().create(**parts)
+        return arith.ConstantOp.create(**parts)
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Any:
+        attributes, start = parser.parse_optional_attr_dict(), parser.pos
+        if (type := getattr(value := parser.parse_attribute(), "type", None)) is None:
+            parser.raise_error(f"expected a constant with a type, but got {value}", start)
+        return cls.create(result_types=[type], properties={"value": value}, attributes=attributes)
+
+    def print(self, printer: Printer) -> None:
+        printer.print_op_attributes(self.attributes)
+        printer.print_string(" ")
+        printer.print_attribute(self.value)
+
+
 @cache
 def _extended(kind: type[Operation]) -> Any:
+    if kind is arith.ConstantOp:
+        return _OpaqueConstantOp
     if kind not in _FAMILIES:
         return kind
     return type(kind.__name__, (_FAMILIES[kind], kind), {"SCALAR": kind, "name": kind.name})

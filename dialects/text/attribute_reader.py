@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, TypeVar
 
 from xdsl.context import Context
@@ -39,6 +40,7 @@ from ..registry import find_attribute
 from .affine_reader import AffineReader
 from .lexer import STRING, Lexer
 from .literals import BadLiteral, read_decimal, read_hex
+from .resources import UP_TO_SECTION, parse_section
 
 T = TypeVar("T")
 
@@ -159,14 +161,32 @@ class AttributeReader(Parser):
         type = self.parse_type()
         if not (isinstance(type, TensorType) and is_static(type)):
             self.raise_error(f"a constant needs a tensor type of known shape, not {type}", start)
-        if keyword == "dense_resource" or element_kind(type) is Kind.OTHER:
+        body = slice(first, rest.end() - 1)
+        if is_resource := keyword == "dense_resource":
+            digits = self._blobs.get(self.text[body].strip().strip('"'))
+        elif rest[0].strip() != ">":
+            digits = None
+        if element_kind(type) is Kind.OTHER and digits:
+            return OpaqueElements(StringAttr(f'dense<"0x{self.text[digits]}">'), type)
+        if element_kind(type) is Kind.OTHER or (is_resource and not digits):
             return OpaqueElements(StringAttr(self.text[start : rest.end()]), type)
         try:
-            if digits and rest[0].strip() == ">":
+            if digits:
                 return read_hex(self.text[digits], type)
-            return read_decimal(self.text[first : rest.end() - 1], type)
+            return read_decimal(self.text[body], type)
         except BadLiteral as failure:
             self.raise_error(str(failure), start)
+
+    @cached_property
+    def _blobs(self) -> dict[str, slice]:
+        """MLIR prints them after the module that uses them."""
+        blobs, resume, at = dict[str, slice](), self.pos, 0
+        while skipped := UP_TO_SECTION.match(self.text, at):
+            self._resume_from(skipped.end())
+            blobs |= parse_section(self)
+            at = self.pos
+        self._resume_from(resume)
+        return blobs
 
     def _hex_digits_at(self, offset: int) -> slice | None:
         """The inside of `"0x..."`. A model's weights are far too long for a pattern."""

@@ -35,6 +35,7 @@ from ..registry import find_op, in_memory_name, ops_of
 from .affine_reader import AffineReader
 from .attribute_reader import AttributeReader
 from .formats import refuse_other_formats
+from .resources import parse_section
 
 _OPEN_DIALECTS = ("tf", "tf_device", "tf_executor", "tf_saved_model")
 """Ops of these dialects are kept even when xhlo does not define them."""
@@ -98,7 +99,7 @@ class _Reader(AttributeReader):
             if kind in (MLIRTokenKind.HASH_IDENT, MLIRTokenKind.EXCLAMATION_IDENT):
                 self._parse_alias_def()
             elif kind is MLIRTokenKind.FILE_METADATA_BEGIN:
-                self.raise_error("resources in a '{-# ... #-}' section are not supported")
+                parse_section(self)
             else:
                 ops.append(self.expect(self.parse_optional_operation, "expected an operation"))
         for name in self.forward_ssa_references:

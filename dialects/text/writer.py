@@ -22,10 +22,12 @@ _HIDDEN_ATTRIBUTES = (STABLEHLO_MARK, "op_name__")
 _MAX_CACHED_SPELLING = 1000
 
 
-def to_text(op: Operation, generic: bool = False, *, elide_larger_than: int | None = None) -> str:
+def to_text(
+    module: Operation, generic: bool = False, *, elide_larger_than: int | None = None
+) -> str:
     """The text of a module, or of any one op. Constants past `elide_larger_than` are left out."""
-    writer = Writer(op, generic=generic, elide_larger_than=elide_larger_than)
-    writer.print_op(op)
+    writer = Writer(module, generic=generic, elide_larger_than=elide_larger_than)
+    writer.print_op(module)
     writer.print_string("\n")
     return writer.text.getvalue()
 

@@ -41,7 +41,9 @@ def test_a_diagnostic_has_a_place_the_line_a_caret_and_both_types(call_on):
         (b"// caf\xe9\n", "1:7: error: the byte 0xE9 is not UTF-8 text"),
         (b"\xef\xbb\xbf// caf\xe9\n", "1:7: error: the byte 0xE9 is not UTF-8 text"),
         ('"a\\1B[2J.b"() : () -> ()', "'a\\x1b[2J.b' is in an unknown dialect"),
-        ("module {}\n{-# dialect_resources: {} #-}", "2:1: error: resources in a '{-# ... #-}'"),
+        ("{-# dialect_resources: {tf: {}} #-}", "error: the resources of dialect 'tf' are not"),
+        ('{-# dialect_resources: {builtin: {w: "0x04"}} #-}', "1:38: error: resource 'w' must"),
+        ("{-# options: {} #-}", "error: expected dialect_resources or external_resources"),
     ],
     ids=lambda x: repr(x[:20]),
 )

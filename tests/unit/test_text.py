@@ -62,6 +62,47 @@ def test_any_bits_survive_printing(dtype, count):
     assert value_of(reprinted(text)).tobytes() == data
 
 
+RESOURCES = """
+{-#
+  dialect_resources: {
+    builtin: { w: "0x040000000000803F0000004000004040", "a mask": "0x01000000010001" }
+  },
+  external_resources: {
+    mlir_reproducer: { pipeline: "builtin.module(cse)", disable_threading: true }
+  }
+#-}
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "type", "expected"),
+    [
+        ("w", "tensor<3xf32>", np.float32([1, 2, 3])),
+        ('"a mask"', "tensor<3xi1>", np.array([True, False, True])),
+    ],
+)
+def test_a_resource_becomes_an_ordinary_constant(name, type, expected):
+    program = constant(name, type).replace("dense", "dense_resource").replace("@main", '@"{-#"')
+    for text in f"// {{-#\n{program}{RESOURCES}", RESOURCES + program:
+        assert_same(value_of(reprinted(text)), expected)
+
+
+def test_a_resource_of_an_unknown_type_or_without_data_is_kept():
+    op = '"tf.Foo"() {{a = dense_resource<{}> : tensor<3x!tf_type.qint8>}} : () -> (){}'
+    assert 'dense<"0x010001">' in reprinted(op.format('"a mask"', RESOURCES))
+    assert "dense_resource<other>" in reprinted(op.format("other", RESOURCES))
+
+
+@pytest.mark.parametrize("generic", [False, True])
+@pytest.mark.parametrize("dialect", ["arith", "chlo", "mhlo"])
+def test_an_elided_constant_reads_back_but_does_not_run(dialect, generic):
+    whole = constant("[1, 2, 3]", "tensor<3xi8>").replace("mhlo", dialect)
+    elided = reprinted(whole, generic=generic, elide_larger_than=2)
+    assert f"{dialect}.constant dense_resource<__elided__> : tensor<3xi8>" in reprinted(elided)
+    with pytest.raises(xhlo.Error, match="elided"):
+        value_of(elided)
+
+
 def test_a_string_may_start_like_hexadecimal_data():
     literal = 'dense<"0x\\">"> : tensor<!tf_type.string>'
     assert literal in reprinted(
