@@ -23,6 +23,7 @@ from .mhlo.syntax import (
     ONE_TYPE,
     OPERAND_TYPES,
     finish_op,
+    parse_argument,
     parse_operands,
     print_operands,
     print_other_attributes,
@@ -146,15 +147,12 @@ class ShardingGroupOp(HintOp):
 
 class _ManualComputationSyntax:
     def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        def parse_argument() -> Parser.Argument:
-            argument = parser.parse_argument()
-            parser.parse_optional_location()
-            return argument
-
         with parser.in_parens():
             operands = parse_operands(parser)
         settings = _parse_settings(parser, kind)
-        arguments = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parse_argument)
+        arguments = parser.parse_comma_separated_list(
+            parser.Delimiter.PAREN, lambda: parse_argument(parser)
+        )
         return finish_op(parser, kind, operands, settings, regions=[parser.parse_region(arguments)])
 
     def print(self, printer: Printer, op: "ManualComputationOp") -> None:

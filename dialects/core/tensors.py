@@ -229,6 +229,19 @@ def broadcast_dims(a: Sequence[Dim], b: Sequence[Dim]) -> Dims:
     return tuple(dims)
 
 
+def joined_dims(values: Sequence[Typed], axis: int, rank: int) -> Dims:
+    """The shape of a concatenation."""
+    rest: Dims = (None,) * (rank - 1)
+    total: Dim = 0
+    for value in values:
+        dims = list(dims_of(value, rank))
+        size = dims.pop(axis)
+        require(dims_agree(rest, dims), "cannot join {} along axis {}", values, axis)
+        rest = merge_dims(rest, dims)
+        total = None if total is None or size is None else total + size
+    return (*rest[:axis], total, *rest[axis:])
+
+
 def require_axes(axes: Sequence[int], rank: int, what: str) -> None:
     in_range = all(0 <= axis < rank for axis in axes)
     require(in_range, "{} {} must be in the range [0, {})", what, axes, rank)

@@ -19,7 +19,7 @@ from ..core.tensors import (
     dims_agree,
     dims_of,
     is_static,
-    merge_dims,
+    joined_dims,
     rank_of,
     require,
     require_axes,
@@ -164,15 +164,7 @@ class ConcatenateOp(MhloOp):
         element, axis = common_element(*self.inputs), self.dimension
         rank = rank_of(self.inputs[0])
         require_axes([axis], rank, "dimension")
-        rest: tuple[Dim, ...] = (None,) * (rank - 1)
-        total: Dim = 0
-        for value in self.inputs:
-            dims = list(dims_of(value, rank))
-            size = dims.pop(axis)
-            require(dims_agree(rest, dims), "cannot join {} along axis {}", self.inputs, axis)
-            rest = merge_dims(rest, dims)
-            total = None if total is None or size is None else total + size
-        return tensor_type([*rest[:axis], total, *rest[axis:]], element)
+        return tensor_type(joined_dims(self.inputs, axis, rank), element)
 
 
 def padded_dims(x: Typed, *lists: Sequence[int]) -> list[Dim]:

@@ -28,7 +28,7 @@ from ..text.writer import Writer
 from .attributes import INTS
 from .base import MhloOp, ReturnOp, require_signature
 from .elementwise import AddOp, AndOp, MaxOp, MinOp, MulOp, OrOp, XorOp
-from .syntax import FUNCTIONAL, finish_op, print_other_attributes
+from .syntax import FUNCTIONAL, finish_op, parse_argument, print_other_attributes
 
 _COMMUTATIVE = (AddOp, AndOp, MaxOp, MinOp, MulOp, OrOp, XorOp)
 
@@ -107,17 +107,12 @@ class _ReduceSyntax:
         return op
 
     def _parse_reducer(self, parser: Parser) -> Region:
-        def parse_argument() -> Parser.Argument:
-            argument = parser.parse_argument()
-            parser.parse_optional_location()
-            return argument
-
         parser.parse_keyword("reducer")
         accumulators, elements = [], []
         while parser.parse_optional_punctuation("("):
-            accumulators.append(parse_argument())
+            accumulators.append(parse_argument(parser))
             parser.parse_punctuation(",")
-            elements.append(parse_argument())
+            elements.append(parse_argument(parser))
             parser.parse_punctuation(")")
         return parser.parse_region(accumulators + elements)
 

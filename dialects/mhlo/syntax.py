@@ -81,6 +81,13 @@ def parse_operands(parser: Parser) -> list[UnresolvedOperand]:
     return operands
 
 
+def parse_argument(parser: Parser) -> Parser.Argument:
+    """`%a: type`, and its location if it has one."""
+    argument = parser.parse_argument()
+    parser.parse_optional_location()
+    return argument
+
+
 def print_operands(printer: Printer, op: Operation) -> None:
     if op.operands:
         printer.print_string(" ")

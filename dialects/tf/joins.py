@@ -11,10 +11,9 @@ from ..core.tensors import (
     Dim,
     Dims,
     common_dims,
-    dims_agree,
     dims_if_ranked,
     dims_of,
-    merge_dims,
+    joined_dims,
     rank_of,
     require,
     tensor_type,
@@ -63,15 +62,9 @@ class ConcatLike(ArrayOp):
         ranks = [len(dims) for x in self.values if (dims := dims_if_ranked(x)) is not None]
         if not ranks:
             return None
-        parts = [dims_of(x, ranks[0]) for x in self.values]
-        axis = wrap_axis(int_of(self.axis), ranks[0])
-        rest: Dims = (None,) * (ranks[0] - 1)
-        for dims in parts:
-            others = dims[:axis] + dims[axis + 1 :]
-            require(dims_agree(rest, others), "cannot join {} along axis {}", self.values, axis)
-            rest = merge_dims(rest, others)
-        sizes = [size for dims in parts if (size := dims[axis]) is not None]
-        return (*rest[:axis], sum(sizes) if len(sizes) == len(parts) else None, *rest[axis:])
+        for value in self.values:  # Before the axis, which may not be known.
+            dims_of(value, ranks[0])
+        return joined_dims(self.values, wrap_axis(int_of(self.axis), ranks[0]), ranks[0])
 
 
 @define("tf.Concat")
