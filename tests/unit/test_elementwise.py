@@ -97,3 +97,17 @@ def test_index_cast_extends_the_sign_of_a_boolean():
     %r = arith.index_cast %0 : tensor<2xindex> to tensor<2xi64>"""
     arguments, results = [np.array([True, False])], [np.int64([-1, 0])]
     check_body(body, arguments, results)
+
+
+@pytest.mark.parametrize(
+    ("name", "operands", "expected"),
+    [
+        ("mhlo.logistic", [[-100 + 1j, complex(-np.inf, -2), 0]], [0, 0, 0.5]),
+        ("mhlo.exponential_minus_one", [[100, np.inf, -100]], [np.inf, np.inf, -1]),
+        ("mhlo.rsqrt", [[complex(1, np.inf), 4]], [0, 0.5]),
+        ("mhlo.divide", [[1j, 2], [complex(np.inf, np.inf), 2j]], [0, -1j]),
+        ("mhlo.power", [[1e30 + 1e30j, np.inf, 1, 2j], [-3, 2, np.inf, 2]], [0, np.inf, 1, -4]),
+    ],
+)
+def test_complex_functions_that_overflow(name, operands, expected):
+    check_op(name, list(np.complex64(operands)), np.complex64(expected))
