@@ -32,6 +32,13 @@ def _sign(x: Array) -> Array:
     return np.where(x == 0, x, x / np.abs(x) if x.dtype.kind == "c" else np.sign(x))
 
 
+def _clip(x: Array, low: Array, high: Array) -> Array:
+    if x.dtype.kind == "c":
+        parts = (_clip(*map(part, (x, low, high))) for part in (np.real, np.imag))
+        return numerics.make_complex(*parts)
+    return numerics.maximum(numerics.minimum(x, high), low)
+
+
 FUNCTIONS = ufuncs(
     {
         tf.AbsOp: np.abs,
@@ -49,7 +56,7 @@ FUNCTIONS = ufuncs(
         tf.BitwiseOrOp: np.bitwise_or,
         tf.BitwiseXorOp: np.bitwise_xor,
         tf.CeilOp: np.ceil,
-        tf.ClipByValueOp: lambda x, low, high: numerics.maximum(numerics.minimum(x, high), low),
+        tf.ClipByValueOp: _clip,
         tf.ComplexOp: numerics.make_complex,
         tf.ComplexAbsOp: np.abs,
         tf.ConjOp: np.conj,
