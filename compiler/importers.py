@@ -11,6 +11,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
+from ..dialects.core.dense import Dense, dense
 from ..dialects.core.errors import Error
 from ..dialects.text.files import read_text
 from ..dialects.text.reader import parse
@@ -18,6 +19,7 @@ from .progress import activity
 
 _PACKAGES = {"tensorflow": "tensorflow-cpu", "jax": "jax"}
 _SAVED_MODEL_FILES = "saved_model.pb", "saved_model.pbtxt"
+_NUMERIC = re.compile(r"bool|b?float|u?int|complex")
 _NOT_OUTPUTS = re.compile(r"Placeholder.*|NoOp|Const|Assert|Assign.*|Save.*|Restore.*|Exit")
 
 
@@ -28,14 +30,31 @@ def from_tensorflow(function: Callable[..., Any], /, *example_args: Any) -> Modu
     function has a signature, or the model its inputs.
     """
     with _using("tensorflow", "trace the function") as tf:
-        text = _frozen_text(tf, _concrete(tf, function, example_args))
-    return parse(text, "<tensorflow>")
+        concrete = _concrete(tf, function, example_args)
+        # TensorFlow's own freezing fails on the gradient of a loop, and spoils the function.
+        captures = _captured_values(concrete)
+        text = _text(tf, concrete) if captures else _frozen_text(tf, concrete)
+    module = parse(text, "<tensorflow>")
+    if captures:
+        from ..rewrites.driving.session import Session
+        from ..rewrites.prepare.variables import freeze_captures
+
+        freeze_captures(module, captures, Session())
+    return module
 
 
 def from_jax(function: Callable[..., Any], /, *example_args: Any) -> ModuleOp:
-    """The StableHLO of a JAX function. It takes and returns the leaves of the function's trees."""
+    """The StableHLO of a JAX function. It takes and returns the leaves of the function's trees.
+
+    An example is an array, or a `jax.ShapeDtypeStruct`, whose sizes may be symbolic.
+    """
     with _using("jax", "trace the function") as jax:
-        text = jax.jit(function, keep_unused=True).lower(*example_args).as_text(debug_info=True)
+        jitted = jax.jit(function, keep_unused=True)
+        sizes = [n for x in jax.tree.leaves(example_args) for n in getattr(x, "shape", ())]
+        if any(map(jax.export.is_symbolic_dim, sizes)):  # An export reads them from the arguments.
+            text = jax.export.export(jitted)(*example_args).mlir_module()
+        else:
+            text = jitted.lower(*example_args).as_text(debug_info=True)
     return parse(text, "<jax>")
 
 
@@ -92,7 +111,21 @@ def _frozen_text(tf: Any, function: Any) -> str:
     if function.captured_inputs:
         freezing = importlib.import_module("tensorflow.python.framework.convert_to_constants")
         function = freezing.convert_variables_to_constants_v2(function, lower_control_flow=False)
+    if any(x.dtype == tf.resource for x in function.inputs):
+        raise Error("the function uses a resource that cannot be frozen, such as a lookup table")
+    return _text(tf, function)
+
+
+def _text(tf: Any, function: Any) -> str:
     return tf.mlir.experimental.convert_function(function, show_debug_info=True)
+
+
+def _captured_values(function: Any) -> list[Dense]:
+    """None of them, unless all are tensors or plain variables that hold numbers."""
+    variables = {id(variable.handle): variable for variable in function.variables}
+    held = [variables.get(id(x), x) for x in function.captured_inputs]
+    is_numeric = all(_NUMERIC.match(x.dtype.name) for x in held)
+    return [dense(x.numpy()) for x in held] if is_numeric else []
 
 
 def _saved_model_text(tf: Any, folder: str) -> str:

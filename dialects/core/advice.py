@@ -22,7 +22,11 @@ _BY_NAME = {
     r"tf\.Placeholder": (
         "nothing feeds this placeholder; xhlo.load(graph_def_file) makes arguments of them"
     ),
-    r"tf\.(Empty)?TensorList\w*": (
+    r"tf\.EmptyTensorList": (
+        "a list reaches loops once its greatest length is known, so the gradient of a "
+        "tf.while_loop needs maximum_iterations; the tensor engine runs any list"
+    ),
+    r"tf\.TensorList\w*": (
         "a list reaches loops once its greatest length and the shape of its elements are known; "
         "the tensor engine runs any list"
     ),

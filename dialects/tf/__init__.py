@@ -21,11 +21,15 @@ from .lists import *
 from .matmul import *
 from .matrices import *
 from .nn import *
+from .optionals import *
 from .pools import *
 from .reductions import *
+from .resampling import *
 from .searches import *
+from .segments import *
 from .sizes import *
 from .slices import *
+from .systems import *
 from .windows import *
 
 DIALECT = Dialect("tf", ops_in(globals(), "tf"), [])

@@ -233,8 +233,10 @@ class AddNOp(_AlsoOnLists):
         return common_dims(*self.inputs)
 
 
-@define("tf.ClipByValue", accepts=Kind.REAL)
+@define("tf.ClipByValue")
 class ClipByValueOp(ElementwiseOp):
+    """The parts of a complex number are clipped each on its own."""
+
     x = operand_def()
     clip_value_min = operand_def()
     clip_value_max = operand_def()

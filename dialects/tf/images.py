@@ -14,7 +14,7 @@ from ..core.tensors import Dims, common_element, dims_of, element_of, require
 from .base import VECTOR, ArrayOp
 from .sizes import known_ints
 
-_Taps: TypeAlias = tuple[Array, Array]
+Taps: TypeAlias = tuple[Array, Array]
 """The old pixels that make each new one, and their weights. Both are `[taps, new size]`."""
 
 _LONGEST_SIDE = 2**24
@@ -29,10 +29,14 @@ class _SamplingOp(ArrayOp):
     align_corners = prop(BOOL, False)
     half_pixel_centers = prop(BOOL, False)
 
-    def _centers(self, old: int, new: int) -> Array:
-        """Where each new pixel falls on the old axis. Rounding is in f32, as in TensorFlow."""
+    def scale(self, old: int, new: int) -> np.float32:
+        """The old pixels for each new one. Rounding is in f32, as in TensorFlow."""
         shortened = int(self.align_corners and new > 1)
-        scale = np.float32(old - shortened) / np.float32(new - shortened)
+        return np.float32(old - shortened) / np.float32(new - shortened)
+
+    def _centers(self, old: int, new: int) -> Array:
+        """Where each new pixel falls on the old axis."""
+        scale = self.scale(old, new)
         return (np.arange(new, dtype=np.float32) + 0.5 * self.half_pixel_centers) * scale
 
     def _positions(self, old: int, new: int) -> Array:
@@ -72,30 +76,36 @@ class ResizeLike(_SamplingOp):
         return self.dims_for(dims_of(self.images, 4), known_ints(self.size))
 
 
-class _Interpolating(ResizeLike):
+class InterpolationLike(ResizeLike):
     def result_element(self, element: Attribute) -> Attribute:
         return f32
 
 
 ResizeNearestNeighborOp = member(ResizeLike, "tf.ResizeNearestNeighbor")
-ResizeBilinearOp = member(_Interpolating, "tf.ResizeBilinear")
+ResizeBilinearOp = member(InterpolationLike, "tf.ResizeBilinear")
 
 
-@define("tf.ResizeBicubic")
-class ResizeBicubicOp(_Interpolating):
-    def taps(self, old: int, new: int) -> _Taps:
+def keys_cubic(x: Array, a: float) -> Array:
+    """For distances up to 2."""
+    return np.where(x <= 1, ((a + 2) * x - a - 3) * x * x + 1, a * (((x - 5) * x + 8) * x - 4))
+
+
+class _Cubic(_SamplingOp):
+    def taps(self, old: int, new: int) -> Taps:
         """Keys' kernel. Half-pixel centres leave out the taps past an edge; others repeat it."""
         at, offsets = self._positions(old, new), np.arange(-1, 3)[:, None]
         pixels = np.floor(at).astype(np.int64) + offsets
         x = np.abs(np.rint((at - np.floor(at)) * _CUBIC_STEPS) / _CUBIC_STEPS - offsets)
-        a = -0.5 if self.half_pixel_centers else -0.75
-        weights = np.where(
-            x <= 1, ((a + 2) * x - a - 3) * x * x + 1, a * (((x - 5) * x + 8) * x - 4)
-        )
+        weights = keys_cubic(x, -0.5 if self.half_pixel_centers else -0.75)
         if self.half_pixel_centers:
             weights *= (pixels >= 0) & (pixels < old)
             weights /= weights.sum(0)
         return np.clip(pixels, 0, old - 1), weights.astype(np.float32)
+
+
+@define("tf.ResizeBicubic")
+class ResizeBicubicOp(_Cubic, InterpolationLike):
+    pass
 
 
 class ResizeGradLike(_SamplingOp):
@@ -103,7 +113,7 @@ class ResizeGradLike(_SamplingOp):
 
     grads = operand_def()
 
-    def taps(self, old: int, new: int) -> _Taps:
+    def taps(self, old: int, new: int) -> Taps:
         raise NotImplementedError
 
 
@@ -112,21 +122,16 @@ class ResizeNearestNeighborGradOp(ResizeGradLike):
     grads = operand_def()
     size = operand_def()
 
-    def taps(self, old: int, new: int) -> _Taps:
+    def taps(self, old: int, new: int) -> Taps:
         return self.nearest(old, new)[None], np.ones((1, new), np.float32)
 
     def result_dims(self) -> Dims:
         return self.dims_for(dims_of(self.grads, 4), known_ints(self.size))
 
 
-@define("tf.ResizeBilinearGrad")
-class ResizeBilinearGradOp(ResizeGradLike):
+class _InterpolationGrad(ResizeGradLike):
     grads = operand_def()
     original_image = operand_def()
-
-    def taps(self, old: int, new: int) -> _Taps:
-        before, after, weight = self.neighbours(old, new)
-        return np.stack([before, after]), np.stack([1 - weight, weight])
 
     def data_element(self) -> Attribute:
         require(element_of(self.grads) == f32, "expects an f32 gradient, but got {}", self.grads)
@@ -134,3 +139,15 @@ class ResizeBilinearGradOp(ResizeGradLike):
 
     def result_dims(self) -> Dims:
         return self.dims_for(dims_of(self.grads, 4), dims_of(self.original_image, 4)[1:3])
+
+
+@define("tf.ResizeBilinearGrad")
+class ResizeBilinearGradOp(_InterpolationGrad):
+    def taps(self, old: int, new: int) -> Taps:
+        before, after, weight = self.neighbours(old, new)
+        return np.stack([before, after]), np.stack([1 - weight, weight])
+
+
+@define("tf.ResizeBicubicGrad")
+class ResizeBicubicGradOp(_Cubic, _InterpolationGrad):
+    pass

@@ -161,7 +161,7 @@ TensorScatterSubOp = member(TensorScatterOp, "tf.TensorScatterSub", accepts=Kind
 TensorScatterUpdateOp = member(TensorScatterOp, "tf.TensorScatterUpdate")
 
 
-def _row_dims(indices: SSAValue, data: SSAValue) -> Dims:
+def row_dims(indices: SSAValue, data: SSAValue) -> Dims:
     """The shape of the data that goes with each index."""
     grid, dims = dims_of(indices), dims_of(data)
     fits = dims_agree(grid, dims[: len(grid)])
@@ -189,7 +189,7 @@ class UnsortedSegmentOp(ArrayOp):
     def result_dims(self) -> Dims:
         count = int_of(self.num_segments) if is_constant(self.num_segments) else None
         require_sizes([count], "num_segments")
-        return (count, *_row_dims(self.segment_ids, self.data))
+        return (count, *row_dims(self.segment_ids, self.data))
 
 
 UnsortedSegmentMaxOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentMax", accepts=Kind.REAL)
@@ -198,7 +198,7 @@ UnsortedSegmentProdOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentProd")
 UnsortedSegmentSumOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentSum")
 
 
-def _extremes(indices: SSAValue) -> list[int]:
+def extremes_of(indices: SSAValue) -> list[int]:
     """The least and the greatest of a constant of any size, unless it is empty."""
     values = constant_of(indices) if (scalar := splat_of(indices)) is None else scalar
     return [int(values.min()), int(values.max())] if values.size else []
@@ -219,10 +219,10 @@ class DynamicStitchOp(ArrayOp):
 
     def result_dims(self) -> Dims:
         pairs = zip(self.indices, self.data, strict=True)
-        row = common_dims(*(with_dims(data, _row_dims(at, data)) for at, data in pairs)) or ()
+        row = common_dims(*(with_dims(data, row_dims(at, data)) for at, data in pairs)) or ()
         if not all(map(is_constant, self.indices)):
             return (None, *row)
-        rows = [n for at in self.indices for n in _extremes(at)]
+        rows = [n for at in self.indices for n in extremes_of(at)]
         require(min(rows, default=0) >= 0, "index {} is negative", min(rows, default=0))
         return (max(rows, default=-1) + 1, *row)
 

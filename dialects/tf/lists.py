@@ -61,7 +61,7 @@ class ListOp(TfOp):
         item = self._named("item") or self._named("items")
         held = subtype_of(source or self.results[0])
         if item and held:
-            alike = element_of(item) == element_of(held)
+            alike = element_of(item) == element_of(held) or (is_variant(item) and is_variant(held))
             require(alike, "expects {} elements, but got {}", element_of(held), item)
         return [self._result_type(result) for result in self.results]
 

@@ -220,7 +220,7 @@ class CrossOp(ArrayOp):
         return dims
 
 
-def _square_dims(x: SSAValue) -> Dims:
+def square_dims(x: SSAValue) -> Dims:
     dims = dims_of_rank_at_least(x, 2)
     require(dims_agree(dims[-2:-1], dims[-1:]), "expects square matrices, but got {}", x)
     return dims
@@ -231,7 +231,7 @@ class CholeskyOp(ArrayOp):
     input = operand_def()
 
     def result_dims(self) -> Dims:
-        return _square_dims(self.input)
+        return square_dims(self.input)
 
 
 @define("tf.MatrixTriangularSolve", accepts=Kind.INEXACT)
@@ -242,7 +242,7 @@ class MatrixTriangularSolveOp(ArrayOp):
     adjoint = prop(BOOL, False)
 
     def result_dims(self) -> Dims:
-        matrix, rhs = _square_dims(self.matrix), dims_of_rank_at_least(self.rhs, 2)
+        matrix, rhs = square_dims(self.matrix), dims_of_rank_at_least(self.rhs, 2)
         fits = dims_agree(matrix[-1:], rhs[-2:-1])
         require(fits, "cannot solve {} for {}", self.matrix, self.rhs)
         return broadcast_dims(matrix[:-2], rhs[:-2]) + rhs[-2:]

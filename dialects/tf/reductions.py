@@ -58,6 +58,7 @@ class ReductionOp(ArrayOp):
 
 AllOp = member(ReductionOp, "tf.All", accepts=Kind.BOOL)
 AnyOp = member(ReductionOp, "tf.Any", accepts=Kind.BOOL)
+EuclideanNormOp = member(ReductionOp, "tf.EuclideanNorm")
 MaxOp = member(ReductionOp, "tf.Max", accepts=Kind.REAL)
 MeanOp = member(ReductionOp, "tf.Mean")
 MinOp = member(ReductionOp, "tf.Min", accepts=Kind.REAL)
@@ -110,3 +111,4 @@ class ScanOp(ArrayOp):
 
 CumprodOp = member(ScanOp, "tf.Cumprod")
 CumsumOp = member(ScanOp, "tf.Cumsum")
+CumulativeLogsumexpOp = member(ScanOp, "tf.CumulativeLogsumexp", accepts=Kind.FLOAT)

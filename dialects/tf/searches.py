@@ -9,7 +9,7 @@ from xdsl.irdl import operand_def, result_def
 
 from ..core.base import Types, define, member
 from ..core.elements import Kind
-from ..core.properties import BOOL, FLOAT, list_of, prop
+from ..core.properties import BOOL, FLOAT, INT, list_of, prop
 from ..core.tensors import Dim, Dims, dims_agree, dims_if_ranked, dims_of, require, tensor_type
 from ..core.values import is_constant
 from .base import SCALAR, VECTOR, ArrayOp, DataOp, dims_of_rank_at_least, int_of, require_sizes
@@ -54,21 +54,38 @@ def top_dims(dims: Dims, k: Dim) -> Dims:
     return (*dims[:-1], k)
 
 
-@define("tf.TopKV2", accepts=Kind.REAL, integers={"k": SCALAR})
-class TopKV2Op(DataOp):
+class TopKLike(DataOp):
+    ACCEPTS: ClassVar = Kind.REAL
+
     input = operand_def()
-    k = operand_def()
     values = result_def()
     indices = result_def()
     sorted = prop(BOOL, True)
+
+    def count(self) -> int:
+        return int_of(self.operands[1])
 
     def infer(self) -> Types:
         elements = self.data_element(), self.declared_among(Kind.INTEGER, i32, index=1)
         dims = None
         if dims_if_ranked(self.input) is not None:
-            k = int_of(self.k) if is_constant(self.k) else None
+            k = self.count() if all(map(is_constant, self.operands[1:])) else None
             dims = top_dims(dims_of_rank_at_least(self.input, 1), k)
         return [tensor_type(dims, element) for element in elements]
+
+
+@define("tf.TopK")
+class TopKOp(TopKLike):
+    k = prop(INT)
+
+    def count(self) -> int:
+        return self.k
+
+
+@define("tf.TopKV2", integers={"k": SCALAR})
+class TopKV2Op(TopKLike):
+    input = operand_def()
+    k = operand_def()
 
 
 @define("tf.InTopKV2", accepts=Kind.FLOAT, integers={"targets": VECTOR, "k": SCALAR})

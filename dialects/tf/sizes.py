@@ -12,6 +12,7 @@ from xdsl.irdl import operand_def, var_operand_def, var_result_def
 from ..core.base import Types, define
 from ..core.elements import Array, Kind, element_for, kind_of
 from ..core.limits import MAX_ELEMENTS, MAX_RANK
+from ..core.properties import BOOL, prop
 from ..core.tensors import (
     Dims,
     Shape,
@@ -119,6 +120,20 @@ class FillOp(ArrayOp):
     def result_dims(self) -> Dims | None:
         dims_of(self.value, 0)
         return known_sizes(self.dims)
+
+
+@define("tf.Empty", integers={"shape": VECTOR})
+class EmptyOp(ArrayOp):
+    """Zeros, even where `init` leaves the elements undefined."""
+
+    shape = operand_def()
+    init = prop(BOOL, False)
+
+    def result_element(self, element: Attribute) -> Attribute:
+        return self.declared_element(element)
+
+    def result_dims(self) -> Dims | None:
+        return known_sizes(self.shape)
 
 
 def range_length(start: Array, limit: Array, delta: Array) -> int:

@@ -4,8 +4,9 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects import tf
-from ...dialects.core.elements import dtype_of
-from ...dialects.core.tensors import element_of, rank_of, shape_of, size_of
+from ...dialects.core.elements import Kind, dtype_of
+from ...dialects.core.tensors import element_kind, element_of, rank_of, shape_of, size_of
+from ...dialects.core.values import constant_of, defined_by, is_constant
 from ..building import tf_ops
 from ..building.builder import Builder
 from ..rules import Declined, Outcome, rule
@@ -32,3 +33,16 @@ def split_shape_n(op: tf.ShapeNOp, b: Builder) -> Outcome:
     """ShapeN(x, y, ...) = Shape(x), Shape(y), ..."""
     pairs = zip(op.input, op.inferred_types(), strict=True)
     return [b.make(tf.ShapeOp, x, type=type) for x, type in pairs]
+
+
+@rule(tf.MinimumOp)
+def fold_pinned_size(op: tf.MinimumOp, b: Builder) -> Outcome:
+    """Minimum(c, Maximum(d, n)) = c, for integers with c <= d, as in a bincount of fixed length"""
+    if element_kind(op.result) not in Kind.INTEGER or any(map(rank_of, op.operands)):
+        return Declined("the operands are not integer scalars")
+    for limit, other in (op.x, op.y), (op.y, op.x):
+        if is_constant(limit) and (inner := defined_by(other, tf.MaximumOp)):
+            floors = map(constant_of, filter(is_constant, inner.operands))
+            if any(floor >= constant_of(limit) for floor in floors):
+                return limit
+    return Declined("neither operand is known to be the lesser")

@@ -178,17 +178,19 @@ def _squared_difference(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
     return b.multiply(b.conjugate(difference), difference)
 
 
+def _clip(b: Builder, x: SSAValue, low: SSAValue, high: SSAValue) -> SSAValue:
+    if _is(Kind.COMPLEX, x):
+        return b.make_complex(*(_clip(b, *map(part, (x, low, high))) for part in (b.real, b.imag)))
+    return b.maximum(b.minimum(x, high), low)
+
+
 FORMULAS = [
     formula(tf.AbsOp, "(x) = abs(x)", lambda b, x: x if _is(Kind.UNSIGNED, x) else b.abs(x)),
     formula(tf.AddNOp, "(x, y, ...) = x + y + ...", lambda b, *xs: reduce(b.add, xs), wide=True),
     formula(
         tf.AngleOp, "(z) = atan2(imag(z), real(z))", lambda b, z: b.atan2(b.imag(z), b.real(z))
     ),
-    formula(
-        tf.ClipByValueOp,
-        "(x, low, high) = maximum(minimum(x, high), low)",
-        lambda b, x, low, high: b.maximum(b.minimum(x, high), low),
-    ),
+    formula(tf.ClipByValueOp, "(x, low, high) = maximum(minimum(x, high), low)", _clip),
     formula(tf.ConjOp, "(z) = complex(real(z), -imag(z))", Builder.conjugate),
     formula(tf.DivNoNanOp, "(x, y) = x / y, or 0 if y is", unless_zero(1, Builder.divide)),
     formula(tf.FloorDivOp, "(x, y) = x / y, rounded down", _floor_div),

@@ -8,7 +8,7 @@ from xdsl.ir import SSAValue
 from ...dialects import mhlo, tf
 from ...dialects.core.elements import Array
 from ...dialects.core.tensors import dims_of, element_of, other_axes, shape_of
-from ...dialects.core.values import ints_of
+from ...dialects.core.values import constant_of, ints_of
 from ..building import structured_ops
 from ..building.builder import Builder
 from ..building.shorthand import widened
@@ -64,6 +64,19 @@ def legalize_resize_bicubic(op: tf.ResizeBicubicOp, b: Builder) -> Outcome:
     for axis, old, new in _resized_axes(op):
         taps = zip(*op.taps(old, new), strict=True)
         x = reduce(b.add, [_weighted(b, take_known(b, x, at, axis), w, axis) for at, w in taps])
+    return x
+
+
+@legalization(tf.ResampleLike)
+def legalize_resample(op: tf.ResampleLike, b: Builder) -> Outcome:
+    """ResizeArea(x) = reduce(add, gather(x, windows) * weights), for columns and then rows"""
+    x, placement = b.convert(op.images, f32), list(map(constant_of, op.operands[2:]))
+    for axis, old, new in _resized_axes(op):
+        pixels, weights = op.taps(axis, old, new, *placement)
+        windows = structured_ops.take(b, x, b.constant(pixels, i32), axis)
+        factors = b.broadcast(b.constant(weights), b.sizes(windows), [axis, axis + 1])
+        shares = b.select(b.compare("EQ", factors, 0), 0, b.multiply(windows, factors))
+        x = b.reduce(mhlo.AddOp, shares, 0, [axis])
     return x
 
 

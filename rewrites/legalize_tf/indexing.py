@@ -64,7 +64,7 @@ def legalize_gather_nd(op: tf.GatherNdOp, b: Builder) -> Outcome:
     return b.select(b.broadcast(inside, shape, range(len(grid))), result, 0)
 
 
-def _scatter(
+def scatter_slices(
     b: Builder, combiner: Combiner, x: SSAValue, indices: SSAValue, updates: SSAValue, grid: int
 ) -> SSAValue:
     """The first `grid` axes of the indices and of the updates count the slices of `x`."""
@@ -100,7 +100,7 @@ _COMBINERS: dict[type[TensorOp], Combiner] = {
 def legalize_tensor_scatter(op: tf.TensorScatterOp, b: Builder) -> Outcome:
     """TensorScatterAdd(x, indices, updates) = scatter(add, x, indices, updates), and so on"""
     updates = b.negate(op.updates) if isinstance(op, tf.TensorScatterSubOp) else op.updates
-    return _scatter(
+    return scatter_slices(
         b, _COMBINERS[type(op)], op.tensor, op.indices, updates, rank_of(op.indices) - 1
     )
 
@@ -109,7 +109,7 @@ def legalize_tensor_scatter(op: tf.TensorScatterOp, b: Builder) -> Outcome:
 def legalize_scatter_nd(op: tf.ScatterNdOp, b: Builder) -> Outcome:
     """ScatterNd(indices, updates) = scatter(add, zeros, indices, updates)"""
     zeros = zero_result(op, b)
-    return _scatter(b, mhlo.AddOp, zeros, op.indices, op.updates, rank_of(op.indices) - 1)
+    return scatter_slices(b, mhlo.AddOp, zeros, op.indices, op.updates, rank_of(op.indices) - 1)
 
 
 @legalization(tf.UnsortedSegmentOp)
@@ -117,7 +117,7 @@ def legalize_unsorted_segments(op: tf.UnsortedSegmentOp, b: Builder) -> Outcome:
     """UnsortedSegmentSum(x, ids) = scatter(add, zeros, ids, x), and so on"""
     empty = b.full(result_shape(op), op.empty_value, element_of(op.result))
     ids = op.segment_ids
-    return _scatter(b, _COMBINERS[type(op)], empty, ids, op.data, rank_of(ids))
+    return scatter_slices(b, _COMBINERS[type(op)], empty, ids, op.data, rank_of(ids))
 
 
 @legalization(tf.DynamicStitchOp)
@@ -125,7 +125,7 @@ def legalize_dynamic_stitch(op: tf.DynamicStitchOp, b: Builder) -> Outcome:
     """DynamicStitch(indices, data) = zeros, with each of the data scattered into it in turn"""
     result = zero_result(op, b)
     for indices, data in zip(op.indices, op.data, strict=True):
-        result = _scatter(b, overwrite, result, indices, data, rank_of(indices))
+        result = scatter_slices(b, overwrite, result, indices, data, rank_of(indices))
     return result
 
 
@@ -133,7 +133,7 @@ def legalize_dynamic_stitch(op: tf.DynamicStitchOp, b: Builder) -> Outcome:
 def legalize_invert_permutation(op: tf.InvertPermutationOp, b: Builder) -> Outcome:
     """InvertPermutation(p) = scatter(iota, at p)"""
     positions = b.iota(shape_of(op.x), 0, element_of(op.x))
-    return _scatter(b, overwrite, positions, op.x, positions, 1)
+    return scatter_slices(b, overwrite, positions, op.x, positions, 1)
 
 
 @legalization(tf.OneHotOp)

@@ -1,6 +1,8 @@
 """Legalization of TensorFlow's reductions and scans."""
 
-from xdsl.dialects.builtin import i32, i64
+from functools import partial
+
+from xdsl.dialects.builtin import f64, i32, i64
 from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
@@ -8,7 +10,7 @@ from ...dialects.core.base import TensorOp
 from ...dialects.core.elements import Kind, compute_type, integer_type, kind_of, value_range
 from ...dialects.core.tensors import dims_of, element_kind, element_of, other_axes, rank_of
 from ..building.builder import Builder
-from ..building.shorthand import widened
+from ..building.shorthand import total, widened
 from ..rules import Outcome
 from .base import legalization
 from .steps import (
@@ -23,6 +25,7 @@ _COMBINERS: dict[type[TensorOp], type[TensorOp]] = {
     tf.ArgMinOp: mhlo.MinOp,
     tf.CumprodOp: mhlo.MulOp,
     tf.CumsumOp: mhlo.AddOp,
+    tf.CumulativeLogsumexpOp: mhlo.MaxOp,  # For its identity.
     tf.MaxOp: mhlo.MaxOp,
     tf.MinOp: mhlo.MinOp,
     tf.ProdOp: mhlo.MulOp,
@@ -30,7 +33,7 @@ _COMBINERS: dict[type[TensorOp], type[TensorOp]] = {
 }
 
 
-def _identity(combiner: type[TensorOp], x: SSAValue) -> float:
+def identity_of(combiner: type[TensorOp], x: SSAValue) -> float:
     if combiner in (mhlo.MaxOp, mhlo.MinOp):
         least, greatest = value_range(element_of(x))
         return least if combiner is mhlo.MaxOp else greatest
@@ -52,7 +55,7 @@ def legalize_reduction(op: tf.ReductionOp, b: Builder) -> Outcome:
         return op.input
     combiner = _COMBINERS[type(op)]
     x = widened(b, op.input) if combiner in (mhlo.AddOp, mhlo.MulOp) else op.input
-    return _finish(op, b, b.reduce(combiner, x, _identity(combiner, x), op.axes))
+    return _finish(op, b, b.reduce(combiner, x, identity_of(combiner, x), op.axes))
 
 
 @legalization(tf.MeanOp)
@@ -63,9 +66,20 @@ def legalize_mean(op: tf.ReductionOp, b: Builder) -> Outcome:
     element = compute_type(element_of(op.input))
     if is_integer := (kind := kind_of(element)) in Kind.INTEGER:
         element = integer_type(64, unsigned=kind is Kind.UNSIGNED)
-    total = b.reduce(mhlo.AddOp, b.convert(op.input, element), 0, axes)
+    summed = total(b, b.convert(op.input, element), axes)
     count = product(b, [n for axis, n in enumerate(b.sizes(op.input)) if axis in axes], element)
-    return _finish(op, b, b.divide(total, b.maximum(count, 1) if is_integer else count))
+    return _finish(op, b, b.divide(summed, b.maximum(count, 1) if is_integer else count))
+
+
+@legalization(tf.EuclideanNormOp)
+def legalize_euclidean_norm(op: tf.ReductionOp, b: Builder) -> Outcome:
+    """EuclideanNorm(x) = sqrt(reduce(add, x * conj(x), 0)), with the root of an integer in f64"""
+    x, kind = widened(b, op.input), element_kind(op.input)
+    squares = b.multiply(x, b.conjugate(x))
+    summed = total(b, b.real(squares) if kind is Kind.COMPLEX else squares, op.axes)
+    if kind in Kind.INTEGER:
+        summed = b.convert(narrowed(b, summed, op.input), f64)
+    return _finish(op, b, b.sqrt(summed))
 
 
 @legalization(tf.ArgExtremumOp)
@@ -73,13 +87,21 @@ def legalize_arg_extremum(op: tf.ArgExtremumOp, b: Builder) -> Outcome:
     """ArgMax(x) = the least position at which x is max(x), or is NaN"""
     x, axis, sizes, combiner = op.input, op.axis, b.sizes(op.input), _COMBINERS[type(op)]
     (length,) = tf.all_known([dims_of(x)[axis]])
-    best = b.reduce(combiner, x, _identity(combiner, x), [axis])
+    best = b.reduce(combiner, x, identity_of(combiner, x), [axis])
     wins = b.compare("EQ", x, b.broadcast(best, sizes, other_axes(len(sizes), [axis])))
     if element_kind(x) is Kind.FLOAT:
         wins = b.or_(wins, b.compare("NE", x, x))
     positions = b.broadcast(b.iota([length], 0, i32 if length < 2**31 else i64), sizes, [axis])
     first = b.reduce(mhlo.MinOp, b.select(wins, positions, length), length, [axis])
     return narrowed(b, first, op.result)
+
+
+def _log_add_exp(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
+    """Selects, because at a tie maximum and minimum would both give their gradient to `x`."""
+    is_greater = b.compare("GT", x, y)
+    high, low = b.select(is_greater, x, y), b.select(is_greater, y, x)
+    is_one_infinity = b.and_(b.compare("EQ", x, y), b.not_(b.is_finite(x)))
+    return b.add(high, b.log1p(b.exp(b.select(is_one_infinity, 0, b.subtract(low, high)))))
 
 
 @legalization(tf.ScanOp)
@@ -91,13 +113,15 @@ def legalize_scan(op: tf.ScanOp, b: Builder) -> Outcome:
 
     def shifted(x: SSAValue, distance: int) -> SSAValue:
         low = [distance * (i == axis) * (-1 if op.reverse else 1) for i in range(rank_of(x))]
-        return b.pad(x, _identity(combiner, x), low, [-n for n in low])
+        return b.pad(x, identity_of(combiner, x), low, [-n for n in low])
 
+    is_logarithmic = isinstance(op, tf.CumulativeLogsumexpOp)
+    combine = partial(_log_add_exp, b) if is_logarithmic else partial(b.make, combiner)
     if op.exclusive:
         x = shifted(x, 1)
     steps = max(length - 1, 1).bit_length()
     for step in range(steps):
-        x = b.make(combiner, shifted(x, 1 << step), x)
+        x = combine(shifted(x, 1 << step), x)
     meets_padding = op.exclusive or length < 1 << steps
     if not meets_padding and combiner is mhlo.AddOp and element_kind(x) in Kind.INEXACT:
         x = b.add(x, 0)  # The last sum must start from 0.0 too, in case all its terms are -0.0.

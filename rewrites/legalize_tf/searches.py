@@ -46,10 +46,10 @@ def legalize_bucketize(op: tf.BucketizeOp, b: Builder) -> Outcome:
     return _bisect(b, boundaries, b.convert(op.input, element), after_equals=True)
 
 
-@legalization(tf.TopKV2Op)
-def legalize_top_k(op: tf.TopKV2Op, b: Builder) -> Outcome:
+@legalization(tf.TopKLike)
+def legalize_top_k(op: tf.TopKLike, b: Builder) -> Outcome:
     """TopKV2(x, k) = topk(x, k), for a constant k"""
-    values, indices = structured_ops.top_k(b, op.input, tf.int_of(op.k))
+    values, indices = structured_ops.top_k(b, op.input, op.count())
     return values, narrowed(b, indices, op.indices)
 
 

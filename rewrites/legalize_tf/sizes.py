@@ -36,6 +36,12 @@ def legalize_fill(op: tf.FillOp, b: Builder) -> Outcome:
     return b.broadcast(op.value, result_shape(op), ())
 
 
+@legalization(tf.EmptyOp)
+def legalize_empty(op: tf.EmptyOp, b: Builder) -> Outcome:
+    """Empty(s) = zeros, once the result's shape is known"""
+    return zero_result(op, b)
+
+
 @legalization(tf.RangeOp)
 def legalize_range(op: tf.RangeOp, b: Builder) -> Outcome:
     """Range(start, limit, delta) = start + iota * delta, once its length is known"""

@@ -33,7 +33,8 @@ def run(module: ModuleOp, session: Session) -> None:
     decompose_lists(module, session, keep_signatures=True)
     _legalize_calls(module)
     # Axes and shapes must be constants by the time that their users are legalized.
-    rules = [drop_tf_loop_invariants, *rules_in("legalize_tf", "legalize_chlo")]
+    topics = "canonicalize.tf_optionals", "legalize_tf", "legalize_chlo"
+    rules = [drop_tf_loop_invariants, *rules_in(*topics)]
     apply_rules(module, [*rules, drop_tf_identity, fold_shape_arithmetic], session)
 
 

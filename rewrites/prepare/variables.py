@@ -1,6 +1,6 @@
-"""Makes constants of the variables of a SavedModel."""
+"""Makes constants of the variables of a SavedModel, or of those that a function captures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr, i1
@@ -10,10 +10,12 @@ from xdsl.utils.exceptions import VerifyException
 
 from ...dialects import tf
 from ...dialects.core.base import IdentityLike
-from ...dialects.core.errors import op_error
-from ...dialects.core.functions import functions_of, symbols_used_by
+from ...dialects.core.dense import Dense
+from ...dialects.core.errors import Error, op_error
+from ...dialects.core.functions import entry_function, functions_of, symbols_used_by
 from ...dialects.core.ops import name_of
-from ...dialects.core.properties import ELEMENTS, INT, SYMBOL
+from ...dialects.core.positions import position_of
+from ...dialects.core.properties import ELEMENTS, INT, STRING, SYMBOL
 from ...dialects.core.tensors import element_of, meet, require, shape_of
 from ...dialects.tf_type import is_resource
 from ..building import tf_ops
@@ -35,6 +37,7 @@ _READERS = {
     "tf.VariableShape": lambda op, b, x: tf_ops.constant(b, shape_of(x), element_of(op.results[0])),
     "tf.VarIsInitializedOp": lambda op, b, x: tf_ops.constant(b, True, i1),
 }
+_PASS_STATE = "take what changes as an argument, and return its new value"
 
 
 def freeze_variables(module: ModuleOp, session: Session) -> None:
@@ -59,10 +62,29 @@ def freeze_variables(module: ModuleOp, session: Session) -> None:
     for function, inputs in bound.items():
         frozen = [argument for argument, name in inputs.items() if name not in written]
         for argument in frozen:
-            _freeze(argument, tensors[inputs[argument]])
+            _freeze(argument, _value_of(tensors[inputs[argument]]))
         _erase_arguments(function, frozen)
     for name in tensors.keys() - written:
         replace_op(tensors[name], [])
+
+
+def freeze_captures(module: ModuleOp, values: Sequence[Dense], session: Session) -> None:
+    """The entry's last arguments, variables or tensors, become constants of these values."""
+    _bring_uses_to_bindings(module, session)
+    entry = entry_function(module)
+    captures = list(entry.args[len(entry.args) - len(values) :])
+    for argument, value in zip(captures, values, strict=True):
+        for op in _uses(argument).users:
+            if name_of(op) not in _READERS:
+                problem = "does more than read a variable, so the function cannot be frozen"
+                raise Error(f"'{name_of(op)}' op {problem}", position_of(op), [_PASS_STATE])
+        _freeze(argument, value)
+    _erase_arguments(entry, captures)
+    signature = entry.attributes.get("tf.entry_function")
+    if isinstance(signature, DictionaryAttr):
+        names = (STRING.decode(signature.data.get("inputs")) or "").split(",")[: len(entry.args)]
+        inputs = {"inputs": StringAttr(",".join(names))}
+        entry.attributes["tf.entry_function"] = DictionaryAttr({**signature.data, **inputs})
 
 
 def _bring_uses_to_bindings(module: ModuleOp, session: Session) -> None:
@@ -118,10 +140,14 @@ def _uses(handle: SSAValue) -> _Uses:
     return _Uses(copies, users)
 
 
-def _freeze(argument: BlockArgument, tensor: Operation) -> None:
-    value, b = ELEMENTS.decode(tensor.get_attr_or_prop("value")), Builder()
-    if value is None:
+def _value_of(tensor: Operation) -> Dense:
+    if (value := ELEMENTS.decode(tensor.get_attr_or_prop("value"))) is None:
         raise op_error(tensor, "requires a dense constant 'value'")
+    return value
+
+
+def _freeze(argument: BlockArgument, value: Dense) -> None:
+    b = Builder()
     constant = b.make(tf.ConstOp, value=value)
     if not is_resource(argument):  # Older dumps bind a tensor that cannot change as it is.
         argument.replace_all_uses_with(cast(b, constant, argument.type))

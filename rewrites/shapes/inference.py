@@ -40,7 +40,10 @@ from .retyping import (
     types_of,
 )
 
-_TOPICS = "control_flow", "dynamic_operands", "shape_ops", "sizes", "tf_control_flow", "tf_sizes"
+_TOPICS = (
+    *("control_flow", "dynamic_operands", "shape_ops", "sizes"),
+    *("tf_control_flow", "tf_optionals", "tf_sizes"),
+)
 _FORWARDING = "shape.assuming", "tf_executor.graph", "tf_executor.island"
 _MAX_NESTED_RETRIES = 4
 

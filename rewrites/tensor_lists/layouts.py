@@ -30,6 +30,7 @@ from ..building.casts import CAST
 _UNDERSTOOD = tf.ListOp, tf.AddNOp, tf.ZerosLikeOp, tf.WhileRegionOp, tf.BranchRegionLike
 _START_FULL = {tf.TensorListReserveOp, tf.TensorListFromTensorOp}
 _MAY_BE_EMPTY = {tf.EmptyTensorListOp, tf.TensorListPopBackOp}
+_FILLS = tf.TensorListSetItemOp, tf.TensorListScatterIntoExistingListOp
 _CHANGES_LENGTH = (
     tf.EmptyTensorListOp | tf.TensorListPushBackOp | tf.TensorListPopBackOp | tf.TensorListResizeOp
 )
@@ -100,7 +101,7 @@ def _layout(family: Sequence[SSAValue]) -> Layout | None:
         return None
     list_ops = [op for op in ops if isinstance(op, tf.ListOp)]
     try:
-        counts = {count for op in list_ops if (count := _count(op)) is not None}
+        counts = {n for op in list_ops if not _is_addend(op) and (n := _count(op)) is not None}
     except NotKnown:
         return None
     item = _item_type(family, list_ops)
@@ -114,6 +115,29 @@ def _layout(family: Sequence[SSAValue]) -> Layout | None:
     if any(_scatters_past(op, shortest) for op in list_ops):
         return None
     return Layout(max(counts), item, varies)
+
+
+def _is_open(op: object) -> bool:
+    return isinstance(op, tf.TensorListReserveOp) and not is_constant(op.count)
+
+
+def _is_addend(op: tf.ListOp) -> bool:
+    """A list of unknown length that is filled and then added to another, so has that one's length.
+
+    The gradient of reading an element makes one.
+    """
+    if not _is_open(op):
+        return False
+    value = op.results[0]
+    while isinstance(user := value.get_user_of_unique_use(), _FILLS):
+        value = user.results[0]
+    return isinstance(user, tf.AddNOp) and not all(_is_open(_origin(x)) for x in user.operands)
+
+
+def _origin(value: SSAValue) -> object:
+    while isinstance(value.owner, _FILLS):
+        value = value.owner.source
+    return value.owner
 
 
 def _scatters_past(op: tf.ListOp, length: int) -> bool:

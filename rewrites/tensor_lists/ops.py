@@ -10,7 +10,7 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects import mhlo, tf
 from ...dialects.core.discovery import OpTable
 from ...dialects.core.tensors import dims_of, element_of, require, shape_of, with_dims
-from ...dialects.core.values import ints_of
+from ...dialects.core.values import ints_of, is_constant
 from ..building import structured_ops
 from ..building.builder import Builder, Size
 from ..building.casts import cast
@@ -75,7 +75,10 @@ def expand(op: Operation, held: HeldList) -> list[SSAValue]:
 def _create(
     op: tf.EmptyTensorListOp | tf.TensorListReserveOp, b: Builder, held: HeldList
 ) -> list[SSAValue]:
-    held.length = 0 if isinstance(op, tf.EmptyTensorListOp) else ints_of(op.count)[0]
+    if isinstance(op, tf.EmptyTensorListOp):
+        held.length = 0
+    else:
+        held.length = ints_of(op.count)[0] if is_constant(op.count) else op.count
     return [held.zeros()]
 
 

@@ -63,6 +63,28 @@ def test_keras_model_runs_for_inference(two_towers):
         check(from_tensorflow(two_towers, *examples), [X, -X], two_towers([X, -X]))
 
 
+def test_gradient_of_a_loop_over_variables():
+    layer = keras.layers.GRU(2)
+    layer(X[None])
+
+    @tf.function
+    def step(x):
+        with tf.GradientTape() as tape:
+            y = layer(x)
+        return tape.gradient(y, layer.trainable_weights)
+
+    for _ in range(2):  # Importing leaves the function as it was.
+        check(from_tensorflow(step, X[None]), [X[None]], step(X[None]))
+
+
+def test_state_that_cannot_be_frozen_is_an_error():
+    with pytest.raises(xhlo.Error, match="'tf.AssignAddVariableOp' op does more than read"):
+        from_tensorflow((_model := Model()).count)
+    table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer([1], [2]), 0)
+    with pytest.raises(xhlo.Error, match="such as a lookup table"):
+        from_tensorflow(table.lookup, IDS)
+
+
 def test_error_names_the_python_line():
     def product(x, y):
         return tf.matmul(x, y)

@@ -153,13 +153,6 @@ def scatter_past_the_end(x, n):
     return rows.scatter([3, 0, 2, 1], x).stack()
 
 
-def gradient_of_a_scan(x, n):
-    with tf.GradientTape() as tape:
-        tape.watch(x)
-        y = tf.scan(lambda total, row: tf.sin(total) * row, x)
-    return tape.gradient(y, x)
-
-
 @pytest.mark.parametrize(
     ("function", "named"),
     [
@@ -167,7 +160,6 @@ def gradient_of_a_scan(x, n):
         (growing_loop, "mhlo.while"),
         (growing_list, "tf.TensorListReserve"),
         (scatter_past_the_end, "tf.TensorListReserve"),
-        (gradient_of_a_scan, "tf.TensorListReserve"),
     ],
 )
 def test_sizes_that_depend_on_data_run_on_tensor_only(function, named):
@@ -175,6 +167,40 @@ def test_sizes_that_depend_on_data_run_on_tensor_only(function, named):
     check(parsed(concrete), concrete, [arguments], ["tensor"])
     with pytest.raises(xhlo.Error, match=named):
         xhlo.compile(parsed(concrete), engine="vector")(*arguments)
+
+
+def _gradient(function, x):
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        y = function(x)
+    return tape.gradient(y, x)
+
+
+def gradient_of_a_scan(x, n):
+    return _gradient(lambda h: tf.scan(lambda total, row: tf.sin(total) * row, h), x)
+
+
+def gradient_of_branches(x, n):
+    def inner(h):
+        return tf.switch_case(n - 1, [lambda: tf.exp(h) * h, lambda: tf.sin(h @ W) * h])
+
+    return _gradient(lambda h: tf.cond(n > 0, lambda: inner(h), lambda: tf.sin(h * 2) * h), x)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("function", [gradient_of_branches, gradient_of_a_scan])
+def test_gradients_of_control_flow_reach_loops(function, form):
+    calls = [(X, np.int32(n)) for n in range(3)]
+    concrete = traced(function, calls[0], [[None, 3], []])
+    check(parsed(concrete, form), concrete, calls)
+
+
+def test_gradient_of_nested_maps_has_lists_of_lists():
+    def nested(x):
+        return tf.map_fn(lambda row: tf.map_fn(lambda y: tf.sin(y) * row[0], row), x)
+
+    concrete = traced(lambda x: _gradient(nested, x), [X])
+    check(parsed(concrete, "islands"), concrete, [(X,)], ["tensor"])
 
 
 def test_variables_get_advice():

@@ -12,7 +12,7 @@ from xhlo.dialects.core.tensors import dims_of, is_static, with_dims
 
 _TOLERANCES = {"bfloat16": 4e-2, "float16": 6e-3, "float32": 3e-5, "complex64": 3e-5}
 _RENAMED = {("Squeeze", "axis"): "squeeze_dims"}
-_IN_THE_TYPES = ("num", "num_split")
+_IN_THE_TYPES = ("num", "num_partitions", "num_split")
 
 
 class Constant:

@@ -38,11 +38,11 @@ _PASSES = {
     r"tf\.(Stateless)?(If|Case|While)": "tf-functional-control-flow-to-regions",
     r"tf\.\w*Call|mhlo\.composite": "inline",
     r"tf\.\w*TensorList\w*": "tf-tensor-list-ops-decomposition",
-    r"tf\.(Identity|NoOp)": "xla-legalize-tf",
+    r"tf\.(Identity|NoOp|Optional\w+)": "xla-legalize-tf",
     r"tf_executor\.(graph|island|ControlTrigger)": "tf-executor-to-functional-conversion",
     r"mhlo\.(tuple|get_tuple_element|after_all|create_token)": "mhlo-flatten-tuples",
     r"mhlo\.uniform_\w+": "mhlo-legalize-quant-to-math",
-    r"mhlo\.[gs]et_dimension_size|tf\.BroadcastGradientArgs": "tf-shape-inference",
+    r"mhlo\.[gs]et_dimension_size|tf\.(BroadcastGradientArgs|Unique)": "tf-shape-inference",
 }
 _SWITCH_AND_MERGE = r"tf_executor\.(Enter|Exit|LoopCond|Merge|NextIteration\..*|_?Switch.?)"
 

@@ -1,20 +1,18 @@
 """Gradients of Fourier transforms, triangular systems and factorisations."""
 
 import math
-from functools import partial
 from typing import Any
 
 import numpy as np
-from xdsl.dialects.builtin import IntegerAttr, i32
+from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import SSAValue
 
 from ....dialects import mhlo
 from ....dialects.core.permutation import Permutation
 from ....dialects.core.tensors import dims_of, element_of, rank_of, shape_of
-from ...building import structured_ops
 from ...building.builder import Builder
-from ...building.control_flow import for_loop
 from ...building.custom_calls import expand_call
+from ...building.pivots import swapped_rows
 from ...rules import Declined
 from ..reverse import through
 from ..table import Backward, Gradients, gradient
@@ -100,7 +98,7 @@ def custom_call(op: mhlo.CustomCallOp, b: Backward, *cotangents: SSAValue | None
 
 def _lu(b: Builder, lu: SSAValue, pivots: SSAValue, g: SSAValue) -> Gradients:
     """For `P a = L U`, `P a` gets `L⁻ᵀ (strictly lower(Lᵀ g) + upper(g Uᵀ)) U⁻ᵀ`."""
-    *batch, size, columns = shape_of(lu)
+    size, columns = shape_of(lu)[-2:]
     if size != columns:
         return Declined(f"{lu.type} is not square")
     below, above = _triangle(b, g, "GT"), _triangle(b, g, "LE")
@@ -108,11 +106,4 @@ def _lu(b: Builder, lu: SSAValue, pivots: SSAValue, g: SSAValue) -> Gradients:
     above = _triangle(b, _contract(b, above, _triangle(b, lu, "LE"), -1), "LE")
     part = _solve(b, lu, b.add(below, above), unit_diagonal=True)
     part = _solve(b, lu, part, left_side=False, lower=False)
-
-    def swap(b: Builder, row: SSAValue, places: SSAValue) -> SSAValue:
-        pivot = structured_ops.dynamic_slice(b, pivots, [*[0] * len(batch), row], [*batch, 1])
-        other, is_at = b.subtract(pivot, 1), partial(b.compare, "EQ", places)
-        return b.select(is_at(row), other, b.select(is_at(other), row, places))
-
-    (places,) = for_loop(b, b.constant(size, i32), [b.iota([*batch, size], len(batch))], swap)
-    return structured_ops.take(b, part, places, len(batch), len(batch))
+    return swapped_rows(b, part, pivots, undo=True)

@@ -1,5 +1,7 @@
 """Meanings of TensorFlow's resizing, and of its gradients."""
 
+from functools import reduce
+
 import numpy as np
 
 from ....dialects import tf
@@ -36,6 +38,17 @@ def resize_bicubic(op: tf.ResizeBicubicOp, x: Array, size: Array) -> Array:
         pixels, weights = op.taps(x.shape[axis], size[axis - 1].item())
         weights = np.expand_dims(weights, other_axes(5, [axis, axis + 1]))
         x = (x.take(pixels, axis) * weights).sum(axis)
+    return x
+
+
+@meaning(tf.ResampleLike)
+def resample(op: tf.ResampleLike, x: Array, size: Array, *placement: Array) -> Array:
+    op.dims_for(x.shape, tuple(size.tolist()))
+    x = x.astype(np.float32, copy=False)
+    for axis in 2, 1:
+        taps = zip(*op.taps(axis, x.shape[axis], size[axis - 1].item(), *placement), strict=True)
+        shares = ((x.take(at, axis), np.expand_dims(w, other_axes(4, [axis]))) for at, w in taps)
+        x = reduce(np.add, (np.where(w == 0, 0, pixels * w) for pixels, w in shares))
     return x
 
 

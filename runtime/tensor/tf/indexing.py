@@ -60,7 +60,7 @@ _Update: TypeAlias = Callable[[Array, Array, Array], object]
 """Changes some rows of a matrix in place: `(matrix, rows, values)`."""
 
 
-def _scatter(update: _Update, target: Array, indices: Array, updates: Array) -> Array:
+def scatter_slices(update: _Update, target: Array, indices: Array, updates: Array) -> Array:
     shape = tf.addressed_dims(target.shape, indices.shape)
     require(updates.shape == shape, "expects updates of shape {}, not {}", shape, updates.shape)
     rows, inside, matrix = _rows(target.shape, indices)
@@ -74,15 +74,15 @@ def _keep_extremum(combiner: str, target: Array, rows: Array, values: Array) -> 
     accumulate_at(combiner, target.reshape(-1), addresses.reshape(-1), values.reshape(-1))
 
 
-_maximum, _minimum = partial(_keep_extremum, "maximum"), partial(_keep_extremum, "minimum")
+keep_maximum, keep_minimum = partial(_keep_extremum, "maximum"), partial(_keep_extremum, "minimum")
 _UPDATES: dict[type, _Update] = {
     tf.TensorScatterAddOp: np.add.at,
-    tf.TensorScatterMaxOp: _maximum,
-    tf.TensorScatterMinOp: _minimum,
+    tf.TensorScatterMaxOp: keep_maximum,
+    tf.TensorScatterMinOp: keep_minimum,
     tf.TensorScatterSubOp: np.subtract.at,
     tf.TensorScatterUpdateOp: np.ndarray.__setitem__,
-    tf.UnsortedSegmentMaxOp: _maximum,
-    tf.UnsortedSegmentMinOp: _minimum,
+    tf.UnsortedSegmentMaxOp: keep_maximum,
+    tf.UnsortedSegmentMinOp: keep_minimum,
     tf.UnsortedSegmentProdOp: np.multiply.at,
     tf.UnsortedSegmentSumOp: np.add.at,
 }
@@ -90,18 +90,18 @@ _UPDATES: dict[type, _Update] = {
 
 @arithmetic(tf.TensorScatterOp)
 def tensor_scatter(op: tf.TensorScatterOp, x: Array, indices: Array, updates: Array) -> Array:
-    return _scatter(_UPDATES[type(op)], x, indices, updates)
+    return scatter_slices(_UPDATES[type(op)], x, indices, updates)
 
 
 @arithmetic(tf.ScatterNdOp)
 def scatter_nd(op: tf.ScatterNdOp, indices: Array, updates: Array, shape: Array) -> Array:
-    return _scatter(np.add.at, np.zeros(shape.tolist(), updates.dtype), indices, updates)
+    return scatter_slices(np.add.at, np.zeros(shape.tolist(), updates.dtype), indices, updates)
 
 
 @arithmetic(tf.UnsortedSegmentOp)
 def unsorted_segments(op: tf.UnsortedSegmentOp, data: Array, ids: Array, count: Array) -> Array:
     empty = np.full((count.item(), *data.shape[ids.ndim :]), op.empty_value, data.dtype)
-    return _scatter(_UPDATES[type(op)], empty, ids[..., None], data)
+    return scatter_slices(_UPDATES[type(op)], empty, ids[..., None], data)
 
 
 @meaning(tf.DynamicStitchOp)
@@ -135,7 +135,7 @@ def reverse_sequence(op: tf.ReverseSequenceOp, x: Array, lengths: Array) -> Arra
 @meaning(tf.InvertPermutationOp)
 def invert_permutation(op: tf.InvertPermutationOp, perm: Array) -> Array:
     positions = np.arange(len(perm), dtype=perm.dtype)
-    return _scatter(np.ndarray.__setitem__, positions, perm[:, None], positions)
+    return scatter_slices(np.ndarray.__setitem__, positions, perm[:, None], positions)
 
 
 @meaning(tf.WhereOp)

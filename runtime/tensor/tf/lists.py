@@ -53,7 +53,10 @@ class TensorList:
         return np.stack(self.read(op, positions, hint))
 
     def zeros_like(self) -> "TensorList":
-        return self.holding([None if x is None else np.zeros_like(x) for x in self.items])
+        def zeros(x: Any) -> Any:
+            return x.zeros_like() if isinstance(x, TensorList) else np.zeros_like(x)
+
+        return self.holding([None if x is None else zeros(x) for x in self.items])
 
     def __add__(self, other: "TensorList") -> "TensorList":
         pairs = zip(self.items, other.items, strict=True)

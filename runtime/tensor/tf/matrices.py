@@ -106,7 +106,12 @@ def cholesky(op: tf.CholeskyOp, x: Array) -> Array:
 def triangular_solve(op: tf.MatrixTriangularSolveOp, a: Array, b: Array) -> Array:
     if op.adjoint:
         a = a.conj().swapaxes(-1, -2)
-    if is_upper := op.lower == op.adjoint:
+    return substituted(a, b, is_upper=op.lower == op.adjoint)
+
+
+def substituted(a: Array, b: Array, *, is_upper: bool) -> Array:
+    """The solution of a triangular system, a row at a time."""
+    if is_upper:
         a, b = a[..., ::-1, ::-1], b[..., ::-1, :]
     a = np.ascontiguousarray(a)
     x = np.empty(np.broadcast_shapes(a.shape[:-2], b.shape[:-2]) + b.shape[-2:], b.dtype)

@@ -10,9 +10,14 @@ from ....dialects import tf
 from ....dialects.core.discovery import Row
 from ....dialects.core.elements import Array, element_for, value_range
 from ... import combining, numerics
-from ..table import Meaning, arithmetic
+from ..table import Meaning, arithmetic, result_dtype
 
 _WIDEST = {"i": np.int64, "u": np.uint64, "f": np.float64, "c": np.complex128}
+_SCANS: dict[type, np.ufunc] = {
+    tf.CumprodOp: np.multiply,
+    tf.CumsumOp: np.add,
+    tf.CumulativeLogsumexpOp: np.logaddexp,
+}
 
 
 def _sum(x: Array, axes: tuple[int, ...]) -> Array:
@@ -58,6 +63,17 @@ REDUCTIONS = [
 ]
 
 
+@arithmetic(tf.EuclideanNormOp)
+def euclidean_norm(op: tf.ReductionOp, x: Array, indices: Array) -> Array:
+    """The sum of integers wraps around in their own type, and its root is rounded down."""
+    axes = tf.reduced_axes(indices.reshape(-1).tolist(), x.ndim)
+    total = np.asarray(_sum(x * x.conj(), axes)).real
+    if x.dtype.kind in "iu":
+        total = total.astype(result_dtype(op)).astype(np.float64)
+    norm = numerics.convert(np.asarray(np.sqrt(total)), x.dtype)
+    return norm if op.keep_dims else norm.squeeze(axes)
+
+
 @arithmetic(tf.ArgExtremumOp)
 def arg_extremum(op: tf.ArgExtremumOp, x: Array, axis: Array) -> Array:
     find = np.argmax if isinstance(op, tf.ArgMaxOp) else np.argmin
@@ -67,8 +83,8 @@ def arg_extremum(op: tf.ArgExtremumOp, x: Array, axis: Array) -> Array:
 @arithmetic(tf.ScanOp)
 def scan(op: tf.ScanOp, x: Array, along: Array) -> Array:
     axis, order = tf.wrap_axis(along.item(), x.ndim), -1 if op.reverse else 1
-    is_sum = isinstance(op, tf.CumsumOp)
-    combine, dtype = (np.add, _WIDEST[x.dtype.kind]) if is_sum else (np.multiply, x.dtype)
+    combine = _SCANS[type(op)]
+    dtype = x.dtype if combine is np.multiply else _WIDEST[x.dtype.kind]
     terms = np.moveaxis(x, axis, 0)[::order]
     first = np.full((1, *terms.shape[1:]), combine.identity, x.dtype)
     totals = combine.accumulate(np.concatenate([first, terms]), 0, dtype)

@@ -25,12 +25,12 @@ def bucketize(op: tf.BucketizeOp, x: Array) -> Array:
     return np.searchsorted(np.array(op.boundaries), x, "right")
 
 
-@arithmetic(tf.TopKV2Op)
-def top_k(op: tf.TopKV2Op, x: Array, k: Array) -> list[Array]:
+@arithmetic(tf.TopKLike)
+def top_k(op: tf.TopKLike, x: Array, k: Array | None = None) -> list[Array]:
     """Floats are in their total order, and the first of equal elements comes first."""
-    tf.top_dims(x.shape, k.item())
+    tf.top_dims(x.shape, count := op.count() if k is None else k.item())
     keys = ascending_key(x, descending=True, total_order=True)
-    indices = np.argsort(keys, kind="stable")[..., : k.item()]
+    indices = np.argsort(keys, kind="stable")[..., :count]
     return [np.take_along_axis(x, indices, -1), indices]
 
 

@@ -37,6 +37,12 @@ def fill(op: tf.FillOp, dims: Array, value: Array) -> Array:
     return np.broadcast_to(value, sizes)
 
 
+@meaning(tf.EmptyOp)
+def empty(op: tf.EmptyOp, shape: Array) -> Array:
+    tf.require_sizes(sizes := shape.tolist(), "sizes")
+    return np.broadcast_to(np.zeros((), result_dtype(op)), sizes)
+
+
 @meaning(tf.RangeOp)
 def range_(op: tf.RangeOp, start: Array, limit: Array, delta: Array) -> Array:
     length = tf.range_length(start, limit, delta)

@@ -473,3 +473,27 @@ func.func @fake_quant_with_min_max_args(%x0: tensor<5xf32>) -> tensor<5xf32> {
   %0 = "tf.FakeQuantWithMinMaxArgs"(%x0) <{num_bits = 1}> : (tensor<5xf32>) -> tensor<5xf32>
   return %0 : tensor<5xf32>
 }
+
+// -----
+
+func.func @segment_ids(%x0: tensor<3x2xf32>, %x1: tensor<2xi32>) -> tensor<?x2xf32> {
+  // expected-error @below {{the shape of tensor<2xi32> must begin that of tensor<3x2xf32>}}
+  %0 = "tf.SegmentSum"(%x0, %x1) : (tensor<3x2xf32>, tensor<2xi32>) -> tensor<?x2xf32>
+  return %0 : tensor<?x2xf32>
+}
+
+// -----
+
+func.func @solve_batches(%x0: tensor<2x3x3xf32>, %x1: tensor<3x1xf32>) -> tensor<2x3x1xf32> {
+  // expected-error @below {{cannot solve tensor<2x3x3xf32> for tensor<3x1xf32>}}
+  %0 = "tf.MatrixSolve"(%x0, %x1) : (tensor<2x3x3xf32>, tensor<3x1xf32>) -> tensor<2x3x1xf32>
+  return %0 : tensor<2x3x1xf32>
+}
+
+// -----
+
+func.func @sparse_values(%x0: tensor<3xi32>, %x1: tensor<1xi32>, %x2: tensor<2xf32>, %x3: tensor<f32>) -> tensor<?xf32> {
+  // expected-error @below {{expects one value or 3, but got tensor<2xf32>}}
+  %0 = "tf.SparseToDense"(%x0, %x1, %x2, %x3) : (tensor<3xi32>, tensor<1xi32>, tensor<2xf32>, tensor<f32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}

@@ -406,3 +406,18 @@ func.func @mirror_pad_gradient(%x0: tensor<6xf32>) -> tensor<3xf32> {
   %0 = "tf.MirrorPadGrad"(%x0, %k1) <{mode = "REFLECT"}> : (tensor<6xf32>, tensor<1x2xi32>) -> tensor<3xf32>
   return %0 : tensor<3xf32>
 }
+
+// CHECK-LABEL: func.func @uninitialised(
+// CHECK: dense<0.000000e+00> : tensor<2x3xf32>
+func.func @uninitialised() -> tensor<2x3xf32> {
+  %x0 = "tf.Const"() <{value = dense<[2, 3]> : tensor<2xi32>}> : () -> tensor<2xi32>
+  %0 = "tf.Empty"(%x0) : (tensor<2xi32>) -> tensor<2x3xf32>
+  return %0 : tensor<2x3xf32>
+}
+
+// CHECK-LABEL: func.func @uninitialised_of_unknown_shape(
+// CHECK: tf.Empty
+func.func @uninitialised_of_unknown_shape(%x0: tensor<2xi32>) -> tensor<?x?xf32> {
+  %0 = "tf.Empty"(%x0) : (tensor<2xi32>) -> tensor<?x?xf32>
+  return %0 : tensor<?x?xf32>
+}

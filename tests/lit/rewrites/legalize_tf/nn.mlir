@@ -231,3 +231,20 @@ func.func @bilinear_gradient(%x0: tensor<1x5x3x2xf32>, %x1: tensor<1x3x4x2xf32>)
   %0 = "tf.ResizeBilinearGrad"(%x0, %x1) : (tensor<1x5x3x2xf32>, tensor<1x3x4x2xf32>) -> tensor<1x3x4x2xf32>
   return %0 : tensor<1x3x4x2xf32>
 }
+
+// CHECK-LABEL: func.func @resize_area(
+// CHECK: mhlo.gather
+// CHECK: mhlo.reduce
+func.func @resize_area(%x0: tensor<1x5x4x2xf32>) -> tensor<1x2x3x2xf32> {
+  %x1 = "tf.Const"() <{value = dense<[2, 3]> : tensor<2xi32>}> : () -> tensor<2xi32>
+  %0 = "tf.ResizeArea"(%x0, %x1) : (tensor<1x5x4x2xf32>, tensor<2xi32>) -> tensor<1x2x3x2xf32>
+  return %0 : tensor<1x2x3x2xf32>
+}
+
+// CHECK-LABEL: func.func @unknown_scale(
+// CHECK: tf.ScaleAndTranslate
+func.func @unknown_scale(%x0: tensor<1x5x4x2xf32>, %x2: tensor<2xf32>, %x3: tensor<2xf32>) -> tensor<1x2x3x2xf32> {
+  %x1 = "tf.Const"() <{value = dense<[2, 3]> : tensor<2xi32>}> : () -> tensor<2xi32>
+  %0 = "tf.ScaleAndTranslate"(%x0, %x1, %x2, %x3) : (tensor<1x5x4x2xf32>, tensor<2xi32>, tensor<2xf32>, tensor<2xf32>) -> tensor<1x2x3x2xf32>
+  return %0 : tensor<1x2x3x2xf32>
+}

@@ -99,3 +99,27 @@ func.func @bincount(%x0: tensor<2x5xi32>, %x2: tensor<2x5xf32>) -> tensor<2x3xf3
   %0 = "tf.DenseBincount"(%x0, %k1, %x2) : (tensor<2x5xi32>, tensor<i32>, tensor<2x5xf32>) -> tensor<2x3xf32>
   return %0 : tensor<2x3xf32>
 }
+
+// CHECK-LABEL: func.func @norm(
+// CHECK: mhlo.reduce
+// CHECK: mhlo.sqrt
+func.func @norm(%x0: tensor<2x3xf32>) -> tensor<2xf32> {
+  %x1 = "tf.Const"() <{value = dense<1> : tensor<i32>}> : () -> tensor<i32>
+  %0 = "tf.EuclideanNorm"(%x0, %x1) : (tensor<2x3xf32>, tensor<i32>) -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
+// CHECK-LABEL: func.func @norm_along_unknown_axis(
+// CHECK: tf.EuclideanNorm
+func.func @norm_along_unknown_axis(%x0: tensor<2x3xf32>, %x1: tensor<i32>) -> tensor<?xf32> {
+  %0 = "tf.EuclideanNorm"(%x0, %x1) : (tensor<2x3xf32>, tensor<i32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
+// CHECK-LABEL: func.func @cumulative_logsumexp(
+// CHECK-COUNT-2: mhlo.log_plus_one
+func.func @cumulative_logsumexp(%x0: tensor<2x3xf32>) -> tensor<2x3xf32> {
+  %x1 = "tf.Const"() <{value = dense<1> : tensor<i32>}> : () -> tensor<i32>
+  %0 = "tf.CumulativeLogsumexp"(%x0, %x1) : (tensor<2x3xf32>, tensor<i32>) -> tensor<2x3xf32>
+  return %0 : tensor<2x3xf32>
+}

@@ -1,0 +1,68 @@
+"""Meanings of TensorFlow's segment ops, and of SparseToDense."""
+
+import numpy as np
+
+from ....dialects import tf
+from ....dialects.core.elements import Array, element_for, value_range
+from ... import numerics
+from ...memory import require_array_fits
+from ..table import arithmetic, meaning, result_dtype
+from .indexing import keep_maximum, keep_minimum, scatter_slices
+
+
+def _segments(op: tf.SegmentLike, rows: Array, ids: Array, given: Array | None) -> Array:
+    count = int(ids.astype(np.int64).max(initial=-1)) + 1 if given is None else given.item()
+    tf.require_sizes([count], "num_segments")
+    require_array_fits([count, max(rows[:1].size, 1)], rows)
+    shape, at = (count, *rows.shape[1:]), ids[:, None]
+    sizes = scatter_slices(np.add.at, np.zeros(count, np.int64), at, np.ones(len(ids), np.int64))
+    sizes = sizes.reshape(count, *[1] * (rows.ndim - 1))
+    if op.COMBINES in ("max", "min"):
+        least, greatest = value_range(element_for(rows.dtype))
+        keep, start = (keep_maximum, least) if op.COMBINES == "max" else (keep_minimum, greatest)
+        best = scatter_slices(keep, np.full(shape, start, rows.dtype), at, rows)
+        return np.where(sizes > 0, best, 0)
+    combine = np.multiply if op.COMBINES == "prod" else np.add
+    totals = scatter_slices(combine.at, np.full(shape, combine.identity, rows.dtype), at, rows)
+    divisors = np.maximum(sizes, 1).astype(rows.dtype)
+    if op.COMBINES == "mean":
+        return numerics.divide(totals, divisors)
+    return totals / np.sqrt(divisors) if op.COMBINES == "sqrt_n" else totals
+
+
+@arithmetic(tf.SegmentOp)
+def segments(op: tf.SegmentOp, data: Array, ids: Array) -> Array:
+    return _segments(op, data, ids, None)
+
+
+@arithmetic(tf.SparseSegmentOp)
+def sparse_segments(
+    op: tf.SparseSegmentOp, data: Array, indices: Array, ids: Array, count: Array | None = None
+) -> Array:
+    return _segments(op, data.take(indices.astype(np.int64), 0, mode="clip"), ids, count)
+
+
+@meaning(tf.DynamicPartitionOp)
+def dynamic_partition(op: tf.DynamicPartitionOp, data: Array, partitions: Array) -> list[Array]:
+    return [data[partitions == i] for i in range(len(op.outputs))]
+
+
+@meaning(tf.UniqueOp)
+def unique(op: tf.UniqueOp, x: Array) -> list[Array]:
+    """No NaN equals another."""
+    _, firsts, groups = np.unique(
+        numerics.decode(x), return_index=True, return_inverse=True, equal_nan=False
+    )
+    kept = np.sort(firsts)
+    return [x[kept], np.searchsorted(kept, firsts[groups]).astype(result_dtype(op, 1))]
+
+
+@meaning(tf.SparseToDenseOp)
+def sparse_to_dense(
+    op: tf.SparseToDenseOp, indices: Array, shape: Array, values: Array, default: Array
+) -> Array:
+    tf.require_sizes(sizes := shape.tolist(), "sizes")
+    require_array_fits(sizes, default)
+    at = indices.reshape(tf.all_known(op.as_matrix(indices.shape)))
+    updates = np.broadcast_to(values, len(at))
+    return scatter_slices(np.ndarray.__setitem__, np.broadcast_to(default, sizes), at, updates)

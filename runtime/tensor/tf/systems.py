@@ -1,0 +1,37 @@
+"""Meanings of TensorFlow's inverses, general systems and determinants."""
+
+import numpy as np
+
+from ....dialects import tf
+from ....dialects.core.elements import Array
+from ... import lapack
+from ..table import arithmetic
+from .matrices import substituted
+
+
+@arithmetic(tf.MatrixInverseOp, tf.MatrixSolveOp)
+def solve(op: tf.MatrixInverseOp | tf.MatrixSolveOp, a: Array, rhs: Array | None = None) -> Array:
+    """A singular matrix gives infinities and NaN, where NumPy's solver would raise."""
+    lu, pivots, _ = lapack.getrf(a.conj().swapaxes(-1, -2) if op.adjoint else a)
+    identity = np.eye(a.shape[-1], dtype=a.dtype)
+    rows = (np.broadcast_to(identity, a.shape) if rhs is None else rhs).copy()
+    for *batch, row in np.ndindex(pivots.shape):
+        matrix, other = rows[tuple(batch)], pivots[(*batch, row)] - 1
+        matrix[[row, other]] = matrix[[other, row]]
+    halfway = substituted(np.tril(lu, -1) + identity, rows, is_upper=False)
+    return substituted(lu, halfway, is_upper=True)
+
+
+def _factors(a: Array) -> Array:
+    """Numbers whose product is the determinant: the pivots, negated where rows were swapped."""
+    lu, pivots, _ = lapack.getrf(a)
+    diagonal = lu.diagonal(0, -2, -1)
+    return np.where(pivots == np.arange(1, a.shape[-1] + 1), diagonal, -diagonal)
+
+
+@arithmetic(tf.DeterminantLike)
+def determinant(op: tf.DeterminantLike, a: Array) -> Array | list[Array]:
+    factors = _factors(a)
+    sizes = np.abs(factors)
+    sign, log = np.where(sizes == 0, factors, factors / sizes).prod(-1), np.log(sizes).sum(-1)
+    return [sign, log] if isinstance(op, tf.LogMatrixDeterminantOp) else sign * np.exp(log)
