@@ -180,8 +180,15 @@ def _starts(b: Builder, starts: Sequence[Size]) -> list[SSAValue]:
 
 
 def dynamic_slice(
-    b: Builder, x: SSAValue, starts: Sequence[Size], sizes: Sequence[int]
+    b: Builder, x: SSAValue, starts: Sequence[Size], sizes: Sequence[Size]
 ) -> SSAValue:
+    """Sizes that are values give a `dynamic_gather`, which clamps its starts in the same way."""
+    if as_shape(sizes) is None:
+        axes = tuple(range(len(sizes)))
+        dimensions = mhlo.GatherDimensions(
+            offset_dims=axes, start_index_map=axes, index_vector_dim=0
+        )
+        return gather(b, x, b.shape_vector(_starts(b, starts)), dimensions, sizes)
     return b.make(mhlo.DynamicSliceOp, x, *_starts(b, starts), slice_sizes=sizes)
 
 

@@ -179,6 +179,17 @@ def test_symbolic_batch(name):
             assert_all_same(program.run(x), expected, 1e-4, f"on the {engine} engine")
 
 
+def test_gradient_of_a_scan_over_a_symbolic_batch():
+    def recurrence(x):
+        return lax.scan(lambda h, column: (jnp.tanh(h + column), h), x[:, 0], x.T)[1]
+
+    gradient = xhlo.grad(xhlo.parse(exported(recurrence).mlir_module()))
+    x, g = random(5, 4), random(4, 5)
+    expected = flat(jax.vjp(recurrence, x)[1](g))
+    for engine in FAST_ENGINES:
+        assert_all_same(xhlo.compile(gradient, engine=engine).run(x, g), expected, 1e-4)
+
+
 def test_a_shape_that_breaks_a_constraint_is_refused():
     program = xhlo.compile(xhlo.parse(exported(lambda x: x[2:]).mlir_module()))
     with pytest.raises(xhlo.Error, match=r"Expected 'b - 2' to be greater or equal to 0.*found -1"):

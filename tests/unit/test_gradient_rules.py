@@ -269,6 +269,7 @@ def unknown_sizes(d, b):
         b.make(mhlo.RealDynamicSliceOp, x, starts, limits, steps),
         b.make(mhlo.DynamicPadOp, x, d.real(), starts, limits, b.constant([0, 0], i32)),
         s.take(b, x, d.argument([3, 0, 9, 0]), 1),
+        s.dynamic_update_slice(b, x, d.open(2, 3), [5, 1]),
         s.convolution(b, image, d.real(2, 2, 3), numbers, strides=[2]),
         s.reduce_window(b, mhlo.AddOp, image, 0, [1, 2, 1], strides=[1, 2, 1]),
         s.reduce_window(b, mhlo.MaxOp, image, -np.inf, [1, 2, 1], strides=[1, 2, 1]),

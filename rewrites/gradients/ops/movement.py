@@ -12,7 +12,7 @@ from ....dialects.core.tensors import is_static, rank_of, shape_of
 from ....dialects.core.values import ints_of
 from ...building import structured_ops
 from ...building.builder import Builder, Size
-from ...building.shorthand import total
+from ...building.shorthand import padded, total
 from ..shapes import entries, minus, padded_to, unbroadcast
 from ..table import Backward, Gradients, gradient
 
@@ -54,8 +54,10 @@ def slice(op: mhlo.SliceOp, b: Builder, g: SSAValue) -> Gradients:
 
 @gradient(mhlo.RealDynamicSliceOp)
 def real_dynamic_slice(op: mhlo.RealDynamicSliceOp, b: Builder, g: SSAValue) -> Gradients:
-    starts = entries(b, op.start_indices, rank_of(g))
-    return padded_to(b, g, op.operand, starts, ints_of(op.strides))
+    """The starts may be data, and padding by them would leave the shape unknown."""
+    starts, zeros = entries(b, op.start_indices, rank_of(g)), [0] * rank_of(g)
+    spread = padded(b, g, zeros, zeros, [step - 1 for step in ints_of(op.strides)])
+    return structured_ops.dynamic_update_slice(b, b.full_like(op.operand, 0), spread, starts)
 
 
 @gradient(mhlo.ConcatenateOp)
@@ -112,5 +114,5 @@ def dynamic_slice(op: mhlo.DynamicSliceOp, b: Builder, g: SSAValue) -> Gradients
 def dynamic_update_slice(op: mhlo.DynamicUpdateSliceOp, b: Builder, g: SSAValue) -> Gradients:
     return (
         structured_ops.dynamic_update_slice(b, g, b.full_like(op.update, 0), op.start_indices),
-        structured_ops.dynamic_slice(b, g, op.start_indices, shape_of(op.update)),
+        structured_ops.dynamic_slice(b, g, op.start_indices, b.sizes(op.update)),
     )
