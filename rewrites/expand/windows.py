@@ -6,6 +6,7 @@ from functools import partial
 from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
+from ...analysis.scans import LONG_WINDOW, scanned_axis
 from ...dialects import mhlo
 from ...dialects.core.base import properties_of
 from ...dialects.core.elements import compute_type
@@ -13,9 +14,8 @@ from ...dialects.core.tensors import element_of, shape_of, size_of
 from ..building import structured_ops
 from ..building.builder import Builder, Operand, Size
 from ..building.doubling import window_totals
+from ..building.mapping import mapped
 from ..rules import Declined, Outcome, rule
-
-_LONG_WINDOW = 32
 
 
 def _padded(b: Builder, x: SSAValue, value: Operand, axes: Sequence[mhlo.WindowAxis]) -> SSAValue:
@@ -64,13 +64,25 @@ def double_long_windows(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
         return Declined("the op is not a plain, unpadded reduction in a compute type")
     window, counts = list(op.window_dimensions), shape_of(op.results[0])
     overlaps = [min(n // a.stride, c) for n, a, c in zip(window, op.window, counts, strict=True)]
-    if max(overlaps, default=0) <= _LONG_WINDOW:
-        return Declined(f"no element is in more than {_LONG_WINDOW} windows along an axis")
+    if max(overlaps, default=0) <= LONG_WINDOW:
+        return Declined(f"no element is in more than {LONG_WINDOW} windows along an axis")
     axis = overlaps.index(max(overlaps))
     x, size, step = b.convert(op.inputs[0], element), window[axis], op.window[axis].dilation
     (totals,) = window_totals(b, [x], partial(b.make_all, combiner), axis, size, step)
     window[axis] = 1
     return b.remake(op, totals, b.convert(op.init_values[0], element), window_dimensions=window)
+
+
+@rule(mhlo.ReduceWindowOp)
+def double_long_scans(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
+    """A window of 2n = two windows of n, in a scan with any elementwise body"""
+    axis = scanned_axis(op, shape_of(op.results[0]))
+    if axis is None or any(a.pads for a in op.window):
+        return Declined("the op is not a long, unpadded scan with a body of its own")
+    inputs = [b.convert(x, element_of(y)) for x, y in zip(op.inputs, op.results, strict=True)]
+    inits = [b.convert(x, element_of(y)) for x, y in zip(op.init_values, op.results, strict=True)]
+    totals = window_totals(b, inputs, partial(mapped, b, op.body), axis, op.window_dimensions[axis])
+    return b.remake_all(op, *totals, *inits, window_dimensions=[1] * len(op.window))
 
 
 @rule(mhlo.DynamicConvOp)

@@ -131,6 +131,28 @@ def test_long_cumulative_sum_takes_n_log_n_steps():
     check_built(build, [x], x.cumsum(dtype=i32), engines=["tensor", "vector"])
 
 
+def test_long_scan_with_a_body_of_its_own_takes_n_log_n_steps_and_keeps_its_order():
+    """The recurrence `h = a * h + x`, whose steps compose but do not commute."""
+    size = 20_000
+    a, x = np.random.default_rng(0).choice(i32([-1, 1]), size), counting(size, dtype=i32)
+
+    def compose(b, a, x, next_a, next_x):
+        return b.multiply(a, next_a), b.add(b.multiply(x, next_a), next_x)
+
+    def build(b, a, x):
+        return b.make_all(
+            mhlo.ReduceWindowOp,
+            *(a, x, b.scalar(1, a), b.scalar(0, x)),
+            regions=[s.combining(b, compose, a, x)],
+            window_dimensions=[size],
+            padding=[(size - 1, 0)],
+        )
+
+    signs = a.cumprod(dtype=i32)
+    states = signs * (signs * x).cumsum(dtype=i32)
+    check_built(build, [a, x], signs, states, engines=["tensor", "vector"])
+
+
 def test_select_and_scatter_takes_the_first_maximum_and_never_the_padding():
     build = partial(s.select_and_scatter, window=[2], padding=[(2, 1)])
     x, source = np.array([-3, -1, -1], f32), np.array([1, 2, 4, 8, 16], f32)

@@ -1,6 +1,7 @@
 """The ops whose gradient is that of the simpler ops which they stand for."""
 
 from ....dialects import chlo, mhlo
+from ...building.mapping import mapped
 from ...canonicalize.dynamic_operands import make_convolution_static
 from ...expand import batch_norm, single_device
 from ...fusion.inlining import inline_fusion
@@ -8,7 +9,6 @@ from ...legalize_chlo.broadcasts import legalize_chlo_broadcast
 from ...legalize_chlo.sequences import legalize_chlo_ragged_dot, legalize_chlo_scan
 from ...library import rules_in
 from ...simplify.shorthands import einsum_to_dot, index_select_to_gather, unary_einsum_to_reduce
-from ..folds import mapped
 from ..reverse import through
 from ..table import gradient
 

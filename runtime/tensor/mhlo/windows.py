@@ -1,10 +1,11 @@
 """Windows that slide over an array, and the meanings of the ops that pool them."""
 
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 
 import numpy as np
 
+from ....analysis.scans import scanned_axis
 from ....dialects import mhlo
 from ....dialects.core.elements import Array
 from ....dialects.core.tensors import Shape, require
@@ -51,8 +52,13 @@ def reduce_window(op: mhlo.ReduceWindowOp, frame: Frame, *operands: Array) -> li
     axes, window = op.window, op.window_dimensions
     count, rank = len(op.inputs), len(window)
     inputs, inits = as_taken_by(op.body, operands[:count]), as_taken_by(op.body, operands[count:])
-    names = combiner_names(op.body)
-    if not names or 0 in _counts(inputs[0], axes, window):
+    names, counts = combiner_names(op.body), _counts(inputs[0], axes, window)
+    if (axis := scanned_axis(op, counts)) is not None:
+        rows = [_framed(*pair, axes).swapaxes(0, axis) for pair in zip(inputs, inits, strict=True)]
+        rows = _doubled(partial(frame.run_elementwise, op.body), rows, axes[axis], window[axis])
+        inputs = [x.swapaxes(0, axis) for x in rows]
+        axes, window = [WindowAxis(a.stride) for a in axes], [1] * rank
+    if not names or 0 in counts:
         views = [windows_of(x, init, axes, window) for x, init in zip(inputs, inits, strict=True)]
         return reduce_with(frame, op.body, views, inits, tuple(range(rank, 2 * rank)))
     results: list[Array] = []
@@ -78,14 +84,23 @@ def _pooled(combiner: str, x: Array, axis: WindowAxis, size: int) -> Array:
         axes = [WindowAxis(axis.stride, dilation=step)] + [WindowAxis()] * (x.ndim - 1)
         views = windows_of(x, 0, axes, [size] + [1] * (x.ndim - 1))
         return combining.reduce(combiner, views, (x.ndim,)).reshape(views.shape[: x.ndim])
-    parts: list[Array] = []  # Long windows that overlap, as in a cumulative sum, share their work.
+    return _doubled(lambda a, b: [combine(a, b)], [x], axis, size)[0]
+
+
+def _doubled(
+    combine: Callable[..., list[Array]], values: list[Array], axis: WindowAxis, size: int
+) -> list[Array]:
+    """Long windows that overlap, as in a cumulative sum, share their work."""
+    starts = len(values[0]) - mhlo.dilated(size, axis.dilation) + 1
+    parts: list[list[Array]] = []
     for bit in range(size.bit_length()):
         if bit:
-            half = step << (bit - 1)
-            x = combine(x[:-half], x[half:])
+            half = axis.dilation << (bit - 1)
+            values = combine(*(x[:-half] for x in values), *(x[half:] for x in values))
         if size >> bit & 1:
-            parts.append(shifted(x, size % (1 << bit)))
-    return reduce(combine, parts)
+            covered = size % (1 << bit) * axis.dilation
+            parts.append([x[covered : covered + starts : axis.stride] for x in values])
+    return reduce(lambda earlier, later: combine(*earlier, *later), parts)
 
 
 def _selected(op: mhlo.SelectAndScatterOp, frame: Frame, x: Array, counts: Shape) -> Array:

@@ -77,6 +77,33 @@ func.func @moving_sum(%a: tensor<80xf32>, %b: tensor<f32>) -> tensor<41xf32> {
   return %r : tensor<41xf32>
 }
 
+// CHECK-LABEL: @scan(
+// CHECK: mhlo.multiply{{.*}} : tensor<78xi32>
+// CHECK: "mhlo.reduce_window"{{.*}}window_dimensions = dense<1>
+func.func @scan(%a: tensor<79xi32>, %b: tensor<i32>) -> tensor<40xi32> {
+  %r = "mhlo.reduce_window"(%a, %b) <{window_dimensions = array<i64: 40>}> ({
+  ^bb0(%p: tensor<i32>, %q: tensor<i32>):
+    %m = mhlo.multiply %p, %q : tensor<i32>
+    %s = mhlo.add %p, %q : tensor<i32>
+    %t = mhlo.add %m, %s : tensor<i32>
+    mhlo.return %t : tensor<i32>
+  }) : (tensor<79xi32>, tensor<i32>) -> tensor<40xi32>
+  return %r : tensor<40xi32>
+}
+
+// CHECK-LABEL: @not_a_scan(
+// CHECK-NEXT: "mhlo.reduce_window"(%arg0, %arg1)
+func.func @not_a_scan(%a: tensor<80xi32>, %b: tensor<i32>) -> tensor<41xi32> {
+  %r = "mhlo.reduce_window"(%a, %b) <{window_dimensions = array<i64: 40>}> ({
+  ^bb0(%p: tensor<i32>, %q: tensor<i32>):
+    %m = mhlo.multiply %p, %q : tensor<i32>
+    %s = mhlo.add %p, %q : tensor<i32>
+    %t = mhlo.add %m, %s : tensor<i32>
+    mhlo.return %t : tensor<i32>
+  }) : (tensor<80xi32>, tensor<i32>) -> tensor<41xi32>
+  return %r : tensor<41xi32>
+}
+
 // CHECK-LABEL: @narrow_pool(
 // CHECK-NEXT: "mhlo.reduce_window"(%arg0, %arg1)
 // CHECK: mhlo.add{{.*}} : tensor<f32>
