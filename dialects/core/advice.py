@@ -10,7 +10,8 @@ _FREEZE = "convert_variables_to_constants_v2(concrete_function, lower_control_fl
 
 FREEZE_VARIABLES = (
     f"the program has variables; freeze them before printing it, with {_FREEZE} from "
-    "tensorflow.python.framework.convert_to_constants, or use xhlo.from_tensorflow"
+    "tensorflow.python.framework.convert_to_constants, or use xhlo.from_tensorflow; "
+    "one that is written must become an argument and a result"
 )
 _BY_NAME = {
     r"tf\.(\w*Variable(Op|V2|Shape)?|Var(Handle|IsInitialized)Op|Resource(Gather|Scatter|Apply)\w*"
@@ -21,6 +22,10 @@ _BY_NAME = {
     ),
     r"tf\.Placeholder": (
         "nothing feeds this placeholder; xhlo.load(graph_def_file) makes arguments of them"
+    ),
+    r"tf\.(Stateless)?(Random\w+|TruncatedNormal\w*|Multinomial)": (
+        "xhlo does not draw TensorFlow's random numbers; trace with training=False, "
+        "or pass the numbers as an argument"
     ),
     r"tf\.EmptyTensorList": (
         "a list reaches loops once its greatest length is known, so the gradient of a "

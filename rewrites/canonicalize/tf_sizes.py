@@ -36,7 +36,7 @@ def split_shape_n(op: tf.ShapeNOp, b: Builder) -> Outcome:
 
 
 @rule(tf.MinimumOp)
-def fold_pinned_size(op: tf.MinimumOp, b: Builder) -> Outcome:
+def fold_pinned_size(op: tf.BinaryOp, b: Builder) -> Outcome:
     """Minimum(c, Maximum(d, n)) = c, for integers with c <= d, as in a bincount of fixed length"""
     if element_kind(op.result) not in Kind.INTEGER or any(map(rank_of, op.operands)):
         return Declined("the operands are not integer scalars")

@@ -5,18 +5,20 @@ from typing import NamedTuple
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr, i1
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import BlockArgument, Operation, SSAValue
+from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ...dialects import tf
 from ...dialects.core.base import IdentityLike
 from ...dialects.core.dense import Dense
+from ...dialects.core.elements import Kind
 from ...dialects.core.errors import Error, op_error
 from ...dialects.core.functions import entry_function, functions_of, symbols_used_by
-from ...dialects.core.ops import name_of
+from ...dialects.core.opaque import OpaqueElements
+from ...dialects.core.ops import erase, is_terminator, name_of
 from ...dialects.core.positions import position_of
 from ...dialects.core.properties import ELEMENTS, INT, STRING, SYMBOL
-from ...dialects.core.tensors import element_of, meet, require, shape_of
+from ...dialects.core.tensors import element_kind, element_of, meet, require, shape_of
 from ...dialects.tf_type import is_resource
 from ..building import tf_ops
 from ..building.builder import Builder
@@ -37,6 +39,7 @@ _READERS = {
     "tf.VariableShape": lambda op, b, x: tf_ops.constant(b, shape_of(x), element_of(op.results[0])),
     "tf.VarIsInitializedOp": lambda op, b, x: tf_ops.constant(b, True, i1),
 }
+_WRITERS = "tf.AssignVariableOp", "tf.AssignAddVariableOp", "tf.AssignSubVariableOp"
 _PASS_STATE = "take what changes as an argument, and return its new value"
 
 
@@ -53,6 +56,12 @@ def freeze_variables(module: ModuleOp, session: Session) -> None:
     _bring_uses_to_bindings(module, session)
     functions = [function for function in functions_of(module).values() if function.body.blocks]
     bound = {f: {x: name for x, name in _bound_inputs(f) if name in tensors} for f in functions}
+    handles: dict[str, list[SSAValue]] = {name: [] for name in tensors}
+    for argument, name in (pair for inputs in bound.values() for pair in inputs.items()):
+        handles[name].append(argument)
+    for name, tensor in tensors.items():
+        if (value := ELEMENTS.decode(tensor.get_attr_or_prop("value"))) is not None:
+            _drop_idle_counter(handles[name], value.type)
     written = {
         name
         for inputs in bound.values()
@@ -74,6 +83,7 @@ def freeze_captures(module: ModuleOp, values: Sequence[Dense], session: Session)
     entry = entry_function(module)
     captures = list(entry.args[len(entry.args) - len(values) :])
     for argument, value in zip(captures, values, strict=True):
+        _drop_idle_counter([argument], value.type)
         for op in _uses(argument).users:
             if name_of(op) not in _READERS:
                 problem = "does more than read a variable, so the function cannot be frozen"
@@ -140,13 +150,36 @@ def _uses(handle: SSAValue) -> _Uses:
     return _Uses(copies, users)
 
 
-def _value_of(tensor: Operation) -> Dense:
+def _drop_idle_counter(handles: Sequence[SSAValue], type: Attribute) -> None:
+    """Forget an integer variable that only feeds itself.
+
+    Keras's random layers advance their seeds even in inference, where nothing uses the numbers.
+    """
+    if element_kind(type) not in Kind.INTEGER:
+        return
+    users = dict.fromkeys(op for handle in handles for op in _uses(handle).users)
+    if all(name_of(op) in _READERS for op in users):
+        return
+    affected, seen = list(users), set(users)
+    for op in affected:
+        if op.regions or is_terminator(op) or (op not in users and not op.results):
+            return
+        for use in (use for result in op.results for use in result.uses):
+            if use.operation not in seen:
+                seen.add(use.operation)
+                affected.append(use.operation)
+    if all(name_of(op) in _READERS or name_of(op) in _WRITERS for op in users):
+        for op in affected:
+            erase(op)
+
+
+def _value_of(tensor: Operation) -> Dense | OpaqueElements:
     if (value := ELEMENTS.decode(tensor.get_attr_or_prop("value"))) is None:
         raise op_error(tensor, "requires a dense constant 'value'")
     return value
 
 
-def _freeze(argument: BlockArgument, value: Dense) -> None:
+def _freeze(argument: BlockArgument, value: Dense | OpaqueElements) -> None:
     b = Builder()
     constant = b.make(tf.ConstOp, value=value)
     if not is_resource(argument):  # Older dumps bind a tensor that cannot change as it is.

@@ -77,6 +77,18 @@ def test_gradient_of_a_loop_over_variables():
         check(from_tensorflow(step, X[None]), [X[None]], step(X[None]))
 
 
+def test_seeds_that_advance_in_inference(tmp_path):
+    model = keras.Sequential([keras.Input((4, 3)), keras.layers.LSTM(2, dropout=0.5)])
+    model.export(str(tmp_path), verbose=False)
+    for module in from_tensorflow(model), load(tmp_path):
+        check(module, [X[None]], model(X[None]))
+
+
+def test_random_numbers_get_advice():
+    with pytest.raises(xhlo.Error, match="training=False"):
+        xhlo.compile(from_tensorflow(lambda x: tf.nn.dropout(x, 0.5), X))(X)
+
+
 def test_state_that_cannot_be_frozen_is_an_error():
     with pytest.raises(xhlo.Error, match="'tf.AssignAddVariableOp' op does more than read"):
         from_tensorflow((_model := Model()).count)

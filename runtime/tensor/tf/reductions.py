@@ -67,7 +67,7 @@ REDUCTIONS = [
 def euclidean_norm(op: tf.ReductionOp, x: Array, indices: Array) -> Array:
     """The sum of integers wraps around in their own type, and its root is rounded down."""
     axes = tf.reduced_axes(indices.reshape(-1).tolist(), x.ndim)
-    total = np.asarray(_sum(x * x.conj(), axes)).real
+    total = np.asarray(np.real(_sum(x * x.conj(), axes)))
     if x.dtype.kind in "iu":
         total = total.astype(result_dtype(op)).astype(np.float64)
     norm = numerics.convert(np.asarray(np.sqrt(total)), x.dtype)
