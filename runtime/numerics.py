@@ -72,7 +72,8 @@ def _complex_divide(a: Array, b: Array) -> Array:
     quotient = a / b
     if not (is_lost := np.isnan(quotient.real) & np.isnan(quotient.imag)).any():
         return quotient
-    huge, tiny = _direction(a) * np.conj(b), a * np.conj(_direction(b))
+    huge: Any = _direction(a) * np.conj(b)
+    tiny: Any = a * np.conj(_direction(b))
     infinity = make_complex(huge.real * np.inf, huge.imag * np.inf)
     quotient = np.where(is_lost & np.isinf(a) & np.isfinite(b), infinity, quotient)
     zero = make_complex(np.sign(tiny.real) * 0, np.sign(tiny.imag) * 0)
@@ -130,7 +131,7 @@ def logistic(x: Array) -> Array:
 
 def expm1(x: Array) -> Array:
     """On the real axis, NumPy's imaginary part is 0 times a size that may have overflowed."""
-    y = np.expm1(x)
+    y: Any = np.expm1(x)
     return make_complex(y.real, np.where(x.imag == 0, x.imag, y.imag)) if x.dtype.kind == "c" else y
 
 
