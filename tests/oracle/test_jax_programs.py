@@ -179,6 +179,13 @@ def test_symbolic_batch(name):
             assert_all_same(program.run(x), expected, 1e-4, f"on the {engine} engine")
 
 
+def test_from_jax_reads_symbolic_sizes_from_the_arguments():
+    example = jax.ShapeDtypeStruct(export.symbolic_shape("b, 4"), np.float32)
+    program = xhlo.compile(xhlo.from_jax(lambda x, unused: x.mean(0), example, 1.0))
+    for x in random(2, 4), random(5, 4):
+        assert_all_same(program.run(x, 1.0), [x.mean(0)], 1e-6)
+
+
 def test_gradient_of_a_scan_over_a_symbolic_batch():
     def recurrence(x):
         return lax.scan(lambda h, column: (jnp.tanh(h + column), h), x[:, 0], x.T)[1]
