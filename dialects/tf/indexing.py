@@ -204,8 +204,7 @@ def extremes_of(indices: SSAValue) -> list[int]:
     return [int(values.min()), int(values.max())] if values.size else []
 
 
-@define("tf.DynamicStitch")
-class DynamicStitchOp(ArrayOp):
+class StitchOp(ArrayOp):
     """`result[indices[n]] = data[n]`, for each n in turn."""
 
     indices = var_operand_def()
@@ -225,6 +224,10 @@ class DynamicStitchOp(ArrayOp):
         rows = [n for at in self.indices for n in extremes_of(at)]
         require(min(rows, default=0) >= 0, "index {} is negative", min(rows, default=0))
         return (max(rows, default=-1) + 1, *row)
+
+
+DynamicStitchOp = member(StitchOp, "tf.DynamicStitch")
+ParallelDynamicStitchOp = member(StitchOp, "tf.ParallelDynamicStitch")
 
 
 @define("tf.OneHot", integers={"indices": ANY_RANK, "depth": SCALAR})

@@ -52,6 +52,20 @@ class SliceOp(ArrayOp):
         return slice_dims(dims, begin, size)
 
 
+@define("tf.XlaDynamicUpdateSlice", integers={"indices": VECTOR})
+class XlaDynamicUpdateSliceOp(ArrayOp):
+    """The indices are clamped so that the update fits."""
+
+    input = operand_def()
+    update = operand_def()
+    indices = operand_def()
+
+    def result_dims(self) -> Dims:
+        dims = dims_of(self.input, dims_of(self.indices, 1)[0])
+        slice_dims(dims, [0] * len(dims), dims_of(self.update, len(dims)))
+        return dims
+
+
 class StridedSliceLike(ArrayOp):
     begin_mask = prop(INT, 0)
     end_mask = prop(INT, 0)

@@ -120,8 +120,8 @@ def legalize_unsorted_segments(op: tf.UnsortedSegmentOp, b: Builder) -> Outcome:
     return scatter_slices(b, _COMBINERS[type(op)], empty, ids, op.data, rank_of(ids))
 
 
-@legalization(tf.DynamicStitchOp)
-def legalize_dynamic_stitch(op: tf.DynamicStitchOp, b: Builder) -> Outcome:
+@legalization(tf.StitchOp)
+def legalize_dynamic_stitch(op: tf.StitchOp, b: Builder) -> Outcome:
     """DynamicStitch(indices, data) = zeros, with each of the data scattered into it in turn"""
     result = zero_result(op, b)
     for indices, data in zip(op.indices, op.data, strict=True):

@@ -96,3 +96,10 @@ def legalize_strided_slice_grad(op: tf.StridedSliceGradOp, b: Builder) -> Outcom
         return b.pad(dy, 0, starts, rest, gaps)
     spread = b.pad(dy, 0, none, none, gaps) if any(gaps) else dy
     return structured_ops.dynamic_update_slice(b, zero_result(op, b), spread, starts)
+
+
+@legalization(tf.XlaDynamicUpdateSliceOp)
+def legalize_update_slice(op: tf.XlaDynamicUpdateSliceOp, b: Builder) -> Outcome:
+    """XlaDynamicUpdateSlice(x, update, at) = dynamic_update_slice(x, update, at[0], at[1], ...)"""
+    starts = [structured_ops.entry(b, op.indices, i) for i in range(len(shape_of(op.input)))]
+    return structured_ops.dynamic_update_slice(b, op.input, op.update, starts)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from eager import Constant, agree, indices, normal, pick, reseed, run
+from tensorflow.compiler.tf2xla.python import xla
 
 f32, f64, c64, i32, i64 = np.float32, np.float64, np.complex64, np.int32, np.int64
 
@@ -185,6 +186,14 @@ def test_scatter_nd():
 def test_stitch():
     agree("DynamicStitch", ([[0, 3], [1, 2]], 1, []), (normal(2, 2, 3), normal(3), normal(0, 3)))
     agree("DynamicStitch", (Constant(np.arange(70_000)[::-1], i32),), (normal(70_000),))
+    agree("ParallelDynamicStitch", ([2, 0], [1]), (normal(2, 3), normal(1, 3)))
+
+
+@pytest.mark.parametrize("start", [[1, 2], [-1, 9]])
+def test_update_of_a_slice(start):
+    x, update, start = normal(4, 6), normal(2, 3), np.int32(start)
+    expected = tf.function(xla.dynamic_update_slice, jit_compile=True)(x, update, start).numpy()
+    agree("XlaDynamicUpdateSlice", x, update, start, expected=[expected])
 
 
 @pytest.mark.parametrize("combiner", ["Sum", "Prod", "Min", "Max"])

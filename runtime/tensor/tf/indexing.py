@@ -104,8 +104,8 @@ def unsorted_segments(op: tf.UnsortedSegmentOp, data: Array, ids: Array, count: 
     return scatter_slices(_UPDATES[type(op)], empty, ids[..., None], data)
 
 
-@meaning(tf.DynamicStitchOp)
-def dynamic_stitch(op: tf.DynamicStitchOp, *operands: Array) -> Array:
+@meaning(tf.StitchOp)
+def dynamic_stitch(op: tf.StitchOp, *operands: Array) -> Array:
     indices, data = operands[: len(op.data)], operands[len(op.data) :]
     count = max(int(at.astype(np.int64).max(initial=-1)) for at in indices) + 1
     result = np.zeros((count, *data[0].shape[indices[0].ndim :]), data[0].dtype)

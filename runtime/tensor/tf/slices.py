@@ -17,6 +17,14 @@ def slice_(op: tf.SliceOp, x: Array, begin: Array, size: Array) -> Array:
     return x[(*(slice(at, at + n) for at, n in zip(starts, counts, strict=True)), ...)]
 
 
+@meaning(tf.XlaDynamicUpdateSliceOp)
+def update_slice(op: tf.XlaDynamicUpdateSliceOp, x: Array, update: Array, begin: Array) -> Array:
+    tf.slice_dims(x.shape, [0] * len(begin), update.shape)
+    starts, result = np.clip(begin, 0, np.subtract(x.shape, update.shape)).tolist(), x.copy()
+    result[tuple(slice(at, at + n) for at, n in zip(starts, update.shape, strict=True))] = update
+    return result
+
+
 def _subscripts(op: tf.StridedSliceLike, shape: Shape, *bounds: Array) -> tuple[Any, ...]:
     """An index that is out of range is clamped."""
     items: list[Any] = op.subscripts(len(shape), *(x.tolist() for x in bounds))

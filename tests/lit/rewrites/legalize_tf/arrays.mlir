@@ -421,3 +421,17 @@ func.func @uninitialised_of_unknown_shape(%x0: tensor<2xi32>) -> tensor<?x?xf32>
   %0 = "tf.Empty"(%x0) : (tensor<2xi32>) -> tensor<?x?xf32>
   return %0 : tensor<?x?xf32>
 }
+
+// CHECK-LABEL: func.func @update_slice(
+// CHECK: mhlo.dynamic_update_slice
+func.func @update_slice(%x: tensor<4x6xf32>, %y: tensor<2x3xf32>, %at: tensor<2xi32>) -> tensor<4x6xf32> {
+  %0 = "tf.XlaDynamicUpdateSlice"(%x, %y, %at) : (tensor<4x6xf32>, tensor<2x3xf32>, tensor<2xi32>) -> tensor<4x6xf32>
+  return %0 : tensor<4x6xf32>
+}
+
+// CHECK-LABEL: func.func @update_slice_of_unknown_rank(
+// CHECK: tf.XlaDynamicUpdateSlice
+func.func @update_slice_of_unknown_rank(%x: tensor<*xf32>, %y: tensor<2x3xf32>, %at: tensor<2xi32>) -> tensor<*xf32> {
+  %0 = "tf.XlaDynamicUpdateSlice"(%x, %y, %at) : (tensor<*xf32>, tensor<2x3xf32>, tensor<2xi32>) -> tensor<*xf32>
+  return %0 : tensor<*xf32>
+}
