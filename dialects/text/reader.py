@@ -7,6 +7,8 @@ from functools import cache
 from typing import Any
 
 from xdsl.dialects.builtin import (
+    ArrayAttr,
+    DictionaryAttr,
     FileLineColLoc,
     FusedLoc,
     IntAttr,
@@ -39,6 +41,8 @@ from .resources import parse_section
 
 _OPEN_DIALECTS = ("tf", "tf_device", "tf_executor", "tf_saved_model")
 """Ops of these dialects are kept even when xhlo does not define them."""
+_ONE_BARE_RESULT = ArrayAttr([DictionaryAttr({})])
+"""It says nothing, but xDSL would print the function's result in brackets."""
 
 
 def parse(
@@ -136,6 +140,8 @@ class _Reader(AttributeReader):
         if isinstance(op, TensorOp):
             self._op_start = start.start  # The ops in its regions have moved it.
             normalize_properties(op)
+        elif op.properties.get("res_attrs") == _ONE_BARE_RESULT:
+            del op.properties["res_attrs"]
         self._bind(bindings, op, start)
         return op
 

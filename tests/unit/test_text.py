@@ -160,6 +160,11 @@ def test_variants_read_like_the_clean_file(change, tmp_path):
     assert xhlo.to_text(xhlo.load(path)) == CLEAN
 
 
+def test_empty_result_attributes_leave_no_trace():
+    generic = reprinted(CLEAN, generic=True).replace("sym_name =", "res_attrs = [{}], sym_name =")
+    assert reprinted(generic) == CLEAN
+
+
 def test_names_may_be_any_text():
     module = xhlo.parse(reprinted(CLEAN.replace("@main", '@"größe \\22x\\22"')))
     program = xhlo.compile(module, entry='größe "x"')
