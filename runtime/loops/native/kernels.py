@@ -11,7 +11,6 @@ from ....dialects import loop
 from ....dialects.core.elements import index
 from ....dialects.core.ops import captured_by
 from ...memory import bytes_of
-from ..scalar_ops import constant_value
 from . import jit
 from .accesses import Copy, Location, Position, Subscripts
 from .arithmetic import SCALARS, constant, instruction_for
@@ -75,10 +74,8 @@ def _form_of(nest: Root, arguments: list[SSAValue]) -> Hashable:
     form += [outer.of(x) for x in arguments if x.type == index]
     for op in (op for op in nest.walk() if not isinstance(op, loop.ConstantOp)):
         operands, blocks = tuple(numbers[x] for x in op.operands), [r.block for r in op.regions]
-        # A float attribute is compared as a number, which would merge 0.0 with -0.0.
-        properties = constant_value(op).tobytes() if isinstance(op, arith.ConstantOp) else None
         sizes = tuple(sum(not isinstance(x, loop.ConstantOp) for x in b.ops) for b in blocks)
-        form += op.name, operands, op.result_types, sizes, properties or (*op.properties.items(),)
+        form += op.name, operands, op.result_types, sizes, tuple(op.properties.items())
         for value in (*op.results, *(x for block in blocks for x in block.args)):
             numbers[value] = len(numbers)
     return tuple(form)
