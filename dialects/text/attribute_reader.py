@@ -3,16 +3,17 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import (
+    AnyFloat,
     ArrayAttr,
     CallSiteLoc,
+    DenseArrayBase,
     DictionaryAttr,
     FileLineColLoc,
-    FloatAttr,
     FunctionType,
     FusedLoc,
     IntAttr,
@@ -29,6 +30,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, Data, ParametrizedAttribute, TypeAttribute
 from xdsl.ir.affine import AffineMap, AffineSet
 from xdsl.parser import Parser, ParserState
+from xdsl.utils.hints import isa
 from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRTokenKind
 
@@ -141,11 +143,39 @@ class AttributeReader(Parser):
             return self._parse_elements()
         with self.nested():
             attr = super().parse_optional_attribute()
-        if isinstance(attr, FloatAttr) and kind_of(attr.type) is Kind.OTHER:
-            self.raise_error(f"constants of type {attr.type} are not supported", token.span)
         if isinstance(attr, IntegerAttr) and attr.type == index and attr.value.data not in _INDICES:
             self.raise_error(f"{attr.value.data} is not a value of type index", token.span)
         return attr
+
+    def _parse_attribute_type(self) -> Attribute:
+        start, type = self.pos, super()._parse_attribute_type()
+        if isinstance(type, AnyFloat) and kind_of(type) is Kind.OTHER:
+            self.raise_error(f"constants of type {type} are not supported", start)
+        return type
+
+    def _parse_builtin_densearray_attr(self) -> DenseArrayBase:
+        with self.in_angle_brackets():
+            start, type = self.pos, self.parse_type()
+            if not isa(type, IntegerType | AnyFloat) or kind_of(type) is Kind.OTHER:
+                self.raise_error(f"arrays of {type} are not supported", start)
+            if isinstance(type, IntegerType):
+                integer = partial(self._parse_typed_integer, type, allow_boolean=True)
+                return DenseArrayBase.from_list(type, self._parse_array_items(integer))
+            real = partial(self._parse_float_or_bits, type)
+            return DenseArrayBase.from_list(type, self._parse_array_items(real))
+
+    def _parse_array_items(self, parse_item: Callable[[], T]) -> list[T]:
+        if not self.parse_optional_punctuation(":"):
+            return []
+        return self.parse_comma_separated_list(self.Delimiter.NONE, parse_item)
+
+    def _parse_float_or_bits(self, type: AnyFloat) -> float:
+        token = self._current_token
+        if not token.text.startswith("0x"):
+            return self.parse_float()
+        if (bits := self.parse_integer()).bit_length() > type.bitwidth:
+            self.raise_error(f"{token.text} is not a value of type {type}", token.span)
+        return next(type.iter_unpack(bits.to_bytes(type.compile_time_size, "little")))
 
     def _parse_elements(self) -> Attribute:
         start, keyword = self.pos, self._consume_token().text

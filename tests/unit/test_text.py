@@ -193,3 +193,17 @@ def test_xdsl_itself_is_left_alone():
     reprinted(CLEAN)
     for cls in (*Parser.__mro__, *Printer.__mro__):
         assert not any("xhlo" in str(getattr(x, "__module__", "")) for x in vars(cls).values())
+
+
+@pytest.mark.parametrize(
+    ("array", "expected"),
+    [
+        ("f32: 0x7F800000, 0x3FC00000, -2.0", (np.inf, 1.5, -2.0)),
+        ("bf16: 0xFF80", (-np.inf,)),
+        ("f64", ()),
+    ],
+)
+def test_an_array_of_floats_may_be_spelled_in_bits(array, expected):
+    text = f"module attributes {{x.values = array<{array}>}} {{}}"
+    for spelling in text, reprinted(text):
+        assert xhlo.parse(spelling).attributes["x.values"].get_values() == expected

@@ -57,6 +57,31 @@ func.func @huge_stride(%i: index) {
 
 // -----
 
+// expected-error @+1 {{constants of type f128 are not supported}}
+%x = arith.constant 0x7FC00000 : f128
+
+// -----
+
+// expected-error @+1 {{arrays of f80 are not supported}}
+%x = arith.constant array<f80: 1.0>
+
+// -----
+
+// expected-error @+1 {{arrays of i128 are not supported}}
+%x = arith.constant array<i128: 1>
+
+// -----
+
+// expected-error @+1 {{arrays of i0 are not supported}}
+%x = arith.constant array<i0>
+
+// -----
+
+// expected-error @+1 {{0x7F800000 is not a value of type f16}}
+%x = arith.constant array<f16: 0x7F800000>
+
+// -----
+
 // expected-error @+1 {{i99999999999 is wider than the limit}}
 %n = arith.constant 1 : i99999999999
 
