@@ -138,7 +138,7 @@ func.func @unsigned_sizes(%a: tensor<4xf32>, %n: tensor<1xui64>) {
 // -----
 
 func.func @odd_integers(%a: tensor<4xf32>) -> tensor<4xf32> {
-  // expected-error @+1 {{values of type i7 cannot be computed with}}
+  // expected-error @+1 {{arrays of i7 are not supported}}
   %0 = "stablehlo.reverse"(%a) {dimensions = array<i7: 0>} : (tensor<4xf32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
 }
@@ -182,6 +182,14 @@ func.func @long_shape(%s: tensor<1099511627776xi32>) {
 func.func @negative_ulps(%a: tensor<f32>) {
   // expected-error @+1 {{'max_ulp_difference' must be an unsigned integer, but got -1 : i64}}
   "check.expect_close"(%a, %a) {max_ulp_difference = -1} : (tensor<f32>, tensor<f32>) -> ()
+  return
+}
+
+// -----
+
+func.func @too_many_bits_in_a_format(%a: tensor<f32>) {
+  // expected-error @+1 {{'mantissa_bits' must be a 32-bit integer}}
+  %0 = mhlo.reduce_precision %a, format = e5m4294967296 : tensor<f32>
   return
 }
 
