@@ -67,6 +67,12 @@ class _Cast(_OnTensors):
 
 
 class _Comparison(_OnTensors):
+    @property
+    def fits_custom_form(self) -> bool:
+        """It spells one type, from which the others follow."""
+        lhs, rhs = self.operands
+        return lhs.type == rhs.type and self.results[0].type == with_element(lhs, i1)
+
     @classmethod
     def parse(cls, parser: Parser) -> Any:
         op = cls.SCALAR.parse(parser)
@@ -78,6 +84,10 @@ class _Comparison(_OnTensors):
 
 
 class _Select(_OnTensors):
+    @property
+    def fits_custom_form(self) -> bool:
+        return all(x.type == self.results[0].type for x in self.operands[1:])
+
     @classmethod
     def parse(cls, parser: Parser) -> Any:
         start, none = parser.pos, parser.Delimiter.NONE

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
+from xdsl.dialects.builtin import Signedness
 from xdsl.ir import Attribute, Operation
 from xdsl.utils.exceptions import DiagnosticException, ParseError
 
@@ -12,6 +13,7 @@ from .errors import Error
 from .tensors import reject, require
 
 _PREDICATE_COUNTS = {"arith.cmpi": 10, "arith.cmpf": 16}
+_TAKE_ANY_TYPE = "arith.constant", "arith.select"
 
 
 @cache
@@ -34,9 +36,17 @@ def _scalar(type: Attribute) -> Attribute:
     return getattr(type, "element_type", type)
 
 
+def _is_unsigned(type: Attribute) -> bool:
+    signedness = getattr(_scalar(type), "signedness", None)
+    return signedness is not None and signedness.data is Signedness.UNSIGNED
+
+
 def verify_upstream(op: Operation) -> None:
     with rejecting_failures():
         op.verify_()
+    if op.name.startswith("arith.") and op.name not in _TAKE_ANY_TYPE:
+        for value in op.operands[0], op.results[0]:
+            require(not _is_unsigned(value.type), "expects signless integers, but got {}", value)
     if op.name in ("arith.extf", "arith.truncf"):
         source, target = (bits_of(_scalar(x.type)) for x in (*op.operands, *op.results))
         fits = source < target if op.name == "arith.extf" else source > target

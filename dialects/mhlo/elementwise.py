@@ -162,7 +162,8 @@ class _ReducePrecisionSyntax:
         parser.parse_keyword("format")
         parser.parse_punctuation("=")
         start, word = parser.pos, parser.parse_identifier()
-        if not (match := re.fullmatch(r"e(\d{1,10})m(\d{1,10})", word)):
+        match = re.fullmatch(r"e(\d{1,10})m(\d{1,10})", word)
+        if not match or max(map(int, match.groups())) >= 2**31:
             parser.raise_error(f"expected a format such as e5m10, but got '{word}'", start)
         values = {"exponent_bits": int(match[1]), "mantissa_bits": int(match[2])}
         return finish_op(parser, kind, operands, values, ONE_TYPE)

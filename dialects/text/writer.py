@@ -122,7 +122,7 @@ class Writer(Printer):
     def _has_custom_form(self, op: Operation) -> bool:
         has_printer = type(op).print is not Operation.print
         if not isinstance(op, TensorOp) or op.SYNTAX is None:
-            return has_printer
+            return has_printer and getattr(op, "fits_custom_form", True)
         fits = getattr(op.SYNTAX, "fits", None)
         return (has_printer or self._is_respelled(op)) and (fits is None or fits(op))
 

@@ -117,8 +117,12 @@ def _flatten_signature(function: func.FuncOp) -> None:
     function.function_type = FunctionType.from_lists(_leaves(*inputs), _leaves(*outputs))
     for key, types in ("arg_attrs", inputs), ("res_attrs", outputs):
         if isinstance(attrs := function.properties.get(key), ArrayAttr):
-            function.properties[key] = ArrayAttr(
+            flat = [
                 DictionaryAttr({}) if isinstance(type, TupleType) else attr
                 for type, attr in zip(types, attrs, strict=False)
                 for _ in _leaves(type)
-            )
+            ]
+            if all(attr == DictionaryAttr({}) for attr in flat):
+                del function.properties[key]
+            else:
+                function.properties[key] = ArrayAttr(flat)

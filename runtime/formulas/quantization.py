@@ -20,6 +20,7 @@ def _per_slice(values: Sequence[float], q: Quantization, x: Array, dtype: Any) -
     return np.array(values, dtype).reshape(shape)
 
 
+@np.errstate(all="ignore")
 def dequantized(stored: Array, value: Typed) -> Array:
     if (q := quantization_of(value)) is None:
         return stored
@@ -28,6 +29,7 @@ def dequantized(stored: Array, value: Typed) -> Array:
     return steps.astype(expressed) * _per_slice(q.scales, q, stored, expressed)
 
 
+@np.errstate(all="ignore")
 def quantized(x: Array, value: Typed) -> Array:
     """Ties go to even, after the zero point is added. NaN is stored as 0."""
     if (q := quantization_of(value)) is None:

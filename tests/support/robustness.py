@@ -33,7 +33,7 @@ def within(seconds):
         raise TooSlow(f"over {seconds} seconds")
 
     handler = signal.signal(signal.SIGPROF, stop)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_PROF, seconds, seconds)  # A finalizer may swallow the first.
     try:
         yield
     finally:

@@ -229,7 +229,7 @@ def test_the_most_taps_of_a_window(name, monkeypatch):
             result = np.broadcast_to(TWO, (1, 1, 1, taps))
             window = f"ksizes = [1, {taps}, 1, 1], strides = [1, 1, 1, 1], rates = [1, 1, 1, 1]"
         text = one_op(name, arguments, [result], f'{window}, padding = "SAME"')
-        return xhlo.to_text(xhlo.apply(xhlo.parse(text), "xhlo-legalize"))
+        return xhlo.to_text(xhlo.apply(xhlo.parse(text), "xhlo-to-loops"))
 
     for taps in 2**16 + 1, 2**31 - 1:
         with pytest.raises(xhlo.Error, match="over the limit of 65,536 taps"):

@@ -207,3 +207,25 @@ def test_an_array_of_floats_may_be_spelled_in_bits(array, expected):
     text = f"module attributes {{x.values = array<{array}>}} {{}}"
     for spelling in text, reprinted(text):
         assert xhlo.parse(spelling).attributes["x.values"].get_values() == expected
+
+
+def test_the_widest_format_of_reduce_precision_reads_back():
+    op = "mhlo.reduce_precision %arg0, format = e5m2147483647 : tensor<f32>"
+    assert op in reprinted(f"func.func @main(%arg0: tensor<f32>) {{ %0 = {op} return }}")
+
+
+def test_types_that_a_custom_form_cannot_spell_are_kept():
+    x, mask = "tensor<?xi32>", "tensor<3xi1>"
+    ops = [
+        f'%0 = "arith.cmpi"(%arg0, %arg0) <{{predicate = 2 : i64}}> : ({x}, {x}) -> {mask}',
+        f'%1 = "arith.select"(%0, %arg0, %arg0) : ({mask}, {x}, {x}) -> tensor<3xi32>',
+    ]
+    text = reprinted("\n".join([f"func.func @main(%arg0: {x}) {{", *ops, "return }"]))
+    assert all(op in text for op in ops)
+
+
+def test_the_attributes_of_a_flattened_tuple_leave_no_trace():
+    text = """func.func @main(%a: tuple<>, %b: tensor<i64>) -> (tuple<> {a.name}, tensor<i64>) {
+        return %a, %b : tuple<>, tensor<i64> }"""
+    flat = xhlo.apply(xhlo.parse(text), "mhlo-flatten-tuples")
+    assert "@main(%arg0: tensor<i64>) -> tensor<i64> {" in xhlo.to_text(flat)

@@ -188,8 +188,24 @@ func.func @negative_ulps(%a: tensor<f32>) {
 // -----
 
 func.func @too_many_bits_in_a_format(%a: tensor<f32>) {
-  // expected-error @+1 {{'mantissa_bits' must be a 32-bit integer}}
-  %0 = mhlo.reduce_precision %a, format = e5m4294967296 : tensor<f32>
+  // expected-error @+1 {{expected a format such as e5m10}}
+  %0 = mhlo.reduce_precision %a, format = e5m2147483648 : tensor<f32>
+  return
+}
+
+// -----
+
+func.func @unsigned_result(%n: index) {
+  // expected-error @+1 {{expects signless integers, but got ui8}}
+  %0 = arith.index_cast %n : index to ui8
+  return
+}
+
+// -----
+
+func.func @unsigned_operands(%a: tensor<2xui32>) {
+  // expected-error @+1 {{expects signless integers, but got tensor<2xui32>}}
+  %0 = arith.muli %a, %a : tensor<2xui32>
   return
 }
 

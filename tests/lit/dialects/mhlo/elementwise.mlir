@@ -6,8 +6,6 @@ func.func @syntax(%x: tensor<4xf32>, %s: tensor<f32>, %k: tensor<2xui64>, %n: te
   %0 = stablehlo.clamp %s, %x, %x : (tensor<f32>, tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
   // CHECK: stablehlo.reduce_precision %0, format = e5m10 : tensor<4xf32>
   %1 = stablehlo.reduce_precision %0, format = e5m10 : tensor<4xf32>
-  // CHECK: stablehlo.reduce_precision %0, format = e5m2147483647 : tensor<4xf32>
-  %widest = stablehlo.reduce_precision %0, format = e5m2147483647 : tensor<4xf32>
   // CHECK: #stablehlo.result_accuracy<atol = 1.000000e-05, ulps = 2, mode = #stablehlo.result_accuracy_mode<TOLERANCE>>
   // MHLO: #mhlo.result_accuracy<atol = 1.000000e-05, ulps = 2, mode = #mhlo.result_accuracy_mode<TOLERANCE>>
   %2 = stablehlo.exponential %1 {result_accuracy = #stablehlo.result_accuracy<atol = 1.0e-5, rtol = 0.0, ulps = 2, mode = #stablehlo.result_accuracy_mode<TOLERANCE>>} : tensor<4xf32>
