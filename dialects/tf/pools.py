@@ -1,5 +1,6 @@
 """TensorFlow's pools, and their gradients. Padding takes no part in a maximum or a mean."""
 
+import math
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -13,6 +14,14 @@ from ..core.values import ints_of
 from .base import VECTOR, ArrayOp
 from .sizes import known_sizes
 from .windows import FORMATS_3D, Window, WindowedOp
+
+_MOST_TAPS = 2**16
+
+
+def _require_few_taps(sizes: Sequence[int]) -> None:
+    """For the ops whose legalization makes a slice for each tap of the window."""
+    taps = math.prod(sizes)
+    require(taps <= _MOST_TAPS, "has a window of {} taps, over the limit of 2^16", taps)
 
 
 class PoolLike(WindowedOp):
@@ -82,6 +91,11 @@ class MaxPool3DGradOp(MaxPoolGradLike):
     TIE: ClassVar = 1e-5
     """Unlike in two dimensions, each element this near a window's maximum gets its gradient."""
 
+    def result_dims(self) -> Dims:
+        dims = super().result_dims()
+        _require_few_taps(self.ksize)
+        return dims
+
 
 class ComputedPoolOp(ArrayOp):
     """A pool whose last two operands are the `ksize` and `strides` that another has fixed."""
@@ -149,6 +163,7 @@ class ExtractImagePatchesOp(WindowedOp):
         for name in "ksizes", "strides", "rates":
             values = self.per_axis(getattr(self, name), name)
             require(values[0] == values[3] == 1, "{} {} must begin and end with 1", name, values)
+        _require_few_taps(self.ksizes)
         *dims, channels = dims_of(self.images, 4)
         counts = map(self.window_count, range(3), dims, self.ksizes, self.rates)
         return (*counts, channels and channels * self.ksizes[1] * self.ksizes[2])

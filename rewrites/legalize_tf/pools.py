@@ -14,14 +14,10 @@ from ...dialects.core.tensors import Dims, dims_of, element_of, is_empty, rank_o
 from ..building import structured_ops
 from ..building.builder import Builder
 from ..building.shorthand import padded, widened
-from ..rules import Declined, Outcome
+from ..rules import Outcome
 from .base import legalization, result_shape, zero_result
 from .steps import cut, narrowed, with_margins
 from .windows import backward_margins, margins
-
-_MOST_TAPS = 2**16
-"""For the rules that make ops for each tap of a window."""
-_TOO_MANY_TAPS = Declined(f"the window is over the limit of {_MOST_TAPS:,} taps")
 
 
 def _pool(
@@ -103,8 +99,6 @@ def legalize_image_patches(op: tf.ExtractImagePatchesOp, b: Builder) -> Outcome:
     """ExtractImagePatches(x) = concatenate(a strided slice of pad(x) for each tap of the window)"""
     shape = shape_of(op.images)
     windows = op.windows(shape)
-    if math.prod(w.size for w in windows) > _MOST_TAPS:
-        return _TOO_MANY_TAPS
     x = with_margins(b, op.images, margins(windows))
     taps = map(_positions_by_tap, windows, shape)
     return b.concatenate([cut(b, x, ranges) for ranges in itertools.product(*taps)], 3)
@@ -138,8 +132,6 @@ def legalize_max_pool_3d_grad(op: tf.MaxPool3DGradOp, b: Builder) -> Outcome:
         return zero_result(op, b)
     shape = shape_of(op.orig_input)
     windows = op.windows(shape)
-    if math.prod(w.size for w in windows) > _MOST_TAPS:
-        return _TOO_MANY_TAPS
     x, y, dy = (widened(b, value) for value in op.operands)
     for axis in op.spatial_axes:
         x = _unfolded(b, x, axis, windows[axis])

@@ -10,7 +10,6 @@ from programs import ENGINES, LOOP_ENGINES, assert_same, check, check_op, functi
 import xhlo
 from xhlo.dialects.core import limits
 from xhlo.dialects.text import files
-from xhlo.rewrites.legalize_tf import pools
 from xhlo.rewrites.prepare import inlining
 from xhlo.runtime.memory import require_memory
 from xhlo.runtime.tensor.interpreter import Frame
@@ -219,8 +218,8 @@ def test_the_longest_side_of_an_image():
 
 
 @pytest.mark.parametrize("name", ["tf.ExtractImagePatches", "tf.MaxPool3DGrad"])
-def test_the_most_taps_of_a_window(name, monkeypatch):
-    def legalized(taps):
+def test_the_most_taps_of_a_window(name):
+    def with_window(taps):
         if name == "tf.MaxPool3DGrad":
             arguments = [result := np.ones((1,) * 5, np.float32)] * 3
             window = f"ksize = [1, {taps}, 1, 1, 1], strides = [1, 1, 1, 1, 1]"
@@ -228,16 +227,11 @@ def test_the_most_taps_of_a_window(name, monkeypatch):
             arguments = [np.ones((1,) * 4, np.float32)]
             result = np.broadcast_to(TWO, (1, 1, 1, taps))
             window = f"ksizes = [1, {taps}, 1, 1], strides = [1, 1, 1, 1], rates = [1, 1, 1, 1]"
-        text = one_op(name, arguments, [result], f'{window}, padding = "SAME"')
-        return xhlo.to_text(xhlo.apply(xhlo.parse(text), "xhlo-to-loops"))
+        return one_op(name, arguments, [result], f'{window}, padding = "SAME"')
 
-    for taps in 2**16 + 1, 2**31 - 1:
-        with pytest.raises(xhlo.Error, match="over the limit of 65,536 taps"):
-            legalized(taps)
-    monkeypatch.setattr(pools, "_MOST_TAPS", 8)
-    assert name not in legalized(8)
-    with pytest.raises(xhlo.Error, match="over the limit"):
-        legalized(9)
+    assert name in xhlo.to_text(xhlo.parse(with_window(2**16)))
+    with pytest.raises(xhlo.Error, match="a window of 65537 taps, over the limit"):
+        xhlo.parse(with_window(2**16 + 1))
 
 
 def test_a_file_over_the_limit_is_refused_before_it_is_read(tmp_path):

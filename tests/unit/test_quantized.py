@@ -112,3 +112,16 @@ def test_a_wider_quantised_body_requantises(op, expected):
       %t = "stablehlo.{op}
       %r = stablehlo.uniform_dequantize %t : (tensor<{size}{WIDE}>) -> tensor<{size}f32>"""
     check_body(body, arguments, [expected])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_scale_beyond_the_expressed_type_overflows_quietly():
+    text = """
+    !q = tensor<2x!quant.uniform<i8:f16, 6.0e4:3>>
+    func.func @main(%q: !q) -> tensor<2xf16> {
+      %0 = stablehlo.uniform_dequantize %q : (!q) -> tensor<2xf16>
+      return %0 : tensor<2xf16>
+    }"""
+    check(text, [np.int8([4, 5])], [np.float16([6e4, np.inf])])
+    too_wide = text.replace("6.0e4", "1.0e5")
+    check(too_wide, [np.int8([2, 4])], [np.float16([-np.inf, np.inf])])
