@@ -126,6 +126,8 @@ class _Verifier:
             raise op_error(module, "expects one region of one block")
         if module.operands or module.results or module.body.block.args:
             raise op_error(module, "expects no operands, results or block arguments")
+        if not isinstance(module.parent_op(), ModuleOp | None):
+            raise op_error(module, "can be nested only in a module")
         names: set[Attribute] = set()
         for op in module.ops:
             if isinstance(op, FuncOp):

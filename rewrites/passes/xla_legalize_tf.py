@@ -1,10 +1,12 @@
 """Turn TensorFlow and CHLO ops into MHLO. What cannot be legalized stays."""
 
+from functools import cache
+
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp
 
 from ...dialects import tf
-from ...dialects.core.functions import functions_of, has_unknown_sizes
+from ...dialects.core.functions import functions_of, has_unknown_sizes, module_of
 from ...dialects.core.ops import name_of
 from ..building.builder import Builder
 from ..building.casts import cast
@@ -39,9 +41,9 @@ def run(module: ModuleOp, session: Session) -> None:
 
 
 def _legalize_calls(module: ModuleOp) -> None:
-    functions = functions_of(module)
+    functions_in = cache(functions_of)
     for op in [op for op in module.walk() if isinstance(op, tf.CallLike)]:
-        b, type = Builder(), functions[op.f].function_type
+        b, type = Builder(), functions_in(module_of(op))[op.f].function_type
         arguments = [cast(b, x, t) for x, t in zip(op.operands, type.inputs, strict=True)]
         call = b.insert(CallOp(op.f, arguments, type.outputs.data))
         insert_built(b, op)

@@ -1,13 +1,14 @@
 """Gives TensorFlow's conditionals and loops regions, in place of the names of functions."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from xdsl.dialects.builtin import BoolAttr, ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ...dialects import tf
-from ...dialects.core.functions import functions_of
+from ...dialects.core.functions import functions_of, module_of
 from ..building.builder import Builder, built_by
 from ..building.casts import cast
 from ..building.placing import insert_built, replace_op
@@ -15,9 +16,9 @@ from ..building.placing import insert_built, replace_op
 
 def give_regions(module: ModuleOp) -> list[Operation]:
     """Each region only calls the function that it stands for. Those calls are returned."""
-    functions, calls = functions_of(module), list[Operation]()
+    functions_in, calls = cache(functions_of), list[Operation]()
     for op in [op for op in module.walk() if isinstance(op, tf.BranchLike | tf.WhileLike)]:
-        b = Builder()
+        b, functions = Builder(), functions_in(module_of(op))
         new = b.insert(_with_regions(op, b, [functions[name] for name in op.callees]))
         new.properties = {k: x for k, x in op.properties.items() if k in new.PROPS}
         if "Stateless" in op.name:
