@@ -6,7 +6,9 @@ from contextlib import ExitStack
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 
+from ..dialects.core.errors import Error
 from ..dialects.core.functions import functions_of, module_of
+from ..dialects.core.positions import position_of
 from ..dialects.core.verify import verify
 from ..rewrites.driving.session import Session
 from .pass_registry import Pass, parse_pipeline
@@ -34,6 +36,8 @@ def run_passes(
 
 def run_around(function: FuncOp, pipeline: str) -> FuncOp:
     """Change the function's module, and find the function again, since a pass may replace it."""
-    module, name = module_of(function), function.sym_name.data
+    module, name, position = module_of(function), function.sym_name.data, position_of(function)
     run_passes(module, pipeline)
-    return functions_of(module)[name]
+    if (changed := functions_of(module).get(name)) is None:
+        raise Error(f"@{name} cannot be the entry: {pipeline} removes it", position)
+    return changed

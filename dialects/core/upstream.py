@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 from xdsl.dialects.builtin import Signedness
 from xdsl.ir import Attribute, Operation
 from xdsl.utils.exceptions import DiagnosticException, ParseError
 
-from .elements import bits_of
+from .elements import bits_of, index
 from .errors import Error
 from .tensors import reject, require
 
 _PREDICATE_COUNTS = {"arith.cmpi": 10, "arith.cmpf": 16}
 _TAKE_ANY_TYPE = "arith.constant", "arith.select"
+_AFFINE_ACCESSES = "affine.load", "affine.store", "affine.vector_load", "affine.vector_store"
 
 
 @cache
@@ -41,6 +43,13 @@ def _is_unsigned(type: Attribute) -> bool:
     return signedness is not None and signedness.data is Signedness.UNSIGNED
 
 
+def _verify_affine_access(op: Any) -> None:
+    map, rank = op.map.data, op.memref.type.get_num_dims()
+    inputs, given = map.num_dims + map.num_symbols, len(op.indices)
+    require(inputs == given, "expects {} index operands, but has {}", inputs, given)
+    require(len(map.results) == rank, "expects {} subscripts, but has {}", rank, len(map.results))
+
+
 def verify_upstream(op: Operation) -> None:
     with rejecting_failures():
         op.verify_()
@@ -51,6 +60,12 @@ def verify_upstream(op: Operation) -> None:
         source, target = (bits_of(_scalar(x.type)) for x in (*op.operands, *op.results))
         fits = source < target if op.name == "arith.extf" else source > target
         require(fits, "cannot cast {} to {}", *op.operands, *op.results)
+    elif op.name == "arith.bitcast":
+        is_sized = all(_scalar(x.type) != index for x in (*op.operands, *op.results))
+        require(is_sized, "cannot cast {} to {}", *op.operands, *op.results)
+    elif op.name in _AFFINE_ACCESSES:
+        with rejecting_failures():
+            _verify_affine_access(op)
     elif count := _PREDICATE_COUNTS.get(op.name):
         predicate = op.properties["predicate"].value.data  # pyright: ignore[reportAttributeAccessIssue]
         require(0 <= predicate < count, "has the unknown predicate {}", predicate)

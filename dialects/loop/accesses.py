@@ -26,14 +26,27 @@ from ..core.tensors import element_of, reject, require, shape_of
 from .buffers import is_buffer, register_type, require_buffer, require_writable, storage_of
 from .nests import PARALLEL, NestOp, Variables
 
+_LONG_STRIDE = 2**31
+
 
 def _encode(exprs: Sequence[Expr], variables: Variables) -> tuple[AffineMapAttr, list[SSAValue]]:
     attr, used = _map_for(tuple(exprs))
     return attr, [variables.value(variable) for variable in used]
 
 
+def _without_idle_strides(expr: Expr) -> Expr:
+    """A stride along an axis of one element is never taken, so it may be too long to write."""
+    idle = {
+        atom: Expr.of(atom.low)
+        for atom, stride in expr.terms
+        if isinstance(atom, Var) and atom.extent == 1 and abs(stride) >= _LONG_STRIDE
+    }
+    return expr.substitute(idle) if idle else expr
+
+
 @lru_cache(maxsize=4096)
 def _map_for(exprs: tuple[Expr, ...]) -> tuple[AffineMapAttr, list[Var]]:
+    exprs = tuple(map(_without_idle_strides, exprs))
     used = list(dict.fromkeys(variable for expr in exprs for variable in expr.variables()))
     return AffineMapAttr(AffineMap(len(used), 0, tuple(to_xdsl(e, used) for e in exprs))), used
 
@@ -245,7 +258,8 @@ class StoreOp(AccessOp):
             self._verify_no_race(nest)
 
     def _verify_no_race(self, nest: NestOp) -> None:
-        body, indices = nest.body.block, self.indices
+        body, operands = nest.body.block, self.indices
+        indices = [operands[int(position)] for position in _spelling(self.map.data)[1::2]]
         if any(x.owner.parent is body for x in (*indices, storage_of(self.buffer))):
             return  # A computed index or a private buffer may differ between iterations.
         for position, (argument, axis) in enumerate(zip(body.args, nest.axes, strict=True)):

@@ -170,7 +170,7 @@ def _cast(name: str, dtype: np.dtype[Any]) -> Function | None:
             return lambda x: numerics.bits_in(x).view(dtype)
         case "extui" | "uitofp":
             return lambda x: as_unsigned(x).astype(dtype)
-        case "trunci" if dtype == np.bool_:
+        case "trunci" | "index_cast" if dtype == np.bool_:
             return lambda x: (x & 1) != 0
         case "fptosi" | "fptoui" if dtype == np.bool_:
             return lambda x: np.trunc(numerics.decode(x)) != 0

@@ -114,3 +114,11 @@ def test_an_invisible_character_is_named_and_not_echoed(pasted, message):
     with pytest.raises(xhlo.Error, match=message) as raised:
         xhlo.parse(MATMUL.replace("%at =", f"%at{pasted}="))
     assert "\033" not in str(raised.value)
+
+
+def test_an_initializer_that_freezing_removes_cannot_be_the_entry():
+    module = xhlo.parse("""
+    "tf_saved_model.session_initializer"() <{initializers = [@start]}> : () -> ()
+    func.func @start() { return }""")
+    with pytest.raises(xhlo.Error, match="@start cannot be the entry"):
+        xhlo.compile(module, entry="start")

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -334,3 +335,41 @@ def test_random_numbers_count_towards_the_memory_limit(monkeypatch):
         return %r : tensor<?xf32> }}""")
     with pytest.raises(xhlo.Error, match="2:.*needs 4.0 EiB"):
         Frame(module).call("main", np.int64([2**60]), np.array(TWO))  # `compile` would infer it.
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("long", [2**31 - 1, 2**40, 2**63 - 1])
+def test_a_stride_that_is_never_taken_may_be_any_length(long, engine):
+    row = "tensor<1x3xf32>"
+    text = f"""
+    func.func @main(%a: tensor<2x3xf32>, %v: tensor<f32>) -> tensor<2x3xf32> {{
+      %0 = stablehlo.slice %a [1:2:{long}, 0:3] : (tensor<2x3xf32>) -> {row}
+      %1 = stablehlo.negate %0 : {row}
+      %2 = stablehlo.slice %1 [0:1:{long}, 0:3] : ({row}) -> {row}
+      %3 = stablehlo.pad %2, %v, low = [1, 0], high = [0, 0], interior = [{long}, 0]
+        : ({row}, tensor<f32>) -> tensor<2x3xf32>
+      return %3 : tensor<2x3xf32>
+    }}"""
+    program = xhlo.compile(xhlo.parse(text), engine=engine)
+    result = program(np.arange(6, dtype=np.float32).reshape(2, 3), np.float32(7))
+    assert result.tolist() == [[7, 7, 7], [-3, -4, -5]]
+
+
+def test_a_matrix_sized_by_arguments_counts_towards_the_memory_limit(monkeypatch):
+    monkeypatch.setenv("XHLO_MEMORY_LIMIT", "8M")
+    n, matrix = "tensor<i32>", "tensor<?x?xf32>"
+    text = f"""
+    func.func @main(%d: tensor<2xf32>, %k: {n}, %columns: {n}, %v: tensor<f32>) -> {matrix} {{
+      %rows = "tf.Const"() {{value = dense<2> : {n}}} : () -> {n}
+      %0 = "tf.MatrixDiagV3"(%d, %k, %rows, %columns, %v)
+        : (tensor<2xf32>, {n}, {n}, {n}, tensor<f32>) -> {matrix}
+      return %0 : {matrix}
+    }}"""
+    program = xhlo.compile(xhlo.parse(text), engine="tensor")
+    tracemalloc.start()
+    try:
+        with pytest.raises(xhlo.Error, match="over the limit"):
+            program(np.ones(2, np.float32), np.int32(0), np.int32(2**25), np.float32(0))
+        assert tracemalloc.get_traced_memory()[1] < 2**25
+    finally:
+        tracemalloc.stop()

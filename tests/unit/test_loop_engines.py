@@ -95,6 +95,20 @@ def test_a_float_is_truncated_to_one_bit(engine):
 
 
 @each_engine
+def test_an_index_is_truncated_to_one_bit(engine):
+    text = """
+    func.func @main() -> memref<4xi1> {
+      %r = loop.alloc : memref<4xi1>
+      loop.nest (%i < 4) {
+        %y = arith.index_cast %i : index to i1
+        loop.store %y, %r[%i] : memref<4xi1>
+      }
+      return %r : memref<4xi1>
+    }"""
+    assert run(text, engine).tolist() == [False, True, False, True]
+
+
+@each_engine
 @pytest.mark.parametrize(
     ("routine", "complaint"),
     [("sorts", "unknown routine 'sorts'; did you mean 'sort'"), ("interpreter.print", "not fit")],

@@ -8,6 +8,7 @@ import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
+from ...memory import require_array_fits
 from ..table import arithmetic, meaning
 
 
@@ -39,6 +40,7 @@ def diag_part(op: tf.DiagonalsOp, x: Array, k: Array, padding: Array) -> Array:
 
 
 def _with_diagonals(op: tf.DiagonalsOp, x: Array, diagonals: Array, k: Array) -> Array:
+    require_array_fits(x.shape, x)
     result = x.copy()
     for in_matrix, in_band in _places(op.band(k.reshape(-1).tolist(), x.shape)):
         result[in_matrix] = diagonals[in_band]

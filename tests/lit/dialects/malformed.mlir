@@ -216,3 +216,47 @@ func.func @too_many_bits(%a: tensor<f32>) {
   %0 = "mhlo.reduce_precision"(%a) {exponent_bits = 5, mantissa_bits = 4294967296} : (tensor<f32>) -> tensor<f32>
   return
 }
+
+// -----
+
+func.func @bits_of_an_index(%x: f32) {
+  // expected-error @+1 {{cannot cast f32 to index}}
+  %0 = arith.bitcast %x : f32 to index
+  return
+}
+
+// -----
+
+func.func @symbol_without_an_operand(%a: memref<2xf32>) {
+  // expected-error @+1 {{expects 1 index operands, but has 0}}
+  %0 = "affine.load"(%a) <{map = affine_map<()[s0] -> (s0)>}> : (memref<2xf32>) -> f32
+  return
+}
+
+// -----
+
+func.func @too_few_subscripts(%a: memref<2x2xf32>, %x: f32) {
+  // expected-error @+1 {{expects 2 subscripts, but has 1}}
+  affine.store %x, %a[0] : memref<2x2xf32>
+  return
+}
+
+// -----
+
+func.func @axis_that_the_map_ignores(%x: f32) {
+  %r = loop.alloc : memref<4xf32>
+  loop.nest (%i < 4) {
+    // expected-error @+1 {{writes one element from every iteration of parallel axis 0}}
+    "loop.store"(%x, %r, %i) <{map = affine_map<(d0) -> (0)>}> : (f32, memref<4xf32>, index) -> ()
+  }
+  return
+}
+
+// -----
+
+func.func @module_in_a_function() {
+  // expected-error @+1 {{can be nested only in a module}}
+  builtin.module {
+  }
+  return
+}
