@@ -43,6 +43,10 @@ def _is_unsigned(type: Attribute) -> bool:
     return signedness is not None and signedness.data is Signedness.UNSIGNED
 
 
+def _integer_property(op: Any, name: str) -> int:
+    return op.properties[name].value.data
+
+
 def _verify_affine_access(op: Any) -> None:
     map, rank = op.map.data, op.memref.type.get_num_dims()
     inputs, given = map.num_dims + map.num_symbols, len(op.indices)
@@ -66,6 +70,9 @@ def verify_upstream(op: Operation) -> None:
     elif op.name in _AFFINE_ACCESSES:
         with rejecting_failures():
             _verify_affine_access(op)
+    elif op.name == "affine.for":
+        step = _integer_property(op, "step")
+        require(step > 0, "expects a positive step, but has {}", step)
     elif count := _PREDICATE_COUNTS.get(op.name):
-        predicate = op.properties["predicate"].value.data  # pyright: ignore[reportAttributeAccessIssue]
+        predicate = _integer_property(op, "predicate")
         require(0 <= predicate < count, "has the unknown predicate {}", predicate)

@@ -148,7 +148,7 @@ class BroadcastToOp(ArrayOp):
     shape = operand_def()
 
     def result_dims(self) -> Dims | None:
-        if (shape := known_sizes(self.shape)) is None:
+        if (shape := self.or_declared(known_sizes(self.shape))) is None:
             return None
         dims = [None if size == 1 else size for size in dims_if_ranked(self.input) or ()]
         fits = dims_agree([None] * (len(shape) - len(dims)) + dims, shape)

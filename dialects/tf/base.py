@@ -14,10 +14,12 @@ from ..core.tensors import (
     NotKnown,
     Shape,
     common_element,
+    dims_agree,
     dims_if_ranked,
     dims_of,
     element_kind,
     element_of,
+    merge_dims,
     require,
     tensor_type,
 )
@@ -74,6 +76,16 @@ class ArrayOp(DataOp):
 
     def result_dims(self) -> Iterable[Dim] | None:
         return dims_if_ranked(self.operands[0])
+
+    def or_declared(self, dims: Dims | None) -> Dims | None:
+        """The sizes that an operand asks for, completed from the result's type.
+
+        A legalization trusts that type, so the other operands must fit it too.
+        """
+        declared = dims_if_ranked(self.result) if self.results else None
+        if dims is None or declared is None:
+            return declared if dims is None else dims
+        return merge_dims(dims, declared) if dims_agree(dims, declared) else dims
 
     def infer(self) -> Types:
         element = self.result_element(self.data_element())

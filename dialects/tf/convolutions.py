@@ -80,8 +80,9 @@ class ConvBackpropInputOp(ConvolutionLike):
 
     def result_dims(self) -> Dims:
         filter, gradient = (dims_of(x, self.rank) for x in (self.filter, self.out_backprop))
-        sizes = known_sizes(self.input_sizes) or (None,) * self.rank
-        dims = self.input_dims(sizes, filter, gradient)
+        sizes = known_sizes(self.input_sizes)
+        asked = sizes and self.input_dims(sizes, filter, gradient)
+        dims = self.or_declared(asked) or (None,) * self.rank
         self.require_gradient(self.out_backprop, self.convolved_dims(dims, filter))
         return dims
 
@@ -94,7 +95,7 @@ class ConvBackpropFilterOp(ConvolutionLike):
     out_backprop = operand_def()
 
     def result_dims(self) -> Dims:
-        dims = known_sizes(self.filter_sizes) or (None,) * self.rank
+        dims = self.or_declared(known_sizes(self.filter_sizes)) or (None,) * self.rank
         convolved = self.convolved_dims(dims_of(self.input, self.rank), dims)
         self.require_gradient(self.out_backprop, convolved)
         return dims

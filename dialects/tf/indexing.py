@@ -135,7 +135,7 @@ class ScatterNdOp(ArrayOp):
     bad_indices_policy = prop(_POLICY, "")
 
     def result_dims(self) -> Dims | None:
-        dims = known_sizes(self.shape)
+        dims = self.or_declared(known_sizes(self.shape))
         _require_updates_fit(dims, self.indices, self.updates)
         return dims
 

@@ -71,7 +71,7 @@ class AvgPoolGradLike(PoolLike):
     grad = operand_def()
 
     def result_dims(self) -> Dims:
-        dims = known_sizes(self.orig_input_shape) or (None,) * self.rank
+        dims = self.or_declared(known_sizes(self.orig_input_shape)) or (None,) * self.rank
         self.require_gradient(self.grad, self.pooled_dims(dims))
         return dims
 

@@ -152,7 +152,7 @@ class StridedSliceGradOp(StridedSliceLike):
     dy = operand_def()
 
     def result_dims(self) -> Dims | None:
-        if (dims := known_sizes(self.shape)) is not None:
+        if (dims := self.or_declared(known_sizes(self.shape))) is not None:
             sliced = self.sliced_dims(dims)
             fits = dims_agree(sliced, dims_if_ranked(self.dy))
             require(fits, "expects a gradient of shape {}, but got {}", sliced, self.dy)

@@ -4,12 +4,12 @@ from itertools import chain
 from typing import Any
 
 from xdsl.dialects.builtin import FunctionType, ModuleOp, TupleType
+from xdsl.dialects.func import FuncOp
 
 from ...dialects import mhlo
 from ...dialects.core.base import retype
 from ...dialects.core.elements import involves_quantized
 from ...dialects.core.errors import op_error
-from ...dialects.core.functions import functions_of
 from ...dialects.core.ops import values_in
 from ...dialects.core.tensors import with_element
 from ..canonicalize.converts import drop_identity_cast
@@ -21,7 +21,7 @@ _CODING = (*mhlo.DEQUANTIZING, mhlo.UniformQuantizeOp, mhlo.UniformDequantizeOp)
 
 
 def run(module: ModuleOp, session: Session) -> None:
-    functions = list(functions_of(module).values())
+    functions = [op for op in module.walk() if isinstance(op, FuncOp)]
     types = (x.type for x in values_in(module))
     if all(_stored(type) is type for type in chain(types, (f.function_type for f in functions))):
         return

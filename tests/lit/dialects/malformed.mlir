@@ -260,3 +260,14 @@ func.func @module_in_a_function() {
   }
   return
 }
+
+// -----
+
+func.func @backward_step() {
+  // expected-error @+1 {{expects a positive step, but has -2}}
+  "affine.for"() <{lowerBoundMap = affine_map<() -> (0)>, upperBoundMap = affine_map<() -> (4)>, step = -2 : index, operandSegmentSizes = array<i32: 0, 0, 0>}> ({
+  ^bb0(%i: index):
+    "affine.yield"() : () -> ()
+  }) : () -> ()
+  return
+}

@@ -497,3 +497,53 @@ func.func @sparse_values(%x0: tensor<3xi32>, %x1: tensor<1xi32>, %x2: tensor<2xf
   %0 = "tf.SparseToDense"(%x0, %x1, %x2, %x3) : (tensor<3xi32>, tensor<1xi32>, tensor<2xf32>, tensor<f32>) -> tensor<?xf32>
   return %0 : tensor<?xf32>
 }
+
+// -----
+
+// Where the sizes are not constant, the declared result stands for them.
+func.func @filter_of_other_channels(%x: tensor<1x4x4x1xf32>, %n: tensor<4xi32>, %dy: tensor<1x2x2x1xf32>) {
+  // expected-error @+1 {{cannot convolve 1 channels}}
+  %0 = "tf.Conv2DBackpropFilter"(%x, %n, %dy) <{strides = [1, 2, 2, 1], padding = "SAME"}> : (tensor<1x4x4x1xf32>, tensor<4xi32>, tensor<1x2x2x1xf32>) -> tensor<1x4x4x1xf32>
+  return
+}
+
+// -----
+
+func.func @image_of_another_size(%n: tensor<4xi32>, %w: tensor<2x2x1x1xf32>, %dy: tensor<1x2x2x1xf32>) {
+  // expected-error @+1 {{expects a gradient of shape}}
+  %0 = "tf.Conv2DBackpropInput"(%n, %w, %dy) <{strides = [1, 2, 2, 1], padding = "SAME"}> : (tensor<4xi32>, tensor<2x2x1x1xf32>, tensor<1x2x2x1xf32>) -> tensor<1x8x8x1xf32>
+  return
+}
+
+// -----
+
+func.func @pooled_image_of_another_size(%n: tensor<4xi32>, %dy: tensor<1x2x2x1xf32>) {
+  // expected-error @+1 {{expects a gradient of shape}}
+  %0 = "tf.AvgPoolGrad"(%n, %dy) <{ksize = [1, 2, 2, 1], strides = [1, 2, 2, 1], padding = "SAME"}> : (tensor<4xi32>, tensor<1x2x2x1xf32>) -> tensor<1x8x8x1xf32>
+  return
+}
+
+// -----
+
+func.func @broadcast_to_another_size(%x: tensor<3xf32>, %n: tensor<2xi32>) {
+  // expected-error @+1 {{cannot broadcast}}
+  %0 = "tf.BroadcastTo"(%x, %n) : (tensor<3xf32>, tensor<2xi32>) -> tensor<2x4xf32>
+  return
+}
+
+// -----
+
+func.func @scatter_into_other_rows(%at: tensor<2x1xi32>, %rows: tensor<2x3xf32>, %n: tensor<?xi32>) {
+  // expected-error @+1 {{expects updates of shape}}
+  %0 = "tf.ScatterNd"(%at, %rows, %n) : (tensor<2x1xi32>, tensor<2x3xf32>, tensor<?xi32>) -> tensor<5x4xf32>
+  return
+}
+
+// -----
+
+func.func @slice_of_another_size(%n: tensor<1xi32>, %dy: tensor<3xf32>) {
+  %one = "tf.Const"() <{value = dense<1> : tensor<1xi32>}> : () -> tensor<1xi32>
+  // expected-error @+1 {{expects a gradient of shape}}
+  %0 = "tf.StridedSliceGrad"(%n, %one, %one, %one, %dy) <{end_mask = 1}> : (tensor<1xi32>, tensor<1xi32>, tensor<1xi32>, tensor<1xi32>, tensor<3xf32>) -> tensor<9xf32>
+  return
+}
