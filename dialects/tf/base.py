@@ -83,9 +83,9 @@ class ArrayOp(DataOp):
         A legalization trusts that type, so the other operands must fit it too.
         """
         declared = dims_if_ranked(self.result) if self.results else None
-        if dims is None or declared is None:
-            return declared if dims is None else dims
-        return merge_dims(dims, declared) if dims_agree(dims, declared) else dims
+        if dims is None:
+            return declared
+        return merge_dims(dims, declared) if declared and dims_agree(dims, declared) else dims
 
     def infer(self) -> Types:
         element = self.result_element(self.data_element())

@@ -11,6 +11,7 @@ from programs import ENGINES, LOOP_ENGINES, assert_same, check, check_op, functi
 import xhlo
 from xhlo.dialects.core import limits
 from xhlo.dialects.text import files
+from xhlo.dialects.tf import pools
 from xhlo.rewrites.prepare import inlining
 from xhlo.runtime.memory import require_memory
 from xhlo.runtime.tensor.interpreter import Frame
@@ -219,7 +220,7 @@ def test_the_longest_side_of_an_image():
 
 
 @pytest.mark.parametrize("name", ["tf.ExtractImagePatches", "tf.MaxPool3DGrad"])
-def test_the_most_taps_of_a_window(name):
+def test_the_most_taps_of_a_window(name, monkeypatch):
     def with_window(taps):
         if name == "tf.MaxPool3DGrad":
             arguments = [result := np.ones((1,) * 5, np.float32)] * 3
@@ -231,8 +232,13 @@ def test_the_most_taps_of_a_window(name):
         return one_op(name, arguments, [result], f'{window}, padding = "SAME"')
 
     assert name in xhlo.to_text(xhlo.parse(with_window(2**16)))
-    with pytest.raises(xhlo.Error, match="a window of 65537 taps, over the limit"):
-        xhlo.parse(with_window(2**16 + 1))
+    for taps in 2**16 + 1, 2**31 - 1:
+        with pytest.raises(xhlo.Error, match=f"a window of {taps} taps, over the limit"):
+            xhlo.parse(with_window(taps))
+    monkeypatch.setattr(pools, "_MOST_TAPS", 8)
+    assert name not in xhlo.to_text(xhlo.apply(xhlo.parse(with_window(8)), "xhlo-to-loops"))
+    with pytest.raises(xhlo.Error, match="over the limit"):
+        xhlo.parse(with_window(9))
 
 
 def test_a_file_over_the_limit_is_refused_before_it_is_read(tmp_path):
