@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from .compiler.drawing.drawing import Drawing as Drawing
     from .compiler.drawing.drawing import graph as graph
     from .compiler.gradients import grad as grad
-    from .compiler.importers import from_jax as from_jax
-    from .compiler.importers import from_tensorflow as from_tensorflow
+    from .compiler.importers.jax import from_jax as from_jax
+    from .compiler.importers.tensorflow import from_tensorflow as from_tensorflow
     from .compiler.program import Program as Program
     from .dialects.core.errors import Error as Error
     from .dialects.core.tensors import element_of as element_of
@@ -55,8 +55,8 @@ _HOMES = {
     "constant_of": "dialects.core.values",
     "defined_by": "dialects.core.values",
     "element_of": "dialects.core.tensors",
-    "from_jax": "compiler.importers",
-    "from_tensorflow": "compiler.importers",
+    "from_jax": "compiler.importers.jax",
+    "from_tensorflow": "compiler.importers.tensorflow",
     "grad": "compiler.gradients",
     "graph": "compiler.drawing.drawing",
     "list_rules": "compiler.api",

@@ -12,7 +12,7 @@ from ..dialects.text.reader import parse
 from ..rewrites.library import all_rules
 from ..rewrites.rules import NamedPattern
 from ..rewrites.user_rules import RuleSource, load_rules
-from .importers import program_text
+from .importers.tensorflow import program_text
 from .pass_registry import parse_pipeline
 from .passes import run_passes
 from .program import Program

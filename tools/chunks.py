@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..compiler.importers import program_text
+from ..compiler.importers.tensorflow import program_text
 from ..compiler.progress import activity
 from ..dialects.core.errors import Error
 from ..dialects.core.positions import Position, SourceName

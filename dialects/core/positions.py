@@ -15,7 +15,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _PYTHON_FILE = re.compile(r"\.py$|^<(ipython-input|python-input)")
 _LIBRARY_FILE = re.compile(
     r"(site|dist)-packages/|tensorflow/python/|keras/src/|jax/_src/|__autograph_generated"
-    r"|compiler/importers\.py$"
+    r"|compiler/importers/\w+\.py$"
     r"|^(eager|framework|impl|ops|polymorphic_function|profiler|util)/[^/]*$"
 )
 

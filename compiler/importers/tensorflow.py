@@ -1,23 +1,21 @@
-"""The front doors from TensorFlow and JAX. Each imports its framework only when it is used."""
+"""Importing from TensorFlow: functions, Keras models, SavedModels and GraphDefs."""
 
 import importlib
 import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..dialects.core.dense import Dense, dense
-from ..dialects.core.errors import Error
-from ..dialects.text.files import read_text
-from ..dialects.text.reader import parse
-from .progress import activity
+from ...dialects.core.dense import Dense, dense
+from ...dialects.core.errors import Error
+from ...dialects.text.files import read_text
+from ...dialects.text.reader import parse
+from .frameworks import using
 
-_PACKAGES = {"tensorflow": "tensorflow-cpu", "jax": "jax"}
 _SAVED_MODEL_FILES = "saved_model.pb", "saved_model.pbtxt"
 _NUMERIC = re.compile(r"bool|b?float|u?int|complex")
 _NOT_OUTPUTS = re.compile(r"Placeholder.*|NoOp|Const|Assert|Assign.*|Save.*|Restore.*|Exit")
@@ -29,33 +27,18 @@ def from_tensorflow(function: Callable[..., Any], /, *example_args: Any) -> Modu
     An example is an array, or a `tf.TensorSpec` to leave sizes open. None is needed if the
     function has a signature, or the model its inputs.
     """
-    with _using("tensorflow", "trace the function") as tf:
+    with using("tensorflow", "trace the function") as tf:
         concrete = _concrete(tf, function, example_args)
         # TensorFlow's own freezing fails on the gradient of a loop, and spoils the function.
         captures = _captured_values(concrete)
         text = _text(tf, concrete) if captures else _frozen_text(tf, concrete)
     module = parse(text, "<tensorflow>")
     if captures:
-        from ..rewrites.driving.session import Session
-        from ..rewrites.prepare.variables import freeze_captures
+        from ...rewrites.driving.session import Session
+        from ...rewrites.prepare.variables import freeze_captures
 
         freeze_captures(module, captures, Session())
     return module
-
-
-def from_jax(function: Callable[..., Any], /, *example_args: Any) -> ModuleOp:
-    """The StableHLO of a JAX function. It takes and returns the leaves of the function's trees.
-
-    An example is an array, or a `jax.ShapeDtypeStruct`, whose sizes may be symbolic.
-    """
-    with _using("jax", "trace the function") as jax:
-        jitted = jax.jit(function, keep_unused=True)
-        sizes = [n for x in jax.tree.leaves(example_args) for n in getattr(x, "shape", ())]
-        if any(map(jax.export.is_symbolic_dim, sizes)):  # An export reads them from the arguments.
-            text = jax.export.export(jitted)(*example_args).mlir_module()
-        else:
-            text = jitted.lower(*example_args).as_text(debug_info=True)
-    return parse(text, "<jax>")
 
 
 def program_text(path: str | os.PathLike[str]) -> str:
@@ -63,27 +46,12 @@ def program_text(path: str | os.PathLike[str]) -> str:
     file = Path(path)
     folder = file.parent if file.name in _SAVED_MODEL_FILES else file
     if os.path.exists(file) and any(os.path.isfile(folder / name) for name in _SAVED_MODEL_FILES):
-        with _using("tensorflow", f"read the SavedModel {folder}") as tf:
+        with using("tensorflow", f"read the SavedModel {folder}") as tf:
             return _saved_model_text(tf, os.path.abspath(folder))
     if file.suffix in (".pb", ".pbtxt") and os.path.isfile(file) and find_spec("tensorflow"):
-        with _using("tensorflow", f"read {file} as a GraphDef") as tf:
+        with using("tensorflow", f"read {file} as a GraphDef") as tf:
             return _frozen_text(tf, _graph_function(tf, file))
     return read_text(path)
-
-
-@contextmanager
-def _using(name: str, task: str) -> Iterator[Any]:
-    if find_spec(name) is None:
-        raise Error(f"cannot {task} without {name}; install it with: pip install {_PACKAGES[name]}")
-    with activity(f"waiting for {name} to {task}"):
-        try:
-            yield importlib.import_module(name)
-        except (Error, MemoryError):
-            raise
-        except Exception as failure:
-            lines = str(failure).strip().splitlines() or [type(failure).__name__]
-            summary = lines[-1].strip() if lines[0].startswith("in user code") else lines[0]
-            raise Error(f"{name} cannot {task}: {summary[:400]}") from failure
 
 
 def _concrete(tf: Any, function: Any, examples: tuple[Any, ...]) -> Any:
