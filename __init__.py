@@ -1,10 +1,12 @@
 """xhlo reads the MLIR that TensorFlow and JAX print, rewrites it, and runs it at every level."""
 
-# Everything is imported on first use: xDSL loads this package in every run of its own tools.
+# The API is imported on first use: xDSL loads this package in every run of its own tools.
 from __future__ import annotations
 
 import importlib
 from typing import TYPE_CHECKING, Any
+
+from .dialects.core.forks import delaying_forks
 
 if TYPE_CHECKING:
     from .compiler.api import apply as apply
@@ -76,7 +78,8 @@ __all__ = list(_HOMES)  # pyright: ignore[reportUnsupportedDunderAll]
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
+    with delaying_forks():
+        return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
 
 
 def __dir__() -> list[str]:

@@ -7,6 +7,7 @@ from typing import TextIO
 from numpy.typing import ArrayLike
 from xdsl.dialects.builtin import ModuleOp
 
+from ..dialects.core.forks import delaying_forks
 from ..dialects.text.files import display_name
 from ..dialects.text.reader import parse
 from ..rewrites.library import all_rules
@@ -33,6 +34,7 @@ def load(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> M
         return parse(text, name, allow_unregistered=allow_unregistered)
 
 
+@delaying_forks()
 def apply(
     module: ModuleOp,
     pipeline: str,
@@ -78,6 +80,7 @@ def compile(module: ModuleOp, entry: str | None = None, engine: str = "auto") ->
     return Program(module, entry, engine)
 
 
+@delaying_forks()
 def compare(
     first: ModuleOp,
     second: ModuleOp,

@@ -9,7 +9,7 @@ from xdsl.dialects.func import FuncOp
 from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error, UsageError, suggestion
 from ..dialects.core.functions import is_lowered, module_of
-from ..runtime.memory import bytes_of, require_memory
+from ..runtime.memory import require_computable
 from .auto import is_worth_compiling
 from .passes import run_around, run_passes
 
@@ -63,7 +63,6 @@ def build(function: FuncOp, engine: str) -> Executable:
 def _lowered(function: FuncOp) -> FuncOp:
     if is_lowered(function):
         return function
-    for op in function.walk():  # Even if no buffer would hold it, it would take too long.
-        if largest := max(map(bytes_of, op.results), default=0):
-            require_memory(largest, op)
+    for op in function.walk():
+        require_computable(op)
     return run_around(function, "xhlo-to-loops")

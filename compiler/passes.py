@@ -7,6 +7,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 
 from ..dialects.core.errors import Error
+from ..dialects.core.forks import delaying_forks
 from ..dialects.core.functions import functions_of, module_of
 from ..dialects.core.positions import position_of
 from ..dialects.core.verify import verify
@@ -15,6 +16,7 @@ from .pass_registry import Pass, parse_pipeline
 from .progress import activity
 
 
+@delaying_forks()
 def run_passes(
     module: ModuleOp,
     pipeline: str | Sequence[Pass],

@@ -10,6 +10,7 @@ from xdsl.ir import Attribute
 
 from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error
+from ..dialects.core.forks import delaying_forks
 from ..dialects.core.functions import entry_function
 from ..dialects.core.tensors import Shape, is_static, is_tensor, shape_of
 from ..runtime.probes import probing
@@ -33,6 +34,7 @@ class Program:
     It is specialised for each set of shapes and, on the loop engines, of values that give sizes.
     """
 
+    @delaying_forks()
     def __init__(self, module: ModuleOp, entry: str | None, engine: str, /) -> None:
         check_engine(engine)
         self._entry, self._engine = as_callable(entry_function(module, entry)), engine
@@ -73,6 +75,7 @@ class Program:
             known += tuple((i, arrays[i].tobytes()) for i in built.positions)
         return built
 
+    @delaying_forks()
     def _build(
         self, shapes: tuple[Shape, ...], known: tuple[tuple[int, bytes], ...]
     ) -> Executable | _NeedsValues:

@@ -9,9 +9,9 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ..analysis.liveness import peak_usage
 from ..dialects.core.elements import Array, Kind, dtype_of
-from ..dialects.core.errors import Error, UsageError
-from ..dialects.core.limits import DEFAULT_MEMORY_BYTES, describe_bytes
-from ..dialects.core.tensors import Typed, element_kind, element_of, is_static, shape_of
+from ..dialects.core.errors import Error, UsageError, op_error
+from ..dialects.core.limits import DEFAULT_MEMORY_BYTES, MAX_COMPUTED_ELEMENTS, describe_bytes
+from ..dialects.core.tensors import Typed, element_kind, element_of, is_static, size_of
 
 _SETTING = "XHLO_MEMORY_LIMIT"
 _ALWAYS_FITS = 1 << 20
@@ -31,7 +31,7 @@ def bytes_of(x: Typed) -> int:
     """The size of a tensor or buffer; 0 where that is not known."""
     if not is_static(x) or element_kind(x) is Kind.OTHER:
         return 0
-    return math.prod(shape_of(x)) * dtype_of(element_of(x)).itemsize
+    return size_of(x) * dtype_of(element_of(x)).itemsize
 
 
 def require_memory(needed: int, at: Operation | None) -> None:
@@ -42,6 +42,17 @@ def require_memory(needed: int, at: Operation | None) -> None:
             at,
             [f"set {_SETTING}, as in {_SETTING}=64G, to change the limit"],
         )
+
+
+def require_computable(op: Operation) -> None:
+    """A value that fuses away takes no memory, but it still takes time."""
+    for x in op.results:
+        if (size := bytes_of(x)) and size_of(x) > MAX_COMPUTED_ELEMENTS:
+            raise op_error(
+                op,
+                f"gives {size_of(x):,} elements, over the limit of 2^40 for a run; "
+                f"holding them needs {describe_bytes(size)} of memory",
+            )
 
 
 def require_array_fits(shape: Iterable[int], like: Array) -> None:

@@ -4,11 +4,12 @@ import importlib
 import pkgutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from types import ModuleType
 from typing import Any, Generic, TypeVar
 
 from xdsl.ir import Operation
+
+from .forks import delaying_forks
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -26,6 +27,7 @@ def modules_under(name: str) -> Iterator[ModuleType]:
         yield from modules_under(f"{name}.{child}")
 
 
+@delaying_forks()
 def collect(name: str, kind: type[T]) -> list[T]:
     """Each `kind` bound at the top level of a module or package, alone or in a list.
 
@@ -52,16 +54,14 @@ class OpTable(Generic[F]):
 
     def __init__(self, package: str) -> None:
         self._package = package
+        self._functions: dict[type, F] | None = None
 
     def row(self, *kinds: type[Operation]) -> Callable[[F], Row[F]]:
         """Decorates the function for these ops, or for every op that derives from them."""
         return lambda function: Row(self, kinds, function)
 
-    @cached_property
-    def _functions(self) -> dict[type, F]:
-        rows = (row for row in collect(self._package, Row) if row.table is self)
-        return {kind: row.function for row in rows for kind in row.kinds}
-
     def get(self, kind: type[Operation]) -> F | None:
-        functions = self._functions
+        if (functions := self._functions) is None:
+            rows = (row for row in collect(self._package, Row) if row.table is self)
+            functions = self._functions = {kind: row.function for row in rows for kind in row.kinds}
         return next((functions[base] for base in kind.__mro__ if base in functions), None)

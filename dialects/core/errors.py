@@ -25,6 +25,10 @@ class Error(Exception):
             found = [line and f"the op was traced from {line.file}:{line.line}", advice_for(at)]
             self.notes += [note for note in found if note and note not in notes]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickles without `__init__`, whose parameters differ from one subclass to another."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
+
     def __str__(self) -> str:
         prefix = f"{self.position}: " if self.position else ""
         excerpt = self.position.excerpt() if self.position else []

@@ -28,6 +28,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind
 from ..core.base import TensorOp
 from ..core.elements import index
 from ..core.errors import Error, UsageError, one_line, suggestion
+from ..core.forks import delaying_forks
 from ..core.limits import MAX_NESTING, TOO_DEEP
 from ..core.positions import Position, SourceName
 from ..core.spelling import set_spelling
@@ -45,6 +46,7 @@ _ONE_BARE_RESULT = ArrayAttr([DictionaryAttr({})])
 """It says nothing, but xDSL would print the function's result in brackets."""
 
 
+@delaying_forks()
 def parse(
     text: str, name: str = "<string>", *, allow_unregistered: bool = False, first_line: int = 1
 ) -> ModuleOp:

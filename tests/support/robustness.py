@@ -13,10 +13,12 @@ from xhlo.dialects.core.functions import functions_of
 from xhlo.dialects.core.verify import verify
 from xhlo.rewrites.checking.comparison import Comparison, Different
 from xhlo.rewrites.checking.samples import Trial
+from xhlo.runtime.memory import bytes_of
 from xhlo.tools.values import random_values
 
 MEMORY_LIMIT = "8M"
 """For XHLO_MEMORY_LIMIT, so that a mutant's huge tensor is refused rather than computed."""
+_MOST_BYTES_FUSED = 8 << 20
 _SECONDS_TO_COMPILE, _SECONDS_TO_RUN = 20, 0.5
 _MAY_BE_UNDEFINED = re.compile(r"arith\.(\w*div[su]i|rem[su]i|sh[lr]|fpto)").match
 
@@ -98,6 +100,8 @@ def _run_everywhere(module, entry):
             runner = EngineRunner(runner_for(module, entry), engine)
             arguments = arguments or random_values(runner.function.function_type.inputs.data, 0)
             runners[engine] = runner
+    if any(bytes_of(x) > _MOST_BYTES_FUSED for op in module.walk() for x in op.results):
+        return False  # It may fuse, and so fit in memory, but it would take too long.
     if any(map(_is_long_nest, module.walk())):
         runners.pop("native", None)  # No signal interrupts a compiled nest.
     results = {}

@@ -292,6 +292,32 @@ def test_the_memory_limit(engine, monkeypatch):
         xhlo.compile(xhlo.parse(broadcast(1025)), engine=engine)
 
 
+def pairwise_distances(count):
+    row, square = f"tensor<{count}xf32>", f"tensor<{count}x{count}xf32>"
+    return xhlo.parse(f"""func.func @main(%a: {row}) -> {row} {{
+        %z = stablehlo.constant dense<0.0> : {T}
+        %0 = stablehlo.broadcast_in_dim %a, dims = [0] : ({row}) -> {square}
+        %1 = stablehlo.broadcast_in_dim %a, dims = [1] : ({row}) -> {square}
+        %2 = stablehlo.subtract %0, %1 : {square}
+        %3 = stablehlo.reduce(%2 init: %z) applies stablehlo.maximum across dimensions = [1]
+          : ({square}, {T}) -> {row}
+        return %3 : {row} }}""")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_values_that_are_never_held_do_not_count(engine, monkeypatch):
+    # A square takes 16 KiB. The `tensor` engine holds the differences, but not the broadcasts.
+    monkeypatch.setenv("XHLO_MEMORY_LIMIT", "20K" if engine == "tensor" else "4K")
+    x = np.arange(64, dtype=np.float32)
+    assert xhlo.compile(pairwise_distances(64), engine=engine)(x).tolist() == x.tolist()
+
+
+def test_a_value_that_fuses_away_may_still_take_too_long():
+    xhlo.compile(pairwise_distances(2**20), engine="vector")
+    with pytest.raises(xhlo.Error, match="3:.*over the limit of 2\\^40"):
+        xhlo.compile(pairwise_distances(2**20 + 1), engine="vector")
+
+
 @pytest.mark.parametrize(("installed", "limit"), [(64, 16), (8, 8)])
 def test_the_default_memory_limit(installed, limit, monkeypatch):
     monkeypatch.delenv("XHLO_MEMORY_LIMIT", raising=False)

@@ -10,12 +10,14 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from ....dialects.core.errors import Error
+from ....dialects.core.forks import delaying_forks, hold_across_forks
 from . import cache as disk
 
 _FORMAT = 1
 """Changes whenever the same text would compile to different code."""
 
 _lock = threading.Lock()
+hold_across_forks(llvm.ffi.lib._lock._lock)  # pyright: ignore[reportPrivateUsage]
 
 
 def compile_object(text: str, machine: llvm.TargetMachine) -> bytes:
@@ -51,7 +53,8 @@ class Library:
     """Loaded functions. Their code is freed with it, so whoever calls them must hold on to it."""
 
     def __init__(self) -> None:
-        with _lock:  # An engine takes its target machine with it, so it gets one of its own.
+        with delaying_forks(), _lock:
+            # An engine takes its target machine with it, so it gets one of its own.
             machine = _host().target.create_target_machine(jit=True)
             self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
         self._addresses: dict[str, int] = {}
@@ -60,7 +63,7 @@ class Library:
         """The address of the text's `@function`, which calls these functions of the C library."""
         key = hashlib.sha256((_host().identity + text).encode()).hexdigest()
         if key not in self._addresses:
-            with _lock:
+            with delaying_forks(), _lock:
                 self._addresses[key] = self._link(key, text, externals)
         return self._addresses[key]
 
