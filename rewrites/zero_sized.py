@@ -14,7 +14,7 @@ from ..dialects.core.tensors import (
     is_tensor,
     shape_of,
 )
-from ..dialects.core.values import is_pure
+from ..dialects.core.values import is_pure, may_fail
 from .building.builder import Builder
 from .building.placing import insert_built
 from .expand import windows
@@ -49,7 +49,7 @@ def empty_result_is_constant(op: TensorOp, b: Builder) -> Outcome:
     """op(x) = an empty constant, if its result has no elements"""
     if not op.results or not all(map(_could_be_constant, op.results)):
         return Declined("a result is not empty")
-    if isinstance(op, ConstantLike | tf.TfOp) or not is_pure(op):
+    if isinstance(op, ConstantLike | tf.TfOp) or not is_pure(op) or may_fail(op):
         return Declined("the op is a constant, is TensorFlow's, or has effects")
     return [b.full_like(result, 0) for result in op.results]
 

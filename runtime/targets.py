@@ -1,5 +1,6 @@
 """The targets of custom calls that no op expresses. Every engine runs the same function."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
@@ -11,7 +12,7 @@ from ..dialects.core.elements import Array, element_for
 from ..dialects.core.errors import Error
 from ..dialects.core.properties import INT, STRING
 from ..dialects.core.tensors import tensor_type
-from ..dialects.mhlo import lapack_targets
+from ..dialects.mhlo import GUARD, lapack_targets
 from . import checks, lapack, probes
 
 Options: TypeAlias = Mapping[str, Attribute]
@@ -49,6 +50,14 @@ def _assert_shapes(op: Operation, options: Options, holds: Array, *sizes: Array)
     return []
 
 
+def _guard(op: Operation, options: Options, holds: Array, *quoted: Array) -> list[Array]:
+    if holds:
+        return []
+    template, texts = _text(options, "error_message") or "a guard failed", map(str, quoted)
+    filled = re.sub(r"{}|{{|}}", lambda m: next(texts, "?") if m[0] == "{}" else m[0][0], template)
+    raise Error(filled, op)
+
+
 def _potrf(op: Operation, options: Options, a: Array) -> Sequence[Array]:
     return lapack.potrf(a, lower=_number(options, "uplo", ord("L")) == ord("L"))
 
@@ -77,6 +86,7 @@ TARGETS: dict[str, Target] = {
     **dict.fromkeys(lapack_targets("getrf"), lambda _op, _options, a: lapack.getrf(a)),
     **dict.fromkeys(lapack_targets("potrf"), _potrf),
     "shape_assertion": _assert_shapes,
+    GUARD: _guard,
     "check.eq": _check(checks.expect_almost_eq, tolerance=1e-4),
     "check.expect_eq": _check(checks.expect_eq),
     "check.expect_almost_eq": _check(checks.expect_almost_eq, tolerance=1e-3),

@@ -62,6 +62,10 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
         """
         raise NotImplementedError(self.name)
 
+    def may_fail(self) -> bool:
+        """Whether some values make it raise. It may still be merged with a twin, or repeated."""
+        return False
+
     @classmethod
     def make(
         cls,

@@ -61,13 +61,18 @@ def splat_of(value: SSAValue) -> Array | None:
 
 
 def is_pure(op: Operation) -> bool:
-    """Whether the op may be dropped when it is unused, or merged with its twin."""
+    """Whether the op may be merged with its twin, or run again."""
     if isinstance(op, TensorOp):
         inner = (inner for block in blocks_of(op) for inner in block.ops)
         return not op.HAS_EFFECTS and all(is_pure(x) or is_terminator(x) for x in inner)
     return bool(op.results) and is_side_effect_free(op)
 
 
+def may_fail(op: Operation) -> bool:
+    """Whether the op, or one inside it, checks values as it runs."""
+    return any(isinstance(inner, TensorOp) and inner.may_fail() for inner in op.walk())
+
+
 def is_dead(op: Operation) -> bool:
     unused = all(result.first_use is None for result in op.results)
-    return unused and not is_terminator(op) and is_pure(op)
+    return unused and not is_terminator(op) and is_pure(op) and not may_fail(op)

@@ -6,7 +6,7 @@ from functools import partial
 
 from xdsl.dialects.builtin import DictionaryAttr, SymbolRefAttr, f32, f64, i1, i32
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, Operation
 from xdsl.irdl import var_operand_def, var_result_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
@@ -19,6 +19,7 @@ from ..core.tensors import (
     common_dims,
     common_element,
     dims_agree,
+    dims_if_ranked,
     dims_of,
     is_tensor,
     rank_of,
@@ -53,6 +54,13 @@ PLACEMENT_TARGETS = (
     "xla.sdy.FuncResultSharding",
 )
 """The custom calls that say where a value lives, and leave it as it is."""
+
+GUARD = "xhlo.guard"
+"""Raises its `error_message` unless its first operand is true. The others fill the message's {}."""
+
+
+def is_guard(op: Operation) -> bool:
+    return isinstance(op, CustomCallOp) and op.call_target_name == GUARD
 
 
 def lapack_targets(routine: str) -> list[str]:
@@ -91,6 +99,12 @@ def _assertion_types(op: "CustomCallOp") -> Types:
     return []
 
 
+def _guard_types(op: "CustomCallOp") -> Types:
+    for x in op.operands:
+        require(is_tensor(x) and dims_if_ranked(x) == (), "expects scalars, but got {}", x)
+    return _assertion_types(op)
+
+
 _RESULT_TYPES: dict[str, Callable[["CustomCallOp"], Types]] = {
     **dict.fromkeys(PLACEMENT_TARGETS, lambda op: op.operand_types[: op.data_count]),
     **dict.fromkeys(lapack_targets("getrf"), partial(_factor_types, pivots=True)),
@@ -100,6 +114,7 @@ _RESULT_TYPES: dict[str, Callable[["CustomCallOp"], Types]] = {
     "interpreter.print": _observer_types,
     "interpreter.probe": _observer_types,
     "shape_assertion": _assertion_types,
+    GUARD: _guard_types,
 }
 
 
@@ -136,8 +151,12 @@ class CustomCallOp(MhloOp):
 
     @property
     def HAS_EFFECTS(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
-        """Upstream's tests do not mark their checks as effects."""
-        return self.has_side_effect or self.call_target_name.startswith("check.")
+        """Upstream's tests do not mark their checks as effects. A guard's mark is for others."""
+        is_marked = self.has_side_effect and not is_guard(self)
+        return is_marked or self.call_target_name.startswith("check.")
+
+    def may_fail(self) -> bool:
+        return is_guard(self)
 
     @property
     def options(self) -> Mapping[str, Attribute]:

@@ -1,13 +1,17 @@
-"""Turn TensorFlow and CHLO ops into MHLO. What cannot be legalized stays."""
+"""Turn TensorFlow and CHLO ops into MHLO. What cannot be legalized stays.
+
+MHLO does not raise where TensorFlow does. With `guards`, it gets a custom call for each check that
+could fail; without, it loses those that it has.
+"""
 
 from functools import cache
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp
 
-from ...dialects import tf
+from ...dialects import mhlo, tf
 from ...dialects.core.functions import functions_of, has_unknown_sizes, module_of
-from ...dialects.core.ops import name_of
+from ...dialects.core.ops import erase, name_of
 from ..building.builder import Builder
 from ..building.casts import cast
 from ..building.placing import insert_built, replace_op
@@ -24,9 +28,16 @@ from ..shapes.inference import infer_shapes
 from ..tensor_lists.decomposition import decompose_lists
 
 
-def run(module: ModuleOp, session: Session) -> None:
-    if not any(name_of(op).startswith(("tf.", "tf_executor.", "chlo.")) for op in module.walk()):
-        return
+def run(module: ModuleOp, session: Session, *, guards: bool = False) -> None:
+    if any(name_of(op).startswith(("tf.", "tf_executor.", "chlo.")) for op in module.walk()):
+        _legalize(module, session)
+    if not guards and (unwanted := list(filter(mhlo.is_guard, module.walk()))):
+        for op in unwanted:
+            erase(op)
+        apply_rules(module, [], session)
+
+
+def _legalize(module: ModuleOp, session: Session) -> None:
     flatten_graphs(module, partly=True)
     if calls := set(give_regions(module)):
         inline_calls(module, calls.__contains__)
