@@ -38,7 +38,11 @@ PIPELINES = {
     ),
     "xhlo-to-loops": Pipeline(
         "Optimise, and lower to the loop dialect.",
-        "xhlo-optimize,mhlo-expand-for-loops,mhlo-fuse,mhlo-lower-to-loops",
+        "mhlo-drop-gradient-marks,"
+        "xhlo-optimize,"
+        "mhlo-expand-for-loops,"
+        "mhlo-fuse,"
+        "mhlo-lower-to-loops",
     ),
     "xhlo-schedule": Pipeline(
         "Schedule the loop dialect for this machine, as the native engine does.",

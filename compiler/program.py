@@ -11,11 +11,12 @@ from xdsl.ir import Attribute
 from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error
 from ..dialects.core.forks import delaying_forks
-from ..dialects.core.functions import entry_function
+from ..dialects.core.functions import entry_function, module_of
 from ..dialects.core.tensors import Shape, is_static, is_tensor, shape_of
 from ..runtime.probes import probing
 from .arguments import Signature
 from .engines import Executable, build, check_engine
+from .passes import run_passes
 from .progress import activity
 from .specialize import arguments_that_give_sizes, as_callable, signature_types, specialize
 
@@ -38,6 +39,7 @@ class Program:
     def __init__(self, module: ModuleOp, entry: str | None, engine: str, /) -> None:
         check_engine(engine)
         self._entry, self._engine = as_callable(entry_function(module, entry)), engine
+        run_passes(module_of(self._entry), "mhlo-drop-gradient-marks", verifies=False)
         for type in signature_types(self._entry):
             if not (is_tensor(type) or is_static(type)):
                 raise Error(f"an entry function takes and returns tensors, not {type}", self._entry)

@@ -18,6 +18,7 @@ from .convolution import *
 from .elementwise import *
 from .fusion import *
 from .gather_scatter import *
+from .gradient_marks import *
 from .linear_algebra import *
 from .movement import *
 from .quantized import *

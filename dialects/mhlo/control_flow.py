@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from xdsl.dialects.builtin import i1, i32
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, Region
 from xdsl.irdl import (
     operand_def,
@@ -31,6 +32,7 @@ from ..core.tensors import (
 )
 from .attributes import INTS
 from .base import MhloOp, require_signature
+from .gradient_marks import verify_custom_gradient
 from .syntax import ONE_TYPE, Keywords, parse_operands, print_operands, print_other_attributes
 
 
@@ -208,6 +210,9 @@ class OptimizationBarrierOp(MhloOp):
 
     def infer(self) -> Types:
         return self.operand_types
+
+    def verify_callees(self, functions: dict[str, FuncOp]) -> None:
+        verify_custom_gradient(self, functions)
 
 
 @define("mhlo.copy", syntax=Keywords(ONE_TYPE), only_tensors=False, mhlo_only=True)

@@ -1,7 +1,5 @@
 """TensorFlow ops that feed, order or check a graph, and compute nothing."""
 
-from typing import ClassVar
-
 from xdsl.irdl import operand_def, result_def, var_operand_def, var_result_def
 
 from ..core.base import ConstantLike, IdentityLike, Types, define, member
@@ -25,9 +23,6 @@ class IdentityOp(TfOp, IdentityLike):
 
 @define("tf.StopGradient")
 class StopGradientOp(TfOp, IdentityLike):
-    MARK: ClassVar[str] = "xhlo.stop_gradient"
-    """The unit attribute of the barrier that stands for this op in MHLO."""
-
     input = operand_def()
     result = result_def()
 

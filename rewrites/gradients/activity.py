@@ -29,10 +29,12 @@ def _spread(varied: set[SSAValue], ops: Iterable[Operation]) -> None:
 
     for op in ops:
         inputs = [x for x in captured_by(op) if x in varied]
-        is_blocked = isinstance(op, tf.StopGradientOp) or tf.StopGradientOp.MARK in op.attributes
+        is_blocked = isinstance(op, tf.StopGradientOp) or mhlo.STOP_GRADIENT in op.attributes
         if is_blocked or not inputs:
             continue
         if isinstance(op, mhlo.OptimizationBarrierOp):
+            if mhlo.BACKWARD in op.attributes or mhlo.FORWARD in op.attributes:
+                varied.update(x for x in op.results if kind_held_by(x) in Kind.INEXACT)
             pass_on(op.operands, op.results)
         elif isinstance(op, mhlo.BranchOp):
             for region in op.regions:

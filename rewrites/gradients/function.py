@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, StringAttr
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, Block, SSAValue
 
 from ...dialects.core.elements import Kind
 from ...dialects.core.errors import Error
@@ -14,6 +14,7 @@ from ..building.builder import Builder
 from ..building.casts import cast
 from ..building.placing import insert_built
 from .activity import kind_held_by
+from .custom import custom_gradients
 from .reverse import backpropagate
 
 _NOTHING = DictionaryAttr({})
@@ -21,28 +22,35 @@ _NOTHING = DictionaryAttr({})
 
 def differentiate(function: FuncOp, positions: Sequence[int] | None, keep_results: bool) -> None:
     """`f(x...) -> y...` becomes `f(x..., dy...) -> (y... if they are kept, dx...)`."""
-    block, b = function.body.block, Builder()
-    positions = _checked(function, positions)
-    *ops, end = block.ops
-    sources, results = [block.args[i] for i in positions], list(end.operands)
-    given = [block.insert_arg(x.type, len(block.args)) for x in results]
+    block, positions = function.body.block, _checked(function, positions)
+    sources, end = [block.args[i] for i in positions], block.last_op
+    assert end is not None
+    given = [block.insert_arg(x.type, len(block.args)) for x in end.operands]
     try:
-        seeds = [
-            (y, b.conjugate(g))
-            for y, g in zip(results, given, strict=True)
-            if kind_held_by(y) in Kind.INEXACT
-        ]
-        found = backpropagate(b, ops, sources, seeds)
-        gradients = [
-            cast(b, b.conjugate(found[x]) if x in found else b.full_like(x, 0), x.type)
-            for x in sources
-        ]
+        with custom_gradients(function, sources):
+            gradients = _gradients(block, sources, given)
+            end.operands = list(end.operands) * keep_results + gradients
     except NotKnown as unknown:
         raise Error(f"cannot differentiate @{_name(function)}: {unknown}", function) from None
-    insert_built(b, end)
-    end.operands = results * keep_results + gradients
     function.function_type = FunctionType.from_lists(block.arg_types, end.operand_types)
     _describe(function, positions, len(given), keep_results)
+
+
+def _gradients(
+    block: Block, sources: Sequence[SSAValue], given: Sequence[SSAValue]
+) -> list[SSAValue]:
+    (*ops, end), b = block.ops, Builder()
+    seeds = [
+        (y, b.conjugate(g))
+        for y, g in zip(end.operands, given, strict=True)
+        if kind_held_by(y) in Kind.INEXACT
+    ]
+    found = backpropagate(b, ops, sources, seeds)
+    gradients = [
+        cast(b, b.conjugate(found[x]) if x in found else b.full_like(x, 0), x.type) for x in sources
+    ]
+    insert_built(b, end)
+    return gradients
 
 
 def _name(function: FuncOp) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from xdsl.ir import Operation, SSAValue
+from xdsl.utils.exceptions import VerifyException
 
 from ...dialects import mhlo
 from ...dialects.core.errors import Error, op_error
@@ -64,8 +65,8 @@ def _pull_back(
         raise _no_gradient(op, f"it takes a {held[0].type}")
     try:
         parts = row(op, b, *cotangents)
-    except NotKnown as unknown:
-        raise _no_gradient(op, str(unknown)) from None
+    except (NotKnown, VerifyException) as failure:
+        raise _no_gradient(op, str(failure)) from None
     if isinstance(parts, Declined):
         raise _no_gradient(op, parts.reason)
     if isinstance(parts, Mapping):

@@ -5,7 +5,7 @@ from functools import wraps
 
 from xdsl.ir import Attribute, SSAValue
 
-from ...dialects import tf
+from ...dialects import mhlo, tf
 from ...dialects.core.elements import Kind
 from ...dialects.core.tensors import (
     Shape,
@@ -14,7 +14,7 @@ from ...dialects.core.tensors import (
     is_empty,
     shape_of,
 )
-from ..building.builder import Builder
+from ..building.builder import Builder, built_by
 from ..rules import Declined, Outcome, Rule, RuleFunction, rule
 
 
@@ -32,7 +32,11 @@ def legalization(
             types = op.inferred_types()
             if all(map(is_empty, types)):
                 return [zeros(b, type) for type in types]
-            return function(op, b)
+            outcome = function(op, b)
+            for new in built_by(b):
+                if isinstance(new, mhlo.MaxOp | mhlo.MinOp | mhlo.ClampOp):
+                    mhlo.give_ties_to_first(new)  # As TensorFlow's gradients do.
+            return outcome
 
         return rule(*roots, name=name, equation=equation)(guarded)
 

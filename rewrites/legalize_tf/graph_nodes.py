@@ -24,7 +24,7 @@ def legalize_stop_gradient(op: tf.StopGradientOp, b: Builder) -> Outcome:
     if element_kind(op.input) not in Kind.INEXACT:
         return op.input
     barrier = b.insert(mhlo.OptimizationBarrierOp.make(op.input))
-    barrier.attributes[op.MARK] = UnitAttr()
+    barrier.attributes[mhlo.STOP_GRADIENT] = UnitAttr()
     return barrier.results
 
 

@@ -1,6 +1,6 @@
 """Gradients of the elementwise ops, each a formula in the cotangent, the result and the operands.
 
-Where a function has a kink or a pole, the formula gives what TensorFlow does.
+Where a function has a pole, the formula gives what TensorFlow does.
 """
 
 import math
@@ -13,9 +13,8 @@ from xdsl.ir import SSAValue
 from ....dialects import chlo, mhlo
 from ....dialects.core.base import TensorOp
 from ....dialects.core.elements import Kind
-from ....dialects.core.tensors import element_kind, rank_of
+from ....dialects.core.tensors import element_kind
 from ...building.builder import Builder
-from ...building.shorthand import total
 from ...building.tracing import Traced, make_complex
 from ...rules import Declined
 from ..table import Gradients, gradient
@@ -35,17 +34,6 @@ def _is_complex(x: Traced) -> bool:
 def _zero_wins(g: Any, product: Any) -> Any:
     """A zero cotangent gives zero, even where the slope is infinite or NaN."""
     return np.where((g == 0) & (product != product), 0, product)
-
-
-def _split(g: Any, first_wins: Any) -> tuple[Any, Any]:
-    return np.where(first_wins, g, 0), np.where(first_wins, 0, g)
-
-
-def _abs(g: Any, y: Any, x: Any) -> Any:
-    if not _is_complex(x):
-        return g * np.sign(x)
-    scale = np.where(y == 0, 0, g) / np.where(y == 0, 1, y)
-    return make_complex(scale * x.real, -scale * x.imag)
 
 
 def _sign(g: Any, y: Any, x: Any) -> Any:
@@ -70,7 +58,6 @@ def _by_second_operand(part: Any) -> tuple[Any, Any]:
 
 
 _FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
-    mhlo.AbsOp: _abs,
     mhlo.AcosOp: lambda g, y, x: -g / np.sqrt((1 - x) * (1 + x)),
     mhlo.AcoshOp: lambda g, y, x: g / (np.sqrt(x - 1) * np.sqrt(x + 1)),
     mhlo.AddOp: lambda g, z, x, y: (g, g),
@@ -93,8 +80,6 @@ _FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
     mhlo.Log1pOp: lambda g, y, x: g / (1 + x),
     mhlo.LogOp: lambda g, y, x: g / x,
     mhlo.LogisticOp: lambda g, y, x: g * y * (1 - y),
-    mhlo.MaxOp: lambda g, z, x, y: _split(g, x >= y),
-    mhlo.MinOp: lambda g, z, x, y: _split(g, x <= y),
     mhlo.FmaOp: lambda g, z, a, b, c: (g * b, g * a, g),
     mhlo.MulOp: lambda g, z, x, y: (g * y, g * x),
     mhlo.NegOp: lambda g, y, x: -g,
@@ -104,7 +89,7 @@ _FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
     mhlo.RoundNearestEvenOp: lambda g, y, x: None,
     mhlo.RoundOp: lambda g, y, x: None,
     mhlo.RsqrtOp: lambda g, y, x: _zero_wins(g, -0.5 * g * y * (y * y)),
-    mhlo.SelectOp: lambda g, z, pred, x, y: (None, *_split(g, pred)),
+    mhlo.SelectOp: lambda g, z, pred, x, y: (None, np.where(pred, g, 0), np.where(pred, 0, g)),
     mhlo.SignOp: _sign,
     mhlo.SineOp: lambda g, y, x: g * np.cos(x),
     mhlo.SinhOp: lambda g, y, x: g * _apply(mhlo.CoshOp, x),
@@ -133,18 +118,6 @@ def by_formula(op: TensorOp, b: Builder, g: SSAValue) -> Gradients:
     parts = formula(*(Traced(b, x) for x in (g, *op.results, *op.operands)))
     listed: Any = parts if isinstance(parts, tuple) else [parts]
     return [part.value if isinstance(part, Traced) else part for part in listed]
-
-
-@gradient(mhlo.ClampOp)
-def clamp(op: mhlo.ClampOp, b: Builder, g: SSAValue) -> Gradients:
-    """That of minimum(maximum(x, low), high), so on a bound the gradient goes to x."""
-    low, x, high = (Traced(b, operand) for operand in op.operands)
-    inside, to_high = _split(Traced(b, g), Traced(b, b.maximum(op.operand, op.min)) <= high)
-    to_x, to_low = _split(inside, x >= low)
-    return [
-        part.value if rank_of(operand) else total(b, part.value)
-        for operand, part in zip(op.operands, (to_low, to_x, to_high), strict=True)
-    ]
 
 
 @gradient(mhlo.ReducePrecisionOp)

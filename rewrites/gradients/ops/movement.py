@@ -13,13 +13,22 @@ from ....dialects.core.values import ints_of
 from ...building import structured_ops
 from ...building.builder import Builder, Size
 from ...building.shorthand import padded, total
+from ...rules import Declined
+from .. import custom
 from ..shapes import entries, minus, padded_to, unbroadcast
 from ..table import Backward, Gradients, gradient
 
 
-@gradient(IdentityLike, CastOp, mhlo.OptimizationBarrierOp)
+@gradient(IdentityLike, CastOp)
 def identity(op: Operation, b: Builder, *cotangents: SSAValue | None) -> Gradients:
     return cotangents
+
+
+@gradient(mhlo.OptimizationBarrierOp)
+def barrier(op: Operation, b: Builder, *cotangents: SSAValue | None) -> Gradients:
+    if (reason := op.attributes.get(mhlo.NO_GRADIENT)) is not None:
+        return Declined(str(getattr(reason, "data", reason)))
+    return custom.pull_back(op, b, cotangents) if custom.is_custom(op) else cotangents
 
 
 @gradient(mhlo.TransposeOp)
