@@ -1,4 +1,7 @@
-"""Importing from TensorFlow: functions, Keras models, SavedModels and GraphDefs."""
+"""Importing from TensorFlow: functions, Keras models, SavedModels and GraphDefs.
+
+TensorFlow only translates them. None of its pipelines run, since their folds change results.
+"""
 
 import importlib
 import os
@@ -8,16 +11,18 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.core.dense import Dense, dense
+from ...dialects.core.elements import element_for
 from ...dialects.core.errors import Error
 from ...dialects.text.files import read_text
 from ...dialects.text.reader import parse
 from .frameworks import using
 
 _SAVED_MODEL_FILES = "saved_model.pb", "saved_model.pbtxt"
-_NUMERIC = re.compile(r"bool|b?float|u?int|complex")
+_REFERENCE = re.compile(r"!tf_type\.(b?f(?:loat)?\d+|half|bool|u?int\d+|complex\d+)ref\b")
 _NOT_OUTPUTS = re.compile(r"Placeholder.*|NoOp|Const|Assert|Assign.*|Save.*|Restore.*|Exit")
 
 
@@ -27,18 +32,10 @@ def from_tensorflow(function: Callable[..., Any], /, *example_args: Any) -> Modu
     An example is an array, or a `tf.TensorSpec` to leave sizes open. None is needed if the
     function has a signature, or the model its inputs.
     """
-    with using("tensorflow", "trace the function") as tf:
-        concrete = _concrete(tf, function, example_args)
-        # TensorFlow's own freezing fails on the gradient of a loop, and spoils the function.
-        captures = _captured_values(concrete)
-        text = _text(tf, concrete) if captures else _frozen_text(tf, concrete)
-    module = parse(text, "<tensorflow>")
-    if captures:
-        from ...rewrites.driving.session import Session
-        from ...rewrites.prepare.variables import freeze_captures
+    from .tf_functions import import_function
 
-        freeze_captures(module, captures, Session())
-    return module
+    with using("tensorflow", "trace the function") as tf:
+        return import_function(tf, _concrete(tf, function, example_args))
 
 
 def program_text(path: str | os.PathLike[str]) -> str:
@@ -50,7 +47,7 @@ def program_text(path: str | os.PathLike[str]) -> str:
             return _saved_model_text(tf, os.path.abspath(folder))
     if file.suffix in (".pb", ".pbtxt") and os.path.isfile(file) and find_spec("tensorflow"):
         with using("tensorflow", f"read {file} as a GraphDef") as tf:
-            return _frozen_text(tf, _graph_function(tf, file))
+            return _graph_def_text(tf, file)
     return read_text(path)
 
 
@@ -66,34 +63,23 @@ def _concrete(tf: Any, function: Any, examples: tuple[Any, ...]) -> Any:
         specs = specs or [tf.TensorSpec(x.shape, x.dtype) for x in inputs]
         if not specs:
             raise Error("the model has no inputs of its own, so it needs example arguments")
-        function = _for_inference(function, takes_a_list=len(inputs) == len(specs) > 1)
+        is_flat = len(specs) == len(inputs) and not any(map(tf.nest.is_nested, specs))
+        function = _for_inference(tf, function, takes_leaves=is_flat)
     traced = function if hasattr(function, "get_concrete_function") else tf.function(function)
     return traced.get_concrete_function(*specs)
 
 
-def _for_inference(model: Any, *, takes_a_list: bool) -> Any:
-    return lambda *inputs: model(*([list(inputs)] if takes_a_list else inputs), training=False)
+def _for_inference(tf: Any, model: Any, *, takes_leaves: bool) -> Any:
+    """Leaves stand for `model.inputs`, and are put in the lists and dicts that the model takes."""
 
+    def run(*arguments: Any) -> Any:
+        if takes_leaves:
+            given = dict(zip(map(id, model.inputs), arguments, strict=True))
+            layout = getattr(model, "_functional", model).input  # A Sequential wraps its graph.
+            arguments = (tf.nest.map_structure(lambda x: given[id(x)], layout),)
+        return model(*arguments, training=False)
 
-def _frozen_text(tf: Any, function: Any) -> str:
-    if function.captured_inputs:
-        freezing = importlib.import_module("tensorflow.python.framework.convert_to_constants")
-        function = freezing.convert_variables_to_constants_v2(function, lower_control_flow=False)
-    if any(x.dtype == tf.resource for x in function.inputs):
-        raise Error("the function uses a resource that cannot be frozen, such as a lookup table")
-    return _text(tf, function)
-
-
-def _text(tf: Any, function: Any) -> str:
-    return tf.mlir.experimental.convert_function(function, show_debug_info=True)
-
-
-def _captured_values(function: Any) -> list[Dense]:
-    """None of them, unless all are tensors or plain variables that hold numbers."""
-    variables = {id(variable.handle): variable for variable in function.variables}
-    held = [variables.get(id(x), x) for x in function.captured_inputs]
-    is_numeric = all(_NUMERIC.match(x.dtype.name) for x in held)
-    return [dense(x.numpy()) for x in held] if is_numeric else []
+    return run
 
 
 def _saved_model_text(tf: Any, folder: str) -> str:
@@ -104,7 +90,49 @@ def _saved_model_text(tf: Any, folder: str) -> str:
             return text
     except tf.errors.OpError:
         pass
-    return tf.mlir.experimental.convert_saved_model_v1(folder, "", "serve", True, False)
+    return _signatures_text(tf, folder)
+
+
+def _signatures_text(tf: Any, folder: str) -> str:
+    from ...dialects.text.writer import to_text
+    from ...rewrites.driving.session import Session
+    from ...rewrites.prepare.variables import freeze_named_variables
+    from .tf_functions import tidy
+
+    # The public converter, which would also read the variables, always runs the standard pipeline.
+    converters = importlib.import_module("tensorflow.python.pywrap_mlir")
+    convert = converters.experimental_convert_saved_model_v1_to_mlir_lite
+    text = _REFERENCE.sub(_referenced, convert(folder, "", "serve", True, False))
+    module = parse(text, "<tensorflow>")
+    with tf.Graph().as_default() as graph, tf.compat.v1.Session() as session:
+        tf.compat.v1.saved_model.load(session, ["serve"], folder)
+        nodes = {
+            node.get_attr("shared_name").decode() or node.name: node
+            for node in graph.get_operations()
+            if node.type in ("VariableV2", "VarHandleOp")
+        }
+
+        def read(name: str) -> Dense:
+            (value,), dtype = nodes[name].outputs, nodes[name].get_attr("dtype")
+            if value.dtype == tf.resource:
+                value = tf.raw_ops.ReadVariableOp(resource=value, dtype=dtype)
+            return dense(np.asarray(session.run(value)))
+
+        freeze_named_variables(module, read, Session())
+    return to_text(tidy(module))
+
+
+def _referenced(type: re.Match[str]) -> str:
+    """A reference to a frozen variable is just a tensor."""
+    name = {"half": "float16", "bfloat16": "bf16"}.get(type[1], type[1])
+    return name if re.fullmatch(r"b?f\d+", name) else str(element_for(np.dtype(name)))
+
+
+def _graph_def_text(tf: Any, file: Path) -> str:
+    from ...dialects.text.writer import to_text
+    from .tf_functions import import_function
+
+    return to_text(import_function(tf, _graph_function(tf, file)))
 
 
 def _graph_function(tf: Any, file: Path) -> Any:

@@ -143,6 +143,25 @@ class UniqueOp(DataOp):
         return [tensor_type([None], self.data_element()), tensor_type(dims_of(self.x, 1), index)]
 
 
+@define("tf.ListDiff")
+class ListDiffOp(DataOp):
+    """The elements of `x` that `y` lacks, and their positions."""
+
+    x = operand_def()
+    y = operand_def()
+    out = result_def()
+    idx = result_def()
+
+    def infer(self) -> Types:
+        for operand in self.operands:
+            dims_of(operand, 1)
+        element, count = self.data_element(), None
+        if is_constant(self.x) and is_constant(self.y):
+            count = int(np.sum(~np.isin(constant_of(self.x), constant_of(self.y))))
+        index = self.declared_among(Kind.SIGNED, i32, index=1)
+        return [tensor_type([count], element), tensor_type([count], index)]
+
+
 @define("tf.SparseToDense", integers={"sparse_indices": (0, 1, 2), "output_shape": VECTOR})
 class SparseToDenseOp(ArrayOp):
     sparse_indices = operand_def()

@@ -1,9 +1,9 @@
 """Makes constants of the variables of a SavedModel, or of those that a function captures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr, i1
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr, SymbolRefAttr, i1
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
@@ -29,7 +29,7 @@ from ..driving.driver import apply_rules
 from ..driving.session import Session
 from .graphs import flatten_graphs, prune_graphs
 from .inlining import inline_calls
-from .reachability import erase_unused_functions
+from .reachability import erase_unused_functions, is_root
 from .regions import give_regions
 
 _READERS = {
@@ -66,7 +66,7 @@ def freeze_variables(module: ModuleOp, session: Session) -> None:
         name
         for inputs in bound.values()
         for argument, name in inputs.items()
-        if any(name_of(op) not in _READERS for op in _uses(argument).users)
+        if _is_written(argument)
     }
     for function, inputs in bound.items():
         frozen = [argument for argument, name in inputs.items() if name not in written]
@@ -95,6 +95,49 @@ def freeze_captures(module: ModuleOp, values: Sequence[Dense], session: Session)
         names = (STRING.decode(signature.data.get("inputs")) or "").split(",")[: len(entry.args)]
         inputs = {"inputs": StringAttr(",".join(names))}
         entry.attributes["tf.entry_function"] = DictionaryAttr({**signature.data, **inputs})
+
+
+def freeze_named_variables(
+    module: ModuleOp, read: Callable[[str], Dense], session: Session
+) -> None:
+    """A session's variables become constants, in each function that does not write them."""
+    _drop_restoring(module)
+    _bring_uses_to_bindings(module, session)
+    for function in functions_of(module).values():
+        named: dict[str, list[Operation]] = {}
+        for op in function.walk():
+            if name_of(op) in ("tf.VariableV2", "tf.VarHandleOp"):
+                name = STRING.decode(op.get_attr_or_prop("shared_name")) or ""
+                named.setdefault(name, []).append(op)
+        for name, ops in named.items():
+            if not any(_is_written(op.results[0]) for op in ops):
+                for op in ops:
+                    constant = (b := Builder()).make(tf.ConstOp, value=read(name))
+                    insert_built(b, op)
+                    _read_from(op.results[0], constant)
+                    replace_op(op, [constant])
+
+
+def _is_written(handle: SSAValue) -> bool:
+    """Only for a resource. An op that writes through a reference stays, and never runs."""
+    return any(name_of(op) not in _READERS for op in _uses(handle).users)
+
+
+def _drop_restoring(module: ModuleOp) -> None:
+    """Erase the function that reads the checkpoint, and the asset that names its file."""
+    restoring = {
+        name
+        for key, function in functions_of(module).items()
+        if function.attributes.get("tf_saved_model.initializer_type") == StringAttr("restore_op")
+        for name in (key, *symbols_used_by(function))
+    }
+    for op in list(module.ops):
+        if name_of(op) == "tf_saved_model.session_initializer":
+            kept = [SymbolRefAttr(x) for x in symbols_used_by(op) if x not in restoring]
+            op.properties["initializers"] = ArrayAttr(kept)
+        elif STRING.decode(op.get_attr_or_prop("sym_name")) in restoring and is_root(op):
+            erase(op)
+    _drop_empty_initializers(module)
 
 
 def _bring_uses_to_bindings(module: ModuleOp, session: Session) -> None:
@@ -186,7 +229,11 @@ def _freeze(argument: BlockArgument, value: Dense | OpaqueElements) -> None:
         argument.replace_all_uses_with(cast(b, constant, argument.type))
     assert argument.block.first_op is not None
     insert_built(b, argument.block.first_op)
-    copies, readers = _uses(argument)
+    _read_from(argument, constant)
+
+
+def _read_from(handle: SSAValue, constant: SSAValue) -> None:
+    b, (copies, readers) = Builder(), _uses(handle)
     for op in readers:
         try:
             require(len(op.results) == 1, "expects one result")

@@ -42,7 +42,8 @@ _PASSES = {
     r"tf_executor\.(graph|island|ControlTrigger)": "tf-executor-to-functional-conversion",
     r"mhlo\.(tuple|get_tuple_element|after_all|create_token)": "mhlo-flatten-tuples",
     r"mhlo\.uniform_\w+": "mhlo-legalize-quant-to-math",
-    r"mhlo\.[gs]et_dimension_size|tf\.(BroadcastGradientArgs|Unique)": "tf-shape-inference",
+    r"mhlo\.[gs]et_dimension_size": "tf-shape-inference",
+    r"tf\.(BroadcastGradientArgs|ListDiff|Unique)": "tf-shape-inference",
 }
 _SWITCH_AND_MERGE = r"tf_executor\.(Enter|Exit|LoopCond|Merge|NextIteration\..*|_?Switch.?)"
 

@@ -57,6 +57,12 @@ def unique(op: tf.UniqueOp, x: Array) -> list[Array]:
     return [x[kept], np.searchsorted(kept, firsts[groups]).astype(result_dtype(op, 1))]
 
 
+@meaning(tf.ListDiffOp)
+def list_diff(op: tf.ListDiffOp, x: Array, y: Array) -> list[Array]:
+    kept = np.flatnonzero(~np.isin(numerics.decode(x), numerics.decode(y)))
+    return [x[kept], kept.astype(result_dtype(op, 1))]
+
+
 @meaning(tf.SparseToDenseOp)
 def sparse_to_dense(
     op: tf.SparseToDenseOp, indices: Array, shape: Array, values: Array, default: Array
