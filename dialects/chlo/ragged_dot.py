@@ -2,6 +2,7 @@
 
 import string
 from dataclasses import dataclass
+from typing import ClassVar
 
 from xdsl.irdl import operand_def, result_def
 
@@ -34,7 +35,7 @@ class RaggedDimensions(mhlo.DotDimensions):
 RAGGED_DIMENSIONS = struct("ragged_dot", RaggedDimensions, dialect="chlo")
 PRECISION = enum("precision", "DEFAULT", "HIGH", "HIGHEST", dialect="chlo")
 
-_GROUP, _LHS_LABELS, _RHS_LABELS = "z", string.ascii_lowercase[:-1], string.ascii_uppercase
+_LHS_LABELS, _RHS_LABELS = string.ascii_lowercase[:-1], string.ascii_uppercase
 
 
 @define("chlo.ragged_dot")
@@ -42,9 +43,11 @@ class RaggedDotOp(ChloOp):
     """A product in which one axis of `lhs` is cut into groups.
 
     Along a free axis each group has a slice of `rhs` to itself, and along a contracting axis a
-    slice of the result. Along a batch axis the groups make no difference. In the first two cases it
-    is an einsum on a stack of copies of `lhs`, each of which is zero outside its group.
+    slice of the result. Along a batch axis the groups make no difference.
     """
+
+    GROUP: ClassVar[str] = "z"
+    """The label of the axis that counts the groups."""
 
     lhs = operand_def()
     rhs = operand_def()
@@ -58,28 +61,33 @@ class RaggedDotOp(ChloOp):
         return self.ragged_dot_dimension_numbers.lhs_ragged_dimensions[0]
 
     @property
-    def group_size_axes(self) -> tuple[int, ...]:
-        """The axis of the stack that each axis of `group_sizes` is. Empty if there is no stack."""
+    def ragged_label(self) -> str:
+        return _LHS_LABELS[self.ragged_axis]
+
+    @property
+    def size_labels(self) -> str:
+        """Those of the axes of `group_sizes`. Empty if the groups make no difference."""
         d, ragged = self.ragged_dot_dimension_numbers, self.ragged_axis
         batch, summed = d.lhs_batching_dimensions, d.lhs_contracting_dimensions
         if ragged in batch:
-            return ()
+            return ""
         peers = summed if ragged in summed else other_axes(rank_of(self.lhs), batch + summed)
         outer = batch + peers[: peers.index(ragged)] if rank_of(self.group_sizes) > 1 else ()
-        return (*(axis + 1 for axis in outer), 0)
+        return "".join(_LHS_LABELS[axis] for axis in outer) + self.GROUP
 
     @property
-    def equation(self) -> str:
+    def labels(self) -> tuple[str, str, str]:
+        """For the axes of `lhs`, `rhs` and the result, as in an einsum."""
         d = self.ragged_dot_dimension_numbers
         left, right = _LHS_LABELS[: rank_of(self.lhs)], list(_RHS_LABELS[: rank_of(self.rhs)])
         own = d.lhs_batching_dimensions + d.lhs_contracting_dimensions
         paired = d.rhs_batching_dimensions + d.rhs_contracting_dimensions + d.rhs_group_dimensions
-        for axis, label in zip(paired, [*(left[i] for i in own), _GROUP], strict=False):
+        for axis, label in zip(paired, [*(left[i] for i in own), self.GROUP], strict=False):
             right[axis] = label
-        result = [_GROUP] * (self.ragged_axis in d.lhs_contracting_dimensions)
+        result = [self.GROUP] * (self.ragged_axis in d.lhs_contracting_dimensions)
         result += (left[i] for i in d.lhs_batching_dimensions + other_axes(len(left), own))
         result += (right[i] for i in other_axes(len(right), paired))
-        return f"{_GROUP * bool(self.group_size_axes)}{left},{''.join(right)}->{''.join(result)}"
+        return left, "".join(right), "".join(result)
 
     def _require_axes(self) -> None:
         d, ranks = self.ragged_dot_dimension_numbers, (rank_of(self.lhs), rank_of(self.rhs))
@@ -100,11 +108,10 @@ class RaggedDotOp(ChloOp):
             common_element(value, accepts=Kind.ANY)
         common_element(self.group_sizes, accepts=Kind.INTEGER)
         self._require_axes()
-        left, right, result = self.equation.replace("->", ",").split(",")
-        stack = (None,) * left.count(_GROUP) + dims_of(self.lhs)
-        labelled = [(left, stack), (right, dims_of(self.rhs))]
-        if axes := self.group_size_axes:
-            labelled.append(("".join(left[i] for i in axes), dims_of(self.group_sizes, len(axes))))
+        left, right, result = self.labels
+        labelled = [(left, dims_of(self.lhs)), (right, dims_of(self.rhs))]
+        if labels := self.size_labels:
+            labelled.append((labels, dims_of(self.group_sizes, len(labels))))
         sizes: dict[str, Dim] = {}
         for term, dims in labelled:
             for label, size in zip(term, dims, strict=True):

@@ -5,7 +5,7 @@ from xdsl.ir import SSAValue
 
 from ...dialects import chlo, mhlo
 from ...dialects.core.tensors import element_of, shape_of
-from ..building.builder import Builder
+from ..building.builder import Builder, make_giving
 from ..building.control_flow import for_loop, inline_region
 from ..building.structured_ops import read_at, reduce_window, write_at
 from ..rules import Declined, Outcome, rule
@@ -29,24 +29,38 @@ def legalize_chlo_scan(op: chlo.ScanOp, b: Builder) -> Outcome:
     return for_loop(b, b.constant(length, i64), state, step) if length else state
 
 
-def _stack_of_groups(b: Builder, op: chlo.RaggedDotOp) -> SSAValue:
-    """A copy of the left operand for each group, which is zero outside that group."""
+def _within_groups(b: Builder, op: chlo.RaggedDotOp, x: SSAValue, labels: str) -> SSAValue:
+    """A stack of tensors like `x`, one for each group, that are zero outside that group.
+
+    `labels` name the axes of the stack. `x` may lack the first, which counts the groups.
+    """
     sizes = b.convert(op.group_sizes, i64)
     *outer, count = shape_of(sizes)
-    shape, padding = (count, *shape_of(op.lhs)), [(0, 0)] * len(outer) + [(max(count - 1, 0), 0)]
+    shape = (count, *shape_of(x))[-len(labels) :]
     window = [1] * len(outer) + [max(count, 1)]
-    ends = reduce_window(b, mhlo.AddOp, sizes, 0, window, padding=padding)
-    start, end = (
-        b.broadcast(x, shape, op.group_size_axes) for x in (b.subtract(ends, sizes), ends)
-    )
-    position = b.iota(shape, op.ragged_axis + 1, i64)
+    ends = reduce_window(b, mhlo.AddOp, sizes, 0, window, padding=[(n - 1, 0) for n in window])
+    axes = [labels.index(label) for label in op.size_labels]
+    start, end = (b.broadcast(bound, shape, axes) for bound in (b.subtract(ends, sizes), ends))
+    position = b.iota(shape, labels.index(op.ragged_label), i64)
     inside = b.and_(b.compare("LE", start, position), b.compare("LT", position, end))
-    return b.select(inside, op.lhs, 0)
+    return b.select(inside, x, 0)
 
 
 @rule(chlo.RaggedDotOp)
 def legalize_chlo_ragged_dot(op: chlo.RaggedDotOp, b: Builder) -> Outcome:
-    """ragged_dot(x, y, sizes) = einsum(a copy of x for each group, zero outside that group, y)"""
-    lhs = _stack_of_groups(b, op) if op.group_size_axes else op.lhs
-    settings = {"einsum_config": op.equation, "precision_config": op.precision_config}
-    return b.make(mhlo.EinsumOp, lhs, op.rhs, type=op.inferred_types(), **settings)
+    """ragged_dot(x, y, sizes) = a product for each group, with zeros outside that group"""
+
+    def product(x: SSAValue, y: SSAValue, equation: str) -> SSAValue:
+        settings = {"einsum_config": equation, "precision_config": op.precision_config}
+        return make_giving(b, element_of(op.result), mhlo.EinsumOp, x, y, **settings)
+
+    (left, right, result), group = op.labels, op.GROUP
+    if not op.size_labels:
+        return product(op.lhs, op.rhs, f"{left},{right}->{result}")
+    # Zero times an infinity is NaN, so every tensor that has the ragged axis is masked.
+    lhs = _within_groups(b, op, op.lhs, group + left)
+    if group in result:
+        rhs = _within_groups(b, op, op.rhs, group + right)
+        return product(lhs, rhs, f"{group}{left},{group}{right}->{result}")
+    products = product(lhs, op.rhs, f"{group}{left},{right}->{group}{result}")
+    return b.reduce(mhlo.AddOp, _within_groups(b, op, products, group + result), 0, [0])

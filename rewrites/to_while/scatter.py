@@ -1,12 +1,11 @@
 """A scatter as a loop that reads, combines and writes back one window at a time.
 
-The inputs get a margin as wide as a window on each indexed axis. Whatever falls outside them lands
-there and is cut off at the end, so single elements are dropped, as the specification says.
+A window that does not fit is written back as it was.
 """
 
 from collections.abc import Sequence
 
-from xdsl.dialects.builtin import i64
+from xdsl.dialects.builtin import i1, i64
 from xdsl.ir import Region, SSAValue
 
 from ...dialects import mhlo
@@ -44,7 +43,6 @@ def expand_scatter(op: mhlo.ScatterOp, b: Builder) -> Outcome:
     table, extents = IndexTable(b, axes, op.scatter_indices), shape_of(op.updates[0])
     window = dict(zip(axes.operand_window, (extents[axis] for axis in axes.window), strict=True))
     sizes = [window.get(axis, 1) for axis in range(len(shape))]
-    margins = [size if axis in axes.indexed else 0 for axis, size in enumerate(sizes)]
     perm = axes.grid_first(len(extents))
     updates = [
         b.reshape(transposed(b, x, perm), [table.rows, *sizes])
@@ -52,15 +50,15 @@ def expand_scatter(op: mhlo.ScatterOp, b: Builder) -> Outcome:
     ]
 
     def update_window(b: Builder, row: SSAValue, *totals: SSAValue) -> list[SSAValue]:
-        starts = table.starts(b, row)
+        starts, fits = table.starts(b, row), b.constant(True, i1)
         for axis in axes.indexed:
-            starts[axis] = b.add(b.minimum(starts[axis], shape[axis]), margins[axis])
+            start, room = starts[axis], shape[axis] - sizes[axis]
+            fits = b.and_(fits, b.and_(b.compare("GE", start, 0), b.compare("LE", start, room)))
         olds = [dynamic_slice(b, total, starts, sizes) for total in totals]
-        news = [read_at(b, x, row) for x in updates]
-        pairs = zip(totals, _combined(b, op.update_computation, olds + news), strict=True)
-        return [dynamic_update_slice(b, total, new, starts) for total, new in pairs]
+        news = _combined(b, op.update_computation, olds + [read_at(b, x, row) for x in updates])
+        return [
+            dynamic_update_slice(b, total, b.select(fits, new, old), starts)
+            for total, old, new in zip(totals, olds, news, strict=True)
+        ]
 
-    padded = [b.pad(x, 0, margins, margins) for x in inputs]
-    totals = for_loop(b, b.constant(table.rows, i64), padded, update_window)
-    inside = [range(margin, margin + size) for margin, size in zip(margins, shape, strict=True)]
-    return [b.slice(total, inside) for total in totals]
+    return for_loop(b, b.constant(table.rows, i64), inputs, update_window)

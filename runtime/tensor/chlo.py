@@ -67,13 +67,19 @@ def scan(op: chlo.ScanOp, frame: Frame, *operands: Array) -> list[Array]:
 
 @arithmetic(chlo.RaggedDotOp)
 def ragged_dot(op: chlo.RaggedDotOp, lhs: Array, rhs: Array, sizes: Array) -> Array:
-    if axes := op.group_size_axes:
-        ends = np.cumsum(sizes, -1, np.int64)[..., None]
-        positions = np.arange(lhs.shape[op.ragged_axis])
-        inside = (ends - sizes[..., None].astype(np.int64) <= positions) & (positions < ends)
-        inside = inside.reshape(inside.shape + (1,) * (lhs.ndim + 1 - inside.ndim))
-        lhs = np.where(
-            np.moveaxis(inside, range(len(axes) + 1), [*axes, op.ragged_axis + 1]), lhs, 0
-        )
+    """A plain product for each group, of the parts of the operands that belong to it."""
+    left, right, result = op.labels
     wide = decode(np.zeros((), result_dtype(op))).dtype
-    return np.einsum(op.equation, lhs.astype(wide), rhs.astype(wide), optimize=True)
+    lhs, rhs = lhs.astype(wide), rhs.astype(wide)
+    equation = f"{left},{right}->{result.removeprefix(op.GROUP)}"
+    if not op.size_labels:
+        return np.einsum(equation, lhs, rhs, optimize=True)
+    extents = dict(zip(op.size_labels, sizes.shape, strict=True))
+    extents.update(zip(left + right, lhs.shape + rhs.shape, strict=True))
+    total, ends = np.zeros([extents[label] for label in result], wide), sizes.cumsum(-1, np.int64)
+    for at in np.ndindex(sizes.shape):
+        part = {label: slice(i, i + 1) for label, i in zip(op.size_labels, at, strict=True)}
+        part[op.ragged_label] = slice(max(ends[at] - int(sizes[at]), 0), max(ends[at], 0))
+        x, y, z = (tuple(part.get(label, slice(None)) for label in term) for term in op.labels)
+        total[z] += np.einsum(equation, lhs[x], rhs[y], optimize=True)
+    return total

@@ -204,26 +204,16 @@ def gather(d, b):
     return s.gather(b, x, indices, mhlo.GatherDimensions(*axes), sizes)
 
 
-def scatter(d, b, straddling=False):
-    """XLA drops a whole window that straddles the edge, where the specification keeps a part.
-
-    The order of the updates is XLA's, which the specification leaves open.
-    """
-
-    def starts(extent, size):
-        return range(-4, extent + 2) if straddling else [-9, *range(extent - size + 1), extent]
-
-    # The reference interpreter, which judges straddling, misreads a ui8 index of 255 as -1.
-    dtypes = [np.int8, np.int32, np.int64] if straddling else INDICES
-    axes, shape, _, indices, updates = slices(d, starts, dtypes)
+def scatter(d, b):
+    """Some windows straddle an edge. The order of the updates, which is left open, is XLA's."""
+    axes, shape, _, indices, updates = slices(d, lambda extent, _: range(-2, extent + 1), INDICES)
     numbers, dtype = mhlo.ScatterDimensions(*axes), d.pick(REALS)
     if d.int(0, 3) == 0:
         inputs, news = ([d.tensor(x, np.int32) for _ in range(2)] for x in (shape, updates))
         settings = {"regions": [s.combining(b, larger_of_pairs, *inputs)]}
         operands = *inputs, indices, *news
         return b.make_all(mhlo.ScatterOp, *operands, scatter_dimension_numbers=numbers, **settings)
-    ordered = [] if straddling else [s.overwrite, lambda b, x, y: b.subtract(y, x)]
-    combiner = d.pick([mhlo.AddOp, mhlo.MaxOp, *ordered])
+    combiner = d.pick([mhlo.AddOp, mhlo.MaxOp, s.overwrite, lambda b, x, y: b.subtract(y, x)])
     return s.scatter(
         b, combiner, d.tensor(shape, dtype), indices, d.tensor(updates, dtype), numbers
     )

@@ -54,8 +54,10 @@ def _ragged(batch, summed, ragged, group=""):
 
 
 @pytest.mark.parametrize("sizes", [np.int32([1, 0, 3]), np.int32([[1, 0, 3], [2, 2, 1]])])
-def test_ragged_dot(sizes):
-    x, w = (np.random.default_rng(0).integers(-9, 9, s) for s in [(2, 5, 5), (3, 2, 5, 4)])
+@np.errstate(invalid="ignore")
+def test_ragged_dot_keeps_groups_apart(sizes):
+    x, w = (np.random.default_rng(0).integers(1, 9, s) * 1.0 for s in [(2, 5, 5), (3, 2, 5, 4)])
+    x[0, 1, 0], w[0, 0, 2, 1], w[1, 0, 4, 3], w[2, 1, 0, 0] = np.inf, np.inf, np.nan, -np.inf
     by_rows, by_depth = np.zeros((2, 5, 4), x.dtype), np.zeros((3, 2, 5, 4), x.dtype)
     for i, counts in enumerate(np.broadcast_to(sizes, (2, 3))):
         for group, end in enumerate(np.cumsum(counts)):

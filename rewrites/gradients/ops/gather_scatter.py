@@ -9,11 +9,10 @@ from xdsl.ir import Operation, SSAValue
 from ....dialects import chlo, mhlo
 from ....dialects.core.elements import compute_type, integer_type
 from ....dialects.core.ops import returned_by
-from ....dialects.core.tensors import dims_of, element_of, other_axes, rank_of, shape_of
+from ....dialects.core.tensors import dims_of, element_of, is_empty, other_axes, rank_of, shape_of
 from ...building import structured_ops
 from ...building.builder import Builder, Size
 from ...building.control_flow import inline_region
-from ...building.shorthand import padded
 from ...rules import Declined
 from ..shapes import minus
 from ..table import Backward, Gradients, gradient
@@ -67,15 +66,22 @@ class _Scatter:
         return structured_ops.scatter(self._b, combiner, x, indices, updates, numbers)
 
     def read(self, x: SSAValue) -> SSAValue:
-        """Gives zero for an update that is dropped: `x` gets a margin as wide as a slice."""
+        """Gives zero for a window that is dropped."""
         b, axes, indices = self._b, self._op.axes, self._op.scatter_indices
-        sizes = _slice_sizes(b, axes, self._op.updates[0])
-        margins = [size if axis in axes.indexed else 0 for axis, size in enumerate(sizes)]
-        if axes.indexed:
-            indices = _clamped(b, indices, axes, [minus(b, 0, n) for n in margins], b.sizes(x))
-            indices = b.make(mhlo.AddOp, indices, _per_component(b, indices, axes, margins))
-        x = padded(b, x, margins, margins)
-        return structured_ops.gather(b, x, indices, mhlo.GatherDimensions(*axes), sizes)
+        updates = self._op.updates[0]
+        sizes = _slice_sizes(b, axes, updates)
+        if is_empty(x):
+            return b.full_like(updates, 0, element_of(x))
+        windows = structured_ops.gather(b, x, indices, mhlo.GatherDimensions(*axes), sizes)
+        if not axes.indexed:
+            return windows
+        room = [minus(b, *pair) for pair in zip(b.sizes(x), sizes, strict=True)]
+        starts = b.convert(indices, i64)  # A ui64 that turns negative was out of range as well.
+        fits = b.compare("EQ", starts, _clamped(b, starts, axes, [0] * len(room), room))
+        if axes.vector < rank_of(indices):
+            fits = b.reduce(mhlo.AndOp, fits, True, [axes.vector])
+        grid = other_axes(rank_of(updates), axes.window)
+        return b.select(b.broadcast(fits, b.sizes(windows), grid), windows, 0)
 
 
 @gradient(mhlo.ScatterOp)

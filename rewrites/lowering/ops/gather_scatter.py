@@ -85,10 +85,11 @@ def _update_axes(op: mhlo.ScatterOp) -> list[loop.Axis]:
 
 @NESTS.row(mhlo.ScatterOp)
 def scatter(lowering: Lowering, op: mhlo.ScatterOp) -> list[SSAValue]:
+    """A window that does not fit is dropped whole, as in XLA."""
     axes, shape, indices = op.axes, shape_of(op.inputs[0]), op.scatter_indices
     pairs = zip(op.inputs, op.results, strict=True)
     totals = [lowering.copy(x, lowering.allocate_like(result)) for x, result in pairs]
-    if 0 in shape:
+    if 0 in shape or size_of(op.updates[0]) == 0:
         return totals
     for body, index in lowering.nest_of_kinds(_update_axes(op)):
         at = axes.grid_first(len(index)).inverse.apply(index)
@@ -96,11 +97,9 @@ def scatter(lowering: Lowering, op: mhlo.ScatterOp) -> list[SSAValue]:
         conditions: list[Scalar] = []
         for component, axis in enumerate(axes.indexed):
             where = component_subscripts(axes, rank_of(indices), grid, Expr.of(component))
-            position, size = body.element(indices, where), shape[axis]
-            if subscripts[axis].high > 0:  # Clamping first keeps the sum from wrapping around.
-                offset = body.convert(body.as_scalar(subscripts[axis]), i64)
-                position = body.apply(mhlo.AddOp, _clamped(body, position, -size, size), offset)
-            subscripts[axis], inside = body.confined(position, size)
+            fitting_starts = shape[axis] - subscripts[axis].high
+            start, inside = body.confined(body.element(indices, where), fitting_starts)
+            subscripts[axis] += start
             conditions.append(inside)
         terms = [body.element(update, at) for update in op.updates]
         mask = body.all_of(conditions) if conditions else None

@@ -105,18 +105,18 @@ def combine_at(
 def _addresses(
     axes: mhlo.SliceAxes, indices: Array, shape: Shape, updates: Shape
 ) -> tuple[Array, Array]:
-    """For updates of shape `[grid..., window...]`, the flat addresses and which are in range."""
+    """For updates of shape `[grid..., window...]`, the flat addresses and which windows fit."""
     grid, starts = _starts(axes, indices)
     window = updates[len(grid) :]
     offsets = dict(zip(axes.operand_window, np.indices(window, sparse=True), strict=True))
     addresses, inside = np.zeros(grid + (1,) * len(window), np.int64), np.array(True)
     for axis, size in enumerate(shape):
-        position = offsets.get(axis, 0)
+        position = offsets.get(axis, np.array(0))
         if axis in starts:
-            start = _clamped(starts[axis], -size, size)  # As far outside, but it cannot overflow.
-            position = position + start[(..., *[None] * len(window))]
+            start = _clamped(starts[axis], -1, size)[(..., *[None] * len(window))]
+            inside = inside & (start >= 0) & (start + position.max() < size)
+            position = position + start
         addresses = addresses * size + position
-        inside = inside & (position >= 0) & (position < size)
     return np.broadcast_to(addresses, updates), inside
 
 
