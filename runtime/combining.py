@@ -15,10 +15,11 @@ COMBINE: dict[str, Callable[[Array, Array], Array]] = {
     "and": np.bitwise_and,
     "or": np.bitwise_or,
     "xor": np.bitwise_xor,
+    "logaddexp": np.logaddexp,
 }
 
 
-def _ufunc_for(combiner: str) -> np.ufunc:
+def ufunc_for(combiner: str) -> np.ufunc:
     return getattr(np, combiner, None) or getattr(np, f"bitwise_{combiner}")
 
 
@@ -27,7 +28,7 @@ def reduce(combiner: str, x: Array, axes: tuple[int, ...]) -> Array:
     kind = kind_for(x.dtype)
     if combiner == "add" and kind in Kind.INEXACT:
         return _sum(x, axes)
-    result = np.asarray(_ufunc_for(combiner).reduce(x, axes, x.dtype.type, keepdims=True))
+    result = np.asarray(ufunc_for(combiner).reduce(x, axes, x.dtype.type, keepdims=True))
     if kind is Kind.FLOAT and combiner in ("maximum", "minimum") and not result.all():
         loser = np.array(-0.0 if combiner == "maximum" else 0.0, x.dtype)
         has_winner = ((x == 0) & (np.signbit(x) != np.signbit(loser))).any(axes, keepdims=True)
@@ -53,11 +54,11 @@ def _sum(x: Array, axes: tuple[int, ...]) -> Array:
 def accumulate_at(combiner: str, total: Array, addresses: Array, terms: Array) -> None:
     """`total[addresses[i]] = combine(total[addresses[i]], terms[i])` for each `i`, in order."""
     if combiner not in ("maximum", "minimum") or kind_for(total.dtype) is not Kind.FLOAT:
-        _ufunc_for(combiner).at(total, addresses, terms)
+        ufunc_for(combiner).at(total, addresses, terms)
         return
     # NumPy takes either of two zeros, but -0.0 is the lesser.
     is_zero, sign = terms == 0, combiner == "minimum"
     tied, old = addresses[is_zero], total[addresses[is_zero]]
     winners = tied[(np.signbit(terms[is_zero]) == sign) | ((old == 0) & (np.signbit(old) == sign))]
-    _ufunc_for(combiner).at(total, addresses, terms)
+    ufunc_for(combiner).at(total, addresses, terms)
     total[winners[total[winners] == 0]] = -0.0 if sign else 0.0

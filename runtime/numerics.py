@@ -70,6 +70,8 @@ def divide(a: Array, b: Array) -> Array:
 def _complex_divide(a: Array, b: Array) -> Array:
     """As in C, a number is infinite if either part is. NumPy's quotient is then often NaN."""
     quotient = a / b
+    if (is_flipped := (b == 0) & np.signbit(b.real)).any():  # NumPy ignores a zero's sign.
+        quotient = np.where(is_flipped, -quotient, quotient)
     if not (is_lost := np.isnan(quotient.real) & np.isnan(quotient.imag)).any():
         return quotient
     huge: Any = _direction(a) * np.conj(b)
@@ -106,7 +108,7 @@ def power(a: Array, b: Array) -> Array:
 
 def _complex_power(a: Array, b: Array) -> Array:
     """NumPy's products turn an overflow into NaN, which the polar form does not."""
-    result = np.power(a, b)
+    result = np.where(a == 1, 1, np.power(a, b))
     if not (is_lost := np.isnan(result) & (a != 0)).any():
         return result
     z, c, d = a.astype(np.complex128), b.real, b.imag
@@ -165,8 +167,10 @@ def complex_log1p(z: Array) -> Array:
     return make_complex(real, np.arctan2(y, 1 + x)).astype(z.dtype)
 
 
-def complex_atan2(y: Array, x: Array) -> Array:
-    return -1j * np.log((x + 1j * y) / np.sqrt(x * x + y * y))
+def complex_atan2(y: Array, x: Array, divide: Callable[..., Array] = np.divide) -> Array:
+    """In double precision, where the squares of single ones cannot overflow."""
+    b, a = y.astype(np.complex128), x.astype(np.complex128)
+    return (-1j * np.log(divide(a + 1j * b, np.sqrt(a * a + b * b)))).astype(x.dtype)
 
 
 def _extremum(pick: np.ufunc, settle: np.ufunc) -> Callable[[Array, Array], Array]:

@@ -2,12 +2,15 @@
 
 import math
 
-from ...analysis.selections import SELECTION_BLOCK, selects_in_blocks
 from ...dialects import mhlo
 from ...dialects.core.base import properties_of
 from ...dialects.core.tensors import element_of, other_axes, shape_of
 from ..building.builder import Builder
+from ..building.regrouping import selects_in_any_grouping
 from ..rules import Declined, Outcome, rule
+
+SELECTION_BLOCK = 16
+_MANY_RESULTS = 1024
 
 
 @rule(mhlo.ReductionOp)
@@ -28,8 +31,10 @@ def select_in_blocks(op: mhlo.ReduceOp, b: Builder) -> Outcome:
     """argmax(x) = argmax(the argmax of each block of x), which leaves work to do in parallel"""
     shape, axes = shape_of(op.inputs[0]), sorted(op.dimensions)
     length, kept = math.prod(shape[axis] for axis in axes), shape_of(op.results[0])
-    if not selects_in_blocks(op.body, length, math.prod(kept)):
-        return Declined("the op is not a long selection with few results")
+    if length <= 2 * SELECTION_BLOCK or not 0 < math.prod(kept) < _MANY_RESULTS:
+        return Declined("the op is not a long reduction with few results")
+    if mhlo.combiners_of(op.body) or not selects_in_any_grouping(op):
+        return Declined("the body is not a selection that any grouping leaves the same")
     blocks = []
     for x, init in zip(op.inputs, op.init_values, strict=True):
         x = b.reshape(b.transpose(x, [*other_axes(len(shape), axes), *axes]), [*kept, length])
@@ -37,5 +42,4 @@ def select_in_blocks(op: mhlo.ReduceOp, b: Builder) -> Outcome:
             x = b.pad(x, init, [0] * len(kept) + [missing], [0] * (len(kept) + 1))
         blocks.append(b.reshape(x, [*kept, (length + missing) // SELECTION_BLOCK, SELECTION_BLOCK]))
     winners = b.remake_all(op, *blocks, *op.init_values, dimensions=[len(kept) + 1])
-    inits = map(b.convert, op.init_values, map(element_of, winners))
-    return b.remake_all(op, *winners, *inits, dimensions=[len(kept)])
+    return b.remake_all(op, *winners, *op.init_values, dimensions=[len(kept)])

@@ -6,7 +6,7 @@ from functools import partial
 from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
-from ...analysis.scans import LONG_WINDOW, scanned_axis
+from ...analysis.reducers import is_log_add_exp
 from ...dialects import mhlo
 from ...dialects.core.base import properties_of
 from ...dialects.core.elements import compute_type
@@ -16,6 +16,9 @@ from ..building.builder import Builder, Operand, Size
 from ..building.doubling import window_totals
 from ..building.mapping import mapped
 from ..rules import Declined, Outcome, rule
+
+LONG_WINDOW = 32
+"""Past this many, windows that overlap share their work."""
 
 
 def _padded(b: Builder, x: SSAValue, value: Operand, axes: Sequence[mhlo.WindowAxis]) -> SSAValue:
@@ -56,33 +59,35 @@ def pad_before_pooling(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
     return b.remake_all(op, *inputs, *op.init_values, **changes)
 
 
+def _doubled(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
+    """For a body of one input that is associative and commutative."""
+    window, counts = list(op.window_dimensions), shape_of(op.results[0])
+    overlaps = [min(n // a.stride, c) for n, a, c in zip(window, op.window, counts, strict=True)]
+    if max(overlaps, default=0) <= LONG_WINDOW:
+        return Declined(f"no element is in more than {LONG_WINDOW} windows along an axis")
+    axis = overlaps.index(max(overlaps))
+    x, init = (b.convert(operand, element_of(op.results[0])) for operand in op.operands)
+    combine, step = partial(mapped, b, op.body), op.window[axis].dilation
+    (totals,) = window_totals(b, [x], combine, axis, window[axis], step)
+    window[axis] = 1
+    return b.remake(op, totals, init, window_dimensions=window)
+
+
 @rule(mhlo.ReduceWindowOp)
 def double_long_windows(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
     """A window of 2n = two windows of n, so a cumulative sum takes n log n steps and not n²"""
     combiner, element = mhlo.combiner_of(op.body), element_of(op.results[0])
     if combiner is None or compute_type(element) != element or any(a.pads for a in op.window):
         return Declined("the op is not a plain, unpadded reduction in a compute type")
-    window, counts = list(op.window_dimensions), shape_of(op.results[0])
-    overlaps = [min(n // a.stride, c) for n, a, c in zip(window, op.window, counts, strict=True)]
-    if max(overlaps, default=0) <= LONG_WINDOW:
-        return Declined(f"no element is in more than {LONG_WINDOW} windows along an axis")
-    axis = overlaps.index(max(overlaps))
-    x, size, step = b.convert(op.inputs[0], element), window[axis], op.window[axis].dilation
-    (totals,) = window_totals(b, [x], partial(b.make_all, combiner), axis, size, step)
-    window[axis] = 1
-    return b.remake(op, totals, b.convert(op.init_values[0], element), window_dimensions=window)
+    return _doubled(op, b)
 
 
 @rule(mhlo.ReduceWindowOp)
 def double_long_scans(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
-    """A window of 2n = two windows of n, in a scan with any elementwise body"""
-    axis = scanned_axis(op, shape_of(op.results[0]))
-    if axis is None or any(a.pads for a in op.window):
-        return Declined("the op is not a long, unpadded scan with a body of its own")
-    inputs = [b.convert(x, element_of(y)) for x, y in zip(op.inputs, op.results, strict=True)]
-    inits = [b.convert(x, element_of(y)) for x, y in zip(op.init_values, op.results, strict=True)]
-    totals = window_totals(b, inputs, partial(mapped, b, op.body), axis, op.window_dimensions[axis])
-    return b.remake_all(op, *totals, *inits, window_dimensions=[1] * len(op.window))
+    """A window of 2n = two windows of n, in a cumulative logsumexp"""
+    if not is_log_add_exp(op.body) or any(a.pads for a in op.window):
+        return Declined("the op is not an unpadded reduction by logaddexp")
+    return _doubled(op, b)
 
 
 @rule(mhlo.DynamicConvOp)

@@ -46,6 +46,17 @@ def legalize_chlo_atan(op: chlo.UnaryOp, b: Builder) -> Outcome:
     return b.atan2(op.operand, 1)
 
 
+@rule(chlo.SquareOp)
+def legalize_chlo_square(op: chlo.UnaryOp, b: Builder) -> Outcome:
+    """square(x) = x * x, and square(x + iy) = (x - y)(x + y) + 2ixy, which overflows later"""
+    if element_kind(z := op.operand) is not Kind.COMPLEX:
+        return b.multiply(z, z)
+    x, y = b.real(z), b.imag(z)
+    cancels = b.compare("EQ", b.subtract(b.abs(x), b.abs(y)), 0)
+    real = b.select(cancels, 0, b.multiply(b.subtract(x, y), b.add(x, y)))
+    return b.make_complex(real, b.multiply(b.multiply(x, y), 2))
+
+
 @rule(chlo.ConstantOp)
 def legalize_chlo_constant(op: chlo.ConstantOp, b: Builder) -> Outcome:
     """chlo.constant = mhlo.constant"""

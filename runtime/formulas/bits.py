@@ -81,12 +81,32 @@ def _halves(x: Array) -> tuple[Array, Array]:
 
 
 def fused_multiply_add(a: Array, b: Array, c: Array) -> Array:
-    """On f32 or f64. In f64 it rounds once only while the product is in the normal range."""
+    """On f32 or f64, with one rounding."""
     if a.dtype == np.float32:
         product = a.astype(np.float64) * b.astype(np.float64)
         return _sum_to_odd(product, c.astype(np.float64)).astype(a.dtype)
+    # Each factor is scaled, so that no part of the product overflows or is lost.
+    size, is_small = np.abs(a * b), (np.abs(c) < 2.0**-700) & (a != 0) & (b != 0)
+    is_huge, is_tiny = size > 2.0**900, (size < 2.0**-900) & is_small
+    scale = np.where(is_huge, 2.0**-32, np.where(is_tiny, 2.0**600, np.full_like(a, 1)))
+    term = np.where(is_huge & (np.abs(c) < 1), c, c * scale * scale)  # It can only break a tie.
+    shift = np.where(np.abs(a) > 2.0**1000, 2.0**-8, np.full_like(a, 1))  # For `_halves`.
+    shift = np.where(np.abs(b) > 2.0**1000, 2.0**8, shift)
+    total, error = _rounded_once(a * scale * shift, b * scale / shift, term)
+    result = total / scale / scale
+    # A subnormal result was rounded again, and `error` decides what then looked like a tie.
+    lost = total - result * scale * scale
+    is_off = is_tiny & (np.abs(lost) == 2.0**125) & (np.sign(lost) == np.sign(error))
+    result = np.where(is_off, (total + lost) / scale / scale, result)
+    is_finite = (np.abs(a) < math.inf) & (np.abs(b) < math.inf)
+    return np.where(is_finite & (np.abs(c) == math.inf), c, result)
+
+
+def _rounded_once(a: Array, b: Array, c: Array) -> tuple[Array, Array]:
+    """`a * b + c` for a product in the normal range, and about what rounding left out."""
     product, (a_high, a_low), (b_high, b_low) = a * b, _halves(a), _halves(b)
     lost = a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
     total, error = _two_sum(product, c)
     rest = _sum_to_odd(error, lost)
-    return np.where((np.abs(rest) > 0) & (np.abs(rest) < math.inf), total + rest, total)
+    rounded, error = _two_sum(total, rest)
+    return np.where((np.abs(rest) > 0) & (np.abs(rest) < math.inf), rounded, total), error

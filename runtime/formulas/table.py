@@ -21,7 +21,6 @@ ON_DECODED: dict[type[Operation], Callable[..., Array]] = {
     chlo.IsPosInfOp: lambda x: x == math.inf,
     chlo.LgammaOp: special.lgamma,
     chlo.PolygammaOp: special.polygamma,
-    chlo.SquareOp: lambda x: x * x,
     chlo.ZetaOp: special.zeta,
 }
 ON_STORED: dict[type[Operation], Callable[..., Array]] = {

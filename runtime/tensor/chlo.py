@@ -8,11 +8,20 @@ from ...dialects import chlo, mhlo
 from ...dialects.core.elements import Array
 from ...dialects.core.tensors import dims_of
 from ..formulas.table import ON_DECODED, ON_STORED
-from ..numerics import decode
+from ..numerics import decode, make_complex
 from .interpreter import Frame
+from .mhlo.elementwise import inverse
 from .table import MEANINGS, arithmetic, control, meaning, result_dtype, ufuncs
 
-FUNCTIONS = ufuncs({**ON_DECODED, chlo.AtanOp: np.arctan})
+
+def _square(x: Array) -> Array:
+    if not np.iscomplexobj(x):
+        return x * x
+    a, b = x.real, x.imag
+    return make_complex(np.where(np.abs(a) - np.abs(b) == 0, 0, (a - b) * (a + b)), 2 * (a * b))
+
+
+FUNCTIONS = ufuncs({**ON_DECODED, chlo.AtanOp: inverse(np.arctan), chlo.SquareOp: _square})
 ON_BITS = ufuncs(ON_STORED, through=meaning)
 
 

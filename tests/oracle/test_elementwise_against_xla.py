@@ -147,6 +147,32 @@ def test_complex(name):
     compare([a, (a.T[::-1] / 8).copy()], each("power atan2", 2, a), ulps=200)
 
 
+def test_complex_special_values():
+    """Parts are compared one by one, since one may be NaN while the other is not."""
+    z = np.empty(49, np.complex64)
+    z.real, z.imag = (x.ravel() for x in all_pairs([np.nan, np.inf, -np.inf, 0, -0.0, 1, 1e30]))
+    a, b = all_pairs(z)
+    cases = {
+        ("compare LT,", 2): True,
+        ("compare GT,", 2): True,
+        ("divide", 2): b == 0,
+        ("power", 2): a == 1,
+        ("sign", 1): True,
+        ("chlo.square", 1): True,
+        **{(f"chlo.{op}", 1): np.isnan(a) & (a.real == 0) for op in ("acos", "acosh", "asin")},
+    }
+    likes = [a == b if "compare" in op else a for op, _ in cases]
+    spellings = (spelled(op, [a, b][:n], like) for (op, n), like in zip(cases, likes, strict=True))
+    text = program([f"%v{i} = {line}" for i, line in enumerate(spellings)], [a, b], likes)
+    expected = xla.run(text, a, b)
+    for engine in FAST_ENGINES:
+        results = xhlo.compile(xhlo.parse(text), engine=engine).run(a, b)
+        for (case, where), actual, wanted in zip(cases.items(), results, expected, strict=True):
+            for part in np.real, np.imag:
+                x, y = part(actual[where]), part(wanted[where])
+                np.testing.assert_allclose(x, y, 1e-6, err_msg=f"{case} on {engine}")
+
+
 @pytest.mark.parametrize("name", ["bool", *INTEGERS, *FLOATS])
 def test_convert(name):
     x = special_values(name)

@@ -34,13 +34,8 @@ def test_ops_compute_what_xla_does(build):
     check(text, arguments, xla.run(text, *arguments), tolerance, FAST_ENGINES)
 
 
-@pytest.mark.parametrize(
-    "build",
-    [partial(programs.scatter, straddling=True), partial(programs.select_and_scatter, ties=True)],
-    ids=["scatter", "select_and_scatter"],
-)
-def test_ops_follow_the_specification_where_xla_does_not(build):
-    text, arguments = programs.program(build, 25)
+def test_ties_of_select_and_scatter_follow_the_specification():
+    text, arguments = programs.program(partial(programs.select_and_scatter, ties=True), 25)
     check(text, arguments, interpret(text, *arguments), ANY_ZERO, FAST_ENGINES)
 
 

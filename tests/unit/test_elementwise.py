@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from programs import (
+    FAST_ENGINES,
     check,
     check_body,
     check_op,
@@ -111,3 +112,17 @@ def test_index_cast_extends_the_sign_of_a_boolean():
 )
 def test_complex_functions_that_overflow(name, operands, expected):
     check_op(name, list(np.complex64(operands)), np.complex64(expected))
+
+
+def test_fma_rounds_once_at_the_ends_of_the_range():
+    rng, most = np.random.default_rng(0), np.finfo(np.float64).max
+    exponents = rng.choice([-1130, -1077, -1074, -1060, -1023, -1000, -950, 950, 1022, 1023], 4000)
+    left = rng.integers(np.maximum(exponents - 1023, -1070), np.minimum(exponents + 1070, 1023) + 1)
+    near = np.clip(exponents + rng.choice([0, 0, 2, -53, 53, -2000], 4000), -1074, 1023)
+    bits = rng.choice([2, 27, 52], (3, 4000))
+    digits = rng.choice([-1, 1], bits.shape) * (1 + rng.integers(2**bits) / 2.0**bits)
+    a, b, c = np.ldexp(digits, [left, exponents - left, near])
+    a[:3], b[:3], c[:3] = [most, most, 0.5 + 2**-53], [0.3, 2, 2.0**-1074], [1, -most, 0]
+    exact = [Fraction(x) * Fraction(y) + Fraction(z) for x, y, z in zip(a, b, c, strict=True)]
+    expected = [float(x) if abs(x) <= most else np.inf * ((x > 0) - (x < 0)) for x in exact]
+    check_op("mhlo.fma", [a, b, c], np.array(expected), engines=FAST_ENGINES)

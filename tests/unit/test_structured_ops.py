@@ -1,6 +1,8 @@
 """The windowed, indexed, sorting and matrix ops, on every engine."""
 
+from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 
 import ml_dtypes
 import numpy as np
@@ -20,7 +22,7 @@ from xdsl.dialects import builtin
 
 import xhlo
 from xhlo.analysis.nests import Nest
-from xhlo.analysis.sorting import exchange_masks
+from xhlo.analysis.sorting import exchange_masks, sort_keys
 from xhlo.dialects import loop, mhlo
 from xhlo.rewrites.building import control_flow
 from xhlo.rewrites.building import structured_ops as s
@@ -131,9 +133,74 @@ def test_long_cumulative_sum_takes_n_log_n_steps():
     check_built(build, [x], x.cumsum(dtype=i32), engines=["tensor", "vector"])
 
 
-def test_long_scan_with_a_body_of_its_own_takes_n_log_n_steps_and_keeps_its_order():
+@pytest.mark.parametrize("kind", [mhlo.AddOp, mhlo.MaxOp, mhlo.MinOp])
+@pytest.mark.parametrize(("stride", "dilation"), [(1, 1), (2, 3)])
+def test_long_windows_that_overlap(kind, stride, dilation):
+    sign = -1 if kind is mhlo.MinOp else 1
+    x = (
+        np.random.default_rng(0).choice(f32([0, -0.0, -1, -2]), 400, p=[0.02, 0.1, 0.4, 0.48])
+        * sign
+    )
+    windows = sliding_window_view(x, 39 * dilation + 1)[::stride, ::dilation]
+    in_order = [sorted(row, key=lambda v: (v, not np.signbit(v)))[::sign] for row in windows]
+    expected, init = f32(in_order)[:, -1], -sign * np.inf
+    if kind is mhlo.AddOp:
+        expected, init = windows.sum(1), 0
+    options = {"strides": [stride], "window_dilations": [dilation]}
+    build = lambda b, x: s.reduce_window(b, kind, x, init, [40], **options)  # noqa: E731
+    check_built(build, [x], expected, engines=["tensor", "vector"])
+
+
+def _unless_greater(b, x, y):
+    return b.select(b.compare("GT", x, y), x, y)
+
+
+@pytest.mark.parametrize(
+    ("body", "function"),
+    [
+        (lambda b, x, y: b.subtract(x, y), np.subtract),
+        (_unless_greater, lambda x, y: x if x > y else y),
+    ],
+)
+def test_a_body_that_is_not_associative_runs_in_order(body, function):
+    x = counting(70)
+    x[3], x[40] = 99, np.nan if body is _unless_greater else 1
+    totals = f32(list(accumulate(x, function, initial=f32(0))))[1:]
+
+    def build(b, x):
+        total = b.make(mhlo.ReduceOp, x, b.scalar(0, x), regions=[region(b, x)], dimensions=[0])
+        return [s.reduce_window(b, body, x, 0, [70], padding=[(69, 0)]), total]
+
+    def region(b, x):
+        return s.combining(b, body, x)
+
+    check_built(build, [x], totals, totals[-1], engines=FAST_ENGINES)
+
+
+def test_gradient_of_a_body_that_is_not_associative():
+    def build(b, x):
+        body = lambda b, x, y: b.subtract(b.add(x, x), y)  # noqa: E731
+        windows = s.reduce_window(b, body, x, 0, [2, 2], strides=[1, 2], window_dilations=[2, 1])
+        regions = [s.combining(b, body, x)]
+        return b.make(mhlo.ReduceOp, windows, b.scalar(0, x), regions=regions, dimensions=[0, 1])
+
+    x = counting(3, 6)
+    gradient = xhlo.compile(xhlo.grad(xhlo.parse(text_of(build, x))), engine="tensor")(x, 1)
+    np.testing.assert_array_equal(gradient, np.kron([4, 2, 1], [[8, 4], [0, 0], [2, 1]]))
+
+
+def test_the_tensor_engine_does_not_trust_the_keys_of_a_sort(monkeypatch):
+    def reversed_keys(op):
+        return [replace(key, descending=not key.descending) for key in sort_keys(op)]
+
+    monkeypatch.setattr("xhlo.runtime.tensor.mhlo.sorting.sort_keys", reversed_keys)
+    x = counting(3, 9)
+    check_built(lambda b, x: s.sort(b, [x], 1), [x], np.sort(x), engines=["tensor"])
+
+
+def test_long_scan_with_a_body_of_its_own_keeps_its_order():
     """The recurrence `h = a * h + x`, whose steps compose but do not commute."""
-    size = 20_000
+    size = 200
     a, x = np.random.default_rng(0).choice(i32([-1, 1]), size), counting(size, dtype=i32)
 
     def compose(b, a, x, next_a, next_x):
@@ -199,7 +266,7 @@ def test_argmax_as_jax_writes_it_and_its_relatives(direction, ties, step):
     check_built(build, [x, positions], best, expected, engines=["tensor", "vector"])
 
 
-def test_gather_clamps_and_scatter_drops_single_elements():
+def test_gather_clamps_and_scatter_drops_whole_windows():
     starts, x = np.array([[-1], [1], [4]], i32), np.arange(10, 15, dtype=i32)
     gather = partial(s.gather, dimensions=GATHER_WINDOWS, sizes=[2])
     expected = np.array([[10, 11], [11, 12], [13, 14]], i32)
@@ -209,7 +276,7 @@ def test_gather_clamps_and_scatter_drops_single_elements():
         return s.scatter(b, mhlo.AddOp, *operands, SCATTER_WINDOWS)
 
     arguments = [np.zeros(5, i32), starts, np.ones((3, 2), i32)]
-    check_built(scatter, arguments, np.array([1, 1, 1, 0, 1], i32), passes="mhlo-expand-scatter")
+    check_built(scatter, arguments, np.array([0, 1, 1, 0, 0], i32), passes="mhlo-expand-scatter")
 
 
 @pytest.mark.parametrize("dtype", [np.int64, np.uint64, np.int8, np.uint8])

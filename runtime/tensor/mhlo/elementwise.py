@@ -1,5 +1,7 @@
 """Meanings of MHLO's elementwise ops."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ....dialects import mhlo
@@ -13,7 +15,9 @@ from ..table import arithmetic, meaning, result_dtype, ufuncs
 
 
 def _atan2(y: Array, x: Array) -> Array:
-    return numerics.complex_atan2(y, x) if np.iscomplexobj(x) else np.arctan2(y, x)
+    if not np.iscomplexobj(x):
+        return np.arctan2(y, x)
+    return numerics.complex_atan2(y, x, numerics.divide)
 
 
 def _cbrt(x: Array) -> Array:
@@ -21,20 +25,33 @@ def _cbrt(x: Array) -> Array:
 
 
 def _sign(x: Array) -> Array:
-    return np.where(x == 0, x, x / np.abs(x) if np.iscomplexobj(x) else np.sign(x))
+    if not np.iscomplexobj(x):
+        return np.where(x == 0, x, np.sign(x))
+    return np.where(x == 0, x, numerics.make_complex(x.real / np.abs(x), x.imag / np.abs(x)))
+
+
+def inverse(function: np.ufunc) -> Callable[[Array], Array]:
+    """C keeps one part of the result for NaN beside a zero. XLA keeps none."""
+
+    def compute(x: Array) -> Array:
+        if not np.iscomplexobj(x):
+            return function(x)
+        return np.where(np.isnan(x) & ~np.isinf(x), complex(np.nan, np.nan), function(x))
+
+    return compute
 
 
 FUNCTIONS = ufuncs(
     {
         mhlo.AbsOp: np.abs,
-        mhlo.AcosOp: np.arccos,
-        mhlo.AcoshOp: np.arccosh,
+        mhlo.AcosOp: inverse(np.arccos),
+        mhlo.AcoshOp: inverse(np.arccosh),
         mhlo.AddOp: np.add,
         mhlo.AndOp: np.bitwise_and,
-        mhlo.AsinOp: np.arcsin,
-        mhlo.AsinhOp: np.arcsinh,
+        mhlo.AsinOp: inverse(np.arcsin),
+        mhlo.AsinhOp: inverse(np.arcsinh),
         mhlo.Atan2Op: _atan2,
-        mhlo.AtanhOp: np.arctanh,
+        mhlo.AtanhOp: inverse(np.arctanh),
         mhlo.CbrtOp: _cbrt,
         mhlo.CeilOp: np.ceil,
         mhlo.ClampOp: lambda low, x, high: numerics.minimum(numerics.maximum(x, low), high),
@@ -118,7 +135,10 @@ def compare(op: mhlo.CompareOp, a: Array, b: Array) -> Array:
     if op.compare_type in ("TOTALORDER", "WEAKORDER"):
         is_total = op.compare_type == "TOTALORDER"
         a, b = (ascending_key(x, descending=False, total_order=is_total) for x in (a, b))
-    return _COMPARISONS[op.comparison_direction](a, b)
+    holds = _COMPARISONS[op.comparison_direction]
+    if np.iscomplexobj(a):  # NumPy's own order gives up on NaN in a part that does not decide.
+        return np.where(a.real == b.real, holds(a.imag, b.imag), holds(a.real, b.real))
+    return holds(a, b)
 
 
 @meaning(mhlo.SelectOp)

@@ -1,12 +1,10 @@
 """The meaning of `reduce`, and what the other ops with a reducer share with it."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 from xdsl.ir import Region
 
-from ....analysis.selections import SELECTION_BLOCK, selects_in_blocks
 from ....dialects import mhlo
 from ....dialects.core.elements import Array, dtype_of
 from ....dialects.core.tensors import element_of, other_axes
@@ -17,6 +15,7 @@ from .argmax import extremes
 
 _FEW_ROWS = 8
 """Folding this many takes less time than recognising an argmax."""
+_MANY_ELEMENTS = 1 << 16
 
 
 def as_taken_by(body: Region, arrays: Sequence[Array]) -> list[Array]:
@@ -53,26 +52,32 @@ def reduce_with(
             starting_from(init, name, combining.reduce(name, x, axes).reshape(result_shape))
             for name, x, init in zip(names, map(numerics.decode, inputs), inits, strict=True)
         ]
-    is_long = len(axes) == 1 and shape[axes[0]] > _FEW_ROWS
-    if is_long and (best := extremes(frame, body, inputs, axes[0])):
-        return frame.run_elementwise(body, *inits, *best)
     rows = [x.transpose(*sorted(axes), *kept).reshape(-1, *result_shape) for x in inputs]
-    while selects_in_blocks(body, len(rows[0]), math.prod(result_shape)):
-        rows = _folded(frame, body, inits, list(map(_in_blocks, rows, inits)))
+    if len(rows[0]) > _FEW_ROWS and (best := extremes(frame, body, rows)):
+        return frame.run_elementwise(body, *inits, *best)
     return _folded(frame, body, inits, rows)
 
 
-def _in_blocks(rows: Array, init: Array) -> Array:
-    """Row `i` of each block, along the first axis."""
-    front = np.broadcast_to(init, (-len(rows) % SELECTION_BLOCK, *rows.shape[1:]))
-    blocks = np.concatenate([front, rows]).reshape(-1, SELECTION_BLOCK, *rows.shape[1:])
-    return blocks.swapaxes(0, 1)
-
-
 def _folded(frame: Frame, body: Region, totals: list[Array], rows: list[Array]) -> list[Array]:
-    for i in range(len(rows[0])):
-        totals = frame.run_elementwise(body, *totals, *(x[i, ...] for x in rows))
+    """`totals = body(totals, row)` for each row in turn.
+
+    Most rows leave the totals of a selection as they are, so ever more are tried at once.
+    """
+    done, tried = 0, 1
+    while done < len(rows[0]):
+        news = frame.run_elementwise(body, *totals, *(x[done : done + tried] for x in rows))
+        changes = np.any([_differs(*pair) for pair in zip(news, totals, strict=True)], axis=0)
+        taken = int(changes.argmax()) + 1 if changes.any() else len(changes)
+        totals = [x[taken - 1, ...] for x in news]
+        done += taken
+        tried = taken if changes.any() else min(2 * taken, _MANY_ELEMENTS // totals[0].size + 1)
     return totals
+
+
+def _differs(rows: Array, row: Array) -> Array:
+    """For each of the rows, whether it has other bits than `row`."""
+    bits = f"u{row.itemsize}" if row.itemsize <= 8 else f"V{row.itemsize}"
+    return (rows.view(bits) != row.view(bits)).any(tuple(range(1, rows.ndim)))
 
 
 @control(mhlo.ReduceOp)

@@ -1,13 +1,13 @@
 """Windows that slide over an array, and the meanings of the ops that pool them."""
 
-from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
-from ....analysis.scans import scanned_axis
+from ....analysis.reducers import is_log_add_exp
 from ....dialects import mhlo
-from ....dialects.core.elements import Array
+from ....dialects.core.elements import Array, Kind
 from ....dialects.core.tensors import Shape, require
 from ....dialects.mhlo import WindowAxis
 from ... import combining, numerics
@@ -53,11 +53,8 @@ def reduce_window(op: mhlo.ReduceWindowOp, frame: Frame, *operands: Array) -> li
     count, rank = len(op.inputs), len(window)
     inputs, inits = as_taken_by(op.body, operands[:count]), as_taken_by(op.body, operands[count:])
     names, counts = combiner_names(op.body), _counts(inputs[0], axes, window)
-    if (axis := scanned_axis(op, counts)) is not None:
-        rows = [_framed(*pair, axes).swapaxes(0, axis) for pair in zip(inputs, inits, strict=True)]
-        rows = _doubled(partial(frame.run_elementwise, op.body), rows, axes[axis], window[axis])
-        inputs = [x.swapaxes(0, axis) for x in rows]
-        axes, window = [WindowAxis(a.stride) for a in axes], [1] * rank
+    if max(window, default=0) > _SHORT_WINDOW and is_log_add_exp(op.body):
+        names = ["logaddexp"]
     if not names or 0 in counts:
         views = [windows_of(x, init, axes, window) for x, init in zip(inputs, inits, strict=True)]
         return reduce_with(frame, op.body, views, inits, tuple(range(rank, 2 * rank)))
@@ -80,27 +77,33 @@ def _pooled(combiner: str, x: Array, axis: WindowAxis, size: int) -> Array:
 
     if size <= _SHORT_WINDOW:
         return reduce(combine, (shifted(x, offset) for offset in range(size)))
-    if (last // axis.stride + 1) * size <= len(x) * size.bit_length():
+    if combiner != "logaddexp" and (last // axis.stride + 1) * size <= 4 * len(x):
         axes = [WindowAxis(axis.stride, dilation=step)] + [WindowAxis()] * (x.ndim - 1)
         views = windows_of(x, 0, axes, [size] + [1] * (x.ndim - 1))
         return combining.reduce(combiner, views, (x.ndim,)).reshape(views.shape[: x.ndim])
-    return _doubled(lambda a, b: [combine(a, b)], [x], axis, size)[0]
+    totals = _from_running_totals(combiner, x, np.arange(0, last + 1, axis.stride), size, step)
+    if combiner in ("maximum", "minimum") and x.dtype.kind == "f" and not totals.all():
+        zero = x.dtype.type(-0.0 if combiner == "minimum" else 0.0)  # NumPy takes either.
+        has_zero = _pooled("or", (x == 0) & (np.signbit(x) == np.signbit(zero)), axis, size)
+        return np.where(totals == 0, np.where(has_zero, zero, -zero), totals)
+    return totals
 
 
-def _doubled(
-    combine: Callable[..., list[Array]], values: list[Array], axis: WindowAxis, size: int
-) -> list[Array]:
-    """Long windows that overlap, as in a cumulative sum, share their work."""
-    starts = len(values[0]) - mhlo.dilated(size, axis.dilation) + 1
-    parts: list[list[Array]] = []
-    for bit in range(size.bit_length()):
-        if bit:
-            half = axis.dilation << (bit - 1)
-            values = combine(*(x[:-half] for x in values), *(x[half:] for x in values))
-        if size >> bit & 1:
-            covered = size % (1 << bit) * axis.dilation
-            parts.append([x[covered : covered + starts : axis.stride] for x in values])
-    return reduce(lambda earlier, later: combine(*earlier, *later), parts)
+def _from_running_totals(combiner: str, x: Array, starts: Array, size: int, step: int) -> Array:
+    """Long windows that overlap, as in a cumulative sum, by NumPy's `accumulate`.
+
+    Cut the axis into pieces as long as a window: each window is the end of one piece and the
+    beginning of the next.
+    """
+    ufunc, span, rest = combining.ufunc_for(combiner), size * step, x.shape[1:]
+    is_sum = combiner in ("add", "logaddexp") and numerics.kind_for(x.dtype) in Kind.INEXACT
+    dtype = np.promote_types(x.dtype, np.float64) if is_sum else x.dtype
+    pieces = np.pad(x, [(0, -len(x) % span)] + [(0, 0)] * len(rest)).reshape(-1, size, step, *rest)
+    beginnings = ufunc.accumulate(pieces, 1, dtype).reshape(-1, *rest)
+    ends = ufunc.accumulate(pieces[:, ::-1], 1, dtype)[:, ::-1].reshape(-1, *rest)
+    totals, is_cut = beginnings[starts + span - step], starts % span >= step
+    totals[is_cut] = ufunc(ends[starts[is_cut]], totals[is_cut])
+    return totals.astype(x.dtype)
 
 
 def _selected(op: mhlo.SelectAndScatterOp, frame: Frame, x: Array, counts: Shape) -> Array:

@@ -77,31 +77,36 @@ func.func @moving_sum(%a: tensor<80xf32>, %b: tensor<f32>) -> tensor<41xf32> {
   return %r : tensor<41xf32>
 }
 
-// CHECK-LABEL: @scan(
-// CHECK: mhlo.multiply{{.*}} : tensor<78xi32>
+// CHECK-LABEL: @log_sum_exp(
+// CHECK: mhlo.log_plus_one{{.*}} : tensor<78xf32>
 // CHECK: "mhlo.reduce_window"{{.*}}window_dimensions = dense<1>
-func.func @scan(%a: tensor<79xi32>, %b: tensor<i32>) -> tensor<40xi32> {
+func.func @log_sum_exp(%a: tensor<79xf32>, %b: tensor<f32>) -> tensor<40xf32> {
   %r = "mhlo.reduce_window"(%a, %b) <{window_dimensions = array<i64: 40>}> ({
-  ^bb0(%p: tensor<i32>, %q: tensor<i32>):
-    %m = mhlo.multiply %p, %q : tensor<i32>
-    %s = mhlo.add %p, %q : tensor<i32>
-    %t = mhlo.add %m, %s : tensor<i32>
-    mhlo.return %t : tensor<i32>
-  }) : (tensor<79xi32>, tensor<i32>) -> tensor<40xi32>
-  return %r : tensor<40xi32>
+  ^bb0(%p: tensor<f32>, %q: tensor<f32>):
+    %high = mhlo.maximum %p, %q : tensor<f32>
+    %gap = mhlo.subtract %p, %q : tensor<f32>
+    %is_nan = mhlo.compare NE, %gap, %gap : (tensor<f32>, tensor<f32>) -> tensor<i1>
+    %sum = mhlo.add %p, %q : tensor<f32>
+    %0 = mhlo.abs %gap : tensor<f32>
+    %1 = mhlo.negate %0 : tensor<f32>
+    %2 = mhlo.exponential %1 : tensor<f32>
+    %3 = mhlo.log_plus_one %2 : tensor<f32>
+    %4 = mhlo.add %high, %3 : tensor<f32>
+    %5 = mhlo.select %is_nan, %sum, %4 : tensor<i1>, tensor<f32>
+    mhlo.return %5 : tensor<f32>
+  }) : (tensor<79xf32>, tensor<f32>) -> tensor<40xf32>
+  return %r : tensor<40xf32>
 }
 
-// CHECK-LABEL: @not_a_scan(
+// CHECK-LABEL: @not_associative(
 // CHECK-NEXT: "mhlo.reduce_window"(%arg0, %arg1)
-func.func @not_a_scan(%a: tensor<80xi32>, %b: tensor<i32>) -> tensor<41xi32> {
+func.func @not_associative(%a: tensor<79xi32>, %b: tensor<i32>) -> tensor<40xi32> {
   %r = "mhlo.reduce_window"(%a, %b) <{window_dimensions = array<i64: 40>}> ({
   ^bb0(%p: tensor<i32>, %q: tensor<i32>):
-    %m = mhlo.multiply %p, %q : tensor<i32>
-    %s = mhlo.add %p, %q : tensor<i32>
-    %t = mhlo.add %m, %s : tensor<i32>
-    mhlo.return %t : tensor<i32>
-  }) : (tensor<80xi32>, tensor<i32>) -> tensor<41xi32>
-  return %r : tensor<41xi32>
+    %d = mhlo.subtract %p, %q : tensor<i32>
+    mhlo.return %d : tensor<i32>
+  }) : (tensor<79xi32>, tensor<i32>) -> tensor<40xi32>
+  return %r : tensor<40xi32>
 }
 
 // CHECK-LABEL: @narrow_pool(
@@ -150,7 +155,9 @@ func.func @independent(%a: tensor<5xf32>, %b: tensor<5xi32>, %c: tensor<f32>, %d
 // CHECK-LABEL: @long_argmax(
 // CHECK: mhlo.reduce{{.*}} -> (tensor<2x3xf32>, tensor<2x3xi32>)
 // CHECK: mhlo.reduce{{.*}} -> (tensor<2xf32>, tensor<2xi32>)
-func.func @long_argmax(%a: tensor<40x2xf32>, %b: tensor<40x2xi32>, %c: tensor<f32>, %d: tensor<i32>) -> (tensor<2xf32>, tensor<2xi32>) {
+func.func @long_argmax(%a: tensor<40x2xf32>, %b: tensor<40x2xi32>) -> (tensor<2xf32>, tensor<2xi32>) {
+  %c = mhlo.constant dense<0xFF800000> : tensor<f32>
+  %d = mhlo.constant dense<0> : tensor<i32>
   %r:2 = "mhlo.reduce"(%a, %b, %c, %d) <{dimensions = array<i64: 0>}> ({
   ^bb0(%p: tensor<f32>, %i: tensor<i32>, %q: tensor<f32>, %j: tensor<i32>):
     %w = mhlo.compare GT, %q, %p : (tensor<f32>, tensor<f32>) -> tensor<i1>
