@@ -1,9 +1,13 @@
 """Attributes and types that xhlo does not define, kept exactly as they were written."""
 
+import re
+
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute, BuiltinAttribute, ParametrizedAttribute, TypeAttribute
 from xdsl.irdl import irdl_attr_definition
 from xdsl.printer import Printer
+from xdsl.utils.lexer import Input
+from xdsl.utils.mlir_lexer import StringLiteral
 
 
 class _Verbatim(ParametrizedAttribute, BuiltinAttribute):
@@ -32,6 +36,14 @@ class OpaqueElements(_Verbatim):
     name = "xhlo.opaque_elements"
     spelling: StringAttr
     type: Attribute
+
+    @property
+    def text(self) -> str | None:
+        """The string that every element holds, if there is one."""
+        if found := re.fullmatch(r'dense<("(?:[^"\\]|\\.)*")>', self.spelling.data):
+            literal = StringLiteral(*found.span(1), Input(self.spelling.data, ""))
+            return literal.bytes_contents.decode(errors="replace")
+        return None
 
     def print_builtin(self, printer: Printer) -> None:
         printer.print_string(f"{self.spelling.data} : ", indent=0)

@@ -24,6 +24,7 @@ from ..core.tensors import (
     tensor_type,
 )
 from ..core.values import ints_of
+from .checking import always_holds
 
 # The ranks that `DataOp.INTEGERS` allows an operand.
 SCALAR, VECTOR, MATRIX, SCALAR_OR_VECTOR, ANY_RANK = (0,), (1,), (2,), (0, 1), ()
@@ -31,7 +32,8 @@ _UINT64 = integer_type(64, unsigned=True)
 
 
 class TfOp(TensorOp):
-    pass
+    def may_fail(self) -> bool:
+        return not always_holds(self)
 
 
 class DataOp(TfOp):

@@ -33,7 +33,7 @@ def spectrum_dims(lengths: Dims) -> Dims:
 
 
 class RealFourierOp(FourierOp):
-    """The input is cropped, or padded with zeros, to what `fft_length` calls for."""
+    """The input is cropped to what `fft_length` calls for. An empty one stands for zeros."""
 
     INTEGERS: ClassVar = {"fft_length": VECTOR}
 
@@ -42,6 +42,10 @@ class RealFourierOp(FourierOp):
 
     def dims_for(self, dims: Dims, lengths: Dims) -> Dims:
         require(len(lengths) == self.AXES, "expects {} lengths, but got {}", self.AXES, lengths)
+        needed = spectrum_dims(lengths) if self.TRANSFORM == "IRFFT" else lengths
+        pairs = zip(dims[-self.AXES :], needed, strict=True)
+        is_short = any(size and least and size < least for size, least in pairs)
+        require(not is_short, "shape {} is too short for fft_length {}", dims, lengths)
         transformed = lengths if self.TRANSFORM == "IRFFT" else spectrum_dims(lengths)
         return dims[: -self.AXES] + transformed
 

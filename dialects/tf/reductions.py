@@ -31,7 +31,9 @@ from .base import (
 
 
 def reduced_axes(indices: Iterable[int], rank: int) -> tuple[int, ...]:
-    return tuple(sorted(set(wrap_axes(indices, rank))))
+    axes = wrap_axes(indices, rank)
+    require(len(set(axes)) == len(axes), "axes {} must not repeat", axes)
+    return tuple(sorted(axes))
 
 
 class ReductionOp(ArrayOp):

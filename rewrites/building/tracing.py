@@ -59,7 +59,7 @@ class Traced(NDArrayOperatorsMixin):
         self.builder, self.value = builder, value
 
     def _wrap(self, value: SSAValue) -> Any:
-        return Traced(self.builder, value)
+        return type(self)(self.builder, value)
 
     def _unwrap(self, x: Any) -> Any:
         if isinstance(x, np.ndarray):

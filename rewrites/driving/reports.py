@@ -89,25 +89,27 @@ class Explanation(Observer):
     """Says what became of each op that some rules could have matched."""
 
     def __init__(self, rules: Iterable[NamedPattern]) -> None:
-        self._verdicts: dict[NamedPattern, dict[Operation, str]] = {rule: {} for rule in rules}
-        self._offered: set[NamedPattern] = set()
+        self._rules = {rule.name: rule for rule in rules}  # By name, since a pass may wrap one.
+        self._verdicts: dict[str, dict[Operation, str]] = {name: {} for name in self._rules}
+        self._offered: set[str] = set()
         self._makers: dict[Operation, str] = {}
 
     @contextmanager
     def around_rules(self, root: Operation, rules: Sequence[NamedPattern]) -> Iterator[None]:
-        self._offered.update(rules)
+        self._offered.update(rule.name for rule in rules)
         yield
 
     def declined(self, rule: NamedPattern, op: Operation, outcome: Declined) -> None:
-        if rule in self._verdicts:  # An op is tried again when its neighbours change.
-            self._verdicts[rule][op] = self._line(rule, op, "declined", f": {outcome.reason}")
+        if rule.name in self._verdicts:  # An op is tried again when its neighbours change.
+            self._verdicts[rule.name][op] = self._line(rule, op, "declined", f": {outcome.reason}")
 
     def rewriting(self, change: Change) -> None:
         op = change.op
-        for rule, verdicts in self._verdicts.items():
-            if rule is change.rule:
+        for name, rule in self._rules.items():
+            verdicts = self._verdicts[name]
+            if name == change.rule.name:
                 verdicts[op] = self._line(rule, op, "rewrote")
-            elif rule in self._offered and isinstance(op, rule.roots) and op not in verdicts:
+            elif name in self._offered and isinstance(op, rule.roots) and op not in verdicts:
                 first = f": {change.rule.name} rewrote it first"
                 verdicts[op] = self._line(rule, op, "was not tried on", first)
         self._makers.update({new: change.rule.name for new in change.new if new not in change.old})
@@ -118,13 +120,13 @@ class Explanation(Observer):
 
     def __str__(self) -> str:
         lines: list[str] = []
-        for rule, verdicts in self._verdicts.items():
-            if rule in self._offered:
+        for name, rule in self._rules.items():
+            if name in self._offered:
                 reason = f"the passes met no live op that is a {root_names(rule)}"
             else:
                 flag = "; it needs --fast-math" * rule.fast_math
                 reason = f"none of the passes applies it{flag}"
-            lines += verdicts.values() or [f"remark: {rule.name} was never tried: {reason}"]
+            lines += self._verdicts[name].values() or [f"remark: {name} was never tried: {reason}"]
         return "\n".join(lines)
 
 

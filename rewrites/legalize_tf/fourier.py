@@ -13,7 +13,7 @@ from .steps import (
 
 @legalization(tf.FourierOp)
 def legalize_fourier(op: tf.FourierOp, b: Builder) -> Outcome:
-    """FFT(x) = fft(x); a real transform first crops or pads x to its length"""
+    """FFT(x) = fft(x); a real transform first crops x to its length"""
     x, *given = op.operands
     if is_empty(x):
         return zero_result(op, b)

@@ -19,24 +19,25 @@ _GETRF = dict(zip("fdFD", mhlo.lapack_targets("getrf"), strict=True))
 """By NumPy's letter for the element type."""
 
 
-def _factored(b: Builder, a: SSAValue) -> list[SSAValue]:
-    """L and U in one matrix, and the pivots."""
+def factored(b: Builder, a: SSAValue, *, adjoint: bool = False) -> list[SSAValue]:
+    """L and U in one matrix, the pivots, and the number of the first that is zero, or else 0."""
+    a, (*batch, row, column) = widened(b, a), range(rank_of(a))
+    if adjoint:
+        a = b.conjugate(b.transpose(a, [*batch, column, row]))
     target = _GETRF[dtype_of(element_of(a)).char]
-    return b.make_all(mhlo.CustomCallOp, a, call_target_name=target, api_version=4)[:2]
+    return b.make_all(mhlo.CustomCallOp, a, call_target_name=target, api_version=4)
 
 
 @legalization(tf.MatrixInverseOp, tf.MatrixSolveOp)
 def legalize_solve(op: tf.MatrixInverseOp | tf.MatrixSolveOp, b: Builder) -> Outcome:
     """MatrixSolve(a, y) = U⁻¹ L⁻¹ P y, for P a = L U; MatrixInverse takes the identity for y"""
-    a, shape = widened(b, op.matrix), shape_of(op.matrix)
-    *batch, row, column = range(len(shape))
+    shape = shape_of(op.matrix)
+    *_, row, column = range(len(shape))
+    lu, pivots, _ = factored(b, op.matrix, adjoint=op.adjoint)
     if isinstance(op, tf.MatrixSolveOp):
         y = widened(b, op.rhs)
     else:
-        y = b.convert(b.compare("EQ", b.iota(shape, row), b.iota(shape, column)), element_of(a))
-    if op.adjoint:
-        a = b.conjugate(b.transpose(a, [*batch, column, row]))
-    lu, pivots = _factored(b, a)
+        y = b.convert(b.compare("EQ", b.iota(shape, row), b.iota(shape, column)), element_of(lu))
     y = swapped_rows(b, y, pivots)
     for is_lower in True, False:
         options = {"lower": is_lower, "unit_diagonal": is_lower, "transpose_a": "NO_TRANSPOSE"}
@@ -52,7 +53,7 @@ def legalize_determinant(op: tf.DeterminantLike, b: Builder) -> Outcome:
         sign, log = (b.full(result_shape(op), n, element_of(a)) for n in (1, 0))
     else:
         size = shape_of(a)[-1]
-        lu, pivots = _factored(b, a)
+        lu, pivots, _ = factored(b, a)
         flat = b.reshape(lu, [*result_shape(op), size * size])
         diagonal = b.slice_axis(flat, axis, 0, size * size, size + 1)
         stays = b.compare("EQ", pivots, b.add(b.iota([size], 0), 1))

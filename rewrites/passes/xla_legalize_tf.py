@@ -20,6 +20,7 @@ from ..canonicalize.tf_control_flow import drop_tf_loop_invariants
 from ..canonicalize.tf_identities import drop_tf_identity
 from ..driving.driver import apply_rules
 from ..driving.session import Session
+from ..legalize_tf.guards import with_guards
 from ..library import rules_in
 from ..prepare.graphs import flatten_graphs
 from ..prepare.inlining import inline_calls
@@ -30,14 +31,14 @@ from ..tensor_lists.decomposition import decompose_lists
 
 def run(module: ModuleOp, session: Session, *, guards: bool = False) -> None:
     if any(name_of(op).startswith(("tf.", "tf_executor.", "chlo.")) for op in module.walk()):
-        _legalize(module, session)
+        _legalize(module, session, guards)
     if not guards and (unwanted := list(filter(mhlo.is_guard, module.walk()))):
         for op in unwanted:
             erase(op)
         apply_rules(module, [], session)
 
 
-def _legalize(module: ModuleOp, session: Session) -> None:
+def _legalize(module: ModuleOp, session: Session, guards: bool) -> None:
     flatten_graphs(module, partly=True)
     if calls := set(give_regions(module)):
         inline_calls(module, calls.__contains__)
@@ -47,7 +48,7 @@ def _legalize(module: ModuleOp, session: Session) -> None:
     _legalize_calls(module)
     # Axes and shapes must be constants by the time that their users are legalized.
     topics = "canonicalize.tf_optionals", "legalize_tf", "legalize_chlo"
-    rules = [drop_tf_loop_invariants, *rules_in(*topics)]
+    rules = [drop_tf_loop_invariants, *(with_guards(x) if guards else x for x in rules_in(*topics))]
     apply_rules(module, [*rules, drop_tf_identity, fold_shape_arithmetic], session)
 
 

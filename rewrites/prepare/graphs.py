@@ -5,6 +5,7 @@ from xdsl.ir import Operation
 
 from ...dialects.core.errors import op_error
 from ...dialects.core.ops import body_of, erase, returned_by
+from ...dialects.core.values import may_fail
 from ...dialects.tf_executor import CONTROL, ControlTriggerOp, FetchOp, GraphOp, IslandOp, SwitchOp
 from ..building.casts import keep_declared_type
 from ..building.placing import replace_op
@@ -16,12 +17,16 @@ def _graphs_in(module: ModuleOp) -> list[GraphOp]:
 
 
 def prune_graphs(module: ModuleOp) -> None:
-    """A GraphDef that was imported without naming its outputs fetches nothing, and stays whole."""
     for graph in _graphs_in(module):
-        function = graph.parent_op()
-        if returned_by(graph.body) or (function and "tf.entry_function" in function.attributes):
-            for node in graph.unneeded_nodes():
-                erase(node)
+        for node in _unneeded(graph):
+            erase(node)
+
+
+def _unneeded(graph: GraphOp) -> list[Operation]:
+    """A GraphDef that was imported without naming its outputs fetches nothing, and stays whole."""
+    function = graph.parent_op()
+    is_named = returned_by(graph.body) or (function and "tf.entry_function" in function.attributes)
+    return graph.unneeded_nodes() if is_named else []
 
 
 def flatten_graphs(module: ModuleOp, *, partly: bool = False) -> None:
@@ -47,6 +52,9 @@ def _flatten(graph: GraphOp) -> None:
     def hoist(op: Operation) -> None:
         block.insert_op_before(op, graph)
 
+    if any(map(may_fail, unneeded := _unneeded(graph))):  # Outside the graph they would run.
+        for node in unneeded:
+            erase(node)
     for node in graph.in_order():
         for body in node.regions:
             for op in body_of(body.block):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 from xdsl.dialects import arith, memref, scf
-from xdsl.dialects.builtin import DenseArrayBase, i64
+from xdsl.dialects.builtin import DenseArrayBase, UnregisteredOp, i64
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -14,11 +14,14 @@ from ...analysis.nests import Nest
 from ...dialects import loop
 from ...dialects.core.ops import captured_by
 from ...dialects.core.tensors import element_of, shape_of, size_of
+from ...dialects.mhlo import GUARD
 from .code import Code, Values
 from .symbols import SIGNATURE, Symbols, signless
 from .totals import Total, plan_totals
 
 Frees = Mapping[Operation, Sequence[SSAValue]]
+
+_ASSERT = UnregisteredOp.with_name("cf.assert")
 
 
 def convert_function(function: FuncOp, symbols: Symbols) -> None:
@@ -83,6 +86,10 @@ class _Converter:
                 return self._while(op)
             case loop.CaseOp():
                 return self._case(op)
+            case loop.LibraryOp() if op.routine.data == GUARD:
+                holds = code.load(self.values[op.inputs[0]], [])
+                message = op.attributes.get("error_message", op.routine)
+                code.insert(_ASSERT.create(operands=[holds], properties={"msg": message}))
             case loop.LibraryOp():
                 code.insert(CallOp(self.symbols.routine_for(op), self._mapped(op.operands), []))
             case ReturnOp():

@@ -18,7 +18,7 @@ def constant(op: ConstantLike) -> Array:
     if isinstance(op.value, Dense):
         return to_array(op.value)
     if str(element_of(op.result)) == "!tf_type.string":  # The text of an assertion.
-        return np.broadcast_to(np.array(""), shape_of(op.value.type))
+        return np.broadcast_to(np.array(op.value.text or "..."), shape_of(op.value.type))
     raise CannotRun.of(op, "holds elided or opaque data, not numbers")
 
 

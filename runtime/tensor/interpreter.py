@@ -20,7 +20,9 @@ from ...dialects.core.limits import MAX_NESTING
 from ...dialects.core.ops import returned_by
 from ...dialects.core.positions import position_of
 from ...dialects.core.tensors import NotKnown, dims_agree, dims_if_ranked, element_of
+from ...dialects.tf.checking import PRECONDITIONS
 from ..memory import require_array_fits
+from .preconditions import ArrayChecks
 from .table import MEANINGS, listed
 
 _VECTORIZABLE = Elementwise, ConstantLike, mhlo.BitcastConvertOp
@@ -56,6 +58,8 @@ class Frame:
         self._take_step(op)
         try:
             with np.errstate(all="ignore"):
+                if check := PRECONDITIONS.get(type(op)):
+                    check(op, ArrayChecks(op), *operands)
                 results = meaning(op, self, *operands)
             if isinstance(results, np.ndarray):  # A broadcast takes no memory until it is used.
                 require_array_fits(results.shape, results)

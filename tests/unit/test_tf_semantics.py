@@ -1,8 +1,8 @@
-"""Where TensorFlow raises or is erratic, a tf op means its legalization, on every engine."""
+"""Where TensorFlow is erratic, a tf op means its legalization, on every engine."""
 
 import numpy as np
 import pytest
-from programs import check_op, one_op
+from programs import assert_same, check_op, one_op
 from special_values import all_pairs, special_values
 
 import xhlo
@@ -17,44 +17,29 @@ def image(*values):
     return f32(values).reshape(1, 1, -1, 1)
 
 
-def test_reads_out_of_range_are_clamped():
-    check_op("tf.GatherV2", [ROWS, i32([-1, 7]), i32(0)], ROWS[[0, 2]], constants=[2])
-    check_op("tf.GatherV2", [ROWS, i32([-1, 7]), i32(0)], ROWS[[0, 2]], constants=[1, 2])
-    check_op("tf.GatherNd", [ROWS, i32([[3, -1], [1, 2]])], f32([5, 4]))
-    check_op("tf.Slice", [ROWS, i32([2, -1]), i32([2, 1])], f32([[3], [5]]), constants=[2])
-    for index, row in (-1, 2), (3, 2), (-4, 0):
-        operands = [ROWS, i32([index]), i32([index + 1]), i32([1])]
-        check_op("tf.StridedSlice", operands, ROWS[row], "shrink_axis_mask = 1", constants=[3])
-    check_op(
-        "tf.ReverseSequence", [ROWS, i32([9, -1, 2])], f32([[2, 1], [3, 4], [6, 5]]), "seq_dim = 1"
-    )
+@pytest.mark.parametrize(
+    ("name", "operands", "constants", "result"),
+    [
+        ("GatherV2", [ROWS, i32([-1, 7]), i32(0)], [2], ROWS[[0, 2]]),
+        ("GatherV2", [ROWS, i32([-1, 7]), i32(0)], [1, 2], ROWS[[0, 2]]),
+        ("Slice", [ROWS, i32([2, -1]), i32([2, 1])], [2], f32([[3], [5]])),
+        ("TensorScatterAdd", [f32([1, 2]), i32([[-1], [1], [3]]), f32([4, 5, 6])], [], f32([1, 7])),
+        ("TruncateDiv", [i32([7, -7]), i32(0)], [], i32([-1, -1])),
+        ("CheckNumerics", [f32([NAN])], [], f32([NAN])),
+    ],
+)
+def test_plain_mhlo_has_no_checks(name, operands, constants, result):
+    module = xhlo.parse(one_op(f"tf.{name}", operands, [result], constants=constants))
+    with pytest.raises(xhlo.Error, match=f"'tf.{name}' op"):
+        xhlo.compile(xhlo.apply(module, "xhlo-optimize", check=True))(*operands)
+    for passes in "xla-legalize-tf", "xhlo-optimize,xla-legalize-tf":
+        assert_same(xhlo.compile(xhlo.apply(module, passes, check=True))(*operands), result)
 
 
-def test_writes_out_of_range_are_dropped():
-    operands = [f32([1, 2, 3]), i32([[-1], [1], [3], [1]]), f32([10, 20, 30, 40])]
-    check_op("tf.TensorScatterAdd", operands, f32([1, 62, 3]))
-    check_op("tf.TensorScatterUpdate", operands, f32([1, 40, 3]))
-    check_op(
-        "tf.UnsortedSegmentSum",
-        [ROWS, i32([2, 1, -1]), i32(2)],
-        f32([[0, 0], [3, 4]]),
-        constants=[2],
-    )
-    check_op("tf.InvertPermutation", [i32([1, 0, 5])], i32([1, 0, 2]))
-
-
-def test_a_label_out_of_range_gives_nan():
-    expected = [f32([np.log(2), NAN]), f32([[0.5, -0.5], [NAN, NAN]])]
-    operands = [np.zeros((2, 2), f32), i32([1, 2])]
-    check_op("tf.SparseSoftmaxCrossEntropyWithLogits", operands, expected, tolerance=1e-6)
-
-
-def test_integer_arithmetic_that_tensorflow_refuses():
-    operands = [i32([7, -7, 0, -(2**31)]), i32([0, 0, 0, -1])]
-    check_op("tf.TruncateDiv", operands, i32([-1, -1, -1, -(2**31)]))
-    check_op("tf.FloorDiv", operands, i32([-1, -2, -1, -(2**31)]))
-    check_op("tf.FloorMod", operands, i32([7, -7, 0, 0]))
-    check_op("tf.Pow", [i32([2, 1, -1]), i32(-3)], i32([0, 1, -1]))
+def test_the_least_integer_divided_by_minus_one_wraps():
+    operands = [i32([-(2**31)]), i32([-1])]
+    for name, result in ("TruncateDiv", -(2**31)), ("FloorDiv", -(2**31)), ("FloorMod", 0):
+        check_op(f"tf.{name}", operands, i32([result]))
 
 
 @pytest.mark.parametrize("name", ["int4", "uint4"])
@@ -101,15 +86,6 @@ def test_a_narrow_quotient_is_rounded_before_it_becomes_whole():
         check_op(name, [f16([1.5]), f16([0.3])], f16([5]))
 
 
-def test_an_axis_may_be_reduced_twice():
-    check_op("tf.Sum", [ROWS, i32([0, -2])], f32([9, 12]), constants=[1])
-
-
-def test_a_short_signal_is_padded():
-    expected = np.complex64([3, 1 - 2j, -1])
-    check_op("tf.RFFT", [f32([1, 2]), i32([4])], expected, constants=[1], tolerance=1e-6)
-
-
 def test_a_long_scan_is_small_and_accurate():
     x = np.full(100_000, 0.1, f32)
     expected = np.cumsum(x, dtype=np.float64).astype(f32)
@@ -126,7 +102,9 @@ def test_a_long_scan_is_small_and_accurate():
         ("Fill", [i32([-2]), f32(1)], f32([0, 0]), r"sizes \[-2\] must not be negative"),
         ("Range", [i32(0), i32(2), i32(0)], i32([0, 0]), "from 0 to 2 in steps of 0"),
         ("Cumsum", [f32([1, 2]), i32(1)], f32([0, 0]), r"axis 1 must be in the range \[-1, 1\)"),
-        ("Slice", [f32([1]), i32([0]), i32([2])], f32([0, 0]), r"cannot take sizes \[2\]"),
+        ("Slice", [f32([1]), i32([0]), i32([2])], f32([0, 0]), "cannot take size 2 at 0"),
+        ("Sum", [ROWS, i32([0, -2])], f32([0, 0]), r"axes \[0, 0\] must not repeat"),
+        ("RFFT", [f32([1]), i32([2])], np.complex64([0, 0]), r"too short for fft_length \[2\]"),
         ("Tile", [f32([1]), i32([-2])], f32([0, 0]), r"multiples \[-2\] must not be negative"),
     ],
 )

@@ -45,7 +45,8 @@ class Kernel(NamedTuple):
     work: int
     scratch_bytes: int
     checks: list[tuple[int, int]]
-    """For each bounds check, where the access is in a walk of the nest, and the axis's size."""
+    """For each check, where its op is in a walk of the nest, and then the size of an access's axis
+    or the place in `scratch` of a guard's inputs."""
 
 
 class Kernels:
@@ -121,7 +122,7 @@ class KernelWriter:
         """The current copy of each axis."""
         self.tiles: dict[Hashable, list[Value]] = {}
         """The columns of the tiles that the current body has transposed."""
-        self.checks: dict[tuple[loop.AccessOp, int], int] = {}
+        self.checks: dict[tuple[Operation, int], int] = {}
         self.on_stack: dict[SSAValue, int] = {}
         """The bytes that each buffer takes there."""
         self.scratch, self.scratch_bytes = (
@@ -171,6 +172,8 @@ class KernelWriter:
                 for i, branch in enumerate(op.branches):
                     with self.code.when(chosen.compare("eq", i)):
                         self.write_block(branch.block)
+            case loop.LibraryOp():
+                self._guard(op)
             case loop.ConstantOp():
                 pass  # It is an argument.
             case loop.AllocOp():
@@ -189,8 +192,25 @@ class KernelWriter:
         if size <= min(_LARGEST_ON_THE_STACK, _MOST_ON_THE_STACK - used):
             self.on_stack[buffer] = self.on_stack.get(buffer, 0) + aligned(size)
             return self.code.variable(f"[{size} x i8]")
+        return self.code.offset(self.scratch, "i8", self._reserve(size))
+
+    def _reserve(self, size: int) -> int:
         start, self.scratch_bytes = self.scratch_bytes, self.scratch_bytes + aligned(size)
-        return self.code.offset(self.scratch, "i8", start)
+        return start
+
+    def _guard(self, op: loop.LibraryOp) -> None:
+        """One that fails leaves its inputs in `scratch`, side by side, for its routine to quote."""
+        code, holds = self.code, self.code.load(self.values[op.inputs[0]], Type("i8"))
+        at = start = self._reserve(sum(map(bytes_of, op.inputs)))
+        with code.when(holds.compare("eq", 0), leaves=True):
+            for buffer in op.inputs:
+                contents = code.load(self.values[buffer], Type("i8", bytes_of(buffer)))
+                code.store(contents, code.offset(self.scratch, "i8", at))
+                at += bytes_of(buffer)
+            self._fail(op, start)
+
+    def _fail(self, op: Operation, detail: int) -> None:
+        self.code.emit(f"ret i64 {self.checks.setdefault((op, detail), len(self.checks) + 1)}")
 
     def _return_if(self, condition: Value) -> None:
         with self.code.when(condition, leaves=True):
@@ -209,4 +229,4 @@ class KernelWriter:
             for lane in reversed(range(outside.lanes - 1)):
                 culprit = outside.lane(lane).select(subscript.lane(lane), culprit)
             self.code.store(culprit, self.scratch)
-            self.code.emit(f"ret i64 {self.checks.setdefault((op, size), len(self.checks) + 1)}")
+            self._fail(op, size)

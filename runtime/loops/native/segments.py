@@ -1,6 +1,6 @@
 """Runs consecutive nests in one native call, with their temporary buffers in one block."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,11 @@ from xdsl.ir import Operation, SSAValue
 from ....dialects import loop
 from ....dialects.core.affine import ceil_div
 from ....dialects.core.elements import Array, dtype_of
+from ....dialects.core.tensors import element_of
 from ...memory import bytes_of
 from ...profiling import is_profiling, timed
 from ..executable import Values, out_of_bounds, register_dtype
+from ..routines import routine_for
 from .buffers import Arena, address_of, aligned, allocate
 from .kernels import UNFINISHED, Kernels, Root
 from .launches import Launch, Launches
@@ -114,10 +116,12 @@ class Segment:
             while fault := launches.run(part, table, scratches):
                 if fault.check == UNFINISHED:
                     continue
-                position, size = self._kernels[part[fault.launch]].checks[fault.check - 1]
-                access = list(self._nests[part[fault.launch]].walk())[position]
-                assert isinstance(access, loop.AccessOp)
-                raise out_of_bounds(access, fault.subscript, size)
+                position, detail = self._kernels[part[fault.launch]].checks[fault.check - 1]
+                op = list(self._nests[part[fault.launch]].walk())[position]
+                if isinstance(op, loop.LibraryOp):  # In a `loop.while`, which has one thread.
+                    routine_for(op)(op, *_scalars_in(block[self._arena_bytes + detail :], op))
+                assert isinstance(op, loop.AccessOp)
+                raise out_of_bounds(op, fault.subscript, detail)
 
         if is_profiling():
             for i, nest in enumerate(self._nests):
@@ -134,6 +138,12 @@ class Segment:
         arrays = dict(zip(self._inputs + self._fresh, inputs + fresh, strict=True))
         for value, root in self._outputs:
             values[value] = arrays[root] if root in arrays else self._known[root]
+
+
+def _scalars_in(memory: Array, guard: loop.LibraryOp) -> Iterator[Array]:
+    for buffer in guard.inputs:
+        yield memory[: bytes_of(buffer)].view(dtype_of(element_of(buffer))).reshape(())
+        memory = memory[bytes_of(buffer) :]
 
 
 def _in_memory(value: SSAValue, contents: Array) -> Array:

@@ -11,7 +11,9 @@ from ....analysis.dependences import innermost_band
 from ....analysis.nests import Nest
 from ....dialects import loop
 from ....dialects.core.affine import ceil_div
+from ....dialects.core.ops import enclosing
 from ....dialects.core.tensors import element_of
+from ....dialects.mhlo import GUARD
 from ...numerics import LONG_SUM
 from .arithmetic import SCALARS, cost_of, instruction_for
 
@@ -36,6 +38,8 @@ def _why_not(op: Operation) -> str | None:
             return "a long sum runs along an axis that is not innermost" if is_long else None
         case loop.AccessOp():
             return _why_not_held(loop.register_type(element_of(op.target)))
+        case loop.LibraryOp() if op.routine.data == GUARD and not enclosing(op, loop.NestOp):
+            return None
         case arith.ConstantOp():
             return _why_not_held(op.result.type)
     if isinstance(op, _ALWAYS_COMPILED) or instruction_for(op):

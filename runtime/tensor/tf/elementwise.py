@@ -145,10 +145,7 @@ def whole_quotient(op: tf.BinaryOp, x: Array, y: Array) -> Array:
     if x.dtype.kind == "f":
         quotient = (x / y).astype(dtype, copy=False)
         return np.floor(quotient) if floors else np.trunc(quotient)
-    if not floors:
-        return numerics.divide(x, y).astype(dtype, copy=False)
-    by_zero = ~x.dtype.type(0) - (x < 0).astype(x.dtype)
-    return np.where(y == 0, by_zero, x // y).astype(dtype, copy=False)
+    return (x // y if floors else numerics.divide(x, y)).astype(dtype, copy=False)
 
 
 @arithmetic(tf.LeftShiftOp, tf.RightShiftOp)

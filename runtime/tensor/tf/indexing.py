@@ -1,6 +1,6 @@
 """Meanings of the TensorFlow ops that read or write at computed indices.
 
-Out of range, a read is clamped and a write is dropped.
+An index out of range gets here only where TensorFlow ignores it: that read or write is dropped.
 """
 
 import math
@@ -27,10 +27,10 @@ def gather(op: tf.GatherLike, params: Array, indices: Array, axis: Array | None 
         return np.empty(shape, params.dtype)
     batch, indices = op.batch_rank(indices.ndim), indices.astype(np.int64)
     if batch == 0:
-        return np.take(params, indices, along, mode="clip")
+        return np.take(params, indices, along)
     count, length = math.prod(params.shape[:batch]), params.shape[along]
     params = params.reshape(count, math.prod(params.shape[batch:along]), length, -1)
-    rows = np.clip(indices, 0, length - 1).reshape(count, 1, -1, 1)
+    rows = indices.reshape(count, 1, -1, 1)
     return np.take_along_axis(params, rows, 2).reshape(shape)
 
 
@@ -110,7 +110,7 @@ def dynamic_stitch(op: tf.StitchOp, *operands: Array) -> Array:
     count = max(int(at.astype(np.int64).max(initial=-1)) for at in indices) + 1
     result = np.zeros((count, *data[0].shape[indices[0].ndim :]), data[0].dtype)
     for at, rows in zip(indices, data, strict=True):
-        result[at[at >= 0]] = rows[at >= 0]
+        result[at] = rows
     return result
 
 
@@ -127,15 +127,13 @@ def reverse_sequence(op: tf.ReverseSequenceOp, x: Array, lengths: Array) -> Arra
     result = x.copy()
     source, target = (np.moveaxis(y, (op.batch_dim, op.seq_dim), (0, 1)) for y in (x, result))
     for old, new, length in zip(source, target, lengths.tolist(), strict=True):
-        length = min(max(length, 0), len(old))
         new[:length] = old[:length][::-1]
     return result
 
 
 @meaning(tf.InvertPermutationOp)
 def invert_permutation(op: tf.InvertPermutationOp, perm: Array) -> Array:
-    positions = np.arange(len(perm), dtype=perm.dtype)
-    return scatter_slices(np.ndarray.__setitem__, positions, perm[:, None], positions)
+    return np.argsort(perm).astype(perm.dtype)
 
 
 @meaning(tf.WhereOp)

@@ -56,11 +56,8 @@ def cross_entropy(op: tf.TfOp, logits: Array, labels: Array) -> list[Array]:
 
 @arithmetic(tf.SparseSoftmaxCrossEntropyWithLogitsOp)
 def sparse_cross_entropy(op: tf.TfOp, logits: Array, labels: Array) -> list[Array]:
-    """A label that is out of range gives NaN."""
     logs, hot = _log_softmax(logits), labels[:, None] == np.arange(logits.shape[1])
-    valid = hot.any(1, keepdims=True)
-    loss = np.where(valid, _row_sums(np.where(hot, -logs, 0)), np.nan)
-    return [loss[:, 0], np.where(valid, np.exp(logs) - hot, np.nan)]
+    return [_row_sums(np.where(hot, -logs, 0))[:, 0], np.exp(logs) - hot]
 
 
 @arithmetic(tf.L2LossOp)

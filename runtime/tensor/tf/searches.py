@@ -44,7 +44,7 @@ def in_top_k(op: tf.InTopKV2Op, predictions: Array, targets: Array, k: Array) ->
 @arithmetic(tf.DenseBincountOp)
 def bincount(op: tf.DenseBincountOp, bins: Array, size: Array, weights: Array) -> Array:
     shape = tf.all_known(op.dims_for(bins.shape, size.item(), weights.shape))
-    counts, inside = np.zeros(math.prod(shape), weights.dtype), (bins >= 0) & (bins < size)
+    counts, inside = np.zeros(math.prod(shape), weights.dtype), bins < size
     starts = np.arange(len(bins))[:, None] * size if bins.ndim == 2 else 0
     if op.binary_output:
         counts[(starts + bins)[inside]] = 1

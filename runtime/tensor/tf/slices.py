@@ -12,7 +12,7 @@ from ..table import meaning
 
 @meaning(tf.SliceOp)
 def slice_(op: tf.SliceOp, x: Array, begin: Array, size: Array) -> Array:
-    starts = np.clip(begin, 0, np.array(x.shape, int) - np.maximum(size, 0)).tolist()
+    starts = begin.tolist()
     counts = tf.all_known(tf.slice_dims(x.shape, starts, size.tolist()))
     return x[(*(slice(at, at + n) for at, n in zip(starts, counts, strict=True)), ...)]
 
@@ -26,13 +26,7 @@ def update_slice(op: tf.XlaDynamicUpdateSliceOp, x: Array, update: Array, begin:
 
 
 def _subscripts(op: tf.StridedSliceLike, shape: Shape, *bounds: Array) -> tuple[Any, ...]:
-    """An index that is out of range is clamped."""
-    items: list[Any] = op.subscripts(len(shape), *(x.tolist() for x in bounds))
-    indexing = (i for i, item in enumerate(items) if item is not None)
-    for i, size in zip(indexing, shape, strict=True):
-        if isinstance(items[i], int):
-            items[i] = min(max(items[i], -size), size - 1)
-    return (*items, ...)
+    return (*op.subscripts(len(shape), *(x.tolist() for x in bounds)), ...)
 
 
 @meaning(tf.StridedSliceOp)

@@ -11,7 +11,6 @@ from .matrices import substituted
 
 @arithmetic(tf.MatrixInverseOp, tf.MatrixSolveOp)
 def solve(op: tf.MatrixInverseOp | tf.MatrixSolveOp, a: Array, rhs: Array | None = None) -> Array:
-    """A singular matrix gives infinities and NaN, where NumPy's solver would raise."""
     lu, pivots, _ = lapack.getrf(a.conj().swapaxes(-1, -2) if op.adjoint else a)
     identity = np.eye(a.shape[-1], dtype=a.dtype)
     rows = (np.broadcast_to(identity, a.shape) if rhs is None else rhs).copy()
