@@ -25,7 +25,7 @@ PIPELINES = {
     ),
     "xhlo-legalize": Pipeline(
         "Turn TensorFlow's ops, and those that its own legalization leaves, into MHLO.",
-        "tf-tensor-list-ops-decomposition,shape-legalize-to-hlo,xla-legalize-tf",
+        "tf-tensor-list-ops-decomposition,shape-legalize-to-hlo,xla-legalize-tf{guards}",
     ),
     "xhlo-optimize": Pipeline(
         "Legalize and simplify, ending in optimised MHLO.",
