@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import tensorflow as tf
-from eager import Constant, program, run
+from eager import Constant, run, written
 from programs import assert_same
 
 import xhlo
@@ -93,16 +93,16 @@ def test_op(case):
 
     expected = [outcome(run, name, *given(x), **attributes) for x in varied.arrays]
     assert any(isinstance(x, Exception) for x in expected)
-    text, _ = program(name, given(varied.arrays[0]), attributes, expected[0])
+    text, _ = written(name, given(varied.arrays[0]), attributes, expected[0])
     compiled = [xhlo.compile(xhlo.parse(text), engine=engine) for engine in ENGINES]
     for value, wanted in zip(varied.arrays, expected, strict=True):
-        _, arguments = program(name, given(value), attributes, expected[0])
+        _, arguments = written(name, given(value), attributes, expected[0])
         found = [outcome(function.run, *arguments) for function in compiled]
         for actual in found:
             assert_same_outcome(actual, wanted)
         assert len({getattr(x, "message", None) for x in found}) == 1
 
-        text, arguments = program(name, given(Constant(value)), attributes, expected[0])
+        text, arguments = written(name, given(Constant(value)), attributes, expected[0])
         module = outcome(xhlo.parse, text)
         if isinstance(module, Exception):
             assert isinstance(wanted, Exception)
@@ -125,7 +125,7 @@ def test_op(case):
 def test_what_tensorflow_lets_pass(case):
     name, *operands, attributes = case
     expected = run(name, *operands, **attributes)
-    text, arguments = program(name, operands, attributes, expected)
+    text, arguments = written(name, operands, attributes, expected)
     for engine in "tensor", "vector":
         assert_same_outcome(xhlo.compile(xhlo.parse(text), engine=engine).run(*arguments), expected)
 
@@ -158,7 +158,9 @@ def calls(x, n):
 @pytest.mark.parametrize("function", [asserts, waits_for_a_gather, branches, loops, calls])
 def test_program(function):
     module = xhlo.from_tensorflow(tf.function(function, autograph=False), X, i32(0))
-    printed = (xhlo.parse(str(xhlo.apply(module, x))) for x in ("xhlo-optimize", "xhlo-to-loops"))
+    printed = (
+        xhlo.parse(xhlo.to_text(xhlo.apply(module, x))) for x in ("xhlo-optimize", "xhlo-to-loops")
+    )
     tidied = xhlo.apply(module, "xhlo-prepare,canonicalize,cse,dce")
     compiled = [xhlo.compile(module, engine=engine) for engine in ENGINES]
     compiled += [xhlo.compile(tidied, engine="tensor"), *map(xhlo.compile, printed)]

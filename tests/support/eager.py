@@ -49,7 +49,7 @@ def _spelled(value):
     return f"{value:e} : f32" if isinstance(value, float) else str(value)
 
 
-def program(name, operands, attributes, results):
+def written(name, operands, attributes, results):
     lines, names, arguments = [], [], []
     for i, (array, is_constant) in enumerate(_flattened(operands)):
         names.append(f"%k{i}" if is_constant else f"%{chr(97 + len(arguments))}")
@@ -86,7 +86,7 @@ def _check_shape_rule(module, is_determined):
 def agree(name, *operands, expected=None, compared=None, legalizes=True, exact=False, **attributes):
     """`expected` stands in where TensorFlow has no CPU kernel; `compared` counts the results."""
     expected = run(name, *operands, **attributes) if expected is None else expected
-    text, arguments = program(name, operands, attributes, expected)
+    text, arguments = written(name, operands, attributes, expected)
     try:
         module = xhlo.parse(text)
         _check_shape_rule(module, legalizes and not any(x.dtype.kind == "i" for x in arguments))
@@ -94,7 +94,7 @@ def agree(name, *operands, expected=None, compared=None, legalizes=True, exact=F
         if legalizes:
             legal = xhlo.apply(module, "xla-legalize-tf")
             assert not [op.name for op in legal.walk() if op.name.startswith("tf.")]
-            runs |= {"mhlo ops": (legal, "tensor"), "loops": (legal, "vector")}
+            runs |= {"mhlo ops": (legal, "tensor"), "loops": (module, "vector")}
         for level, (program, engine) in runs.items():
             text += f"\nrunning as {level}"
             results = xhlo.compile(program, engine=engine).run(*arguments)

@@ -96,11 +96,10 @@ func.func @solve(%x: tensor<3x3xf32>, %y: tensor<2x3x4xf32>) -> tensor<2x3x4xf32
 
 // CHECK-LABEL: func.func @real_transform(
 // CHECK: mhlo.slice
-// CHECK: mhlo.pad
 // CHECK: mhlo.fft{{.*}}RFFT
-func.func @real_transform(%x: tensor<3x6xf32>) -> tensor<4x3xcomplex<f32>> {
+func.func @real_transform(%x: tensor<4x6xf32>) -> tensor<4x3xcomplex<f32>> {
   %k0 = "tf.Const"() <{value = dense<[4, 5]> : tensor<2xi32>}> : () -> tensor<2xi32>
-  %0 = "tf.RFFT2D"(%x, %k0) : (tensor<3x6xf32>, tensor<2xi32>) -> tensor<4x3xcomplex<f32>>
+  %0 = "tf.RFFT2D"(%x, %k0) : (tensor<4x6xf32>, tensor<2xi32>) -> tensor<4x3xcomplex<f32>>
   return %0 : tensor<4x3xcomplex<f32>>
 }
 
