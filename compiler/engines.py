@@ -42,7 +42,10 @@ def build(function: FuncOp, engine: str) -> Executable:
         from ..runtime.tensor.engine import TensorExecutable
 
         return TensorExecutable(function)
-    function = _lowered(function)
+    if not is_lowered(function):
+        function = _lowered(function)
+    elif engine != "scalar" and not _made_safe(function):
+        engine = "scalar"
     if engine == "scalar":
         from ..runtime.loops.scalar import ScalarExecutable
 
@@ -60,9 +63,22 @@ def build(function: FuncOp, engine: str) -> Executable:
     return VectorExecutable(function)
 
 
+def _made_safe(function: FuncOp) -> bool:
+    """Loops that we did not lower may break their promises, which only `scalar` does not rely on.
+
+    An axis that may race runs in order instead. False if an unwritten element may be read.
+    """
+    from ..analysis.races import unproven_axes
+    from ..dialects import loop
+    from ..runtime.loops.unwritten import writes_before_reading
+
+    for op in function.walk():
+        if isinstance(op, loop.NestOp) and (positions := unproven_axes(op)):
+            op.run_in_order(positions)
+    return writes_before_reading(function.body.block)
+
+
 def _lowered(function: FuncOp) -> FuncOp:
-    if is_lowered(function):
-        return function
     for op in function.walk():
         require_computable(op)
     return run_around(function, "xhlo-to-loops")

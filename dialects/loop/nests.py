@@ -96,6 +96,11 @@ class NestOp(IRDLOperation):
         )
         return [Axis(*fields) for fields in zip(extents, kinds, lanes, unrolls, strict=True)]
 
+    def run_in_order(self, positions: Sequence[int]) -> None:
+        """Withdraw the promise of these axes."""
+        kinds = [StringAttr(REDUCE) if i in positions else x for i, x in enumerate(self.kinds)]
+        self.kinds = ArrayAttr(kinds)
+
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         arguments: list[Parser.Argument] = []

@@ -2,9 +2,14 @@
 
 import numpy as np
 import pytest
+import structured_programs
 from programs import LOOP_ENGINES, assert_same
 
 import xhlo
+from xhlo.analysis.races import unproven_axes
+from xhlo.dialects import loop
+from xhlo.dialects.core.functions import entry_function
+from xhlo.runtime.loops.unwritten import writes_before_reading
 
 each_engine = pytest.mark.parametrize("engine", LOOP_ENGINES)
 
@@ -121,3 +126,69 @@ def test_a_call_that_no_routine_takes_is_an_error(routine, complaint, engine):
     }}"""
     with pytest.raises(xhlo.Error, match=complaint):
         run(text, engine, 0.0)
+
+
+def moved(header, source, target, filled=24):
+    """Fills the start of a buffer with the argument, then adds 1 to elements as it moves them."""
+    return f"""
+    func.func @main(%a: memref<24xi32>) -> memref<24xi32> {{
+      %r = loop.alloc : memref<24xi32>
+      %one = arith.constant 1 : i32
+      loop.nest (%i < {filled}) {{
+        %x = loop.load %a[%i] : memref<24xi32>
+        loop.store %x, %r[%i] : memref<24xi32>
+      }}
+      loop.nest {header} {{
+        %datum = loop.load %a[%i] : memref<24xi32>
+        %n = arith.index_cast %datum : i32 to index
+        %x = loop.load %r[{source}] : memref<24xi32>
+        %y = arith.addi %x, %one : i32
+        loop.store %y, %r[{target}] : memref<24xi32>
+      }}
+      return %r : memref<24xi32>
+    }}"""
+
+
+@each_engine
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        ("%i * 4 + %j", "%i * 4 + %j + 1"),
+        ("%j * 4 + %i", "%i * 4 + %j"),
+        ("%i + %j", "%i + %j"),
+        ("%i floordiv 2 + %j * 2", "%i floordiv 2 + %j * 2"),
+        ("%n + %j", "%n + %j"),
+        ("0", "%i * 4 + %j"),
+    ],
+)
+def test_a_parallel_axis_that_races_runs_in_order(source, target, engine):
+    a = np.arange(24, dtype=np.int32) % 3
+    expected = a.copy()
+    for i, j in np.ndindex(4, 4):
+        formula = f"{source}, {target}".replace("%", "").replace("floordiv", "//")
+        read, written = eval(formula, {"i": i, "j": j, "n": a[i]})
+        expected[written] = expected[read] + 1
+    assert_same(run(moved("(%i < 4, %j < 4 vector 4)", source, target), engine, a), expected)
+
+
+@each_engine
+@pytest.mark.parametrize(
+    ("extent", "source", "target", "filled", "element"),
+    [
+        (24, "%i", "%i", 0, 0),
+        (22, "%i", "%i + 1", 1, 23),
+        (23, "%i + 1", "%i", 1, 1),
+        (12, "%n", "%i + 12", 12, 20),
+    ],
+)
+def test_reading_an_unwritten_element_is_an_error(extent, source, target, filled, element, engine):
+    with pytest.raises(xhlo.Error, match=rf":\d+:\d+: error: .* reads element \[{element}\]"):
+        run(moved(f"reduce (%i < {extent})", source, target, filled), engine, [20] * 24)
+
+
+@pytest.mark.parametrize("name", ["convolution", "gather", "dynamic_slices", "sort"])
+def test_what_we_lower_and_schedule_is_proven_to_keep_its_promises(name):
+    text, _ = structured_programs.program(getattr(structured_programs, name), 3)
+    module = xhlo.apply(xhlo.parse(text), "xhlo-to-loops,xhlo-schedule")
+    assert writes_before_reading(entry_function(module).body.block)
+    assert not any(unproven_axes(op) for op in module.walk() if isinstance(op, loop.NestOp))
