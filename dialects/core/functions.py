@@ -11,6 +11,9 @@ from .ops import blocks_of, enclosing, values_in
 from .properties import STRING, list_of
 from .tensors import is_static, is_tensor
 
+NARROWS_ARGUMENTS = "xhlo.narrows_arguments"
+"""On a function, a unit: as in JAX, a caller may give 64-bit numbers for its 32-bit ones."""
+
 _DEFAULT_SIGNATURES = "serving_default", "signatures.serving_default", "serve", "__call__"
 _INITIALIZER = "tf_saved_model.initializer_type"
 

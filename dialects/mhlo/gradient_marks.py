@@ -1,5 +1,6 @@
 """The attributes that say how an op is differentiated. None changes what a program computes."""
 
+from collections.abc import Sequence
 from typing import Literal, TypeAlias, get_args
 
 from xdsl.dialects.builtin import StringAttr, SymbolRefAttr
@@ -7,7 +8,16 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
 from ..core.elements import Kind
-from ..core.tensors import element_kind, require, require_compatible
+from ..core.permutation import Permutation
+from ..core.properties import INT, list_of
+from ..core.tensors import (
+    dims_if_ranked,
+    dims_of,
+    element_kind,
+    require,
+    require_compatible,
+    with_dims,
+)
 from ..core.verify import callee_named
 
 STOP_GRADIENT = "xhlo.stop_gradient"
@@ -19,10 +29,16 @@ BACKWARD = "xhlo.backward"
 cotangent for each output, and returns a cotangent for each input."""
 FORWARD = "xhlo.forward"
 """Beside `BACKWARD`: the function from the inputs and residuals to the outputs, in a gradient."""
+TRANSPOSED = "xhlo.transposed"
+"""Beside `BACKWARD`: for each operand, its permutation of what the functions take."""
 TIES = "xhlo.ties"
 """On `maximum`, `minimum`, `clamp` and `abs`: which operand gets the cotangent where they tie."""
+JAX_GRADIENTS = "xhlo.jax_gradients"
+"""On a function, a unit: it came from JAX with its marks, and follows JAX's conventions."""
 
 Ties: TypeAlias = Literal["both", "first", "neither"]
+
+_PERMUTATIONS = list_of(list_of(INT))
 
 
 def has_gradient_mark(op: Operation) -> bool:
@@ -42,6 +58,24 @@ def give_ties_to_first(op: Operation) -> None:
         op.attributes.setdefault(TIES, StringAttr("first"))
 
 
+def marked_transposes(op: Operation) -> list[Permutation]:
+    """None of them, if the operands are as the functions take them."""
+    if (attr := op.attributes.get(TRANSPOSED)) is None:
+        return []
+    perms = list(map(Permutation, _PERMUTATIONS.decode(attr) or ()))
+    ranks = [None if (dims := dims_if_ranked(x)) is None else len(dims) for x in op.operands]
+    fits = [len(perm) if perm.is_valid else -1 for perm in perms] == ranks
+    require(fits, "expects {} to have a permutation for each operand, but got {}", TRANSPOSED, attr)
+    return perms
+
+
+def mark_transposes(op: Operation, perms: Sequence[Permutation]) -> None:
+    """Record that the operands have been transposed, perhaps not for the first time."""
+    if before := marked_transposes(op):
+        perms = [old.then(new) for old, new in zip(before, perms, strict=True)]
+    op.attributes[TRANSPOSED] = _PERMUTATIONS.encode(tuple(perms))
+
+
 def marked_function(op: Operation, mark: str, functions: dict[str, FuncOp]) -> FuncOp | None:
     if (attr := op.attributes.get(mark)) is None:
         return None
@@ -56,6 +90,10 @@ def verify_custom_gradient(op: Operation, functions: dict[str, FuncOp]) -> None:
     if (backward := marked_function(op, BACKWARD, functions)) is None:
         return
     types, signature = op.operand_types, backward.function_type
+    if perms := marked_transposes(op):
+        types = [
+            with_dims(x, p.inverse.apply(dims_of(x))) for x, p in zip(types, perms, strict=True)
+        ]
     count = max(len(signature.inputs) - len(types), 1)
     outputs, rest = types[:count], types[count:]
     require_compatible([*types, *outputs], signature.inputs.data, f"{BACKWARD} to take")

@@ -26,7 +26,7 @@ from ...dialects.core.tensors import (
     shape_of,
     with_dims,
 )
-from ..building.builder import Builder
+from ..building.builder import Builder, built_by
 from .views import Order, may_reorder
 
 Orders: TypeAlias = Sequence[Permutation]
@@ -100,6 +100,21 @@ def _uniform(
 def elementwise(op: TensorOp) -> Freedom | None:
     shapes = {shape_of(operand) for operand in op.operands}
     return _uniform(op) if shapes - {()} == {shape_of(op.results[0])} else None
+
+
+@_freedom(mhlo.OptimizationBarrierOp)
+def gradient_mark(op: mhlo.OptimizationBarrierOp) -> Freedom | None:
+    ranks = list(map(rank_of, op.operands))
+    if not mhlo.has_gradient_mark(op) or len(set(ranks) - {0}) != 1:
+        return None
+
+    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> list[SSAValue]:
+        results = b.remake_all(op, *operands)
+        if mhlo.BACKWARD in op.attributes:
+            mhlo.mark_transposes(built_by(b)[-1], orders[: len(operands)])
+        return results
+
+    return Freedom([range(rank) for rank in ranks] * 2, rebuild)
 
 
 @_freedom(mhlo.SliceOp)

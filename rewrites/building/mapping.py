@@ -28,6 +28,7 @@ def mapped(b: Builder, region: Region, *operands: SSAValue) -> list[SSAValue]:
                 operands=list(map(spread, op.operands)),
                 result_types=[with_dims(op.results[0], shape)],
                 properties=dict(op.properties),
+                attributes=dict(op.attributes),
             )
             values[op.results[0]] = b.insert(new).results[0]
         else:

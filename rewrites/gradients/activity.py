@@ -33,7 +33,7 @@ def _spread(varied: set[SSAValue], ops: Iterable[Operation]) -> None:
         if is_blocked or not inputs:
             continue
         if isinstance(op, mhlo.OptimizationBarrierOp):
-            if mhlo.BACKWARD in op.attributes or mhlo.FORWARD in op.attributes:
+            if not op.attributes.keys().isdisjoint([mhlo.BACKWARD, mhlo.FORWARD, mhlo.NO_GRADIENT]):
                 varied.update(x for x in op.results if kind_held_by(x) in Kind.INEXACT)
             pass_on(op.operands, op.results)
         elif isinstance(op, mhlo.BranchOp):

@@ -36,7 +36,7 @@ class _Resolved(Data[FuncOp]):
 @contextmanager
 def custom_gradients(function: FuncOp, sources: Sequence[SSAValue]) -> Iterator[None]:
     """Make ready the custom gradients that vary with the sources, for the backward sweep."""
-    marked = [op for op in function.walk() if mhlo.BACKWARD in op.attributes]
+    marked = [_as_taken(op) for op in list(function.walk()) if mhlo.BACKWARD in op.attributes]
     varied = varied_by(sources, function.body.ops) if marked else set[SSAValue]()
     functions = functions_of(module_of(function))
     for op in marked:
@@ -53,6 +53,20 @@ def custom_gradients(function: FuncOp, sources: Sequence[SSAValue]) -> Iterator[
     for op in list(function.walk()):
         if op.attributes.pop(_RESOLVED, None) and mhlo.BACKWARD not in op.attributes:
             replace_op(op, op.operands)
+
+
+def _as_taken(op: Operation) -> Operation:
+    """The barrier, or one in its place whose operands are in the order that its functions take."""
+    if not (perms := mhlo.marked_transposes(op)):
+        return op
+    b = Builder()
+    operands = [b.transpose(x, perm.inverse) for x, perm in zip(op.operands, perms, strict=True)]
+    new = b.insert(mhlo.OptimizationBarrierOp.make(*operands))
+    new.attributes = {key: x for key, x in op.attributes.items() if key != mhlo.TRANSPOSED}
+    results = [b.transpose(y, perm) for y, perm in zip(new.results, perms, strict=True)]
+    insert_built(b, op)
+    replace_op(op, results)
+    return new
 
 
 def is_custom(op: Operation) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, StringAttr
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Block, SSAValue
+from xdsl.ir import Attribute, SSAValue
 
+from ...dialects import mhlo
 from ...dialects.core.elements import Kind
 from ...dialects.core.errors import Error
 from ...dialects.core.functions import is_lowered
@@ -28,7 +29,7 @@ def differentiate(function: FuncOp, positions: Sequence[int] | None, keep_result
     given = [block.insert_arg(x.type, len(block.args)) for x in end.operands]
     try:
         with custom_gradients(function, sources):
-            gradients = _gradients(block, sources, given)
+            gradients = _gradients(function, sources, given)
             end.operands = list(end.operands) * keep_results + gradients
     except NotKnown as unknown:
         raise Error(f"cannot differentiate @{_name(function)}: {unknown}", function) from None
@@ -37,17 +38,18 @@ def differentiate(function: FuncOp, positions: Sequence[int] | None, keep_result
 
 
 def _gradients(
-    block: Block, sources: Sequence[SSAValue], given: Sequence[SSAValue]
+    function: FuncOp, sources: Sequence[SSAValue], given: Sequence[SSAValue]
 ) -> list[SSAValue]:
-    (*ops, end), b = block.ops, Builder()
+    (*ops, end), b = function.body.ops, Builder()
+    turn = (lambda x: x) if mhlo.JAX_GRADIENTS in function.attributes else b.conjugate
     seeds = [
-        (y, b.conjugate(g))
+        (y, turn(g))
         for y, g in zip(end.operands, given, strict=True)
         if kind_held_by(y) in Kind.INEXACT
     ]
     found = backpropagate(b, ops, sources, seeds)
     gradients = [
-        cast(b, b.conjugate(found[x]) if x in found else b.full_like(x, 0), x.type) for x in sources
+        cast(b, turn(found[x]) if x in found else b.full_like(x, 0), x.type) for x in sources
     ]
     insert_built(b, end)
     return gradients

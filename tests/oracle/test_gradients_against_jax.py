@@ -92,7 +92,6 @@ CASES = {
 
 @pytest.mark.parametrize("function", CASES, ids=lambda function: function.__name__)
 def test_gradient(function):
-    """JAX's complex cotangents are the conjugates of ours."""
     arguments = CASES[function]
     cotangents = jax.tree.map(
         lambda y: random(*y.shape, seed=7) * (1 + 2j if y.dtype.kind == "c" else 1),
@@ -100,7 +99,7 @@ def test_gradient(function):
     )
     expected = flat(jax.jit(lambda xs, gs: jax.vjp(function, *xs)[1](gs))(arguments, cotangents))
     gradient = xhlo.grad(xhlo.from_jax(function, *arguments))
-    text, given = xhlo.to_text(gradient), (*arguments, *map(np.conj, flat(cotangents)))
+    text, given = xhlo.to_text(gradient), (*arguments, *flat(cotangents))
     runs = {e: xhlo.compile(xhlo.parse(text), engine=e).run(*given) for e in ("tensor", "vector")}
     for name, actual in (runs | {"XLA": xla.run(text, *given)}).items():
-        assert_all_same(map(np.conj, actual), expected, 2e-4, f"on {name}")
+        assert_all_same(actual, expected, 2e-4, f"on {name}")
