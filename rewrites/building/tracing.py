@@ -12,7 +12,7 @@ from ...dialects import mhlo
 from ...dialects.core.base import TensorOp
 from ...dialects.core.elements import Kind, dtype_of, element_for
 from ...dialects.core.tensors import element_kind, element_of, rank_of
-from .builder import Builder
+from .builder import Builder, built_by
 from .shorthand import widened
 
 _OPS: dict[np.ufunc, type[TensorOp]] = {
@@ -98,7 +98,10 @@ class Traced(NDArrayOperatorsMixin):
             is_signed = element_kind(self.value) is Kind.SIGNED
             shift = b.shift_right_arithmetic if is_signed else b.shift_right_logical
             return self._wrap(shift(*operands))
-        return self._wrap(b.elementwise(_OPS[ufunc], *operands))
+        result = b.elementwise(_OPS[ufunc], *operands)
+        if ufunc in (np.maximum, np.minimum):  # A guard, which keeps its operand's gradient.
+            mhlo.give_ties_to_first(built_by(b)[-1])
+        return self._wrap(result)
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         build = {np.where: self.builder.select, np.full_like: self.builder.full_like}[function]
