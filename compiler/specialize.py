@@ -1,17 +1,18 @@
 """Makes a copy of a program for one set of argument shapes, and of the values that give sizes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from xdsl.dialects.builtin import StringAttr, TupleType
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 
+from ..dialects import mhlo, tf
 from ..dialects.core.advice import FREEZE_VARIABLES
 from ..dialects.core.dense import dense
 from ..dialects.core.elements import Array, Kind
 from ..dialects.core.errors import Error
 from ..dialects.core.functions import functions_of, is_lowered, module_of
-from ..dialects.core.ops import captured_by
+from ..dialects.core.ops import captured_by, returned_by
 from ..dialects.core.tensors import (
     Shape,
     dims_if_ranked,
@@ -21,13 +22,16 @@ from ..dialects.core.tensors import (
     is_tensor,
     with_dims,
 )
-from ..dialects.tf_type import is_resource
+from ..dialects.tf_type import is_resource, is_variant
 from ..rewrites.prepare.reachability import keep_reachable
 from ..rewrites.shapes.partial import holds_sizes
 from ..rewrites.shapes.retyping import bind_argument, set_argument_types
+from ..rewrites.shapes.unrolling import Loop, unroll
 from .passes import run_around, run_passes
 
 _TAKE_FLOAT_BOUNDS = "tf.Range", "tf.LinSpace"
+_MAX_UNROLLED_OPS = 10_000
+_Conditional = mhlo.BranchOp | tf.BranchRegionLike
 
 
 def _isolate(entry: FuncOp) -> FuncOp:
@@ -76,18 +80,56 @@ def specialize(entry: FuncOp, shapes: Sequence[Shape], values: Mapping[int, Arra
 def arguments_that_give_sizes(entry: FuncOp) -> list[int]:
     """The small arguments whose values a specialised function needs before it can be lowered.
 
-    To find them the function is legalized, as it would be anyway.
+    To find them the function is legalized, as it would be anyway. If no op lacks a value, loops
+    whose shapes change are unrolled. What may still help then is to know the way through control
+    flow.
     """
     small = [x for x in entry.args if x.first_use and (holds_sizes(x) or dims_if_ranked(x) == ())]
-    if not small or is_lowered(entry):
+    if is_lowered(entry) or not (small or _unsettled(entry)):
         return []
+
+    def positions(values: Iterable[SSAValue]) -> list[int]:
+        sources = _sources(values)
+        return [x.index for x in small if x in sources]
+
     run_passes(module_of(entry), "xhlo-legalize")
-    needed: set[SSAValue] = set()
+    while not (needed := positions(_size_operands(entry))):
+        if not _unroll_loops(entry):
+            return positions(x for op in _unsettled(entry) for x in _deciders(op))
+        run_passes(module_of(entry), "tf-shape-inference,xhlo-legalize")
+    return needed
+
+
+def _size_operands(entry: FuncOp) -> Iterator[SSAValue]:
     for op in filter(_is_stuck, entry.body.walk()):
-        for operand in op.operands:
-            if holds_sizes(operand) or op.name in _TAKE_FLOAT_BOUNDS:
-                _add_sources(operand, needed)
-    return [x.index for x in small if x in needed]
+        yield from (x for x in op.operands if holds_sizes(x) or op.name in _TAKE_FLOAT_BOUNDS)
+
+
+def _unsettled(entry: FuncOp) -> list[Operation]:
+    """The loops and conditionals that hold a list, or a tensor whose shape is not known."""
+
+    def is_open(x: SSAValue) -> bool:
+        return is_tensor(x) and (is_variant(x) or not is_static(x))
+
+    flow = (op for op in entry.body.walk() if isinstance(op, Loop | _Conditional))
+    return [op for op in flow if any(is_open(x) for inner in op.walk() for x in inner.results)]
+
+
+def _unroll_loops(entry: FuncOp) -> bool:
+    """Unroll the outermost that can be, and say whether there were any."""
+    room, gone = _MAX_UNROLLED_OPS - len(list(entry.walk())), set[Operation]()
+    for loop in _unsettled(entry):
+        if isinstance(loop, Loop) and loop not in gone:
+            inside = list(loop.walk())
+            if (trips := unroll(loop, room // len(inside))) is not None:
+                room -= trips * len(inside)
+                gone.update(inside)
+    return bool(gone)
+
+
+def _deciders(op: Operation) -> Sequence[SSAValue]:
+    """The values that choose a branch, or end a loop."""
+    return returned_by(op.cond) if isinstance(op, Loop) else op.operands[:1]
 
 
 def _is_stuck(op: Operation) -> bool:
@@ -98,13 +140,14 @@ def _is_stuck(op: Operation) -> bool:
     return is_unlegalized or any(is_tensor(x) and not is_static(x) for x in op.results)
 
 
-def _add_sources(value: SSAValue, sources: set[SSAValue]) -> None:
-    pending = [value]
+def _sources(values: Iterable[SSAValue]) -> set[SSAValue]:
+    pending, sources = list(values), set[SSAValue]()
     while pending:
         if (value := pending.pop()) in sources or element_kind(value) is Kind.OTHER:
             continue
         sources.add(value)
         if isinstance(value, OpResult):
             pending += filter(is_tensor, captured_by(value.op))
-        elif isinstance(value, BlockArgument) and (owner := value.block.parent_op()):
-            pending += owner.operands[value.index : value.index + 1]
+        elif isinstance(value, BlockArgument) and isinstance(loop := value.block.parent_op(), Loop):
+            pending += loop.operands[value.index], returned_by(loop.body)[value.index]
+    return sources

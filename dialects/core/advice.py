@@ -32,8 +32,8 @@ _BY_NAME = {
         "tf.while_loop needs maximum_iterations; the tensor engine runs any list"
     ),
     r"tf\.TensorList\w*": (
-        "a list reaches loops once its greatest length and the shape of its elements are known; "
-        "the tensor engine runs any list"
+        "a list reaches loops once its greatest length and the one shape of its elements are "
+        "known, or else each index; the tensor engine runs any list"
     ),
 }
 _REFERENCE = re.compile(r"!tf_type\.\w+ref>")

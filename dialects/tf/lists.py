@@ -24,11 +24,11 @@ from ..core.tensors import (
     tensor_type,
     with_dims,
 )
-from ..core.values import ints_of, is_constant
+from ..core.values import constant_of, ints_of
 from ..tf_type import is_variant, subtype_of
 from .base import TfOp
 
-_INTEGER_RANKS = {"index": 0, "count": 0, "indices": 1, "element_shape": None}
+_INTEGER_RANKS = {"index": 0, "count": 0, "indices": 1, "lengths": 1, "element_shape": None}
 
 
 def partial_shape(sizes: list[int] | int) -> Dims | None:
@@ -36,10 +36,15 @@ def partial_shape(sizes: list[int] | int) -> Dims | None:
     return None if isinstance(sizes, int) else tuple(None if n < 0 else n for n in sizes)
 
 
+def shape_operand(dims: Dims | None) -> list[int] | int:
+    """The inverse of `partial_shape`."""
+    return -1 if dims is None else [-1 if n is None else n for n in dims]
+
+
 def element_dims(shape: SSAValue) -> Dims | None:
-    if not is_constant(shape) or dims_if_ranked(shape) in (None, ()):
-        return None
-    return partial_shape(list(ints_of(shape)))
+    """The same, for one that is a constant."""
+    sizes = ints_of(shape)
+    return partial_shape(list(sizes) if constant_of(shape).ndim else -1)
 
 
 class ListOp(TfOp):
@@ -58,12 +63,23 @@ class ListOp(TfOp):
                 common_element(value, accepts=Kind.INTEGER)
                 if rank is not None:
                     dims_of(value, rank)
-        item = self._named("item") or self._named("items")
+        if (item := self.elements) and not self._named("item"):
+            require(dims_if_ranked(item) != (), "expects a tensor of rows, but got {}", item)
         held = subtype_of(source or self.results[0])
         if item and held:
             alike = element_of(item) == element_of(held) or (is_variant(item) and is_variant(held))
             require(alike, "expects {} elements, but got {}", element_of(held), item)
         return [self._result_type(result) for result in self.results]
+
+    @property
+    def elements(self) -> SSAValue | None:
+        """The operand or result that is an element, or that has several along its first axis."""
+        return self._named("item") or self._named("items") or self._named("joined")
+
+    @property
+    def made_with(self) -> SSAValue | None:
+        """The `element_shape` of an op that makes a new list."""
+        return None if self._named("source") else self._named("element_shape")
 
     def _named(self, name: str) -> SSAValue | None:
         return getattr(self, name, None)
@@ -93,9 +109,23 @@ class TensorListFromTensorOp(ListOp):
     element_shape = operand_def()
     result = result_def()
 
-    def infer(self) -> Types:
-        require(dims_if_ranked(self.items) != (), "cannot split the scalar {}", self.items)
-        return super().infer()
+
+@define("tf.TensorListSplit")
+class TensorListSplitOp(ListOp):
+    joined = operand_def()
+    element_shape = operand_def()
+    lengths = operand_def()
+    result = result_def()
+
+
+@define("tf.TensorListScatterV2")
+class TensorListScatterV2Op(ListOp):
+    items = operand_def()
+    indices = operand_def()
+    element_shape = operand_def()
+    count = operand_def()
+    """The length; -1 for as many as the indices need."""
+    result = result_def()
 
 
 @define("tf.TensorListSetItem")

@@ -9,8 +9,11 @@ from ...dialects.core.ops import name_of
 from ...dialects.core.tensors import element_of, rank_of
 from .builder import Builder
 
+LIMIT = "xhlo.limit"
+"""Marks a guard that stands where TensorFlow has an answer and we have none. It always stays."""
 
-def guard(b: Builder, op: Operation, holds: SSAValue, complaint: str, *quoted: object) -> None:
+
+def guard(b: Builder, op: Operation, holds: SSAValue, complaint: str, *quoted: object) -> Operation:
     """Raise in the name of `op` unless every element of `holds` is true.
 
     Each `{}` in the complaint takes one of `quoted`: a Python value, a scalar, or a tensor with
@@ -32,6 +35,7 @@ def guard(b: Builder, op: Operation, holds: SSAValue, complaint: str, *quoted: o
     texts = ("{}" if isinstance(x, SSAValue) else _escaped(str(x)) for x in quoted)
     message = f"'{name_of(op)}' op {complaint.format(*texts)}"
     b.insert(call).attributes["error_message"] = StringAttr(message)
+    return call
 
 
 def _escaped(text: str) -> str:

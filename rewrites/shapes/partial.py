@@ -52,12 +52,12 @@ class _Partial(NamedTuple):
     known: Array
 
 
-def _is_small(value: SSAValue) -> bool:
+def is_small(value: SSAValue) -> bool:
     return is_tensor(value) and is_static(value) and size_of(value) <= FEW_ELEMENTS
 
 
 def holds_sizes(value: SSAValue) -> bool:
-    return _is_small(value) and element_kind(value) in Kind.BITS
+    return is_small(value) and element_kind(value) in Kind.BITS
 
 
 def _partial(value: SSAValue, found: dict[SSAValue, _Partial], depth: int = 0) -> _Partial:
@@ -133,6 +133,6 @@ def fold_known_part_of_shape(op: TensorOp, b: Builder) -> Outcome:
 @rule(TensorOp)
 def fold_small_constants(op: TensorOp, b: Builder) -> Outcome:
     """op(constants) = its value, if that is a few numbers: sizes are worked out in floats too"""
-    if not all(map(_is_small, op.results)):
+    if not all(map(is_small, op.results)):
         return Declined(f"a result may have more than {FEW_ELEMENTS} elements")
     return fold_constants.function(op, b)

@@ -2,30 +2,94 @@
 
 from collections.abc import Sequence
 
-from xdsl.dialects.builtin import ModuleOp, i32
+from xdsl.dialects.builtin import ModuleOp, UnitAttr, i32
 from xdsl.ir import Operation, OpResult, SSAValue, SSAValues
 from xdsl.utils.exceptions import VerifyException
 
-from ...dialects import tf
+from ...dialects import mhlo, tf
 from ...dialects.core.base import retype
-from ...dialects.core.errors import op_error
-from ...dialects.core.ops import blocks_of
-from ...dialects.core.tensors import tensor_type
+from ...dialects.core.errors import Error, op_error
+from ...dialects.core.ops import blocks_of, erase
+from ...dialects.core.tensors import NotKnown, dims_of, element_of, tensor_type, with_dims
+from ..building import tf_ops
 from ..building.builder import Builder
+from ..building.casts import make_cast
 from ..building.placing import insert_built, replace_op
 from ..driving.session import Session
 from ..shapes.inference import infer_shapes
-from .layouts import Layout, is_copy, plan_layouts
+from .families import declared_dims, families_in, is_copy
+from .layouts import Layout, layout_of
 from .ops import HeldList, expand
+from .separation import separate
 
 _LENGTH = tensor_type((), i32)
+_GUESS = "xhlo.guess"
 
 
 def decompose_lists(module: ModuleOp, session: Session, *, keep_signatures: bool = False) -> None:
     """What is read from one list often tells the shape of what goes into the next."""
-    while layouts := plan_layouts(module):
-        _Decomposition(layouts).run(module)
-        infer_shapes(module, session, keep_signatures=keep_signatures)
+
+    def decompose(module: ModuleOp, session: Session, *, guessing: bool) -> None:
+        while _step(module, guessing):
+            infer_shapes(module, session, keep_signatures=keep_signatures)
+
+    decompose(module, session, guessing=False)
+    if not any(map(layout_of, families_in(module))):
+        return
+    # What is written may come from what was read. If reads of one shape give only writes of that
+    # shape, then by induction all have it. A copy of the program shows whether they do.
+    try:
+        decompose(trial := module.clone(), Session(), guessing=True)
+    except Error:
+        return
+    if not any(_GUESS in op.attributes for op in trial.walk()):
+        decompose(module, session, guessing=True)
+        for op in list(module.walk()):
+            if isinstance(op, mhlo.CustomCallOp) and op.call_target_name == _GUESS:
+                erase(op)
+
+
+def _step(module: ModuleOp, guessing: bool) -> bool:
+    """Replace the lists about which enough is known, and say whether there were any."""
+    shapes = [op for op in module.walk() if isinstance(op, tf.TensorListElementShapeOp)]
+    if sum(map(_fold_element_shape, shapes)):
+        return True
+    planned = [(family, layout_of(family)) for family in families_in(module)]
+    guessed = [(family, layout) for family, layout in planned if layout]
+    chosen = [(family, layout) for family, layout in guessed if not layout.guessed]
+    if not chosen and sum(separate(family) for family, _ in planned):
+        return True
+    chosen = chosen or (guessed if guessing else [])
+    if chosen:
+        _Decomposition({x: layout for family, layout in chosen for x in family.lists}).run(module)
+    return bool(chosen)
+
+
+def _fold_element_shape(op: tf.TensorListElementShapeOp) -> bool:
+    try:
+        sizes = tf.shape_operand(declared_dims(op.source))
+    except NotKnown:
+        return False
+    constant = tf_ops.constant(b := Builder(), sizes, element_of(op.result))
+    insert_built(b, op)
+    replace_op(op, [constant])
+    return True
+
+
+def _cast_guess(op: tf.ListOp, layout: Layout, b: Builder) -> None:
+    """Cast what the op writes. The cast goes away if inference finds that it changes nothing."""
+    elements = op.elements
+    assert elements is not None
+    rows = () if hasattr(op, "item") else dims_of(elements, len(layout.shape))[:1]
+    made = b.insert(make_cast(elements, with_dims(elements, rows + layout.shape[1:])))
+    # The guess may already have answered a question about a size, so the cast must not die unseen.
+    b.insert(
+        mhlo.CustomCallOp.make(
+            *made.results, call_target_name=_GUESS, has_side_effect=True, type=[]
+        )
+    )
+    made.attributes[_GUESS] = UnitAttr()
+    op.operands[op.operands.index(elements)] = made.results[0]
 
 
 class _Decomposition:
@@ -66,8 +130,11 @@ class _Decomposition:
                 op.results = SSAValues([*op.results, length])
         else:
             b, layout = Builder(), self._layouts[lists[0]]
-            held = HeldList(b, layout, self._lengths.get(lists[0], layout.capacity))
+            length, *others = (self._lengths.get(x, layout.capacity) for x in lists)
+            held = HeldList(op, b, layout, length, others[: len(op.operands) - 1])
             try:
+                if isinstance(op, tf.ListOp) and op in layout.guessed:
+                    _cast_guess(op, layout, b)
                 values = expand(op, held)
             except VerifyException as failure:
                 raise op_error(op, str(failure)) from None

@@ -1,30 +1,46 @@
 """What each list op does to the tensor that holds its list, and to the length."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from xdsl.dialects.builtin import i32, i64
+from xdsl.dialects.builtin import UnitAttr, i32, i64
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo, tf
 from ...dialects.core.discovery import OpTable
-from ...dialects.core.tensors import dims_of, element_of, require, shape_of, with_dims
+from ...dialects.core.tensors import (
+    dims_of,
+    element_of,
+    is_static,
+    rank_of,
+    require,
+    shape_of,
+    size_of,
+    with_dims,
+)
 from ...dialects.core.values import ints_of, is_constant
 from ..building import structured_ops
 from ..building.builder import Builder, Size
 from ..building.casts import cast
+from ..building.guards import LIMIT, guard
 from ..building.shorthand import padded
-from .layouts import Layout
+from .layouts import Layout, may_lengthen
+
+_WOULD_LENGTHEN = "has the computed index {}, but cannot lengthen a list of {} that is one tensor"
+_UNEQUAL = "expects a list of length {}, not {}"
 
 
 @dataclass
 class HeldList:
     """A list as one op finds it. The op changes `length` to what it leaves."""
 
+    op: Operation
     b: Builder
     layout: Layout
     length: Size
+    other_lengths: Sequence[Size]
+    """Those of the lists that are added to it."""
 
     def length_as_scalar(self) -> SSAValue:
         return self.b.constant(self.length, i32) if isinstance(self.length, int) else self.length
@@ -32,14 +48,21 @@ class HeldList:
     def zeros(self) -> SSAValue:
         return self.b.constant(0, element_of(self.layout.item), self.layout.shape)
 
-    def clamped(self, indices: SSAValue, rank: int) -> SSAValue:
-        """Slicing clamps them to the capacity, but the list may end before that."""
-        b = self.b
-        indices = cast(b, indices, with_dims(indices, dims_of(indices, rank)))
-        if not self.layout.varies:
-            return indices
-        last = b.subtract(self.length_as_scalar(), 1)
-        return b.minimum(indices, b.convert(last, element_of(indices)))
+    def require(self, x: Size, direction: str, y: Size, complaint: str) -> Operation:
+        """The complaint may quote `x` and `y`."""
+        x = self.b.constant(x, i32) if isinstance(x, int) else x
+        y = y if isinstance(y, int) else self.b.convert(y, element_of(x))
+        quoted = (x, y)[: complaint.count("{}")]
+        return guard(self.b, self.op, self.b.compare(direction, x, y), complaint, *quoted)
+
+    def checked(self, indices: SSAValue, rank: int, *, lengthens: bool = False) -> SSAValue:
+        indices = cast(self.b, indices, with_dims(indices, dims_of(indices, rank)))
+        self.require(indices, "GE", 0, "index {} is negative")
+        if lengthens:
+            self.require(indices, "LT", self.length, _WOULD_LENGTHEN).attributes[LIMIT] = UnitAttr()
+        else:
+            self.require(indices, "LT", self.length, "index {} is out of range for a list of {}")
+        return indices
 
     def read(self, buffer: SSAValue, index: SSAValue) -> SSAValue:
         if not self.layout.capacity:
@@ -68,7 +91,19 @@ def expand(op: Operation, held: HeldList) -> list[SSAValue]:
     """What replaces the op's results. Its lists have the type of their layout already."""
     expansion = _EXPANSIONS.get(type(op))
     assert expansion is not None, op.name
+    if (hint := getattr(op, "element_shape", None)) and not is_constant(hint):
+        _check_hint(hint, held)
     return expansion(op, held.b, held)
+
+
+def _check_hint(hint: SSAValue, held: HeldList) -> None:
+    b, shape = held.b, shape_of(held.layout.item)
+    if is_static(hint) and rank_of(hint):
+        fits = b.constant(size_of(hint) == len(shape))
+        if size_of(hint) == len(shape):
+            sizes = b.constant(shape, element_of(hint), [len(shape)])
+            fits = b.or_(b.compare("LT", hint, 0), b.compare("EQ", hint, sizes))
+        guard(b, held.op, fits, "expects the element_shape to fit {}", list(shape))
 
 
 @_row(tf.EmptyTensorListOp, tf.TensorListReserveOp)
@@ -77,37 +112,44 @@ def _create(
 ) -> list[SSAValue]:
     if isinstance(op, tf.EmptyTensorListOp):
         held.length = 0
-    else:
-        held.length = ints_of(op.count)[0] if is_constant(op.count) else op.count
+    elif is_constant(op.count):
+        held.length = ints_of(op.count)[0]
+    else:  # It is added to another list, which gave the layout its capacity.
+        held.length = cast(b, op.count, with_dims(op.count, ()))
+        if not held.layout.varies:
+            held.require(held.layout.capacity, "EQ", held.length, _UNEQUAL)
     return [held.zeros()]
 
 
-@_row(tf.TensorListFromTensorOp)
-def _from_tensor(op: tf.TensorListFromTensorOp, b: Builder, held: HeldList) -> list[SSAValue]:
-    held.length, *shape = shape_of(op.items)
+@_row(tf.TensorListFromTensorOp, tf.TensorListSplitOp)
+def _from_tensor(op: tf.ListOp, b: Builder, held: HeldList) -> list[SSAValue]:
+    rows, shape = op.operands[0], shape_of(held.layout.item)
+    is_split = isinstance(op, tf.TensorListSplitOp)
+    held.length = len(ints_of(op.lengths)) if is_split else shape_of(rows)[0]
     spare, none = held.layout.capacity - held.length, [0] * len(shape)
-    return [padded(b, op.items, [0, *none], [spare, *none])]
+    return [padded(b, b.reshape(rows, [held.length, *shape]), [0, *none], [spare, *none])]
 
 
 @_row(tf.TensorListGetItemOp)
 def _get_item(op: tf.TensorListGetItemOp, b: Builder, held: HeldList) -> list[SSAValue]:
-    return [held.read(op.source, held.clamped(op.index, 0))]
+    return [held.read(op.source, held.checked(op.index, 0))]
 
 
 @_row(tf.TensorListSetItemOp)
 def _set_item(op: tf.TensorListSetItemOp, b: Builder, held: HeldList) -> list[SSAValue]:
-    return [held.write(op.source, held.clamped(op.index, 0), op.item)]
+    return [held.write(op.source, held.checked(op.index, 0), op.item)]
 
 
 @_row(tf.TensorListPushBackOp)
 def _push_back(op: tf.TensorListPushBackOp, b: Builder, held: HeldList) -> list[SSAValue]:
-    end = held.length_as_scalar()
+    held.require(end := held.length_as_scalar(), "LT", held.layout.bound, "the list is full at {}")
     buffer, held.length = held.write(op.source, end, op.item), b.add(end, 1)
     return [buffer]
 
 
 @_row(tf.TensorListPopBackOp)
 def _pop_back(op: tf.TensorListPopBackOp, b: Builder, held: HeldList) -> list[SSAValue]:
+    held.require(held.length, "GT", 0, "cannot pop an empty list")
     held.length = last = b.subtract(held.length_as_scalar(), 1)
     return [op.source, held.read(op.source, last)]
 
@@ -121,20 +163,28 @@ def _resize(op: tf.TensorListResizeOp, b: Builder, held: HeldList) -> list[SSAVa
 
 @_row(tf.TensorListStackOp)
 def _stack(op: tf.TensorListStackOp, b: Builder, held: HeldList) -> list[SSAValue]:
+    if op.num_elements >= 0:
+        held.require(op.num_elements, "EQ", held.length, _UNEQUAL)
     return [held.first(op.source, op.num_elements if op.num_elements >= 0 else held.length)]
 
 
 @_row(tf.TensorListGatherOp)
 def _gather(op: tf.TensorListGatherOp, b: Builder, held: HeldList) -> list[SSAValue]:
-    return [structured_ops.take(b, op.source, held.clamped(op.indices, 1), 0)]
+    return [structured_ops.take(b, op.source, held.checked(op.indices, 1), 0)]
 
 
-@_row(tf.TensorListScatterIntoExistingListOp)
+@_row(tf.TensorListScatterIntoExistingListOp, tf.TensorListScatterV2Op)
 def _scatter(
-    op: tf.TensorListScatterIntoExistingListOp, b: Builder, held: HeldList
+    op: tf.TensorListScatterIntoExistingListOp | tf.TensorListScatterV2Op,
+    b: Builder,
+    held: HeldList,
 ) -> list[SSAValue]:
+    if isinstance(op, tf.TensorListScatterV2Op):
+        buffer, held.length = held.zeros(), ints_of(op.count)[0]
+        indices = held.checked(op.indices, 1)
+    else:
+        buffer, indices = op.source, held.checked(op.indices, 1, lengthens=may_lengthen(op))
     count, shape = dims_of(op.indices, 1), shape_of(held.layout.item)
-    indices = cast(b, op.indices, with_dims(op.indices, count))
     items = cast(b, op.items, with_dims(op.items, count + shape))
     axes = mhlo.ScatterDimensions(
         update_window_dims=tuple(range(1, 1 + len(shape))),
@@ -142,7 +192,7 @@ def _scatter(
         scatter_dims_to_operand_dims=(0,),
         index_vector_dim=1,
     )
-    return [structured_ops.scatter(b, structured_ops.overwrite, op.source, indices, items, axes)]
+    return [structured_ops.scatter(b, structured_ops.overwrite, buffer, indices, items, axes)]
 
 
 @_row(tf.TensorListConcatV2Op)
@@ -158,12 +208,6 @@ def _length(op: tf.TensorListLengthOp, b: Builder, held: HeldList) -> list[SSAVa
     return [held.length_as_scalar()]
 
 
-@_row(tf.TensorListElementShapeOp)
-def _element_shape(op: tf.TensorListElementShapeOp, b: Builder, held: HeldList) -> list[SSAValue]:
-    shape = shape_of(held.layout.item)
-    return [b.constant(shape, element_of(op.result), [len(shape)])]
-
-
 @_row(tf.ZerosLikeOp)
 def _zeros_like(op: tf.ZerosLikeOp, b: Builder, held: HeldList) -> list[SSAValue]:
     return [held.zeros()]
@@ -171,4 +215,6 @@ def _zeros_like(op: tf.ZerosLikeOp, b: Builder, held: HeldList) -> list[SSAValue
 
 @_row(tf.AddNOp)
 def _add(op: tf.AddNOp, b: Builder, held: HeldList) -> list[SSAValue]:
+    for length in held.other_lengths if held.layout.varies else ():
+        held.require(held.length, "EQ", length, _UNEQUAL)
     return [reduce(b.add, op.operands)]

@@ -153,13 +153,37 @@ def scatter_past_the_end(x, n):
     return rows.scatter([3, 0, 2, 1], x).stack()
 
 
+def branches_of_other_shapes(x, n):
+    rows = tf.cond(n > 1, lambda: x, lambda: x[:2, 0])
+    return rows, tf.reduce_sum(tf.switch_case(n, [lambda: x[:1], lambda: x, lambda: x[1:]]), 0)
+
+
+def sum_of_prefixes(x, n):
+    return tf.while_loop(
+        lambda i, _: i < n, lambda i, total: (i + 1, total + tf.reduce_sum(x[:i] ** 2)), (0, 0.0)
+    )
+
+
+@pytest.mark.parametrize(
+    "function",
+    [growing_loop, growing_list, scatter_past_the_end, branches_of_other_shapes, sum_of_prefixes],
+)
+def test_loop_engines_specialise_on_the_way_through_control_flow(function):
+    calls = [(X, np.int32(n)) for n in (1, 3)]
+    concrete = traced(function, calls[0])
+    check(parsed(concrete), concrete, calls)
+
+
+def positives(x):
+    return tf.reduce_sum(tf.cast(x > 0, tf.int32))
+
+
 @pytest.mark.parametrize(
     ("function", "named"),
     [
         (lambda x, n: tf.where(x > 0), "tf.Where"),
-        (growing_loop, "mhlo.while"),
-        (growing_list, "tf.TensorListReserve"),
-        (scatter_past_the_end, "tf.TensorListReserve"),
+        (lambda x, n: growing_loop(x, positives(x)), "mhlo.while"),
+        (lambda x, n: growing_list(x, positives(x)), "tf.TensorListReserve"),
     ],
 )
 def test_sizes_that_depend_on_data_run_on_tensor_only(function, named):

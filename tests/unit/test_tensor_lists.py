@@ -2,12 +2,7 @@
 
 import numpy as np
 import pytest
-from programs import (
-    assert_same,
-    check,
-    check_body,
-    counting,
-)
+from programs import assert_same
 
 import xhlo
 
@@ -38,14 +33,6 @@ POPPED = (
 )
 
 
-@pytest.mark.parametrize("index", [-3, 1, 3, 9])
-def test_list_index_is_clamped_to_the_length_not_the_capacity(index):
-    operands = {"list": LIST, "b": "tensor<i32>"} | SHAPE
-    body = POPPED + list_op("%r", "TensorListGetItem", operands, "tensor<f32>")
-    arguments, results = [ITEMS, np.int32(index)], [ITEMS[:3].take(index, mode="clip")]
-    check_body(body, arguments, results)
-
-
 @pytest.mark.parametrize(("start", "expected"), [(EMPTY, [9]), (POPPED, [1, 2, 3, 9])])
 def test_scatter_makes_a_short_list_longer(start, expected):
     stacked = f"tensor<{len(expected)}xf32>"
@@ -64,17 +51,3 @@ def test_scatter_makes_a_short_list_longer(start, expected):
     items, length = xhlo.compile(legalized, engine="tensor")(ITEMS)
     assert_same(items, np.float32(expected))
     assert length == len(expected)
-
-
-@pytest.mark.parametrize("index", [-3, 1, 9])
-def test_list_index_is_clamped(index):
-    text = """
-    !list = tensor<!tf_type.variant<tensor<3xf32>>>
-    func.func @main(%x: tensor<2x3xf32>, %i: tensor<i32>) -> tensor<3xf32> {
-      %any = "tf.Const"() {value = dense<-1> : tensor<i32>} : () -> tensor<i32>
-      %0 = "tf.TensorListFromTensor"(%x, %any) : (tensor<2x3xf32>, tensor<i32>) -> !list
-      %1 = "tf.TensorListGetItem"(%0, %i, %any) : (!list, tensor<i32>, tensor<i32>) -> tensor<3xf32>
-      return %1 : tensor<3xf32>
-    }"""
-    x = counting(2, 3)
-    check(text, [x, np.int32(index)], [x.take(index, 0, mode="clip")])

@@ -1,14 +1,18 @@
-"""Meanings of TensorFlow's lists of tensors. An index out of range is clamped, as in XLA."""
+"""Meanings of TensorFlow's lists of tensors.
 
-from collections.abc import Sequence
+They only index, stack and concatenate their elements, so they also run on stand-ins for them.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
-from ....dialects.core.tensors import Dims, Shape, dims_agree, dims_if_ranked, merge_dims, require
+from ....dialects.core.tensors import Dims, Shape, dims_agree, merge_dims, require
 from ...memory import require_memory
 from ..table import meaning, result_dtype
 
@@ -20,129 +24,204 @@ class TensorList:
     items: tuple[Array | None, ...]
     """`None` for an element that was never set, which reads as zeros."""
     dims: Dims | None
+    bound: int = -1
+    """The greatest length; -1 for none."""
+    is_unstacked: bool = False
+    """An eager `tf.TensorArray` then takes elements of other shapes, though the kernel does not."""
 
-    def holding(self, items: Sequence[Array | None]) -> "TensorList":
+    def holding(self, items: Iterable[Array | None]) -> "TensorList":
         return replace(self, items=tuple(items))
 
-    def position(self, index: int) -> int:
-        require(self.items, "indexes an empty list")
-        return min(max(index, 0), len(self.items) - 1)
+    def resized(self, op: tf.ListOp, count: int) -> "TensorList":
+        require(count >= 0, "cannot make a list of length {}", count)
+        require_memory(_BYTES_PER_SLOT * count, op)
+        return self.holding([*self.items[:count], *[None] * (count - len(self.items))])
 
-    def _item_shape(self, hint: Array, declared: Dims | None) -> Shape:
-        example = next((item.shape for item in self.items if item is not None), None)
-        dims = None
-        for known in self.dims, tf.partial_shape(hint.tolist()), declared, example:
-            if known is not None and dims_agree(dims, known):
-                dims = known if dims is None else merge_dims(dims, known)
-        require(dims is not None and None not in dims, "cannot tell the shape of the elements")
-        return tf.all_known(dims or ())
+    def require_room(self, count: int) -> None:
+        require(self.bound == -1 or count <= self.bound, "the list is full at {}", self.bound)
 
-    def read(self, op: tf.ListOp, positions: Sequence[int], hint: Array) -> list[Array]:
-        items: list[Any] = [self.items[i] for i in positions]
-        if any(item is None for item in items):
-            declared = getattr(op, "item", None)
-            shape = self._item_shape(hint, declared and dims_if_ranked(declared))
-            zeros = np.zeros(shape, result_dtype(op, int(op.GIVES_LIST)))
-            return [zeros if item is None else item for item in items]
-        return items
+    def at(self, index: int) -> Array | None:
+        count = len(self.items)
+        require(0 <= index < count, "index {} is out of range for a list of {}", index, count)
+        return self.items[index]
 
-    def stacked(self, op: tf.ListOp, positions: Sequence[int], hint: Array) -> Array:
-        if not positions:
-            declared = (dims := dims_if_ranked(op.results[0])) and dims[1:]
-            return np.zeros((0, *self._item_shape(hint, declared)), result_dtype(op))
-        return np.stack(self.read(op, positions, hint))
+    def hinted(self, hint: Array) -> Dims | None:
+        return _merged(self.dims, tf.partial_shape(hint.tolist()))
 
     def zeros_like(self) -> "TensorList":
         def zeros(x: Any) -> Any:
             return x.zeros_like() if isinstance(x, TensorList) else np.zeros_like(x)
 
-        return self.holding([None if x is None else zeros(x) for x in self.items])
+        return TensorList(tuple(None if x is None else zeros(x) for x in self.items), self.dims)
 
     def __add__(self, other: "TensorList") -> "TensorList":
-        pairs = zip(self.items, other.items, strict=True)
-        return self.holding([y if x is None else x if y is None else x + y for x, y in pairs])
+        def add(x: Any, y: Any) -> Any:
+            if x is None or y is None:
+                return y if x is None else x
+            _merged(x.shape, y.shape)
+            return x + y
+
+        counts = len(self.items), len(other.items)
+        require(counts[0] == counts[1], "cannot add lists of lengths {}", counts)
+        return TensorList(tuple(map(add, self.items, other.items)), _merged(self.dims, other.dims))
+
+    @property
+    def shape(self) -> Shape:
+        """As an element of another list, it is a scalar."""
+        return ()
 
 
-def _resized(op: tf.ListOp, items: Sequence[Array | None], count: int) -> list[Array | None]:
-    require(count >= 0, "cannot make a list of length {}", count)
-    require_memory(_BYTES_PER_SLOT * count, op)
-    return [*items[:count], *[None] * (count - len(items))]
+def _merged(dims: Dims | None, *others: Dims | None) -> Dims | None:
+    for other in others:
+        require(dims_agree(dims, other), "expects elements of shape {}, not {}", dims, other)
+        dims = other if dims is None else dims if other is None else merge_dims(dims, other)
+    return dims
+
+
+def _shapes(items: Iterable[Array | None]) -> list[Shape]:
+    return [item.shape for item in items if item is not None]
+
+
+def _full_shape(dims: Dims | None, shapes: Iterable[Shape]) -> Shape:
+    """The one shape that has these `dims`, and that is each of `shapes`."""
+    dims = _merged(dims, *shapes)
+    require(dims is not None and None not in dims, "cannot tell the shape of the elements")
+    return tf.all_known(dims or ())
+
+
+def _zeros(op: tf.ListOp, shape: Shape) -> Array:
+    return np.broadcast_to(np.zeros((), result_dtype(op, int(op.GIVES_LIST))), shape)
+
+
+def _stacked(op: tf.ListOp, items: Sequence[Array | None], dims: Dims | None) -> Array:
+    shape = _full_shape(dims, _shapes(items))
+    if not items:
+        return _zeros(op, (0, *shape))
+    return np.stack([_zeros(op, shape) if item is None else item for item in items])
+
+
+def _new(shape: Array, bound: int = -1) -> TensorList:
+    sizes = shape.tolist()
+    is_shape = sizes == -1 or (shape.ndim == 1 and min(sizes, default=0) >= -1)
+    require(is_shape, "expects -1 or a vector of sizes for the shape, but got {}", sizes)
+    return TensorList((), tf.partial_shape(sizes), bound)
 
 
 @meaning(tf.EmptyTensorListOp)
 def empty(op: tf.ListOp, shape: Array, bound: Array) -> TensorList:
-    return TensorList((), tf.partial_shape(shape.tolist()))
+    return _new(shape, bound.item())
 
 
 @meaning(tf.TensorListReserveOp)
 def reserve(op: tf.ListOp, shape: Array, count: Array) -> TensorList:
-    return TensorList(tuple(_resized(op, [], count.item())), tf.partial_shape(shape.tolist()))
+    return _new(shape).resized(op, count.item())
 
 
 @meaning(tf.TensorListFromTensorOp)
 def from_tensor(op: tf.ListOp, items: Array, shape: Array) -> TensorList:
-    return TensorList(tuple(items[i, ...] for i in range(items.shape[0])), items.shape[1:])
+    _merged((new := _new(shape)).dims, items.shape[1:])
+    return replace(new, is_unstacked=True).holding(items[i, ...] for i in range(items.shape[0]))
+
+
+@meaning(tf.TensorListSplitOp)
+def split(op: tf.ListOp, joined: Array, shape: Array, lengths: Array) -> TensorList:
+    _merged((new := _new(shape)).dims, (None, *joined.shape[1:]))
+    fits = (lengths >= 0).all() and lengths.sum() == joined.shape[0]
+    require(fits, "cannot split {} rows into lengths {}", joined.shape[0], lengths.tolist())
+    return new.holding(joined[a:b, ...] for a, b in pairwise([0, *accumulate(lengths.tolist())]))
+
+
+def _scattered(op: tf.ListOp, source: TensorList, items: Array, indices: Array) -> TensorList:
+    positions, count = indices.tolist(), items.shape[0]
+    require(len(positions) == count, "has {} indices for {} elements", len(positions), count)
+    source.require_room(needed := max(positions, default=-1) + 1)
+    source = source.resized(op, max(len(source.items), needed))
+    held = list(source.items)
+    for i, index in enumerate(positions):
+        source.at(index)
+        held[index] = items[i, ...]
+    return source.holding(held)
+
+
+scatter = meaning(tf.TensorListScatterIntoExistingListOp)(_scattered)
+
+
+@meaning(tf.TensorListScatterV2Op)
+def scatter_into_new(op: tf.ListOp, items: Array, at: Array, shape: Array, count: Array) -> Any:
+    _merged((new := _new(shape, count.item())).dims, items.shape[1:])
+    reserved = new if count == -1 else new.resized(op, count.item())
+    return replace(_scattered(op, reserved, items, at), bound=-1)
 
 
 @meaning(tf.TensorListResizeOp)
 def resize(op: tf.ListOp, source: TensorList, count: Array) -> TensorList:
-    return source.holding(_resized(op, source.items, count.item()))
+    return source.resized(op, count.item())
 
 
 @meaning(tf.TensorListSetItemOp)
 def set_item(op: tf.TensorListSetItemOp, source: TensorList, index: Array, item: Array) -> Any:
+    if source.is_unstacked and not dims_agree(source.dims, item.shape):
+        source = replace(source, dims=None)
+    _merged(source.dims, item.shape)
     if op.resize_if_index_out_of_bounds and index.item() >= len(source.items):
-        source = source.holding(_resized(op, source.items, index.item() + 1))
-    at = source.position(index.item())
+        source = source.resized(op, index.item() + 1)
+    source.at(at := index.item())
     return source.holding((*source.items[:at], item, *source.items[at + 1 :]))
-
-
-@meaning(tf.TensorListScatterIntoExistingListOp)
-def scatter(op: tf.ListOp, source: TensorList, items: Array, indices: Array) -> TensorList:
-    positions = indices.tolist()
-    held = _resized(op, source.items, max(len(source.items), max(positions, default=-1) + 1))
-    for i, index in enumerate(positions):
-        if index >= 0:
-            held[index] = items[i, ...]
-    return source.holding(held)
 
 
 @meaning(tf.TensorListPushBackOp)
 def push_back(op: tf.ListOp, source: TensorList, item: Array) -> TensorList:
+    _merged(source.dims, item.shape)
+    source.require_room(len(source.items) + 1)
     return source.holding((*source.items, item))
 
 
 @meaning(tf.TensorListPopBackOp)
 def pop_back(op: tf.ListOp, source: TensorList, hint: Array) -> list[Any]:
-    last = source.read(op, [source.position(len(source.items))], hint)
-    return [source.holding(source.items[:-1]), *last]
+    require(source.items, "cannot pop an empty list")
+    if (last := source.items[-1]) is None:
+        last = _zeros(op, _full_shape(source.hinted(hint), []))
+    return [source.holding(source.items[:-1]), last]
 
 
 @meaning(tf.TensorListGetItemOp)
 def get_item(op: tf.ListOp, source: TensorList, index: Array, hint: Array) -> list[Array]:
-    return source.read(op, [source.position(index.item())], hint)
+    if (item := source.at(index.item())) is not None:
+        return [item]
+    is_known = (dims := source.hinted(hint)) is not None and None not in dims
+    return [_zeros(op, _full_shape(dims, [] if is_known else _shapes(source.items)))]
 
 
 @meaning(tf.TensorListStackOp)
 def stack(op: tf.TensorListStackOp, source: TensorList, hint: Array) -> Array:
     count = len(source.items)
     require(op.num_elements in (-1, count), "expects {} elements, not {}", op.num_elements, count)
-    return source.stacked(op, range(count), hint)
+    return _stacked(op, source.items, source.hinted(hint))
 
 
 @meaning(tf.TensorListGatherOp)
 def gather(op: tf.ListOp, source: TensorList, indices: Array, hint: Array) -> Array:
-    return source.stacked(op, list(map(source.position, indices.tolist())), hint)
+    return _stacked(op, list(map(source.at, indices.tolist())), source.hinted(hint))
 
 
 @meaning(tf.TensorListConcatV2Op)
 def concat(op: tf.ListOp, source: TensorList, hint: Array, leading: Array) -> list[Array]:
-    items = source.read(op, range(len(source.items)), hint)
+    """An element that was never set has its length in `leading`, or else that of all the rest."""
+    dims, shapes = source.hinted(hint), _shapes(source.items)
+    require(() not in (dims, *shapes), "cannot concatenate scalars")
+    rest = _full_shape(dims and dims[1:], (shape[1:] for shape in shapes))
+    if source.dims is None or None in source.dims:
+        for shape in shapes:
+            _merged(dims, shape)
+    usual = {dims[0]} if dims and dims[0] is not None else {shape[0] for shape in shapes}
+
+    def unset(i: int) -> Array:
+        require(i < leading.size or len(usual) == 1, "cannot tell the length of element {}", i)
+        return _zeros(op, (leading[i].item() if i < leading.size else min(usual), *rest))
+
+    items = [unset(i) if item is None else item for i, item in enumerate(source.items)]
     lengths = np.array([item.shape[0] for item in items], np.int64)
-    if not items:
-        rest = (source.dims or tf.partial_shape(hint.tolist()) or ())[1:]
-        return [np.zeros((0, *(size or 0 for size in rest)), result_dtype(op)), lengths]
-    return [np.concatenate(items), lengths]
+    return [np.concatenate(items) if items else _zeros(op, (0, *rest)), lengths]
 
 
 @meaning(tf.TensorListLengthOp)
@@ -152,5 +231,4 @@ def length(op: tf.ListOp, source: TensorList) -> Array:
 
 @meaning(tf.TensorListElementShapeOp)
 def element_shape(op: tf.ListOp, source: TensorList) -> Array:
-    sizes = -1 if source.dims is None else [-1 if n is None else n for n in source.dims]
-    return np.array(sizes, result_dtype(op))
+    return np.array(tf.shape_operand(source.dims), result_dtype(op))
