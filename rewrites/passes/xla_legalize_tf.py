@@ -14,6 +14,7 @@ from ...dialects.core.functions import functions_of, has_unknown_sizes, module_o
 from ...dialects.core.ops import erase, name_of
 from ..building.builder import Builder
 from ..building.casts import cast
+from ..building.guards import LIMIT
 from ..building.placing import insert_built, replace_op
 from ..canonicalize.folding import fold_shape_arithmetic
 from ..canonicalize.tf_control_flow import drop_tf_loop_invariants
@@ -32,7 +33,8 @@ from ..tensor_lists.decomposition import decompose_lists
 def run(module: ModuleOp, session: Session, *, guards: bool = False) -> None:
     if any(name_of(op).startswith(("tf.", "tf_executor.", "chlo.")) for op in module.walk()):
         _legalize(module, session, guards)
-    if not guards and (unwanted := list(filter(mhlo.is_guard, module.walk()))):
+    checks = (op for op in module.walk() if mhlo.is_guard(op) and LIMIT not in op.attributes)
+    if not guards and (unwanted := list(checks)):
         for op in unwanted:
             erase(op)
         apply_rules(module, [], session)
