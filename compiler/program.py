@@ -13,6 +13,7 @@ from ..dialects.core.errors import Error
 from ..dialects.core.forks import delaying_forks
 from ..dialects.core.functions import entry_function, module_of
 from ..dialects.core.tensors import Shape, is_static, is_tensor, shape_of
+from ..rewrites.building.constraints import guard_dynamic_ops
 from ..runtime.probes import probing
 from .arguments import Signature
 from .engines import Executable, build, check_engine
@@ -43,6 +44,7 @@ class Program:
         for type in signature_types(self._entry):
             if not (is_tensor(type) or is_static(type)):
                 raise Error(f"an entry function takes and returns tensors, not {type}", self._entry)
+        guard_dynamic_ops(module_of(self._entry))
         self._signature = Signature(self._entry)
         self._built = lru_cache(_CACHED_SPECIALIZATIONS)(self._build)
         if all(map(is_static, self.argument_types)):  # So that the first call is as fast as any.

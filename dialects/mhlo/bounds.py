@@ -1,4 +1,4 @@
-"""The bounds that a tensor type may put on its unknown sizes. They are kept, but not enforced."""
+"""The bounds that a tensor type may put on its unknown sizes."""
 
 from typing import Any
 

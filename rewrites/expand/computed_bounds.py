@@ -6,6 +6,7 @@ from xdsl.ir import SSAValue
 from ...dialects import mhlo
 from ...dialects.core.tensors import shape_of
 from ..building.builder import Builder
+from ..building.constraints import guard_constraints
 from ..building.structured_ops import entry, take
 from ..rules import Outcome, rule
 
@@ -17,6 +18,7 @@ def _bound(b: Builder, vector: SSAValue, axis: int) -> SSAValue:
 @rule(mhlo.RealDynamicSliceOp)
 def expand_real_dynamic_slice(op: mhlo.RealDynamicSliceOp, b: Builder) -> Outcome:
     """real_dynamic_slice(x, start, _, stride)[i] = x[start + i * stride]"""
+    guard_constraints(b, op)
     x = op.operand
     for axis, size in enumerate(shape_of(op.result)):
         offsets = b.multiply(b.iota([size], 0, i64), _bound(b, op.strides, axis))
@@ -27,6 +29,7 @@ def expand_real_dynamic_slice(op: mhlo.RealDynamicSliceOp, b: Builder) -> Outcom
 @rule(mhlo.DynamicPadOp)
 def expand_dynamic_pad(op: mhlo.DynamicPadOp, b: Builder) -> Outcome:
     """dynamic_pad(x, v, low, _, gap)[i] = x[(i - low) / (gap + 1)] if there is one, else v"""
+    guard_constraints(b, op)
     old, new = shape_of(op.operand), shape_of(op.result)
     if 0 in old:
         return b.broadcast(op.padding_value, new)

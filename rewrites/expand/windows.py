@@ -13,6 +13,7 @@ from ...dialects.core.elements import compute_type
 from ...dialects.core.tensors import element_of, shape_of, size_of
 from ..building import structured_ops
 from ..building.builder import Builder, Operand, Size
+from ..building.constraints import guard_constraints
 from ..building.doubling import window_totals
 from ..building.mapping import mapped
 from ..rules import Declined, Outcome, rule
@@ -93,6 +94,7 @@ def double_long_scans(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
 @rule(mhlo.DynamicConvOp)
 def slice_dynamic_padding(op: mhlo.DynamicConvOp, b: Builder) -> Outcome:
     """dynamic_conv(x, k, p) = convolution(dynamic_slice(pad(x), from p), k), for a known shape"""
+    guard_constraints(b, op)
     lhs_order, rhs_order, result_order = op.dimension_numbers.orders
     if size_of(op.result) == 0:
         return b.full(shape_of(op.result), 0, element_of(op.result))

@@ -16,19 +16,23 @@ from .steps import (
 
 
 def _bisect(b: Builder, rows: SSAValue, values: SSAValue, *, after_equals: bool) -> SSAValue:
-    """How many elements of its row come before each value. Each step settles one bit of that."""
+    """How many elements of its row come before each value.
+
+    It halves as C++ does, so that a row with NaN in it gives TensorFlow's answer too.
+    """
     axis, (length,) = rank_of(rows) - 1, tf.all_known(dims_of(rows)[-1:])
-    count = b.full_like(values, 0, i32)
-    for bit in reversed(range(length.bit_length())):
-        last = b.add(count, 2**bit - 1)
-        pivot = structured_ops.take(b, rows, last, axis, batch_rank=axis)
+    first, end = b.full_like(values, 0, i32), b.full_like(values, length, i32)
+    for _ in range(length.bit_length()):
+        middle = b.shift_right_logical(b.add(first, end), 1)
+        pivot = structured_ops.take(b, rows, middle, axis, batch_rank=axis)
         is_before = (
             b.not_(b.compare("LT", values, pivot))
             if after_equals
             else b.compare("LT", pivot, values)
         )
-        count = b.select(b.and_(b.compare("LT", last, length), is_before), b.add(last, 1), count)
-    return count
+        first = b.select(is_before, b.minimum(b.add(middle, 1), end), first)
+        end = b.select(is_before, end, middle)
+    return first
 
 
 @legalization(tf.BoundOp)

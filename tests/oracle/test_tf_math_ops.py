@@ -257,6 +257,9 @@ def test_searches(length):
     agree("UpperBound", rows, values, out_type=tf.int64)
     agree("Bucketize", values, boundaries=rows[0].tolist())
     agree("Bucketize", normal(9, dtype=np.int64), boundaries=(rows[0] + 0.5).tolist())
+    rows[0, 1::3], rows[1, length // 2 :] = np.nan, np.nan
+    agree("LowerBound", rows, values)
+    agree("UpperBound", rows, values)
 
 
 def test_in_top_k():

@@ -16,6 +16,7 @@ from programs import (
     check,
     check_op,
     counting,
+    one_op,
 )
 from structured_programs import Draw
 from xdsl.dialects import builtin
@@ -311,6 +312,63 @@ def test_scatter_applies_duplicates_in_order_and_orders_zeros():
     updates = np.array([[1, -0.0], [0, 4], [2, -0.0]], f32)
     expected = np.array([[0, 2, -0.0], [0, 4, 0], [0, 8, 0]], f32)
     check_built(build, [*arguments, updates], *expected, passes="mhlo-expand-scatter")
+
+
+_CONVOLVES = """dimension_numbers = #mhlo.conv<[b, 0, f]x[0, i, o]->[b, 0, f]>,
+    window_strides = array<i64: 2>, feature_group_count = 1, batch_group_count = 1"""
+_GATHERS = """dimension_numbers = #mhlo.gather<offset_dims = [0], collapsed_slice_dims = [1],
+    start_index_map = [1], index_vector_dim = 0>"""
+_SPREADS = "broadcast_dimensions = array<i64: 0>"
+_DYNAMIC_OPS = {
+    "dynamic_pad": ([counting(3), f32(0)], [3], "", [[-1], [-1], [1]]),
+    "real_dynamic_slice": ([counting(6)], [2], "", [[1], [5], [3]]),
+    "dynamic_reshape": ([counting(6)], [2, 3], "", [[2, 3]]),
+    "dynamic_iota": ([], [3], "iota_dimension = 0", [[3]]),
+    "dynamic_broadcast_in_dim": ([counting(1)], [3], _SPREADS, [[3]]),
+    "dynamic_conv": ([counting(1, 4, 1), counting(2, 1, 1)], [1, 3, 1], _CONVOLVES, [[[1, 2]]]),
+    "dynamic_gather": ([counting(3, 4), i32([1])], [2], _GATHERS, [[2, 1]]),
+}
+"""The data, the result's shape, the properties, and sizes that give that shape."""
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes", "complaint"),
+    [
+        ("dynamic_pad", [[1], [1], [-1]], "interior_padding -1"),
+        ("dynamic_pad", [[1], [0], [0]], "size 4, but its type has 3"),
+        ("real_dynamic_slice", [[5], [7], [1]], "take 5:7"),
+        ("real_dynamic_slice", [[0], [2], [0]], "stride 0"),
+        ("real_dynamic_slice", [[0], [3], [1]], "size 3"),
+        ("dynamic_reshape", [[3, 2]], "size 3"),
+        ("dynamic_iota", [[-1]], "size -1"),
+        ("dynamic_broadcast_in_dim", [[4]], "size 4"),
+        ("dynamic_conv", [[[0, 1]]], "size 2"),
+        ("dynamic_gather", [[3, 1]], "size 3"),
+        ("dynamic_gather", [[2, 2]], "size 2"),
+    ],
+)
+def test_sizes_that_break_a_constraint_are_refused(name, sizes, complaint):
+    data, shape, properties, good = _DYNAMIC_OPS[name]
+    text = one_op(f"mhlo.{name}", [*data, *map(i32, good)], [counting(*shape)], properties)
+    for engine in FAST_ENGINES:
+        program = xhlo.compile(xhlo.parse(text), engine=engine)
+        assert program(*data, *good).shape == tuple(shape)
+        with pytest.raises(xhlo.Error, match=f":2:10: error: 'mhlo.{name}' op .*{complaint}"):
+            program(*data, *sizes)
+
+
+@pytest.mark.parametrize("engine", ["tensor", "vector"])
+def test_a_size_over_its_bound_is_refused(engine):
+    text = """
+    !bounded = tensor<?xf32, #stablehlo.bounds<4>>
+    func.func @main(%x: tensor<4xf32>, %n: tensor<i32>) -> !bounded {
+      %0 = stablehlo.set_dimension_size %x, %n, dim = 0 : (tensor<4xf32>, tensor<i32>) -> !bounded
+      return %0 : !bounded
+    }"""
+    program = xhlo.compile(xhlo.parse(text), engine=engine)
+    assert program([1, 2, 3, 4], 2).tolist() == [1, 2]
+    with pytest.raises(xhlo.Error, match="size 5, over its bound of 4"):
+        program([1, 2, 3, 4], 5)
 
 
 def test_gather_with_sizes_that_are_data():

@@ -10,13 +10,21 @@ from ...sorting import ascending_key
 from ..table import arithmetic
 
 
+def _searched(rows: Array, values: Array, *, after_equals: bool) -> Array:
+    """C++'s binary search. NaN is equal to everything, so which elements it visits matters."""
+    first, count = np.zeros(values.shape, np.int64), np.full(values.shape, rows.shape[-1])
+    while count.any():
+        half = count // 2
+        pivot = np.take_along_axis(rows, np.minimum(first + half, rows.shape[-1] - 1), -1)
+        is_before = (count > 0) & (~(values < pivot) if after_equals else pivot < values)
+        first += np.where(is_before, half + 1, 0)
+        count = np.where(is_before, count - half - 1, half)
+    return first
+
+
 @arithmetic(tf.BoundOp)
 def bound(op: tf.BoundOp, rows: Array, values: Array) -> Array:
-    """NaN is equal to everything, so it goes first or last."""
-    side = "right" if op.AFTER_EQUALS else "left"
-    places = [np.searchsorted(row, x, side) for row, x in zip(rows, values, strict=True)]
-    place_of_nan = rows.shape[1] if op.AFTER_EQUALS else 0
-    return np.where(values == values, np.reshape(places, values.shape), place_of_nan)
+    return _searched(rows, values, after_equals=op.AFTER_EQUALS)
 
 
 @arithmetic(tf.BucketizeOp)

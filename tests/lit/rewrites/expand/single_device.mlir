@@ -32,8 +32,8 @@ func.func @out_of_reach(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 // CHECK-LABEL: @computed_bounds
 func.func @computed_bounds(%x: tensor<5xf32>, %v: tensor<f32>, %p: tensor<1xi1>) -> (tensor<2xf32>, tensor<10xf32>) {
-  // CHECK-NOT: dynamic_pad
-  // CHECK-NOT: real_dynamic_slice
+  // CHECK-NOT: dynamic_pad %
+  // CHECK-NOT: real_dynamic_slice %
   // CHECK: return
   %one = mhlo.constant dense<1> : tensor<1xi32>
   %two = mhlo.constant dense<2> : tensor<1xi32>
