@@ -17,10 +17,11 @@ _OWN_PREFIXES = "xhlo-", "xla-", "tf-", "mhlo-", "chlo-", "loop-", "convert-loop
 
 def _dialect(name: str) -> Dialect:
     from ..dialects.registry import load_dialect
+    from .xdsl_dialects import guarded
 
     dialect = load_dialect(name)
     assert dialect is not None
-    return dialect
+    return guarded(dialect)
 
 
 def _pass(name: str, alias: str) -> type[ModulePass]:

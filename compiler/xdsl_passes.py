@@ -15,6 +15,7 @@ from ..dialects.core.errors import Error
 from ..dialects.text.reader import normalize_properties
 from .pass_registry import resolve, summary_of
 from .passes import run_passes
+from .xdsl_dialects import refuse_misprinted
 
 
 @cache
@@ -39,5 +40,7 @@ def module_pass(own_name: str, alias: str) -> type[ModulePass]:
                 run_passes(op, resolve(own_name, self.options))
             except Error as failure:
                 raise PassFailedException(str(failure)) from None
+            for inner in op.walk():
+                refuse_misprinted(inner)
 
     return Adapter
