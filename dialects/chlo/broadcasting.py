@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import ClassVar
 
-from xdsl.dialects.builtin import i1
+from xdsl.dialects.builtin import DenseArrayBase, i1, i64
 from xdsl.ir import Attribute
 from xdsl.irdl import operand_def, result_def
 
@@ -27,10 +27,18 @@ from ..mhlo.syntax import Keywords
 from .base import ChloOp
 from .elementwise import ElementwiseOp, NextAfterOp, PolygammaOp, ZetaOp
 
+
+def _as_array(attr: Attribute) -> Attribute:
+    axes = INTS.decode(attr)
+    return attr if axes is None else DenseArrayBase.from_list(i64, axes)
+
+
 _ARRAY = dataclasses.replace(
     INTS,
     decode=lambda attr: INTS.decode(INTS.from_stablehlo(attr)),
-    encode=lambda axes: INTS.to_stablehlo(INTS.encode(axes)),
+    encode=lambda axes: _as_array(INTS.encode(axes)),
+    from_stablehlo=_as_array,
+    to_stablehlo=_as_array,
 )
 """CHLO has one spelling, in which a list of axes is `array<i64: ...>`."""
 

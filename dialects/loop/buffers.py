@@ -12,6 +12,8 @@ from xdsl.printer import Printer
 
 from ..core.dense import Dense
 from ..core.elements import Kind, integer_type
+from ..core.errors import op_error
+from ..core.opaque import OpaqueElements
 from ..core.tensors import (
     Shape,
     Typed,
@@ -83,17 +85,23 @@ class AllocOp(IRDLOperation):
 class ConstantOp(IRDLOperation):
     name = "loop.constant"
     result = result_def()
-    value = prop_def(Dense)
+    value = prop_def(Dense | OpaqueElements)
+
+    @property
+    def numbers(self) -> Dense:
+        if not isinstance(self.value, Dense):
+            raise op_error(self, "holds elided or opaque data, not numbers")
+        return self.value
 
     @classmethod
-    def of(cls, value: Dense) -> Self:
+    def of(cls, value: Dense | OpaqueElements) -> Self:
         return cls.create(result_types=[buffer_type_for(value.type)], properties={"value": value})
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         attributes = parser.parse_optional_attr_dict()
         start, value = parser.pos, parser.parse_attribute()
-        if not isinstance(value, Dense):
+        if not isinstance(value, Dense | OpaqueElements):
             parser.raise_error("expected a dense constant", start)
         op = cls.of(value)
         op.attributes |= attributes

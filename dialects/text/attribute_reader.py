@@ -81,6 +81,7 @@ class AttributeReader(Parser):
         self._measures: dict[int, tuple[tuple[int, int], Attribute]] = {}
         self._has_read_ahead = False
         self._depth = 0
+        self._dialects_of_attributes: set[str] = set()
 
     @contextmanager
     def nested(self) -> Iterator[None]:
@@ -148,7 +149,9 @@ class AttributeReader(Parser):
         return attr
 
     def _parse_attribute_type(self) -> Attribute:
+        self._depth -= 1  # A number's type is no further level, since it may be left out.
         start, type = self.pos, super()._parse_attribute_type()
+        self._depth += 1
         if isinstance(type, AnyFloat) and kind_of(type) is Kind.OTHER:
             self.raise_error(f"constants of type {type} are not supported", start)
         return type
@@ -239,6 +242,7 @@ class AttributeReader(Parser):
             body = f"<{self._parse_dialect_symbol_body()}>" if has_body else ""
             spelling = StringAttr(sigil + attr_or_dialect_name + body)
             return OpaqueType(spelling) if is_type else OpaqueAttr(spelling)
+        self._dialects_of_attributes.add(name.partition(".")[0])
         if is_wrapped:
             self._consume_token()
             self._consume_token()

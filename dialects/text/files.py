@@ -3,12 +3,12 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ..core.errors import Error
+from ..core.errors import Error, UsageError
 from ..core.limits import MAX_FILE_BYTES, describe_bytes
 from .formats import decode
 
@@ -44,6 +44,22 @@ def _check_size(size: int, name: str) -> None:
         raise Error(f"{name} is over the limit of {describe_bytes(MAX_FILE_BYTES)} for a file")
 
 
+def check_output(path: str | os.PathLike[str], inputs: Iterable[str] = ()) -> None:
+    """Refuse to replace a read-only file, or one of the inputs by whatever name."""
+    if path == STANDARD_STREAM or not os.path.isfile(path):
+        return
+    name, status = os.fspath(path), os.stat(path)
+    for source in inputs:
+        with suppress(OSError, ValueError):  # Whoever reads the input reports it.
+            other = os.stat(sys.stdin.fileno() if source == STANDARD_STREAM else source)
+            if os.path.samestat(status, other):
+                lost = f"the input {display_name(source)}"
+                raise UsageError(f"writing {name} would overwrite {lost}; name another output")
+    # Renaming asks only the folder for leave, and root has leave for anything.
+    if not (os.access(path, os.W_OK) and status.st_mode & 0o222):
+        raise Error(f"cannot write {name}: the file is read-only")
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block finishes."""
@@ -52,6 +68,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
+    check_output(path)
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # A device or a pipe.
             with open(path, "wb") as file:

@@ -1,15 +1,22 @@
-"""Recognises the files that people mistake for MLIR text, and says how to convert them."""
+"""Recognises what people mistake for MLIR text, or capture along with it, and says what to do."""
 
 import codecs
 import re
 from typing import NoReturn
 
 from ..core.errors import Error
-from ..core.positions import Position
+from ..core.positions import Position, SourceName
+from .lexer import STRING
+
+DUMP_HEADER = r"// (?:-----//|\*\*\*) IR Dump (?:After|Before)\b"
 
 _IMPORT = "xhlo converts it with TensorFlow (pip install tensorflow-cpu) if"
 _TEXT_FORMATS = {
     r"(?! *//)[\w ./\\:~-]+\.(mlir|pb|pbtxt)\Z": ("a file's name", "xhlo.load reads a file"),
+    r"""\s*b?["'](?:module|func\.func|#loc|//|\\?"builtin\.module\\?")[^\n]*\\n""": (
+        "the repr of a Python string, with quotes and \\n",
+        "print() the string, or write it to the file",
+    ),
     r"\s*HloModule\b": (
         "HLO text",
         "print StableHLO with jax.jit(f).lower(...).as_text(), "
@@ -34,18 +41,71 @@ _BINARY_FORMATS = {
         f"{_IMPORT} you give its folder",
     ),
     rb"PK\x03\x04": ("a zip archive", "an .npz file of arguments goes after --inputs"),
-    rb"\xff\xfe|\xfe\xff": ("UTF-16 text", "save it as UTF-8"),
+    rb"\x93NUMPY": ("a .npy file", "an argument goes after --input"),
+    rb"\x1f\x8b": ("a gzip file", "unpack it with gunzip"),
+    rb"\xff\xfe|\xfe\xff|\0?(?:[\t-~]\0){4}": ("UTF-16 text", "save it as UTF-8"),
+    rb"(?:\xef\xbb\xbf)?\s*\Z(?<![\s\S]{4096})": (
+        "an empty file",
+        "see whether the command that wrote it failed, or printed to stderr",
+    ),
 }
+_DUMP_HEADER = re.compile(f"\n{DUMP_HEADER}")
+_STRING_OR_COMMENT = re.compile(rf"{STRING}|//.*")
+_LOG_LINE = re.compile(r"[IWEF]\d{4} |\[?\d{4}-\d\d-\d\d|\[?(?:DEBUG|INFO|WARNING|ERROR)\b")
+_TOP_LEVEL_LINE = re.compile(
+    r'[%"{}():]|[#!][\w$.-]+ *=|->|\w+<|(?:module|func|attributes|loc)\b'
+    r"|[a-z_]\w*\.[\w.]+(?![\w.:])"
+)
 
 
 def _refuse(name: str, what: str, advice: str) -> NoReturn:
     raise Error(f"this is {what}, not MLIR text; {advice}", Position(str(name), 1, 1))
 
 
+def with_newlines(text: str) -> str:
+    """Lines may end in CR alone, and a comment would swallow them all."""
+    return re.sub(r"\r(?!\r?\n)", "\n", text) if "\r" in text else text
+
+
 def refuse_other_formats(text: str, name: str) -> None:
     for signature, description in _TEXT_FORMATS.items():
         if re.match(signature, text[:4096]):
             _refuse(name, *description)
+
+
+def refuse_several_dumps(text: str, source: SourceName) -> None:
+    """They would read as one module that holds them all."""
+    starts = [0] if re.match(DUMP_HEADER, text) else []
+    starts += [header.start() + 1 for header in _DUMP_HEADER.finditer(text)]
+    if len(starts) > 1:
+        at = Position(source, source.first_line + text.count("\n", 0, starts[1]), 1)
+        advice = "keep one, or treat each alone with --split-input-file"
+        raise Error(f"the text holds {len(starts)} modules, one for each 'IR Dump'; {advice}", at)
+
+
+def explained(error: Error, text: str, first_line: int) -> Error:
+    """A syntax error, or its cause if that lies in how the dump was captured."""
+    if error.position is None or "colour codes" in error.message:
+        return error
+    lines, row = text.split("\n"), error.position.line - first_line
+    line = lines[row].strip()
+    is_outside = _open_brackets("\n".join(lines[:row])) == 0
+    if line.startswith(("```", "~~~")):
+        return Error("this is a Markdown fence, not MLIR; remove it", error.position)
+    if _LOG_LINE.match(line) or (is_outside and not _TOP_LEVEL_LINE.match(line)):
+        advice = "remove log lines and any other text around the module"
+        return Error(f"this line is not MLIR; {advice}", error.position, [error.message])
+    if excess := _open_brackets(text):
+        end = "end" if excess > 0 else "start"
+        error.notes.append(f"the brackets do not balance; the text may be cut off at its {end}")
+    elif error.message.startswith("undefined alias '#loc"):
+        error.notes.append("locations are defined around the module; the text may be cut off")
+    return error
+
+
+def _open_brackets(text: str) -> int:
+    code = _STRING_OR_COMMENT.sub("", text)
+    return sum(map(code.count, "{([")) - sum(map(code.count, "})]"))
 
 
 def decode(data: bytes, name: str) -> str:

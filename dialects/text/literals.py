@@ -34,7 +34,8 @@ def read_hex(digits: str, type: Attribute) -> Dense:
     width = dtype_of(element).itemsize
     if kind_of(element) is Kind.BOOL:
         raw = np.frombuffer(data, np.uint8)
-        if len(data) == (count + 7) // 8:
+        # Up to LLVM 22, MLIR packed eight to a byte. Now each has a byte, and one byte is a splat.
+        if len(data) == (count + 7) // 8 and count > 1 and data != b"\x01":
             raw = np.unpackbits(raw, count=count, bitorder="little")
         data = (raw != 0).tobytes()
     elif bits_of(element) < 8:
@@ -104,7 +105,8 @@ def _integers(words: Sequence[str], element: Attribute) -> Array:
                 return value % 2**bits
         raise BadLiteral(f"'{word[:40]}' is not a value of type {element}")
 
-    return np.array([read(word) for word in words], f"u{dtype_of(element).itemsize}")
+    values = {word: read(word) for word in dict.fromkeys(words)}  # A large mask has few words.
+    return np.array([values[word] for word in words], f"u{dtype_of(element).itemsize}")
 
 
 def parse_f64(parser: AttrParser) -> float:
@@ -136,16 +138,18 @@ def spell_float(value: Array) -> str:
 
 def spell_elements(attr: Dense) -> str:
     elements, kind = stored_elements(attr), kind_of(attr.type.element_type)
-    if elements.size > _MAX_DECIMAL_ELEMENTS:
-        data = np.packbits(elements, bitorder="little") if kind is Kind.BOOL else attr.data.data
-        return f'"0x{memoryview(data).hex().upper()}"'  # pyright: ignore[reportArgumentType]
+    # No hexadecimal form of i1 is read by every version of MLIR.
+    if elements.size > _MAX_DECIMAL_ELEMENTS and kind is not Kind.BOOL:
+        return f'"0x{attr.data.data.hex().upper()}"'
     with np.errstate(all="ignore"):
         if kind is Kind.COMPLEX:
             words = [f"({spell_float(z.real)},{spell_float(z.imag)})" for z in elements]
         elif kind is Kind.FLOAT:
             words = [spell_float(elements[i, ...]) for i in range(elements.size)]
+        elif kind is Kind.BOOL:
+            words = ["true" if x else "false" for x in elements.tolist()]
         else:
-            words = [str(x).lower() for x in elements.tolist()]
+            words = list(map(str, elements.tolist()))
     if not words or is_splat(attr):
         return "".join(words)
     for size in reversed(attr.get_shape()):

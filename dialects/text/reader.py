@@ -18,6 +18,7 @@ from xdsl.dialects.builtin import (
     UnknownLoc,
     UnregisteredOp,
 )
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, Region, SSAValue
 from xdsl.ir.affine import AffineMap
 from xdsl.parser import Parser, UnresolvedOperand
@@ -37,13 +38,14 @@ from ..core.verify import verify
 from ..registry import find_op, in_memory_name, ops_of
 from .affine_reader import AffineReader
 from .attribute_reader import AttributeReader
-from .formats import refuse_other_formats
+from .formats import explained, refuse_other_formats, refuse_several_dumps, with_newlines
 from .resources import parse_section
 
 _OPEN_DIALECTS = ("tf", "tf_device", "tf_executor", "tf_saved_model")
 """Ops of these dialects are kept even when xhlo does not define them."""
 _ONE_BARE_RESULT = ArrayAttr([DictionaryAttr({})])
 """It says nothing, but xDSL would print the function's result in brackets."""
+_REWORDED = {" in block definition": "expected an operation, or the '}' that ends the region"}
 
 
 @delaying_forks()
@@ -53,15 +55,16 @@ def parse(
     """Read and verify a program. `name` and `first_line` are what errors call the text."""
     if not isinstance(text, str):
         raise UsageError(f"expected text, but got a {type(text).__name__}; xhlo.load reads a file")
-    text = text.removeprefix("\ufeff")
-    if "\n" not in text:  # Lines may end in CR alone, and a comment would swallow them all.
-        text = text.replace("\r", "\n")
+    text = with_newlines(text.removeprefix("\ufeff"))
     source = SourceName.of(name, text, first_line)
     refuse_other_formats(text, source)
+    refuse_several_dumps(text, source)
     try:
         module = _Reader(text, source, allow_unregistered=allow_unregistered).read()
     except ParseError as failure:
-        raise Error(failure.msg, _position(text, source, failure.span.start)) from None
+        message = _REWORDED.get(failure.msg, failure.msg)
+        error = Error(message, _position(text, source, failure.span.start))
+        raise explained(error, text, first_line) from None
     verify(module)
     return module
 
@@ -82,7 +85,7 @@ class _Reader(AttributeReader):
         self._source, self._file = source, StringAttr(source)
         self._line, self._line_start, self._counted_to = source.first_line, 0, 0
         self._first_uses: dict[str, Span] = {}
-        self._saw_stablehlo = False
+        self._dialects_of_ops: set[str] = set()
         self._regions = 0
         self._op_start = 0
 
@@ -115,7 +118,8 @@ class _Reader(AttributeReader):
         else:
             module = ModuleOp(ops)
             module.location = start
-        set_spelling(module, stablehlo=self._saw_stablehlo)
+        spelled = self._dialects_of_ops & {"mhlo", "stablehlo"} or self._dialects_of_attributes
+        set_spelling(module, stablehlo="stablehlo" in spelled)
         return module
 
     def parse_operation(self) -> Operation:
@@ -135,6 +139,8 @@ class _Reader(AttributeReader):
                 self.raise_error(f"the custom syntax of '{name}' is unknown", token.span)
             with rejecting_failures() if is_upstream(kind) else nullcontext():
                 op = kind.parse(self)
+            if isinstance(op, FuncOp) and not op.body.blocks:
+                self._reread_argument_attributes(op, token.span.end)
             op.location = self.parse_optional_location() or op.location
         written = op.location
         unknown = isinstance(written, UnknownLoc)
@@ -146,6 +152,24 @@ class _Reader(AttributeReader):
             del op.properties["res_attrs"]
         self._bind(bindings, op, start)
         return op
+
+    def _reread_argument_attributes(self, declaration: FuncOp, header: int) -> None:
+        """xDSL drops those of arguments that have no name."""
+
+        def parse_argument() -> DictionaryAttr:
+            _ = self.parse_optional_argument() or self.parse_type()
+            attributes = self.parse_optional_dictionary_attr_dict()
+            self.parse_optional_location()
+            return DictionaryAttr(attributes)
+
+        end = self.pos
+        self._resume_from(header)
+        self.parse_optional_visibility_keyword()
+        self.parse_symbol_name()
+        arguments = self.parse_comma_separated_list(self.Delimiter.PAREN, parse_argument)
+        if any(attributes.data for attributes in arguments):
+            declaration.arg_attrs = ArrayAttr(arguments)
+        self._resume_from(end)
 
     def _bind(self, bindings: Sequence[tuple[Span, int]], op: Operation, start: Span) -> None:
         count = sum(size for _, size in bindings)
@@ -166,7 +190,7 @@ class _Reader(AttributeReader):
 
     def _op_named(self, name: str, span: Span) -> type[Operation]:
         dialect = name.partition(".")[0]
-        self._saw_stablehlo |= dialect == "stablehlo"
+        self._dialects_of_ops.add(dialect)
         if (kind := find_op(name)) and kind is not UnregisteredOp:
             return kind
         if dialect in _OPEN_DIALECTS or self._allow_unregistered:

@@ -120,6 +120,8 @@ class Writer(Printer):
             op.print(self)
 
     def _has_custom_form(self, op: Operation) -> bool:
+        if isinstance(op, FuncOp) and not op.body.blocks:  # xDSL would leave these out.
+            return not (op.arg_attrs or op.res_attrs)
         has_printer = type(op).print is not Operation.print
         if not isinstance(op, TensorOp) or op.SYNTAX is None:
             return has_printer and getattr(op, "fits_custom_form", True)

@@ -59,10 +59,10 @@ class Symbols:
 
     def global_for(self, op: loop.ConstantOp) -> str:
         type = signless(op.result.type)
-        if (key := (type, op.value.data.data)) not in self._names:
+        if (key := (type, op.numbers.data.data)) not in self._names:
             shape, element = shape_of(type), element_of(type)
             name = self._name(key, "__constant_" + "x".join(map(str, [*shape, element])))
-            value = Dense.new([tensor_type(shape, element), op.value.data])
+            value = Dense.new([tensor_type(shape, element), op.numbers.data])
             self._add(memref.GlobalOp.get(StringAttr(name), type, value, constant=UnitAttr()), op)
         return self._names[key]
 

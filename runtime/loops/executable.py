@@ -43,7 +43,7 @@ def _flat(array: Array, buffer: SSAValue) -> Array:
 
 
 def constant_contents(op: loop.ConstantOp) -> Array:
-    return _flat(to_array(op.value), op.result)
+    return _flat(to_array(op.numbers), op.result)
 
 
 def _shaped(flat: Array, buffer: SSAValue) -> Array:

@@ -7,9 +7,10 @@ from jax.extend.backend import get_backend, get_compile_options
 from jaxlib.mlir import ir
 
 
-def verify(text):
+def verify(text, *, allow_unregistered=False):
     """Raise unless jaxlib parses and verifies the text. Gives the text that jaxlib prints."""
-    with make_ir_context():
+    with make_ir_context() as context:
+        context.allow_unregistered_dialects = allow_unregistered
         module = ir.Module.parse(text)
         module.operation.verify()
         return str(module)

@@ -118,7 +118,7 @@ def test_every_command_can_keep_an_unknown_dialect(call, tool, tmp_path):
 
 
 def test_a_file_after_two_dashes_is_no_flag(call, tmp_path):
-    (tmp_path / "-cse").write_text("")
+    (tmp_path / "-cse").write_text("module {}")
     assert call("opt", "--dce", "--", "-cse") == (0, "module {\n}\n", "")
 
 
@@ -127,8 +127,8 @@ def test_waiting_for_a_terminal_is_announced(call, monkeypatch):
     assert "reading a program from stdin" in call("opt")[2]
 
 
-def test_an_empty_file_is_an_empty_module(call):
-    open("empty.mlir", "w").close()
+def test_a_file_of_comments_is_an_empty_module(call, tmp_path):
+    (tmp_path / "empty.mlir").write_text("// Nothing yet.")
     assert call("opt", "empty.mlir") == (0, "module {\n}\n", "")
     for tool in "run", "graph":
         status, _, err = call(tool, "empty.mlir")

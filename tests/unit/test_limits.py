@@ -251,7 +251,7 @@ def test_a_file_over_the_limit_is_refused_before_it_is_read(tmp_path):
 @pytest.mark.parametrize("is_piped", [False, True])
 def test_a_file_of_the_greatest_size_is_read(is_piped, tmp_path, monkeypatch):
     def read(size):
-        (path := tmp_path / "blank.mlir").write_bytes(b" " * size)
+        (path := tmp_path / "blank.mlir").write_bytes(b"/" * size)
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(path.read_bytes())))
         return files.read_text("-" if is_piped else path)
 

@@ -229,3 +229,52 @@ def test_the_attributes_of_a_flattened_tuple_leave_no_trace():
         return %a, %b : tuple<>, tensor<i64> }"""
     flat = xhlo.apply(xhlo.parse(text), "mhlo-flatten-tuples")
     assert "@main(%arg0: tensor<i64>) -> tensor<i64> {" in xhlo.to_text(flat)
+
+
+def test_a_mask_that_is_packed_eight_to_a_byte_still_reads():
+    mask = np.arange(121) % 3 == 0
+    digits = np.packbits(mask, bitorder="little").tobytes().hex()
+    module = xhlo.parse(f'mhlo.constant dense<"0x{digits}"> : tensor<121xi1>')
+    assert f"dense<{mask.tolist()}>".lower() in xhlo.to_text(module)
+
+
+def test_an_elided_constant_of_the_loop_dialect_reads_back_but_does_not_run():
+    whole = """func.func @main() -> tensor<3xi8> {
+      %0 = mhlo.constant dense<[1, 2, 3]> : tensor<3xi8>
+      return %0 : tensor<3xi8>
+    }"""
+    elided = xhlo.to_text(xhlo.apply(xhlo.parse(whole), "xhlo-to-loops"), elide_larger_than=2)
+    assert "loop.constant dense_resource<__elided__>" in elided and reprinted(elided) == elided
+    for engine in "scalar", "vector", "auto":
+        with pytest.raises(xhlo.Error, match="elided"):
+            xhlo.compile(xhlo.parse(elided), engine=engine)()
+    with pytest.raises(xhlo.Error, match="elided"):
+        xhlo.apply(xhlo.parse(elided), "convert-loop-to-scf")
+
+
+def test_a_number_at_the_limit_of_nesting_reads_back():
+    printed = reprinted(f"module attributes {{a.b = {'[' * 49}1.5{']' * 49}}} {{}}")
+    assert "1.500000e+00 : f64" in printed and reprinted(printed) == printed
+
+
+def test_a_function_without_a_body_keeps_its_attributes():
+    printed = reprinted("func.func private @f(i32, f32 {a.b} loc(unknown)) -> (f32 {c.d})")
+    assert "arg_attrs = [{}, {a.b}]" in printed and "res_attrs = [{c.d}]" in printed
+    assert reprinted(printed) == printed
+
+
+@pytest.mark.parametrize("dialect", ["mhlo", "stablehlo"])
+def test_types_alone_decide_the_spelling_of_a_module_without_ops(dialect):
+    assert f"-> !{dialect}.token" in reprinted(f"func.func private @f() -> !{dialect}.token")
+
+
+def test_async_start_is_not_spelled_as_another_op_of_mhlo():
+    text = """func.func @f(%x: tensor<2xf32>) {
+      %0 = "stablehlo.async_start"(%x) ({
+      ^bb0(%a: tensor<2xf32>):
+        stablehlo.return %a : tensor<2xf32>
+      }) : (tensor<2xf32>) -> !stablehlo.future<tensor<2xf32>>
+      return
+    }"""
+    with pytest.raises(xhlo.Error, match="has no spelling in MHLO"):
+        xhlo.apply(xhlo.parse(text), "stablehlo-legalize-to-hlo")
