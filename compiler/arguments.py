@@ -9,7 +9,16 @@ from numpy.typing import ArrayLike
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 
-from ..dialects.core.elements import Array, Kind, dtype_of, element_for, kind_of, value_range
+from ..dialects.core.elements import (
+    Array,
+    Kind,
+    dtype_of,
+    element_for,
+    finfo,
+    kind_of,
+    real_type,
+    value_range,
+)
 from ..dialects.core.errors import Error, counted
 from ..dialects.core.tensors import dims_agree, dims_if_ranked, element_of, tensor_type
 
@@ -51,7 +60,7 @@ class NotAValue(ValueError):
 
 
 def array_of(numbers: object, dtype: np.dtype[Any]) -> Array:
-    """Python's numbers, in nested lists. A float may round, but an integer must be exact."""
+    """Python's numbers, in nested lists. Each must fit, though a float may round."""
     array, element = np.asarray(numbers), element_for(dtype)
     kind = kind_of(element)
     if array.dtype.kind not in ("biufc" if kind is Kind.COMPLEX else "biuf"):
@@ -59,12 +68,25 @@ def array_of(numbers: object, dtype: np.dtype[Any]) -> Array:
         array = array.astype(float)  # Some integer has over 64 bits.
     if kind in Kind.INEXACT:
         with np.errstate(all="ignore"):
+            for part in (np.real(array), np.imag(array)) if array.dtype.kind == "c" else (array,):
+                _require_in_range(part.astype(float, copy=False), real_type(element))
             return array.astype(dtype)
     if array.dtype.kind == "f":  # NumPy makes floats of [2**63, 1], and so rounds them.
         array = np.array(numbers, object)
     low, high = value_range(element)
     _require_each(array, lambda x: low <= x <= high and x % 1 == 0, element)
     return array.astype(np.int64 if low else np.uint64).astype(dtype)
+
+
+def _require_in_range(numbers: Array, element: Attribute) -> None:
+    dtype = dtype_of(element)
+    largest = float(finfo(dtype).max)
+    beyond = numbers[~(abs(numbers) <= largest)]
+    # Half of a number shows how it rounds, even in a type that saturates or has no infinity.
+    rounded = (beyond / 2).astype(dtype).astype(float) * 2
+    is_kept = np.where(np.isnan(beyond), np.isnan(rounded), np.isinf(beyond) & (rounded == beyond))
+    for x in beyond[~(is_kept | np.isfinite(beyond) & (abs(rounded) == largest))]:
+        raise NotAValue(f"{x} is out of range for {element}, whose largest number is {largest:g}")
 
 
 def _require_each(array: Array, fits: Callable[[Any], bool], element: Attribute) -> None:

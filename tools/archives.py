@@ -7,21 +7,22 @@ a key like `in0:bfloat16`.
 import math
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from tokenize import TokenError
 from typing import IO, Any
 
 import numpy as np
 
 from ..dialects.core.elements import Array
-from ..dialects.core.errors import Error
+from ..dialects.core.errors import Error, counted
 from ..dialects.text.files import replacing
 from ..runtime.memory import require_memory
 
 _ARGUMENT_KEY = re.compile(r"in(?P<position>\d{1,9})(?::(?P<type>\w+))?")
-_DAMAGE = zipfile.BadZipFile, zlib.error, TokenError, ValueError, EOFError, RuntimeError
+
+
+def is_npy(path: str) -> bool:
+    return path.lower().endswith(".npy")
 
 
 def read_array(path: str) -> Array:
@@ -31,13 +32,17 @@ def read_array(path: str) -> Array:
 
 def read_archive(path: str) -> list[Array]:
     """The arguments in it. It may hold results too."""
+    if is_npy(path) and not zipfile.is_zipfile(path):
+        raise Error(f"{path} is not an .npz archive; a .npy file goes after --input")
     found: dict[int, Array] = {}
     with _reading(path, "an .npz archive"), zipfile.ZipFile(path) as archive:
         members = {name.removesuffix(".npy"): name for name in archive.namelist()}
         for key, name in members.items():
             if match := _ARGUMENT_KEY.fullmatch(key):
+                if (position := int(match["position"])) in found:
+                    raise Error(f"{path} has two keys for argument {position}")
                 with archive.open(name) as member:
-                    found[int(match["position"])] = _typed(_read_npy(member), match["type"])
+                    found[position] = _typed(_read_npy(member), match["type"])
     has_other_keys_alone = not found and not all(key.startswith("out") for key in members)
     if has_other_keys_alone or sorted(found) != list(range(len(found))):
         raise Error(f"{path} must have the keys in0, in1, ..., but has {', '.join(members)}")
@@ -50,8 +55,11 @@ def _reading(path: str, form: str) -> Iterator[None]:
         yield
     except OSError as failure:
         raise Error(f"cannot read {path}: {failure.strerror or failure}") from None
-    except _DAMAGE as failure:
-        raise Error(f"{path} is not {form} of numbers: {failure}") from None
+    except Error:
+        raise
+    except Exception as failure:  # Each decompressor, and NumPy's header, fails in its own way.
+        reason = str(failure) or "it is cut off or damaged"
+        raise Error(f"{path} is not {form} of numbers: {reason}") from None
 
 
 def _read_npy(file: IO[bytes]) -> Array:
@@ -62,7 +70,10 @@ def _read_npy(file: IO[bytes]) -> Array:
     shape, _, dtype = read_header(file)
     require_memory(math.prod(shape) * dtype.itemsize, None)
     file.seek(0)
-    return npy.read_array(file, allow_pickle=False)
+    array = npy.read_array(file, allow_pickle=False)
+    if file.read(1):  # An archive compares its checksum only at the end.
+        raise ValueError("it has more data than its header says")
+    return array
 
 
 def _typed(bits: Array, type_name: str | None) -> Array:
@@ -85,7 +96,20 @@ def _is_stored_as_bits(kind: object) -> bool:
     return isinstance(kind, type) and issubclass(kind, np.generic) and kind.__module__ != "numpy"
 
 
-def write_archive(path: str, arrays: Sequence[Array]) -> None:
+def write_results(path: str, arrays: Sequence[Array]) -> None:
+    if not is_npy(path):
+        _write_archive(path, arrays)
+    elif len(arrays) != 1:
+        results = counted(len(arrays), "result")
+        raise Error(f"{path} can hold one array, but there are {results}; name an .npz archive")
+    elif _is_stored_as_bits(arrays[0].dtype.type):
+        raise Error(f"{path} cannot name the type {arrays[0].dtype}; name an .npz archive")
+    else:
+        with replacing(path) as file:
+            np.save(file, arrays[0], allow_pickle=False)
+
+
+def _write_archive(path: str, arrays: Sequence[Array]) -> None:
     entries: dict[str, Array] = {}
     for i, array in enumerate(arrays):
         if _is_stored_as_bits(array.dtype.type):

@@ -2,16 +2,18 @@
 
 import argparse
 import math
+import os
 import re
 from collections.abc import Sequence
 from itertools import takewhile
+from pathlib import Path
 from typing import TypeAlias
 
 from .. import __version__
 from ..compiler.pass_registry import Pass, parse_pipeline, resolve
 from ..compiler.pipelines import pass_names
 from ..dialects.core.errors import UsageError, suggestion
-from ..dialects.text.files import STANDARD_STREAM
+from ..dialects.text.files import STANDARD_STREAM, check_output
 
 Settings: TypeAlias = argparse.Namespace
 _Group: TypeAlias = argparse._ArgumentGroup
@@ -118,6 +120,24 @@ def add_choice_of_rules(group: _Group) -> None:
 
 def add_output(group: _Group, help: str = "by default, stdout") -> None:
     group.add_argument("-o", dest="output", default=STANDARD_STREAM, metavar="OUT", help=help)
+
+
+def protect_inputs(output: str | None, *inputs: str | None) -> None:
+    """Before any work is done. A SavedModel stands for all of its files."""
+    if output is not None and os.path.isfile(output):
+        check_output(output, (file for path in inputs if path for file in _files_of(path)))
+
+
+def unless_text(program: str) -> str | None:
+    """MLIR text may replace MLIR text, but not a program that TensorFlow saved."""
+    return program if os.path.isdir(program) or Path(program).suffix in (".pb", ".pbtxt") else None
+
+
+def _files_of(path: str) -> list[str]:
+    folder = Path(path).parent if Path(path).stem == "saved_model" else Path(path)
+    parts = "saved_model.pb*", "fingerprint.pb", "variables/*", "assets/*"
+    is_folder = os.path.isdir(folder)
+    return [path, *(str(file) for part in parts if is_folder for file in folder.glob(part))]
 
 
 def seconds(text: str) -> float:

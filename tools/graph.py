@@ -42,6 +42,7 @@ def _parser() -> flags.Parser:
 def _draw(arguments: Sequence[str]) -> int:
     settings, passes = _parser().read_with_passes(arguments)
     format_of(settings.output)  # Before a large model is read.
+    flags.protect_inputs(settings.output, settings.file, *settings.load)
     if settings.radius is not None and settings.around is None:
         raise UsageError("--radius needs --around")
     module = load(settings.file, allow_unregistered=settings.allow_unregistered_dialect)

@@ -1,9 +1,12 @@
 """`xhlo-opt`: read a program, run passes on it, and print it."""
 
+import io
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from typing import TextIO
 
 from ..compiler.api import list_rules
 from ..compiler.pass_registry import Pass, options_of, summary_of
@@ -16,9 +19,11 @@ from ..dialects.text.files import STANDARD_STREAM, write_text
 from ..dialects.text.writer import to_text
 from ..rewrites.driving.session import Session
 from ..rewrites.rules import root_names
+from ..rewrites.user_rules import load_rules
 from . import flags
-from .chunks import SEPARATOR, Chunk, read_chunks, unmet_expectations
+from .chunks import SEPARATOR, Chunk, read_chunks
 from .command import report, run_command
+from .expectations import unmet_expectations, without_diagnostics
 from .flags import Settings, add_switch
 from .observers import PrintAfterEachPass, Timing
 
@@ -36,7 +41,7 @@ def _parser() -> flags.Parser:
 
     reading = flags.add_input(parser, is_optional=True)
     add_switch(reading, "--split-input-file", "treat each part between '// -----' lines alone")
-    add_switch(reading, "--verify-diagnostics", "check errors against expected-error comments")
+    add_switch(reading, "--verify-diagnostics", "check diagnostics against expected-* comments")
 
     rewriting = parser.add_argument_group("rewriting")
     flags.add_pipeline(rewriting)
@@ -92,60 +97,88 @@ def _describe_rules(files: Sequence[str]) -> str:
 
 def _optimize(arguments: Sequence[str]) -> int:
     settings, passes = read_arguments(arguments)
+    program = settings.file if settings.list_rules else flags.unless_text(settings.file)
+    flags.protect_inputs(settings.output, program, *settings.load)
     if settings.list_rules:
         write_text(settings.output, _describe_rules(settings.load))
         return 0
     if settings.file == STANDARD_STREAM and sys.stdin.isatty():
         print("(reading a program from stdin; end it with Ctrl-D, or see --help)", file=sys.stderr)
-    with watched_session(
-        rules=settings.load,
-        fast_math=settings.fast_math,
-        check=settings.check_rewrites,
-        trace=settings.trace_rewrites,
-        explain=[name for names in settings.explain for name in names.split(",")],
-        statistics=settings.rule_statistics,
-    ) as session:
-        return _optimize_file(settings, passes, session)
-
-
-def _optimize_file(settings: Settings, passes: list[Pass], session: Session) -> int:
-    print_module = partial(
-        to_text,
-        generic=settings.mlir_print_op_generic,
-        elide_larger_than=settings.mlir_elide_elementsattrs_if_larger,
-    )
-    timing = Timing()
-    if settings.mlir_print_ir_after_all:
-        session.observers.append(PrintAfterEachPass(print_module))
+    optimizer = _Optimizer(settings, passes)
+    chunks = read_chunks(settings.file, at_separators=settings.split_input_file)
+    failed = optimizer.verify(chunks) if settings.verify_diagnostics else optimizer.run(chunks)
+    if not failed or settings.output == STANDARD_STREAM:
+        write_text(settings.output, SEPARATOR.join(optimizer.outputs))
     if settings.mlir_timing:
-        session.observers.append(timing)
+        print(optimizer.timing, file=sys.stderr)
+    return int(failed)
 
-    def optimize(chunk: Chunk) -> str:
-        with timing.measure("Parser"):
-            module = chunk.parse(allow_unregistered=settings.allow_unregistered_dialect)
-        run_passes(module, passes, session)
-        with timing.measure("Output"), activity("printing"):
-            return print_module(module)
 
-    outputs, failed = list[str](), False
-    for chunk in read_chunks(settings.file, at_separators=settings.split_input_file):
+class _Optimizer:
+    def __init__(self, settings: Settings, passes: list[Pass]) -> None:
+        self._settings, self._passes, self._rules = settings, passes, load_rules(settings.load)
+        self.outputs, self.timing = list[str](), Timing()
+        self._print = partial(
+            to_text,
+            generic=settings.mlir_print_op_generic,
+            elide_larger_than=settings.mlir_elide_elementsattrs_if_larger,
+        )
+
+    def run(self, chunks: Iterable[Chunk]) -> bool:
+        """Whether any chunk failed."""
+        with self._session(sys.stderr) as session:
+            return _report_all(self._error_of(chunk, session) for chunk in chunks)
+
+    def verify(self, chunks: Iterable[Chunk]) -> bool:
+        """Whether any chunk failed to do as its comments expect."""
+        return _report_all(problem for chunk in chunks for problem in self._problems_of(chunk))
+
+    def _problems_of(self, chunk: Chunk) -> list[Error]:
+        # A session for each, since some remarks come only as it ends.
+        with self._session(log := io.StringIO()) as session:
+            error = self._error_of(chunk, session)
+        sys.stderr.write(without_diagnostics(log.getvalue()))
+        return unmet_expectations(chunk, error, log.getvalue())
+
+    @contextmanager
+    def _session(self, log: TextIO) -> Iterator[Session]:
+        settings = self._settings
+        with watched_session(
+            rules=self._rules,
+            fast_math=settings.fast_math,
+            check=settings.check_rewrites,
+            trace=settings.trace_rewrites,
+            explain=[name for names in settings.explain for name in names.split(",")],
+            statistics=settings.rule_statistics,
+            log=log,
+        ) as session:
+            if settings.mlir_print_ir_after_all:
+                session.observers.append(PrintAfterEachPass(self._print))
+            if settings.mlir_timing:
+                session.observers.append(self.timing)
+            yield session
+
+    def _error_of(self, chunk: Chunk, session: Session) -> Error | None:
         try:
-            output, errors = optimize(chunk), []
+            with self.timing.measure("Parser"):
+                module = chunk.parse(allow_unregistered=self._settings.allow_unregistered_dialect)
+            run_passes(module, self._passes, session)
+            with self.timing.measure("Output"), activity("printing"):
+                self.outputs.append(self._print(module))
         except UsageError:
             raise
         except Error as error:
-            output, errors = "", [error]
-        if settings.verify_diagnostics:
-            errors = unmet_expectations(chunk, *errors)
-        for error in errors:
-            report(error)
-            failed = True
-        outputs.append(output)
-    if not failed or settings.output == STANDARD_STREAM:
-        write_text(settings.output, SEPARATOR.join(outputs))
-    if settings.mlir_timing:
-        print(timing, file=sys.stderr)
-    return int(failed)
+            self.outputs.append("")
+            return error
+        return None
+
+
+def _report_all(errors: Iterable[Error | None]) -> bool:
+    failed = False
+    for error in filter(None, errors):
+        report(error)
+        failed = True
+    return failed
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -61,6 +61,13 @@ def _test_for(settings: flags.Settings) -> tuple[Test, str]:
     return PipelineTest(passes, rules, settings.fast_math), run_line
 
 
+def _words_of(command: str) -> list[str]:
+    try:
+        return shlex.split(command)
+    except ValueError:  # A quote is open, but perhaps in the shell's comment.
+        return command.split()
+
+
 def _header(run_line: str, failure: Failure) -> str:
     run, message = textwrap.indent(run_line.strip(), "// RUN: "), " ".join(failure.message.split())
     return f"{run}\n\n// This test fails until the fault is mended:\n// {message}\n\n"
@@ -68,6 +75,8 @@ def _header(run_line: str, failure: Failure) -> str:
 
 def _reduce(arguments: Sequence[str]) -> int:
     settings = _parser().read(arguments)
+    scripts = [*settings.load, *_words_of(settings.test or "")]
+    flags.protect_inputs(settings.output, flags.unless_text(settings.file), *scripts)
     test, run_line = _test_for(settings)
     module = load(settings.file, allow_unregistered=settings.allow_unregistered_dialect)
     with replacing(settings.output) as output:  # First, so that a bad path costs no long search.

@@ -19,7 +19,7 @@ from ..dialects.core.errors import Error, UsageError, counted
 from ..dialects.core.functions import entry_function, functions_of, is_public
 from ..runtime.profiling import Profile, profiling
 from . import flags
-from .archives import read_archive, write_archive
+from .archives import read_archive, write_results
 from .chunks import read_chunks
 from .command import report, run_command
 from .flags import Settings, add_switch
@@ -61,7 +61,8 @@ def _parser() -> flags.Parser:
     arguments.add_argument("--seed", type=int, default=0, help="for drawn arguments")
 
     results = parser.add_argument_group("results")
-    results.add_argument("-o", dest="output", metavar="OUT.npz", help="save out0, out1, ...")
+    help = "save out0, out1, ... in an .npz archive, or the only result in a .npy file"
+    results.add_argument("-o", dest="output", metavar="OUT", help=help)
     results.add_argument(
         "--compare",
         metavar="OTHER",
@@ -88,6 +89,11 @@ def _read_settings(arguments: Sequence[str]) -> Settings:
     if settings.fast_math and not settings.compare:
         hint = "to run with the inexact rules, apply them with xhlo-opt --fast-math first"
         raise UsageError("--fast-math needs --compare", None, [hint])
+    outputs = [path for path in (settings.output, settings.profile_trace) if path]
+    if len(set(map(os.path.realpath, outputs))) < len(outputs):
+        raise UsageError(f"-o and --profile-trace name the same file, {settings.output}")
+    for output in outputs:
+        flags.protect_inputs(output, settings.file, settings.inputs, *settings.input)
     return settings
 
 
@@ -136,7 +142,7 @@ def _run_program(program: Program, settings: Settings) -> None:
     with activity("running"), profiling(profile):
         results = program.run(*arguments)
     if settings.output is not None:
-        write_archive(settings.output, results)
+        write_results(settings.output, results)
     else:
         for i, result in enumerate(results):
             print(show(f"out{i}", result))

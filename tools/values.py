@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -22,21 +23,23 @@ from ..dialects.core.tensors import (
 from ..dialects.core.values import dense_of
 from ..dialects.text.reader import parse
 from ..runtime.memory import bytes_of, require_memory
-from .archives import read_array
+from .archives import is_npy, read_array
 
 _UNKNOWN_SIZE = 3
+_DECIMAL = re.compile(r"(?<![\w.])-?\d++(?:\.\d*+)?+(?:[eE][-+]?\d++)?+(?!x)")
 _WORDS = {"true": True, "false": False, "inf": math.inf, "infinity": math.inf, "nan": math.nan}
 
 
 def read_value(text: str, type: Attribute) -> Array:
     """`[[1, 2], [3, 4]]`, one number for every element, `dense<...> : tensor<...>`, or `x.npy`."""
-    if text.endswith(".npy"):
+    if is_npy(text):
         return read_array(text)
+    if text.lower().endswith(".npz"):
+        raise Error(f"{text} is an archive, so it goes after --inputs")
     try:
         if text.lstrip().startswith("dense"):
             return _read_dense(text)
-        numbers = ast.literal_eval(_Words().visit(ast.parse(text.strip(), mode="eval")))
-        value = array_of(numbers, dtype_of(element_of(type)))
+        value = array_of(_read_numbers(text), dtype_of(element_of(type)))
     except NotAValue as failure:
         raise Error(f"cannot read '{text[:60]}' as {type}: {failure}") from None
     except (ValueError, SyntaxError, TypeError, OverflowError, RecursionError, MemoryError):
@@ -48,6 +51,10 @@ def read_value(text: str, type: Attribute) -> Array:
     return value
 
 
+def _read_numbers(text: str) -> object:
+    return ast.literal_eval(_Words().visit(ast.parse(text.strip(), mode="eval")))
+
+
 class _Words(ast.NodeTransformer):
     """Makes Python's constants of `true`, `nan` and the like."""
 
@@ -55,13 +62,22 @@ class _Words(ast.NodeTransformer):
         word = node.id.lower()
         return ast.Constant(_WORDS[word]) if word in _WORDS else node
 
+    def visit_Constant(self, node: ast.Constant) -> ast.expr:
+        if isinstance(node.value, float | complex) and abs(node.value) == math.inf:
+            raise NotAValue("a number is too large for any type")
+        return node
+
 
 def _read_dense(text: str) -> Array:
     constant = parse(f"mhlo.constant {text}", "--input").body.block.first_op
     attr = dense_of(constant.results[0]) if constant else None
     if attr is None:
         raise ValueError(text)
-    return to_array(attr)
+    array, body = to_array(attr), text.partition(">")[0]
+    # In a program, 1e50 is an infinity in f32 and 255 is -1 in i8, but an argument has to fit.
+    decimals = [re.sub(r"^(-?)0+(?=\d)", r"\1", word) for word in _DECIMAL.findall(body)]
+    array_of(_read_numbers(f"[{','.join(decimals)}]"), array.dtype)
+    return array
 
 
 def random_values(types: Sequence[Attribute], seed: int) -> list[Array]:

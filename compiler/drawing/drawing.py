@@ -9,7 +9,8 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.core.errors import Error, UsageError
 from ...dialects.core.functions import entry_function
-from ...dialects.text.files import STANDARD_STREAM, replacing
+from ...dialects.core.positions import Position, position_of
+from ...dialects.text.files import STANDARD_STREAM, check_output, replacing
 from ..api import apply, require_module
 from .buffer_flow import buffer_flow_of
 from .centre import Centre
@@ -34,7 +35,8 @@ def format_of(path: str | os.PathLike[str]) -> str:
 class Drawing:
     """What `xhlo.graph` gives: a function as a graph. It shows inline in a notebook."""
 
-    def __init__(self, writer: DotWriter, /) -> None:
+    def __init__(self, writer: DotWriter, source: Position | None, /) -> None:
+        self._inputs = [os.path.abspath(source.file)] if source else []
         self._dot, self._hovering = writer.dot(), (writer.hover_style(), writer.tooltips())
         self._summary, self._layout_size = str(writer), writer.layout_size
 
@@ -51,6 +53,7 @@ class Drawing:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.svg`, `.dot` or `.png` file, whole or not at all."""
         format = format_of(path)
+        check_output(path, self._inputs)
         data = self._laid_out(format) if format == "png" else getattr(self, format).encode()
         with replacing(path) as file:
             file.write(data)
@@ -119,4 +122,4 @@ def graph(
     if centre:
         diagram.narrow(centre.nodes_in(diagram), radius)
         title += f", around {centre}"
-    return Drawing(DotWriter(diagram, labels, title))
+    return Drawing(DotWriter(diagram, labels, title), position_of(function))
