@@ -9,6 +9,7 @@ from xdsl.ir import Attribute, Dialect, Operation
 _FROM_XDSL = {
     "affine": "Affine",
     "builtin": "Builtin",
+    "cf": "Cf",
     "complex": "Complex",
     "func": "Func",
     "math": "Math",

@@ -8,6 +8,7 @@ from xdsl.irdl import result_def
 
 from ..core.base import TensorOp, Types
 from ..core.elements import Kind, integer_type
+from ..core.ops import dialect_of
 from ..core.tensors import (
     Dim,
     Dims,
@@ -34,6 +35,12 @@ _UINT64 = integer_type(64, unsigned=True)
 class TfOp(TensorOp):
     def may_fail(self) -> bool:
         return not always_holds(self)
+
+    @property
+    def is_conditional(self) -> bool:
+        """Whether it is in a branch or a loop, where a bad index is no error until it is used."""
+        parent = self.parent_op()
+        return isinstance(parent, TensorOp) and dialect_of(parent) != "tf_executor"
 
 
 class DataOp(TfOp):

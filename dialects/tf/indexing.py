@@ -45,8 +45,8 @@ from .sizes import known_sizes
 _POLICY = one_of("", "DEFAULT", "ERROR", "IGNORE")
 
 
-def _require_something_to_gather(indexed: Dims, result: Dims) -> None:
-    is_possible = 0 not in indexed or 0 in result or None in result
+def _require_something_to_gather(op: ArrayOp, indexed: Dims, result: Dims) -> None:
+    is_possible = 0 not in indexed or 0 in result or None in result or op.is_conditional
     require(is_possible, "cannot gather shape {} from empty axes {}", result, indexed)
 
 
@@ -64,7 +64,7 @@ class GatherLike(ArrayOp):
         require(fits, "the first {} sizes of {} and {} must be equal", batch, params, indices)
         shared = merge_dims(params[:batch], indices[:batch])
         dims = shared + params[batch:axis] + indices[batch:] + params[axis + 1 :]
-        _require_something_to_gather(params[axis : axis + 1], dims)
+        _require_something_to_gather(self, params[axis : axis + 1], dims)
         return dims
 
     def result_dims(self) -> Dims:
@@ -115,7 +115,7 @@ class GatherNdOp(ArrayOp):
     def result_dims(self) -> Dims:
         params, indices = dims_of(self.params), dims_of(self.indices)
         dims = addressed_dims(params, indices)
-        _require_something_to_gather(params[: indices[-1]], dims)
+        _require_something_to_gather(self, params[: indices[-1]], dims)
         return dims
 
 

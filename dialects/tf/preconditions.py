@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..core.elements import Kind
-from ..core.tensors import element_kind
+from ..core.tensors import element_kind, is_static
 from . import elementwise, graph_nodes, indexing, matrices, nn, searches, segments, slices, systems
 from .base import TfOp, wrap_axis
 from .checking import PRECONDITIONS, Checks
@@ -33,14 +33,12 @@ def _has_zero(sizes: Iterable[Any]) -> Any:
 
 def _below(c: Checks, what: str, x: Any, size: Any, unless: Any = False) -> None:
     x = _distinct(x)
-    c.require(
-        (x >= 0) & (x < size) | unless, f"has {what} {{}}, which is not in [0, {{}})", x, size
-    )
+    c.require((x >= 0) & (x < size) | unless, f"has {what}, which is not in [0, {{}})", x, size)
 
 
 def _not_negative(c: Checks, what: str, x: Any, unless: Any = False) -> None:
     x = _distinct(x)
-    c.require((x >= 0) | unless, f"has {what} {{}}, which is negative", x)
+    c.require((x >= 0) | unless, f"has {what}, which is negative", x)
 
 
 def _entries(vector: Any) -> list[Any]:
@@ -50,7 +48,7 @@ def _entries(vector: Any) -> list[Any]:
 def _address(c: Checks, indices: Any, sizes: Iterable[Any]) -> None:
     """The last axis of `indices` runs along the first of the sizes."""
     for axis, size in zip(range(indices.shape[-1]), sizes, strict=False):
-        _below(c, f"on axis {axis} the index", indices[..., axis], size)
+        _below(c, f"index {{}} on axis {axis}", indices[..., axis], size)
 
 
 # Checks that the program asks for
@@ -98,7 +96,7 @@ def _divide(op: TfOp, c: Checks, *operands: Any) -> None:
 @_row(elementwise.PowOp)
 def _power(op: TfOp, c: Checks, x: Any, exponent: Any) -> None:
     if element_kind(op.operands[0]) is Kind.SIGNED:
-        _not_negative(c, "the integer exponent", exponent, _has_zero(x.shape))
+        _not_negative(c, "the integer exponent {}", exponent, _has_zero(x.shape))
 
 
 # Indices
@@ -108,12 +106,13 @@ def _power(op: TfOp, c: Checks, x: Any, exponent: Any) -> None:
 def _gather(op: TfOp, c: Checks, params: Any, indices: Any, axis: Any = None) -> None:
     sizes = list(params.shape)
     size = sizes.pop(0 if axis is None else wrap_axis(axis.item(), len(sizes)))
-    _below(c, "index", indices, size, _has_zero(sizes))
+    _below(c, "index {}", indices, size, _has_zero(sizes))
 
 
 @_row(indexing.GatherNdOp, indexing.TensorScatterOp)
 def _address_tensor(op: Any, c: Checks, x: Any, indices: Any, *_: Any) -> None:
-    if op.bad_indices_policy != "IGNORE":
+    is_empty = is_static(op.operands[0]) and 0 in x.shape
+    if op.bad_indices_policy != "IGNORE" or is_empty:
         _address(c, indices, x.shape)
 
 
@@ -138,34 +137,34 @@ def _sparse_to_dense(op: segments.SparseToDenseOp, c: Checks, at: Any, shape: An
 @_row(indexing.StitchOp)
 def _stitch(op: indexing.StitchOp, c: Checks, *operands: Any) -> None:
     for indices in operands[: len(op.indices)]:
-        _not_negative(c, "index", indices)
+        _not_negative(c, "index {}", indices)
 
 
 @_row(segments.DynamicPartitionOp)
 def _partition(op: TfOp, c: Checks, _: Any, partitions: Any) -> None:
-    _below(c, "partition", partitions, len(op.results))
+    _below(c, "partition {}", partitions, len(op.results))
 
 
 @_row(indexing.InvertPermutationOp)
 def _invert_permutation(op: TfOp, c: Checks, x: Any) -> None:
-    _below(c, "index", x, x.shape[0])
+    _below(c, "index {}", x, x.shape[0])
     ordered = np.sort(x)
     c.require(ordered[1:] != ordered[:-1], "has index {} more than once", ordered[1:])
 
 
 @_row(indexing.ReverseSequenceOp)
 def _reverse_sequence(op: indexing.ReverseSequenceOp, c: Checks, x: Any, lengths: Any) -> None:
-    _below(c, "length", lengths, x.shape[op.seq_dim] + 1)
+    _below(c, "length {}", lengths, x.shape[op.seq_dim] + 1)
 
 
 @_row(nn.SparseSoftmaxCrossEntropyWithLogitsOp)
 def _cross_entropy(op: TfOp, c: Checks, features: Any, labels: Any) -> None:
-    _below(c, "label", labels, features.shape[-1])
+    _below(c, "label {}", labels, features.shape[-1])
 
 
 @_row(searches.DenseBincountOp)
 def _bincount(op: TfOp, c: Checks, bins: Any, *_: Any) -> None:
-    _not_negative(c, "bin", bins)
+    _not_negative(c, "bin {}", bins)
 
 
 # Segments
@@ -180,16 +179,16 @@ def _unsorted_segments(op: TfOp, c: Checks, data: Any, ids: Any, count: Any) -> 
 
 @_row(segments.SegmentOp)
 def _segments(op: TfOp, c: Checks, _: Any, ids: Any) -> None:
-    _not_negative(c, "segment id", ids)
+    _not_negative(c, "segment id {}", ids)
     c.require(ids[:-1] <= ids[1:], "has segment id {} after a greater one", ids[1:])
 
 
 @_row(segments.SparseSegmentOp)
 def _sparse_segments(op: TfOp, c: Checks, data: Any, at: Any, ids: Any, count: Any = None) -> None:
-    _below(c, "index", at, data.shape[0])
+    _below(c, "index {}", at, data.shape[0])
     _segments.function(op, c, data, ids)
     if count is not None:
-        _below(c, "segment id", ids, count)
+        _below(c, "segment id {}", ids, count)
 
 
 # Slices
@@ -212,7 +211,8 @@ def _strided_slice(op: slices.StridedSliceLike, c: Checks, x: Any, begin: Any, *
     for place, size in zip((item for item in items if item is not None), sizes, strict=True):
         if isinstance(place, int):
             at = begin[place]
-            c.require((at >= -size) & (at < size), "index {} is outside an axis of {}", at, size)
+            fits = (at >= -size) & (at < size) & (size > 0)
+            c.require(fits, "index {} is outside an axis of {}", at, size)
 
 
 # Matrices

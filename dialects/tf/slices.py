@@ -49,6 +49,8 @@ class SliceOp(ArrayOp):
         (rank,) = common_dims(self.begin, self.size) or (None,)
         dims = dims_of(self.input, rank)
         begin, size = (known_ints(x) or [None] * len(dims) for x in (self.begin, self.size))
+        if self.is_conditional and len(size) == len(dims):
+            dims = tuple(n if count == -1 else None for n, count in zip(dims, size, strict=True))
         return slice_dims(dims, begin, size)
 
 
@@ -115,6 +117,8 @@ class StridedSliceLike(ArrayOp):
             if item is None or isinstance(item, slice):
                 taken = None if size is None else _positions_taken(item or slice(None), size)
                 result.append(None if taken is None else len(taken))
+            elif self.is_conditional:
+                continue
             elif isinstance(item, int) and size is not None:
                 require(-size <= item < size, "index {} is outside an axis of {}", item, size)
             else:

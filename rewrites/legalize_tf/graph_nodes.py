@@ -30,11 +30,11 @@ def legalize_stop_gradient(op: tf.StopGradientOp, b: Builder) -> Outcome:
 
 @rule(tf.PassThroughOp, tf.IdentityNOp)
 def legalize_pass_through(op: tf.TfOp, b: Builder) -> Outcome:
-    """Op(x) = x, for the ops that copy or check a value; like XLA, this drops the checks"""
+    """Op(x) = x, for the ops that copy or check a value; a check becomes a guard, or is dropped"""
     return list(op.operands)
 
 
 @rule(tf.AssertOp)
 def legalize_assert(op: tf.AssertOp, b: Builder) -> Outcome:
-    """Assert(condition, data) = nothing, as in XLA"""
+    """Assert(condition, data) = a guard, or nothing, as in XLA"""
     return []

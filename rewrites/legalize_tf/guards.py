@@ -20,6 +20,7 @@ from ..building.casts import before_copies
 from ..building.guards import guard
 from ..building.tracing import Traced
 from ..rules import Outcome, Rule
+from .base import zeros
 from .steps import cut
 from .systems import factored
 
@@ -28,10 +29,14 @@ def with_guards(rule: Rule) -> Rule:
     """An op is guarded as it is legalized. Until then it checks its operands itself."""
 
     @wraps(rule.function)
-    def guarded(op: Operation, b: Builder) -> Outcome:
-        if row := PRECONDITIONS.get(type(op)):
+    def guarded(op: tf.TfOp, b: Builder) -> Outcome:
+        is_on_numbers = all(element_kind(x) is not Kind.OTHER for x in op.results)
+        if is_on_numbers and (row := PRECONDITIONS.get(type(op))):
+            guards = _Guards(op, b)
             with np.errstate(all="ignore"):
-                row(op, _Guards(op, b), *(_traced(b, x) for x in op.operands))
+                row(op, guards, *(_traced(b, x) for x in op.operands))
+            if guards.must_fail:  # Nothing will read the results, and MHLO may have no such op.
+                return [zeros(b, type) for type in op.inferred_types()]
         return rule.function(op, b)
 
     return dataclasses.replace(rule, function=guarded)
@@ -48,9 +53,11 @@ def _traced(b: Builder, x: SSAValue) -> Any:
 class _Guards:
     def __init__(self, op: Operation, b: Builder) -> None:
         self._op, self._b = op, b
+        self.must_fail = False
 
     def require(self, holds: Any, complaint: str, *quoted: Any) -> None:
         if isinstance(holds, Traced) or not np.all(holds):
+            self.must_fail |= not isinstance(holds, Traced)
             values = (self._value(x) if isinstance(x, Traced) or np.ndim(x) else x for x in quoted)
             guard(self._b, self._op, self._value(holds), complaint, *values)
 
@@ -84,13 +91,19 @@ class _Operand(Traced):
         return self._wrap(self.builder.reshape(self.value, [whole] if shape == -1 else shape))
 
     def __getitem__(self, key: Any) -> Any:
-        items, shape = list(key) if isinstance(key, tuple) else [key], shape_of(self.value)
+        b, items = self.builder, list(key) if isinstance(key, tuple) else [key]
+        if items[0] is ... and not is_static(self.value):  # The leading sizes need not be known.
+            kept, at = b.sizes(self.value)[: self.ndim + 1 - len(items)], items[1:]
+            starts, sizes = [0] * len(kept) + at, kept + [1] * len(at)
+            part = structured_ops.dynamic_slice(b, self.value, starts, sizes)
+            return self._wrap(b.reshape(part, kept))
+        shape = shape_of(self.value)
         if items[0] is ...:
             items[:1] = [slice(None)] * (len(shape) + 1 - len(items))
         taken = [range(size)[item] for size, item in zip(shape, items, strict=True)]
         ranges = [range(x, x + 1) if isinstance(x, int) else x for x in taken]
         kept = [len(x) for x in taken if not isinstance(x, int)]
-        return self._wrap(self.builder.reshape(cut(self.builder, self.value, ranges), kept))
+        return self._wrap(b.reshape(cut(b, self.value, ranges), kept))
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **_: Any) -> Any:
         if ufunc is np.isfinite:
@@ -98,6 +111,8 @@ class _Operand(Traced):
         plain = [x if isinstance(x, Traced) or np.ndim(x) else np.asarray(x).item() for x in inputs]
         if any(x is (ufunc is np.bitwise_and) for x in plain):  # x & True, or x | False.
             return self
+        if ufunc is np.bitwise_and and any(x is False for x in plain) and not self.ndim:
+            return False
         if element_kind(self.value) in Kind.INTEGER:
             dtype = np.int32 if all(map(_fits_i32, plain)) else np.int64
             plain = [x if isinstance(x, int) else x.astype(dtype) for x in plain]

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
-from xdsl.dialects import arith, memref, scf
-from xdsl.dialects.builtin import DenseArrayBase, UnregisteredOp, i64
+from xdsl.dialects import arith, cf, memref, scf
+from xdsl.dialects.builtin import DenseArrayBase, i64
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -13,6 +13,7 @@ from ...analysis.liveness import last_uses
 from ...analysis.nests import Nest
 from ...dialects import loop
 from ...dialects.core.ops import captured_by
+from ...dialects.core.properties import STRING
 from ...dialects.core.tensors import element_of, shape_of, size_of
 from ...dialects.mhlo import GUARD
 from .code import Code, Values
@@ -20,8 +21,6 @@ from .symbols import SIGNATURE, Symbols, signless
 from .totals import Total, plan_totals
 
 Frees = Mapping[Operation, Sequence[SSAValue]]
-
-_ASSERT = UnregisteredOp.with_name("cf.assert")
 
 
 def convert_function(function: FuncOp, symbols: Symbols) -> None:
@@ -88,8 +87,9 @@ class _Converter:
                 return self._case(op)
             case loop.LibraryOp() if op.routine.data == GUARD:
                 holds = code.load(self.values[op.inputs[0]], [])
-                message = op.attributes.get("error_message", op.routine)
-                code.insert(_ASSERT.create(operands=[holds], properties={"msg": message}))
+                code.insert(
+                    cf.AssertOp(holds, STRING.decode(op.attributes.get("error_message")) or "")
+                )
             case loop.LibraryOp():
                 code.insert(CallOp(self.symbols.routine_for(op), self._mapped(op.operands), []))
             case ReturnOp():

@@ -130,6 +130,27 @@ def test_what_tensorflow_lets_pass(case):
         assert_same_outcome(xhlo.compile(xhlo.parse(text), engine=engine).run(*arguments), expected)
 
 
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda x, n: x[5],
+        lambda x, n: x[n],
+        lambda x, n: tf.reduce_sum(tf.slice(x, [2], [4])),
+        lambda x, n: tf.reduce_sum(tf.gather_nd(x, [[n], [n]])),
+        lambda x, n: tf.cast(tf.constant(1) // 0, tf.float32),
+    ],
+)
+def test_a_branch_that_must_fail_does_so_only_when_taken(read):
+    function = tf.function(
+        lambda x, n: tf.cond(n > 0, lambda: read(x, n), lambda: 7.0), autograph=False
+    )
+    module = xhlo.from_tensorflow(function, tf.TensorSpec([None]), i32(0))
+    for engine in "tensor", "vector":
+        compiled = xhlo.compile(module, engine=engine)
+        assert compiled(NONE, 0) == 7
+        assert_same_outcome(outcome(compiled.run, NONE, 1), outcome(function, NONE, i32(1)))
+
+
 def asserts(x, n):
     with tf.control_dependencies([tf.debugging.assert_less(n, 3, message='{} {0} is "large"')]):
         return x + 1
