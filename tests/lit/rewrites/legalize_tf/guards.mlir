@@ -40,3 +40,12 @@ func.func @control_edge(%x: tensor<i32>, %y: tensor<i32>) -> tensor<i32> {
   }
   return %0 : tensor<i32>
 }
+
+// CHECK-LABEL: func.func @folded_later(
+// CHECK-NEXT: return %arg0
+func.func @folded_later(%x: tensor<i32>) -> tensor<i32> {
+  %two = mhlo.constant dense<2> : tensor<i32>
+  %holds = mhlo.compare LE, %two, %two : (tensor<i32>, tensor<i32>) -> tensor<i1>
+  mhlo.custom_call @xhlo.guard(%holds, %x) {has_side_effect = true} : (tensor<i1>, tensor<i32>) -> ()
+  return %x : tensor<i32>
+}
