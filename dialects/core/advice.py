@@ -1,10 +1,12 @@
 """What to do about the ops that turn up in dumps but that xhlo cannot run."""
 
 import re
+from graphlib import CycleError, TopologicalSorter
 
+from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import Operation
 
-from .ops import name_of
+from .ops import enclosing, name_of
 
 _FREEZE = "convert_variables_to_constants_v2(concrete_function, lower_control_flow=False)"
 
@@ -43,4 +45,31 @@ def advice_for(op: Operation) -> str | None:
     name = name_of(op)
     if name.startswith("tf.") and any(_REFERENCE.search(str(type)) for type in op.operand_types):
         return FREEZE_VARIABLES
+    if cycle := _recursion_from(op):
+        return (
+            f"@{cycle[0]} is recursive ({' calls '.join(f'@{name}' for name in cycle)}); only the "
+            "tensor engine runs recursion, so write it as a while loop"
+        )
     return next((text for names, text in _BY_NAME.items() if re.fullmatch(names, name)), None)
+
+
+def _recursion_from(op: Operation) -> list[str]:
+    """A cycle that a call or a function leads to. The module may not have been verified."""
+    from .functions import symbols_used_by  # That module raises the errors that this one serves.
+
+    is_caller = op.name == "func.func" or not op.regions
+    pending = list(symbols_used_by(op)) if is_caller else []
+    if not pending or (module := enclosing(op, ModuleOp)) is None:
+        return []
+    named = ((x.properties.get("sym_name"), x) for x in module.regions[0].blocks[0].ops)
+    functions = {name.data: x for name, x in named if isinstance(name, StringAttr)}
+    callees: dict[str, list[str]] = {}
+    for name in pending:
+        if name in functions and name not in callees:
+            callees[name] = list(symbols_used_by(functions[name]))
+            pending += callees[name]
+    try:
+        TopologicalSorter(callees).prepare()
+    except CycleError as failure:
+        return failure.args[1][::-1]
+    return []

@@ -1,5 +1,6 @@
 """The functions of a module, and which of them is the entry."""
 
+import re
 from collections.abc import Iterator
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, MemRefType, ModuleOp, SymbolRefAttr
@@ -7,6 +8,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, ParametrizedAttribute
 
 from .errors import Error, suggestion
+from .opaque import OpaqueAttr
 from .ops import blocks_of, enclosing, values_in
 from .properties import STRING, list_of
 from .tensors import is_static, is_tensor
@@ -46,6 +48,9 @@ def symbols_used_by(op: Operation) -> Iterator[str]:
                     pending.extend(entries.values())
                 case ParametrizedAttribute(name="tf_type.func", parameters=parts):
                     pending.extend(parts)
+                case OpaqueAttr(spelling=spelling):
+                    named = re.findall(r'@"([^"]*)"|@([\w$.]+)|"[^"]*"', spelling.data)
+                    yield from filter(None, map("".join, named))
 
 
 def _exported_names(function: FuncOp) -> tuple[str, ...]:

@@ -122,3 +122,19 @@ def test_an_initializer_that_freezing_removes_cannot_be_the_entry():
     func.func @start() { return }""")
     with pytest.raises(xhlo.Error, match="@start cannot be the entry"):
         xhlo.compile(module, entry="start")
+
+
+@pytest.mark.parametrize(
+    "command", ["run --engine=tensor", "run --engine=vector", "run", "opt --mhlo-differentiate"]
+)
+def test_recursion_is_named_as_the_cause(call_on, command):
+    text = "".join(
+        f"""func.func @{name}(%x: tensor<f32>) -> tensor<f32> {{
+          %0 = call @{callee}(%x) : (tensor<f32>) -> tensor<f32>
+          return %0 : tensor<f32>
+        }}"""
+        for name, callee in [("main", "a"), ("a", "b"), ("b", "a")]
+    )
+    tool, *flags = command.split()
+    status, _, err = call_on(tool, text, *flags, *["--input=1"] * (tool == "run"))
+    assert status == 1 and "is recursive" in err and "@a calls @b" in err

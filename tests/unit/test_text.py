@@ -278,3 +278,11 @@ def test_async_start_is_not_spelled_as_another_op_of_mhlo():
     }"""
     with pytest.raises(xhlo.Error, match="has no spelling in MHLO"):
         xhlo.apply(xhlo.parse(text), "stablehlo-legalize-to-hlo")
+
+
+def test_a_function_that_only_an_unknown_attribute_names_is_kept():
+    text = """func.func private @mesh()
+    func.func private @unused()
+    func.func @main() attributes {a.b = #other.groups<mesh = @mesh, "@unused">} { return }"""
+    printed = xhlo.to_text(xhlo.apply(xhlo.parse(text), "xhlo-optimize"))
+    assert "private @mesh" in printed and "private @unused" not in printed
