@@ -134,7 +134,8 @@ def _backward_step(
         step.drop_all_references()
         live = sorted(reached)
     for inner in list(step.walk(reverse=True, region_first=True)):
-        if is_dead(inner):  # So that only the state which the step reads goes on a tape.
+        # Only the state which the step reads goes on a tape, and the loop has passed its guards.
+        if is_dead(inner) or mhlo.is_guard(inner):
             erase(inner)
     return step, live
 
