@@ -72,7 +72,7 @@ def _complex_divide(a: Array, b: Array) -> Array:
     quotient = a / b
     if (is_flipped := (b == 0) & np.signbit(b.real)).any():  # NumPy ignores a zero's sign.
         quotient = np.where(is_flipped, -quotient, quotient)
-    if not (is_lost := np.isnan(quotient.real) & np.isnan(quotient.imag)).any():
+    if not (is_lost := np.isnan(np.real(quotient)) & np.isnan(np.imag(quotient))).any():
         return quotient
     huge: Any = _direction(a) * np.conj(b)
     tiny: Any = a * np.conj(_direction(b))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from xdsl.ir import Attribute
@@ -71,19 +72,25 @@ def _check_structure(body: str, shape: Shape, type: Attribute) -> None:
         raise BadLiteral(f"the constant {shown} does not have the shape of {type}")
 
 
+def _rounded(numbers: Array, dtype: np.dtype[Any]) -> Array:
+    """In a type without a zero, MLIR reads 0.0 as the least value, where NumPy gives NaN."""
+    values = numbers.astype(dtype)
+    return np.where((numbers == 0) & (values != 0), np.zeros((), dtype), values)
+
+
 def _floats(words: Sequence[str], element: Attribute, *, plain: bool) -> Array:
     dtype = dtype_of(element)
     with np.errstate(all="ignore"):
         if plain:
             try:
-                return np.array(words, np.float64).astype(dtype)
+                return _rounded(np.array(words, np.float64), dtype)
             except ValueError:
                 pass  # The slow way names the word.
         values = np.empty(len(words), dtype)
         bits = values.view(f"u{dtype.itemsize}")
         for i, word in enumerate(map(str.strip, words)):
             if _DECIMAL.fullmatch(word):
-                values[i] = float(word)
+                values[i] = _rounded(np.array(float(word)), dtype)
             elif re.fullmatch("0x[0-9a-fA-F]+", word) and not int(word, 16) >> bits_of(element):
                 bits[i] = int(word, 16)
             else:

@@ -62,3 +62,11 @@ def test_narrow_integers_use_their_own_width(name):
     }
     for (op, count), result in expected.items():
         check_op(op, [a, b][:count], result.astype(a.dtype))
+
+
+@pytest.mark.parametrize("one", ["1.0", "0x7F"])
+def test_a_zero_literal_is_the_least_value_of_a_type_without_zero(one):
+    bits = np.uint8([0, 127])
+    body = f"""%0 = mhlo.constant dense<[0.0, {one}]> : tensor<2xf8E8M0FNU>
+        %r = mhlo.bitcast_convert %0 : (tensor<2xf8E8M0FNU>) -> tensor<2xui8>"""
+    check(function(body, [], [bits]), [], [bits])

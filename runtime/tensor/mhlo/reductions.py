@@ -53,8 +53,8 @@ def reduce_with(
             for name, x, init in zip(names, map(numerics.decode, inputs), inits, strict=True)
         ]
     rows = [x.transpose(*sorted(axes), *kept).reshape(-1, *result_shape) for x in inputs]
-    if len(rows[0]) > _FEW_ROWS and (best := extremes(frame, body, rows)):
-        return frame.run_elementwise(body, *inits, *best)
+    if len(rows[0]) > _FEW_ROWS:
+        rows = extremes(frame, body, rows) or rows
     return _folded(frame, body, inits, rows)
 
 
