@@ -33,7 +33,8 @@ def _has_zero(sizes: Iterable[Any]) -> Any:
 
 def _below(c: Checks, what: str, x: Any, size: Any, unless: Any = False) -> None:
     x = _distinct(x)
-    c.require((x >= 0) & (x < size) | unless, f"has {what}, which is not in [0, {{}})", x, size)
+    fits = (x >= 0) & (x < size) & (size > 0)  # An empty axis fails whatever the index is.
+    c.require(fits | unless, f"has {what}, which is not in [0, {{}})", x, size)
 
 
 def _not_negative(c: Checks, what: str, x: Any, unless: Any = False) -> None:

@@ -25,7 +25,7 @@ def guard(b: Builder, op: Operation, holds: SSAValue, complaint: str, *quoted: o
         if not rank_of(x):
             return x
         least = value_range(element_of(x))[0]
-        return b.reduce(mhlo.MaxOp, b.select(holds, least, x), least, axes)
+        return b.reduce(mhlo.MaxOp, b.select(holds, least, x), least, range(rank_of(x)))
 
     scalars = [culprit(x) for x in quoted if isinstance(x, SSAValue)]
     verdict = b.reduce(mhlo.AndOp, holds, True, axes) if axes else holds

@@ -111,7 +111,7 @@ class _Operand(Traced):
         plain = [x if isinstance(x, Traced) or np.ndim(x) else np.asarray(x).item() for x in inputs]
         if any(x is (ufunc is np.bitwise_and) for x in plain):  # x & True, or x | False.
             return self
-        if ufunc is np.bitwise_and and any(x is False for x in plain) and not self.ndim:
+        if ufunc is np.bitwise_and and any(x is False for x in plain) and self.size:
             return False
         if element_kind(self.value) in Kind.INTEGER:
             dtype = np.int32 if all(map(_fits_i32, plain)) else np.int64
