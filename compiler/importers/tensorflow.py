@@ -132,7 +132,8 @@ def _graph_def_text(tf: Any, file: Path) -> str:
     from ...dialects.text.writer import to_text
     from .tf_functions import import_function
 
-    return to_text(import_function(tf, _graph_function(tf, file)))
+    # The name of a custom gradient in a file may be that of another one in this process.
+    return to_text(import_function(tf, _graph_function(tf, file), orders=0))
 
 
 def _graph_function(tf: Any, file: Path) -> Any:

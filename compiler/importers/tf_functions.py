@@ -15,19 +15,29 @@ from ...rewrites.driving.session import Session
 from ...rewrites.prepare.graphs import flatten_graphs, prune_graphs
 from ...rewrites.prepare.variables import freeze_captures
 from ..passes import run_passes
+from .tf_gradients import carry_gradients
+from .tf_nodes import Nodes, compute_unknown_constants
 
 _NUMERIC = re.compile(r"bool|b?float|u?int|complex")
+_CANNOT_FREEZE = "the function uses a resource that cannot be frozen, such as a lookup table"
 
 
-def import_function(tf: Any, function: Any) -> ModuleOp:
+def import_function(tf: Any, function: Any, orders: int = 2) -> ModuleOp:
+    """Custom gradients are kept up to a derivative of this order, since one may call itself.
+
+    The tensors of other graphs that the function captures stay, as its last arguments.
+    """
     # TensorFlow's own freezing fails on the gradient of a loop, and spoils the function.
-    if not (captures := _captured_values(function)) and function.captured_inputs:
+    if (captures := _captured_values(tf, function)) is None:
         freezing = importlib.import_module("tensorflow.python.framework.convert_to_constants")
         function = freezing.convert_variables_to_constants_v2(function, lower_control_flow=False)
-    if not captures and any(x.dtype == tf.resource for x in function.inputs):
-        raise Error("the function uses a resource that cannot be frozen, such as a lookup table")
+        if any(x.dtype == tf.resource for x in function.inputs):
+            raise Error(_CANNOT_FREEZE)
     text = tf.mlir.experimental.convert_function(function, pass_pipeline="", show_debug_info=True)
-    module = parse(text, "<tensorflow>")
+    module, nodes = parse(text, "<tensorflow>"), Nodes(function.graph)
+    if orders:
+        carry_gradients(tf, module, nodes, lambda f: import_function(tf, f, orders - 1))
+    compute_unknown_constants(tf, module, nodes)
     if captures:
         freeze_captures(module, captures, Session())
     return tidy(module)
@@ -43,9 +53,12 @@ def tidy(module: ModuleOp) -> ModuleOp:
     return module
 
 
-def _captured_values(function: Any) -> list[Dense]:
-    """None of them, unless all are tensors or plain variables that hold numbers."""
+def _captured_values(tf: Any, function: Any) -> list[Dense | None] | None:
+    """None at all, unless each is a tensor or a plain variable that holds numbers."""
     variables = {id(variable.handle): variable for variable in function.variables}
     held = [variables.get(id(x), x) for x in function.captured_inputs]
-    is_numeric = all(_NUMERIC.match(x.dtype.name) for x in held)
-    return [dense(x.numpy()) for x in held] if is_numeric else []
+    if all(_NUMERIC.match(x.dtype.name) for x in held):
+        return [None if tf.is_symbolic_tensor(x) else dense(x.numpy()) for x in held]
+    if any(map(tf.is_symbolic_tensor, held)):
+        raise Error(_CANNOT_FREEZE)
+    return None

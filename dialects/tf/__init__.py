@@ -22,6 +22,7 @@ from .matmul import *
 from .matrices import *
 from .nn import *
 from .optionals import *
+from .overrides import *
 from .pools import *
 from .reductions import *
 from .resampling import *

@@ -11,6 +11,7 @@ from ...dialects.registry import find_op
 from .builder import Builder
 
 CAST = "tensor.cast"
+GRADIENT_BLOCKS = "tf.StopGradient", "tf.PreventGradient"
 
 
 def make_cast(value: SSAValue, type: Attribute, origin: object = None) -> Operation:
@@ -26,11 +27,11 @@ def cast(b: Builder, value: SSAValue, type: Attribute) -> SSAValue:
 
 
 def before_copies(value: SSAValue) -> SSAValue:
-    """The value that this one is, through identities and casts."""
+    """The value that this one is, through the identities and casts that keep its gradient."""
     while isinstance(value, OpResult) and (
         isinstance(value.op, IdentityLike) or value.op.name == CAST
     ):
-        if value.op.name == "tf.StopGradient":  # It has the same value, but another gradient.
+        if value.op.name in GRADIENT_BLOCKS or "_gradient_op_type" in value.op.attributes:
             break
         value = value.op.operands[value.index]
     return value

@@ -2,10 +2,10 @@
 
 from ...dialects import tf
 from ..building.builder import Builder
-from ..rules import Outcome, rule
+from ..rules import Declined, Outcome, rule
 
 
 @rule(tf.IdentityOp)
 def drop_tf_identity(op: tf.IdentityOp, b: Builder) -> Outcome:
     """Identity(x) = x"""
-    return op.input
+    return Declined("it has a custom gradient") if tf.is_overridden(op) else op.input

@@ -4,6 +4,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects import mhlo
 from ...dialects.core.functions import functions_of, symbols_used_by
+from ..building.casts import GRADIENT_BLOCKS
 from ..building.placing import replace_op
 from ..driving.session import Session
 from ..prepare.reachability import is_root, keep_reachable
@@ -13,8 +14,9 @@ def run(module: ModuleOp, session: Session) -> None:
     named = set[str]()
     for op in list(module.walk()):
         op.attributes.pop(mhlo.TIES, None)
+        op.attributes.pop("_gradient_op_type", None)
         is_barrier = isinstance(op, mhlo.OptimizationBarrierOp)
-        if op.name == "tf.StopGradient" or (is_barrier and mhlo.has_gradient_mark(op)):
+        if op.name in GRADIENT_BLOCKS or (is_barrier and mhlo.has_gradient_mark(op)):
             named.update(symbols_used_by(op))
             replace_op(op, op.operands)
     functions, pending = functions_of(module), list(named)

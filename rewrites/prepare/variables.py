@@ -77,19 +77,20 @@ def freeze_variables(module: ModuleOp, session: Session) -> None:
         replace_op(tensors[name], [])
 
 
-def freeze_captures(module: ModuleOp, values: Sequence[Dense], session: Session) -> None:
-    """The entry's last arguments, variables or tensors, become constants of these values."""
+def freeze_captures(module: ModuleOp, values: Sequence[Dense | None], session: Session) -> None:
+    """The entry's last arguments, variables or tensors, become constants where they have values."""
     _bring_uses_to_bindings(module, session)
     entry = entry_function(module)
-    captures = list(entry.args[len(entry.args) - len(values) :])
-    for argument, value in zip(captures, values, strict=True):
+    last = zip(entry.args[len(entry.args) - len(values) :], values, strict=True)
+    captures = {argument: value for argument, value in last if value is not None}
+    for argument, value in captures.items():
         _drop_idle_counter([argument], value.type)
         for op in _uses(argument).users:
             if name_of(op) not in _READERS:
                 problem = "does more than read a variable, so the function cannot be frozen"
                 raise Error(f"'{name_of(op)}' op {problem}", position_of(op), [_PASS_STATE])
         _freeze(argument, value)
-    _erase_arguments(entry, captures)
+    _erase_arguments(entry, list(captures))
     signature = entry.attributes.get("tf.entry_function")
     if isinstance(signature, DictionaryAttr):
         names = (STRING.decode(signature.data.get("inputs")) or "").split(",")[: len(entry.args)]
