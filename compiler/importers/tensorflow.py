@@ -105,7 +105,8 @@ def _signatures_text(tf: Any, folder: str) -> str:
     text = _REFERENCE.sub(_referenced, convert(folder, "", "serve", True, False))
     module = parse(text, "<tensorflow>")
     with tf.Graph().as_default() as graph, tf.compat.v1.Session() as session:
-        tf.compat.v1.saved_model.load(session, ["serve"], folder)
+        loading = importlib.import_module("tensorflow.python.saved_model.loader_impl")
+        loading.SavedModelLoader(folder).load(session, ["serve"])
         nodes = {
             node.get_attr("shared_name").decode() or node.name: node
             for node in graph.get_operations()

@@ -155,7 +155,9 @@ def batch_norm(op: mhlo.BatchNormOp) -> Freedom:
 @_freedom(mhlo.ReduceWindowOp)
 def reduce_window(op: mhlo.ReduceWindowOp) -> Freedom:
     lists = "window_dimensions", "window_strides", "base_dilations", "window_dilations", "padding"
-    ordered = () if _in_any_order(op.body) else long_axes(op.window_dimensions)
+    is_extreme = mhlo.combiner_of(op.body) in (mhlo.MaxOp, mhlo.MinOp)
+    breaks_ties = is_extreme and element_kind(op.results[0]) is Kind.FLOAT  # For its gradient.
+    ordered = long_axes(op.window_dimensions) if breaks_ties or not _in_any_order(op.body) else ()
     return _uniform(op, lists, ordered=ordered)
 
 

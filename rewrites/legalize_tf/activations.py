@@ -12,7 +12,7 @@ from ..building.builder import Builder
 from ..building.shorthand import widened
 from ..rules import Outcome
 from .base import legalization
-from .formulas import formula, unless_zero
+from .formulas import formula, zero_factor
 from .steps import (
     narrowed,
 )
@@ -89,7 +89,7 @@ DERIVATIVES = [
     formula(
         tf.ReciprocalGradOp,
         "(y, g) = -g * conj(y)², or 0 if g is",
-        unless_zero(1, lambda b, y, g: b.multiply(b.negate(g), _square(b, b.conjugate(y)))),
+        zero_factor(1, lambda b, y, g: b.multiply(b.negate(g), _square(b, b.conjugate(y)))),
         wide=True,
     ),
     formula(
@@ -103,7 +103,7 @@ DERIVATIVES = [
     formula(
         tf.RsqrtGradOp,
         "(y, g) = -g * conj(y)³ / 2, or 0 if g is",
-        unless_zero(1, _rsqrt_grad),
+        zero_factor(1, _rsqrt_grad),
         wide=True,
     ),
     formula(
@@ -128,7 +128,7 @@ DERIVATIVES = [
     formula(
         tf.SqrtGradOp,
         "(y, g) = g / (2 * conj(y)), or 0 if g is",
-        unless_zero(1, lambda b, y, g: b.divide(b.multiply(g, 0.5), b.conjugate(y))),
+        zero_factor(1, lambda b, y, g: b.divide(b.multiply(g, 0.5), b.conjugate(y))),
         wide=True,
     ),
     formula(

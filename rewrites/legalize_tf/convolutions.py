@@ -6,7 +6,7 @@ from xdsl.ir import SSAValue
 
 from ...dialects import mhlo, tf
 from ...dialects.core.tensors import dims_of, is_empty, shape_of
-from ..building import structured_ops
+from ..building import convolutions, structured_ops
 from ..building.builder import Builder
 from ..rules import Declined, Outcome
 from .base import legalization, result_shape, zero_result
@@ -62,7 +62,7 @@ def legalize_conv_backprop_input(op: tf.ConvBackpropInputOp, b: Builder) -> Outc
     weights, groups = op.filter, op.groups(shape[op.channel_axis], filter)
     if groups > 1 and not op.IS_DEPTHWISE:
         weights = _with_groups_on_inputs(b, weights, groups)
-    return structured_ops.convolution(
+    return convolutions.convolution(
         b,
         op.out_backprop,
         b.reverse(weights, kernel[2:]),
@@ -71,6 +71,7 @@ def legalize_conv_backprop_input(op: tf.ConvBackpropInputOp, b: Builder) -> Outc
         lhs_dilation=[w.stride for w in windows],
         rhs_dilation=[w.dilation for w in windows],
         feature_groups=groups,
+        skips_holes=not op.IS_DEPTHWISE,  # That kernel multiplies by the zeros.
     )
 
 
@@ -88,7 +89,7 @@ def legalize_conv_backprop_filter(op: tf.ConvBackpropFilterOp, b: Builder) -> Ou
     shape, filter = shape_of(op.input), result_shape(op)
     windows, (image, kernel) = op.windows(shape, filter), _orders(op)
     lengths = (shape[axis] for axis in op.spatial_axes)
-    gradient = structured_ops.convolution(
+    gradient = convolutions.convolution(
         b,
         op.input,
         op.out_backprop,
@@ -97,5 +98,6 @@ def legalize_conv_backprop_filter(op: tf.ConvBackpropFilterOp, b: Builder) -> Ou
         padding=list(map(_covered_margins, windows, lengths)),
         rhs_dilation=[w.stride for w in windows],
         batch_groups=op.groups(shape[op.channel_axis], filter),
+        skips_holes=len(windows) == 3,  # The other kernels multiply by the padding.
     )
     return b.reshape(gradient, filter)

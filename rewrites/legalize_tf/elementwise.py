@@ -215,7 +215,7 @@ FORMULAS = [
     formula(tf.SquareOp, "(x) = x * x", lambda b, x: b.multiply(x, x)),
     formula(tf.SquaredDifferenceOp, "(x, y) = |x - y|²", _squared_difference, wide=True),
     formula(tf.TruncateDivOp, "(x, y) = x / y, rounded toward zero", _truncate_div),
-    formula(tf.XdivyOp, "(x, y) = x / y, or 0 if x is", unless_zero(0, Builder.divide)),
+    formula(tf.XdivyOp, "(x, y) = x / y, or 0 if x is", zero_factor(0, Builder.divide)),
     formula(
         tf.Xlog1pyOp,
         "(x, y) = x * log(1 + y), or 0 if x is",

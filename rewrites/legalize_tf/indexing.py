@@ -20,6 +20,7 @@ from ..building import structured_ops
 from ..building.builder import Builder
 from ..building.shorthand import widened
 from ..building.structured_ops import Combiner, overwrite
+from ..building.ties import give_ties_to_all
 from ..canonicalize.folding import FEW_ELEMENTS, MAX_FOLDED_ELEMENTS
 from ..rules import Declined, Outcome
 from .base import legalization, result_shape, zero_result
@@ -100,9 +101,12 @@ _COMBINERS: dict[type[TensorOp], Combiner] = {
 def legalize_tensor_scatter(op: tf.TensorScatterOp, b: Builder) -> Outcome:
     """TensorScatterAdd(x, indices, updates) = scatter(add, x, indices, updates), and so on"""
     updates = b.negate(op.updates) if isinstance(op, tf.TensorScatterSubOp) else op.updates
-    return scatter_slices(
+    result = scatter_slices(
         b, _COMBINERS[type(op)], op.tensor, op.indices, updates, rank_of(op.indices) - 1
     )
+    if isinstance(op, tf.TensorScatterUpdateOp) and result is not op.tensor:
+        give_ties_to_all(result)
+    return result
 
 
 @legalization(tf.ScatterNdOp)

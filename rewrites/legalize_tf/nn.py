@@ -74,8 +74,14 @@ def legalize_cross_entropy(op: tf.SoftmaxCrossEntropyWithLogitsOp, b: Builder) -
     """SoftmaxCrossEntropyWithLogits(x, p) = sum(p * -LogSoftmax(x)), Softmax(x) - p"""
     logits, labels = aligned(b, op.features, widened(b, op.labels))
     logs = _log_softmax(b, logits)
-    results = _row_sums(b, b.multiply(labels, b.negate(logs))), b.subtract(b.exp(logs), labels)
-    return [narrowed(b, x, op.loss) for x in results]
+    loss = _row_sums(b, b.multiply(labels, b.negate(logs)))
+    # TensorFlow's gradient is the second result even if the labels do not add up to 1. This term
+    # is 0, and has the gradient that is missing then.
+    peaks = b.reduce(mhlo.MaxOp, widened(b, logits), -math.inf, [1])
+    level = b.add(peaks, b.log(_row_sums(b, b.exp(_shifted(b, logits)))))
+    excess, frozen = (b.make(tf.StopGradientOp, x) for x in (_row_sums(b, labels), level))
+    loss = b.subtract(loss, b.multiply(b.subtract(excess, 1), b.subtract(level, frozen)))
+    return [narrowed(b, x, op.loss) for x in (loss, b.subtract(b.exp(logs), labels))]
 
 
 @legalization(tf.SparseSoftmaxCrossEntropyWithLogitsOp)

@@ -10,10 +10,20 @@ from xdsl.ir import SSAValue
 from ...dialects import mhlo, tf
 from ...dialects.core.base import properties_of
 from ...dialects.core.elements import value_range
-from ...dialects.core.tensors import Dims, dims_of, element_of, is_empty, rank_of, shape_of
+from ...dialects.core.tensors import (
+    Dims,
+    dims_of,
+    element_of,
+    is_empty,
+    is_static,
+    rank_of,
+    shape_of,
+    with_dims,
+)
 from ..building import structured_ops
 from ..building.builder import Builder
 from ..building.shorthand import padded, widened
+from ..building.ties import give_ties_to_all
 from ..rules import Outcome
 from .base import legalization, result_shape, zero_result
 from .steps import cut, narrowed, with_margins
@@ -33,7 +43,10 @@ def _pool(
 def legalize_max_pool(op: tf.MaxPoolLike, b: Builder) -> Outcome:
     """MaxPool(x) = reduce_window(maximum, x, the least value)"""
     least, _ = value_range(element_of(op.input))
-    return _pool(b, mhlo.MaxOp, op.input, least, op.windows(dims_of(op.input)))
+    result = _pool(b, mhlo.MaxOp, op.input, least, op.windows(dims_of(op.input)))
+    if isinstance(op, tf.MaxPool3DOp):
+        give_ties_to_all(result)
+    return result
 
 
 @legalization(tf.MaxPoolGradOp)
@@ -104,11 +117,23 @@ def legalize_image_patches(op: tf.ExtractImagePatchesOp, b: Builder) -> Outcome:
     return b.concatenate([cut(b, x, ranges) for ranges in itertools.product(*taps)], 3)
 
 
-def _unfolded(b: Builder, x: SSAValue, axis: int, w: tf.Window) -> SSAValue:
+def _cut_axis(b: Builder, x: SSAValue, axis: int, kept: range) -> SSAValue:
+    """The sizes of the other axes may be unknown."""
+    if is_static(x):
+        return b.slice_axis(x, axis, kept.start, kept.stop, kept.step)
+    defaults = [0] * rank_of(x), b.sizes(x), [1] * rank_of(x), dims_of(x)
+    *bounds, dims = (
+        [*whole[:axis], own, *whole[axis + 1 :]]
+        for whole, own in zip(defaults, (kept.start, kept.stop, kept.step, len(kept)), strict=True)
+    )
+    vectors = map(b.shape_vector, bounds)
+    return b.make(mhlo.RealDynamicSliceOp, x, *vectors, type=with_dims(x, dims))
+
+
+def _unfolded(b: Builder, x: SSAValue, axis: int, w: tf.Window, length: int) -> SSAValue:
     """Along one axis, what the first tap of each window meets, then the second, and so on."""
-    taps = _positions_by_tap(w, shape_of(x)[axis])
     x = with_margins(b, x, [(w.low, w.high) if i == axis else (0, 0) for i in range(rank_of(x))])
-    return b.concatenate([b.slice_axis(x, axis, r.start, r.stop, r.step) for r in taps], axis)
+    return b.concatenate([_cut_axis(b, x, axis, tap) for tap in _positions_by_tap(w, length)], axis)
 
 
 def _folded(b: Builder, x: SSAValue, axis: int, w: tf.Window, length: int) -> SSAValue:
@@ -119,7 +144,7 @@ def _folded(b: Builder, x: SSAValue, axis: int, w: tf.Window, length: int) -> SS
 
     parts: list[SSAValue] = []
     for i, tap in enumerate(_positions_by_tap(w, length)):
-        part = b.slice_axis(x, axis, i * len(tap), (i + 1) * len(tap))
+        part = _cut_axis(b, x, axis, range(i * len(tap), (i + 1) * len(tap)))
         low, high = on_axis(tap.start - w.low), on_axis(length + w.low - tap.stop)
         parts.append(padded(b, part, low, high, on_axis(w.stride - 1)))
     return reduce(b.add, parts)
@@ -130,13 +155,18 @@ def legalize_max_pool_3d_grad(op: tf.MaxPool3DGradOp, b: Builder) -> Outcome:
     """MaxPool3DGrad(x, y, dy) = the sum of dy over the windows whose y is within 1e-5 of x"""
     if is_empty(op.grad):
         return zero_result(op, b)
-    shape = shape_of(op.orig_input)
-    windows = op.windows(shape)
-    x, y, dy = (widened(b, value) for value in op.operands)
-    for axis in op.spatial_axes:
-        x = _unfolded(b, x, axis, windows[axis])
+    return to_every_maximum(b, *op.operands, windows=op.windows(dims_of(op.orig_input)))
+
+
+def to_every_maximum(b: Builder, *pool: SSAValue, windows: Sequence[tf.Window]) -> SSAValue:
+    """Given a pool's input, its result and a cotangent of that, the cotangent of the input."""
+    axes = [i for i, w in enumerate(windows) if (w.size, w.stride, w.low, w.high) != (1, 1, 0, 0)]
+    lengths = tf.all_known(dims_of(pool[0])[axis] for axis in axes)
+    x, y, dy = (widened(b, value) for value in pool)
+    for axis, length in zip(axes, lengths, strict=True):
+        x = _unfolded(b, x, axis, windows[axis], length)
         y, dy = (b.concatenate([z] * windows[axis].size, axis) for z in (y, dy))
-    dx = b.select(b.compare("LT", b.abs(b.subtract(x, y)), op.TIE), dy, 0)
-    for axis in op.spatial_axes:
-        dx = _folded(b, dx, axis, windows[axis], shape[axis])
-    return narrowed(b, dx, op.result)
+    dx = b.select(b.compare("LT", b.abs(b.subtract(x, y)), tf.MaxPool3DGradOp.TIE), dy, 0)
+    for axis, length in zip(axes, lengths, strict=True):
+        dx = _folded(b, dx, axis, windows[axis], length)
+    return narrowed(b, dx, pool[0])

@@ -79,7 +79,8 @@ def legalize_euclidean_norm(op: tf.ReductionOp, b: Builder) -> Outcome:
     summed = total(b, b.real(squares) if kind is Kind.COMPLEX else squares, op.axes)
     if kind in Kind.INTEGER:
         summed = b.convert(narrowed(b, summed, op.input), f64)
-    return _finish(op, b, b.sqrt(summed))
+    # The same value, but at 0 the gradient is TensorFlow's 0 and not NaN.
+    return _finish(op, b, b.select(b.compare("EQ", summed, 0), 0, b.sqrt(summed)))
 
 
 @legalization(tf.ArgExtremumOp)

@@ -14,7 +14,7 @@ from ..driving.driver import apply_rules
 from ..driving.session import Session
 from ..gradients.function import differentiate
 from ..prepare.inlining import inline_calls
-from ..prepare.overrides import mark_lost_gradients
+from ..prepare.overrides import mark_gradients
 from . import mhlo_flatten_tuples
 
 CHANGES_MEANING = "replaces a function by its gradient"
@@ -36,6 +36,6 @@ def run(
     if name in symbols_used_by(module):
         raise Error(f"cannot differentiate @{name}, which is recursive or referred to", function)
     mhlo_flatten_tuples.run(module, session)
-    mark_lost_gradients(module)
+    mark_gradients(module)
     differentiate(function, arguments, keep_results)
     apply_rules(function, [], session)

@@ -25,6 +25,7 @@ from ..legalize_tf.guards import with_guards
 from ..library import rules_in
 from ..prepare.graphs import flatten_graphs
 from ..prepare.inlining import inline_calls
+from ..prepare.overrides import mark_gradients
 from ..prepare.regions import give_regions
 from ..shapes.inference import infer_shapes
 from ..tensor_lists.decomposition import decompose_lists
@@ -42,6 +43,7 @@ def run(module: ModuleOp, session: Session, *, guards: bool = False) -> None:
 
 def _legalize(module: ModuleOp, session: Session, guards: bool) -> None:
     flatten_graphs(module, partly=True)
+    mark_gradients(module)
     if calls := set(give_regions(module)):
         inline_calls(module, calls.__contains__)
     if has_unknown_sizes(module):

@@ -43,6 +43,20 @@ def _lstm_like(xs, w):
     return tf.scan(lambda h, x: tf.tanh(h @ w + x), xs, tf.zeros([2, 3]))
 
 
+def spoiled(x):
+    """With an infinity of each sign."""
+    x.flat[[0, -2]] = np.inf, -np.inf
+    return x
+
+
+def _batch_norm(x, scale, mean, is_training):
+    statistics = {"mean": mean, "variance": mean * mean, "exponential_avg_factor": 0.3}
+    y, *moments = raw.FusedBatchNormV3(
+        x=x, scale=scale, offset=scale, is_training=is_training, **statistics
+    )
+    return y + moments[0] * moments[1]
+
+
 def _positive_definite(x):
     return x @ tf.linalg.adjoint(x) + tf.eye(3, dtype=x.dtype)
 
@@ -55,7 +69,8 @@ CASES = {
     **each("Acos Asin Atanh Erfinv Tan Sinh Cosh Expm1", UNIT),
     **each("Acosh", POSITIVE + 1),
     **each("Maximum Minimum Pow SquaredDifference DivNoNan MulNoNan", *PAIRS),
-    **each("Xlogy Xlog1py Xdivy FloorMod Atan2 RealDiv", PAIRS[0], np.abs(PAIRS[1]) + 0.75),
+    **each("Xlogy Xlog1py FloorMod Atan2 RealDiv", PAIRS[0], np.abs(PAIRS[1]) + 0.75),
+    **each("SqrtGrad RsqrtGrad ReciprocalGrad", np.abs(PAIRS[1]) + 0.75, PAIRS[0]),
     **each("Exp Log Sqrt Tanh Sigmoid Sin Square Conj Real Imag Angle ComplexAbs", COMPLEX[0]),
     **each("Mul RealDiv Pow BatchMatMulV2", *COMPLEX),
     **each("FFT IFFT2D", COMPLEX[0]),
@@ -152,6 +167,39 @@ CASES = {
         normal(3),
     ),
     "scan": (_lstm_like, normal(4, 2, 3), normal(3, 3)),
+    "statistics in training": (lambda *xs: _batch_norm(*xs, True), IMAGE, normal(4), normal(4)),
+    "statistics in inference": (lambda *xs: _batch_norm(*xs, False), IMAGE, normal(4), normal(4)),
+    "max_pool3d": (
+        lambda x: tf.nn.max_pool3d(x, [2, 1, 3], [1, 1, 2], "SAME"),
+        tied(1, 3, 2, 4, 2) + tied(1, 3, 2, 4, 2) * 4e-6,
+    ),
+    "transposed max_pool": (
+        lambda x: tf.transpose(
+            tf.nn.max_pool2d(tf.transpose(x, [0, 2, 1, 3]), 2, 1, "SAME"), [0, 2, 1, 3]
+        ),
+        tied(2, 4, 5, 2),
+    ),
+    "infinite weights": (
+        lambda x, w: tf.nn.conv2d(x, w, [2, 1], "SAME"),
+        IMAGE,
+        spoiled(normal(3, 2, 4, 2)),
+    ),
+    "fills": (
+        lambda x, c: tf.pad(x, [[1, 0]], constant_values=c) * tf.one_hot(1, 3, c, -c),
+        normal(2),
+        normal(),
+    ),
+    "updates to one position": (
+        lambda x, u: tf.tensor_scatter_nd_update(x, [[1], [1]], u),
+        normal(3),
+        normal(2),
+    ),
+    "labels that do not add up to 1": (
+        tf.nn.softmax_cross_entropy_with_logits,
+        np.abs(tied(5, 3)),
+        normal(5, 3),
+    ),
+    "norm of zeros": (lambda x: tf.math.reduce_euclidean_norm(x, 1), np.float32([[0, 0], [3, 4]])),
 }
 
 
@@ -183,6 +231,51 @@ def test_gradient(name):
     }.items():
         program = xhlo.compile(xhlo.apply(module, f"{passes},mhlo-differentiate"), engine=engine)
         assert_all_same(program.run(*arguments, cotangent), expected, 1e-4, f"after {passes}")
+
+
+def test_xdivy_at_zero():
+    """That of x / y, where TensorFlow 2.22 loses the slope by x."""
+    x, y, ones = np.float32([[0, 2, 0], [0.5, 4, 0], [1, 1, 1]])
+    gradient = xhlo.grad(traced(tf.math.xdivy, *map(tf.constant, (x, y))))
+    expected = np.float32([[2, 0.25, 0], [-0.0, -0.125, 0]])
+    assert_all_same(xhlo.compile(gradient, engine="tensor")(x, y, ones), list(expected))
+
+
+@pytest.mark.parametrize(
+    ("function", "image", "kernel"),
+    [
+        (
+            lambda x, w: tf.nn.conv3d(x, w, [1, 2, 1, 2, 1], "SAME"),
+            (1, 3, 3, 3, 2),
+            (3, 2, 3, 2, 2),
+        ),
+        (lambda x, w: tf.nn.conv2d_transpose(x, w, [1, 6, 6, 2], 2), (1, 3, 3, 2), (3, 3, 2, 2)),
+        (lambda x, w: tf.nn.conv2d_transpose(x, w, [1, 3, 3, 2], 1), (1, 3, 3, 2), (3, 3, 2, 2)),
+    ],
+)
+def test_an_infinite_cotangent_meets_no_padding(function, image, kernel):
+    """In xhlo's gradient, and in the ops of TensorFlow's own."""
+
+    def backward(x, w, cotangent):
+        with tf.GradientTape() as tape:
+            tape.watch([x, w])
+            y = function(x, w)
+        return tape.gradient(y, [x, w], cotangent)
+
+    arguments = [normal(*image), normal(*kernel)]
+    arguments.append(spoiled(normal(*function(*arguments).shape)))
+    tensors = list(map(tf.constant, arguments))
+    for module in xhlo.grad(traced(function, *tensors[:2])), traced(backward, *tensors):
+        for engine in "tensor", "vector":
+            actual = xhlo.compile(module, engine=engine)(*arguments)
+            assert_all_same(actual, backward(*tensors), 1e-4, engine)
+
+
+def test_ties_of_a_3d_pool_in_a_batch_of_unknown_size():
+    function, x = CASES["max_pool3d"]
+    cotangent, expected = tape_gradients(function, [x])
+    gradient = xhlo.grad(traced(function, tf.TensorSpec([None, *x.shape[1:]])))
+    assert_all_same(xhlo.compile(gradient, engine="vector").run(x, cotangent), expected, 1e-4)
 
 
 def test_a_batch_of_unknown_size():

@@ -1,6 +1,7 @@
 """Programs that come straight from TensorFlow and JAX, and from the files that TensorFlow saves."""
 
 import inspect
+import re
 
 import jax
 import jax.numpy as jnp
@@ -61,6 +62,65 @@ def test_tf_function_with_variables_and_a_signature():
 def test_keras_model_runs_for_inference(two_towers):
     for examples in (), (X, X):
         check(from_tensorflow(two_towers, *examples), [X, -X], two_towers([X, -X]))
+
+
+def test_keras_model_with_nested_inputs():
+    a, b, c = (keras.Input((3,), name=name) for name in "zya")
+    for layout in {"z": a, "y": b, "a": c}, {"z": [a, b], "a": {"a": c}}:
+        model, leaves = keras.Model(layout, a * b - c), [X, X + 1, X * X]
+        nested = tf.nest.pack_sequence_as(layout, leaves)
+        for examples in (), leaves, [nested]:
+            check(from_tensorflow(model, *examples), leaves, model(nested))
+
+
+def spoiled_by_folding(x):
+    """TensorFlow's standard pipeline gets each of these wrong."""
+    return (
+        tf.floor(x / 41.0),
+        tf.range(0.0, 1.0, 0.01) * x[0],
+        tf.where(~(tf.sqrt(x) > 0), 0.0, x),
+        tf.maximum(x, np.zeros((2, 3), np.float32)),
+        tf.square(tf.complex(0.0, x) - tf.complex(x, 0.0) * 0),
+    )
+
+
+def test_importing_folds_nothing(tmp_path):
+    x, v1 = np.float32([41, 82, -164]), tf.compat.v1
+    saved = tf.Module()
+    saved.f = tf.function(spoiled_by_folding, [tf.TensorSpec([3])], autograph=False)
+    tf.saved_model.save(saved, str(tmp_path / "object"))
+    tf.io.write_graph(saved.f.get_concrete_function().graph, str(tmp_path), "g.pb", as_text=False)
+    with tf.Graph().as_default(), v1.Session() as session:
+        fed = v1.placeholder(tf.float32, [3])
+        outputs = dict(zip("abcde", spoiled_by_folding(fed), strict=True))
+        v1.saved_model.simple_save(session, str(tmp_path / "session"), {"x": fed}, outputs)
+    expected = spoiled_by_folding(tf.constant(x))
+    for module in from_tensorflow(saved.f), load(tmp_path / "object"), load(tmp_path / "g.pb"):
+        check(module, [x], expected)
+    module = load(tmp_path / "session")
+    keys = re.findall(r'index_path = \["([a-e])"', xhlo.to_text(module))
+    check(module, [x], [expected["abcde".index(key)] for key in keys])
+
+
+def test_constants_of_ops_that_only_tensorflow_has():
+    def function(x):
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            y = tf.reduce_prod(x * tf.signal.kaiser_window(3), 0)
+        return tape.gradient(y, x)
+
+    check(from_tensorflow(function, X), [X], function(tf.constant(X)))
+
+
+def test_checks_that_no_result_needs_are_imported():
+    def function(x):
+        tf.Assert(x[0, 0] < 100, [x])
+        tf.debugging.check_numerics(x, "input")
+        return -x
+
+    assert {"tf.Assert", "tf.CheckNumerics"} <= {
+        op.name for op in from_tensorflow(function, X).walk()
+    }
 
 
 def test_gradient_of_a_loop_over_variables():
@@ -140,10 +200,10 @@ def test_saved_model_of_a_session(tmp_path):
     v1 = tf.compat.v1
     with tf.Graph().as_default(), v1.Session() as session:
         x = v1.placeholder(tf.float32, [None, 3])
-        y = x @ tf.Variable(W)
+        y = x @ tf.Variable(W) + v1.Variable(W[0], use_resource=False)
         session.run(v1.global_variables_initializer())
         v1.saved_model.simple_save(session, str(tmp_path / "model"), {"x": x}, {"y": y})
-    check(load(tmp_path / "model"), [X], X @ W)
+    check(load(tmp_path / "model"), [X], X @ W + W[0])
 
 
 @pytest.mark.parametrize("name", ["frozen.pb", "frozen.pbtxt"])

@@ -116,7 +116,7 @@ def test_values_that_the_verifier_cannot_see_are_checked_as_the_op_runs(
         program(*operands)
 
 
-def test_an_infinite_weight_meets_the_gaps_between_strides():
+def test_an_infinite_weight_misses_the_gaps_between_strides():
     operands = [i32([1, 1, 3, 1]), image(INF), image(1, 2)]
     properties = 'strides = [1, 1, 2, 1], padding = "VALID"'
-    check_op("tf.Conv2DBackpropInput", operands, image(INF, NAN, INF), properties, constants=[0])
+    check_op("tf.Conv2DBackpropInput", operands, image(INF, 0, INF), properties, constants=[0])

@@ -13,6 +13,7 @@ from ....dialects.core.tensors import dims_of, element_of, is_empty, other_axes,
 from ...building import structured_ops
 from ...building.builder import Builder, Size
 from ...building.control_flow import inline_region
+from ...building.ties import ties_go_to_all
 from ...rules import Declined
 from ..shapes import minus
 from ..table import Backward, Gradients, gradient
@@ -108,10 +109,10 @@ def scatter(op: mhlo.ScatterOp, b: Backward, *cotangents: SSAValue | None) -> Gr
 
 
 def _overwrite(op: mhlo.ScatterOp, b: Builder, g: SSAValue) -> tuple[SSAValue, SSAValue]:
-    """Of the updates to one position, only the one that stays gets the cotangent."""
+    """Of the updates to one position, only the one that stays gets the cotangent, or all."""
     s, updates = _Scatter(op, b), op.updates[0]
     to_updates = s.read(g)
-    if not op.unique_indices:
+    if not (op.unique_indices or ties_go_to_all(op)):
         shape = shape_of(updates)
         names = b.reshape(b.iota([math.prod(shape)], 0, i64), shape)
         kept = s.write(structured_ops.overwrite, b.full_like(g, 0, i64), names)

@@ -7,7 +7,7 @@ from xdsl.ir import SSAValue
 from ....dialects import mhlo
 from ....dialects.core.permutation import Permutation
 from ....dialects.core.tensors import NotKnown, dims_of, element_of, shape_of
-from ...building import structured_ops
+from ...building import convolutions
 from ...building.builder import Builder
 from ...building.shorthand import transposed
 from ..table import Backward, Gradients, gradient
@@ -90,7 +90,7 @@ def _convolution_input(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAVa
     lhs, rhs, result = op.dimension_numbers.orders
     groups = op.feature_group_count * op.batch_group_count
     kernel = _move_groups(b, b.convert(op.rhs, element_of(g)), groups, rhs[1], rhs[0])
-    gradient = structured_ops.convolution(
+    gradient = convolutions.convolution(
         b,
         g,
         _flip_axes(op, b, kernel, that_it_reverses=False),
@@ -103,15 +103,21 @@ def _convolution_input(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAVa
         lhs_dilation=op.window_strides,
         rhs_dilation=op.rhs_dilation,
         feature_groups=groups,
+        skips_holes=groups == 1 or dims_of(op.rhs)[rhs[0]] != 1,  # As TensorFlow's kernels do.
         precision=op.precision_config,
     )
     return _move_groups(b, gradient, op.batch_group_count, lhs[1], lhs[0])
 
 
 def _convolution_kernel(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAValue:
-    """The input under the cotangent, with the roles of the batch and the features exchanged."""
+    """The input under the cotangent, with the roles of the batch and the features exchanged.
+
+    As in TensorFlow, the padding of a plain convolution in up to two dimensions counts as zeros.
+    """
     lhs, rhs, result = op.dimension_numbers.orders
-    gradient = structured_ops.convolution(
+    skips_holes = isinstance(op.rhs.owner, mhlo.SelectOp)  # As the gradient of an input does.
+    is_transposed = skips_holes or any(axis.base_dilation > 1 for axis in op.window)
+    gradient = convolutions.convolution(
         b,
         b.convert(op.lhs, element_of(g)),
         g,
@@ -125,6 +131,7 @@ def _convolution_kernel(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAV
         rhs_dilation=op.window_strides,
         feature_groups=op.batch_group_count,
         batch_groups=op.feature_group_count,
+        skips_holes=is_transposed or len(op.window) > 2,
         precision=op.precision_config,
     )
     return _flip_axes(op, b, gradient, that_it_reverses=True)

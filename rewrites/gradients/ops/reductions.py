@@ -3,7 +3,7 @@
 from xdsl.dialects.builtin import i1
 from xdsl.ir import SSAValue
 
-from ....dialects import mhlo
+from ....dialects import mhlo, tf
 from ....dialects.core.elements import Kind, compute_type, value_range
 from ....dialects.core.tensors import (
     NotKnown,
@@ -18,6 +18,8 @@ from ...building import structured_ops
 from ...building.builder import Builder
 from ...building.control_flow import inline_region
 from ...building.shorthand import total
+from ...building.ties import ties_go_to_all
+from ...legalize_tf.pools import to_every_maximum
 from ...rules import Declined
 from ..folds import reduce_as_tree, reduce_window_by_doubling
 from ..reverse import through
@@ -58,6 +60,10 @@ def reduce_window(op: mhlo.ReduceWindowOp, b: Backward, *cotangents: SSAValue | 
         is_plain = all(
             a.base_dilation == a.dilation == 1 and min(a.low, a.high) >= 0 for a in op.window
         )
+        if combiner is mhlo.MaxOp and is_plain and ties_go_to_all(op):
+            pairs = zip(op.window_dimensions, op.window, strict=True)
+            windows = [tf.Window(size, a.stride, 1, a.low, a.high) for size, a in pairs]
+            return to_every_maximum(b, op.inputs[0], op.results[0], g, windows=windows)
         if combiner in _EXTREMES and is_plain and element_kind(g) is Kind.FLOAT:
             return _window_extremes(op, b, g, combiner is mhlo.MinOp)
     return through(reduce_window_by_doubling)(op, b, *cotangents)

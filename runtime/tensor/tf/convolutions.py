@@ -64,7 +64,7 @@ def convolution(op: tf.ConvOp, x: Array, filter: Array) -> Array:
 
 
 def _add_products_with_zero(dx: Array, matrices: Array, windows: Windows) -> None:
-    """As in the legalization, a weight meets 0 where it misses the gradient, which may give NaN."""
+    """In the depthwise kernel a weight meets 0 where it misses the gradient, which may give NaN."""
     missed = np.ones(dx.shape[:-2], bool)
     for tap, met in taps(missed, windows):
         met[...] = False
@@ -81,7 +81,7 @@ def backprop_input(op: tf.ConvBackpropInputOp, sizes: Array, filter: Array, dy: 
     dy = np.ascontiguousarray(conv.grouped(dy))
     for tap, pixels in taps(result, conv.windows):
         pixels += _mixed(dy, matrices[tap].swapaxes(1, 2))
-    if not np.isfinite(filter).all():
+    if op.IS_DEPTHWISE and not np.isfinite(filter).all():
         _add_products_with_zero(result, matrices, conv.windows)
     return conv.ungrouped(cropped(result, conv.windows))
 
@@ -91,7 +91,12 @@ def backprop_filter(op: tf.ConvBackpropFilterOp, x: Array, sizes: Array, dy: Arr
     result = np.zeros(sizes.tolist(), x.dtype)
     conv = _Convolution(op, x.shape, result.shape)
     require_gradient(dy, conv.output)
-    matrices, dy = conv.matrices(result), _by_group(conv.grouped(dy))
-    for tap, pixels in taps(padded(conv.grouped(x), conv.windows), conv.windows):
-        matrices[tap] = products.matmul(_by_group(pixels).swapaxes(1, 2), dy)
+    matrices, x, dy = conv.matrices(result), conv.grouped(x), conv.grouped(dy)
+    is_pixel = padded(np.ones(x.shape[:-2], bool), conv.windows)
+    for (tap, pixels), (_, met) in zip(
+        taps(padded(x, conv.windows), conv.windows), taps(is_pixel, conv.windows), strict=True
+    ):
+        # Only the 3-D kernel leaves the padding out, which shows if the gradient is not finite.
+        factors = (pixels[met], dy[met]) if op.rank == 5 else (pixels, dy)
+        matrices[tap] = products.matmul(_by_group(factors[0]).swapaxes(1, 2), _by_group(factors[1]))
     return result

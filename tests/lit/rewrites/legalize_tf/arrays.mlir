@@ -86,7 +86,8 @@ func.func @roll_by_a_value(%x: tensor<5xf32>, %y: tensor<i32>) -> tensor<5xf32> 
 }
 
 // CHECK-LABEL: func.func @pad(
-// CHECK: "mhlo.pad"(%arg0, %arg1) <{edge_padding_high = dense<[0, 3]> {{.*}} edge_padding_low = dense<[1, 2]>
+// CHECK: %[[FILL:.*]] = {{.*}}mhlo.optimization_barrier{{.*}}xhlo.stop_gradient
+// CHECK: "mhlo.pad"(%arg0, %[[FILL]]) <{edge_padding_high = dense<[0, 3]> {{.*}} edge_padding_low = dense<[1, 2]>
 func.func @pad(%x: tensor<2x3xf32>, %y: tensor<f32>) -> tensor<3x8xf32> {
   %k0 = "tf.Const"() <{value = dense<[[1, 0], [2, 3]]> : tensor<2x2xi32>}> : () -> tensor<2x2xi32>
   %0 = "tf.PadV2"(%x, %k0, %y) : (tensor<2x3xf32>, tensor<2x2xi32>, tensor<f32>) -> tensor<3x8xf32>
