@@ -35,7 +35,7 @@ def with_guards(rule: Rule) -> Rule:
             guards = _Guards(op, b)
             with np.errstate(all="ignore"):
                 row(op, guards, *(_traced(b, x) for x in op.operands))
-            if guards.must_fail:  # Nothing will read the results, and MHLO may have no such op.
+            if guards.must_fail and op.is_conditional:  # MHLO may have no op for such sizes.
                 return [zeros(b, type) for type in op.inferred_types()]
         return rule.function(op, b)
 
