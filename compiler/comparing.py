@@ -36,6 +36,9 @@ class EngineRunner(Runner):
     def run(self, arrays: Sequence[Array]) -> list[Any]:
         return self._program.run(*arrays)
 
+    def steps_taken(self, arrays: Sequence[Array]) -> set[int]:
+        return set()  # An engine may take others.
+
 
 def runner_for(module: ModuleOp, entry: str | None) -> Runner:
     function = as_callable(entry_function(module, entry))

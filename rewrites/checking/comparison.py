@@ -24,11 +24,11 @@ from ...dialects.core.tensors import (
 from ...runtime.memory import require_block_fits
 from ...runtime.tensor.interpreter import CannotRun
 from .differences import Doubt, Mismatch, first_mismatch
+from .hints import hints_for
 from .noise import Noise
 from .runs import Runner, leaves
-from .samples import Sampler, Trial
+from .samples import Hints, Sampler, Trial
 from .sizes import concrete_types
-from .uses import Use, uses_of_arguments
 from .verdicts import Different, Same, Unchecked, Verdict
 
 _MOST_ELEMENTS_RUN = 1 << 25
@@ -36,7 +36,7 @@ _MOST_ELEMENTS_RUN = 1 << 25
 _ELEMENTS_FOR_ALL_TRIALS = 1 << 22
 _ELEMENTS_PER_OP = 4000
 """What it costs to run an op at all, in elements."""
-_FEWEST_TRIALS = 3
+_FEWEST_TRIALS = 5
 _SIZINGS = 3
 """How many choices of the unknown sizes are enough."""
 _MOST_SIZINGS_TRIED = 12
@@ -57,12 +57,11 @@ class Comparison:
         if not isinstance(types, list):
             return types
         function = self._first.function
-        uses = uses_of_arguments(function, self._first.module)
-        uses = [use for x, use in zip(function.args, uses, strict=True) for _ in leaves(x.type)]
+        hints = hints_for(self._first, self._second)
         verdict: Verdict = Unchecked("no small sizes fit its types", needs_context=True)
         passed: list[int] = []
         for sized in itertools.islice(concrete_types(types, function), _MOST_SIZINGS_TRIED):
-            verdict = self._on_samples_of(sized, uses, seed, most_trials)
+            verdict = self._on_samples_of(sized, hints, seed, most_trials)
             if isinstance(verdict, Same):
                 passed.append(verdict.trials)
             elif isinstance(verdict, Different) or not verdict.needs_context:
@@ -87,7 +86,7 @@ class Comparison:
         return [type for type in types if type is not None]
 
     def _on_samples_of(
-        self, types: list[Attribute], uses: list[Use], seed: int, most_trials: int
+        self, types: list[Attribute], hints: list[Hints], seed: int, most_trials: int
     ) -> Verdict:
         ops = [op for side in (self._first, self._second) for op in side.function.walk()]
         values = [*types, *(x.type for op in ops for x in op.results)]
@@ -99,7 +98,7 @@ class Comparison:
             require_block_fits(self._second.function.body.block)
         cost = elements + _ELEMENTS_PER_OP * len(ops)
         count = max(_FEWEST_TRIALS, _ELEMENTS_FOR_ALL_TRIALS // cost)
-        trials = Sampler(types, uses, seed).trials(min(count, most_trials))
+        trials = Sampler(types, hints, seed).trials(min(count, most_trials))
         return self.on(trial for trial in trials if not (self._fast_math and trial.is_special))
 
     def on(self, trials: Iterable[Trial]) -> Verdict:
@@ -126,6 +125,8 @@ class Comparison:
         except CannotRun as failure:
             return Unchecked(failure.message)
         except Error as failure:
+            if trial.tamer:
+                return self._try(trial.tamer())
             return Unchecked(f"on drawn inputs, {failure.message}", needs_context=True)
         self._ordinary = self._ordinary or trial.arrays
         try:
@@ -148,7 +149,11 @@ class Comparison:
     ) -> Mismatch | None:
         """Runs again with noise until the differences are explained, if they ever are."""
         doubts = [Doubt(x) if isinstance(x, np.ndarray) else None for x in expected]
-        noise, mismatch = Noise(), None
+        noise, mismatch = Noise(keeps_roundings=not self._fast_math), None
+        if self._second.is_lowered:
+            noise.rounded_in_second.update(map(np.dtype, (np.float32, np.float64)))
+        else:
+            noise.shared = self._first.steps_taken(arrays) & self._second.steps_taken(arrays)
         sides = [(self._first, expected), (self._second, actual)]
         # Noise in the loop dialect is crude, so it serves only where there is no other.
         sides = [side for side in sides if not side[0].is_lowered] or sides[:1]
@@ -161,7 +166,7 @@ class Comparison:
                 for doubt, x, y in zip(doubts, exact, noisy, strict=False):
                     if doubt and x.shape == doubt.spread.shape:
                         with np.errstate(all="ignore"):
-                            doubt.add(x, y)
+                            doubt.add(x, y, is_original=side is self._first or self._fast_math)
             mismatch = first_mismatch(expected, actual, doubts, fast_math=self._fast_math)
             if mismatch is None:
                 break

@@ -12,6 +12,7 @@ from .noise import is_inexact, is_narrow, rounding_error, widened
 _NOISE_MARGIN = 8
 """How many times the spread of the noisy runs a difference may be."""
 _NARROW_NOISE_MARGIN = 3
+_LEAST_LOSS_EXCUSED = 256
 _FAST_MATH_TOLERANCE = 1e-3
 _FAST_MATH_FLOOR = 1e-2
 """Near zero, the tolerance is relative to this."""
@@ -34,8 +35,9 @@ class Doubt:
     def __init__(self, result: Array) -> None:
         self.spread = np.zeros(result.shape)
         self.has_any_sign = np.zeros(result.shape, bool)
+        self._result, self._original_spread = result, self.spread.copy()
 
-    def add(self, exact: Array, noisy: Array) -> None:
+    def add(self, exact: Array, noisy: Array, *, is_original: bool) -> None:
         if exact.shape != noisy.shape:
             return
         if not is_inexact(exact):  # A comparison or a conversion was close to its threshold.
@@ -44,8 +46,18 @@ class Doubt:
         distance = np.abs(widened(exact) - widened(noisy))
         is_steady = _same_value(exact, noisy)
         distance = np.where(is_steady, 0, np.where(np.isnan(distance), np.inf, distance))
+        if is_original:
+            self._original_spread = np.maximum(self._original_spread, distance)
+        else:
+            distance = np.where(np.isinf(distance), np.inf, np.fmin(distance, self._most_excused()))
         self.spread = np.maximum(self.spread, distance)
         self.has_any_sign |= is_steady & ~_same_signs(exact, noisy)
+
+    def _most_excused(self) -> Array:
+        """A formula that loses half of the digits which the original keeps is at fault itself."""
+        error, size = rounding_error(self._result.dtype), np.abs(widened(self._result))
+        original = np.maximum(self._original_spread, error * np.where(size == 0, 1, size))
+        return original * max(error**-0.5, _LEAST_LOSS_EXCUSED)
 
 
 def _same_value(a: Array, b: Array) -> Array:

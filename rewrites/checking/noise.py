@@ -1,7 +1,7 @@
 """Imitates the rounding errors that another order of operations, or math library, would make."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,11 @@ from ...runtime.tensor.interpreter import Frame
 _CONTRACTIONS = re.compile(r"dot|matmul|einsum|conv(?!ert)|fft|solve|cholesky", re.IGNORECASE)
 _RUN_OTHERS = "call", "while", "if", "case", "region", "composite", "graph", "fusion"
 """How the names of calls and control flow end. Their inner ops get their noise one by one."""
+_CORRECTLY_ROUNDED = re.compile(
+    r"\.(add(v2)?|sub(tract)?|mul(tiply)?|(real)?div(ide)?)$", re.IGNORECASE
+)
 _ULPS_OF_AN_OP = 8
+_VAST = 2.0**30
 
 
 def _is_numeric(x: object) -> bool:
@@ -63,13 +67,31 @@ def jiggled(x: Any, random: np.random.Generator) -> Any:
     return np.where(np.isfinite(moved) & (wide != 0), moved, x)
 
 
+def any_result(random: np.random.Generator) -> Array:
+    """What a sum may come to once it has overflowed."""
+    return np.array([np.nan, np.inf, -np.inf, 0][random.integers(4)])
+
+
+def _has_full_range(x: Any) -> bool:
+    """Sums of f16 and the like are kept in f32, and so overflow in every order or in none."""
+    return is_inexact(x) and float(finfo(x.dtype).max) > _VAST
+
+
+def has_vast_values(x: Any) -> bool:
+    return _has_full_range(x) and bool((np.abs(widened(_made_finite(x))) > _VAST).any())
+
+
 class Noise:
     """A source of rounding errors, no coarser than those that the original program makes."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, keeps_roundings: bool) -> None:
+        """With `keeps_roundings`, the original's plain arithmetic excuses no dropped rounding."""
         self.random = np.random.default_rng(0)
         self.is_original = True
-        self._coarsest = 0.0
+        self.shared: set[int] = set()
+        """The steps that both programs take alike, and which so explain no difference."""
+        self.rounded_in_second: set[np.dtype[Any]] = set()
+        self._keeps_roundings, self._coarsest = keeps_roundings, 0.0
 
     def allows(self, results: Sequence[Any]) -> bool:
         error = max((rounding_error(x.dtype) for x in results if is_inexact(x)), default=0)
@@ -77,12 +99,38 @@ class Noise:
             self._coarsest = max(self._coarsest, error)
         return 0 < error <= (self._coarsest or rounding_error(np.dtype(np.float32)))
 
+    def must_be_kept(self, op: Operation, result: Any) -> bool:
+        """Whether the op has one right result, and no rounding in the second stands in for it."""
+        if not (self._keeps_roundings and self.is_original and _CORRECTLY_ROUNDED.search(op.name)):
+            return False
+        dtype = result.dtype
+        return dtype.kind != "c" and (is_narrow(dtype) or dtype not in self.rounded_in_second)
+
+
+def _fingerprint(operands: Sequence[Any], results: Sequence[Any]) -> int:
+    return hash(tuple(x.tobytes() for x in (*operands, *results) if _is_numeric(x)))
+
+
+class RecordingFrame(Frame):
+    """Notes what each op on floats takes and gives."""
+
+    def __init__(self, module: ModuleOp | None, max_steps: int, steps: set[int]) -> None:
+        super().__init__(module, max_steps)
+        self._steps = steps
+
+    def evaluate(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
+        results = super().evaluate(op, operands)
+        if operands and any(map(is_inexact, results)):
+            self._steps.add(_fingerprint(operands, results))
+        return results
+
 
 class NoisyFrame(Frame):
     """Each op that rounds gets slightly wrong operands, and gives slightly wrong results.
 
     Where the algorithm decides, it takes any of the choices: for the sign of a zero that comes out
-    of a sum, and for what complex arithmetic or a convolution's padding makes of an infinity.
+    of a sum, for a sum or product that overflows in some order, and for what complex arithmetic or
+    a convolution's padding makes of an infinity.
     """
 
     def __init__(
@@ -96,9 +144,19 @@ class NoisyFrame(Frame):
         results = super().evaluate(op, operands)
         if not (operands and self._noise.allows(results)) or op.name.lower().endswith(_RUN_OTHERS):
             return results
+        if self._noise.must_be_kept(op, results[0]):
+            return results
+        if self._noise.shared and _fingerprint(operands, results) in self._noise.shared:
+            return results
         with np.errstate(all="ignore"):
-            if any(_was_rounded(x, operands) for x in results):
+            # A sum may come out whole in this order of its terms, and not in another.
+            may_round = op in self._rounders and not _CORRECTLY_ROUNDED.search(op.name)
+            if may_round or any(_was_rounded(x, operands) for x in results):
                 self._rounders.add(op)
+                if not self._noise.is_original:
+                    self._noise.rounded_in_second.update(
+                        x.dtype for x in filter(is_inexact, results)
+                    )
                 noisy = super().evaluate(op, [jiggled(x, self._random) for x in operands])
                 results = [jiggled(x, self._random) for x in noisy]
             rounds = op in self._rounders
@@ -108,7 +166,28 @@ class NoisyFrame(Frame):
                 results = super().evaluate(op, list(map(_made_finite, operands)))
             if (rounds and not isinstance(op, Elementwise)) or _CONTRACTIONS.search(op.name):
                 results = list(map(self._with_any_zeros, results))
+                results = self._with_any_overflows(op, operands, results)
         return results
+
+    def _with_any_overflows(
+        self, op: Operation, operands: Sequence[Any], results: list[Any]
+    ) -> list[Any]:
+        """No order of the terms gets further from 1 than their magnitudes do if nothing cancels."""
+        large, small = (
+            Frame.evaluate(self, op, [_beside_one(x, pick) for x in operands])
+            for pick in (np.maximum, np.minimum)
+        )
+        anything, is_vast = any_result(self._random), any(map(has_vast_values, operands))
+
+        def blurred(x: Any, large: Any, small: Any) -> Any:
+            if not (_has_full_range(x) and x.shape == large.shape == small.shape):
+                return x
+            info, most, least = finfo(x.dtype), np.abs(widened(large)), np.abs(widened(small))
+            overflows = (most >= float(info.max)) | (np.isnan(most) & is_vast)
+            underflows = (least < float(info.tiny)) & (most > 0)
+            return np.where(overflows | underflows, anything.astype(x.dtype), x)
+
+        return list(map(blurred, results, large, small))
 
     def _with_any_zeros(self, x: Any) -> Any:
         if not is_inexact(x):
@@ -122,6 +201,13 @@ class NoisyFrame(Frame):
 
 def _made_finite(x: Any) -> Any:
     return np.where(np.isfinite(x), x, np.ones((), x.dtype)) if is_inexact(x) else x
+
+
+def _beside_one(x: Any, pick: Callable[[Array, float], Array]) -> Any:
+    if not is_inexact(x):
+        return x
+    magnitude = np.abs(widened(_made_finite(x)))
+    return np.asarray(pick(np.where(magnitude == 0, 1, magnitude), 1)).astype(x.dtype)
 
 
 def _multiplies_padding(op: Operation) -> bool:

@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 from xdsl.dialects.builtin import ModuleOp, TupleType
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block, Operation
 
-from ...dialects import mhlo
+from ...dialects import loop, mhlo
 from ...dialects.core.elements import Array
 from ...dialects.core.functions import is_lowered
 from ...runtime.loops.executable import Step, Values
 from ...runtime.loops.vector.engine import VectorExecutable
 from ...runtime.tensor.interpreter import CannotRun, Frame
-from .noise import Noise, NoisyFrame, jiggled
+from .noise import Noise, NoisyFrame, RecordingFrame, any_result, has_vast_values, jiggled
 
 _MAX_STEPS = 20_000
 """How many ops a run may take beyond those that it needs without any loop."""
@@ -51,18 +52,32 @@ class Runner:
         self._loops.steps_left = self._max_steps
         return self._loops(arrays)
 
+    def steps_taken(self, arrays: Sequence[Array]) -> set[int]:
+        """A fingerprint of each op's operands and results, where `run` goes op by op."""
+        steps: set[int] = set()
+        if not self.is_lowered:
+            self._call(RecordingFrame(self.module, self._max_steps, steps), arrays)
+        return steps
+
     def run_noisily(self, arrays: Sequence[Array], noise: Noise) -> list[Any]:
         """What another order of operations, or another math library, might have given."""
         if self.is_lowered:
             results = self.run([jiggled(x, noise.random) for x in arrays])
+            if any(map(has_vast_values, arrays)) and any(map(_reduces, self.function.walk())):
+                anything = any_result(noise.random)
+                return [np.full(x.shape, anything).astype(x.dtype) for x in results]
             return [jiggled(x, noise.random) for x in results]
-        max_steps = 3 * self._max_steps  # It runs each op up to three times.
+        max_steps = 5 * self._max_steps  # It runs each op up to five times.
         return self._call(NoisyFrame(self.module, max_steps, noise, self._rounders), arrays)
 
     def _call(self, frame: Frame, arrays: Sequence[Array]) -> list[Any]:
         supply = iter(arrays)
         arguments = [_nested(type, supply) for type in self.function.body.block.arg_types]
         return list(leaves(frame.call(self.function, *arguments)))
+
+
+def _reduces(op: Operation) -> bool:
+    return isinstance(op, loop.NestOp) and any(axis.kind == loop.REDUCE for axis in op.axes)
 
 
 class _BudgetedLoops(VectorExecutable):

@@ -15,8 +15,9 @@ from xhlo.dialects import mhlo
 from xhlo.rewrites.canonicalize.transposes import merge_transposes
 from xhlo.rewrites.checking import comparison
 from xhlo.rewrites.checking.checker import Checker
+from xhlo.rewrites.checking.hints import hints_for
+from xhlo.rewrites.checking.runs import Runner
 from xhlo.rewrites.checking.samples import Sampler
-from xhlo.rewrites.checking.uses import uses_of_arguments
 from xhlo.rewrites.driving.session import Session
 
 
@@ -183,5 +184,6 @@ func.func @main(%x: tensor<2xf32>, %n: tensor<1xi32>) -> tensor<5xf32> {
 def test_a_size_is_never_drawn_large():
     module = xhlo.parse(PADDED)
     for function in module.ops:
-        sampler = Sampler([x.type for x in function.args], uses_of_arguments(function, module))
+        runner = Runner(function, module)
+        sampler = Sampler([x.type for x in function.args], hints_for(runner, runner))
         assert {int(trial.arrays[1][0]) for trial in sampler.trials(100)} == {1, 2, 3}

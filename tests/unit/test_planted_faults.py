@@ -1,48 +1,11 @@
 """`--check-rewrites` catches wrong rules of many kinds, and lets their right twins pass."""
 
-import io
-
 import pytest
+from planting import binary, check, first, program, reduction, twice, unary, with_constant
 from xdsl.dialects.builtin import f16, f32, i8, i32
 
-import xhlo
-from xhlo import Declined, Miscompile, constant_of, defined_by, element_of, rule, shape_of
+from xhlo import Declined, Miscompile, constant_of, defined_by, element_of, shape_of
 from xhlo.dialects import mhlo, tf
-
-
-def program(body, result, *arguments):
-    """Types go without `tensor<>`. `{0}`, `{1}` are the arguments' and `{r}` is the result's."""
-    types, result = [f"tensor<{x}>" for x in arguments], f"tensor<{result}>"
-    parameters = ", ".join(f"%{chr(97 + i)}: {type}" for i, type in enumerate(types))
-    body = body.format(*types, r=result)
-    return f"func.func @main({parameters}) -> {result} {{\n{body}\nreturn %r : {result}\n}}"
-
-
-def unary(name, type):
-    return program(f"%r = stablehlo.{name} %a : {{r}}", type, type)
-
-
-def binary(name, type):
-    return program(f"%r = stablehlo.{name} %a, %b : {{r}}", type, type, type)
-
-
-def twice(name, type):
-    return program(f"%r = stablehlo.{name} %a, %a : {{r}}", type, type)
-
-
-def with_constant(name, value, type):
-    body = f"%k = stablehlo.constant dense<{value}> : {{r}}\n%r = stablehlo.{name} %a, %k : {{r}}"
-    return program(body, type, type)
-
-
-def reduction(name, init, element="f32", rows=4, columns=4):
-    return program(
-        f"%k = stablehlo.constant dense<{init}> : tensor<{element}>\n"
-        f"%r = stablehlo.reduce(%a init: %k) applies stablehlo.{name} across dimensions = [1]"
-        f" : ({{0}}, tensor<{element}>) -> {{r}}",
-        f"{rows}x{element}",
-        f"{rows}x{columns}x{element}",
-    )
 
 
 def through(wide, narrow):
@@ -109,10 +72,6 @@ def merged(order):
 def two_back(op, b):
     inner = op.operands[0].owner
     return inner.operands[0] if hasattr(inner, "operands") else Declined("it is an argument")
-
-
-def first(op, b):
-    return op.operands[0]
 
 
 def reducing(kind, init, axis=1):
@@ -236,7 +195,6 @@ SOUND = {
     "permutations composed": (TWO_TRANSPOSES, Transpose, merged(lambda p, q: p.then(q))),
     "x + -0.0": (with_constant("add", -0.0, "4xf32"), mhlo.AddOp, first),
     "integer x + 0": (with_constant("add", 0, "4xi32"), mhlo.AddOp, first),
-    "integer x / x": (twice("divide", "4xi32"), mhlo.DivOp, lambda op, b: b.full_like(op.lhs, 1)),
     "widened and back": (through("f16", "f32"), mhlo.ConvertOp, two_back),
     "x / 4": (
         with_constant("divide", 4.0, "4xf32"),
@@ -258,20 +216,6 @@ SOUND = {
         }.items()
     },
 }
-
-
-def check(text, root, function, **options):
-    """Applies the rule to the op that the program returns, and gives the checker's report."""
-    module, log = xhlo.parse(text), io.StringIO()
-    *_, last, _ = module.body.block.first_op.body.ops
-    last.attributes["planted"] = i32
-
-    def once(op, b):
-        return function(op, b) if "planted" in op.attributes else Declined("it is another op")
-
-    planted = rule(root, name="planted", **options)(once)
-    xhlo.apply(module, "apply-rules", rules=[planted], check=True, log=log, **options)
-    return log.getvalue()
 
 
 @pytest.mark.parametrize("name", FAULTS)
