@@ -36,7 +36,7 @@ TIES = "xhlo.ties"
 JAX_GRADIENTS = "xhlo.jax_gradients"
 """On a function, a unit: it came from JAX with its marks, and follows JAX's conventions."""
 
-Ties: TypeAlias = Literal["both", "first", "neither"]
+Ties: TypeAlias = Literal["both", "first", "second", "neither"]
 
 _PERMUTATIONS = list_of(list_of(INT))
 
@@ -53,9 +53,9 @@ def ties_of(op: Operation) -> str:
     return name
 
 
-def give_ties_to_first(op: Operation) -> None:
+def mark_ties(op: Operation, ties: Ties) -> None:
     if element_kind(op.results[0]) is Kind.FLOAT:
-        op.attributes.setdefault(TIES, StringAttr("first"))
+        op.attributes.setdefault(TIES, StringAttr(ties))
 
 
 def marked_transposes(op: Operation) -> list[Permutation]:

@@ -100,7 +100,7 @@ class Traced(NDArrayOperatorsMixin):
             return self._wrap(shift(*operands))
         result = b.elementwise(_OPS[ufunc], *operands)
         if ufunc in (np.maximum, np.minimum):  # A guard, which keeps its operand's gradient.
-            mhlo.give_ties_to_first(built_by(b)[-1])
+            mhlo.mark_ties(built_by(b)[-1], "first")
         return self._wrap(result)
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:

@@ -16,6 +16,7 @@ from ..building.casts import cast
 from ..building.placing import insert_built
 from .activity import kind_held_by
 from .custom import custom_gradients
+from .pieces import true_derivatives
 from .reverse import backpropagate
 
 _NOTHING = DictionaryAttr({})
@@ -28,7 +29,7 @@ def differentiate(function: FuncOp, positions: Sequence[int] | None, keep_result
     assert end is not None
     given = [block.insert_arg(x.type, len(block.args)) for x in end.operands]
     try:
-        with custom_gradients(function, sources):
+        with true_derivatives(function), custom_gradients(function, sources):
             gradients = _gradients(function, sources, given)
             end.operands = list(end.operands) * keep_results + gradients
     except NotKnown as unknown:

@@ -17,6 +17,14 @@ from ...dialects.core.tensors import (
 from ..building.builder import Builder, built_by
 from ..rules import Declined, Outcome, Rule, RuleFunction, rule
 
+_TIES: dict[type, mhlo.Ties] = {
+    mhlo.MaxOp: "first",
+    mhlo.MinOp: "first",
+    mhlo.ClampOp: "first",
+    mhlo.AbsOp: "neither",
+}
+"""Where TensorFlow's gradients send a tie."""
+
 
 def legalization(
     *roots: type[tf.TfOp], name: str | None = None, equation: str | None = None
@@ -34,8 +42,8 @@ def legalization(
                 return [zeros(b, type) for type in types]
             outcome = function(op, b)
             for new in built_by(b):
-                if isinstance(new, mhlo.MaxOp | mhlo.MinOp | mhlo.ClampOp):
-                    mhlo.give_ties_to_first(new)  # As TensorFlow's gradients do.
+                if ties := _TIES.get(type(new)):
+                    mhlo.mark_ties(new, ties)
             return outcome
 
         return rule(*roots, name=name, equation=equation)(guarded)

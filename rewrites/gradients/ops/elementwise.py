@@ -5,6 +5,7 @@ Where a function has a pole, the formula gives what TensorFlow does.
 
 import math
 from collections.abc import Callable
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,12 @@ from ....dialects import chlo, mhlo
 from ....dialects.core.base import TensorOp
 from ....dialects.core.elements import Kind
 from ....dialects.core.tensors import element_kind
+from ....dialects.core.values import defined_by
 from ...building.builder import Builder
 from ...building.tracing import Traced, make_complex
 from ...rules import Declined
-from ..table import Gradients, gradient
+from ..pieces import term, unless_zero, zero_wins
+from ..table import Backward, Gradients, gradient
 
 _ERF_SLOPE = 2 / math.sqrt(math.pi)
 
@@ -29,11 +32,6 @@ def _apply(kind: type[TensorOp], *operands: Traced) -> Any:
 
 def _is_complex(x: Traced) -> bool:
     return element_kind(x.value) is Kind.COMPLEX
-
-
-def _zero_wins(g: Any, product: Any) -> Any:
-    """A zero cotangent gives zero, even where the slope is infinite or NaN."""
-    return np.where((g == 0) & (product != product), 0, product)
 
 
 def _sign(g: Any, y: Any, x: Any) -> Any:
@@ -56,6 +54,12 @@ def _atan2(g: Any, _: Any, y: Any, x: Any) -> tuple[Any, Any]:
 def _by_second_operand(part: Any) -> tuple[Any, Any]:
     return Declined("its derivative is known only for the second operand"), part
 
+
+_KEEP_ZERO = (
+    *(mhlo.AddOp, mhlo.SubtractOp, mhlo.NegOp, mhlo.ConvertOp, mhlo.SelectOp, mhlo.SqrtOp),
+    *(mhlo.RsqrtOp, mhlo.ComplexOp, mhlo.RealOp, mhlo.ImagOp, chlo.ConjOp),
+)
+"""The ops whose formula gives zero for a zero cotangent as it stands."""
 
 _FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
     mhlo.AcosOp: lambda g, y, x: -g / np.sqrt((1 - x) * (1 + x)),
@@ -88,12 +92,12 @@ _FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
     mhlo.RemOp: lambda g, z, x, y: (g, g * np.rint((z - x) / y)),
     mhlo.RoundNearestEvenOp: lambda g, y, x: None,
     mhlo.RoundOp: lambda g, y, x: None,
-    mhlo.RsqrtOp: lambda g, y, x: _zero_wins(g, -0.5 * g * y * (y * y)),
+    mhlo.RsqrtOp: lambda g, y, x: zero_wins(g, -0.5 * g * y * (y * y)),
     mhlo.SelectOp: lambda g, z, pred, x, y: (None, np.where(pred, g, 0), np.where(pred, 0, g)),
     mhlo.SignOp: _sign,
     mhlo.SineOp: lambda g, y, x: g * np.cos(x),
     mhlo.SinhOp: lambda g, y, x: g * _apply(mhlo.CoshOp, x),
-    mhlo.SqrtOp: lambda g, y, x: _zero_wins(g, 0.5 * g / y),
+    mhlo.SqrtOp: lambda g, y, x: zero_wins(g, 0.5 * g / y),
     mhlo.SubtractOp: lambda g, z, x, y: (g, -g),
     mhlo.TanOp: lambda g, y, x: g * (1 + y * y),
     mhlo.TanhOp: lambda g, y, x: g * (1 - y * y),
@@ -113,11 +117,44 @@ _FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
 
 
 @gradient(*_FORMULAS, *chlo.IN_MHLO)
-def by_formula(op: TensorOp, b: Builder, g: SSAValue) -> Gradients:
+def by_formula(op: TensorOp, b: Backward, g: SSAValue) -> Gradients:
+    if isinstance(op, mhlo.DivOp) and (fused := _logistic(op, b, g)):
+        return fused
     formula = _FORMULAS.get(type(op)) or _FORMULAS[chlo.IN_MHLO[type(op)]]
-    parts = formula(*(Traced(b, x) for x in (g, *op.results, *op.operands)))
+    dy, *values = (Traced(b, x) for x in (g, *op.results, *op.operands))
+    parts = formula(dy, *values)
     listed: Any = parts if isinstance(parts, tuple) else [parts]
-    return [part.value if isinstance(part, Traced) else part for part in listed]
+    is_safe = isinstance(op, _KEEP_ZERO) or (isinstance(op, mhlo.MulOp) and _has_factor(op))
+    return [
+        (x if is_safe else unless_zero(op, dy, x)).value if isinstance(x, Traced) else x
+        for x in listed
+    ]
+
+
+def _has_factor(op: mhlo.MulOp) -> bool:
+    return any(isinstance(n := term(x), float) and math.isfinite(n) for x in op.operands)
+
+
+def _logistic(op: mhlo.DivOp, b: Backward, g: SSAValue) -> dict[SSAValue, SSAValue] | None:
+    """`x / (c + exp(u))` in one step, as the square of the divisor overflows long before it does.
+
+    This is how JAX lowers a sigmoid.
+    """
+    if (divisor := defined_by(op.rhs, mhlo.AddOp)) is None or element_kind(g) is not Kind.FLOAT:
+        return None
+    for c, other in permutations(divisor.operands):
+        exp, number = defined_by(other, mhlo.ExpOp), term(c)
+        if exp and b.wants(exp.operand) and isinstance(number, float) and 0 < number < math.inf:
+            values: list[Any] = [Traced(b, x) for x in (g, op.result, op.rhs, other)]
+            dz, z, d, e = values
+            e, d = (np.where(e == math.inf, 1, x) for x in (e, d))
+            to_x, to_u = dz / values[2], -dz * z * (e / d)
+            if op.lhs is exp.operand:
+                return {op.lhs: unless_zero(op, dz, to_x + to_u).value}
+            return {
+                x: unless_zero(op, dz, y).value for x, y in [(op.lhs, to_x), (exp.operand, to_u)]
+            }
+    return None
 
 
 @gradient(mhlo.ReducePrecisionOp)

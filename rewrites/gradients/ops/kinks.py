@@ -15,6 +15,7 @@ from ....dialects.core.tensors import element_kind, rank_of
 from ...building.builder import Builder
 from ...building.shorthand import total
 from ...building.tracing import Traced, make_complex
+from ..pieces import unless_zero
 from ..table import Gradients, gradient
 
 
@@ -22,6 +23,8 @@ def _split(g: Any, x: Any, y: Any, ties: str) -> tuple[Any, Any]:
     """The cotangents of a first operand that wins where `x > y`, and of the second."""
     if ties == "first":
         return np.where(wins := x >= y, g, 0), np.where(wins, 0, g)
+    if ties == "second":
+        return np.where(wins := x > y, g, 0), np.where(wins, 0, g)
     at_tie: Any = np.where(x == y, g * 0.5, 0) if ties == "both" else 0
     return np.where(x > y, g, at_tie), np.where(x < y, g, at_tie)
 
@@ -53,6 +56,6 @@ def absolute(op: mhlo.AbsOp, b: Builder, g: SSAValue) -> Gradients:
     if element_kind(op.operand) is Kind.COMPLEX:
         scale = np.where(y == 0, 0, dy) / np.where(y == 0, 1, y)
         return make_complex(scale * x.real, -scale * x.imag).value
-    if mhlo.ties_of(op) == "first":
-        return b.select((x >= 0).value, g, b.negate(g))
-    return b.multiply(g, b.sign(op.operand))
+    if (ties := mhlo.ties_of(op)) in ("first", "second"):
+        return b.select((x >= 0 if ties == "first" else x > 0).value, g, b.negate(g))
+    return unless_zero(op, dy, dy * np.sign(x)).value
