@@ -4,13 +4,15 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from xdsl.dialects.builtin import ModuleOp, UnitAttr
+from xdsl.dialects.builtin import ModuleOp, StringAttr, UnitAttr
 from xdsl.dialects.func import FuncOp
 
 from ...dialects import mhlo
 from ...dialects.core.errors import Error
 from ...dialects.core.functions import NARROWS_ARGUMENTS, entry_function
 from ...dialects.text.reader import parse
+from ...rewrites.building.builder import Builder
+from ...rewrites.building.placing import insert_built
 from .frameworks import using
 
 
@@ -36,6 +38,8 @@ def from_jax(function: Callable[..., Any], /, *example_args: Any, **named: Any) 
         add_gradient_functions(module, marker)
         main = entry_function(module)
         _require_only_leaves(main, len(arguments), len(traced.jaxpr.out_avals))
+        if traced.jaxpr.jaxpr.is_high:
+            _refuse_gradient(main, "JAX expands its hijax primitives without their derivatives")
         main.attributes[mhlo.JAX_GRADIENTS] = UnitAttr()
         dtypes = (x.dtype for x in jax.tree.leaves((example_args, named)) if _is_wide(x))
         if any(jax.dtypes.canonicalize_dtype(dtype) != dtype for dtype in dtypes):
@@ -47,6 +51,15 @@ def _static_arguments(function: Any) -> dict[str, Any]:
     """Those of a function that is jitted already. It is jitted again to keep unused arguments."""
     info = None if inspect.ismethod(function) else getattr(function, "_jit_info", None)
     return {key: getattr(info, key) for key in ("static_argnums", "static_argnames") if info}
+
+
+def _refuse_gradient(main: FuncOp, reason: str) -> None:
+    b, end = Builder(), main.body.block.last_op
+    assert end is not None
+    barrier = b.insert(mhlo.OptimizationBarrierOp.make(*end.operands, *main.args))
+    barrier.attributes[mhlo.NO_GRADIENT] = StringAttr(reason)
+    end.operands = barrier.results[: len(end.operands)]
+    insert_built(b, end)
 
 
 def _is_wide(example: Any) -> bool:

@@ -16,7 +16,7 @@ import jax.numpy as jnp
 from jax.extend.core import Literal, primitives
 from jax.extend.mlir import ir
 from jax.extend.mlir.dialects import stablehlo
-from jax.interpreters import mlir
+from jax.interpreters import ad, mlir
 from xdsl.dialects.builtin import IntegerAttr, ModuleOp, StringAttr, SymbolRefAttr
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation
@@ -36,16 +36,28 @@ _MAX_TRIED_ALONE = 4
 _MAX_ORDER = 3
 """How many derivatives are kept of a rule whose every derivative has a new rule of its own."""
 
-_CUSTOM = (
-    primitives.custom_jvp_call_p,
-    primitives.custom_vjp_call_p,
-    primitives.linear_solve_p,
-    primitives.cumlogsumexp_p,
-    primitives.cummax_p,
-    primitives.cummin_p,
-    jax._src.custom_derivatives.linear_call_p,  # pyright: ignore[reportAttributeAccessIssue]
-)
+_AS_LOWERED = {
+    *("argmax", "argmin", "conj", "cumprod", "cumsum", "custom_vmap_call", "logistic", "lu", "qr"),
+    *("ragged_dot_general", "remat_opt", "run_state", "scan", "select_and_gather_add"),
+    *("select_and_scatter_add", "tridiagonal_solve"),
+}
+"""The primitives that lower to formulas whose derivative is the one that JAX gives them."""
 _RELUS = {"relu": jax.nn.relu, "relu6": jax.nn.relu6}
+
+
+def _custom_primitives() -> list[Any]:
+    """The custom calls, and what has a derivative of its own but lowers to a formula.
+
+    Such are an iterative solver, a random gamma variate, and a user's own primitive.
+    """
+    found = [primitives.custom_jvp_call_p, primitives.custom_vjp_call_p]
+    for primitive, entry in mlir._lowerings.items():
+        home = getattr(entry.rule, "__module__", "jax.")
+        is_formula = getattr(entry.rule, "__name__", "") == "f_lowered"
+        is_own = is_formula or not home.startswith(("jax.", "functools"))
+        if is_own and primitive in ad.primitive_jvps and primitive.name not in _AS_LOWERED:
+            found.append(primitive)
+    return found
 
 
 def _is_inexact(aval: Any) -> bool:
@@ -80,7 +92,7 @@ def _parameters(rules: Any) -> Any:
 
 
 def _why(failure: Exception) -> str:
-    if isinstance(failure, jax.errors.UnexpectedTracerError) or "Tracer" in str(failure)[:80]:
+    if isinstance(failure, jax.errors.UnexpectedTracerError):
         return "its custom derivative closes over a traced value; pass that as an argument"
     summary = str(failure).strip().partition("\n")[0][:200]
     return f"JAX cannot trace its custom derivative: {type(failure).__name__}: {summary}"
@@ -193,7 +205,7 @@ class Marker:
             (primitives.stop_gradient_p, self._stop),
             self._tied(primitives.abs_p, "first"),
             self._tied(primitives.clamp_p, "neither"),
-            *((p, partial(self._custom, p)) for p in _CUSTOM),
+            *((p, partial(self._custom, p)) for p in _custom_primitives()),
             (jax.lax.reduce_p, self._reduce),
         )
 
@@ -325,8 +337,8 @@ def _lowered(traced: Any, sizes: list[str], cotangents: int) -> tuple[FuncOp, Ma
     inline_calls(module)
     function, needed = entry_function(module), lowered._lowering.compile_args["shape_poly_state"]
     block = function.body.block
-    if len(block.args) != len(needed.dim_vars) + len(traced.jaxpr.in_avals):
-        raise NotImplementedError("it has ordered effects, or uses a Ref from outside")
+    if len(block.args) != len(needed.dim_vars) + len(jax.tree.leaves(traced.args_info)):
+        raise NotImplementedError("it closes over a traced value or a Ref, or has ordered effects")
     size_type = tensor_type((), element_for(jax.dtypes.canonicalize_dtype(int)))
     added = {name: block.insert_arg(size_type, len(block.args) - cotangents) for name in sizes}
     for name in needed.dim_vars:

@@ -18,6 +18,8 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects import chlo, mhlo
 from ...dialects.core.elements import Kind
 from ...dialects.core.values import defined_by, splat_of
+from ..building.builder import Builder
+from ..building.placing import insert_built
 from .activity import kind_held_by
 
 _ZERO_WINS = "xhlo.zero_wins"
@@ -38,6 +40,9 @@ _Pair: TypeAlias = tuple[_Term, _Term]
 @contextmanager
 def true_derivatives(function: FuncOp) -> Iterator[None]:
     if not any(key == mhlo.JAX_GRADIENTS or key.startswith("tf") for key in function.attributes):
+        for op in list(function.walk()):
+            if isinstance(op, mhlo.SelectOp):
+                _keep_zero_factor(op)
         ops = list(function.walk())
         _take_sides(ops)
         _let_zeros_win(ops)
@@ -66,6 +71,21 @@ def _let_zeros_win(ops: Sequence[Operation]) -> None:
             op.attributes[_ZERO_WINS] = UnitAttr()
         if gets_zero or isinstance(op, _GIVE_ZEROS):
             may_get_zero.update(op.operands)
+
+
+def _keep_zero_factor(op: mhlo.SelectOp) -> None:
+    """`x * y if x != 0 else 0`, as in xlogy, has the slope `y` at 0 too, if that is finite."""
+    for direction, joint, main, special in ("NE", mhlo.OrOp, 1, 2), ("EQ", mhlo.AndOp, 2, 1):
+        product, zero = defined_by(op.operands[main], mhlo.MulOp), op.operands[special]
+        if not product or term(zero) != 0 or kind_held_by(zero) is not Kind.FLOAT:
+            continue
+        both = defined_by(op.operands[0], joint)
+        tests = [defined_by(x, mhlo.CompareOp) for x in (both or op).operands]
+        tested = [_pair(*t.operands) for t in tests if t and t.comparison_direction == direction]
+        if any(_pair(x) in tested for x in product.operands):
+            b, y = Builder(), product.result
+            op.operands[special] = b.select(b.is_finite(y), b.add(y, zero), zero)
+            insert_built(b, op)
 
 
 def _take_sides(ops: Sequence[Operation]) -> None:

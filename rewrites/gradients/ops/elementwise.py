@@ -43,12 +43,21 @@ def _sign(g: Any, y: Any, x: Any) -> Any:
 
 def _power(g: Any, z: Any, x: Any, y: Any) -> tuple[Any, Any]:
     has_logarithm = x != 0 if _is_complex(x) else x > 0
-    return g * y * x ** (y - 1), g * z * np.log(np.where(has_logarithm, x, 1))
+    return g * zero_wins(y, y * x ** (y - 1)), g * z * np.log(np.where(has_logarithm, x, 1))
 
 
 def _atan2(g: Any, _: Any, y: Any, x: Any) -> tuple[Any, Any]:
     scale = g / (x * x + y * y)
     return scale * x, -scale * y
+
+
+def _digamma(g: Any, _: Any, x: Any) -> Any:
+    """By reflection below 0, where the series of polygamma has too few terms."""
+    is_below = x < 0
+    one, z = np.full_like(x, 1), np.where(is_below, 1 - x, x)
+    pole = math.pi / np.sin(math.pi * np.where(is_below, x - np.rint(x), 0.5))
+    slope = _apply(chlo.PolygammaOp, one, z)  # pyright: ignore[reportArgumentType]
+    return g * np.where(is_below, pole * pole - slope, slope)
 
 
 def _by_second_operand(part: Any) -> tuple[Any, Any]:
@@ -104,7 +113,7 @@ _FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
     chlo.AtanOp: lambda g, y, x: g / (1 + x * x),
     chlo.ConjOp: lambda g, y, x: np.conjugate(g),
     chlo.CoshOp: lambda g, y, x: g * _apply(chlo.SinhOp, x),
-    chlo.DigammaOp: lambda g, y, x: g * _apply(chlo.PolygammaOp, np.full_like(x, 1), x),  # pyright: ignore[reportArgumentType]
+    chlo.DigammaOp: _digamma,
     chlo.ErfInvOp: lambda g, y, x: g * np.exp(y * y) / _ERF_SLOPE,
     chlo.ErfcOp: lambda g, y, x: g * -_ERF_SLOPE * np.exp(-x * x),
     chlo.LgammaOp: lambda g, y, x: g * _apply(chlo.DigammaOp, x),
