@@ -20,7 +20,10 @@ from ..dialects.core.elements import (
     value_range,
 )
 from ..dialects.core.errors import Error, counted
+from ..dialects.core.functions import NARROWS_ARGUMENTS
 from ..dialects.core.tensors import dims_agree, dims_if_ranked, element_of, tensor_type
+
+_NARROWED = {"float64": "float32", "complex128": "complex64", "int64": "int32", "uint64": "uint32"}
 
 
 class Signature:
@@ -28,6 +31,7 @@ class Signature:
         self._function, self.types = function, function.function_type.inputs.data
         self.dtypes = [dtype_of(element_of(type)) for type in self.types]
         self._dims = list(map(dims_if_ranked, self.types))
+        self._narrows = NARROWS_ARGUMENTS in function.attributes
 
     def arrays(self, arguments: Sequence[ArrayLike]) -> list[Array]:
         if len(arguments) != len(self.types):
@@ -39,6 +43,8 @@ class Signature:
         dtype = self.dtypes[position]
         try:
             array = _as_is(argument) if hasattr(argument, "dtype") else array_of(argument, dtype)
+            if self._narrows and _NARROWED.get(array.dtype.name) == dtype.name:
+                array = array_of(array, dtype)
             if array.dtype == dtype and dims_agree(self._dims[position], array.shape):
                 return array
             fault = f"is {tensor_type(array.shape, element_for(array.dtype))}"

@@ -203,6 +203,7 @@ class Marker:
         self._strict = tuple(self._tied(p, "neither") for p in (primitives.max_p, primitives.min_p))
         self.rules = (
             (primitives.stop_gradient_p, self._stop),
+            (primitives.sign_p, self._sign),
             self._tied(primitives.abs_p, "first"),
             self._tied(primitives.clamp_p, "neither"),
             *((p, partial(self._custom, p)) for p in _custom_primitives()),
@@ -242,6 +243,11 @@ class Marker:
         if not _is_inexact(ctx.avals_in[0]):
             return [x]
         return _barrier([x], mhlo.STOP_GRADIENT, ir.UnitAttr.get())
+
+    def _sign(self, ctx: Any, x: Any) -> list[Any]:
+        """JAX takes even the sign of a complex number to be flat."""
+        (y,) = self._lower(partial(_bind, primitives.sign_p, {}), ctx, [x])
+        return self._stop(ctx, y) if ctx.avals_in[0].dtype.kind == "c" else [y]
 
     def _reduce(self, ctx: Any, *values: Any, **params: Any) -> list[Any]:
         """A reducer takes no marks, so one that needs any makes the whole reduction custom."""

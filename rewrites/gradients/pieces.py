@@ -8,7 +8,7 @@ unused or saturated by an infinite slope. And where pieces meet, a comparison pi
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
 from xdsl.dialects.builtin import StringAttr, UnitAttr
@@ -77,15 +77,19 @@ def _keep_zero_factor(op: mhlo.SelectOp) -> None:
     """`x * y if x != 0 else 0`, as in xlogy, has the slope `y` at 0 too, if that is finite."""
     for direction, joint, main, special in ("NE", mhlo.OrOp, 1, 2), ("EQ", mhlo.AndOp, 2, 1):
         product, zero = defined_by(op.operands[main], mhlo.MulOp), op.operands[special]
-        if not product or term(zero) != 0 or kind_held_by(zero) is not Kind.FLOAT:
+        if not product or not _is_plus_zero(term(zero)) or kind_held_by(zero) is not Kind.FLOAT:
             continue
         both = defined_by(op.operands[0], joint)
         tests = [defined_by(x, mhlo.CompareOp) for x in (both or op).operands]
-        tested = [_pair(*t.operands) for t in tests if t and t.comparison_direction == direction]
-        if any(_pair(x) in tested for x in product.operands):
+        tests = [test for test in tests if test and test.comparison_direction == direction]
+        if any(test.lhs in product.operands and term(test.rhs) == 0 for test in tests):
             b, y = Builder(), product.result
             op.operands[special] = b.select(b.is_finite(y), b.add(y, zero), zero)
             insert_built(b, op)
+
+
+def _is_plus_zero(x: _Term) -> bool:
+    return isinstance(x, float) and x == 0 and not np.signbit(x)
 
 
 def _take_sides(ops: Sequence[Operation]) -> None:
@@ -97,12 +101,23 @@ def _take_sides(ops: Sequence[Operation]) -> None:
             if (is_above := _FIRST_IS_ABOVE.get(op.comparison_direction)) is not None:
                 sides[x, y].add(is_above)
                 sides[y, x].add(not is_above)
+    maxima = {frozenset(_pair(*op.operands)) for op in ops if _is_plain(op, mhlo.MaxOp)}
+    for op in ops:  # Either side of a logaddexp gives its higher derivatives too, unlike the mean.
+        negation = defined_by(op.operand, mhlo.NegOp) if isinstance(op, mhlo.ExpOp) else None
+        if negation and _is_plain(size := negation.operand.owner, mhlo.AbsOp):
+            x, y = _pair(*size.operands)
+            if frozenset((x, y)) in maxima and not sides[x, y]:
+                sides[x, y], sides[y, x] = {True}, {False}
     for op in ops:
-        if isinstance(op, mhlo.MaxOp | mhlo.MinOp | mhlo.AbsOp) and mhlo.TIES not in op.attributes:
+        if _is_plain(op, mhlo.MaxOp, mhlo.MinOp, mhlo.AbsOp):
             side = sides.get(_pair(*op.operands), ())
             if len(side) == 1:
                 first_wins = (True in side) != isinstance(op, mhlo.MinOp)
                 op.attributes[mhlo.TIES] = StringAttr("first" if first_wins else "second")
+
+
+def _is_plain(op: object, *kinds: type[Operation]) -> TypeGuard[Operation]:
+    return isinstance(op, kinds) and mhlo.TIES not in op.attributes
 
 
 def _pair(x: _Term, y: _Term = 0.0) -> _Pair:

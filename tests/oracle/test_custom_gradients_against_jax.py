@@ -86,6 +86,10 @@ def implicit(x):
     return solved, lax.reduce(x, -jnp.inf, jnp.logaddexp, [0])
 
 
+def formulas(x):
+    return jax.scipy.special.i0e(x), jnp.real(jnp.sign(x + 1j)), x ** jnp.zeros(6, int)
+
+
 def assert_gradient(function, module, *arguments, engine="tensor"):
     shapes = jax.eval_shape(function, *arguments)
     seeds = iter(range(100))
@@ -95,7 +99,9 @@ def assert_gradient(function, module, *arguments, engine="tensor"):
     assert_all_same(program.run(*arguments, *flat(cotangents)), expected, 1e-4)
 
 
-@pytest.mark.parametrize("function", [straight_through, trees, control_flow, kinks, implicit])
+@pytest.mark.parametrize(
+    "function", [straight_through, trees, control_flow, kinks, implicit, formulas]
+)
 def test_gradient_after_optimising_and_printing(function):
     text = xhlo.to_text(xhlo.apply(xhlo.from_jax(function, X), "xhlo-optimize"))
     assert_gradient(function, xhlo.parse(text), X)

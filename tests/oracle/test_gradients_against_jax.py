@@ -103,3 +103,39 @@ def test_gradient(function):
     runs = {e: xhlo.compile(xhlo.parse(text), engine=e).run(*given) for e in ("tensor", "vector")}
     for name, actual in (runs | {"XLA": xla.run(text, *given)}).items():
         assert_all_same(actual, expected, 2e-4, f"on {name}")
+
+
+def _stable_sigmoid(x):
+    small = jnp.exp(-jnp.abs(x))
+    return jnp.where(x >= 0, 1, small) / (1 + small)
+
+
+def smooth(x):
+    """Each function beside one that JAX can differentiate, and that equals it."""
+    kinds = jax.nn.softplus, jax.nn.celu, jax.nn.sigmoid, jax.nn.silu, jsp.special.log_ndtr
+    pairs = [(f(x), f(x)) for f in (*kinds, lambda x: jsp.special.xlogy(x, 3.0))]
+    elu = jnp.where(x > 0, x, jnp.expm1(jnp.minimum(x, 0)))
+    pairs += [(_stable_sigmoid(x), jax.nn.sigmoid(x)), (elu, jax.nn.elu(x))]
+    return [*pairs, (jnp.hypot(x, 1), jnp.sqrt(x * x + 1))]
+
+
+@pytest.mark.parametrize("position", range(9))
+def test_a_dump_of_a_smooth_function_has_its_true_derivative(position):
+    x = np.float32([-89, -10, -1, 0, 1, 5, 200])
+    text = jax.jit(lambda x: smooth(x)[position][0]).lower(x).as_text()
+    expected = jax.jit(jax.grad(lambda x: smooth(x)[position][1].sum()))(x)
+    program = xhlo.compile(xhlo.grad(xhlo.parse(text)), engine="tensor")
+    assert_all_same(program.run(x, np.ones_like(x)), [expected], 1e-3)
+
+
+def test_a_half_precision_sigmoid_keeps_its_small_slopes():
+    x = np.float16([-11.5, -9, -6, 0])
+    gradient = xhlo.grad(xhlo.parse(jax.jit(jax.nn.sigmoid).lower(x).as_text()))
+    actual = xhlo.compile(gradient, engine="tensor")(x, np.ones_like(x))
+    np.testing.assert_allclose(actual, 0.25 / np.cosh(np.float64(x) / 2) ** 2, 1e-2, 2e-5)
+
+
+def test_a_dump_of_softplus_has_its_curvature_at_the_tie():
+    x = np.float32(0)
+    twice = xhlo.grad(xhlo.grad(xhlo.parse(jax.jit(jax.nn.softplus).lower(x).as_text())), 0)
+    assert xhlo.compile(twice, engine="tensor")(x, 1, 1) == 0.25

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from functools import partial
 
 import jax
 import jax.numpy as jnp
@@ -219,3 +220,29 @@ def test_damaged_file_is_an_error(tmp_path, name):
     (tmp_path / name).write_bytes(b"\xff not a model")
     with pytest.raises(xhlo.Error, match="tensorflow cannot read"):
         load(tmp_path / name)
+
+
+def test_jax_function_with_static_named_and_unused_arguments():
+    @partial(jax.jit, static_argnums=1, static_argnames="reverses")
+    def function(x, count, unused, *, scale, reverses):
+        return (x[::-1] if reverses else x)[:count] * scale
+
+    program = xhlo.compile(from_jax(function, X, 1, W, scale=2.0, reverses=True))
+    np.testing.assert_array_equal(program(X, W, 3.0), X[-1:] * 3)
+
+
+@pytest.mark.parametrize("pipeline", ["dce", "xhlo-to-loops"])
+def test_jax_function_takes_the_wide_arrays_that_jax_narrowed(pipeline):
+    x, n = np.float64([1, 2]), np.int64([3, 4])
+    program = xhlo.compile(xhlo.apply(from_jax(lambda x, n: x * n, x, n), pipeline))
+    assert program(x, n).tolist() == program(np.float32(x), np.int32(n)).tolist() == [3, 8]
+    with pytest.raises(xhlo.Error, match="is not a value of type i32"):
+        program(x, n << 40)
+
+
+def test_jax_function_has_no_hidden_arguments():
+    ref = jax.new_ref(jnp.ones(()))
+    with pytest.raises(xhlo.Error, match="uses a Ref from outside"):
+        from_jax(lambda x: x + ref[...], X)
+    with pytest.raises(xhlo.Error, match="has an ordered effect"):
+        from_jax(lambda x: jax.debug.print("{}", x, ordered=True) or x, X)
