@@ -51,6 +51,7 @@ class Comparison:
         self._has_size_limit = has_size_limit
         self._ordinary: list[Array] | None = None
         """The first inputs on which the first function ran."""
+        self._noise: Noise | None = None
 
     def on_samples(self, seed: int = 0, most_trials: int = sys.maxsize) -> Verdict:
         types = self._argument_types()
@@ -149,17 +150,12 @@ class Comparison:
     ) -> Mismatch | None:
         """Runs again with noise until the differences are explained, if they ever are."""
         doubts = [Doubt(x) if isinstance(x, np.ndarray) else None for x in expected]
-        noise, mismatch = Noise(keeps_roundings=not self._fast_math), None
-        if self._second.is_lowered:
-            noise.rounded_in_second.update(map(np.dtype, (np.float32, np.float64)))
-        else:
-            noise.shared = self._first.steps_taken(arrays) & self._second.steps_taken(arrays)
         sides = [(self._first, expected), (self._second, actual)]
         # Noise in the loop dialect is crude, so it serves only where there is no other.
         sides = [side for side in sides if not side[0].is_lowered] or sides[:1]
-        if self._ordinary is not None and self._ordinary is not arrays:
-            for side, _ in sides:  # Ordinary values show which ops round.
-                self._run_noisily(side, self._ordinary, noise)
+        noise, mismatch = self._noise or self._new_noise([side for side, _ in sides]), None
+        if not self._second.is_lowered:
+            noise.shared = self._first.steps_taken(arrays) & self._second.steps_taken(arrays)
         for _ in range(_NOISY_RUNS):
             for side, exact in sides:
                 noisy = self._run_noisily(side, arrays, noise)
@@ -171,6 +167,14 @@ class Comparison:
             if mismatch is None:
                 break
         return mismatch
+
+    def _new_noise(self, sides: list[Runner]) -> Noise:
+        noise = self._noise = Noise(keeps_roundings=not self._fast_math)
+        if self._second.is_lowered:
+            noise.rounded_in_second.update(map(np.dtype, (np.float32, np.float64)))
+        for side in sides:  # Ordinary values show which ops round.
+            self._run_noisily(side, self._ordinary or [], noise)
+        return noise
 
     def _run_noisily(self, side: Runner, arrays: list[Array], noise: Noise) -> list[Any]:
         noise.is_original = side is self._first

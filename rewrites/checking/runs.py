@@ -43,11 +43,12 @@ class Runner:
         self.module = module
         self._max_steps = _MAX_STEPS + 2 * sum(1 for _ in function.walk())
         self._loops: _BudgetedLoops | None = None
+        self._frame = _ReusedFrame(module)
         self._rounders: set[Operation] = set()
 
     def run(self, arrays: Sequence[Array]) -> list[Any]:
         if not self.is_lowered:
-            return self._call(Frame(self.module, self._max_steps), arrays)
+            return self._call(self._frame.with_steps(self._max_steps), arrays)
         self._loops = self._loops or _BudgetedLoops(self.function)
         self._loops.steps_left = self._max_steps
         return self._loops(arrays)
@@ -78,6 +79,14 @@ class Runner:
 
 def _reduces(op: Operation) -> bool:
     return isinstance(op, loop.NestOp) and any(axis.kind == loop.REDUCE for axis in op.axes)
+
+
+class _ReusedFrame(Frame):
+    """It keeps its schedules, which take a third as long to make as a small program to run."""
+
+    def with_steps(self, count: int) -> Frame:
+        self._steps_left = count
+        return self
 
 
 class _BudgetedLoops(VectorExecutable):
