@@ -97,24 +97,19 @@ def _is_stored_as_bits(kind: object) -> bool:
 
 
 def write_results(path: str, arrays: Sequence[Array]) -> None:
-    if not is_npy(path):
-        _write_archive(path, arrays)
-    elif len(arrays) != 1:
-        results = counted(len(arrays), "result")
-        raise Error(f"{path} can hold one array, but there are {results}; name an .npz archive")
-    elif _is_stored_as_bits(arrays[0].dtype.type):
-        raise Error(f"{path} cannot name the type {arrays[0].dtype}; name an .npz archive")
-    else:
-        with replacing(path) as file:
-            np.save(file, arrays[0], allow_pickle=False)
-
-
-def _write_archive(path: str, arrays: Sequence[Array]) -> None:
     entries: dict[str, Array] = {}
     for i, array in enumerate(arrays):
         if _is_stored_as_bits(array.dtype.type):
             entries[f"out{i}:{array.dtype.name}"] = array.view(f"u{array.itemsize}")
         else:
             entries[f"out{i}"] = array
+    if is_npy(path) and len(arrays) != 1:
+        results = counted(len(arrays), "result")
+        raise Error(f"{path} can hold one array, but there are {results}; name an .npz archive")
+    if is_npy(path) and "out0" not in entries:
+        raise Error(f"{path} cannot name the type {arrays[0].dtype}; name an .npz archive")
     with replacing(path) as file:
-        np.savez(file, allow_pickle=False, **entries)
+        if is_npy(path):
+            np.save(file, arrays[0], allow_pickle=False)
+        else:
+            np.savez(file, allow_pickle=False, **entries)

@@ -23,12 +23,8 @@ class Chunk(NamedTuple):
 
     def parse(self, *, allow_unregistered: bool) -> ModuleOp:
         with activity(f"reading {self.name}"):
-            return parse(
-                self.text,
-                self.name,
-                first_line=self.first_line,
-                allow_unregistered=allow_unregistered,
-            )
+            text, name, line = self
+            return parse(text, name, first_line=line, allow_unregistered=allow_unregistered)
 
 
 def read_chunks(path: str, *, at_separators: bool) -> Iterator[Chunk]:
@@ -39,4 +35,4 @@ def split(text: str, name: str, *, at_separators: bool) -> Iterator[Chunk]:
     text, line = with_newlines(text), 1
     for part in _SEPARATOR_LINE.split(text) if at_separators else [text]:
         yield Chunk(part, name, line)
-        line += part.count("\n") + 1 if at_separators else 0
+        line += part.count("\n") + 1

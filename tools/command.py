@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from ..compiler.progress import showing_progress
 from ..dialects.core.errors import Error, UsageError
@@ -27,8 +28,12 @@ def report(error: Error) -> None:
     print(text, file=sys.stderr)
 
 
-def run_command(command: Callable[[Sequence[str]], int], arguments: Sequence[str] | None) -> int:
-    """The exit status: 1 for bad input, and 2 for bad usage."""
+def command(body: Callable[[Sequence[str]], int]) -> Callable[..., int]:
+    """Makes a `main`, which gives the exit status: 1 for bad input, and 2 for bad usage."""
+    return partial(_run, body)
+
+
+def _run(body: Callable[[Sequence[str]], int], arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # The process is ours.
         arguments = sys.argv[1:]
         # A program is millions of linked objects and little garbage, so collecting is wasted.
@@ -36,7 +41,7 @@ def run_command(command: Callable[[Sequence[str]], int], arguments: Sequence[str
     try:
         try:
             with showing_progress(sys.stderr):
-                return command(arguments)
+                return body(arguments)
         finally:  # Even after --help, so that a failure to write is handled below.
             sys.stdout.flush()
     except Error as error:

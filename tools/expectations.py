@@ -19,13 +19,6 @@ _LOGGED = re.compile(
 )
 
 
-class _Diagnostic(NamedTuple):
-    kind: str
-    message: str
-    position: Position | None
-    notes: tuple[str, ...] = ()
-
-
 class _Expectation(NamedTuple):
     written_at: Position
     kind: str
@@ -33,10 +26,9 @@ class _Expectation(NamedTuple):
     text: str
     pattern: re.Pattern[str]
 
-    def is_met_by(self, diagnostic: _Diagnostic) -> bool:
-        kind, message, position, _ = diagnostic
-        is_there = self.line == (position and position.line)
-        return kind == self.kind and is_there and self.pattern.search(message) is not None
+    def is_met_by(self, kind: str, diagnostic: Error) -> bool:
+        is_there = self.line == (diagnostic.position and diagnostic.position.line)
+        return kind == self.kind and is_there and bool(self.pattern.search(diagnostic.message))
 
 
 def without_diagnostics(log: str) -> str:
@@ -48,26 +40,27 @@ def unmet_expectations(chunk: Chunk, error: Error | None, log: str) -> list[Erro
     source = SourceName.of(chunk.name, chunk.text, chunk.first_line)
     expectations, problems = list(_expectations(chunk, source)), list[Error]()
     unmet = dict.fromkeys(expectations)
-    for diagnostic in _diagnostics(error, log, source):
-        met = [expected for expected in expectations if expected.is_met_by(diagnostic)]
+    for kind, found in _diagnostics(error, log, source):
+        met = [expected for expected in expectations if expected.is_met_by(kind, found)]
         if met:
             unmet.pop(next(filter(unmet.__contains__, met), met[0]), None)
-        elif diagnostic.kind != "note":  # Ours give advice, where upstream's have none.
-            kind, message, position, notes = diagnostic
-            problems.append(Error(f"unexpected {kind}: {message}", position, notes))
+        elif kind != "note":  # Ours give advice, where upstream's have none.
+            problems.append(
+                Error(f"unexpected {kind}: {found.message}", found.position, found.notes)
+            )
     for expected in unmet:
         message = f'expected {expected.kind} "{expected.text}" was not produced'
         problems.append(Error(message, expected.written_at))
     return problems
 
 
-def _diagnostics(error: Error | None, log: str, source: SourceName) -> Iterator[_Diagnostic]:
+def _diagnostics(error: Error | None, log: str, source: SourceName) -> Iterator[tuple[str, Error]]:
     for match in _LOGGED.finditer(log):
         at = Position(source, int(match["line"]), int(match["column"])) if match["file"] else None
-        yield _Diagnostic(match["kind"], match["message"], at)
+        yield match["kind"], Error(match["message"], at)
     if error is not None:
-        yield _Diagnostic("error", error.message, error.position, tuple(error.notes))
-        yield from (_Diagnostic("note", note, error.position) for note in error.notes)
+        yield "error", error
+        yield from (("note", Error(note, error.position)) for note in error.notes)
 
 
 def _expectations(chunk: Chunk, source: SourceName) -> Iterator[_Expectation]:

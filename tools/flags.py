@@ -4,10 +4,11 @@ import argparse
 import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from .. import __version__
 from ..compiler.pass_registry import Pass, parse_pipeline, resolve
@@ -16,13 +17,13 @@ from ..dialects.core.errors import UsageError, suggestion
 from ..dialects.text.files import STANDARD_STREAM, check_output
 
 Settings: TypeAlias = argparse.Namespace
-_Group: TypeAlias = argparse._ArgumentGroup
 
 _NEGATIVE_NUMBER = re.compile(r"-(\.?\d|inf(inity)?\b|nan\b)", re.IGNORECASE)
 
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, name: str, usage: str, description: str, examples: str) -> None:
+        """Every command takes a file first, which is optional if `usage` brackets it."""
         super().__init__(
             name,
             f"{name} {usage}",
@@ -31,95 +32,86 @@ class Parser(argparse.ArgumentParser):
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        self._negative_number_matcher = _NEGATIVE_NUMBER  # argparse takes -1e3 for a flag.
+        self.register("type", None, _as_typed)
         self.add_argument("--version", action="version", version=f"{name} (xhlo {__version__})")
+        self._flags = ["-h", "--help", "--version"]
+        self.section("input")
+        self._declare(
+            "file",
+            nargs="?" if usage.startswith("[") else None,
+            default=STANDARD_STREAM,
+            metavar="FILE",
+            help="MLIR text, a SavedModel's folder, a frozen GraphDef, or - for stdin",
+        )
+        self.add("--allow-unregistered-dialect", "keep the ops of unknown dialects")
 
-    def read(self, arguments: Sequence[str]) -> Settings:
-        return self._read(*_flags_and_rest(arguments), pass_flags=[])
+    def section(self, title: str) -> None:
+        """Where `--help` lists the flags that are added next."""
+        self._section = self.add_argument_group(title)
+        self._declare: Callable[..., object] = self._section.add_argument
 
-    def read_with_passes(self, arguments: Sequence[str]) -> tuple[Settings, list[Pass]]:
-        """The passes come as flags, or from the flag of `add_pipeline`."""
-        (words, rest), passes, others = _flags_and_rest(arguments), list[Pass](), list[str]()
-        pass_flags = [f"--{name}" for name in pass_names()]
-        for word in words:  # argparse would take the file after a pass for its options.
+    @contextmanager
+    def one_of(self, *, required: bool = False) -> Iterator[None]:
+        self._declare = self._section.add_mutually_exclusive_group(required=required).add_argument
+        yield
+        self._declare = self._section.add_argument
+
+    def add(self, usage: str, help: str, **options: Any) -> None:
+        """A switch, or a flag with a value, as in `--entry NAME`."""
+        flags = usage.split()
+        options |= {"action": "store_true"} if flags[-1][0] == "-" else {"metavar": flags.pop()}
+        self._flags += flags
+        self._declare(*flags, help=help, **options)
+
+    def add_pipeline(self, help: str = "as in 'a,b{option=1}'") -> None:
+        self.add("-p --pass-pipeline PIPELINE", help, action="append")
+
+    def add_choice_of_rules(self) -> None:
+        help = "make a file's rules known to apply-rules"
+        self.add("--load FILE.py", help, action="append", default=[])
+        self.add("--fast-math", "also apply the rules that are inexact")
+
+    def add_output(self, help: str = "by default, stdout") -> None:
+        self.add("-o OUT", help, dest="output", default=STANDARD_STREAM)
+
+    def read(self, arguments: Sequence[str], *, takes_passes: bool = False) -> Settings:
+        """`passes` holds those that are given as flags, or by the flag of `add_pipeline`."""
+        words = list(map(_for_argparse, takewhile("--".__ne__, arguments)))
+        pass_flags = [f"--{name}" for name in pass_names()] if takes_passes else []
+        passes, others = list[Pass](), list[str]()
+        for word in words:
             flag, _, options = word.partition("=")
-            if flag in pass_flags:
+            if flag in pass_flags:  # argparse would take the file after a pass for its options.
                 passes += resolve(flag.removeprefix("--"), options.strip("{}"))
+            elif flag.startswith("--") and flag not in self._flags and " " not in flag:
+                # argparse would first complain that the flag that was meant is missing.
+                raise self._unknown(flag, pass_flags)
             else:
                 others.append(word)
-        settings = self._read(others, rest, pass_flags)
-        if settings.pass_pipeline is None:
-            return settings, passes
-        if passes:
+        settings, unknown = self.parse_known_args([*others, *arguments[len(words) :]])
+        if unknown:
+            raise self._unknown(_as_typed(unknown[0]), pass_flags)
+        pipelines = getattr(settings, "pass_pipeline", None) or []
+        if len(pipelines) > 1:
+            self.error("argument -p/--pass-pipeline: give it once, with commas between the passes")
+        if pipelines and passes:
             raise UsageError("give passes either as flags or as a pipeline, not both")
-        return settings, parse_pipeline(settings.pass_pipeline)
+        settings.passes = parse_pipeline(pipelines[0]) if pipelines else passes
+        return settings
 
-    def _read(self, words: list[str], rest: list[str], pass_flags: list[str]) -> Settings:
-        known = [*self._option_string_actions, *pass_flags]
-        # Before argparse, which would first complain that the flag that was meant is missing.
-        flags = (word.partition("=")[0] for word in words if word.startswith("--"))
-        unknown = [flag for flag in flags if flag not in known and " " not in flag]
-        if not unknown:
-            settings, unknown = self.parse_known_args([*words, *rest])
-            if not unknown:
-                return settings
-        hint = suggestion(unknown[0], known) if unknown[0].startswith("-") else ""
-        what = "pass or argument" if pass_flags else "argument"
-        raise UsageError(f"unknown {what} '{unknown[0]}'{hint}")
+    def _unknown(self, word: str, pass_flags: list[str]) -> UsageError:
+        hint = suggestion(word, self._flags + pass_flags) if word.startswith("-") else ""
+        return UsageError(f"unknown {'pass or ' if pass_flags else ''}argument '{word}'{hint}")
 
 
-def _flags_and_rest(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The words before `--`, and those from it on."""
-    words = list(map(_with_two_dashes, takewhile("--".__ne__, arguments)))
-    return words, list(arguments[len(words) :])
+def _for_argparse(word: str) -> str:
+    if _NEGATIVE_NUMBER.match(word):
+        return f" {word}"  # Without the space, argparse takes -1e3 for a flag.
+    return f"-{word}" if re.match("-[a-z][a-z]", word) else word  # LLVM takes one dash or two.
 
 
-def _with_two_dashes(word: str) -> str:
-    """LLVM's tools take a long flag with one dash or two."""
-    is_long_flag = re.match("-[a-z][a-z]", word) and not _NEGATIVE_NUMBER.match(word)
-    return f"-{word}" if is_long_flag else word
-
-
-class _Once(argparse.Action):
-    """argparse would silently keep only the last value."""
-
-    def __call__(
-        self, parser: object, namespace: Settings, values: object, option_string: str | None = None
-    ) -> None:
-        if getattr(namespace, self.dest) is not None:
-            raise argparse.ArgumentError(self, "give it once, with commas between the passes")
-        setattr(namespace, self.dest, values)
-
-
-def add_switch(group: _Group, flag: str, help: str) -> None:
-    group.add_argument(flag, action="store_true", help=help)
-
-
-def add_input(parser: Parser, *, is_optional: bool = False) -> _Group:
-    group = parser.add_argument_group("input")
-    group.add_argument(
-        "file",
-        nargs="?" if is_optional else None,
-        default=STANDARD_STREAM,
-        metavar="FILE",
-        help="MLIR text, a SavedModel's folder, a frozen GraphDef, or - for stdin",
-    )
-    add_switch(group, "--allow-unregistered-dialect", "keep the ops of unknown dialects")
-    return group
-
-
-def add_pipeline(group: _Group, help: str = "as in 'a,b{option=1}'") -> None:
-    group.add_argument("-p", "--pass-pipeline", action=_Once, metavar="PIPELINE", help=help)
-
-
-def add_choice_of_rules(group: _Group) -> None:
-    help = "make a file's rules known to apply-rules"
-    group.add_argument("--load", action="append", default=[], metavar="FILE.py", help=help)
-    add_switch(group, "--fast-math", "also apply the rules that are inexact")
-
-
-def add_output(group: _Group, help: str = "by default, stdout") -> None:
-    group.add_argument("-o", dest="output", default=STANDARD_STREAM, metavar="OUT", help=help)
+def _as_typed(word: str) -> str:
+    return word.removeprefix(" ") if _NEGATIVE_NUMBER.match(word, 1) else word
 
 
 def protect_inputs(output: str | None, *inputs: str | None) -> None:
@@ -142,5 +134,5 @@ def _files_of(path: str) -> list[str]:
 
 def seconds(text: str) -> float:
     if not 0 < (value := float(text)) < math.inf:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a positive number of seconds")
+        raise argparse.ArgumentTypeError(f"'{text.strip()}' is not a positive number of seconds")
     return value

@@ -27,15 +27,10 @@ class Timing(Observer):
         self._seconds: dict[str, float] = defaultdict(float)
 
     @contextmanager
-    def measure(self, name: str) -> Iterator[None]:
+    def around_pass(self, name: str, module: ModuleOp | None = None) -> Iterator[None]:
         start = time.perf_counter()
         yield
         self._seconds[name] += time.perf_counter() - start
-
-    @contextmanager
-    def around_pass(self, name: str, module: ModuleOp) -> Iterator[None]:
-        with self.measure(name):
-            yield
 
     def __str__(self) -> str:
         total = sum(self._seconds.values())

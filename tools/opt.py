@@ -9,7 +9,7 @@ from functools import partial
 from typing import TextIO
 
 from ..compiler.api import list_rules
-from ..compiler.pass_registry import Pass, options_of, summary_of
+from ..compiler.pass_registry import options_of, summary_of
 from ..compiler.passes import run_passes
 from ..compiler.pipelines import pass_names
 from ..compiler.progress import activity
@@ -22,9 +22,9 @@ from ..rewrites.rules import root_names
 from ..rewrites.user_rules import load_rules
 from . import flags
 from .chunks import SEPARATOR, Chunk, read_chunks
-from .command import report, run_command
+from .command import command, report
 from .expectations import unmet_expectations, without_diagnostics
-from .flags import Settings, add_switch
+from .flags import Settings
 from .observers import PrintAfterEachPass, Timing
 
 _EXAMPLES = """\
@@ -38,34 +38,27 @@ def _parser() -> flags.Parser:
     usage = "[FILE|-] [--PASS[=OPTIONS] ... | -p PIPELINE] [-o OUT] [options]"
     description = "Read MLIR text, run passes on it, and print it."
     parser = flags.Parser("xhlo-opt", usage, description, _EXAMPLES)
+    parser.add("--split-input-file", "treat each part between '// -----' lines alone")
+    parser.add("--verify-diagnostics", "check diagnostics against expected-* comments")
 
-    reading = flags.add_input(parser, is_optional=True)
-    add_switch(reading, "--split-input-file", "treat each part between '// -----' lines alone")
-    add_switch(reading, "--verify-diagnostics", "check diagnostics against expected-* comments")
+    parser.section("rewriting")
+    parser.add_pipeline()
+    parser.add("--mlir-print-ir-after-all", "print the program after each pass")
+    parser.add("--mlir-timing", "report the time that each pass takes")
 
-    rewriting = parser.add_argument_group("rewriting")
-    flags.add_pipeline(rewriting)
-    add_switch(rewriting, "--mlir-print-ir-after-all", "print the program after each pass")
-    add_switch(rewriting, "--mlir-timing", "report the time that each pass takes")
+    parser.section("rules")
+    parser.add_choice_of_rules()
+    parser.add("--list-rules", "print each rule's name, root op and equation, and exit")
+    parser.add("--check-rewrites", "run the program before and after each rewrite")
+    parser.add("--trace-rewrites", "show each rewrite as a diff")
+    parser.add("--explain RULE", "say why the rule declined each op", action="append", default=[])
+    parser.add("--rule-statistics", "count how often each rule fired")
 
-    rules = parser.add_argument_group("rules")
-    flags.add_choice_of_rules(rules)
-    add_switch(rules, "--list-rules", "print each rule's name, root op and equation, and exit")
-    add_switch(rules, "--check-rewrites", "run the program before and after each rewrite")
-    add_switch(rules, "--trace-rewrites", "show each rewrite as a diff")
-    help = "say why the rule declined each op"
-    rules.add_argument("--explain", action="append", default=[], metavar="RULE", help=help)
-    add_switch(rules, "--rule-statistics", "count how often each rule fired")
-
-    writing = parser.add_argument_group("output")
-    flags.add_output(writing)
-    add_switch(writing, "--mlir-print-op-generic", "print every op in the generic form")
-    writing.add_argument(
-        "--mlir-elide-elementsattrs-if-larger",
-        type=int,
-        metavar="N",
-        help="leave out the data of constants that have more than N elements",
-    )
+    parser.section("output")
+    parser.add_output()
+    parser.add("--mlir-print-op-generic", "print every op in the generic form")
+    help = "leave out the data of constants that have more than N elements"
+    parser.add("--mlir-elide-elementsattrs-if-larger N", help, type=int, dest="elide")
     return parser
 
 
@@ -78,11 +71,11 @@ def _describe_passes() -> str:
     return "\n".join(lines)
 
 
-def read_arguments(arguments: Sequence[str]) -> tuple[Settings, list[Pass]]:
+def read_arguments(arguments: Sequence[str]) -> Settings:
     parser = _parser()
     if {"-h", "-help", "--help"} & set(arguments):  # Describing the passes imports them all.
         parser.epilog = f"{_describe_passes()}\n\n{parser.epilog}"
-    return parser.read_with_passes(arguments)
+    return parser.read(arguments, takes_passes=True)
 
 
 def _describe_rules(files: Sequence[str]) -> str:
@@ -95,8 +88,9 @@ def _describe_rules(files: Sequence[str]) -> str:
     )
 
 
-def _optimize(arguments: Sequence[str]) -> int:
-    settings, passes = read_arguments(arguments)
+@command
+def main(arguments: Sequence[str]) -> int:
+    settings = read_arguments(arguments)
     program = settings.file if settings.list_rules else flags.unless_text(settings.file)
     flags.protect_inputs(settings.output, program, *settings.load)
     if settings.list_rules:
@@ -104,9 +98,12 @@ def _optimize(arguments: Sequence[str]) -> int:
         return 0
     if settings.file == STANDARD_STREAM and sys.stdin.isatty():
         print("(reading a program from stdin; end it with Ctrl-D, or see --help)", file=sys.stderr)
-    optimizer = _Optimizer(settings, passes)
+    optimizer = _Optimizer(settings)
     chunks = read_chunks(settings.file, at_separators=settings.split_input_file)
-    failed = optimizer.verify(chunks) if settings.verify_diagnostics else optimizer.run(chunks)
+    failed = False
+    for error in optimizer.verify(chunks) if settings.verify_diagnostics else optimizer.run(chunks):
+        report(error)
+        failed = True
     if not failed or settings.output == STANDARD_STREAM:
         write_text(settings.output, SEPARATOR.join(optimizer.outputs))
     if settings.mlir_timing:
@@ -115,30 +112,23 @@ def _optimize(arguments: Sequence[str]) -> int:
 
 
 class _Optimizer:
-    def __init__(self, settings: Settings, passes: list[Pass]) -> None:
-        self._settings, self._passes, self._rules = settings, passes, load_rules(settings.load)
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._rules = settings, load_rules(settings.load)
         self.outputs, self.timing = list[str](), Timing()
-        self._print = partial(
-            to_text,
-            generic=settings.mlir_print_op_generic,
-            elide_larger_than=settings.mlir_elide_elementsattrs_if_larger,
-        )
+        generic = settings.mlir_print_op_generic
+        self._print = partial(to_text, generic=generic, elide_larger_than=settings.elide)
 
-    def run(self, chunks: Iterable[Chunk]) -> bool:
-        """Whether any chunk failed."""
+    def run(self, chunks: Iterable[Chunk]) -> Iterator[Error]:
         with self._session(sys.stderr) as session:
-            return _report_all(self._error_of(chunk, session) for chunk in chunks)
+            yield from filter(None, (self._error_of(chunk, session) for chunk in chunks))
 
-    def verify(self, chunks: Iterable[Chunk]) -> bool:
-        """Whether any chunk failed to do as its comments expect."""
-        return _report_all(problem for chunk in chunks for problem in self._problems_of(chunk))
-
-    def _problems_of(self, chunk: Chunk) -> list[Error]:
-        # A session for each, since some remarks come only as it ends.
-        with self._session(log := io.StringIO()) as session:
-            error = self._error_of(chunk, session)
-        sys.stderr.write(without_diagnostics(log.getvalue()))
-        return unmet_expectations(chunk, error, log.getvalue())
+    def verify(self, chunks: Iterable[Chunk]) -> Iterator[Error]:
+        """The ways in which the chunks do not do as their comments expect."""
+        for chunk in chunks:  # A session for each, since some remarks come only as it ends.
+            with self._session(log := io.StringIO()) as session:
+                error = self._error_of(chunk, session)
+            sys.stderr.write(without_diagnostics(log.getvalue()))
+            yield from unmet_expectations(chunk, error, log.getvalue())
 
     @contextmanager
     def _session(self, log: TextIO) -> Iterator[Session]:
@@ -160,10 +150,10 @@ class _Optimizer:
 
     def _error_of(self, chunk: Chunk, session: Session) -> Error | None:
         try:
-            with self.timing.measure("Parser"):
+            with self.timing.around_pass("Parser"):
                 module = chunk.parse(allow_unregistered=self._settings.allow_unregistered_dialect)
-            run_passes(module, self._passes, session)
-            with self.timing.measure("Output"), activity("printing"):
+            run_passes(module, self._settings.passes, session)
+            with self.timing.around_pass("Output"), activity("printing"):
                 self.outputs.append(self._print(module))
         except UsageError:
             raise
@@ -171,18 +161,6 @@ class _Optimizer:
             self.outputs.append("")
             return error
         return None
-
-
-def _report_all(errors: Iterable[Error | None]) -> bool:
-    failed = False
-    for error in filter(None, errors):
-        report(error)
-        failed = True
-    return failed
-
-
-def main(arguments: Sequence[str] | None = None) -> int:
-    return run_command(_optimize, arguments)
 
 
 if __name__ == "__main__":

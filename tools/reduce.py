@@ -7,7 +7,6 @@ import textwrap
 from collections.abc import Sequence
 
 from ..compiler.api import load
-from ..compiler.pass_registry import parse_pipeline
 from ..compiler.reduction.failures import CommandTest, Failure, PipelineTest, Test, command_on
 from ..compiler.reduction.reducer import Reducer, count_ops
 from ..dialects.core.errors import counted
@@ -15,7 +14,7 @@ from ..dialects.text.files import replacing
 from ..dialects.text.writer import to_text
 from ..rewrites.user_rules import load_rules
 from . import flags
-from .command import INTERRUPTED, run_command
+from .command import INTERRUPTED, command
 
 _EXAMPLES = """\
   xhlo-reduce model.mlir -p xhlo-to-loops -o bug.mlir
@@ -27,23 +26,19 @@ def _parser() -> flags.Parser:
     usage = "FILE (-p PIPELINE | --test COMMAND) [-o OUT] [options]"
     description = "Shrink a program while it fails in the same way, and write it as a lit test."
     parser = flags.Parser("xhlo-reduce", usage, description, _EXAMPLES)
-    flags.add_input(parser)
 
-    failure = parser.add_argument_group("failure")
-    failing = failure.add_mutually_exclusive_group(required=True)
-    flags.add_pipeline(failing, "passes that miscompile the program, crash, or do not settle")
-    failing.add_argument(
-        "--test",
-        metavar="COMMAND",
-        help="a shell command that exits with an error; the file replaces %%s, or comes last",
-    )
-    flags.add_choice_of_rules(failure)
+    parser.section("failure")
+    with parser.one_of(required=True):
+        parser.add_pipeline("passes that miscompile the program, crash, or do not settle")
+        help = "a shell command that exits with an error; the file replaces %%s, or comes last"
+        parser.add("--test COMMAND", help)
+    parser.add_choice_of_rules()
     help = "for each run of COMMAND; by default, 60"
-    failure.add_argument("--timeout", type=flags.seconds, default=60, metavar="SECONDS", help=help)
+    parser.add("--timeout SECONDS", help, type=flags.seconds, default=60)
 
-    writing = parser.add_argument_group("output")
-    flags.add_output(writing)
-    flags.add_switch(writing, "--mlir-print-op-generic", "write every op in the generic form")
+    parser.section("output")
+    parser.add_output()
+    parser.add("--mlir-print-op-generic", "write every op in the generic form")
     return parser
 
 
@@ -52,20 +47,19 @@ def _test_for(settings: flags.Settings) -> tuple[Test, str]:
     if settings.test is not None:
         test = CommandTest(settings.test, settings.timeout, settings.mlir_print_op_generic)
         return test, command_on(settings.test, "%s")
-    passes, rules = parse_pipeline(settings.pass_pipeline), load_rules(settings.load)
     words = [word for file in settings.load for word in ("--load", os.path.abspath(file))]
-    words += ["-p", " ".join(settings.pass_pipeline.split()), "--check-rewrites"]
+    words += ["-p", " ".join(settings.pass_pipeline[0].split()), "--check-rewrites"]
     words += ["--fast-math"] * settings.fast_math
     words += ["--allow-unregistered-dialect"] * settings.allow_unregistered_dialect
     run_line = "xhlo-opt %s " + shlex.join(words).replace("%", "%%")
-    return PipelineTest(passes, rules, settings.fast_math), run_line
+    return PipelineTest(settings.passes, load_rules(settings.load), settings.fast_math), run_line
 
 
-def _words_of(command: str) -> list[str]:
+def _words_of(line: str) -> list[str]:
     try:
-        return shlex.split(command)
+        return shlex.split(line)
     except ValueError:  # A quote is open, but perhaps in the shell's comment.
-        return command.split()
+        return line.split()
 
 
 def _header(run_line: str, failure: Failure) -> str:
@@ -73,7 +67,8 @@ def _header(run_line: str, failure: Failure) -> str:
     return f"{run}\n\n// This test fails until the fault is mended:\n// {message}\n\n"
 
 
-def _reduce(arguments: Sequence[str]) -> int:
+@command
+def main(arguments: Sequence[str]) -> int:
     settings = _parser().read(arguments)
     scripts = [*settings.load, *_words_of(settings.test or "")]
     flags.protect_inputs(settings.output, flags.unless_text(settings.file), *scripts)
@@ -92,10 +87,6 @@ def _reduce(arguments: Sequence[str]) -> int:
     runs = counted(reducer.tests_run, "run")
     print(f"reduced {counted(before, 'op')} to {after} in {runs}", file=sys.stderr)
     return status
-
-
-def main(arguments: Sequence[str] | None = None) -> int:
-    return run_command(_reduce, arguments)
 
 
 if __name__ == "__main__":

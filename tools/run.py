@@ -3,8 +3,7 @@
 import os
 import sys
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute
@@ -21,10 +20,10 @@ from ..runtime.profiling import Profile, profiling
 from . import flags
 from .archives import read_archive, write_results
 from .chunks import read_chunks
-from .command import report, run_command
-from .flags import Settings, add_switch
+from .command import command, report
+from .flags import Settings
 from .profiles import profile_table, write_trace
-from .values import random_values, read_value, show
+from .values import FORMS, random_values, read_value, show
 
 _EXAMPLES = """\
   xhlo-run model.mlir --random-inputs
@@ -37,42 +36,31 @@ def _parser() -> flags.Parser:
     usage = "FILE [--inputs IN.npz | --input VALUE ... | --random-inputs] [options]"
     description = "Run a program at any level, and print or save its results."
     parser = flags.Parser("xhlo-run", usage, description, _EXAMPLES)
+    parser.add("--split-input-file", "run each part between '// -----' lines")
 
-    reading = flags.add_input(parser)
-    add_switch(reading, "--split-input-file", "run each part between '// -----' lines")
+    parser.section("running")
+    parser.add("--entry NAME", "the function to run")
+    parser.add("--engine E", ", ".join(ENGINES), default="auto")
+    parser.add("--timeout SECONDS", "give up after this long", type=flags.seconds)
 
-    add = parser.add_argument_group("running").add_argument
-    add("--entry", metavar="NAME", help="the function to run")
-    add("--engine", default="auto", metavar="E", help=", ".join(ENGINES))
-    add("--timeout", type=flags.seconds, metavar="SECONDS", help="give up after this long")
+    parser.section("arguments")
+    with parser.one_of():
+        parser.add("--inputs IN.npz", "an archive with in0, in1, ...")
+        help = f"the next argument: {FORMS}"
+        parser.add("--input VALUE", help, action="extend", nargs="+", default=[])
+        parser.add("--random-inputs", "draw seeded arguments")
+    parser.add("--seed SEED", "for drawn arguments", type=int, default=0)
 
-    arguments = parser.add_argument_group("arguments")
-    source = arguments.add_mutually_exclusive_group()
-    source.add_argument("--inputs", metavar="IN.npz", help="an archive with in0, in1, ...")
-    source.add_argument(
-        "--input",
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="VALUE",
-        help="the next argument: a number, a nested list, dense<...> : tensor<...>, or a .npy file",
-    )
-    add_switch(source, "--random-inputs", "draw seeded arguments")
-    arguments.add_argument("--seed", type=int, default=0, help="for drawn arguments")
-
-    results = parser.add_argument_group("results")
+    parser.section("results")
     help = "save out0, out1, ... in an .npz archive, or the only result in a .npy file"
-    results.add_argument("-o", dest="output", metavar="OUT", help=help)
-    results.add_argument(
-        "--compare",
-        metavar="OTHER",
-        help="report the first difference from another program; draws arguments unless given any",
-    )
-    add_switch(results, "--fast-math", "for --compare: allow inexact rewrites")
+    parser.add("-o OUT", help, dest="output")
+    help = "report the first difference from another program; draws arguments unless given any"
+    parser.add("--compare OTHER", help)
+    parser.add("--fast-math", "for --compare: allow inexact rewrites")
 
-    timing = parser.add_argument_group("timing")
-    add_switch(timing, "--profile", "print the time, share, GFLOP/s and source of each nest")
-    timing.add_argument("--profile-trace", metavar="OUT.json", help="also write a Chrome trace")
+    parser.section("timing")
+    parser.add("--profile", "print the time, share, GFLOP/s and source of each nest")
+    parser.add("--profile-trace OUT.json", "also write a Chrome trace")
     return parser
 
 
@@ -162,42 +150,28 @@ def _compare(settings: Settings) -> int:
     if settings.inputs or settings.input or settings.random_inputs:
         types = as_callable(entry_function(first, settings.entry)).function_type.inputs.data
         inputs = _arguments_for(types, settings)
-    count = compare(
-        first,
-        second,
-        inputs,
-        entry=settings.entry,
-        engine=settings.engine,
-        seed=settings.seed,
-        fast_math=settings.fast_math,
-    )
+    options = {name: getattr(settings, name) for name in ("entry", "engine", "seed", "fast_math")}
+    count = compare(first, second, inputs, **options)
     print(f"the programs agree on {counted(count, 'set')} of inputs")
     return 0
 
 
-@contextmanager
-def _deadline(limit: float | None) -> Iterator[None]:
-    def give_up() -> None:
-        report(Error(f"the run did not finish within --timeout {limit:g} seconds"))
-        os._exit(1)  # Nothing gentler stops BLAS or compiled code.
+def _give_up(limit: float) -> None:
+    report(Error(f"the run did not finish within --timeout {limit:g} seconds"))
+    os._exit(1)  # Nothing gentler stops BLAS or compiled code.
 
-    timer = threading.Timer(min(limit or 0, threading.TIMEOUT_MAX), give_up)
-    if limit is not None:
+
+@command
+def main(arguments: Sequence[str]) -> int:
+    settings = _read_settings(arguments)
+    limit = settings.timeout or 0
+    timer = threading.Timer(min(limit, threading.TIMEOUT_MAX), _give_up, [limit])
+    if limit:
         timer.start()
     try:
-        yield
+        return _compare(settings) if settings.compare else _run_file(settings)
     finally:
         timer.cancel()
-
-
-def _run(arguments: Sequence[str]) -> int:
-    settings = _read_settings(arguments)
-    with _deadline(settings.timeout):
-        return _compare(settings) if settings.compare else _run_file(settings)
-
-
-def main(arguments: Sequence[str] | None = None) -> int:
-    return run_command(_run, arguments)
 
 
 if __name__ == "__main__":

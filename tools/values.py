@@ -25,6 +25,7 @@ from ..dialects.text.reader import parse
 from ..runtime.memory import bytes_of, require_memory
 from .archives import is_npy, read_array
 
+FORMS = "a number, a nested list, dense<...> : tensor<...>, or a .npy file"
 _UNKNOWN_SIZE = 3
 _DECIMAL = re.compile(r"(?<![\w.])-?\d++(?:\.\d*+)?+(?:[eE][-+]?\d++)?+(?!x)")
 _WORDS = {"true": True, "false": False, "inf": math.inf, "infinity": math.inf, "nan": math.nan}
@@ -43,8 +44,7 @@ def read_value(text: str, type: Attribute) -> Array:
     except NotAValue as failure:
         raise Error(f"cannot read '{text[:60]}' as {type}: {failure}") from None
     except (ValueError, SyntaxError, TypeError, OverflowError, RecursionError, MemoryError):
-        forms = "a number, a nested list, dense<...> : tensor<...>, or a .npy file"
-        raise Error(f"cannot read '{text[:60]}' as {type}; give {forms}") from None
+        raise Error(f"cannot read '{text[:60]}' as {type}; give {FORMS}") from None
     if value.ndim == 0 and is_static(type):
         require_memory(bytes_of(type), None)
         return np.full(shape_of(type), value)

@@ -70,7 +70,7 @@ def replay(file, checker_for, refusals):
     """Does what the file's RUN lines do, and yields the faults that checking finds."""
     text = file.read_text(encoding="utf-8")
     for flags in RUN_LINE.findall(CONTINUATION.sub("", text)):
-        settings, passes = read_arguments(shlex.split(flags.replace("%S", str(file.parent))))
+        settings = read_arguments(shlex.split(flags.replace("%S", str(file.parent))))
         observers = [checker_for[settings.fast_math], refusals]
         session = Session(settings.fast_math, observers, io.StringIO(), load_rules(settings.load))
         for chunk in split(text, str(file), at_separators=settings.split_input_file):
@@ -81,7 +81,7 @@ def replay(file, checker_for, refusals):
                     first_line=chunk.first_line,
                     allow_unregistered=settings.allow_unregistered_dialect,
                 )
-                run_passes(module, passes, session)
+                run_passes(module, settings.passes, session)
             except (Miscompile, RuleFailed) as fault:
                 yield str(fault)
             except xhlo.Error:
