@@ -3,13 +3,13 @@
 from functools import reduce
 from typing import ClassVar
 
-from xdsl.dialects.builtin import ComplexType, f32, f64, i1
+from xdsl.dialects.builtin import ComplexType, bf16, f16, f32, f64, i1
 from xdsl.ir import Attribute
 from xdsl.irdl import operand_def, var_operand_def
 from xdsl.utils.exceptions import VerifyException
 
 from ..core.base import Elementwise, define, member
-from ..core.elements import Kind, dtype_of, finfo, integer_type, kind_of, real_type
+from ..core.elements import Kind, bits_of, dtype_of, finfo, integer_type, kind_of, real_type
 from ..core.properties import BOOL, prop
 from ..core.tensors import (
     Dims,
@@ -128,6 +128,18 @@ class CastOp(UnaryOp):
             return 0
         had, has = (finfo(dtype_of(real_type(x))).nmant for x in (source, target))
         return max(had - has, 0)
+
+    @property
+    def rounds_twice(self) -> bool:
+        """Whether the kernel rounds to f32 first."""
+        source = element_of(self.x)
+        is_wide = kind_of(source) in Kind.NUMBER and bits_of(source) >= 32 and source != f32
+        return is_wide and element_of(self.result) in (f16, bf16)
+
+    @property
+    def wraps_negatives(self) -> bool:
+        """Whether a negative float becomes an i64, of which the result keeps the low bits."""
+        return element_kind(self.x) in Kind.INEXACT and element_kind(self.result) is Kind.UNSIGNED
 
     def result_element(self, element: Attribute) -> Attribute:
         return self.declared_element(element)

@@ -1,5 +1,6 @@
 """TensorFlow's resizing with windows of any width: by area, and by antialiased kernels."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -38,7 +39,10 @@ _KERNELS: dict[str, tuple[float, Callable[[Array], Array]]] = {
 
 class ResampleLike(InterpolationLike):
     def taps(self, axis: int, old: int, new: int, *placement: Array) -> Taps:
-        """`placement` has the values of the operands that follow the size."""
+        """`placement` has the values of the operands that follow the size.
+
+        A window that is shorter than the others is filled up with the pixel -1, which is not read.
+        """
         raise NotImplementedError
 
 
@@ -50,8 +54,9 @@ class ResizeAreaOp(ResampleLike):
         edges = np.arange(new + 1, dtype=np.float32) * scale
         pixels = np.floor(edges[:-1]).astype(np.int64) + np.arange(int(scale) + 2)[:, None]
         covered = np.minimum(pixels + 1, edges[1:]) - np.maximum(pixels, edges[:-1])
+        pixels = np.where(covered > 0, np.minimum(pixels, old - 1), -1)
         with np.errstate(invalid="ignore"):
-            return np.minimum(pixels, old - 1), (covered.clip(0) / scale).astype(np.float32)
+            return pixels, (covered.clip(0) / scale).astype(np.float32)
 
 
 @define("tf.ScaleAndTranslate")
@@ -82,9 +87,9 @@ class ScaleAndTranslateOp(ResampleLike):
             at = (np.arange(new, dtype=np.float32) + 0.5) * step - step * shift
             is_inside = (at >= 0) & (at <= old)
             first = np.ceil(np.where(is_inside, at, 0) - reach - 0.5).clip(0).astype(np.int64)
-            pixels = first + np.arange(min(int(2 * reach) + 1, old))[:, None]
+            pixels = first + np.arange(min(2 * math.ceil(reach) + 1, old))[:, None]
             x = np.abs((pixels.astype(np.float32) + 0.5 - at) * (1 / stretch))
             weights = np.where(is_inside & (x < radius) & (pixels < old), kernel(x), 0)
             totals = weights.sum(0)
             weights = np.where(totals == 0, 0, weights / totals)
-        return np.minimum(pixels, old - 1), weights.astype(np.float32)
+        return np.where(pixels < old, pixels, -1), weights.astype(np.float32)

@@ -3,6 +3,7 @@
 import math
 from functools import reduce
 
+from xdsl.dialects.builtin import f32, i64
 from xdsl.ir import SSAValue
 
 from ...dialects import chlo, mhlo, tf
@@ -35,7 +36,6 @@ _COUNTERPARTS: dict[type[tf.TfOp], type[TensorOp]] = {
     tf.ComplexAbsOp: mhlo.AbsOp,
     tf.CosOp: mhlo.CosineOp,
     tf.CoshOp: chlo.CoshOp,
-    tf.DigammaOp: chlo.DigammaOp,
     tf.DivOp: mhlo.DivOp,
     tf.ErfOp: mhlo.ErfOp,
     tf.ErfcOp: chlo.ErfcOp,
@@ -66,7 +66,6 @@ _COUNTERPARTS: dict[type[tf.TfOp], type[TensorOp]] = {
     tf.RsqrtOp: mhlo.RsqrtOp,
     tf.SelectV2Op: mhlo.SelectOp,
     tf.SigmoidOp: mhlo.LogisticOp,
-    tf.SignOp: mhlo.SignOp,
     tf.SinOp: mhlo.SineOp,
     tf.SinhOp: chlo.SinhOp,
     tf.SqrtOp: mhlo.SqrtOp,
@@ -128,9 +127,13 @@ def _truncated(b: Builder, x: SSAValue, count: int) -> SSAValue:
 
 @legalization(tf.CastOp)
 def legalize_cast(op: tf.CastOp, b: Builder) -> Outcome:
-    """Cast(x) = convert(x)"""
-    count = op.truncated_bits
-    return narrowed(b, _truncated(b, op.x, count) if count else op.x, op.result)
+    """Cast(x) = convert(x); through f32 to 16 bits, and through i64 from negative to unsigned"""
+    x = _truncated(b, op.x, count) if (count := op.truncated_bits) else op.x
+    if not op.wraps_negatives:
+        return narrowed(b, b.convert(x, f32) if op.rounds_twice else x, op.result)
+    x = b.real(x) if _is(Kind.COMPLEX, x) else x
+    wrapped = narrowed(b, b.convert(x, i64), op.result)
+    return b.select(b.compare("LT", x, 0), wrapped, narrowed(b, x, op.result))
 
 
 def _is(kind: Kind, x: SSAValue) -> bool:
@@ -175,13 +178,30 @@ def _right_shift(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
 
 def _squared_difference(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
     difference = b.subtract(x, y)
-    return b.multiply(b.conjugate(difference), difference)
+    if not _is(Kind.COMPLEX, x):
+        return b.multiply(difference, difference)
+    real, imag = b.real(difference), b.imag(difference)
+    cross = b.multiply(real, imag)
+    size = b.add(b.multiply(real, real), b.multiply(imag, imag))
+    return b.make_complex(size, b.subtract(cross, cross))
+
+
+def _digamma(b: Builder, x: SSAValue) -> SSAValue:
+    return b.select(b.compare("EQ", x, 0), -math.inf, b.elementwise(chlo.DigammaOp, x))
+
+
+def _sign(b: Builder, x: SSAValue) -> SSAValue:
+    if not _is(Kind.COMPLEX, x):
+        return b.sign(x)
+    parts = (b.divide(part, b.abs(x)) for part in (b.real(x), b.imag(x)))
+    return b.select(b.compare("EQ", x, 0), x, b.make_complex(*parts))
 
 
 def _clip(b: Builder, x: SSAValue, low: SSAValue, high: SSAValue) -> SSAValue:
     if _is(Kind.COMPLEX, x):
         return b.make_complex(*(_clip(b, *map(part, (x, low, high))) for part in (b.real, b.imag)))
-    return b.maximum(b.minimum(x, high), low)
+    x = b.select(b.compare("GT", x, high), high, x)
+    return b.select(b.compare("LT", x, low), low, x)
 
 
 FORMULAS = [
@@ -190,8 +210,13 @@ FORMULAS = [
     formula(
         tf.AngleOp, "(z) = atan2(imag(z), real(z))", lambda b, z: b.atan2(b.imag(z), b.real(z))
     ),
-    formula(tf.ClipByValueOp, "(x, low, high) = maximum(minimum(x, high), low)", _clip),
+    formula(
+        tf.ClipByValueOp,
+        "(x, low, high) = high where x is greater, then low where it is less",
+        _clip,
+    ),
     formula(tf.ConjOp, "(z) = complex(real(z), -imag(z))", Builder.conjugate),
+    formula(tf.DigammaOp, "(x) = digamma(x), or -inf if x is 0", _digamma),
     formula(tf.DivNoNanOp, "(x, y) = x / y, or 0 if y is", unless_zero(1, Builder.divide)),
     formula(tf.FloorDivOp, "(x, y) = x / y, rounded down", _floor_div),
     formula(tf.FloorModOp, "(x, y) = remainder(x, y), moved to the sign of y", _floor_mod),
@@ -212,6 +237,7 @@ FORMULAS = [
         "(x) = round_nearest_even(x)",
         lambda b, x: b.round_even(x) if _is(Kind.FLOAT, x) else x,
     ),
+    formula(tf.SignOp, "(x) = sign(x); each part of a complex x is divided by |x|", _sign),
     formula(tf.SquareOp, "(x) = x * x", lambda b, x: b.multiply(x, x)),
     formula(tf.SquaredDifferenceOp, "(x, y) = |x - y|²", _squared_difference, wide=True),
     formula(tf.TruncateDivOp, "(x, y) = x / y, rounded toward zero", _truncate_div),

@@ -74,8 +74,11 @@ def legalize_resample(op: tf.ResampleLike, b: Builder) -> Outcome:
     for axis, old, new in _resized_axes(op):
         pixels, weights = op.taps(axis, old, new, *placement)
         windows = structured_ops.take(b, x, b.constant(pixels, i32), axis)
-        factors = b.broadcast(b.constant(weights), b.sizes(windows), [axis, axis + 1])
-        shares = b.select(b.compare("EQ", factors, 0), 0, b.multiply(windows, factors))
+        is_absent, factors = (
+            b.broadcast(b.constant(table), b.sizes(windows), [axis, axis + 1])
+            for table in (pixels < 0, weights)
+        )
+        shares = b.select(is_absent, 0, b.multiply(windows, factors))
         x = b.reduce(mhlo.AddOp, shares, 0, [axis])
     return x
 

@@ -1,5 +1,7 @@
 """Legalization of the TensorFlow ops that read or write at computed indices."""
 
+import math
+
 import numpy as np
 from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
@@ -29,6 +31,7 @@ from .steps import (
     narrowed,
     one_hot_mask,
     take_known,
+    unless_nan,
 )
 
 
@@ -101,9 +104,9 @@ _COMBINERS: dict[type[TensorOp], Combiner] = {
 def legalize_tensor_scatter(op: tf.TensorScatterOp, b: Builder) -> Outcome:
     """TensorScatterAdd(x, indices, updates) = scatter(add, x, indices, updates), and so on"""
     updates = b.negate(op.updates) if isinstance(op, tf.TensorScatterSubOp) else op.updates
-    result = scatter_slices(
-        b, _COMBINERS[type(op)], op.tensor, op.indices, updates, rank_of(op.indices) - 1
-    )
+    if (combiner := _COMBINERS[type(op)]) in (mhlo.MaxOp, mhlo.MinOp):
+        updates = unless_nan(b, updates, -math.inf if combiner is mhlo.MaxOp else math.inf)
+    result = scatter_slices(b, combiner, op.tensor, op.indices, updates, rank_of(op.indices) - 1)
     if isinstance(op, tf.TensorScatterUpdateOp) and result is not op.tensor:
         give_ties_to_all(result)
     return result

@@ -26,7 +26,7 @@ from ..building.shorthand import padded, widened
 from ..building.ties import give_ties_to_all
 from ..rules import Outcome
 from .base import legalization, result_shape, zero_result
-from .steps import cut, narrowed, with_margins
+from .steps import cut, narrowed, unless_nan, with_margins
 from .windows import backward_margins, margins
 
 
@@ -41,9 +41,10 @@ def _pool(
 
 @legalization(tf.MaxPoolLike)
 def legalize_max_pool(op: tf.MaxPoolLike, b: Builder) -> Outcome:
-    """MaxPool(x) = reduce_window(maximum, x, the least value)"""
+    """MaxPool(x) = reduce_window(maximum, x, the least value), which also stands in for NaN"""
     least, _ = value_range(element_of(op.input))
-    result = _pool(b, mhlo.MaxOp, op.input, least, op.windows(dims_of(op.input)))
+    windows = op.windows(dims_of(op.input))
+    result = _pool(b, mhlo.MaxOp, unless_nan(b, op.input, least), least, windows)
     if isinstance(op, tf.MaxPool3DOp):
         give_ties_to_all(result)
     return result

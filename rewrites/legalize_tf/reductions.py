@@ -1,5 +1,7 @@
 """Legalization of TensorFlow's reductions and scans."""
 
+import math
+from collections.abc import Callable
 from functools import partial
 
 from xdsl.dialects.builtin import f64, i32, i64
@@ -16,6 +18,7 @@ from .base import legalization
 from .steps import (
     narrowed,
     product,
+    unless_nan,
 )
 
 _COMBINERS: dict[type[TensorOp], type[TensorOp]] = {
@@ -48,11 +51,22 @@ def _finish(op: tf.ReductionOp, b: Builder, reduced: SSAValue) -> SSAValue:
     return b.reshape(reduced, [1 if i in axes else n for i, n in enumerate(b.sizes(op.input))])
 
 
+def _combines_nothing(op: tf.ReductionOp) -> bool:
+    """TensorFlow then copies the operand, so a -0.0 is not added to 0.0."""
+    return all(dims_of(op.input)[axis] == 1 for axis in op.axes)
+
+
+def _without_axes(op: tf.ReductionOp, b: Builder) -> SSAValue:
+    if op.keep_dims or not op.axes:
+        return op.input
+    return b.reshape(op.input, [n for i, n in enumerate(b.sizes(op.input)) if i not in op.axes])
+
+
 @legalization(tf.AllOp, tf.AnyOp, tf.MaxOp, tf.MinOp, tf.ProdOp, tf.SumOp)
 def legalize_reduction(op: tf.ReductionOp, b: Builder) -> Outcome:
     """Sum(x) = reduce(add, x, 0), and so on"""
-    if not op.axes:
-        return op.input
+    if _combines_nothing(op):
+        return _without_axes(op, b)
     combiner = _COMBINERS[type(op)]
     x = widened(b, op.input) if combiner in (mhlo.AddOp, mhlo.MulOp) else op.input
     return _finish(op, b, b.reduce(combiner, x, identity_of(combiner, x), op.axes))
@@ -61,9 +75,9 @@ def legalize_reduction(op: tf.ReductionOp, b: Builder) -> Outcome:
 @legalization(tf.MeanOp)
 def legalize_mean(op: tf.ReductionOp, b: Builder) -> Outcome:
     """Mean(x) = reduce(add, x, 0) / count, with integers summed in 64 bits"""
-    if not (axes := op.axes):
-        return op.input
-    element = compute_type(element_of(op.input))
+    if _combines_nothing(op):
+        return _without_axes(op, b)
+    axes, element = op.axes, compute_type(element_of(op.input))
     if is_integer := (kind := kind_of(element)) in Kind.INTEGER:
         element = integer_type(64, unsigned=kind is Kind.UNSIGNED)
     summed = total(b, b.convert(op.input, element), axes)
@@ -85,13 +99,12 @@ def legalize_euclidean_norm(op: tf.ReductionOp, b: Builder) -> Outcome:
 
 @legalization(tf.ArgExtremumOp)
 def legalize_arg_extremum(op: tf.ArgExtremumOp, b: Builder) -> Outcome:
-    """ArgMax(x) = the least position at which x is max(x), or is NaN"""
+    """ArgMax(x) = the least position at which x is max(x), with -inf for NaN"""
     x, axis, sizes, combiner = op.input, op.axis, b.sizes(op.input), _COMBINERS[type(op)]
     (length,) = tf.all_known([dims_of(x)[axis]])
+    x = unless_nan(b, x, identity_of(combiner, x))
     best = b.reduce(combiner, x, identity_of(combiner, x), [axis])
     wins = b.compare("EQ", x, b.broadcast(best, sizes, other_axes(len(sizes), [axis])))
-    if element_kind(x) is Kind.FLOAT:
-        wins = b.or_(wins, b.compare("NE", x, x))
     positions = b.broadcast(b.iota([length], 0, i32 if length < 2**31 else i64), sizes, [axis])
     first = b.reduce(mhlo.MinOp, b.select(wins, positions, length), length, [axis])
     return narrowed(b, first, op.result)
@@ -112,17 +125,26 @@ def legalize_scan(op: tf.ScanOp, b: Builder) -> Outcome:
     axis = tf.wrap_axis(tf.int_of(op.axis), rank_of(x))
     (length,) = tf.all_known([dims_of(x)[axis]])
 
-    def shifted(x: SSAValue, distance: int) -> SSAValue:
+    def shifted(x: SSAValue, distance: int, identity: float) -> SSAValue:
         low = [distance * (i == axis) * (-1 if op.reverse else 1) for i in range(rank_of(x))]
-        return b.pad(x, identity_of(combiner, x), low, [-n for n in low])
+        return b.pad(x, identity, low, [-n for n in low])
 
-    is_logarithmic = isinstance(op, tf.CumulativeLogsumexpOp)
-    combine = partial(_log_add_exp, b) if is_logarithmic else partial(b.make, combiner)
+    def scanned(x: SSAValue, combine: Callable[..., SSAValue], identity: float) -> SSAValue:
+        for step in range(steps):
+            x = combine(shifted(x, 1 << step, identity), x)
+        return x
+
+    steps, identity = max(length - 1, 1).bit_length(), identity_of(combiner, x)
     if op.exclusive:
-        x = shifted(x, 1)
-    steps = max(length - 1, 1).bit_length()
-    for step in range(steps):
-        x = combine(shifted(x, 1 << step), x)
+        x = shifted(x, 1, identity)
+    if isinstance(op, tf.CumulativeLogsumexpOp):
+        # NaN counts as the total before it, so it doubles all the terms before it.
+        doublings = scanned(b.convert(b.compare("NE", x, x), element_of(x)), b.add, 0)
+        gain = b.multiply(doublings, math.log(2))
+        terms = b.subtract(unless_nan(b, x, identity), gain)
+        x = b.add(scanned(terms, partial(_log_add_exp, b), identity), gain)
+    else:
+        x = scanned(x, partial(b.make, combiner), identity)
     meets_padding = op.exclusive or length < 1 << steps
     if not meets_padding and combiner is mhlo.AddOp and element_kind(x) in Kind.INEXACT:
         x = b.add(x, 0)  # The last sum must start from 0.0 too, in case all its terms are -0.0.

@@ -9,8 +9,9 @@ from xdsl.dialects.builtin import i32, i64
 from xdsl.ir import Attribute, SSAValue
 
 from ...dialects import mhlo, tf
-from ...dialects.core.elements import Array
+from ...dialects.core.elements import Array, Kind
 from ...dialects.core.tensors import (
+    element_kind,
     element_of,
     is_static,
     other_axes,
@@ -99,3 +100,8 @@ def one_hot_mask(b: Builder, indices: SSAValue, depth: int, axis: int) -> SSAVal
     classes = b.broadcast(b.iota([depth], 0, element_of(indices)), sizes, [axis])
     spread = b.broadcast(indices, sizes, other_axes(len(sizes), [axis]))
     return b.make(mhlo.CompareOp, spread, classes, comparison_direction="EQ")
+
+
+def unless_nan(b: Builder, x: SSAValue, other: float) -> SSAValue:
+    """MHLO's maximum and minimum pass NaN on, where some of TensorFlow's kernels pass it over."""
+    return b.select(b.compare("NE", x, x), other, x) if element_kind(x) is Kind.FLOAT else x

@@ -57,8 +57,8 @@ def legalize_determinant(op: tf.DeterminantLike, b: Builder) -> Outcome:
         flat = b.reshape(lu, [*result_shape(op), size * size])
         diagonal = b.slice_axis(flat, axis, 0, size * size, size + 1)
         stays = b.compare("EQ", pivots, b.add(b.iota([size], 0), 1))
-        signs = b.sign(b.select(stays, diagonal, b.negate(diagonal)))
-        sign = b.reduce(mhlo.MulOp, signs, 1, [axis])
+        signs = b.add(b.sign(diagonal), 0)  # The sign of -0.0 is 0.0 here.
+        sign = b.reduce(mhlo.MulOp, b.select(stays, signs, b.negate(signs)), 1, [axis])
         log = b.convert(total(b, b.log(b.abs(diagonal)), [axis]), element_of(a))
     results = [sign, log] if len(op.results) == 2 else [b.multiply(sign, b.exp(log))]
     return [narrowed(b, x, op.matrix) for x in results]

@@ -100,7 +100,11 @@ def lgamma(x: Array) -> Array:
     stirling = _polynomial(1 / (high * high), terms) / high + (math.log(2 * math.pi) - 1) / 2
     positive = np.where(z < 8, near, (z - 0.5) * (log_z - 1) + stirling)
     reflected = math.log(math.pi) - np.log(np.abs(np.sin(_angle_from_integer(x)))) - log_z
-    return np.where(z == math.inf, z, np.where(x < 0, reflected - positive, positive))
+    return np.where(
+        (z == math.inf) | (positive == math.inf),
+        math.inf,
+        np.where(x < 0, reflected - positive, positive),
+    )
 
 
 @_in_double

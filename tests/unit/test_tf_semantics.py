@@ -1,4 +1,4 @@
-"""Where TensorFlow is erratic, a tf op means its legalization, on every engine."""
+"""At the edges of its values, a tf op has one answer on every engine."""
 
 import numpy as np
 import pytest
@@ -66,16 +66,16 @@ def test_special_values():
     check_op("tf.Relu", [f32([-0.0, NAN])], f32([0, NAN]))
     check_op("tf.Relu6", [f32([-0.0, NAN, INF])], f32([0, NAN, 6]))
     check_op("tf.Sign", [f32([-0.0, NAN])], f32([-0.0, NAN]))
-    check_op("tf.Sign", [np.complex64([complex(0, INF)])], np.complex64([NAN]))
+    check_op("tf.Sign", [np.complex64([complex(0, INF)])], np.complex64([complex(0, NAN)]))
     check_op("tf.Minimum", [f32([0, -0.0]), f32([-0.0, 0])], f32([-0.0, -0.0]))
-    check_op("tf.ClipByValue", [f32([1]), f32(NAN), f32(2)], f32([NAN]))
+    check_op("tf.ClipByValue", [f32([1]), f32(NAN), f32(2)], f32([1]))
     check_op("tf.Cast", [f32([NAN, 3e9, -3e9])], i32([0, 2**31 - 1, -(2**31)]))
     check_op("tf.Mul", [f32([1e-40]), f32(1)], f32([1e-40]))
-    check_op("tf.MaxPool", [image(NAN, 1, 1, NAN, -INF, -INF)], image(NAN, NAN, -INF), PAIRS)
-    check_op("tf.TensorScatterMax", [f32([1, -0.0]), i32([[0], [1]]), f32([NAN, 0])], f32([NAN, 0]))
-    check_op("tf.Sum", [f32([-0.0]), i32(0)], f32(0), constants=[1])
-    for name in "tf.ArgMax", "tf.ArgMin":
-        check_op(name, [f32([1, NAN, 2, NAN]), i32(0)], np.int64(1), constants=[1])
+    check_op("tf.MaxPool", [image(NAN, 1, 1, NAN, -INF, -INF)], image(1, 1, -INF), PAIRS)
+    check_op("tf.TensorScatterMax", [f32([1, NAN]), i32([[0], [1]]), f32([NAN, 0])], f32([1, NAN]))
+    check_op("tf.Sum", [f32([-0.0]), i32(0)], f32(-0.0), constants=[1])
+    for name, at in ("tf.ArgMax", 2), ("tf.ArgMin", 0):
+        check_op(name, [f32([1, NAN, 2, NAN]), i32(0)], np.int64(at), constants=[1])
     expected = [f32([NAN, 0, -0.0]), i32([2, 1, 0])]
     check_op("tf.TopKV2", [f32([-0.0, 0, NAN]), i32(3)], expected, constants=[1])
 

@@ -29,14 +29,25 @@ def _floor_mod(x: Array, y: Array) -> Array:
 
 
 def _sign(x: Array) -> Array:
-    return np.where(x == 0, x, x / np.abs(x) if x.dtype.kind == "c" else np.sign(x))
+    if x.dtype.kind == "c":
+        return np.where(x == 0, x, numerics.make_complex(x.real / np.abs(x), x.imag / np.abs(x)))
+    return np.where(x == 0, x, np.sign(x))
+
+
+def _squared_difference(x: Array, y: Array) -> Array:
+    """NumPy's complex product is fused, and would leave a rounding error as an imaginary part."""
+    z = np.asarray(x - y)
+    if z.dtype.kind != "c":
+        return z * z
+    return numerics.make_complex(z.real**2 + z.imag**2, z.real * z.imag - z.imag * z.real)
 
 
 def _clip(x: Array, low: Array, high: Array) -> Array:
     if x.dtype.kind == "c":
         parts = (_clip(*map(part, (x, low, high))) for part in (np.real, np.imag))
         return numerics.make_complex(*parts)
-    return numerics.maximum(numerics.minimum(x, high), low)
+    x = np.where(x > high, high, x)
+    return np.where(x < low, low, x)
 
 
 FUNCTIONS = ufuncs(
@@ -62,7 +73,7 @@ FUNCTIONS = ufuncs(
         tf.ConjOp: np.conj,
         tf.CosOp: np.cos,
         tf.CoshOp: np.cosh,
-        tf.DigammaOp: special.digamma,
+        tf.DigammaOp: lambda x: np.where(x == 0, -np.inf, special.digamma(x)),
         tf.DivOp: numerics.divide,
         tf.DivNoNanOp: lambda x, y: np.where(y == 0, 0, numerics.divide(x, y)),
         tf.ErfOp: special.erf,
@@ -111,7 +122,7 @@ FUNCTIONS = ufuncs(
         tf.SinhOp: np.sinh,
         tf.SqrtOp: np.sqrt,
         tf.SquareOp: np.square,
-        tf.SquaredDifferenceOp: lambda x, y: np.conj(difference := x - y) * difference,
+        tf.SquaredDifferenceOp: _squared_difference,
         tf.SubOp: np.subtract,
         tf.TanOp: np.tan,
         tf.TanhOp: np.tanh,
@@ -163,8 +174,13 @@ def _truncated(x: Array, count: int) -> Array:
 
 @meaning(tf.CastOp)
 def cast(op: tf.CastOp, x: Array) -> Array:
-    count = op.truncated_bits
-    return numerics.convert(_truncated(x, count) if count else x, result_dtype(op))
+    x, dtype = _truncated(x, count) if (count := op.truncated_bits) else x, result_dtype(op)
+    if op.wraps_negatives:
+        wrapped = numerics.convert(numerics.convert(x, np.dtype(np.int64)), dtype)
+        return np.where(numerics.decode(x).real < 0, wrapped, numerics.convert(x, dtype))
+    return numerics.convert(
+        numerics.convert(x, np.dtype(np.float32)) if op.rounds_twice else x, dtype
+    )
 
 
 @arithmetic(tf.EqualityOp)

@@ -1,6 +1,6 @@
 """Meanings of TensorFlow's resizing, and of its gradients."""
 
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -47,8 +47,9 @@ def resample(op: tf.ResampleLike, x: Array, size: Array, *placement: Array) -> A
     x = x.astype(np.float32, copy=False)
     for axis in 2, 1:
         taps = zip(*op.taps(axis, x.shape[axis], size[axis - 1].item(), *placement), strict=True)
-        shares = ((x.take(at, axis), np.expand_dims(w, other_axes(4, [axis]))) for at, w in taps)
-        x = reduce(np.add, (np.where(w == 0, 0, pixels * w) for pixels, w in shares))
+        along = partial(np.expand_dims, axis=other_axes(4, [axis]))
+        shares = (np.where(along(at) < 0, 0, x.take(at, axis) * along(w)) for at, w in taps)
+        x = reduce(np.add, shares)
     return x
 
 

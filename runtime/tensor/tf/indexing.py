@@ -17,6 +17,7 @@ from ... import numerics
 from ...combining import accumulate_at
 from ...memory import require_array_fits
 from ..table import arithmetic, meaning
+from .steps import unless_nan
 
 
 @meaning(tf.GatherLike)
@@ -90,6 +91,8 @@ _UPDATES: dict[type, _Update] = {
 
 @arithmetic(tf.TensorScatterOp)
 def tensor_scatter(op: tf.TensorScatterOp, x: Array, indices: Array, updates: Array) -> Array:
+    if isinstance(op, tf.TensorScatterMaxOp | tf.TensorScatterMinOp):
+        updates = unless_nan(updates, -np.inf if isinstance(op, tf.TensorScatterMaxOp) else np.inf)
     return scatter_slices(_UPDATES[type(op)], x, indices, updates)
 
 

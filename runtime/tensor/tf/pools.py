@@ -8,6 +8,7 @@ from ....dialects.core.tensors import Shape
 from ... import numerics
 from ..interpreter import Frame
 from ..table import arithmetic, control, meaning
+from .steps import unless_nan
 from .windows import Windows, accumulator, cropped, padded, require_gradient, taps
 
 
@@ -15,7 +16,7 @@ from .windows import Windows, accumulator, cropped, padded, require_gradient, ta
 def max_pool(op: tf.PoolLike, x: Array) -> Array:
     windows, (least, _) = op.windows(x.shape), value_range(element_for(x.dtype))
     result = np.full(tf.all_known(op.pooled_dims(x.shape)), least, x.dtype)
-    for _, pixels in taps(padded(x, windows, least), windows):
+    for _, pixels in taps(padded(unless_nan(x, least), windows, least), windows):
         result = numerics.maximum(result, pixels)
     return result
 

@@ -11,6 +11,7 @@ from ....dialects.core.discovery import Row
 from ....dialects.core.elements import Array, element_for, value_range
 from ... import combining, numerics
 from ..table import Meaning, arithmetic, result_dtype
+from .steps import unless_nan
 
 _WIDEST = {"i": np.int64, "u": np.uint64, "f": np.float64, "c": np.complex128}
 _SCANS: dict[type, np.ufunc] = {
@@ -45,9 +46,9 @@ def _extremum(combiner: str) -> Callable[[Array, tuple[int, ...]], Array]:
 def _reduction(kind: Any, reduce: Callable[[Array, tuple[int, ...]], Array]) -> Row[Meaning]:
     def along_axes(op: tf.ReductionOp, x: Array, indices: Array) -> Array:
         axes = tf.reduced_axes(indices.reshape(-1).tolist(), x.ndim)
-        if not axes:
-            return x
-        return reduce(x, axes) if op.keep_dims else reduce(x, axes).squeeze(axes)
+        if any(x.shape[axis] != 1 for axis in axes):  # A lone -0.0 is not added to anything.
+            x = reduce(x, axes)
+        return x if op.keep_dims else x.squeeze(axes)
 
     return arithmetic(kind)(along_axes)
 
@@ -76,8 +77,9 @@ def euclidean_norm(op: tf.ReductionOp, x: Array, indices: Array) -> Array:
 
 @arithmetic(tf.ArgExtremumOp)
 def arg_extremum(op: tf.ArgExtremumOp, x: Array, axis: Array) -> Array:
-    find = np.argmax if isinstance(op, tf.ArgMaxOp) else np.argmin
-    return find(x, tf.wrap_axis(axis.item(), x.ndim))
+    """NaN loses to everything."""
+    find, worst = (np.argmax, -np.inf) if isinstance(op, tf.ArgMaxOp) else (np.argmin, np.inf)
+    return find(unless_nan(x, worst), tf.wrap_axis(axis.item(), x.ndim))
 
 
 @arithmetic(tf.ScanOp)
@@ -87,5 +89,8 @@ def scan(op: tf.ScanOp, x: Array, along: Array) -> Array:
     dtype = x.dtype if combine is np.multiply else _WIDEST[x.dtype.kind]
     terms = np.moveaxis(x, axis, 0)[::order]
     first = np.full((1, *terms.shape[1:]), combine.identity, x.dtype)
-    totals = combine.accumulate(np.concatenate([first, terms]), 0, dtype)
+    totals = combine.accumulate(terms := np.concatenate([first, terms]), 0, dtype)
+    if combine is np.logaddexp and np.isnan(terms).any():  # NaN counts as the total before it.
+        for i, term in enumerate(terms[1:]):
+            totals[i + 1] = combine(totals[i], np.where(np.isnan(term), totals[i], term))
     return np.moveaxis((totals[:-1] if op.exclusive else totals[1:])[::order], 0, axis)

@@ -21,16 +21,12 @@ def solve(op: tf.MatrixInverseOp | tf.MatrixSolveOp, a: Array, rhs: Array | None
     return substituted(lu, halfway, is_upper=True)
 
 
-def _factors(a: Array) -> Array:
-    """Numbers whose product is the determinant: the pivots, negated where rows were swapped."""
-    lu, pivots, _ = lapack.getrf(a)
-    diagonal = lu.diagonal(0, -2, -1)
-    return np.where(pivots == np.arange(1, a.shape[-1] + 1), diagonal, -diagonal)
-
-
 @arithmetic(tf.DeterminantLike)
 def determinant(op: tf.DeterminantLike, a: Array) -> Array | list[Array]:
-    factors = _factors(a)
-    sizes = np.abs(factors)
-    sign, log = np.where(sizes == 0, factors, factors / sizes).prod(-1), np.log(sizes).sum(-1)
+    """The product of the pivots, negated for each swap of rows."""
+    lu, pivots, _ = lapack.getrf(a)
+    sizes = np.abs(diagonal := lu.diagonal(0, -2, -1))
+    signs = np.where(sizes == 0, 0, diagonal / sizes) if a.dtype.kind == "c" else np.sign(diagonal)
+    sign = np.where(pivots == np.arange(1, a.shape[-1] + 1), signs, -signs).prod(-1)
+    log = np.log(sizes).sum(-1)
     return [sign, log] if isinstance(op, tf.LogMatrixDeterminantOp) else sign * np.exp(log)

@@ -329,7 +329,8 @@ func.func @gather_nd(%x: tensor<4x5x3xf32>, %y: tensor<6x2xi32>) -> tensor<6x3xf
 }
 
 // CHECK-LABEL: func.func @scatter_max(
-// CHECK: "mhlo.scatter"(%arg0, %arg1, %arg2)
+// CHECK: %[[UPDATES:.*]] = mhlo.select
+// CHECK: "mhlo.scatter"(%arg0, %arg1, %[[UPDATES]])
 // CHECK: mhlo.maximum
 func.func @scatter_max(%x: tensor<4x3xf32>, %y: tensor<5x1xi32>, %z: tensor<5x3xf32>) -> tensor<4x3xf32> {
   %0 = "tf.TensorScatterMax"(%x, %y, %z) : (tensor<4x3xf32>, tensor<5x1xi32>, tensor<5x3xf32>) -> tensor<4x3xf32>

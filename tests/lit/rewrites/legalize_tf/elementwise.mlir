@@ -103,8 +103,8 @@ func.func @floats(%x: tensor<7xf32>, %y: tensor<7xf32>, %z: tensor<7xf32>) -> (t
   // CHECK: mhlo.add %arg0, %arg1
   // CHECK: mhlo.add %{{.*}}, %arg2
   %1 = "tf.AddN"(%x, %y, %z) : (tensor<7xf32>, tensor<7xf32>, tensor<7xf32>) -> tensor<7xf32>
-  // CHECK: mhlo.minimum %arg0, %arg2
-  // CHECK: mhlo.maximum %{{.*}}, %arg1
+  // CHECK: mhlo.select %{{.*}}, %arg2, %arg0
+  // CHECK: mhlo.select %{{.*}}, %arg1, %
   %2 = "tf.ClipByValue"(%x, %y, %z) : (tensor<7xf32>, tensor<7xf32>, tensor<7xf32>) -> tensor<7xf32>
   // CHECK: mhlo.divide %arg0, %arg1
   // CHECK: mhlo.floor
@@ -176,9 +176,9 @@ func.func @complex(%x: tensor<7xcomplex<f32>>, %y: tensor<7xcomplex<f32>>) -> (t
   // CHECK: mhlo.negate
   // CHECK: mhlo.complex
   %1 = "tf.Conj"(%y) : (tensor<7xcomplex<f32>>) -> tensor<7xcomplex<f32>>
-  // CHECK: mhlo.subtract %arg0, %arg1
-  // CHECK: mhlo.complex
+  // CHECK: mhlo.subtract
   // CHECK: mhlo.multiply
+  // CHECK: mhlo.complex
   %2 = "tf.SquaredDifference"(%x, %y) : (tensor<7xcomplex<f32>>, tensor<7xcomplex<f32>>) -> tensor<7xcomplex<f32>>
   return %0, %1, %2 : tensor<7xf32>, tensor<7xcomplex<f32>>, tensor<7xcomplex<f32>>
 }
