@@ -80,7 +80,8 @@ def legalize_cross_entropy(op: tf.SoftmaxCrossEntropyWithLogitsOp, b: Builder) -
     peaks = b.reduce(mhlo.MaxOp, widened(b, logits), -math.inf, [1])
     level = b.add(peaks, b.log(_row_sums(b, b.exp(_shifted(b, logits)))))
     excess, frozen = (b.make(tf.StopGradientOp, x) for x in (_row_sums(b, labels), level))
-    loss = b.subtract(loss, b.multiply(b.subtract(excess, 1), b.subtract(level, frozen)))
+    term = b.multiply(b.subtract(excess, 1), b.subtract(level, frozen))
+    loss = b.subtract(loss, b.select(b.is_finite(term), term, 0))
     return [narrowed(b, x, op.loss) for x in (loss, b.subtract(b.exp(logs), labels))]
 
 
