@@ -179,6 +179,10 @@ def test_a_light_while_loop_is_one_kernel():
 SQUARING = """
 func.func @main(%start: memref<i64>) -> memref<64xi64> {
   %r = loop.alloc : memref<64xi64>
+  loop.nest (%i < 64) {
+    %c = loop.load %start[] : memref<i64>
+    loop.store %c, %r[%i] : memref<64xi64>
+  }
   loop.nest (%i < 64) reduce (%k < 1000000000000) {
     %x = loop.load %r[%i] : memref<64xi64>
     %c = loop.load %start[] : memref<i64>
