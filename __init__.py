@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from .compiler.api import compile as compile
     from .compiler.api import list_rules as list_rules
     from .compiler.api import load as load
-    from .compiler.api import reduce as reduce
     from .compiler.drawing.drawing import Drawing as Drawing
     from .compiler.drawing.drawing import graph as graph
     from .compiler.gradients import grad as grad
     from .compiler.importers.jax import from_jax as from_jax
     from .compiler.importers.tensorflow import from_tensorflow as from_tensorflow
     from .compiler.program import Program as Program
+    from .compiler.reduction.reducer import reduce as reduce
     from .dialects.core.errors import Error as Error
     from .dialects.core.tensors import element_of as element_of
     from .dialects.core.tensors import rank_of as rank_of
@@ -66,7 +66,7 @@ _HOMES = {
     "outline": "rewrites.building.outlining",
     "parse": "dialects.text.reader",
     "rank_of": "dialects.core.tensors",
-    "reduce": "compiler.api",
+    "reduce": "compiler.reduction.reducer",
     "rule": "rewrites.rules",
     "shape_of": "dialects.core.tensors",
     "splat_of": "dialects.core.values",

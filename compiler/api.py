@@ -1,7 +1,7 @@
 """The functions of the public API that tie the layers together."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 from numpy.typing import ArrayLike
@@ -102,22 +102,3 @@ def compare(
     return compare_programs(
         first, second, inputs, entry=entry, engine=engine, seed=seed, fast_math=fast_math
     )
-
-
-def reduce(
-    module: ModuleOp,
-    failing: str | Callable[[ModuleOp], object],
-    *,
-    rules: RuleSource | Iterable[RuleSource] = (),
-    fast_math: bool = False,
-) -> ModuleOp:
-    """A smaller module on which a pipeline fails in the same way, or a predicate still holds."""
-    from .reduction.failures import PipelineTest, predicate_test
-    from .reduction.reducer import Reducer
-
-    require_module(module)
-    if isinstance(failing, str):
-        test = PipelineTest(parse_pipeline(failing), load_rules(rules), fast_math)
-    else:
-        test = predicate_test(failing)
-    return Reducer(module, test).run()

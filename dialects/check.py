@@ -12,10 +12,10 @@ from xdsl.printer import Printer
 
 from .core.base import TensorOp, Types, define, ops_in
 from .core.elements import Kind, integer_type
+from .core.floats import parse_f64, spell_f64
 from .core.properties import ELEMENTS, FLOAT, QUOTED, integer, prop
 from .core.tensors import Typed, common_dims, common_element
 from .mhlo.syntax import OPERAND_TYPES, Keywords, OneType, parse_operands, print_other_attributes
-from .text.literals import parse_f64, spell_f64
 
 _TOLERANCE = replace(
     FLOAT, encode=lambda value: FloatAttr(float(value), f64), parse=parse_f64, spell=spell_f64

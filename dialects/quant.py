@@ -10,7 +10,7 @@ from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
 from .core.elements import Kind, QuantizedType, bits_of, integer_type, kind_of, value_range
-from .text.literals import parse_f64, spell_f64
+from .core.floats import parse_f64, spell_f64
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import partial
+from itertools import groupby, starmap
 from typing import NamedTuple, TypeAlias
 
 from xdsl.dialects.arith import CMPF_COMPARISON_OPERATIONS, CMPI_COMPARISON_OPERATIONS
@@ -25,6 +26,7 @@ _INFIX = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 _ARITHMETIC = re.compile(r"(?:arith|complex)\.(add|sub|mul|div)[fi]?")
 _PREDICATES = {"arith.cmpi": CMPI_COMPARISON_OPERATIONS, "arith.cmpf": CMPF_COMPARISON_OPERATIONS}
 
+_Values: TypeAlias = Iterable[SSAValue]
 _Writers: TypeAlias = dict[SSAValue, tuple[Node, ...]]
 """For each buffer, the nodes whose writes it may hold."""
 _Reads: TypeAlias = dict[tuple[Node | None, SSAValue], None]
@@ -37,23 +39,15 @@ class _Scalar(NamedTuple):
     is_infix: bool = False
 
 
-def buffer_flow_of(function: FuncOp, labels: Labels) -> Diagram:
+class BufferFlow(Diagram):
     """A perfect nest is one node, with its stores as formulas. Any other region is a cluster."""
-    return _BufferFlow(labels).draw(function)
 
-
-class _BufferFlow:
-    def __init__(self, labels: Labels) -> None:
-        self._diagram, self._labels = Diagram(), labels
+    def __init__(self, function: FuncOp, labels: Labels) -> None:
+        super().__init__(function, labels)
         self._scalars: dict[SSAValue, _Scalar] = {}
-        self._writers: _Writers = {}
+        self._writers: _Writers = {x: (self.add(parameter_node(x, None)),) for x in function.args}
         self._depth = 0
-
-    def draw(self, function: FuncOp) -> Diagram:
-        for argument in function.args:
-            self._writers[argument] = (self._diagram.add(parameter_node(argument, None)),)
         self._add_block(function.body.block, None)
-        return self._diagram
 
     def _add_block(self, block: Block, cluster: Cluster | None) -> None:
         for op in block.ops:
@@ -67,7 +61,7 @@ class _BufferFlow:
                 node = Node(op.name, palette.PLAIN, cluster, op)
                 self._add(node, [self._statement(op)], op.operands, [op.target])
             elif isinstance(op, loop.LibraryOp):
-                lines = list(self._labels.attributes(op))
+                lines = list(self.labels.attributes(op))
                 self._add(Node(op.name, palette.CONTROL, cluster, op), lines, op.inputs, op.outputs)
             elif isinstance(op, ReturnOp):
                 self._add_root(op)
@@ -78,19 +72,15 @@ class _BufferFlow:
                 self._compute(op)
 
     def _add(
-        self,
-        node: Node,
-        lines: list[str],
-        inputs: Iterable[SSAValue],
-        outputs: Iterable[SSAValue] = (),
+        self, node: Node, lines: list[str], inputs: _Values = (), outputs: _Values = ()
     ) -> Node:
         reads = self._reads(inputs)
         constants = [self._constant(buffer) for writer, buffer in reads if writer is None]
         node.details = partial(list, shortened(lines) + shortened(constants))
         node.values = list(dict.fromkeys(map(loop.storage_of, outputs)))
-        self._diagram.edges += [Edge(writer, node, buffer) for writer, buffer in reads if writer]
+        self.edges += [Edge(writer, node, buffer) for writer, buffer in reads if writer]
         self._writers.update(dict.fromkeys(node.values, (node,)))
-        return self._diagram.add(node)
+        return self.add(node)
 
     def _add_root(self, op: ReturnOp) -> None:
         root = Node("ROOT", palette.ROOT, None, op)
@@ -98,10 +88,10 @@ class _BufferFlow:
             for writer, buffer in self._reads([result]):
                 if writer is None:
                     node = Node("loop.constant", palette.PLAIN, None, None)
-                    writer = self._add(node, [self._constant(buffer)], ())
+                    writer = self._add(node, [self._constant(buffer)])
                 operand = i if len(op.operands) > 1 else None
-                self._diagram.edges.append(Edge(writer, root, buffer, operand))
-        self._diagram.add(root)
+                self.edges.append(Edge(writer, root, buffer, operand))
+        self.add(root)
 
     def _add_nest(self, op: loop.NestOp, cluster: Cluster | None) -> None:
         for depth, axis in enumerate(op.body.block.args, self._depth):
@@ -130,9 +120,9 @@ class _BufferFlow:
         before: _Writers = {buffer: self._writers.get(buffer, ()) for buffer in written}
         after: _Writers = dict.fromkeys(written, ())
         for i, branch in enumerate(op.branches):
-            first = len(self._diagram.nodes)
+            first = len(self.nodes)
             self._add_block(branch.block, Cluster(f"{op.name}: branch {i}", cluster, op))
-            self._diagram.edges += [Edge(node, x) for x in self._diagram.nodes[first : first + 1]]
+            self.edges += [Edge(node, x) for x in self.nodes[first : first + 1]]
             after = {x: tuple(dict.fromkeys(after[x] + self._writers.get(x, ()))) for x in after}
             self._writers |= before
         self._writers |= after
@@ -140,13 +130,13 @@ class _BufferFlow:
     def _add_loop(self, op: Operation, cluster: Cluster) -> None:
         """What the body reads before it writes it comes from the last iteration too."""
         before = {buffer: self._writers.get(buffer, ()) for buffer in written_by(op)}
-        first = len(self._diagram.edges)
+        first = len(self.edges)
         for block in blocks_of(op):
             self._add_block(block, cluster)
-        for edge in self._diagram.edges[first:]:
+        for edge in self.edges[first:]:
             if edge.value is not None and edge.tail in before.get(edge.value, ()):
                 last = (x for x in self._writers[edge.value] if x not in before[edge.value])
-                self._diagram.edges += [edge._replace(tail=x, goes_back=True) for x in last]
+                self.edges += [edge._replace(tail=x, goes_back=True) for x in last]
         for buffer, writers in before.items():  # The body may not run.
             self._writers[buffer] = tuple(dict.fromkeys(writers + self._writers.get(buffer, ())))
 
@@ -159,11 +149,11 @@ class _BufferFlow:
         buffer = loop.storage_of(value)
         is_constant = isinstance(buffer.owner, loop.ConstantOp)
         writers = (None,) if is_constant else self._writers.get(buffer, ())
-        name = self._labels.name(buffer)
+        name = self.labels.name(buffer)
         reads: _Reads = {(writer, buffer): None for writer in writers}
         return _Scalar(name if value is buffer else f"view({name})", reads)
 
-    def _reads(self, values: Iterable[SSAValue]) -> _Reads:
+    def _reads(self, values: _Values) -> _Reads:
         return {read: None for value in values for read in self._scalar(value).reads}
 
     def _compute(self, op: Operation) -> None:
@@ -173,7 +163,7 @@ class _BufferFlow:
         if isinstance(op, loop.MapOp):
             formula = self._element(op)
         elif not operands and "value" in op.properties:
-            formula = self._labels.constant(op.properties["value"])
+            formula = self.labels.constant(op.properties["value"])
         elif infix:
             parts = (f"({x.formula})" if x.is_infix else x.formula for x in operands)
             formula = f" {_INFIX[infix[1]]} ".join(parts)
@@ -201,18 +191,17 @@ class _BufferFlow:
         return f"{target} = {formula}{mask}"
 
     def _axes(self, op: loop.NestOp) -> list[str]:
-        groups: list[tuple[str, list[str]]] = []
-        for value, axis in zip(op.body.block.args, op.axes, strict=True):
-            if not groups or groups[-1][0] != axis.kind:
-                groups.append((axis.kind, []))
+        def spell(value: SSAValue, axis: loop.Axis) -> str:
             factors = ("vector", axis.lanes), ("unroll", axis.unroll)
             shaping = "".join(f" {word} {n}" for word, n in factors if n > 1)
-            groups[-1][1].append(f"{self._scalars[value].formula} < {axis.extent}{shaping}")
-        return [f"{kind} ({', '.join(axes)})" for kind, axes in groups]
+            return f"{self._scalars[value].formula} < {axis.extent}{shaping}"
+
+        runs = groupby(zip(op.body.block.args, op.axes, strict=True), lambda pair: pair[1].kind)
+        return [f"{kind} ({', '.join(starmap(spell, run))})" for kind, run in runs]
 
     def _constant(self, buffer: SSAValue) -> str:
         assert isinstance(buffer.owner, loop.ConstantOp)
-        return f"{self._labels.name(buffer)} = {self._labels.constant(buffer.owner.value)}"
+        return f"{self.labels.name(buffer)} = {self.labels.constant(buffer.owner.value)}"
 
 
 def _function_name(op: Operation) -> str:

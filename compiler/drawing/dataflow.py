@@ -1,10 +1,10 @@
 """The diagram of a function on tensors: a node for each op, and an edge for each use."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import partial
 
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
+from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, SSAValue
 
 from ...analysis.indexing.relations import Indexing, Relation
 from ...dialects import mhlo, tf_executor
@@ -17,14 +17,6 @@ from .diagram import Cluster, Diagram, Edge, Node, parameter_node
 from .labels import Labels, shortened, spell_map
 
 
-def dataflow_of(
-    function: FuncOp, labels: Labels, *, indexing_maps: bool, apart: Collection[Operation]
-) -> Diagram:
-    """Constants are written inside their users, except those in `apart`."""
-    indexing = Indexing(functions_of(module_of(function))) if indexing_maps else None
-    return _Dataflow(function, labels, indexing, apart).draw()
-
-
 def _is_control(value: SSAValue) -> bool:
     return isinstance(value.type, tf_executor.ControlType)
 
@@ -33,32 +25,27 @@ def _data(values: Sequence[SSAValue]) -> list[SSAValue]:
     return [value for value in values if not _is_control(value)]
 
 
-class _Dataflow:
+class Dataflow(Diagram):
+    """Constants are written inside their users, except those in `apart`."""
+
     def __init__(
-        self,
-        function: FuncOp,
-        labels: Labels,
-        indexing: Indexing | None,
-        apart: Collection[Operation],
+        self, function: FuncOp, labels: Labels, apart: Container[Operation], indexing_maps: bool
     ) -> None:
-        self._function, self._labels = function, labels
-        self._indexing, self._apart = indexing, apart
-        self._diagram = Diagram()
+        super().__init__(function, labels)
+        self._function = function
+        self._indexing = Indexing(functions_of(module_of(function))) if indexing_maps else None
         self._definers: dict[SSAValue, Node] = {}
         self._inside: dict[SSAValue, SSAValue] = {}
         """The value in a fusion, an island or a graph that each of their results stands for."""
         self._uses: list[tuple[SSAValue, Node, int | None]] = []
-        self._constants: dict[SSAValue, Cluster | None] = {}
-
-    def draw(self) -> Diagram:
-        self._add_block(self._function.body.block, None)
-        self._connect()  # Last, since an executor graph may use a value before it defines it.
-        return self._diagram
+        self._constants: dict[OpResult, Cluster | None] = {}
+        self._add_block(function.body.block, None)
+        self._connect(apart)  # Last, since an executor graph may use a value before it defines it.
 
     def _add_block(self, block: Block, cluster: Cluster | None) -> Node | None:
         """Returns the node of its terminator."""
         for argument in block.args:
-            self._define(parameter_node(argument, cluster))
+            self._add_parameter(argument, cluster)
         nodes = [self._add_op(op, cluster) for op in block.ops]
         return nodes[-1] if nodes else None
 
@@ -78,7 +65,7 @@ class _Dataflow:
         return None
 
     def _add_node(self, op: Operation, cluster: Cluster | None) -> Node:
-        title, style = self._labels.op_name(op), palette.style_of(op)
+        title, style = self.labels.op_name(op), palette.style_of(op)
         if is_terminator(op):
             is_root = op.parent_op() is self._function
             title, style = ("ROOT", palette.ROOT) if is_root else (title, palette.TERMINATOR)
@@ -87,11 +74,11 @@ class _Dataflow:
             for name, block in _named_blocks(op)
             if _combiners(block) is None
         ]
-        node = self._define(Node(title, style, cluster, op, _data(op.results)))
+        node = self.add(Node(title, style, cluster, op, _data(op.results)))
         self._definers.update(dict.fromkeys(op.results, node))
         if style is not palette.ROOT:
             node.details = partial(self._details, op)
-        self._diagram.edges += [Edge(end, node) for end in ends if end]
+        self.edges += [Edge(end, node) for end in ends if end]
         is_numbered = len(_data(op.operands)) > 1
         self._uses += [(x, node, i if is_numbered else None) for i, x in enumerate(op.operands)]
         return node
@@ -101,7 +88,7 @@ class _Dataflow:
         kind = f": {op.fusion_kind}" if op.fusion_kind else ""
         cluster = Cluster(self._caption(op) + kind, outer, op)
         for argument, operand in zip(block.args, op.operands, strict=True):
-            node = self._define(parameter_node(argument, cluster))
+            node = self._add_parameter(argument, cluster)
             node.details = partial(self._fused_parameter_details, op, argument.index)
             self._uses.append((operand, node, None))
         for inner in body_of(block):
@@ -119,39 +106,36 @@ class _Dataflow:
         node.values = _data(island.results)
         self._uses += [(x, node, None) for x in island.operands]
 
-    def _define(self, node: Node) -> Node:
-        self._definers.update(dict.fromkeys(node.values, node))
-        return self._diagram.add(node)
+    def _add_parameter(self, argument: BlockArgument, cluster: Cluster | None) -> Node:
+        node = self._definers[argument] = self.add(parameter_node(argument, cluster))
+        return node
 
     def _source(self, value: SSAValue) -> SSAValue:
         while value in self._inside:
             value = self._inside[value]
         return value
 
-    def _connect(self) -> None:
+    def _connect(self, apart: Container[Operation]) -> None:
         uses = [(self._source(value), node, i) for value, node, i in self._uses]
         written = {value for value, _, _ in uses}
         returned = {value for value, node, _ in uses if node.style is palette.ROOT}
         for value, cluster in list(self._constants.items()):
-            assert isinstance(value, OpResult)
-            if value in returned or value not in written or value.op in self._apart:
+            if value in returned or value not in written or value.op in apart:
                 del self._constants[value]
                 self._add_node(value.op, cluster)
         for value, head, operand in uses:
             if (tail := self._definers.get(value)) is None:
                 continue
-            if _is_control(value):
-                self._diagram.edges.append(Edge(tail, head))
-                continue
             is_one_of_many = isinstance(value, OpResult) and len(_data(value.op.results)) > 1
             result = value.index if isinstance(value, OpResult) and is_one_of_many else None
-            self._diagram.edges.append(Edge(tail, head, value, operand, result))
+            edge = Edge(tail, head, value, operand, result)
+            self.edges.append(Edge(tail, head) if _is_control(value) else edge)
 
     # Labels
 
     def _caption(self, op: Operation) -> str:
-        name = self._labels.op_name(op)
-        return f"{name} {self._labels.stem(op.results[0])}" if op.results else name
+        name = self.labels.op_name(op)
+        return f"{name} {self.labels.stem(op.results[0])}" if op.results else name
 
     def _written_constant(self, value: SSAValue) -> Attribute | None:
         source = self._source(value)
@@ -160,31 +144,31 @@ class _Dataflow:
         return None
 
     def _details(self, op: Operation) -> list[str]:
-        labels = self._labels
+        labels = self.labels
         lines = shortened(labels.attributes(op))
         lines += [f"{key} = {text}" for key, b in _named_blocks(op) if (text := _combiners(b))]
         constants = enumerate(map(self._written_constant, op.operands))
         lines += shortened(f"operand {i} = {labels.constant(x)}" for i, x in constants if x)
         return lines + shortened(self._operand_maps(op))
 
-    def _operand_maps(self, op: Operation) -> Iterator[str]:
+    def _operand_maps(self, op: Operation) -> Iterable[str]:
         """Those of an elementwise op go without saying."""
         if self._indexing is None or isinstance(op, Elementwise | IdentityLike):
-            return
+            return ()
         lines: dict[str, None] = {}
         for operand, result, relation in self._indexing.edges(op):
             if any(relation) and not self._written_constant(operand):
-                prefix = f"reads {self._labels.name(operand)}"
+                prefix = f"reads {self.labels.name(operand)}"
                 lines |= dict.fromkeys(_map_lines(prefix, result, relation))
-        yield from lines
+        return lines
 
     def _fused_parameter_details(self, fusion: mhlo.FusionOp, position: int) -> list[str]:
         """Its maps are those from the results of the whole fusion."""
         constant = self._written_constant(fusion.operands[position])
-        lines = [self._labels.constant(constant)] if constant else []
+        lines = [self.labels.constant(constant)] if constant else []
         relations = self._indexing.through(fusion.fused_computation.block) if self._indexing else {}
         for i, result in enumerate(fusion.results):
-            source = f"read by {self._labels.name(result)}"
+            source = f"read by {self.labels.name(result)}"
             lines += _map_lines(source, result, relations.get((i, position), []))
         return shortened(lines)
 

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import MemRefType
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ...dialects.core.errors import counted
 from ...dialects.core.tensors import is_static, is_tensor, size_of
+from .labels import Labels
 from .palette import LARGE_PARAMETER, SMALL_PARAMETER, Style
 
 _MOST_FOLLOWED_USERS = 16
@@ -60,16 +62,20 @@ class Edge(NamedTuple):
     """Whether it leads to the next iteration of a loop."""
 
 
-@dataclass
 class Diagram:
-    nodes: list[Node] = field(default_factory=list[Node])
-    edges: list[Edge] = field(default_factory=list[Edge])
+    def __init__(self, function: FuncOp, labels: Labels) -> None:
+        self.title, self.labels = f"@{function.sym_name.data}", labels
+        self.nodes: list[Node] = []
+        self.edges: list[Edge] = []
+
+    def __str__(self) -> str:
+        nodes, edges = counted(len(self.nodes), "node"), counted(len(self.edges), "edge")
+        return f"{self.title}: {nodes}, {edges}"
 
     def add(self, node: Node) -> Node:
         self.nodes.append(node)
         return node
 
-    @property
     def layout_size(self) -> int:
         """About how many nodes Graphviz must place: it adds one wherever an edge passes a row."""
         users = defaultdict[Node, list[Node]](list)

@@ -6,11 +6,10 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...dialects.core.errors import counted
 from ...dialects.core.positions import position_of, printable, python_line_of
 from . import palette
 from .diagram import Cluster, Diagram, Edge, Node, is_large
-from .labels import Labels, clipped, shortened
+from .labels import clipped, shortened
 
 _COLUMNS = 64
 _MOST_ROWS_IN_A_CURVE = 6
@@ -35,9 +34,8 @@ def _rows(line: str, tag: str = "") -> list[str]:
 class DotWriter:
     """No name from the program is used outside a label: nodes are numbered."""
 
-    def __init__(self, diagram: Diagram, labels: Labels, title: str) -> None:
-        self._diagram, self._labels, self._title = diagram, labels, title
-        self.layout_size = diagram.layout_size
+    def __init__(self, diagram: Diagram) -> None:
+        self._diagram, self.layout_size = diagram, diagram.layout_size()
         self._ids = {node: f"n{i}" for i, node in enumerate(diagram.nodes)}
         self._members = defaultdict[Cluster | None, list[Node | Cluster]](list)
         self._clusters: dict[Cluster, str] = {}
@@ -49,13 +47,11 @@ class DotWriter:
                 self._members[cluster.parent].append(cluster)
                 cluster = cluster.parent
 
-    def __str__(self) -> str:
-        nodes, edges = len(self._diagram.nodes), len(self._diagram.edges)
-        return f"{self._title}: {counted(nodes, 'node')}, {counted(edges, 'edge')}"
-
     def dot(self) -> str:
         # Nodes come first, because CSS can select only the siblings that follow a hovered one.
-        settings = f"label=<{'<br/>'.join(_rows(self._title, 'b'))}>, outputorder=nodesfirst"
+        settings = (
+            f"label=<{'<br/>'.join(_rows(self._diagram.title, 'b'))}>, outputorder=nodesfirst"
+        )
         settings += "".join(f", {x}" for limit, x in _SHORTCUTS.items() if self.layout_size > limit)
         lines = ["digraph xhlo {", _DEFAULTS, f"  graph [{settings}];", *self._inside(None, "  ")]
         lines += [f"  {self._edge(edge)}" for edge in self._diagram.edges]
@@ -77,7 +73,7 @@ class DotWriter:
 
     def _node(self, node: Node) -> str:
         id, style = self._ids[node], node.style
-        lines = [*node.details(), *shortened(map(self._labels.value, node.values))]
+        lines = [*node.details(), *shortened(map(self._diagram.labels.value, node.values))]
         rows = [*_rows(node.title, "b"), *(row for line in lines for row in _rows(line))]
         rows += _rows(node.omitted, "i") if style is not palette.ROOT else []
         shape = style.shape if len(rows) <= _MOST_ROWS_IN_A_CURVE else "box"

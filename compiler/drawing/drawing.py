@@ -7,14 +7,15 @@ from pathlib import PurePath
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects.core.errors import Error, UsageError
+from ...dialects.core.errors import Error, UsageError, suggestion
 from ...dialects.core.functions import entry_function
 from ...dialects.core.positions import Position, position_of
 from ...dialects.text.files import STANDARD_STREAM, check_output, replacing
 from ..api import apply, require_module
-from .buffer_flow import buffer_flow_of
-from .centre import Centre
-from .dataflow import dataflow_of
+from .buffer_flow import BufferFlow
+from .centre import named_by
+from .dataflow import Dataflow
+from .diagram import Diagram
 from .dot import DotWriter, enlivened
 from .labels import Labels
 
@@ -35,10 +36,11 @@ def format_of(path: str | os.PathLike[str]) -> str:
 class Drawing:
     """What `xhlo.graph` gives: a function as a graph. It shows inline in a notebook."""
 
-    def __init__(self, writer: DotWriter, source: Position | None, /) -> None:
+    def __init__(self, diagram: Diagram, source: Position | None, /) -> None:
+        writer = DotWriter(diagram)
         self._inputs = [os.path.abspath(source.file)] if source else []
         self._dot, self._hovering = writer.dot(), (writer.hover_style(), writer.tooltips())
-        self._summary, self._layout_size = str(writer), writer.layout_size
+        self._summary, self._layout_size = str(diagram), writer.layout_size
 
     @property
     def dot(self) -> str:
@@ -111,15 +113,21 @@ def graph(
     if radius < 0:
         raise UsageError(f"the radius must not be negative, but is {radius}")
     function = entry_function(apply(module, pipeline) if pipeline else module, entry)
-    labels, title = Labels(function), f"@{function.sym_name.data}"
-    centre = None if around is None else Centre(str(around), function, labels)
+    labels = Labels(function)
+    named = set(() if around is None else named_by(str(around), function, labels))
     # Not `is_lowered`, which also holds for scf on buffers, whose ops are drawn one by one.
     if any(op.name.startswith("loop.") for op in function.body.ops):
-        diagram = buffer_flow_of(function, labels)
+        diagram = BufferFlow(function, labels)
     else:
-        apart = centre.ops if centre else ()
-        diagram = dataflow_of(function, labels, indexing_maps=indexing_maps, apart=apart)
-    if centre:
-        diagram.narrow(centre.nodes_in(diagram), radius)
-        title += f", around {centre}"
-    return Drawing(DotWriter(diagram, labels, title), position_of(function))
+        diagram = Dataflow(function, labels, named, indexing_maps)
+    if around is not None:
+        centre = f"line {around}" if str(around).isdecimal() else around
+        centres = [node for node in diagram.nodes if not named.isdisjoint([node.op, *node.values])]
+        if not centres:
+            kinds = {labels.op_name(node.op) for node in diagram.nodes if node.op}
+            hint = suggestion(str(around), kinds)
+            how = "give a value as xhlo-opt prints it, as in %12, or an op's name, or a line number"
+            raise Error(f"nothing is drawn for {centre} in {diagram.title}{hint}", None, [how])
+        diagram.narrow(centres, radius)
+        diagram.title += f", around {centre}"
+    return Drawing(diagram, position_of(function))

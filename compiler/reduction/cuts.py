@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from xdsl.dialects.builtin import FunctionType, ModuleOp
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -12,26 +12,17 @@ from ...dialects.core.ops import captured_by, erase, is_terminator, returned_by
 from ...dialects.core.tensors import element_of, shape_of
 
 
-def _erase_all(ops: Iterable[Operation]) -> None:
-    for op in ops:
-        erase(op)
-
-
-def _is_used(value: SSAValue) -> bool:
-    return value.first_use is not None
-
-
 def _set_results(function: FuncOp, results: Sequence[SSAValue]) -> None:
     """Also drops the arguments that are unused, and what described the old signature."""
     block = function.body.block
     if block.last_op and is_terminator(block.last_op):
         erase(block.last_op)
-    results = results or [x for op in block.ops for x in op.results if not _is_used(x)]
+    results = results or [x for op in block.ops for x in op.results if not x.uses]
     block.add_op(ReturnOp(*results))
     for argument in reversed(block.args):
-        if not _is_used(argument):
+        if not argument.uses:
             block.erase_arg(argument)
-    function.function_type = FunctionType.from_lists(block.arg_types, [x.type for x in results])
+    function.update_function_type()
     for key in "arg_attrs", "res_attrs":
         function.properties.pop(key, None)
     function.attributes = {
@@ -44,10 +35,11 @@ def cut_out(function: FuncOp, ops: Collection[Operation]) -> None:
     block, gone = function.body.block, set(ops)
     results = [x for x in returned_by(function.body) if x.owner not in gone]
     inputs = dict.fromkeys(x for op in ops for x in captured_by(op) if x.owner not in gone)
-    _erase_all([*ops, *([block.last_op] if block.last_op else [])])
-    for value in (x for op in ops for x in op.results if _is_used(x)):
+    for op in filter(None, [*ops, block.last_op]):
+        erase(op)
+    for value in (x for op in ops for x in op.results if x.uses):
         value.replace_all_uses_with(block.insert_arg(value.type, len(block.args)))
-    results += [x for x in inputs if not _is_used(x)]
+    results += [x for x in inputs if not x.uses]
     _set_results(function, [x for x in dict.fromkeys(results) if x.owner is not block])
 
 
@@ -58,7 +50,8 @@ def drop_result(function: FuncOp, position: int) -> None:
 
 def drop_functions(module: ModuleOp, functions: Iterable[Operation]) -> None:
     """Those that only they called become public, so that passes keep them."""
-    _erase_all(functions)
+    for function in functions:
+        erase(function)
     used = set(symbols_used_by(module))
     for name, function in functions_of(module).items():
         if name not in used and function.body.blocks and not is_public(function):
@@ -95,11 +88,6 @@ def forget_data(op: Operation) -> None:
     assert isinstance(value, Dense)
     first = stored_elements(value)[0]
     op.properties["value"] = dense(first, element_of(value.type), shape_of(value.type))
-
-
-def optional_attributes(op: Operation) -> list[str]:
-    """Not those that hold the module's spelling, or the name of an op that xhlo does not define."""
-    return [key for key in op.attributes if not key.startswith("xhlo.") and key != "op_name__"]
 
 
 def drop_attribute(op: Operation, key: str) -> None:

@@ -5,12 +5,12 @@ import os
 import re
 import shlex
 import signal
-import subprocess
 import tempfile
 import traceback
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from subprocess import DEVNULL, Popen, TimeoutExpired
 from typing import TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
@@ -49,25 +49,19 @@ def _gist(message: str) -> str:
     return _PARTICULARS.sub("", message)
 
 
-def predicate_test(predicate: Callable[[ModuleOp], object]) -> Test:
-    return lambda module: (
-        Failure(True, "the predicate holds") if predicate(module.clone()) else None
-    )
-
-
+@dataclass
 class PipelineTest:
-    def __init__(
-        self, passes: Sequence[Pass], rules: Sequence[NamedPattern], fast_math: bool
-    ) -> None:
-        self._passes, self._rules, self._fast_math = passes, rules, fast_math
-        self._needs_checker: bool | None = None
-        """The checker is slow, so it is dropped if the first failure is not one that it finds."""
+    passes: Sequence[Pass]
+    rules: Sequence[NamedPattern]
+    fast_math: bool
+    _needs_checker: bool | None = None
+    """The checker is slow, so it is dropped if the first failure is not one that it finds."""
 
     def __call__(self, module: ModuleOp) -> Failure | None:
-        checkers = [] if self._needs_checker is False else [Checker(fast_math=self._fast_math)]
-        session = Session(self._fast_math, [*checkers], io.StringIO(), self._rules)
+        checkers = [] if self._needs_checker is False else [Checker(fast_math=self.fast_math)]
+        session = Session(self.fast_math, [*checkers], io.StringIO(), self.rules)
         try:
-            run_passes(module.clone(), self._passes, session)
+            run_passes(module.clone(), self.passes, session)
         except UsageError:
             raise
         except Exception as error:
@@ -96,23 +90,25 @@ def command_on(command: str, file: str) -> str:
     return _FILE.sub(lambda _: file, command) if _FILE.search(command) else f"{command} {file}"
 
 
+@dataclass
 class CommandTest:
     """A shell command fails in the same way if its status and its first complaint are alike."""
 
-    def __init__(self, command: str, timeout: float, generic: bool = False) -> None:
-        self._command, self._timeout, self._generic = command, timeout, generic
+    command: str
+    timeout: float
+    generic: bool
 
     def __call__(self, module: ModuleOp) -> Failure | None:
         with tempfile.TemporaryDirectory() as folder:
             path, errors = Path(folder, "candidate.mlir"), Path(folder, "stderr")
-            path.write_text(to_text(module, self._generic), encoding="utf-8")
-            status = self._run(command_on(self._command, shlex.quote(str(path))), errors)
+            path.write_text(to_text(module, self.generic), encoding="utf-8")
+            status = self._run(command_on(self.command, shlex.quote(str(path))), errors)
             text = errors.read_text("utf-8", "replace").replace(folder + os.sep, "")
         if status is None:
-            return Failure("timeout", f"the command takes over {self._timeout:g} seconds")
+            return Failure("timeout", f"the command takes over {self.timeout:g} seconds")
         lines = text.strip().splitlines()
         if status in _COULD_NOT_RUN:
-            raise UsageError(f"cannot run '{self._command}'", None, lines[-1:])
+            raise UsageError(f"cannot run '{self.command}'", None, lines[-1:])
         if "Traceback (most recent call last)" in text:  # Python says what is wrong last.
             lines.reverse()
         complaint = next(filter(_COMPLAINT.search, lines), "")[:300]
@@ -120,21 +116,14 @@ class CommandTest:
         return Failure((status, _gist(complaint)), message) if status else None
 
     def _run(self, command: str, errors: Path) -> int | None:
-        quiet = subprocess.DEVNULL
-        with (
-            errors.open("wb") as stderr,
-            subprocess.Popen(
-                command,
-                shell=True,
-                stdin=quiet,
-                stdout=quiet,
-                stderr=stderr,
-                start_new_session=True,
-            ) as shell,
-        ):
+        with errors.open("wb") as f:
+            shell = Popen(
+                command, shell=True, stdin=DEVNULL, stdout=DEVNULL, stderr=f, start_new_session=True
+            )
+        with shell:
             try:
-                return shell.wait(self._timeout)
-            except subprocess.TimeoutExpired:
+                return shell.wait(self.timeout)
+            except TimeoutExpired:
                 return None
             finally:
                 if shell.poll() is None and hasattr(os, "killpg"):  # The tool is its child.

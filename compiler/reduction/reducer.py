@@ -1,8 +1,9 @@
 """The search: fewer ops first, then smaller shapes, until no single edit keeps the failure."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from itertools import product
+from typing import Any, TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
@@ -12,12 +13,15 @@ from ...dialects.core.errors import Error
 from ...dialects.core.functions import functions_of, symbols_used_by
 from ...dialects.core.ops import body_of, captured_by, is_terminator, returned_by
 from ...dialects.core.positions import position_of
-from ...dialects.core.tensors import dims_if_ranked, is_static, is_tensor, shape_of, size_of
+from ...dialects.core.tensors import is_static, shape_of, size_of
 from ...dialects.core.verify import verify
+from ...rewrites.user_rules import RuleSource, load_rules
+from ..api import require_module
+from ..pass_registry import parse_pipeline
 from ..passes import run_passes
 from ..progress import activity
 from . import cuts, resizing
-from .failures import Failure, Test
+from .failures import Failure, PipelineTest, Test
 
 _TIDYING_PASSES = "symbol-dce", "xhlo-prepare", "inline", "dce"
 _NEIGHBOURHOODS = 0, 1, 2, 4, 8
@@ -32,20 +36,11 @@ def count_ops(module: ModuleOp) -> int:
     return sum(not (isinstance(op, ModuleOp | FuncOp) or is_terminator(op)) for op in module.walk())
 
 
-class _Weight(NamedTuple):
+def _weight_of(module: ModuleOp) -> tuple[int, ...]:
     """Every edit that is kept lowers it, so the search ends."""
-
-    ops: int
-    operands: int
-    elements: int
-    constants_with_data: int
-    attributes: int
-
-
-def _weight_of(module: ModuleOp) -> _Weight:
     ops = list(module.walk())
     values = [x for op in ops for x in (*op.operands, *op.results) if is_static(x)]
-    return _Weight(
+    return (
         len(ops),
         sum(len(op.operands) for op in ops),
         sum(size_of(x) + sum(shape_of(x)) for x in values),  # An empty tensor can shrink too.
@@ -69,8 +64,8 @@ class Reducer:
             self._fewer_ops()
             if weight == self._weight:
                 for name in self._free_functions():
-                    self._smaller_shapes(name)
-                self._less_detail()
+                    self._each(partial(self._smaller_shapes, name))
+                self._each(self._less_detail)
         return self.module
 
     def _try(self, edit: Callable[..., object], *subjects: Any) -> bool:
@@ -92,7 +87,7 @@ class Reducer:
         if (weight := _weight_of(candidate)) >= self._weight:
             return False
         self.tests_run += 1
-        with activity(f"reducing: {self._weight.ops:,} ops are left"):
+        with activity(f"reducing: {self._weight[0]:,} ops are left"):
             failure = self._test(candidate)
         if failure is None or failure != self.failure:
             return False
@@ -168,28 +163,36 @@ class Reducer:
                 if operand.type == op.results[0].type:
                     yield cuts.bypass, op, position
 
-    def _smaller_shapes(self, name: str) -> None:
-        def edits() -> Iterator[_Edit]:
-            function = self._function(name)
-            for old in resizing.sizes_in(function):
-                for new in resizing.smaller_than(old):
-                    for in_numbers in False, True:
-                        edit = partial(resizing.resize_everywhere, in_numbers=in_numbers)
-                        yield edit, function, old, new
-            for position, argument in enumerate(function.args):
-                dims = dims_if_ranked(argument) if is_tensor(argument) else None
-                for axis, old in enumerate(dims or ()):
-                    for new in resizing.smaller_than(old or 0):
-                        yield resizing.resize_argument, function, position, axis, new
+    def _smaller_shapes(self, name: str) -> Iterator[_Edit]:
+        function = self._function(name)
+        for old in resizing.sizes_in(function):
+            for new, in_numbers in product(resizing.smaller_than(old), (False, True)):
+                yield resizing.resize_everywhere, function, old, new, in_numbers
+        for position, argument in enumerate(function.args):
+            for axis, old in enumerate(resizing.dims_of(argument)):
+                for new in resizing.smaller_than(old or 0):
+                    yield resizing.resize_argument, function, position, axis, new
 
-        self._each(edits)
-
-    def _less_detail(self) -> None:
-        def edits() -> Iterator[_Edit]:
-            for op in self.module.walk():
-                if cuts.has_data(op):
-                    yield cuts.forget_data, op
-                for key in cuts.optional_attributes(op):
+    def _less_detail(self) -> Iterator[_Edit]:
+        for op in self.module.walk():
+            if cuts.has_data(op):
+                yield cuts.forget_data, op
+            for key in op.attributes:  # But not the module's spelling, or an unknown op's name.
+                if not key.startswith("xhlo.") and key != "op_name__":
                     yield cuts.drop_attribute, op, key
 
-        self._each(edits)
+
+def reduce(
+    module: ModuleOp,
+    failing: str | Callable[[ModuleOp], object],
+    *,
+    rules: RuleSource | Iterable[RuleSource] = (),
+    fast_math: bool = False,
+) -> ModuleOp:
+    """A smaller module on which a pipeline fails in the same way, or a predicate still holds."""
+    require_module(module)
+    if isinstance(failing, str):
+        test = PipelineTest(parse_pipeline(failing), load_rules(rules), fast_math)
+        return Reducer(module, test).run()
+    holds = Failure(True, "the predicate holds")
+    return Reducer(module, lambda candidate: holds if failing(candidate.clone()) else None).run()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
-from xdsl.dialects.builtin import FunctionType, TupleType
+from xdsl.dialects.builtin import TupleType
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation
 from xdsl.utils.exceptions import VerifyException
@@ -13,9 +13,10 @@ from xdsl.utils.exceptions import VerifyException
 from ...dialects.core.base import TensorOp, properties_of, retype
 from ...dialects.core.dense import Dense, dense, to_array
 from ...dialects.core.elements import Kind
-from ...dialects.core.ops import blocks_of, returned_by
+from ...dialects.core.ops import values_in
 from ...dialects.core.tensors import (
     NotKnown,
+    Typed,
     dims_if_ranked,
     element_kind,
     element_of,
@@ -36,33 +37,36 @@ def smaller_than(size: int) -> list[int]:
     return sorted(n for n in {1, 2, 3, *steps} if n < size)
 
 
+def dims_of(x: Typed) -> list[int | None]:
+    """Empty for anything but a ranked tensor."""
+    return list(dims_if_ranked(x) or ()) if is_tensor(x) else []
+
+
 def sizes_in(function: FuncOp) -> list[int]:
-    values = [*function.args, *(x for op in function.walk() for x in op.results)]
-    sizes = {size for x in values if is_tensor(x) for size in dims_if_ranked(x) or () if size}
+    sizes = {size for value in values_in(function) for size in dims_of(value) if size}
     return sorted(sizes, reverse=True)
 
 
-def resize_everywhere(function: FuncOp, old: int, new: int, *, in_numbers: bool) -> None:
+def resize_everywhere(function: FuncOp, old: int, new: int, in_numbers: bool) -> None:
     """Every axis of one size gets another. So may the numbers that could be that size."""
 
     def resized(type: Attribute) -> Attribute:
         if isinstance(type, TupleType):
             return TupleType(tuple(map(resized, type.types)))  # pyright: ignore[reportArgumentType]
-        dims = dims_if_ranked(type) if is_tensor(type) else None
-        return type if dims is None else with_dims(type, [new if n == old else n for n in dims])
+        dims = dims_of(type)
+        return with_dims(type, [new if n == old else n for n in dims]) if dims else type
 
     for op in function.walk():
         if isinstance(op, TensorOp):
             _edit_properties(op, resized, old, new if in_numbers else old)
-        arguments = (x for block in blocks_of(op) for x in block.args)
-        for value in (*op.results, *arguments):
-            retype(value, resized(value.type))
+    for value in values_in(function):
+        retype(value, resized(value.type))
     _infer_again(function)
 
 
 def resize_argument(function: FuncOp, position: int, axis: int, size: int) -> None:
     argument = function.args[position]
-    dims = list(dims_if_ranked(argument) or ())
+    dims = dims_of(argument)
     dims[axis] = size
     retype(argument, with_dims(argument, dims))
     _infer_again(function)
@@ -99,8 +103,7 @@ def _infer_again(function: FuncOp) -> None:
                 types = [inferred] if isinstance(inferred, Attribute) else inferred
                 for result, type in zip(op.results, types, strict=False):
                     retype(result, meet(result.type, type) or type)
-    results = [x.type for x in returned_by(function.body)]
-    function.function_type = FunctionType.from_lists(function.body.block.arg_types, results)
+    function.update_function_type()
 
 
 def _keep_element_count(op: Operation) -> None:

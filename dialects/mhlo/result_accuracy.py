@@ -7,8 +7,8 @@ from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
+from ..core.floats import parse_f64, spell_f64
 from ..core.properties import attribute
-from ..text.literals import parse_f64, spell_f64
 
 _MODES = ("DEFAULT", "HIGHEST", "TOLERANCE")
 

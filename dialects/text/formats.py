@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from typing import NoReturn
+from typing import Any
 
 from ..core.errors import Error
 from ..core.positions import Position, SourceName
@@ -36,10 +36,7 @@ _BINARY_FORMATS = {
         "a binary TensorFlow GraphDef",
         f"{_IMPORT} its name ends in .pb",
     ),
-    rb"\x08\x01\x12": (
-        "a TensorFlow SavedModel",
-        f"{_IMPORT} you give its folder",
-    ),
+    rb"\x08\x01\x12": ("a TensorFlow SavedModel", f"{_IMPORT} you give its folder"),
     rb"PK\x03\x04": ("a zip archive", "an .npz file of arguments goes after --inputs"),
     rb"\x93NUMPY": ("a .npy file", "an argument goes after --input"),
     rb"\x1f\x8b": ("a gzip file", "unpack it with gunzip"),
@@ -58,23 +55,20 @@ _TOP_LEVEL_LINE = re.compile(
 )
 
 
-def _refuse(name: str, what: str, advice: str) -> NoReturn:
-    raise Error(f"this is {what}, not MLIR text; {advice}", Position(str(name), 1, 1))
-
-
 def with_newlines(text: str) -> str:
     """Lines may end in CR alone, and a comment would swallow them all."""
     return re.sub(r"\r(?!\r?\n)", "\n", text) if "\r" in text else text
 
 
-def refuse_other_formats(text: str, name: str) -> None:
-    for signature, description in _TEXT_FORMATS.items():
-        if re.match(signature, text[:4096]):
-            _refuse(name, *description)
+def _refuse_any(formats: dict[Any, tuple[str, str]], content: Any, name: str) -> None:
+    for signature, (what, advice) in formats.items():
+        if re.match(signature, content[:4096]):
+            raise Error(f"this is {what}, not MLIR text; {advice}", Position(str(name), 1, 1))
 
 
-def refuse_several_dumps(text: str, source: SourceName) -> None:
-    """They would read as one module that holds them all."""
+def refuse_other_formats(text: str, source: SourceName) -> None:
+    """Among them are several dumps, which would read as one module that holds them all."""
+    _refuse_any(_TEXT_FORMATS, text, source)
     starts = [0] if re.match(DUMP_HEADER, text) else []
     starts += [header.start() + 1 for header in _DUMP_HEADER.finditer(text)]
     if len(starts) > 1:
@@ -109,9 +103,7 @@ def _open_brackets(text: str) -> int:
 
 
 def decode(data: bytes, name: str) -> str:
-    for signature, description in _BINARY_FORMATS.items():
-        if re.match(signature, data[:4096]):
-            _refuse(name, *description)
+    _refuse_any(_BINARY_FORMATS, data, name)
     data = data.removeprefix(codecs.BOM_UTF8)
     try:
         return data.decode()

@@ -49,7 +49,7 @@ def name_values(root: Operation, *, generic: bool, stablehlo: bool) -> dict[SSAV
         region, outer = pending.pop()
         if not generic:  # Sibling regions reuse names, except in the generic form.
             counters = replace(outer, taken=outer.taken.new_child())
-        hint = None if generic else _argument_hint(region)
+        hint = None if generic else getattr(region.parent, "ARGUMENT_NAME", None)
         for block in region.blocks:
             for argument in block.args:
                 names[argument] = counters.unique(hint or f"arg{counters.argument}")
@@ -58,10 +58,6 @@ def name_values(root: Operation, *, generic: bool, stablehlo: bool) -> dict[SSAV
                 name_results(op, counters)
                 pending += [(inner, counters) for inner in op.regions]
     return names
-
-
-def _argument_hint(region: Region) -> str | None:
-    return getattr(region.parent, "ARGUMENT_NAME", None)
 
 
 def _result_hints(op: Operation, stablehlo: bool) -> list[tuple[str | None, int]]:

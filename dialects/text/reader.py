@@ -1,10 +1,9 @@
 """Reads a program, stamping each op with the place where it was written."""
 
-from collections import ChainMap
 from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 from xdsl.dialects.builtin import (
     ArrayAttr,
@@ -38,7 +37,7 @@ from ..core.verify import verify
 from ..registry import find_op, in_memory_name, ops_of
 from .affine_reader import AffineReader
 from .attribute_reader import AttributeReader
-from .formats import explained, refuse_other_formats, refuse_several_dumps, with_newlines
+from .formats import explained, refuse_other_formats, with_newlines
 from .resources import parse_section
 
 _OPEN_DIALECTS = ("tf", "tf_device", "tf_executor", "tf_saved_model")
@@ -58,7 +57,6 @@ def parse(
     text = with_newlines(text.removeprefix("\ufeff"))
     source = SourceName.of(name, text, first_line)
     refuse_other_formats(text, source)
-    refuse_several_dumps(text, source)
     try:
         module = _Reader(text, source, allow_unregistered=allow_unregistered).read()
     except ParseError as failure:
@@ -86,6 +84,7 @@ class _Reader(AttributeReader):
         self._line, self._line_start, self._counted_to = source.first_line, 0, 0
         self._first_uses: dict[str, Span] = {}
         self._dialects_of_ops: set[str] = set()
+        self.ssa_values = _Scope()
         self._regions = 0
         self._op_start = 0
 
@@ -217,29 +216,22 @@ class _Reader(AttributeReader):
     def parse_optional_region(
         self, arguments: Sequence[Parser.Argument] | None = None
     ) -> Region | None:
-        # xDSL copies the scope for each region, which is quadratic; this makes the copy empty.
-        outer: Any = self.ssa_values
-        self.ssa_values = _Scope({}, *getattr(outer, "maps", [outer]))  # pyright: ignore[reportAttributeAccessIssue]
+        outer_names = len(self.ssa_values)
         if self._regions > MAX_NESTING + 1:  # The verifier knows whether a module is among them.
             self.raise_error(TOO_DEEP)
         self._regions += 1
         region = super().parse_optional_region(arguments)
         self._regions -= 1
-        self.ssa_values = outer
+        while len(self.ssa_values) > outer_names:
+            self.ssa_values.popitem()
         return region
 
 
-class _Scope(ChainMap[str, tuple[SSAValue, ...]]):
-    """Faster than `ChainMap`, whose lookups go through generators and exceptions."""
+class _Scope(dict[str, tuple[SSAValue, ...]]):
+    """xDSL copies the names for each region, which is quadratic. We pop them as it ends."""
 
-    def get(self, key: str, default: Any = None) -> Any:
-        for names in self.maps:
-            if key in names:
-                return names[key]
-        return default
-
-    def __contains__(self, key: Any) -> bool:
-        return self.get(key) is not None
+    def copy(self) -> Self:
+        return self
 
 
 def normalize_properties(op: TensorOp) -> None:

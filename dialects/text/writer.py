@@ -1,11 +1,10 @@
 """Writes a program as `mlir-opt` would, in the spelling that its module records."""
 
 import io
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
-from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, ModuleOp, UnregisteredOp, i64
+from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, ModuleOp, i64
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.printer import Printer
@@ -142,9 +141,8 @@ class Writer(Printer):
         return properties
 
     def _is_respelled(self, op: Operation) -> bool:
-        if not self.stablehlo or isinstance(op, UnregisteredOp):
-            return False
-        return op.name.startswith("mhlo.") and not getattr(op, "MHLO_ONLY", False)
+        is_mhlo = op.name.startswith("mhlo.")
+        return self.stablehlo and is_mhlo and not getattr(op, "MHLO_ONLY", False)
 
     def _print_results(self, op: Operation) -> None:
         groups: dict[str, int] = {}
@@ -159,20 +157,15 @@ class Writer(Printer):
         """The generic form, from the quoted name on."""
         self.print_string_literal(self.op_name(op))
         self.print_operands(op.operands)
-        with self._spelling(stablehlo=self.stablehlo and not getattr(op, "MHLO_ONLY", False)):
-            self._print_op_properties(self.spelled_properties(op))
+        outer = self.stablehlo, self._spellings
+        if self.stablehlo and getattr(op, "MHLO_ONLY", False):  # So are its properties.
+            self.stablehlo, self._spellings = False, {}
+        self._print_op_properties(self.spelled_properties(op))
+        self.stablehlo, self._spellings = outer
         self.print_regions(op.regions)
         self.print_op_attributes(op.attributes)
         self.print_string(" : ")
         self.print_operation_type(op)
-
-    @contextmanager
-    def _spelling(self, *, stablehlo: bool) -> Iterator[None]:
-        outer = self.stablehlo, self._spellings
-        if stablehlo != self.stablehlo:
-            self.stablehlo, self._spellings = stablehlo, {}
-        yield
-        self.stablehlo, self._spellings = outer
 
     def print_string_literal(self, string: str) -> None:
         if string.isascii() and string.isprintable() and '"' not in string and "\\" not in string:
