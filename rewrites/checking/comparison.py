@@ -9,7 +9,7 @@ import numpy as np
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Attribute
 
-from ...dialects.core.elements import Array, Kind, dtype_of, element_for
+from ...dialects.core.elements import Array, Kind, dtype_of, element_for, kind_of
 from ...dialects.core.errors import Error
 from ...dialects.core.tensors import (
     dims_if_ranked,
@@ -169,11 +169,15 @@ class Comparison:
         return mismatch
 
     def _new_noise(self, sides: list[Runner]) -> Noise:
-        noise = self._noise = Noise(keeps_roundings=not self._fast_math)
-        if self._second.is_lowered:
-            noise.rounded_in_second.update(map(np.dtype, (np.float32, np.float64)))
+        noise = self._noise = Noise()
+        if self._second.is_lowered:  # It is not run with noise, so its types must tell.
+            types = (x.type for op in self._second.function.walk() for x in op.results)
+            elements = (getattr(type, "element_type", type) for type in types)
+            noise.made_in_second = {dtype_of(x) for x in elements if kind_of(x) is Kind.FLOAT}
+            noise.rounded_in_second = noise.made_in_second
         for side in sides:  # Ordinary values show which ops round.
             self._run_noisily(side, self._ordinary or [], noise)
+        noise.keeps_roundings = not self._fast_math
         return noise
 
     def _run_noisily(self, side: Runner, arrays: list[Array], noise: Noise) -> list[Any]:

@@ -17,7 +17,7 @@ from ...runtime.tensor.interpreter import Frame
 _CONTRACTIONS = re.compile(r"dot|matmul|einsum|conv(?!ert)|fft|solve|cholesky", re.IGNORECASE)
 _RUN_OTHERS = "call", "while", "if", "case", "region", "composite", "graph", "fusion"
 """How the names of calls and control flow end. Their inner ops get their noise one by one."""
-_CORRECTLY_ROUNDED = re.compile(
+_PLAIN_ARITHMETIC = re.compile(
     r"\.(add(v2)?|sub(tract)?|mul(tiply)?|(real)?div(ide)?)$", re.IGNORECASE
 )
 _ULPS_OF_AN_OP = 8
@@ -84,14 +84,16 @@ def has_vast_values(x: Any) -> bool:
 class Noise:
     """A source of rounding errors, no coarser than those that the original program makes."""
 
-    def __init__(self, *, keeps_roundings: bool) -> None:
-        """With `keeps_roundings`, the original's plain arithmetic excuses no dropped rounding."""
+    def __init__(self) -> None:
         self.random = np.random.default_rng(0)
         self.is_original = True
+        self.keeps_roundings = False
+        """Whether a rounding of the original's excuses nothing unless the second has its like."""
         self.shared: set[int] = set()
         """The steps that both programs take alike, and which so explain no difference."""
+        self.made_in_second: set[np.dtype[Any]] = set()
         self.rounded_in_second: set[np.dtype[Any]] = set()
-        self._keeps_roundings, self._coarsest = keeps_roundings, 0.0
+        self._coarsest = 0.0
 
     def allows(self, results: Sequence[Any]) -> bool:
         error = max((rounding_error(x.dtype) for x in results if is_inexact(x)), default=0)
@@ -100,11 +102,16 @@ class Noise:
         return 0 < error <= (self._coarsest or rounding_error(np.dtype(np.float32)))
 
     def must_be_kept(self, op: Operation, result: Any) -> bool:
-        """Whether the op has one right result, and no rounding in the second stands in for it."""
-        if not (self._keeps_roundings and self.is_original and _CORRECTLY_ROUNDED.search(op.name)):
+        """Whether no rounding in the second program stands in for this op's."""
+        if not (self.keeps_roundings and self.is_original and is_inexact(result)):
             return False
-        dtype = result.dtype
-        return dtype.kind != "c" and (is_narrow(dtype) or dtype not in self.rounded_in_second)
+        if _is_correctly_rounded(op, result):
+            return is_narrow(result.dtype) or result.dtype not in self.rounded_in_second
+        return is_narrow(result.dtype) and result.dtype not in self.made_in_second
+
+
+def _is_correctly_rounded(op: Operation, result: Any) -> bool:
+    return bool(_PLAIN_ARITHMETIC.search(op.name)) and result.dtype.kind != "c"
 
 
 def _fingerprint(operands: Sequence[Any], results: Sequence[Any]) -> int:
@@ -142,6 +149,8 @@ class NoisyFrame(Frame):
 
     def evaluate(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
         results = super().evaluate(op, operands)
+        if operands and not self._noise.is_original:
+            self._noise.made_in_second.update(x.dtype for x in filter(is_inexact, results))
         if not (operands and self._noise.allows(results)) or op.name.lower().endswith(_RUN_OTHERS):
             return results
         if self._noise.must_be_kept(op, results[0]):
@@ -150,15 +159,17 @@ class NoisyFrame(Frame):
             return results
         with np.errstate(all="ignore"):
             # A sum may come out whole in this order of its terms, and not in another.
-            may_round = op in self._rounders and not _CORRECTLY_ROUNDED.search(op.name)
+            is_plain = _is_correctly_rounded(op, results[0])
+            may_round = op in self._rounders and not is_plain
             if may_round or any(_was_rounded(x, operands) for x in results):
                 self._rounders.add(op)
                 if not self._noise.is_original:
                     self._noise.rounded_in_second.update(
                         x.dtype for x in filter(is_inexact, results)
                     )
-                noisy = super().evaluate(op, [jiggled(x, self._random) for x in operands])
-                results = [jiggled(x, self._random) for x in noisy]
+                if not (is_plain and self._noise.keeps_roundings):
+                    results = super().evaluate(op, [jiggled(x, self._random) for x in operands])
+                results = [jiggled(x, self._random) for x in results]
             rounds = op in self._rounders
             is_complex = any(is_inexact(x) and x.dtype.kind == "c" for x in operands)
             infinities_vary = (rounds and is_complex) or _multiplies_padding(op)

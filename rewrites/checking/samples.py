@@ -160,6 +160,8 @@ class Sampler:
 
         def draw(round: int, is_in_step: bool, x: _Argument) -> Array:
             pool = x.far if is_far and (is_in_step or self._random.random() < 0.7) else x.near
+            if is_far and not is_in_step and round % 3 == 0 and x.kind is Kind.FLOAT:
+                pool = np.array([x.far.max(), x.far.min()])  # These overflow in some orders only.
             picks = self._random.integers(0, len(pool), x.size)
             if is_in_step:
                 count = min(x.size, len(pool))

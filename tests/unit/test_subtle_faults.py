@@ -183,6 +183,11 @@ FAULTS = {
         mhlo.MulOp,
         lambda op, b: b.add(*(b.multiply(inner(op, 0, i), 0.5) for i in (0, 1))),
     ),
+    "additions that overflow in another order": (
+        formula("8xf32", ("add", "%a", "%b"), ("add", "%0", "%c"), count=3),
+        mhlo.AddOp,
+        lambda op, b: b.add(inner(op, 0, 0), b.add(inner(op, 0, 1), op.rhs)),
+    ),
     "a square that underflows": (
         threshold("", "f32", ("multiply", "%a", "%a"), ("compare GT,", "%0", 0.0)),
         Compare,
@@ -225,6 +230,11 @@ FAULTS = {
         formula("4xf32", ("add", "%a", 12582912.0), ("subtract", "%0", 12582912.0)),
         mhlo.SubtractOp,
         lambda op, b: b.add(inner(op, 0, 0), 0),
+    ),
+    "a function that is not rounded": (
+        WIDENED_PRODUCT.replace("multiply %a, %b", "sine %a"),
+        Convert,
+        lambda op, b: b.make(mhlo.SineOp, b.convert(inner(op, 0, 0), f32)),
     ),
     "lost precision kept": (PRECISION, mhlo.ReducePrecisionOp, first),
 }
