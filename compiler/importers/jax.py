@@ -23,7 +23,8 @@ def from_jax(function: Callable[..., Any], /, *example_args: Any, **named: Any) 
     arguments of a jitted function become constants.
     """
     with using("jax", "trace the function") as jax:
-        from .jax_gradients import Marker, add_gradient_functions
+        from .jax_gradients import add_gradient_functions
+        from .jax_marks import Marker
 
         jitted = jax.jit(function, keep_unused=True, **_static_arguments(function))
         traced, marker = jitted.trace(*example_args, **named), Marker()

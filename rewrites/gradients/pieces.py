@@ -127,7 +127,7 @@ def _pair(x: _Term, y: _Term = 0.0) -> _Pair:
         x, y = term(x), term(y)
         if isinstance(x, float) and isinstance(y, SSAValue):
             x, y, is_swapped = y, x, not is_swapped
-        if isinstance(x, float) or isinstance(y, SSAValue):
+        if not isinstance(x, SSAValue) or isinstance(y, SSAValue):
             break
         if y == 0 and (difference := defined_by(x, mhlo.SubtractOp)):
             x, y = difference.operands

@@ -140,11 +140,11 @@ def by_formula(op: TensorOp, b: Backward, g: SSAValue) -> Gradients:
     ]
 
 
-def _has_factor(op: mhlo.MulOp) -> bool:
+def _has_factor(op: TensorOp) -> bool:
     return any(isinstance(n := term(x), float) and math.isfinite(n) for x in op.operands)
 
 
-def _logistic(op: mhlo.DivOp, b: Backward, g: SSAValue) -> dict[SSAValue, SSAValue] | None:
+def _logistic(op: mhlo.BinaryOp, b: Backward, g: SSAValue) -> dict[SSAValue, SSAValue] | None:
     """`x / (c + exp(u))` in one step, as the square of the divisor overflows long before it does.
 
     This is how JAX lowers a sigmoid.

@@ -40,7 +40,7 @@ def extreme(op: mhlo.BinaryOp, b: Builder, g: SSAValue) -> Gradients:
 def clamp(op: mhlo.ClampOp, b: Builder, g: SSAValue) -> Gradients:
     """That of minimum(maximum(x, low), high)."""
     (low, x, high), ties = (Traced(b, operand) for operand in op.operands), mhlo.ties_of(op)
-    inside, to_high = _split(Traced(b, g), high, np.maximum(x, low), ties)
+    inside, to_high = _split(Traced(b, g), high, Traced(b, b.maximum(op.operand, op.min)), ties)
     to_x, to_low = _split(inside, x, low, ties)
     return [
         part.value if rank_of(operand) else total(b, part.value)
@@ -49,7 +49,7 @@ def clamp(op: mhlo.ClampOp, b: Builder, g: SSAValue) -> Gradients:
 
 
 @gradient(mhlo.AbsOp)
-def absolute(op: mhlo.AbsOp, b: Builder, g: SSAValue) -> Gradients:
+def absolute(op: mhlo.UnaryOp, b: Builder, g: SSAValue) -> Gradients:
     """That of maximum(x, -x), for a float."""
     values: list[Any] = [Traced(b, value) for value in (g, op.result, op.operand)]
     dy, y, x = values
