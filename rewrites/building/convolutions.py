@@ -15,6 +15,7 @@ from ...dialects.core.values import dense_of
 from . import structured_ops
 from .builder import Builder
 from .control_flow import if_else
+from .ties import give_ties_to_all, ties_go_to_all
 
 
 def convolution(
@@ -46,7 +47,9 @@ def convolution(
 
     is_finite = b.is_finite(weights)
     stand_ins = b.convert(signs(b, weights), element_of(weights))
-    result = convolve(b, x, b.select(is_finite, weights, stand_ins))
+    tamed = b.select(is_finite, weights, stand_ins)
+    give_ties_to_all(tamed)  # All the weights have a gradient, and not only the finite ones.
+    result = convolve(b, x, tamed)
 
     def completed(b: Builder) -> SSAValue:
         count = convolve(b, b.full_like(x, 1, f32), b.convert(b.not_(is_finite), f32))
@@ -58,6 +61,14 @@ def convolution(
 
     all_finite = b.reduce(mhlo.AndOp, is_finite, True, range(rank_of(weights)))
     return if_else(b, all_finite, lambda _: result, completed)[0]
+
+
+def weights_of(op: mhlo.ConvolutionOp) -> SSAValue:
+    """Its kernel, or the weights that the kernel stands in for if `convolution` built it."""
+    source = op.rhs.owner
+    if isinstance(source, mhlo.SelectOp) and ties_go_to_all(source):
+        return source.operands[1]
+    return op.rhs
 
 
 def _may_be_infinite(x: SSAValue) -> bool:

@@ -1,4 +1,4 @@
-"""The mark on a pool or an overwriting scatter whose cotangent goes whole to all that tie."""
+"""The mark on an op that chooses, whose cotangent goes whole to more than what it chose."""
 
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation, SSAValue

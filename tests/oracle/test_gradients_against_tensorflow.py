@@ -184,6 +184,11 @@ CASES = {
         IMAGE,
         spoiled(normal(3, 2, 4, 2)),
     ),
+    "infinite weights, transposed": (
+        lambda x, w: tf.nn.conv2d_transpose(x, w, [1, 5, 5, 2], 2, "VALID"),
+        normal(1, 2, 2, 2),
+        spoiled(normal(3, 3, 2, 2)),
+    ),
     "fills": (
         lambda x, c: tf.pad(x, [[1, 0]], constant_values=c) * tf.one_hot(1, 3, c, -c),
         normal(2),

@@ -36,9 +36,12 @@ def _dot_factor(op: mhlo.DotLike, b: Builder, g: SSAValue, side: int) -> SSAValu
 
 @gradient(mhlo.ConvolutionOp)
 def convolution(op: mhlo.ConvolutionOp, b: Backward, g: SSAValue) -> Gradients:
+    to_input = _convolution_input(op, b, g) if b.wants(op.lhs) else None
+    to_kernel = _convolution_kernel(op, b, g) if b.wants(op.rhs) else None
+    weights = convolutions.weights_of(op)
+    # A mapping cannot hold two gradients for one value.
     return (
-        _convolution_input(op, b, g) if b.wants(op.lhs) else None,
-        _convolution_kernel(op, b, g) if b.wants(op.rhs) else None,
+        (to_input, to_kernel) if weights in op.operands else {op.lhs: to_input, weights: to_kernel}
     )
 
 
@@ -89,7 +92,8 @@ def _convolution_input(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAVa
     """The cotangent, spread out by the strides, under the reversed kernel."""
     lhs, rhs, result = op.dimension_numbers.orders
     groups = op.feature_group_count * op.batch_group_count
-    kernel = _move_groups(b, b.convert(op.rhs, element_of(g)), groups, rhs[1], rhs[0])
+    weights = b.convert(convolutions.weights_of(op), element_of(g))
+    kernel = _move_groups(b, weights, groups, rhs[1], rhs[0])
     gradient = convolutions.convolution(
         b,
         g,
@@ -115,7 +119,7 @@ def _convolution_kernel(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAV
     As in TensorFlow, the padding of a plain convolution in up to two dimensions counts as zeros.
     """
     lhs, rhs, result = op.dimension_numbers.orders
-    skips_holes = isinstance(op.rhs.owner, mhlo.SelectOp)  # As the gradient of an input does.
+    skips_holes = convolutions.weights_of(op) is not op.rhs  # As the gradient of an input does.
     is_transposed = skips_holes or any(axis.base_dilation > 1 for axis in op.window)
     gradient = convolutions.convolution(
         b,
