@@ -38,8 +38,13 @@ class _StandIn:
             shape, lambda b: b.reshape(b.slice_axis(self.build(b), 0, rows.start, rows.stop), shape)
         )
 
+    def __add__(self, other: "_StandIn") -> "_StandIn":
+        return _StandIn(self.shape, lambda b: b.add(self.build(b), other.build(b)))
+
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> "_StandIn":
-        """`np.stack` or `np.concatenate`."""
+        """`np.zeros_like`, `np.stack` or `np.concatenate`."""
+        if function is np.zeros_like:
+            return _StandIn(self.shape, lambda b: b.full_like(self.build(b), 0))
         items: Sequence[Any] = args[0]
         shapes = [(1,) * (function is np.stack) + item.shape for item in items]
 
@@ -60,12 +65,15 @@ def _built(b: Builder, x: Any) -> SSAValue:
 
 def _operands(op: tf.ListOp, known: dict[SSAValue, Any]) -> Iterator[Any]:
     for (name, _), value in zip(op.get_irdl_definition().operands, op.operands, strict=True):
+        given = known.get(value)
         if name in ("item", "items", "joined"):
             yield (
-                known[value] if value in known else _StandIn(shape_of(value), lambda b, x=value: x)
+                given
+                if isinstance(given, _StandIn)
+                else _StandIn(shape_of(value), lambda b, x=value: x)
             )
         else:
-            yield known[value] if name == "source" else constant_of(value)
+            yield constant_of(value) if given is None or isinstance(given, _StandIn) else given
 
 
 def _results(family: Family) -> dict[SSAValue, Any] | None:
@@ -74,6 +82,8 @@ def _results(family: Family) -> dict[SSAValue, Any] | None:
         results: Any
         if is_copy(op) and all(x in known for x in op.operands):
             results = [known[x] for x in op.operands]
+        elif isinstance(op, tf.AddNOp | tf.ZerosLikeOp) and all(x in known for x in op.operands):
+            results = evaluate(op, [known[x] for x in op.operands])
         elif isinstance(op, tf.ListOp) and not (op.elements and is_variant(op.elements)):
             results = evaluate(op, list(_operands(op, known)))
         else:

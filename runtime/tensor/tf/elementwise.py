@@ -36,7 +36,7 @@ def _sign(x: Array) -> Array:
 
 def _squared_difference(x: Array, y: Array) -> Array:
     """NumPy's complex product is fused, and would leave a rounding error as an imaginary part."""
-    z = np.asarray(x - y)
+    z: Any = np.asarray(x - y)
     if z.dtype.kind != "c":
         return z * z
     return numerics.make_complex(z.real**2 + z.imag**2, z.real * z.imag - z.imag * z.real)
