@@ -252,3 +252,25 @@ func.func @fake_quant(%x0: tensor<5xf32>) -> tensor<5xf32> {
   %0 = "tf.FakeQuantWithMinMaxArgs"(%x0) <{num_bits = 4}> : (tensor<5xf32>) -> tensor<5xf32>
   return %0 : tensor<5xf32>
 }
+
+// CHECK-LABEL: func.func @poles_and_signs(
+func.func @poles_and_signs(%x: tensor<7xf32>, %z: tensor<7xcomplex<f32>>) -> (tensor<7xf32>, tensor<7xf32>, tensor<7xcomplex<f32>>) {
+  // CHECK: mhlo.compare EQ, %arg0
+  // CHECK: dense<0xFF800000>
+  %0 = "tf.Digamma"(%x) : (tensor<7xf32>) -> tensor<7xf32>
+  // CHECK: mhlo.sign %arg0
+  %1 = "tf.Sign"(%x) : (tensor<7xf32>) -> tensor<7xf32>
+  // CHECK: mhlo.abs %arg1
+  // CHECK: mhlo.complex
+  %2 = "tf.Sign"(%z) : (tensor<7xcomplex<f32>>) -> tensor<7xcomplex<f32>>
+  return %0, %1, %2 : tensor<7xf32>, tensor<7xf32>, tensor<7xcomplex<f32>>
+}
+
+// CHECK-LABEL: func.func @poles_and_signs_need_a_rank(
+func.func @poles_and_signs_need_a_rank(%x: tensor<*xf32>, %z: tensor<*xcomplex<f32>>) -> (tensor<*xf32>, tensor<*xcomplex<f32>>) {
+  // CHECK: "tf.Digamma"
+  %0 = "tf.Digamma"(%x) : (tensor<*xf32>) -> tensor<*xf32>
+  // CHECK: "tf.Sign"
+  %1 = "tf.Sign"(%z) : (tensor<*xcomplex<f32>>) -> tensor<*xcomplex<f32>>
+  return %0, %1 : tensor<*xf32>, tensor<*xcomplex<f32>>
+}
