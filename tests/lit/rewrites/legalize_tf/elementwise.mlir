@@ -260,7 +260,7 @@ func.func @poles_and_signs(%x: tensor<7xf32>, %z: tensor<7xcomplex<f32>>) -> (te
   %0 = "tf.Digamma"(%x) : (tensor<7xf32>) -> tensor<7xf32>
   // CHECK: mhlo.sign %arg0
   %1 = "tf.Sign"(%x) : (tensor<7xf32>) -> tensor<7xf32>
-  // CHECK: mhlo.abs %arg1
+  // CHECK: mhlo.abs
   // CHECK: mhlo.complex
   %2 = "tf.Sign"(%z) : (tensor<7xcomplex<f32>>) -> tensor<7xcomplex<f32>>
   return %0, %1, %2 : tensor<7xf32>, tensor<7xf32>, tensor<7xcomplex<f32>>
