@@ -105,7 +105,6 @@ class Comparison:
     def on(self, trials: Iterable[Trial]) -> Verdict:
         """A trial on which the first function fails says nothing: its inputs are not valid."""
         passed, overruns, skipped = 0, 0, Unchecked("there are no inputs to try")
-        self._ordinary = None
         for trial in trials:
             verdict = self._try(trial)
             if isinstance(verdict, Different):
