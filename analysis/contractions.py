@@ -7,7 +7,7 @@ from xdsl.ir import Operation
 from ..dialects import loop
 from ..dialects.core.affine import Var
 from .dependences import is_injective
-from .nests import Access, Accumulation, Nest
+from .nests import Accumulation, Nest, Place
 
 _CONVERSIONS = tuple(
     f"arith.{name}" for name in ("extf", "extsi", "extui", "sitofp", "uitofp", "truncf", "trunci")
@@ -20,8 +20,8 @@ _MOST_STEPS = 16
 class Contraction:
     nest: Nest
     accumulation: Accumulation
-    lhs: Access
-    rhs: Access
+    lhs: Place
+    rhs: Place
     batch: list[Var]
     """The axes of the result that both operands have."""
     rows: list[Var]
@@ -67,9 +67,9 @@ def find_contraction(nest: Nest) -> Contraction | str:
     return _classify(nest, accumulation, result, lhs, rhs)
 
 
-def _operands(nest: Nest, product: Operation) -> list[Access] | None:
+def _operands(nest: Nest, product: Operation) -> list[Place] | None:
     """The loads that are multiplied, through conversions and beside any fixed scale."""
-    operands, pending = list[Access](), [product]
+    operands, pending = list[Place](), [product]
     for _ in range(_MOST_STEPS):
         if not pending:
             return operands
@@ -88,7 +88,7 @@ def _operands(nest: Nest, product: Operation) -> list[Access] | None:
 
 
 def _classify(
-    nest: Nest, accumulation: Accumulation, result: Access, lhs: Access, rhs: Access
+    nest: Nest, accumulation: Accumulation, result: Place, lhs: Place, rhs: Place
 ) -> Contraction | str:
     in_result, in_lhs, in_rhs = result.variables, lhs.variables, rhs.variables
     kept = [axis for axis in nest.axes if axis in in_result]

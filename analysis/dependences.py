@@ -27,8 +27,8 @@ def _is_commutative(nest: Nest) -> bool:
 def stays_put(nest: Nest, store: loop.StoreOp, along: Sequence[Var]) -> bool:
     """Whether, while only these axes move, the nest touches one element of the stored buffer."""
     own = nest.accesses[store]
-    sharing = [x for x in nest.accesses.values() if x.storage is own.storage]
-    is_one = all(x.address == own.address and x.is_static and not x.op.is_masked for x in sharing)
+    sharing = [(op, x) for op, x in nest.accesses.items() if x.storage is own.storage]
+    is_one = all(x.address == own.address and x.is_static and not op.is_masked for op, x in sharing)
     return is_one and not any(variable in along for variable in own.address.variables())
 
 

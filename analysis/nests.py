@@ -8,31 +8,25 @@ from typing import Self
 
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import i1
-from xdsl.ir import BlockArgument, Operation, SSAValue, Use
+from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue, Use
 
 from ..dialects import loop
 from ..dialects.core.affine import Expr, Var, linearize
 from ..dialects.core.tensors import Shape, shape_of, size_of
 from ..dialects.core.values import defined_by
+from .sums import total_type
 
-_COMBINERS = {
-    "arith.addf": "add",
-    "arith.addi": "add",
-    "complex.add": "add",
-    "arith.mulf": "multiply",
-    "arith.muli": "multiply",
-    "complex.mul": "multiply",
-    "arith.maximumf": "maximum",
-    "arith.maxsi": "maximum",
-    "arith.maxui": "maximum",
-    "arith.minimumf": "minimum",
-    "arith.minsi": "minimum",
-    "arith.minui": "minimum",
-    "arith.andi": "and",
-    "arith.ori": "or",
-    "arith.xori": "xor",
+_COMBINING_OPS = {
+    "add": ("arith.addf", "arith.addi", "complex.add"),
+    "multiply": ("arith.mulf", "arith.muli", "complex.mul"),
+    "maximum": ("arith.maximumf", "arith.maxsi", "arith.maxui"),
+    "minimum": ("arith.minimumf", "arith.minsi", "arith.minui"),
+    "and": ("arith.andi",),
+    "or": ("arith.ori",),
+    "xor": ("arith.xori",),
 }
 """The scalar ops that may be applied in any order."""
+_COMBINERS = {name: combiner for combiner, names in _COMBINING_OPS.items() for name in names}
 _COMBINERS_OF_BITS = _COMBINERS | {
     "arith.addi": "xor",
     "arith.muli": "and",
@@ -47,11 +41,21 @@ def _combiner_of(op: Operation) -> str | None:
     return (_COMBINERS_OF_BITS if op.result_types == (i1,) else _COMBINERS).get(op.name)
 
 
-class Subscripted:
-    """An element of a row-major buffer."""
+@dataclass(frozen=True)
+class Place:
+    """An element of a row-major buffer, which is viewed under `shape`."""
 
+    buffer: SSAValue
     shape: Shape
     subscripts: tuple[Expr, ...]
+
+    @classmethod
+    def of(cls, op: loop.AccessOp, variables: loop.Variables) -> Self:
+        return cls(op.target, shape_of(op.target), op.subscripts(variables))
+
+    @property
+    def storage(self) -> SSAValue:
+        return loop.storage_of(self.buffer)
 
     @cached_property
     def address(self) -> Expr:
@@ -74,19 +78,7 @@ class Subscripted:
         return not self.unproven and all(expr.is_static for expr in self.subscripts)
 
 
-@dataclass(frozen=True)
-class Access(Subscripted):
-    op: loop.AccessOp
-    shape: Shape
-    subscripts: tuple[Expr, ...]
-
-    @classmethod
-    def of(cls, op: loop.AccessOp, variables: loop.Variables) -> Self:
-        return cls(op, shape_of(op.target), op.subscripts(variables))
-
-    @property
-    def storage(self) -> SSAValue:
-        return loop.storage_of(self.op.target)
+Subscripted = Place
 
 
 @dataclass(frozen=True)
@@ -108,6 +100,11 @@ class Accumulation:
     def is_float_sum(self) -> bool:
         return self.combiner == "add" and not isinstance(self.combine, arith.AddiOp)
 
+    def total_type(self, terms: float, *, is_fused: bool = False) -> Attribute:
+        """Of a total that takes this many terms. Only a float sum may be widened."""
+        own = self.term.type
+        return total_type(own, terms, is_fused=is_fused) if self.is_float_sum else own
+
     @property
     def product(self) -> Operation | None:
         """The multiplication whose results are summed, if this is a sum of products."""
@@ -127,8 +124,8 @@ class Nest:
         kinds = [axis.kind for axis in op.axes]
         self.reduced = [v for v, kind in zip(self.axes, kinds, strict=True) if kind == loop.REDUCE]
         self.parallel = [axis for axis in self.axes if axis not in self.reduced]
-        self.accesses: dict[Operation, Access] = {
-            inner: Access.of(inner, self.variables)
+        self.accesses: dict[loop.AccessOp, Place] = {
+            inner: Place.of(inner, self.variables)
             for inner in op.body.ops
             if isinstance(inner, loop.AccessOp)
         }
@@ -163,8 +160,7 @@ class Nest:
         return Counter(access.storage for access in self.accesses.values())
 
     @cached_property
-    def accumulations(self) -> dict[Operation, Accumulation]:
-        """By store."""
+    def accumulations(self) -> dict[loop.StoreOp, Accumulation]:
         found = ((store, self._accumulation(store)) for store in self.stores)
         return {store: accumulation for store, accumulation in found if accumulation}
 

@@ -8,7 +8,7 @@ from xdsl.ir import SSAValue
 
 from ..dialects import loop
 from ..dialects.core.affine import Expr, Var
-from .nests import Access
+from .nests import Place
 
 
 def _keeps_apart(exprs: Sequence[Expr], axis: Var, is_fixed: Callable[[Var], bool]) -> bool:
@@ -48,10 +48,10 @@ def _last_axes(nest: loop.NestOp, written: set[SSAValue]) -> dict[SSAValue, floa
 def unproven_axes(nest: loop.NestOp) -> list[int]:
     """The parallel axes along which one iteration may touch an element that another writes."""
     variables, written, whole = loop.Variables(), set[SSAValue](), set[SSAValue]()
-    accesses, private = defaultdict[SSAValue, list[Access]](list), set[SSAValue]()
+    accesses, private = defaultdict[SSAValue, list[Place]](list), set[SSAValue]()
     for op in nest.body.walk():
         if isinstance(op, loop.AccessOp):
-            accesses[loop.storage_of(op.target)].append(Access.of(op, variables))
+            accesses[loop.storage_of(op.target)].append(Place.of(op, variables))
         if isinstance(op, loop.StoreOp):
             written.add(loop.storage_of(op.buffer))
         elif isinstance(op, loop.LibraryOp):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..dialects.core.elements import Array, Kind
-from .numerics import LONG_SUM, compute_dtype, kind_for, maximum, minimum
+from .numerics import compute_dtype, kind_for, maximum, minimum, total_dtype
 
 COMBINE: dict[str, Callable[[Array, Array], Array]] = {
     "add": np.add,
@@ -45,7 +45,7 @@ def _sum(x: Array, axes: tuple[int, ...]) -> Array:
     dtype, terms = compute_dtype(x.dtype), 1
     for axis in axes:  # NumPy sums the innermost axis pairwise, which is accurate enough.
         terms *= 1 if x.strides[axis] == x.itemsize and x.dtype == dtype else x.shape[axis]
-    wide = np.promote_types(dtype, np.float64) if terms > LONG_SUM else dtype
+    wide = total_dtype(dtype, terms)
     negative_zero = -np.zeros((), wide)  # The identity: 0.0 would lose the sign of -0.0.
     total = np.add.reduce(x, axes, wide, keepdims=True, initial=negative_zero)
     return np.asarray(total, x.dtype)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..analysis import sums
 from ..dialects.core.elements import (
     Array,
     Kind,
@@ -17,8 +18,7 @@ from ..dialects.core.elements import (
     value_range,
 )
 
-LONG_SUM = 1024
-"""A float sum of more terms than this is accumulated in blocks, or in double precision."""
+LONG_SUM = sums.LONG_SUM
 
 
 @cache
@@ -29,6 +29,10 @@ def kind_for(dtype: np.dtype[Any]) -> Kind:
 @cache
 def compute_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return dtype_of(compute_type(element_for(dtype)))
+
+
+def total_dtype(dtype: np.dtype[Any], terms: int) -> np.dtype[Any]:
+    return dtype_of(sums.total_type(element_for(dtype), terms))
 
 
 def decode(x: Array) -> Array:

@@ -5,11 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..analysis.sums import LONG_SUM_OF_PRODUCTS
 from ..dialects.core.elements import Array, Kind
-from .numerics import decode, kind_for
-
-LONG_SUM_OF_PRODUCTS = 8192
-"""A fused multiply-add rounds half as often, so these stay in f32 for longer than other sums."""
+from .numerics import decode, kind_for, total_dtype
 
 _EXACT_IN_DOUBLES = 2**53
 _WORTH_CONVERTING = 1 << 14
@@ -24,7 +22,7 @@ def matmul(a: Array, b: Array, out: Array | None = None) -> Array:
             return np.matmul(x, y, out=out)
         product = np.matmul(x[..., :block], y[..., :block, :])
         if depth > block:
-            product = product.astype(np.promote_types(x.dtype, np.float64))
+            product = product.astype(total_dtype(x.dtype, depth))
             for k in range(block, depth, block):
                 product += x[..., k : k + block] @ y[..., k : k + block, :]
     elif a.size * b.shape[-1] >= _WORTH_CONVERTING and _fits_doubles(a, b):

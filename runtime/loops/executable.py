@@ -57,7 +57,8 @@ class LoopExecutable:
             if not loop.is_buffer(value):
                 raise op_error(function, f"must take and return buffers, not {value.type}")
         require_block_fits(self._block, _allocated_bytes)
-        self._run = self.plan_function(self._block)
+        self.prepare(self._block)
+        self._run = self.plan_block(self._block)
 
     def __call__(self, arguments: Sequence[Array]) -> list[Array]:
         pairs = zip(self._block.args, arguments, strict=True)
@@ -74,14 +75,20 @@ class LoopExecutable:
             results.append(array if is_ours else array.copy())
         return results
 
-    def plan_function(self, body: Block) -> Step:
-        return self.plan_block(body)
+    def prepare(self, body: Block) -> None:
+        """Called once the function is known to fit in memory, before it is planned."""
 
     def plan_nest(self, op: loop.NestOp) -> Step:
         raise NotImplementedError
 
     def plan_while(self, op: loop.WhileOp) -> Step:
-        return _repeating(self.plan_block(op.body.block))
+        body = self.plan_block(op.body.block)
+
+        def run(values: Values) -> None:
+            while not body(values):
+                pass
+
+        return run
 
     def plan_access(self, op: loop.AccessOp) -> Step:
         """A load or store that is not directly in a perfect nest."""
@@ -150,7 +157,9 @@ class LoopExecutable:
             case loop.WhileOp():
                 return self.plan_while(op)
             case loop.CaseOp():
-                return _choosing(op.selector, [self.plan_block(r.block) for r in op.branches])
+                branches = dict(enumerate(self.plan_block(r.block) for r in op.branches))
+                last = branches[len(branches) - 1]
+                return lambda values: branches.get(int(values[op.selector]), last)(values)
             case loop.LibraryOp():
                 return timed(op, self._plan_library_call(op), "library")
         return _defining(op, scalar_function(op))
@@ -178,22 +187,6 @@ def _defining(op: Operation, function: Callable[..., Any]) -> Step:
 
     def run(values: Values) -> None:
         values[result] = function(*[values[operand] for operand in operands])
-
-    return run
-
-
-def _repeating(body: Step) -> Step:
-    def run(values: Values) -> None:
-        while not body(values):
-            pass
-
-    return run
-
-
-def _choosing(selector: SSAValue, branches: Sequence[Step]) -> Step:
-    def run(values: Values) -> None:
-        chosen = int(values[selector])
-        branches[chosen if 0 <= chosen < len(branches) else -1](values)
 
     return run
 

@@ -1,36 +1,54 @@
-"""The table of library routines, whose rows are in `library/`."""
+"""The routines that `loop.library` calls. Every loop engine shares them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache
 from typing import TypeAlias
 
 from ...dialects import loop
-from ...dialects.core.discovery import collect
-from ...dialects.core.elements import Array
+from ...dialects.core.elements import Array, dtype_of
 from ...dialects.core.errors import op_error, suggestion
+from ...dialects.core.tensors import element_of, shape_of
+from .. import fourier, lapack, random_bits, sorting
+from ..targets import TARGETS
 
-Implementation: TypeAlias = Callable[..., Sequence[Array]]
-
-
-@dataclass(frozen=True)
-class Routine:
-    name: str
-    run: Implementation
+Routine: TypeAlias = Callable[..., Sequence[Array]]
+"""`(op, *inputs) -> outputs`"""
 
 
-def routine(name: str) -> Callable[[Implementation], Routine]:
-    """Decorates a function from the op and its input arrays to its output arrays."""
-    return lambda function: Routine(name, function)
+def _rng_bit_generator(op: loop.LibraryOp, state: Array) -> list[Array]:
+    shape, dtype = shape_of(op.outputs[1]), dtype_of(element_of(op.outputs[1]))
+    return random_bits.generate(op.option("algorithm"), state, shape, dtype)
 
 
-@cache
-def _routines() -> dict[str, Routine]:
-    return {found.name: found for found in collect(f"{__package__}.library", Routine)}
+def _rng(op: loop.LibraryOp, a: Array, b: Array) -> list[Array]:
+    return [random_bits.sample(op.option("distribution"), a, b, shape_of(op.outputs[0]))]
 
 
-def routine_for(op: loop.LibraryOp) -> Implementation:
+def _sort(op: loop.LibraryOp, *inputs: Array) -> list[Array]:
+    """The inputs are a key for each entry of `descending`, and then the buffers to reorder."""
+    axis = op.option("dimension")
+    orders = zip(op.option("descending"), op.option("total_order"), strict=True)
+    keys = [
+        sorting.ascending_key(inputs[i], descending=descending, total_order=total_order)
+        for i, (descending, total_order) in enumerate(orders)
+    ]
+    return sorting.reordered(inputs[len(keys) :], sorting.sorting_order(keys, axis), axis)
+
+
+_ROUTINES: dict[str, Routine] = {
+    "cholesky": lambda op, a: [lapack.cholesky(a, lower=op.option("lower"))],
+    "fft": lambda op, x: [fourier.fft(x, op.option("type"), op.option("length"))],
+    "rng": _rng,
+    "rng_bit_generator": _rng_bit_generator,
+    "sort": _sort,
+}
+
+
+def routine_for(op: loop.LibraryOp) -> Routine:
+    """Each target of a custom call is a routine too."""
     name = op.routine.data
-    if name not in _routines():
-        raise op_error(op, f"calls the unknown routine '{name}'{suggestion(name, _routines())}")
-    return _routines()[name].run
+    if target := TARGETS.get(name):
+        return lambda op, *inputs: target(op, op.attributes, *inputs)
+    if name not in _ROUTINES:
+        hint = suggestion(name, [*TARGETS, *_ROUTINES])
+        raise op_error(op, f"calls the unknown routine '{name}'{hint}")
+    return _ROUTINES[name]

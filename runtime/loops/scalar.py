@@ -4,6 +4,7 @@ Each perfect nest becomes a Python function. Every name in its source is generat
 from the program can become code.
 """
 
+import math
 import weakref
 from typing import Any, NoReturn
 
@@ -15,19 +16,12 @@ from xdsl.ir import Operation, SSAValue
 from ...analysis.nests import Accumulation, Nest
 from ...dialects import loop
 from ...dialects.core.affine import Expr, Var
-from ...dialects.core.elements import Array, Kind
+from ...dialects.core.elements import Array, dtype_of
 from ...dialects.core.errors import op_error
 from ...dialects.core.ops import captured_by
-from ...dialects.core.tensors import element_kind, shape_of
+from ...dialects.core.tensors import shape_of
 from ..profiling import timed
-from .executable import (
-    LoopExecutable,
-    Step,
-    Values,
-    iterating,
-    iterations,
-    out_of_bounds,
-)
+from .executable import LoopExecutable, Step, Values, iterating, iterations, out_of_bounds
 from .scalar_ops import constant_value, scalar_function
 
 
@@ -105,21 +99,17 @@ class _NestWriter:
         extents = self.embed([axis.extent for axis in self.nest.axes])
         targets = "".join(f"{self.name(axis)}_int, " for axis in axes) or "_"
         header = f"for {targets} in {self.embed(iterations)}({extents}):"
-        lines = [
-            *self.before,
-            header,
-            *(f"    {line}" for line in self.body or ["pass"]),
-            *self.after,
-        ]
-        exec("\n    ".join(["def run(values):", *lines]), self.globals)
+        body = (f"    {line}" for line in self.body or ["pass"])
+        lines = ["def run(values):", *self.before, header, *body, *self.after]
+        exec("\n    ".join(lines), self.globals)
         return self.globals["run"]
 
     def _widen(self, accumulation: Accumulation) -> None:
-        """Keep a float sum in double precision until the nest ends."""
+        """As the reference, it treats every float sum as a long one until the nest ends."""
         buffer = accumulation.store.buffer
         if accumulation.is_float_sum and self.nest.reduced and accumulation.load.buffer is buffer:
-            name, wide = self.name(buffer), "D" if element_kind(buffer) is Kind.COMPLEX else "d"
-            self.before.append(f"{name}_narrow, {name} = {name}, {name}.astype('{wide}')")
+            name, wide = self.name(buffer), dtype_of(accumulation.total_type(math.inf))
+            self.before.append(f"{name}_narrow, {name} = {name}, {name}.astype({self.embed(wide)})")
             self.after.append(f"{name}_narrow[:] = {name}")
 
     def _write_op(self, op: Operation) -> None:

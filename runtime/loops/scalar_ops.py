@@ -1,6 +1,7 @@
 """What the `arith`, `math` and `complex` ops compute, on NumPy scalars or arrays alike.
 
-A signless integer is held as a signed one, and `i1` as a bool.
+A signless integer is held as a signed one, and `i1` as a bool. An op of `math` or `complex` that
+computes NumPy's function of the same name, as `math.cbrt` does, needs no row.
 """
 
 import operator
@@ -35,10 +36,6 @@ def _on_unsigned(function: Function) -> Function:
     return lambda a, b: function(as_unsigned(a), as_unsigned(b)).view(a.dtype)
 
 
-def _truncating_divide(a: Any, b: Any) -> Any:
-    return (a - np.fmod(a, b)) // b
-
-
 def _on_one_bit(function: Function) -> Function:
     return lambda a, b: (function(_signed(a), _signed(b)) & 1) != 0
 
@@ -48,7 +45,7 @@ _FUNCTIONS: dict[str, Function] = {
     "arith.addi": operator.add,
     "arith.andi": operator.and_,
     "arith.divf": operator.truediv,
-    "arith.divsi": _truncating_divide,
+    "arith.divsi": lambda a, b: (a - np.fmod(a, b)) // b,
     "arith.divui": _on_unsigned(operator.floordiv),
     "arith.floordivsi": operator.floordiv,
     "arith.maximumf": numerics.maximum,
@@ -75,53 +72,22 @@ _FUNCTIONS: dict[str, Function] = {
     "arith.xori": operator.xor,
     "math.absf": np.abs,
     "math.absi": np.abs,
-    "math.acos": np.arccos,
-    "math.acosh": np.arccosh,
-    "math.asin": np.arcsin,
-    "math.asinh": np.arcsinh,
-    "math.atan": np.arctan,
-    "math.atan2": np.arctan2,
-    "math.atanh": np.arctanh,
-    "math.cbrt": np.cbrt,
-    "math.ceil": np.ceil,
-    "math.copysign": np.copysign,
-    "math.cos": np.cos,
-    "math.cosh": np.cosh,
     "math.ctlz": numerics.count_leading_zeros,
     "math.ctpop": numerics.count_ones,
     "math.erf": special.erf,
-    "math.exp": np.exp,
-    "math.exp2": np.exp2,
-    "math.expm1": np.expm1,
-    "math.floor": np.floor,
     "math.fma": lambda a, b, c: a * b + c,
     "math.ipowi": numerics.power,
-    "math.log": np.log,
-    "math.log10": np.log10,
-    "math.log1p": np.log1p,
-    "math.log2": np.log2,
     "math.powf": numerics.power,
     "math.round": numerics.round_half_away,
     "math.roundeven": np.rint,
     "math.rsqrt": numerics.rsqrt,
-    "math.sin": np.sin,
-    "math.sinh": np.sinh,
-    "math.sqrt": np.sqrt,
-    "math.tan": np.tan,
-    "math.tanh": np.tanh,
-    "math.trunc": np.trunc,
-    "complex.abs": np.abs,
     "complex.add": operator.add,
     "complex.angle": np.angle,
-    "complex.conj": np.conj,
-    "complex.cos": np.cos,
     "complex.create": numerics.make_complex,
     "complex.div": numerics.divide,
     "complex.eq": operator.eq,
-    "complex.exp": np.exp,
     "complex.expm1": numerics.expm1,
     "complex.im": np.imag,
-    "complex.log": np.log,
     "complex.log1p": numerics.complex_log1p,
     "complex.mul": operator.mul,
     "complex.neg": operator.neg,
@@ -129,25 +95,14 @@ _FUNCTIONS: dict[str, Function] = {
     "complex.pow": numerics.power,
     "complex.re": np.real,
     "complex.rsqrt": numerics.rsqrt,
-    "complex.sin": np.sin,
-    "complex.sqrt": np.sqrt,
     "complex.sub": operator.sub,
-    "complex.tan": np.tan,
-    "complex.tanh": np.tanh,
 }
 _WRONG_ON_BOOLS = {
     f"arith.{name}"
     for name in ("addi", "subi", "divsi", "remsi", "floordivsi", "maxsi", "minsi", "shli", "shrsi")
 }
 """NumPy's bools neither wrap around nor have a sign."""
-_ORDERS = {
-    "eq": operator.eq,
-    "ne": operator.ne,
-    "lt": operator.lt,
-    "le": operator.le,
-    "gt": operator.gt,
-    "ge": operator.ge,
-}
+_ORDERS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 
 
 def _compare_integers(predicate: str) -> Function:
@@ -164,8 +119,19 @@ def _compare_floats(predicate: str) -> Function:
     return lambda a, b: np.where((a != a) | (b != b), if_unordered, order(a, b))
 
 
-def _cast(name: str, dtype: np.dtype[Any]) -> Function | None:
-    match name.removeprefix("arith."):
+def _namesake(op: Operation) -> Function | None:
+    dialect, _, name = op.name.partition(".")
+    function, double = vars(np).get(name), {"math": "d", "complex": "D"}.get(dialect)
+    if double and isinstance(function, np.ufunc) and any(x[0] == double for x in function.types):
+        return function
+    return None
+
+
+def _cast(op: Operation) -> Function | None:
+    if not op.name.startswith("arith.") or len(op.results) != 1:
+        return None
+    dtype = dtype_of(op.results[0].type)
+    match op.name.removeprefix("arith."):
         case "bitcast":
             return lambda x: numerics.bits_in(x).view(dtype)
         case "extui" | "uitofp":
@@ -209,10 +175,7 @@ def scalar_function(op: Operation) -> Function:
         return _compare_integers(arith.CMPI_COMPARISON_OPERATIONS[op.predicate.value.data])
     if isinstance(op, arith.CmpfOp):
         return _compare_floats(arith.CMPF_COMPARISON_OPERATIONS[op.predicate.value.data])
-    function = _FUNCTIONS.get(op.name)
-    if function is None and op.name.startswith("arith.") and len(op.results) == 1:
-        function = _cast(op.name, dtype_of(op.results[0].type))
-    if function is None:
+    if (function := _FUNCTIONS.get(op.name) or _namesake(op) or _cast(op)) is None:
         raise op_error(op, "cannot be run by the loop engines")
     if op.name in _WRONG_ON_BOOLS and op.results[0].type == i1:
         return _on_one_bit(function)

@@ -11,7 +11,7 @@ from functools import reduce
 import numpy as np
 from xdsl.ir import Block, Operation, SSAValue
 
-from ...analysis.nests import Access, Nest
+from ...analysis.nests import Nest, Place
 from ...dialects import loop
 from ...dialects.core.affine import Expr, Var, linearize
 from ...dialects.core.elements import Array
@@ -61,7 +61,7 @@ class _Proof:
                             written[storage] = reduce(np.maximum, (x[storage] for x in outcomes))
                 case loop.AccessOp():
                     if loop.storage_of(op.target) in written:
-                        self._access(Access.of(op, self._variables), written, time, axes)
+                        self._access(op, written, time, axes)
                 case loop.ViewOp():
                     pass
                 case _:
@@ -73,9 +73,10 @@ class _Proof:
             time += _duration(op)
 
     def _access(
-        self, access: Access, written: _Times, time: Expr, axes: Sequence[Var | None]
+        self, op: loop.AccessOp, written: _Times, time: Expr, axes: Sequence[Var | None]
     ) -> None:
-        op, storage, size = access.op, access.storage, size_of(access.op.target)
+        access = Place.of(op, self._variables)
+        storage, size = access.storage, size_of(op.target)
         if written[storage].max() < time.low or op.is_masked:
             return
         if _fills(op):

@@ -5,6 +5,7 @@ import pytest
 from programs import ANY_ZERO, assert_same, function, one_op
 
 import xhlo
+from xhlo.analysis import sums
 from xhlo.runtime.loops.vector import operations, schedule, tiling
 
 
@@ -15,7 +16,8 @@ def _block_size(request, monkeypatch):
     for name in "_FEWEST_ROWS", "_LONGEST_DEPTH":
         monkeypatch.setattr(tiling, name, request.param // 10)
     monkeypatch.setattr(operations, "_WORTH_A_DETOUR", 2)
-    monkeypatch.setattr(schedule, "LONG_SUM", 4)
+    monkeypatch.setattr(schedule, "_LONG_SLICE", 4)
+    monkeypatch.setattr(sums, "LONG_SUM", 4)
 
 
 def draw(*shape, dtype=np.float32):

@@ -1,4 +1,7 @@
-"""The `arith` and `math` ops as LLVM instructions, on scalars and vectors alike."""
+"""The `arith` and `math` ops as LLVM instructions, on scalars and vectors alike.
+
+An op of `math` that has no row here calls the C function of the same name.
+"""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -71,59 +74,32 @@ def _library(name: str, *operands: Value) -> Value:
 _INLINED: dict[tuple[str, Attribute], Instruction] = {
     ("math.erf", f32): elementary.erf,
     ("math.exp", f32): elementary.exp,
-    ("math.exp", f64): elementary.exp_f64,
+    ("math.exp", f64): elementary.exp,
     ("math.expm1", f32): elementary.expm1,
     ("math.log", f32): elementary.log,
     ("math.log1p", f32): elementary.log1p,
     ("math.tanh", f32): elementary.tanh,
 }
-_SAME_IN_C = (
-    *("exp", "exp2", "expm1", "log", "log1p", "log2", "log10", "cbrt", "erf"),
-    *("sin", "cos", "tan", "asin", "acos", "atan", "atan2"),
-    *("sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
-)
-_C_FUNCTIONS = {"arith.remf": "fmod", "math.powf": "pow", **{f"math.{x}": x for x in _SAME_IN_C}}
+_NAMES_IN_C = {"arith.remf": "fmod", "math.powf": "pow"}
+_SAME_IN_LLVM = "ceil", "copysign", "ctpop", "floor", "round", "sqrt", "trunc"
 _INSTRUCTIONS: dict[str, Instruction] = {
-    "arith.addf": partial(_binary, "fadd"),
-    "arith.addi": partial(_binary, "add"),
-    "arith.andi": partial(_binary, "and"),
-    "arith.divf": partial(_binary, "fdiv"),
-    "arith.divsi": partial(_divide, "sdiv"),
-    "arith.divui": partial(_divide, "udiv"),
+    **{f"arith.{x}f": partial(_binary, f"f{x}") for x in ("add", "sub", "mul", "div")},
+    **{f"arith.{x}i": partial(_binary, x) for x in ("add", "sub", "mul", "and", "or", "xor")},
+    **{f"arith.{x}f": partial(_intrinsic, x) for x in ("maximum", "minimum", "maxnum", "minnum")},
+    **{f"arith.{x}{s}i": partial(_intrinsic, s + x) for x in ("max", "min") for s in "su"},
+    **{f"arith.{x}{s}i": partial(_divide, s + x) for x in ("div", "rem") for s in "su"},
+    **{f"math.{x}": partial(_intrinsic, x) for x in _SAME_IN_LLVM},
     "arith.floordivsi": _floor_divide,
-    "arith.maximumf": partial(_intrinsic, "maximum"),
-    "arith.maxnumf": partial(_intrinsic, "maxnum"),
-    "arith.maxsi": partial(_intrinsic, "smax"),
-    "arith.maxui": partial(_intrinsic, "umax"),
-    "arith.minimumf": partial(_intrinsic, "minimum"),
-    "arith.minnumf": partial(_intrinsic, "minnum"),
-    "arith.minsi": partial(_intrinsic, "smin"),
-    "arith.minui": partial(_intrinsic, "umin"),
-    "arith.mulf": partial(_binary, "fmul"),
-    "arith.muli": partial(_binary, "mul"),
     "arith.negf": lambda x: x.code.pure(f"fneg {x}", x.type),
-    "arith.ori": partial(_binary, "or"),
-    "arith.remsi": partial(_divide, "srem"),
-    "arith.remui": partial(_divide, "urem"),
     "arith.shli": partial(_shift, "shl"),
     "arith.shrsi": partial(_shift, "ashr"),
     "arith.shrui": partial(_shift, "lshr"),
-    "arith.subf": partial(_binary, "fsub"),
-    "arith.subi": partial(_binary, "sub"),
-    "arith.xori": partial(_binary, "xor"),
     "math.absf": partial(_intrinsic, "fabs"),
     "math.absi": partial(_intrinsic, "abs", flag="i1 false"),
-    "math.ceil": partial(_intrinsic, "ceil"),
-    "math.copysign": partial(_intrinsic, "copysign"),
     "math.ctlz": partial(_intrinsic, "ctlz", flag="i1 false"),
-    "math.ctpop": partial(_intrinsic, "ctpop"),
-    "math.floor": partial(_intrinsic, "floor"),
     "math.fma": partial(_intrinsic, "fmuladd"),
-    "math.round": partial(_intrinsic, "round"),
     "math.roundeven": partial(_intrinsic, "rint"),
     "math.rsqrt": lambda x: x.code.binary("fdiv", 1, _intrinsic("sqrt", x)),
-    "math.sqrt": partial(_intrinsic, "sqrt"),
-    "math.trunc": partial(_intrinsic, "trunc"),
 }
 _CASTS = {
     "arith.bitcast": "bitcast",
@@ -174,14 +150,19 @@ def _lookup(name: str, source: Attribute, target: Attribute) -> Instruction | No
         return lambda x: x.cast(_CASTS[name], SCALARS[target]).frozen()
     if name in _CASTS:
         return lambda x: x.cast(_CASTS[name], SCALARS[target])
-    if name in _C_FUNCTIONS:
-        return _INLINED.get((name, target)) or partial(_library, _C_FUNCTIONS[name])
+    if (function := _c_function(name)) and source in (f32, f64):
+        return _INLINED.get((name, target)) or partial(_library, function)
     return _INSTRUCTIONS.get(name)
+
+
+def _c_function(name: str) -> str | None:
+    is_namesake = name.startswith("math.") and name not in _INSTRUCTIONS
+    return _NAMES_IN_C.get(name, name.removeprefix("math.") if is_namesake else None)
 
 
 def cost_of(op: Operation) -> int:
     """Roughly the instructions that the op becomes."""
-    if op.name in _C_FUNCTIONS:
+    if _c_function(op.name):
         return _INLINED_COST if (op.name, op.results[0].type) in _INLINED else _CALL_COST
     if isinstance(op, arith.ExtFOp | arith.TruncFOp):
         return _CONVERSION_COST

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
@@ -28,6 +28,10 @@ class Type(NamedTuple):
 I64, POINTER = Type("i64"), Type("ptr")
 
 
+def _operator(on_integers: str, on_floats: str = "") -> Callable[[Value, Operand], Value]:
+    return lambda a, b: a.code.binary(on_floats if a.is_float else on_integers, a, b)
+
+
 class Value:
     """A register or a literal. Its operators emit code, and spread scalars over vectors."""
 
@@ -47,30 +51,14 @@ class Value:
     def is_float(self) -> bool:
         return self.type.scalar in _FLOATS
 
-    def __add__(self, other: Operand) -> Value:
-        return self.code.binary("fadd" if self.is_float else "add", self, other)
-
-    def __sub__(self, other: Operand) -> Value:
-        return self.code.binary("fsub" if self.is_float else "sub", self, other)
-
-    def __mul__(self, other: Operand) -> Value:
-        return self.code.binary("fmul" if self.is_float else "mul", self, other)
-
-    def __truediv__(self, other: Operand) -> Value:
-        return self.code.binary("fdiv", self, other)
-
-    def __and__(self, other: Operand) -> Value:
-        return self.code.binary("and", self, other)
-
-    def __or__(self, other: Operand) -> Value:
-        return self.code.binary("or", self, other)
-
-    def __lshift__(self, other: Operand) -> Value:
-        return self.code.binary("shl", self, other)
-
-    def __rshift__(self, other: Operand) -> Value:
-        """Keeps the sign."""
-        return self.code.binary("ashr", self, other)
+    __add__ = _operator("add", "fadd")
+    __sub__ = _operator("sub", "fsub")
+    __mul__ = _operator("mul", "fmul")
+    __truediv__ = _operator("sdiv", "fdiv")
+    __and__ = _operator("and")
+    __or__ = _operator("or")
+    __lshift__ = _operator("shl")
+    __rshift__ = _operator("ashr")
 
     def compare(self, predicate: str, other: Operand) -> Value:
         a, b = self.code.alike(self, other)
@@ -174,16 +162,9 @@ class Code:
             (number,) = struct.unpack("f", struct.pack("f", number))
         return Value(self, f"0x{struct.pack('>d', number).hex()}", Type(scalar))
 
-    def steps(self, lanes: int, stride: int = 1) -> Value:
-        """The vector `0, stride, 2 * stride, ...`."""
-        items = ", ".join(f"i64 {lane * stride}" for lane in range(lanes))
-        return Value(self, f"<{items}>", Type("i64", lanes))
-
-    def first_lanes(self, count: int) -> Value:
-        """A mask that keeps this many, as wide as the next power of 2."""
-        lanes = 1 << count.bit_length()
-        items = ", ".join(f"i1 {int(lane < count)}" for lane in range(lanes))
-        return Value(self, f"<{items}>", Type("i1", lanes))
+    def literal(self, scalar: str, integers: Sequence[int]) -> Value:
+        items = ", ".join(f"{scalar} {integer}" for integer in integers)
+        return Value(self, f"<{items}>", Type(scalar, len(integers)))
 
     def vector(self, items: Sequence[Value]) -> Value:
         if len(items) == 1:
@@ -238,32 +219,29 @@ class Code:
         while len(self._known) > known:
             self._known.popitem()
 
-    def label(self) -> str:
-        return self._fresh("b")
-
-    def enter(self, label: str) -> None:
+    def _enter(self, label: str) -> None:
         self._lines.append(f"{label}:")
         self._block = label
 
     @contextmanager
     def when(self, condition: Value, *, leaves: bool = False) -> Iterator[None]:
         """`leaves` says that the code inside ends in a return or a branch of its own."""
-        inside, after = self.label(), self.label()
+        inside, after = self._fresh("b"), self._fresh("b")
         self.emit(f"br {condition}, label %{inside}, label %{after}")
-        self.enter(inside)
+        self._enter(inside)
         with self.scope():
             yield
         if not leaves:
             self.emit(f"br label %{after}")
-        self.enter(after)
+        self._enter(after)
 
     @contextmanager
     def loop(self, start: Value | int, stop: Value | int, step: int = 1) -> Iterator[Value]:
         """Counts from `start` to just below `stop`, which it must hit after one step or more."""
         first = start.name if isinstance(start, Value) else start
-        before, head, after = self._block, self.label(), self.label()
+        before, head, after = self._block, self._fresh("b"), self._fresh("b")
         self.emit(f"br label %{head}")
-        self.enter(head)
+        self._enter(head)
         counter, phi = self.define("phi", I64), len(self._lines) - 1
         with self.scope():
             yield counter
@@ -271,7 +249,7 @@ class Code:
             self._lines[phi] += f" i64 [{first}, %{before}], [{following.name}, %{self._block}]"
             is_more = following.compare("ne", stop)
             self.emit(f"br {is_more}, label %{head}, label %{after}, {_weights(start, stop, step)}")
-        self.enter(after)
+        self._enter(after)
 
 
 def _weights(start: Value | int, stop: Value | int, step: int) -> str:

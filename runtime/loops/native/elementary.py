@@ -12,10 +12,9 @@ from .assembly import Operand, Value
 _LN2_HIGH, _LN2_LOW = 0.693359375, -2.1219444005469058e-4
 """The first has so few bits that its product with an exponent is exact."""
 _BIAS = 127
-_ROUNDER = 1.5 * 2**23
-"""Adding it rounds a small float to a whole number, and leaves that number in the low bits."""
 
 _EXP = 1, 1, 0.49999994, 0.16666521, 0.04166839, 0.008368735, 0.0013814559
+_EXP_TAYLOR = [1 / math.factorial(k) for k in range(14)]
 _LOG = (
     *(-0.5, 0.3333333, -0.2500082, 0.20001227, -0.16623357),
     *(0.14201757, -0.13160183, 0.12761576, -0.07634497),
@@ -48,29 +47,24 @@ def _clamp(x: Value, low: float, high: float) -> Value:
     return x.compare("ogt", high).select(high, x)
 
 
-def _reduced(x: Value, bias: int) -> tuple[Value, Value]:
+def _reduced(x: Value, bias: int, fraction_bits: int = 23) -> tuple[Value, Value]:
     """n + bias, in the low bits, and r, where x = n ln 2 + r."""
-    rounded = multiply_add(x, 1 / math.log(2), _ROUNDER + bias)
-    n = rounded - (_ROUNDER + bias)
+    rounder = 1.5 * 2**fraction_bits + bias  # Adding it rounds a small float to a whole number.
+    rounded = multiply_add(x, 1 / math.log(2), rounder)
+    n = rounded - rounder
     return rounded.as_bits(), multiply_add(n, -_LN2_LOW, multiply_add(n, -_LN2_HIGH, x))
 
 
 def exp(x: Value) -> Value:
     """exp(x) = 2ⁿ exp(r). 2ⁿ may not be a normal float, but its two halves are."""
-    exponent, r = _reduced(_clamp(x, -104, 89), 2 * _BIAS)
+    if x.type.scalar == "float":
+        bits, bias, limits, coefficients = 23, _BIAS, (-104, 89), _EXP
+    else:
+        bits, bias, limits, coefficients = 52, 1023, (-746, 710), _EXP_TAYLOR
+    exponent, r = _reduced(_clamp(x, *limits), 2 * bias, bits)
     half = exponent >> 1
-    return _polynomial(r, _EXP) * (half << 23).as_float() * ((exponent - half) << 23).as_float()
-
-
-def exp_f64(x: Value) -> Value:
-    """As `exp`, with the Taylor series."""
-    x, rounder = _clamp(x, -746, 710), 1.5 * 2**52 + 2 * 1023
-    rounded = multiply_add(x, 1 / math.log(2), rounder)
-    n, exponent = rounded - rounder, rounded.as_bits()
-    r = multiply_add(n, -_LN2_LOW, multiply_add(n, -_LN2_HIGH, x))
-    halves = exponent >> 1, exponent - (exponent >> 1)
-    first, second = ((half << 52).as_float() for half in halves)
-    return _polynomial(r, [1 / math.factorial(k) for k in range(14)]) * first * second
+    scaled = _polynomial(r, coefficients) * (half << bits).as_float()
+    return scaled * ((exponent - half) << bits).as_float()
 
 
 def expm1(x: Value) -> Value:

@@ -32,16 +32,14 @@ class NativeExecutable(VectorExecutable):
         self._done: set[Operation] = set()
         """The nests that have run once and for all."""
         super().__init__(function)
+        self._known.clear()  # The segments keep those that they read.
 
-    def plan_function(self, body: Block) -> Step:
+    def prepare(self, body: Block) -> None:
         for op in body.walk():
             if isinstance(op, loop.ConstantOp):
                 self._known[op.result] = constant_contents(op)
         for buffer, nests in invariant_buffers(body).items():
             self._compute_once(buffer, nests)
-        step = super().plan_function(body)
-        self._known.clear()  # The segments keep those that they read.
-        return step
 
     def plan_nest(self, op: loop.NestOp) -> Step:
         return timed(op, super().plan_nest(op), f"vector (fallback: {why_not_compiled(op)})")

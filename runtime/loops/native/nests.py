@@ -6,41 +6,72 @@ instruction only once, what the copies have in common is shared, and what an out
 computed is not computed again.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
+from xdsl.dialects import arith
 from xdsl.ir import Operation, SSAValue
 
 from ....analysis.dependences import innermost_band, stays_put, why_not_jammed
 from ....analysis.nests import Nest
 from ....dialects import loop
 from ....dialects.core.limits import MAX_ELEMENTS
-from .accesses import Copy, Location, Subscripts
+from .accesses import Location
+from .arithmetic import constant, instruction_for
 from .assembly import Value
+from .frame import Frame, Position
 from .support import LONG_WORK, trips_of, work_of
 from .totals import Totals
-
-if TYPE_CHECKING:
-    from .kernels import KernelWriter
 
 _ENOUGH_TASKS = 32
 
 
+def write_op(code: Frame, op: Operation, variables: loop.Variables) -> None:
+    match op:
+        case arith.ConstantOp():
+            code.values[op.result] = constant(code, op)
+        case loop.LoadOp():
+            code.values[op.result] = Location(code, op, variables).load()
+        case loop.StoreOp():
+            location = Location(code, op, variables)
+            location.store(code.operand(op.value), op.mask and code.operand(op.mask))
+        case loop.IndexOp():
+            (expr,) = op.subscripts(variables)
+            code.values[op.result] = code.value_at(code.position(expr, variables))
+        case loop.NestOp():
+            NestWriter(code, op).write()
+        case loop.ConditionOp():
+            code.return_if(code.operand(op.condition).compare("eq", 0))
+        case loop.CaseOp():
+            chosen = code.intrinsic("umin", code.operand(op.selector), len(op.branches) - 1)
+            for i, branch in enumerate(op.branches):
+                with code.when(chosen.compare("eq", i)):
+                    for inner in branch.ops:
+                        write_op(code, inner, loop.Variables())
+        case loop.LibraryOp():
+            code.guard(op)
+        case loop.ConstantOp():
+            pass  # It is an argument.
+        case loop.AllocOp():
+            code.values[op.result] = code.allocate(op.result)
+        case loop.ViewOp():
+            code.values[op.result] = code.values[op.source]
+        case _:
+            instruction = instruction_for(op)
+            assert instruction is not None
+            code.values[op.results[0]] = instruction(*map(code.operand, op.operands))
+
+
 class NestWriter:
-    def __init__(self, writer: KernelWriter, op: loop.NestOp) -> None:
-        self.writer, self.code, self.nest = writer, writer.code, Nest(op)
+    def __init__(self, code: Frame, op: loop.NestOp) -> None:
+        self.code, self.nest = code, Nest(op)
         self.arguments, self.is_perfect = op.body.block.args, self.nest.is_perfect
-        self.subscripts = Subscripts(writer, self.nest.variables)
-        fixed = set(self.nest.access_counts) - self.nest.written if self.is_perfect else set()
-        self.locations = {
-            op: Location(self.subscripts, access, is_fixed=access.storage in fixed)
-            for op, access in self.nest.accesses.items()
-        }
+        self.locations: dict[Operation, Location] = {}
+        for access, place in self.nest.accesses.items():
+            location = self.locations[access] = Location(code, access, self.nest.variables)
+            location.is_fixed = self.is_perfect and place.storage not in self.nest.written
         self.axes = op.axes
         self.band = innermost_band(self.axes)
         for i, axis in reversed(list(enumerate(self.axes))):
@@ -49,7 +80,7 @@ class NestWriter:
         self.body_work = sum(map(work_of, op.body.ops))
         self.totals = self._totals()
         self.dependences = self._dependences()
-        self.copies: list[Sequence[Copy]] = []
+        self.copies: list[Sequence[Position]] = []
         """Of each axis that has been entered."""
 
     def _may_jam(self, position: int) -> bool:
@@ -105,11 +136,11 @@ class NestWriter:
                 for i, extent in enumerate(extents):
                     rest = self.code.binary("udiv", task, math.prod(extents[i + 1 :]))
                     position = self.code.binary("urem", rest, extent) if i else rest
-                    self.copies.append([Copy(position)])
+                    self.copies.append([Position(position)])
                 self._enter()
             return tasks
         # The next axis is shared instead, by its trips. The last task takes what they leave.
-        self.copies += [[Copy(None)]] * len(extents)
+        self.copies += [[Position(None)]] * len(extents)
         axis = self.axes[len(extents)] if len(extents) < len(self.axes) else loop.Axis(1)
         if axis.kind == loop.REDUCE or (tasks := axis.extent // axis.step) < 2:
             self._enter()
@@ -138,10 +169,10 @@ class NestWriter:
         self._write_ops(depth)
         with self.code.loop(start, stop, step) as counter:
             if trips_of(self.axes[depth:]) * self.body_work > LONG_WORK:
-                self.writer.heed_stop()
+                self.code.heed_stop()
             yield counter
 
-    def _descend(self, copies: Sequence[Copy]) -> None:
+    def _descend(self, copies: Sequence[Position]) -> None:
         self.copies.append(copies)
         self._enter()
         self.copies.pop()
@@ -181,7 +212,7 @@ class NestWriter:
         outer, inner = self.copies[: self.band], self.copies[self.band :]
         for reduced in itertools.product(*inner):  # Slowest, so that neighbours are independent.
             for kept in itertools.product(*outer):
-                self.writer.copies.update(zip(self.arguments, kept + reduced, strict=False))
+                self.code.copies.update(zip(self.arguments, kept + reduced, strict=False))
                 yield kept
 
     def _write_ops(self, depth: int) -> None:
@@ -191,8 +222,8 @@ class NestWriter:
             for op, axes in self.dependences.items()
             if depth == len(self.axes) or (axes is not None and all(i < depth for i in axes))
         ]
-        values, copies, written = self.writer.values, self.writer.copies, dict[Hashable, Value]()
-        self.writer.tiles.clear()
+        values, copies, written = self.code.values, self.code.copies, dict[Hashable, Value]()
+        self.code.tiles.clear()
         for element in self._points() if ops else ():
             for op, axes in ops:
                 if axes is None:
@@ -205,43 +236,43 @@ class NestWriter:
 
     def _write_op(self, op: Operation, element: Hashable) -> None:
         if isinstance(op, loop.LoadOp):
-            self.writer.values[op.result] = self._load(op, element)
+            self.code.values[op.result] = self._load(op, element)
         elif isinstance(op, loop.StoreOp):
             self._store(op, element)
-        elif isinstance(op, loop.IndexOp):
-            (expr,) = op.subscripts(self.nest.variables)
-            self.writer.values[op.result] = self.subscripts.value(expr)
         else:
-            self.writer.write(op)
+            write_op(self.code, op, self.nest.variables)
 
     def _load(self, op: loop.LoadOp, element: Hashable) -> Value:
-        location = self.locations[op]
-        if totals := self.totals.get(location.storage):
+        location, place = self.locations[op], self.nest.accesses[op]
+        if totals := self.totals.get(place.storage):
             return totals.read(element)
         for i, copies in enumerate(self.copies):
             is_tile = 1 < len(copies) <= loop.MAX_LANES and self.axes[i].lanes == 1
-            if is_tile and location.is_fixed and location.is_contiguous_along(self.nest.axes[i]):
+            is_row = is_tile and place.is_static and place.address.stride(self.nest.axes[i]) == 1
+            if is_row and location.is_fixed:
                 return location.load((self.arguments[i], copies))
         return location.load()
 
     def _store(self, op: loop.StoreOp, element: Hashable) -> None:
-        location, operand = self.locations[op], self.writer.operand
-        totals = self.totals.get(location.storage)
+        location, operand = self.locations[op], self.code.operand
+        totals = self.totals.get(location.place.storage)
         if totals is None:
             location.store(operand(op.value), op.mask and operand(op.mask))
         elif totals.accumulation is None:
             totals.write(element, operand(op.value))
         else:
             band = zip(self.axes[self.band :], self.arguments[self.band :], strict=True)
-            parts = (_part(axis, self.writer.copies[x]) for axis, x in band if axis.lanes > 1)
+            parts = (_part(axis, self.code.copies[x]) for axis, x in band if axis.lanes > 1)
             factors = totals.product.operands if totals.product else [totals.accumulation.term]
             totals.add(element, next(parts, None), *map(operand, factors))
 
 
-def _copies(axis: loop.Axis, base: Value | None, start: int, count: int) -> list[Copy]:
+def _copies(axis: loop.Axis, base: Value | None, start: int, count: int) -> list[Position]:
     offsets = range(0, count, axis.lanes)
-    return [Copy(base, start + offset, min(axis.lanes, count - offset)) for offset in offsets]
+    return [
+        Position(base, start + offset, 1, min(axis.lanes, count - offset)) for offset in offsets
+    ]
 
 
-def _part(axis: loop.Axis, copy: Copy) -> tuple[int, int]:
+def _part(axis: loop.Axis, copy: Position) -> tuple[int, int]:
     return copy.offset % axis.step, copy.lanes

@@ -4,17 +4,16 @@ import math
 from collections.abc import Sequence
 
 from xdsl.dialects import arith
-from xdsl.dialects.builtin import f32
 from xdsl.ir import Attribute, Operation
 
 from ....analysis.dependences import innermost_band
 from ....analysis.nests import Nest
+from ....analysis.sums import LONG_SUM
 from ....dialects import loop
 from ....dialects.core.affine import ceil_div
 from ....dialects.core.ops import enclosing
 from ....dialects.core.tensors import element_of
 from ....dialects.mhlo import GUARD
-from ...numerics import LONG_SUM
 from .arithmetic import SCALARS, cost_of, instruction_for
 
 LONG_WORK = 1 << 28
@@ -54,10 +53,10 @@ def _why_not_held(type: Attribute) -> str | None:
 def _has_long_sum_in_memory(op: loop.NestOp) -> bool:
     axes = op.axes
     outer = axes[: innermost_band(axes)]
-    if math.prod(axis.extent for axis in outer if axis.kind == loop.REDUCE) <= LONG_SUM:
+    if (terms := math.prod(x.extent for x in outer if x.kind == loop.REDUCE)) <= LONG_SUM:
         return False
     nest = Nest(op)
-    sums = (a for a in nest.accumulations.values() if a.is_float_sum and a.term.type == f32)
+    sums = (a for a in nest.accumulations.values() if a.total_type(terms) != a.term.type)
     return any(nest.accesses[a.store].address.is_static for a in sums)
 
 

@@ -4,10 +4,8 @@ import math
 from collections.abc import Hashable
 
 from ....analysis.nests import Accumulation
-from ...numerics import LONG_SUM
-from ...products import LONG_SUM_OF_PRODUCTS
 from .accesses import Location
-from .arithmetic import instruction_for
+from .arithmetic import SCALARS, instruction_for
 from .assembly import Type, Value
 from .elementary import multiply_add
 
@@ -18,10 +16,10 @@ class Totals:
     def __init__(self, location: Location, accumulation: Accumulation | None, terms: int) -> None:
         """`terms` is how many are added into one register."""
         self.location, self.accumulation, self.code = location, accumulation, location.code
-        is_sum = accumulation is not None and accumulation.is_float_sum
-        self.product = accumulation.product if accumulation and is_sum else None
-        is_long = is_sum and terms > (LONG_SUM_OF_PRODUCTS if self.product else LONG_SUM)
-        self.scalar = "double" if is_long else location.register
+        self.product, self.scalar = None, location.register
+        if accumulation is not None and accumulation.is_float_sum:
+            self.product = accumulation.product
+            self.scalar = SCALARS[accumulation.total_type(terms, is_fused=bool(self.product))]
         self._slots: dict[Hashable, dict[Hashable, tuple[Value, Type]]] = {}
 
     def open(self, element: Hashable, parts: list[tuple[int, int]]) -> None:

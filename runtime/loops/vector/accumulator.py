@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from xdsl.ir import Operation
 from ....analysis.nests import Accumulation
 from ....dialects.core.elements import Array
 from ... import combining, products
-from ...combining import accumulate_at
 from ..executable import Values
 from ..scalar_ops import as_unsigned
 from .blocks import Addressing, Block
@@ -25,19 +24,16 @@ def _ones(dtype: np.dtype[Any]) -> Array:
     return np.ones(_LONGEST_BLAS_SUM, dtype)
 
 
-def _unchanged(x: Any) -> Any:
-    return x
-
-
 class Accumulator:
     def __init__(
         self, accumulation: Accumulation, addressing: Mapping[Operation, Addressing], initial: Any
     ) -> None:
         """`initial` is the constant that the buffer starts from, if not from what it holds."""
         self.accumulation, self.where = accumulation, addressing[accumulation.store]
-        self._read = as_unsigned if accumulation.is_unsigned else _unchanged
+        self._read = as_unsigned if accumulation.is_unsigned else lambda x: x
         self.initial = None if initial is None else self._read(initial)
         self.axes = tuple(axis.position for axis in self.where.nest.reduced)
+        self._kept_then_reduced = sorted(range(len(self.where.strides)), key=self.axes.__contains__)
         self.is_scatter = accumulation.store.is_masked or self.where.is_scattered
         is_sum = accumulation.combiner == "add"
         # BLAS starts its sums from 0.0, and so never gives -0.0.
@@ -89,7 +85,7 @@ class Accumulator:
         term, inside = values[self.accumulation.term], True if mask is None else values[mask]
         addresses, terms = self.where.scattered(block, values, self._read(term), inside)
         terms = terms.astype(buffer.dtype, copy=False)
-        accumulate_at(self.accumulation.combiner, buffer, addresses, terms)
+        combining.accumulate_at(self.accumulation.combiner, buffer, addresses, terms)
 
     def _spread(self, x: Any, block: Block) -> Array:
         """`x` with its full size along the reduce axes."""
@@ -119,7 +115,3 @@ class Accumulator:
             if (terms := np.moveaxis(x, self.axes, range(len(self.axes)))).flags.c_contiguous:
                 return (ones @ terms.reshape(count, -1)).reshape(shape)
         return combining.reduce(self.accumulation.combiner, x, self.axes)
-
-    @cached_property
-    def _kept_then_reduced(self) -> list[int]:
-        return sorted(range(len(self.where.strides)), key=self.axes.__contains__)

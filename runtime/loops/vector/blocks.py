@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....analysis.nests import Access, Nest
+from ....analysis.nests import Nest
+from ....dialects import loop
 from ....dialects.core.affine import Expr, Var, ceil_div
 from ....dialects.core.elements import Array
 from ..executable import Values, iterations, out_of_bounds
@@ -46,8 +47,9 @@ class Tiling(NamedTuple):
 class Addressing:
     """Where one load or store goes in each block."""
 
-    def __init__(self, nest: Nest, access: Access) -> None:
-        self.nest, self.access, self.buffer = nest, access, access.op.target
+    def __init__(self, nest: Nest, op: loop.AccessOp) -> None:
+        self.nest, self.op, self.buffer = nest, op, op.target
+        self.access = access = nest.accesses[op]
         address = access.address
         self.strides = [address.coefficient(axis) if axis.extent > 1 else 0 for axis in nest.axes]
         self.rest = Expr(tuple(t for t in address.terms if t[0] not in nest.axes), address.constant)
@@ -71,7 +73,7 @@ class Addressing:
     @property
     def is_plain(self) -> bool:
         """Whether it is always a strided view, and needs no check."""
-        return not (self.rest.terms or self.access.unproven or self.access.op.is_masked)
+        return not (self.rest.terms or self.access.unproven or self.op.is_masked)
 
     def _evaluate(self, expr: Expr, block: Block, values: Values) -> Any:
         def value_of(variable: Var) -> Any:
@@ -85,7 +87,7 @@ class Addressing:
             subscripts = np.asarray(self._evaluate(expr, block, values))
             if (outside := ((subscripts < 0) | (subscripts >= size)) & mask).any():
                 first = np.broadcast_to(subscripts, outside.shape)[outside][0]
-                raise out_of_bounds(self.access.op, first, size)
+                raise out_of_bounds(self.op, first, size)
 
     def view(self, block: Block, values: Values) -> Array | None:
         """The elements as a strided view, if they are evenly spaced."""

@@ -1,16 +1,23 @@
 """Decides how the iterations of one perfect nest may be grouped."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+from xdsl.ir import Operation, SSAValue
+
 from ....analysis.nests import Nest
 from ....dialects import loop
+from ....dialects.core.elements import dtype_of
 from ....dialects.core.tensors import size_of
-from ...numerics import LONG_SUM
 from . import tiling
 from .accumulator import Accumulator
 from .blocks import Addressing, Tiling
+
+_SHORT_REDUCTION, _LONG_SLICE = 32, 1024
+"""NumPy is slow to reduce so few terms, so they are combined a whole slice at a time."""
 
 
 class Schedule:
@@ -18,7 +25,9 @@ class Schedule:
         self.nest = nest
         self.extents = [max(axis.extent, 1) for axis in nest.axes]
         self.reduced = [axis.position for axis in nest.reduced]
-        self.addressing = {op: Addressing(nest, access) for op, access in nest.accesses.items()}
+        self.addressing: dict[Operation, Addressing] = {
+            op: Addressing(nest, op) for op in nest.accesses
+        }
         self.is_order_free = all(map(self._is_order_free, nest.stores))
         found = nest.accumulations if self.is_order_free and self.reduced else {}
         self.accumulators = {
@@ -34,7 +43,7 @@ class Schedule:
         order = totals_first if self._only_accumulates else in_order
         self.tiling = Tiling(self.extents, self._block_steps(), order)
         self.is_one_block = self.tiling.count(order) == 1
-        self.widened = [x.where.buffer for x in self.accumulators.values() if self._is_long_sum(x)]
+        self.widened = dict(self._widened())
 
     def _is_order_free(self, store: loop.StoreOp) -> bool:
         """Whether the store allows all iterations of the reduce axes to run together."""
@@ -44,15 +53,14 @@ class Schedule:
         is_alone = self.nest.access_counts[where.access.storage] == 1
         return is_alone and (not self.reduced or not where.is_plain)
 
-    def _is_long_sum(self, accumulator: Accumulator) -> bool:
-        """Whether so many partial sums meet in memory that they need double precision there."""
-        if accumulator.is_scatter:
-            partial_sums = self.nest.iterations // max(size_of(accumulator.where.buffer), 1)
-        else:
-            partial_sums = self.tiling.count(self.reduced)
-        accumulation = accumulator.accumulation
-        is_one_view = accumulation.load.buffer is accumulation.store.buffer
-        return accumulation.is_float_sum and is_one_view and partial_sums > LONG_SUM
+    def _widened(self) -> Iterator[tuple[SSAValue, np.dtype[Any]]]:
+        """The buffers in which so many partial sums meet that they need a wider type."""
+        for store, x in self.accumulators.items():
+            scattered = self.nest.iterations // max(size_of(store.buffer), 1)
+            partial_sums = scattered if x.is_scatter else self.tiling.count(self.reduced)
+            wide = x.accumulation.total_type(partial_sums)
+            if wide != store.value.type and x.accumulation.load.buffer is store.buffer:
+                yield store.buffer, dtype_of(wide)
 
     @cached_property
     def _accesses(self) -> list[Addressing]:
@@ -60,7 +68,7 @@ class Schedule:
 
         def rank(where: Addressing) -> tuple[int, bool]:
             axes = set(where.axes) - set(self.single_axes)
-            is_store = isinstance(where.access.op, loop.StoreOp)
+            is_store = isinstance(where.op, loop.StoreOp)
             return math.prod(self.extents[axis] for axis in axes), is_store
 
         return sorted(self.addressing.values(), key=rank, reverse=True)
@@ -75,7 +83,7 @@ class Schedule:
     def single_axes(self) -> list[int]:
         """The axes that a block does not span."""
         terms = math.prod(self.extents[axis] for axis in self.reduced)
-        is_short = terms <= tiling.SHORT_REDUCTION and self.nest.iterations >= terms * LONG_SUM
+        is_short = terms <= _SHORT_REDUCTION and self.nest.iterations >= terms * _LONG_SLICE
         return self.reduced if not self.is_order_free or (is_short and not self.is_blas) else []
 
     def _block_steps(self) -> list[int]:

@@ -3,15 +3,12 @@
 import math
 from collections.abc import Collection, Sequence
 
+from ....analysis.sums import LONG_SUM_OF_PRODUCTS
 from ....dialects.core.affine import ceil_div
 from ....dialects.core.tensors import size_of
-from ...products import LONG_SUM_OF_PRODUCTS
 from .blocks import Addressing
 
 BLOCK_ITERATIONS = 1 << 18
-SHORT_REDUCTION = 32
-"""NumPy is slow to reduce so few terms, so they are combined a whole slice at a time."""
-
 _TRANSPOSED_RUN = 256
 _PACKED_ELEMENTS = 1 << 18
 _FEWEST_ROWS = 512  # With fewer, BLAS spends its time packing the other operand again.

@@ -1,1 +1,0 @@
-"""The routines that `loop.library` calls. Every loop engine shares them."""
