@@ -105,6 +105,11 @@ class Accumulation:
         own = self.term.type
         return total_type(own, terms, is_fused=is_fused) if self.is_float_sum else own
 
+    def type_of_copy(self, terms: float) -> Attribute | None:
+        """If so many terms meet in memory that they should go into a wider copy of the buffer."""
+        wide = self.total_type(terms)
+        return wide if wide != self.term.type and self.load.buffer is self.store.buffer else None
+
     @property
     def product(self) -> Operation | None:
         """The multiplication whose results are summed, if this is a sum of products."""

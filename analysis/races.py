@@ -8,6 +8,7 @@ from xdsl.ir import SSAValue
 
 from ..dialects import loop
 from ..dialects.core.affine import Expr, Var
+from .invariants import written_by
 from .nests import Place
 
 
@@ -33,7 +34,7 @@ def _keeps_apart(exprs: Sequence[Expr], axis: Var, is_fixed: Callable[[Var], boo
     return len(shared) == 1 and any(map(fit_in_a_step, [math.inf, *periods]))
 
 
-def _last_axes(nest: loop.NestOp, written: set[SSAValue]) -> dict[SSAValue, float]:
+def _last_axes(nest: loop.NestOp, written: list[SSAValue]) -> dict[SSAValue, float]:
     """For each value inside, the last axis that it varies with. Infinite if it varies within it."""
     last: dict[SSAValue, float] = {x: x.index for x in nest.body.block.args}
     last |= dict.fromkeys(written, math.inf)
@@ -41,25 +42,21 @@ def _last_axes(nest: loop.NestOp, written: set[SSAValue]) -> dict[SSAValue, floa
         if isinstance(op, loop.NestOp):
             last |= dict.fromkeys(op.body.block.args, math.inf)
         sources = [last.get(loop.storage_of(x), -1) for x in op.operands]
-        last |= dict.fromkeys(set(op.results) - written, max(sources, default=-1))
+        is_private = isinstance(op, loop.AllocOp)
+        last |= dict.fromkeys(op.results, math.inf if is_private else max(sources, default=-1))
     return last
 
 
 def unproven_axes(nest: loop.NestOp) -> list[int]:
     """The parallel axes along which one iteration may touch an element that another writes."""
-    variables, written, whole = loop.Variables(), set[SSAValue](), set[SSAValue]()
-    accesses, private = defaultdict[SSAValue, list[Place]](list), set[SSAValue]()
+    variables, shared, whole = loop.Variables(), written_by(nest), set[SSAValue]()
+    accesses = defaultdict[SSAValue, list[Place]](list)
     for op in nest.body.walk():
         if isinstance(op, loop.AccessOp):
             accesses[loop.storage_of(op.target)].append(Place.of(op, variables))
-        if isinstance(op, loop.StoreOp):
-            written.add(loop.storage_of(op.buffer))
         elif isinstance(op, loop.LibraryOp):
-            written.update(map(loop.storage_of, op.outputs))
             whole.update(map(loop.storage_of, op.operands))
-        elif isinstance(op, loop.AllocOp):
-            private.add(op.result)
-    last = _last_axes(nest, written)
+    last = _last_axes(nest, shared)
 
     def is_split(storage: SSAValue, position: int) -> bool:
         def is_fixed(variable: Var) -> bool:
@@ -75,5 +72,5 @@ def unproven_axes(nest: loop.NestOp) -> list[int]:
         i
         for i, axis in enumerate(nest.axes)
         if axis.kind == loop.PARALLEL and axis.extent > 1
-        if not all(is_split(storage, i) for storage in written - private)
+        if not all(is_split(storage, i) for storage in shared)
     ]

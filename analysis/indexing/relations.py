@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from typing import TypeAlias
 
 from xdsl.dialects.func import CallOp, FuncOp
@@ -25,6 +26,8 @@ _MAX_ATOMS = 128
 
 Relation: TypeAlias = list[IndexingMap | None]
 """Distinct maps between two tensors. `None` stands for all that could not be followed."""
+_MapSet: TypeAlias = dict[IndexingMap | None, IndexingMap | None]
+"""Holds one of the maps that differ only in how their variables are numbered."""
 
 
 def result_maps(op: Operation) -> Sequence[IndexingMap]:
@@ -65,7 +68,7 @@ class Indexing:
             reached = _follow(start, edges)
             for j, end in enumerate(ends):
                 if end in reached:
-                    yield (j, i) if self._forward else (i, j), reached[end].relation
+                    yield (j, i) if self._forward else (i, j), _relation(reached[end])
 
     def edges(self, op: Operation) -> Iterator[tuple[SSAValue, SSAValue, Relation]]:
         """Each operand with each result that depends on it, and the maps between them."""
@@ -99,43 +102,29 @@ def _identity(value: SSAValue) -> IndexingMap | None:
     return index_map(dimensions, dimensions)
 
 
-class _MapSet:
-    """Holds one of the maps that differ only in how their variables are numbered."""
-
-    def __init__(self) -> None:
-        self._maps: dict[IndexingMap | None, IndexingMap | None] = {}
-
-    def add(self, map: IndexingMap | None) -> None:
-        atoms = [atom for expr in map.expressions for atom in expr.atoms()] if map else []
-        if map is None or len(atoms) > _MAX_ATOMS:
-            self._maps[None] = None
+def _add(maps: _MapSet, map: IndexingMap | None) -> None:
+    atoms = [atom for expr in map.expressions for atom in expr.atoms()] if map else []
+    if map and len(atoms) <= _MAX_ATOMS:
+        key = renumbered(map, sorted((*map.ranges, *map.runtime), key=atoms.index))
+        if key in maps or len(maps) < _MAX_MAPS:
+            maps.setdefault(key, map)
             return
-        symbols = *map.ranges, *map.runtime
-        key = renumbered(map, sorted(symbols, key=atoms.index))
-        if key in self._maps or len(self._maps) < _MAX_MAPS:
-            self._maps.setdefault(key, map)
-        else:
-            self._maps[None] = None
+    maps[None] = None
 
-    @property
-    def relation(self) -> Relation:
-        """An empty map is listed only if there is no other."""
-        maps = sorted(self._maps.values(), key=lambda map: (map is None, str(map)))
-        return [map for map in maps if map is None or not map.is_known_empty] or maps
 
-    def __iter__(self) -> Iterator[IndexingMap | None]:
-        return iter(self._maps.values())
+def _relation(found: _MapSet) -> Relation:
+    """An empty map is listed only if there is no other."""
+    maps = sorted(found.values(), key=lambda map: (map is None, str(map)))
+    return [map for map in maps if map is None or not map.is_known_empty] or maps
 
 
 def _follow(
     start: SSAValue, edges: Iterable[tuple[SSAValue, SSAValue, Relation]]
 ) -> dict[SSAValue, _MapSet]:
     """The maps from `start` to each value. The edges into a value come before those out of it."""
-    reached: dict[SSAValue, _MapSet] = defaultdict(_MapSet)
-    identity = _identity(start)
-    reached[start].add(identity and simplify(identity))
+    reached, identity = defaultdict[SSAValue, _MapSet](dict), _identity(start)
+    _add(reached[start], identity and simplify(identity))
     for source, target, steps in edges:
-        for map in reached.get(source, ()):
-            for step in steps:
-                reached[target].add(map and step and compose(map, step))
+        for map, step in product(reached.get(source, {}).values(), steps):
+            _add(reached[target], map and step and compose(map, step))
     return reached

@@ -1,4 +1,4 @@
-"""Runs a function of the loop dialect. An engine only says how to run a nest."""
+"""Runs a function of the loop dialect. An engine says how to run a perfect nest."""
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +9,7 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from ...analysis.liveness import last_uses
+from ...analysis.nests import Place
 from ...dialects import loop
 from ...dialects.core.dense import to_array
 from ...dialects.core.elements import Array, dtype_of
@@ -79,7 +80,15 @@ class LoopExecutable:
         """Called once the function is known to fit in memory, before it is planned."""
 
     def plan_nest(self, op: loop.NestOp) -> Step:
-        raise NotImplementedError
+        """Runs the body once for each iteration, in order."""
+        body, extents = self.plan_block(op.body.block), [axis.extent for axis in op.axes]
+
+        def run(values: Values) -> None:
+            for iteration in iterations(extents):
+                values.update(zip(op.body.block.args, map(np.int64, iteration), strict=True))
+                body(values)
+
+        return run
 
     def plan_while(self, op: loop.WhileOp) -> Step:
         body = self.plan_block(op.body.block)
@@ -92,14 +101,13 @@ class LoopExecutable:
 
     def plan_access(self, op: loop.AccessOp) -> Step:
         """A load or store that is not directly in a perfect nest."""
-        variables = loop.Variables()
-        subscripts, shape = op.subscripts(variables), shape_of(op.target)
+        place = Place.of(op, variables := loop.Variables())
 
         def run(values: Values) -> None:
             if isinstance(op, loop.StoreOp) and op.mask is not None and not values[op.mask]:
                 return
             address = 0
-            for expr, size in zip(subscripts, shape, strict=True):
+            for expr, size in zip(place.subscripts, place.shape, strict=True):
                 subscript = expr.evaluate(lambda v: int(values[variables.value(v)]))
                 if not 0 <= subscript < size:
                     raise out_of_bounds(op, subscript, size)
@@ -202,15 +210,3 @@ def iterations(extents: Sequence[int]) -> Iterator[tuple[int, ...]]:
     return (
         (*a, i, *b) for a in iterations(before) for i in range(extent) for b in iterations(after)
     )
-
-
-def iterating(op: loop.NestOp, body: Step) -> Step:
-    """Run a nest's body once for each iteration, in order."""
-    arguments, extents = op.body.block.args, [axis.extent for axis in op.axes]
-
-    def run(values: Values) -> None:
-        for iteration in iterations(extents):
-            values.update(zip(arguments, map(np.int64, iteration), strict=True))
-            body(values)
-
-    return run

@@ -21,7 +21,7 @@ from ...dialects.core.errors import op_error
 from ...dialects.core.ops import captured_by
 from ...dialects.core.tensors import shape_of
 from ..profiling import timed
-from .executable import LoopExecutable, Step, Values, iterating, iterations, out_of_bounds
+from .executable import LoopExecutable, Step, Values, iterations, out_of_bounds
 from .scalar_ops import constant_value, scalar_function
 
 
@@ -60,10 +60,9 @@ class ScalarExecutable(LoopExecutable):
         super().access(values, op, address)
 
     def plan_nest(self, op: loop.NestOp) -> Step:
-        nest = Nest(op)
-        if not nest.is_perfect:
-            return timed(op, iterating(op, self.plan_block(op.body.block)), "scalar")
-        return timed(op, _NestWriter(nest).compile(self._written), "scalar")
+        if (nest := Nest(op)).is_perfect:
+            return timed(op, _NestWriter(nest).compile(self._written), "scalar")
+        return timed(op, super().plan_nest(op), "scalar")
 
 
 class _NestWriter:
@@ -106,9 +105,8 @@ class _NestWriter:
 
     def _widen(self, accumulation: Accumulation) -> None:
         """As the reference, it treats every float sum as a long one until the nest ends."""
-        buffer = accumulation.store.buffer
-        if accumulation.is_float_sum and self.nest.reduced and accumulation.load.buffer is buffer:
-            name, wide = self.name(buffer), dtype_of(accumulation.total_type(math.inf))
+        if self.nest.reduced and (type := accumulation.type_of_copy(math.inf)):
+            name, wide = self.name(accumulation.store.buffer), dtype_of(type)
             self.before.append(f"{name}_narrow, {name} = {name}, {name}.astype({self.embed(wide)})")
             self.after.append(f"{name}_narrow[:] = {name}")
 

@@ -40,9 +40,10 @@ def _on_one_bit(function: Function) -> Function:
     return lambda a, b: (function(_signed(a), _signed(b)) & 1) != 0
 
 
+_OPERATORS = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "neg": operator.neg}
 _FUNCTIONS: dict[str, Function] = {
-    "arith.addf": operator.add,
-    "arith.addi": operator.add,
+    **{f"arith.{x}{kind}": function for x, function in _OPERATORS.items() for kind in "fi"},
+    **{f"complex.{x}": function for x, function in _OPERATORS.items()},
     "arith.andi": operator.and_,
     "arith.divf": operator.truediv,
     "arith.divsi": lambda a, b: (a - np.fmod(a, b)) // b,
@@ -56,9 +57,6 @@ _FUNCTIONS: dict[str, Function] = {
     "arith.minnumf": np.fmin,
     "arith.minsi": np.minimum,
     "arith.minui": _on_unsigned(np.minimum),
-    "arith.mulf": operator.mul,
-    "arith.muli": operator.mul,
-    "arith.negf": operator.neg,
     "arith.ori": operator.or_,
     "arith.remf": np.fmod,
     "arith.remsi": np.fmod,
@@ -67,8 +65,6 @@ _FUNCTIONS: dict[str, Function] = {
     "arith.shli": operator.lshift,
     "arith.shrsi": operator.rshift,
     "arith.shrui": _on_unsigned(operator.rshift),
-    "arith.subf": operator.sub,
-    "arith.subi": operator.sub,
     "arith.xori": operator.xor,
     "math.absf": np.abs,
     "math.absi": np.abs,
@@ -81,7 +77,6 @@ _FUNCTIONS: dict[str, Function] = {
     "math.round": numerics.round_half_away,
     "math.roundeven": np.rint,
     "math.rsqrt": numerics.rsqrt,
-    "complex.add": operator.add,
     "complex.angle": np.angle,
     "complex.create": numerics.make_complex,
     "complex.div": numerics.divide,
@@ -89,13 +84,10 @@ _FUNCTIONS: dict[str, Function] = {
     "complex.expm1": numerics.expm1,
     "complex.im": np.imag,
     "complex.log1p": numerics.complex_log1p,
-    "complex.mul": operator.mul,
-    "complex.neg": operator.neg,
     "complex.neq": operator.ne,
     "complex.pow": numerics.power,
     "complex.re": np.real,
     "complex.rsqrt": numerics.rsqrt,
-    "complex.sub": operator.sub,
 }
 _WRONG_ON_BOOLS = {
     f"arith.{name}"

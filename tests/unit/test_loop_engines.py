@@ -1,5 +1,7 @@
 """Loop programs that a person may write, though the lowering does not, on every loop engine."""
 
+import math
+
 import numpy as np
 import pytest
 import structured_programs
@@ -192,3 +194,20 @@ def test_what_we_lower_and_schedule_is_proven_to_keep_its_promises(name):
     module = xhlo.apply(xhlo.parse(text), "xhlo-to-loops,xhlo-schedule")
     assert writes_before_reading(entry_function(module).body.block)
     assert not any(unproven_axes(op) for op in module.walk() if isinstance(op, loop.NestOp))
+
+
+@each_engine
+@pytest.mark.parametrize("name", ["acosh", "asinh", "atan", "cbrt", "exp2", "log10", "trunc"])
+def test_a_math_op_needs_no_row_to_compute_its_namesake(name, engine):
+    text = f"""
+    func.func @main(%a: memref<3xf64>) -> memref<3xf64> {{
+      %r = loop.alloc : memref<3xf64>
+      loop.nest (%i < 3) {{
+        %x = loop.load %a[%i] : memref<3xf64>
+        %y = math.{name} %x : f64
+        loop.store %y, %r[%i] : memref<3xf64>
+      }}
+      return %r : memref<3xf64>
+    }}"""
+    x = np.array([1.25, 2.5, 70.0])
+    assert_same(run(text, engine, x), [float(getattr(math, name)(v)) for v in x], 1e-14)

@@ -13,7 +13,7 @@ from xhlo.runtime.loops.vector import operations, schedule, tiling
 def _block_size(request, monkeypatch):
     for name in "BLOCK_ITERATIONS", "_PACKED_ELEMENTS":
         monkeypatch.setattr(tiling, name, request.param)
-    for name in "_FEWEST_ROWS", "_LONGEST_DEPTH":
+    for name in "_FEWEST_ROWS", "LONG_SUM_OF_PRODUCTS":
         monkeypatch.setattr(tiling, name, request.param // 10)
     monkeypatch.setattr(operations, "_WORTH_A_DETOUR", 2)
     monkeypatch.setattr(schedule, "_LONG_SLICE", 4)

@@ -30,6 +30,12 @@ def elementwise(op: Elementwise | mhlo.MapOp) -> list[IndexingMap]:
     return maps
 
 
+@indexing(mhlo.BatchNormInferenceOp)
+def batch_norm_inference(op: mhlo.BatchNormInferenceOp) -> list[IndexingMap]:
+    d = result_index(op)
+    return [index_map(d, d), *[index_map(d, [d[op.feature_index]])] * (len(op.operands) - 1)]
+
+
 @indexing(mhlo.TransposeOp)
 def transpose(op: mhlo.TransposeOp) -> list[IndexingMap]:
     d = result_index(op)

@@ -102,16 +102,9 @@ _INSTRUCTIONS: dict[str, Instruction] = {
     "math.rsqrt": lambda x: x.code.binary("fdiv", 1, _intrinsic("sqrt", x)),
 }
 _CASTS = {
-    "arith.bitcast": "bitcast",
-    "arith.extf": "fpext",
-    "arith.truncf": "fptrunc",
-    "arith.extsi": "sext",
-    "arith.extui": "zext",
-    "arith.trunci": "trunc",
-    "arith.sitofp": "sitofp",
-    "arith.uitofp": "uitofp",
-    "arith.fptosi": "fptosi",
-    "arith.fptoui": "fptoui",
+    **{f"arith.{x}": x for x in ("bitcast", "sitofp", "uitofp", "fptosi", "fptoui")},
+    **{"arith.extf": "fpext", "arith.extsi": "sext", "arith.extui": "zext"},
+    **{"arith.truncf": "fptrunc", "arith.trunci": "trunc"},
 }
 
 

@@ -1,6 +1,7 @@
 """The `native` engine. Library calls and rare nests run as they do on `vector`."""
 
 import itertools
+from collections.abc import Iterator
 
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation, SSAValue
@@ -83,9 +84,7 @@ def _is_native(op: Operation) -> bool:
     return isinstance(op, loop.AllocOp | loop.ViewOp | loop.ConstantOp)
 
 
-def _views_behind(buffer: SSAValue) -> list[loop.ViewOp]:
-    views: list[loop.ViewOp] = []
+def _views_behind(buffer: SSAValue) -> Iterator[loop.ViewOp]:
     while isinstance(buffer.owner, loop.ViewOp):
-        views.append(buffer.owner)
+        yield buffer.owner
         buffer = buffer.owner.source
-    return views

@@ -62,18 +62,15 @@ class Library:
     def load(self, text: str, externals: Sequence[str] = ()) -> int:
         """The address of the text's `@function`, which calls these functions of the C library."""
         key = hashlib.sha256((_host().identity + text).encode()).hexdigest()
-        if key not in self._addresses:
-            with delaying_forks(), _lock:
-                self._addresses[key] = self._link(key, text, externals)
-        return self._addresses[key]
-
-    def _link(self, key: str, text: str, externals: Sequence[str]) -> int:
-        for name in externals:  # LLVM would abort the process.
-            if not llvm.address_of_symbol(name):
-                raise Error(f"the native engine cannot find '{name}' in the C library")
-        if (code := disk.read(key)) is None:
-            code = compile_object(text.replace("@function(", f"@xhlo_{key}("), _host().machine)
-            disk.write(key, code)
-        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-        self._engine.finalize_object()
-        return self._engine.get_function_address(f"xhlo_{key}")
+        if key in self._addresses:
+            return self._addresses[key]
+        with delaying_forks(), _lock:
+            for name in externals:  # LLVM would abort the process.
+                if not llvm.address_of_symbol(name):
+                    raise Error(f"the native engine cannot find '{name}' in the C library")
+            if (code := disk.read(key)) is None:
+                code = compile_object(text.replace("@function(", f"@xhlo_{key}("), _host().machine)
+                disk.write(key, code)
+            self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            self._engine.finalize_object()
+            return self._addresses.setdefault(key, self._engine.get_function_address(f"xhlo_{key}"))

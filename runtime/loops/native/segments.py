@@ -28,7 +28,7 @@ _CHUNKS_PER_THREAD = 8
 _NO_BASE, _ARENA, _FIRST_ARRAY = range(3)
 
 
-class _Place(NamedTuple):
+class _Address(NamedTuple):
     """An address, as an offset from nothing, from the arena, or from an array of the call."""
 
     base: int
@@ -63,8 +63,8 @@ class Segment:
         self._fresh = [x for x in escaping if x not in known and x in self._defined]
         self._fresh_types = [(bytes_of(x), register_dtype(x)) for x in self._fresh]
 
-        places = {x: _Place(_NO_BASE, address_of(array)) for x, array in self._known.items()}
-        places |= {x: _Place(i) for i, x in enumerate(self._inputs + self._fresh, _FIRST_ARRAY)}
+        places = {x: _Address(_NO_BASE, address_of(array)) for x, array in self._known.items()}
+        places |= {x: _Address(i) for i, x in enumerate(self._inputs + self._fresh, _FIRST_ARRAY)}
         self._arena_bytes = self._place_temporaries(places)
         self._bases = np.array([places[x].base for x in arguments], np.intp)
         self._offsets = np.array([places[x].offset for x in arguments], np.uintp)
@@ -81,12 +81,13 @@ class Segment:
             value = value.owner.source
         return value
 
-    def _place_temporaries(self, places: dict[SSAValue, _Place]) -> int:
+    def _place_temporaries(self, places: dict[SSAValue, _Address]) -> int:
         uses = [dict.fromkeys(map(self._root, kernel.arguments)) for kernel in self._kernels]
         last_use = {x: i for i, used in enumerate(uses) for x in used if x not in places}
         arena = Arena()
         for i, used in enumerate(uses):
-            places |= {x: _Place(_ARENA, arena.place(bytes_of(x))) for x in used if x not in places}
+            new = (x for x in used if x not in places)
+            places |= {x: _Address(_ARENA, arena.place(bytes_of(x))) for x in new}
             for x in used:
                 if last_use.get(x) == i:
                     arena.release(places[x].offset, bytes_of(x))

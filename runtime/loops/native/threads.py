@@ -35,22 +35,22 @@ def _quota() -> int:
         return _MOST_THREADS
 
 
+def _start(job: Callable[[], None]) -> threading.Thread | None:
+    """`None` if the system allows no more threads."""
+    thread = threading.Thread(target=job, name="xhlo", daemon=True)
+    try:
+        thread.start()
+    except RuntimeError:
+        return None
+    return thread
+
+
 class _Helpers:
     def __init__(self) -> None:
         self.jobs: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self.count = 0
 
-    def hire(self, count: int) -> int:
-        """As many as that, or as the system allows."""
-        while self.count < count:
-            try:
-                threading.Thread(target=self._serve, name="xhlo", daemon=True).start()
-            except RuntimeError:
-                break
-            self.count += 1
-        return min(count, self.count)
-
-    def _serve(self) -> None:
+    def serve(self) -> None:
         while True:
             self.jobs.get()()
 
@@ -63,18 +63,15 @@ if hasattr(os, "register_at_fork"):
 def offer(jobs: Sequence[Callable[[], None]]) -> None:
     """Have helpers do the jobs, or as many as the system allows threads for."""
     helpers = _helpers()
-    for job in jobs[: helpers.hire(len(jobs))]:
+    while helpers.count < len(jobs) and _start(helpers.serve):
+        helpers.count += 1
+    for job in jobs[: helpers.count]:
         helpers.jobs.put(job)
 
 
 def run_interruptibly(job: Callable[[], None]) -> None:
     """Python takes a signal only on its main thread, and not while that is in native code."""
-    if threading.current_thread() is not threading.main_thread():
-        return job()
-    thread = threading.Thread(target=job, name="xhlo", daemon=True)
-    try:
-        thread.start()
-    except RuntimeError:  # The system allows no more threads.
+    if threading.current_thread() is not threading.main_thread() or not (thread := _start(job)):
         return job()
     while thread.is_alive():
         thread.join(_SECONDS_BETWEEN_SIGNALS)  # A signal to another thread would not end a wait.

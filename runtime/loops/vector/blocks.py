@@ -49,11 +49,11 @@ class Addressing:
 
     def __init__(self, nest: Nest, op: loop.AccessOp) -> None:
         self.nest, self.op, self.buffer = nest, op, op.target
-        self.access = access = nest.accesses[op]
-        address = access.address
+        self.place = place = nest.accesses[op]
+        address = place.address
         self.strides = [address.coefficient(axis) if axis.extent > 1 else 0 for axis in nest.axes]
         self.rest = Expr(tuple(t for t in address.terms if t[0] not in nest.axes), address.constant)
-        self._sources = {v: nest.variables.value(v) for v in access.variables if v not in nest.axes}
+        self._sources = {v: nest.variables.value(v) for v in place.variables if v not in nest.axes}
         self._layouts: dict[tuple[tuple[int, ...], int], tuple[list[int], list[int]]] = {}
         """The shape and strides of a view, by the sizes of the block and of an element."""
 
@@ -73,7 +73,7 @@ class Addressing:
     @property
     def is_plain(self) -> bool:
         """Whether it is always a strided view, and needs no check."""
-        return not (self.rest.terms or self.access.unproven or self.op.is_masked)
+        return not (self.rest.terms or self.place.unproven or self.op.is_masked)
 
     def _evaluate(self, expr: Expr, block: Block, values: Values) -> Any:
         def value_of(variable: Var) -> Any:
@@ -83,7 +83,7 @@ class Addressing:
         return expr.evaluate(value_of)
 
     def _check(self, block: Block, values: Values, mask: Any = True) -> None:
-        for expr, size in self.access.unproven:
+        for expr, size in self.place.unproven:
             subscripts = np.asarray(self._evaluate(expr, block, values))
             if (outside := ((subscripts < 0) | (subscripts >= size)) & mask).any():
                 first = np.broadcast_to(subscripts, outside.shape)[outside][0]
@@ -107,7 +107,7 @@ class Addressing:
         return np.ndarray(shape, data.dtype, data, offset * data.itemsize, strides)
 
     def addresses(self, block: Block, values: Values) -> Array:
-        return np.asarray(self._evaluate(self.access.address, block, values))
+        return np.asarray(self._evaluate(self.place.address, block, values))
 
     def scattered(self, block: Block, values: Values, stored: Any, mask: Any) -> list[Array]:
         """The address and the value of each iteration that stores, in order."""

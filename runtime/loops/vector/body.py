@@ -11,11 +11,13 @@ from ....dialects import loop
 from ....dialects.core.elements import Array
 from ..executable import Values
 from ..scalar_ops import constant_value, scalar_function
-from .blocks import Addressing, Block
+from .blocks import Block
 from .operations import InPlace, in_place, restrided
 from .schedule import Schedule
 
 BlockStep: TypeAlias = Callable[[Block, Values], None]
+Formula: TypeAlias = Callable[[Block, Values], Any]
+"""Gives the result of one op."""
 Target: TypeAlias = Callable[[Block, Values], Array | None]
 """Gives the array that a step should write its result into, if there is one."""
 
@@ -55,7 +57,7 @@ class Body:
     def _is_direct(self, store: loop.StoreOp) -> bool:
         """Whether the op that computes the stored value can write it to the buffer itself."""
         where, can_write = self.addressing[store], self._makes_array(store.value.owner)
-        is_alone = self.nest.access_counts[where.access.storage] == 1 and store.value.has_one_use()
+        is_alone = self.nest.access_counts[where.place.storage] == 1 and store.value.has_one_use()
         return is_alone and can_write and where.is_plain and not self.schedule.reduced
 
     def _start_of_chain(self, value: SSAValue) -> SSAValue:
@@ -91,31 +93,41 @@ class Body:
     def _plan(self, op: Operation, dying: list[SSAValue]) -> BlockStep:
         if isinstance(op, loop.StoreOp):
             return self.schedule.accumulators.get(op) or self._plan_store(op)
-        if isinstance(op, loop.LoadOp) and not self._is_transposed(op):
-            return self._plan_load(op)
+        result, formula = op.results[0], self._formula(op, dying)
+
+        def define(block: Block, values: Values) -> None:
+            values[result] = formula(block, values)
+
+        return define
+
+    def _formula(self, op: Operation, dying: list[SSAValue]) -> Formula:
         operands, result = tuple(op.operands), op.results[0]
         store = self._direct_stores.get(result)
         target = self.addressing[store].view if store else None
         if isinstance(op, loop.LoadOp):
-            return _staging(result, self.addressing[op], self.schedule.layout, target)
+            return self._loading(op, target)
         if (function := self._in_place(op)) is None:
-            return _computing(result, self._functions[op], operands)
+            function = self._functions[op]
+            return lambda block, values: function(*[values[x] for x in operands])
         if target is None:
             spare = [x for x in dying if x in operands and x.type == result.type]
             target = _any_whole([x for x in spare if self._is_temporary(x)])
             if store := self._early_writes.get(result):  # The chain then needs no temporary.
                 target = _if_any_whole(operands, self.addressing[store].view)
-        return _computing_into(result, function, operands, target)
+        return lambda block, values: function(
+            *[values[x] for x in operands], out=target(block, values)
+        )
 
-    def _plan_load(self, op: loop.LoadOp) -> BlockStep:
-        where, result = self.addressing[op], op.result
-        is_overwritten = where.access.storage in self.nest.written
+    def _loading(self, op: loop.LoadOp, target: Target | None) -> Formula:
+        where, is_transposed = self.addressing[op], self._is_transposed(op)
+        is_overwritten = where.place.storage in self.nest.written
 
-        def load(block: Block, values: Values) -> None:
+        def load(block: Block, values: Values) -> Array:
             if (view := where.view(block, values)) is None:
-                values[result] = values[where.buffer].take(where.addresses(block, values))
-            else:
-                values[result] = view.copy() if is_overwritten else view
+                return values[where.buffer].take(where.addresses(block, values))
+            if is_transposed:
+                return restrided(view, self.schedule.layout, target and target(block, values))
+            return view.copy() if is_overwritten else view
 
         return load
 
@@ -147,32 +159,3 @@ def _any_whole(candidates: Sequence[SSAValue]) -> Target:
 def _if_any_whole(operands: Sequence[SSAValue], target: Target) -> Target:
     whole = _any_whole(operands)
     return lambda block, values: None if whole(block, values) is None else target(block, values)
-
-
-def _computing(
-    result: SSAValue, function: Callable[..., Any], operands: Sequence[SSAValue]
-) -> BlockStep:
-    def compute(block: Block, values: Values) -> None:
-        values[result] = function(*[values[x] for x in operands])
-
-    return compute
-
-
-def _computing_into(
-    result: SSAValue, function: InPlace, operands: Sequence[SSAValue], target: Target
-) -> BlockStep:
-    def compute(block: Block, values: Values) -> None:
-        values[result] = function(*[values[x] for x in operands], out=target(block, values))
-
-    return compute
-
-
-def _staging(
-    result: SSAValue, where: Addressing, layout: list[int], target: Target | None
-) -> BlockStep:
-    def stage(block: Block, values: Values) -> None:
-        view = where.view(block, values)
-        assert view is not None
-        values[result] = restrided(view, layout, target(block, values) if target else None)
-
-    return stage

@@ -9,7 +9,7 @@ from ....analysis.nests import Nest, filled_before
 from ....dialects import loop
 from ....dialects.core.ops import captured_by
 from ...profiling import timed
-from ..executable import LoopExecutable, Step, Values, iterating
+from ..executable import LoopExecutable, Step, Values
 from ..scalar_ops import constant_value
 from .blocks import Block
 from .body import Body
@@ -28,7 +28,7 @@ class VectorExecutable(LoopExecutable):
     def plan_nest(self, op: loop.NestOp) -> Step:
         nest, following = Nest(op), op.next_op
         if not nest.is_perfect:
-            return iterating(op, self.plan_block(op.body.block))
+            return super().plan_nest(op)
         may_fill = len(op.body.block.ops) == 2
         if may_fill and isinstance(following, loop.NestOp) and filled_before(Nest(following)):
             return lambda values: None  # The next nest starts from the constant instead.

@@ -50,7 +50,7 @@ class Schedule:
         where = self.addressing[store]
         if store in self.nest.accumulations:
             return where.is_scattered or not any(where.strides[axis] for axis in self.reduced)
-        is_alone = self.nest.access_counts[where.access.storage] == 1
+        is_alone = self.nest.access_counts[where.place.storage] == 1
         return is_alone and (not self.reduced or not where.is_plain)
 
     def _widened(self) -> Iterator[tuple[SSAValue, np.dtype[Any]]]:
@@ -58,8 +58,7 @@ class Schedule:
         for store, x in self.accumulators.items():
             scattered = self.nest.iterations // max(size_of(store.buffer), 1)
             partial_sums = scattered if x.is_scatter else self.tiling.count(self.reduced)
-            wide = x.accumulation.total_type(partial_sums)
-            if wide != store.value.type and x.accumulation.load.buffer is store.buffer:
+            if wide := x.accumulation.type_of_copy(partial_sums):
                 yield store.buffer, dtype_of(wide)
 
     @cached_property

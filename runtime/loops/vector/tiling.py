@@ -12,7 +12,6 @@ BLOCK_ITERATIONS = 1 << 18
 _TRANSPOSED_RUN = 256
 _PACKED_ELEMENTS = 1 << 18
 _FEWEST_ROWS = 512  # With fewer, BLAS spends its time packing the other operand again.
-_LONGEST_DEPTH = LONG_SUM_OF_PRODUCTS
 
 
 def _grow(steps: list[int], extents: Sequence[int], axes: Sequence[int], room: int) -> None:
@@ -59,7 +58,7 @@ def for_blas(
             continue
         cut = [1 if axis in axes else extent for axis, extent in enumerate(extents)]
         depth = [axis for axis in axes if axis in reduced]
-        _grow(cut, extents, depth, _LONGEST_DEPTH)
+        _grow(cut, extents, depth, LONG_SUM_OF_PRODUCTS)
         rows = max(_FEWEST_ROWS, _PACKED_ELEMENTS // math.prod(cut[axis] for axis in depth))
         _grow(cut, extents, [axis for axis in axes if axis not in reduced], rows)
         steps = list(map(min, steps, cut))
