@@ -9,7 +9,6 @@ from .base import *
 from .blocks import *
 from .control_flow import *
 from .convolutions import *
-from .einsum import *
 from .elementwise import *
 from .encodings import *
 from .fourier import *
@@ -21,16 +20,12 @@ from .lists import *
 from .matmul import *
 from .matrices import *
 from .nn import *
-from .optionals import *
-from .overrides import *
 from .pools import *
 from .reductions import *
-from .resampling import *
 from .searches import *
 from .segments import *
 from .sizes import *
 from .slices import *
-from .systems import *
 from .windows import *
 
 DIALECT = Dialect("tf", ops_in(globals(), "tf"), [])

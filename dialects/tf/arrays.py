@@ -4,9 +4,6 @@ import math
 from collections.abc import Sequence
 from typing import ClassVar
 
-from xdsl.ir import SSAValue
-from xdsl.irdl import operand_def
-
 from ..core.base import define, member
 from ..core.elements import Kind
 from ..core.permutation import Permutation
@@ -31,12 +28,16 @@ from ..core.tensors import (
 )
 from ..core.values import ints_of, is_constant
 from .base import (
-    MATRIX,
-    SCALAR_OR_VECTOR,
-    VECTOR,
+    DATA,
+    INT_MATRIX,
+    INT_OR_VECTOR,
+    INT_VECTOR,
+    SCALAR,
     ArrayOp,
     dims_of_rank_at_least,
     int_of,
+    operand,
+    operands,
     pairs_of,
     require_sizes,
     wrap_axes,
@@ -45,21 +46,15 @@ from .base import (
 from .sizes import known_ints, known_sizes
 
 
-def _as_permutation(axes: Sequence[int]) -> Permutation:
-    perm = Permutation(wrap_axes(axes, len(axes)))
-    require(perm.is_valid, "{} is not a permutation", axes)
-    return perm
-
-
 class TransposeLike(ArrayOp):
-    INTEGERS: ClassVar = {"permutation": VECTOR}
-
-    x = operand_def()
-    permutation = operand_def()
+    x, permutation = operands(DATA, INT_VECTOR)
 
     @property
     def perm(self) -> Permutation:
-        return _as_permutation(ints_of(self.permutation))
+        axes = ints_of(self.permutation)
+        perm = Permutation(wrap_axes(axes, len(axes)))
+        require(perm.is_valid, "{} is not a permutation", axes)
+        return perm
 
     def result_dims(self) -> Sequence[Dim]:
         axes = known_ints(self.permutation)
@@ -91,10 +86,9 @@ def reshaped_dims(requested: Sequence[Dim], shape: Shape | None) -> Dims:
     return dims
 
 
-@define("tf.Reshape", integers={"shape": SCALAR_OR_VECTOR})
+@define("tf.Reshape")
 class ReshapeOp(ArrayOp):
-    tensor = operand_def()
-    shape = operand_def()
+    tensor, shape = operands(DATA, INT_OR_VECTOR)
 
     def result_dims(self) -> Dims | None:
         shape = shape_of(self.tensor) if is_static(self.tensor) else None
@@ -106,10 +100,9 @@ class ReshapeOp(ArrayOp):
         return dims
 
 
-@define("tf.ExpandDims", integers={"dim": SCALAR_OR_VECTOR})
+@define("tf.ExpandDims")
 class ExpandDimsOp(ArrayOp):
-    input = operand_def()
-    dim = operand_def()
+    input, dim = operands(DATA, INT_OR_VECTOR)
 
     @property
     def axis(self) -> int:
@@ -124,7 +117,7 @@ class ExpandDimsOp(ArrayOp):
 
 @define("tf.Squeeze")
 class SqueezeOp(ArrayOp):
-    input = operand_def()
+    input = operand()
     squeeze_dims = prop(INT_LIST, ())
 
     def kept_axes(self, dims: Dims) -> tuple[int, ...]:
@@ -142,24 +135,22 @@ class SqueezeOp(ArrayOp):
         return tuple(dims[axis] for axis in self.kept_axes(dims))
 
 
-@define("tf.BroadcastTo", integers={"shape": VECTOR})
+@define("tf.BroadcastTo")
 class BroadcastToOp(ArrayOp):
-    input = operand_def()
-    shape = operand_def()
+    input, shape = operands(DATA, INT_VECTOR)
 
     def result_dims(self) -> Dims | None:
         if (shape := self.or_declared(known_sizes(self.shape))) is None:
             return None
         dims = [None if size == 1 else size for size in dims_if_ranked(self.input) or ()]
-        fits = dims_agree([None] * (len(shape) - len(dims)) + dims, shape)
-        require(fits, "cannot broadcast {} to {}", self.input, shape)
+        dims = [None] * (len(shape) - len(dims)) + dims
+        require(dims_agree(dims, shape), "cannot broadcast {} to {}", self.input, shape)
         return shape
 
 
-@define("tf.Tile", integers={"multiples": VECTOR}, keeps_rank=True)
+@define("tf.Tile", keeps_rank=True)
 class TileOp(ArrayOp):
-    input = operand_def()
-    multiples = operand_def()
+    input, multiples = operands(DATA, INT_VECTOR)
 
     def result_dims(self) -> list[Dim]:
         multiples = known_ints(self.multiples)
@@ -170,10 +161,9 @@ class TileOp(ArrayOp):
         return [None if size is None or times is None else size * times for size, times in pairs]
 
 
-@define("tf.ReverseV2", integers={"axis": VECTOR})
+@define("tf.ReverseV2")
 class ReverseV2Op(ArrayOp):
-    tensor = operand_def()
-    axis = operand_def()
+    tensor, axis = operands(DATA, INT_VECTOR)
 
     @property
     def axes(self) -> tuple[int, ...]:
@@ -186,11 +176,9 @@ class ReverseV2Op(ArrayOp):
         return dims
 
 
-@define("tf.Roll", integers={"shift": SCALAR_OR_VECTOR, "axis": SCALAR_OR_VECTOR})
+@define("tf.Roll")
 class RollOp(ArrayOp):
-    input = operand_def()
-    shift = operand_def()
-    axis = operand_def()
+    input, shift, axis = operands(DATA, INT_OR_VECTOR, INT_OR_VECTOR)
 
     def result_dims(self) -> Dims:
         common_dims(self.shift, self.axis)
@@ -200,52 +188,39 @@ class RollOp(ArrayOp):
         return dims
 
 
-def _padded_rank(paddings: SSAValue) -> int | None:
-    rank, columns = dims_of(paddings, 2)
-    require(columns in (2, None), "expects a pair for each axis, but got {}", paddings)
-    return rank
-
-
-def _require_paddings(dims: Dims, pairs: Sequence[Sequence[int]]) -> None:
-    require(len(pairs) == len(dims), "cannot pad shape {} by {}", dims, pairs)
-    is_valid = all(n >= 0 for pair in pairs for n in pair)
-    require(is_valid, "paddings {} must not be negative", pairs)
-
-
-class PadLike(ArrayOp):
-    INTEGERS: ClassVar = {"paddings": MATRIX}
+class _Padding(ArrayOp):
     KEEPS_RANK: ClassVar = True
+    SIGN: ClassVar[int] = 1
+    """-1 for an op that takes the paddings off again."""
+
+    input, paddings = operands(DATA, INT_MATRIX)
 
     def padded_dims(self, dims: Dims, pairs: Sequence[Sequence[int]]) -> Dims:
-        _require_paddings(dims, pairs)
-        return tuple(None if n is None else n + sum(p) for n, p in zip(dims, pairs, strict=True))
+        require(len(pairs) == len(dims), "cannot pad shape {} by {}", dims, pairs)
+        is_valid = all(n >= 0 for pair in pairs for n in pair)
+        require(is_valid, "paddings {} must not be negative", pairs)
+        added = (self.SIGN * sum(pair) for pair in pairs)
+        return tuple(None if n is None else n + more for n, more in zip(dims, added, strict=True))
 
     def result_dims(self) -> Dims:
-        input, paddings, *fill = self.operands
-        for value in fill:
-            dims_of(value, 0)
-        return self.padded_dims(dims_of(input, _padded_rank(paddings)), pairs_of(paddings))
+        rank, columns = dims_of(self.paddings, 2)
+        require(columns in (2, None), "expects a pair for each axis, but got {}", self.paddings)
+        return self.padded_dims(dims_of(self.input, rank), pairs_of(self.paddings))
 
 
-@define("tf.Pad")
-class PadOp(PadLike):
-    input = operand_def()
-    paddings = operand_def()
+class PadLike(_Padding):
+    pass
+
+
+PadOp = member(PadLike, "tf.Pad")
 
 
 @define("tf.PadV2")
 class PadV2Op(PadLike):
-    input = operand_def()
-    paddings = operand_def()
-    constant_values = operand_def()
+    input, paddings, constant_values = operands(DATA, INT_MATRIX, SCALAR)
 
 
-class _Mirroring(ArrayOp):
-    INTEGERS: ClassVar = {"paddings": MATRIX}
-    KEEPS_RANK: ClassVar = True
-
-    input = operand_def()
-    paddings = operand_def()
+class _Mirroring(_Padding):
     mode = prop(one_of("REFLECT", "SYMMETRIC"))
 
     @property
@@ -253,29 +228,20 @@ class _Mirroring(ArrayOp):
         """How many elements at each edge have no mirror image."""
         return int(self.mode == "REFLECT")
 
-    def require_reach(self, dims: Dims, pairs: Sequence[Sequence[int]]) -> None:
-        for size, pair in zip(dims, pairs, strict=True):
+    def padded_dims(self, dims: Dims, pairs: Sequence[Sequence[int]]) -> Dims:
+        result = super().padded_dims(dims, pairs)
+        inner = dims if self.SIGN == 1 else result
+        for size, pair in zip(inner, pairs, strict=True):
             fits = size is None or (size >= 0 and max(pair) <= max(size - self.skipped, 0))
-            require(fits, "cannot mirror shape {} by {} in mode {}", dims, pairs, self.mode)
+            require(fits, "cannot mirror shape {} by {} in mode {}", inner, pairs, self.mode)
+        return result
 
 
 @define("tf.MirrorPad")
 class MirrorPadOp(_Mirroring, PadLike):
-    def padded_dims(self, dims: Dims, pairs: Sequence[Sequence[int]]) -> Dims:
-        padded = super().padded_dims(dims, pairs)
-        self.require_reach(dims, pairs)
-        return padded
+    pass
 
 
-@define("tf.MirrorPadGrad", accepts=Kind.NUMBER)
+@define("tf.MirrorPadGrad", accepts=Kind.NUMBER, sign=-1)
 class MirrorPadGradOp(_Mirroring):
-    def unpadded_dims(self, dims: Dims, pairs: Sequence[Sequence[int]]) -> Dims:
-        _require_paddings(dims, pairs)
-        dims = tuple(None if n is None else n - sum(p) for n, p in zip(dims, pairs, strict=True))
-        self.require_reach(dims, pairs)
-        return dims
-
-    def result_dims(self) -> Dims:
-        return self.unpadded_dims(
-            dims_of(self.input, _padded_rank(self.paddings)), pairs_of(self.paddings)
-        )
+    pass

@@ -1,13 +1,16 @@
 """The bases of the TensorFlow ops, and what their shape rules share."""
 
-from collections.abc import Iterable, Mapping
-from typing import ClassVar
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar
 
+from xdsl.dialects.builtin import ComplexType, f32, f64
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import result_def
+from xdsl.irdl import AnyAttr, Operand, OperandDef, operand_def, result_def
 
 from ..core.base import TensorOp, Types
-from ..core.elements import Kind, integer_type
+from ..core.elements import Array, Kind, integer_type, real_type
 from ..core.ops import dialect_of
 from ..core.tensors import (
     Dim,
@@ -24,12 +27,51 @@ from ..core.tensors import (
     require,
     tensor_type,
 )
-from ..core.values import ints_of
+from ..core.values import ints_of, is_constant
 from .checking import always_holds
 
-# The ranks that `DataOp.INTEGERS` allows an operand.
-SCALAR, VECTOR, MATRIX, SCALAR_OR_VECTOR, ANY_RANK = (0,), (1,), (2,), (0, 1), ()
 _UINT64 = integer_type(64, unsigned=True)
+
+
+@dataclass(frozen=True)
+class Role(AnyAttr):
+    """What an operand holds: data, or integers such as axes, sizes and indices."""
+
+    is_data: bool
+    ranks: tuple[int, ...] = ()
+    """Those that it may have; empty for any."""
+
+    def check(self, name: str, value: SSAValue) -> None:
+        if not self.is_data:
+            is_integer = element_kind(value) in Kind.INTEGER
+            require(is_integer, "expects integers for '{}', but got {}", name, value)
+            is_too_wide = element_of(value) == _UINT64  # TensorFlow has no such kernels.
+            require(not is_too_wide, "expects i32 or i64 for '{}', but got {}", name, value)
+        dims, wanted = dims_if_ranked(value), " or ".join(map(str, self.ranks))
+        fits = dims is None or not self.ranks or len(dims) in self.ranks
+        require(fits, "expects rank {} for '{}', but got {}", wanted, name, value)
+
+
+DATA, SCALAR, VECTOR = Role(True), Role(True, (0,)), Role(True, (1,))
+INT_TENSOR, INT_SCALAR, INT_VECTOR = Role(False), Role(False, (0,)), Role(False, (1,))
+INT_OR_VECTOR, INT_MATRIX = Role(False, (0, 1)), Role(False, (2,))
+INT_UP_TO_MATRIX = Role(False, (0, 1, 2))
+
+
+def operand(role: Role = DATA) -> Operand:
+    return operand_def(role)
+
+
+def operands(*roles: Role) -> tuple[Operand, ...]:
+    """Declares several in order, as in `x, axis = operands(DATA, INT_SCALAR)`."""
+    return tuple(map(operand_def, roles))
+
+
+@cache
+def _checked_roles(kind: type[TensorOp]) -> dict[str, Role]:
+    declared: Any = kind.get_irdl_definition().operands
+    singles = ((name, x.constr.constraint.constr) for name, x in declared if type(x) is OperandDef)
+    return {name: role for name, role in singles if role is not DATA}
 
 
 class TfOp(TensorOp):
@@ -47,25 +89,20 @@ class DataOp(TfOp):
     """An op whose operands are data of one element type, or integers that say what to do."""
 
     ACCEPTS: ClassVar[Kind | None] = None
-    INTEGERS: ClassVar[Mapping[str, tuple[int, ...]]] = {}
-    """The operands that hold axes, sizes or indices, and the ranks that each may have."""
+
+    def data_operands(self) -> list[SSAValue]:
+        """Check each operand against its role, and give those that are data."""
+        data = list(self.operands)
+        for name, role in _checked_roles(type(self)).items():
+            role.check(name, value := getattr(self, name))
+            if not role.is_data:
+                data.remove(value)
+        return data
 
     def data_element(self) -> Attribute:
         """Check the operands, and give the element type of the data."""
-        for name, ranks in self.INTEGERS.items():
-            value = getattr(self, name)
-            is_integer = element_kind(value) in Kind.INTEGER
-            require(is_integer, "expects integers for '{}', but got {}", name, value)
-            is_too_wide = element_of(value) == _UINT64  # TensorFlow has no such kernels.
-            require(not is_too_wide, "expects i32 or i64 for '{}', but got {}", name, value)
-            dims, wanted = dims_if_ranked(value), " or ".join(map(str, ranks))
-            fits = dims is None or not ranks or len(dims) in ranks
-            require(fits, "expects rank {} for '{}', but got {}", wanted, name, value)
-        data = list(self.operands)
-        for name in self.INTEGERS:
-            data.remove(getattr(self, name))
-        require(self.operands and (data or self.INTEGERS), "expects at least one operand")
-        return common_element(*(data or self.operands[:1]), accepts=self.ACCEPTS)
+        require(self.operands, "expects at least one operand")
+        return common_element(*(self.data_operands() or self.operands[:1]), accepts=self.ACCEPTS)
 
     def declared_among(self, accepts: Kind, default: Attribute, index: int = 0) -> Attribute:
         """The element type of a result, where an attribute such as `out_type` chose it."""
@@ -77,11 +114,16 @@ class ArrayOp(DataOp):
 
     KEEPS_RANK: ClassVar[bool] = False
     """Whether the result has the rank of the first operand."""
+    GIVES: ClassVar[Attribute | None] = None
+    """The element type of the result, where it is not that of the data."""
+    MAY_GIVE: ClassVar[Kind | None] = None
+    """The kinds among which the result's type may choose another."""
 
     result = result_def()
 
     def result_element(self, element: Attribute) -> Attribute:
-        return element
+        element = self.GIVES or element
+        return self.declared_among(self.MAY_GIVE, element) if self.MAY_GIVE else element
 
     def result_dims(self) -> Iterable[Dim] | None:
         return dims_if_ranked(self.operands[0])
@@ -103,6 +145,31 @@ class ArrayOp(DataOp):
         except NotKnown:
             dims = dims_if_ranked(self.operands[0]) if self.KEEPS_RANK else None
             return tensor_type(dims and [None] * len(dims), element)
+
+
+class FromComplex(ArrayOp):
+    ACCEPTS: ClassVar = Kind.COMPLEX
+
+    def result_element(self, element: Attribute) -> Attribute:
+        return real_type(element)
+
+
+class ToComplex(ArrayOp):
+    def result_element(self, element: Attribute) -> Attribute:
+        require(element in (f32, f64), "expects f32 or f64 elements, but got {}", self.operands[0])
+        return ComplexType(element)  # pyright: ignore[reportArgumentType]
+
+
+def agreed(a: Sequence[Dim], b: Sequence[Dim], complaint: str, *subjects: object) -> Dims:
+    """All that two descriptions of one shape say. They must agree."""
+    require(dims_agree(a, b), complaint, *subjects)
+    return merge_dims(a, b)
+
+
+def require_shape(x: SSAValue | Array, dims: Dims, what: str) -> None:
+    """For an operand, or for its value as the op runs."""
+    given, quoted = (dims_if_ranked(x), x) if isinstance(x, SSAValue) else (x.shape, x.shape)
+    require(dims_agree(dims, given), "expects {} of shape {}, but got {}", what, dims, quoted)
 
 
 def wrap_axes(axes: Iterable[int], rank: int) -> tuple[int, ...]:
@@ -134,6 +201,13 @@ def pairs_of(value: SSAValue) -> list[tuple[int, int]]:
 def require_sizes(sizes: Iterable[Dim], what: str) -> None:
     sizes = tuple(sizes)
     require(all(n is None or n >= 0 for n in sizes), "{} {} must not be negative", what, sizes)
+
+
+def known_size(value: SSAValue, what: str) -> Dim:
+    """An operand that holds one size."""
+    size = int_of(value) if is_constant(value) else None
+    require_sizes([size], what)
+    return size
 
 
 def all_known(sizes: Iterable[Dim]) -> Shape:

@@ -4,13 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import ClassVar
 
-from xdsl.irdl import operand_def
-
 from ..core.base import define
 from ..core.properties import INT, one_of, prop
 from ..core.tensors import Dim, Dims, dims_agree, dims_of, require
 from ..core.values import ints_of
-from .base import MATRIX, VECTOR, ArrayOp, pairs_of
+from .base import DATA, INT_MATRIX, INT_VECTOR, ArrayOp, operand, operands, pairs_of
 
 
 def _times(size: Dim, factor: int, extra: int = 0) -> Dim:
@@ -23,13 +21,11 @@ def _divided(size: Dim, divisor: int) -> Dim:
 
 
 class BatchBlocksOp(ArrayOp):
-    INTEGERS: ClassVar = {"block_shape": VECTOR, "margins": MATRIX}
+    """`margins` are the paddings of SpaceToBatchND, or the crops of BatchToSpaceND."""
+
     KEEPS_RANK: ClassVar = True
 
-    input = operand_def()
-    block_shape = operand_def()
-    margins = operand_def()
-    """The paddings of SpaceToBatchND, or the crops of BatchToSpaceND."""
+    input, block_shape, margins = operands(DATA, INT_VECTOR, INT_MATRIX)
 
     def moved_dims(self, dims: Dims, block: Sequence[int], margins: Sequence[int]) -> Dims:
         raise NotImplementedError
@@ -64,7 +60,7 @@ class BatchToSpaceNDOp(BatchBlocksOp):
 
 
 class DepthBlocksOp(ArrayOp):
-    input = operand_def()
+    input = operand()
     block_size = prop(INT)
     data_format = prop(one_of("NHWC", "NCHW", "NCHW_VECT_C"), "NHWC")
 

@@ -7,7 +7,6 @@ from xdsl.dialects.builtin import i1, i32
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Region, SSAValue
 from xdsl.irdl import (
-    operand_def,
     region_def,
     result_def,
     traits_def,
@@ -31,7 +30,7 @@ from ..core.tensors import (
     with_dims,
 )
 from ..core.verify import callee_named
-from .base import TfOp
+from .base import TfOp, operand
 
 PREDICATE = tensor_type((), i1)
 
@@ -46,6 +45,13 @@ def _require_same_elements(expected: Sequence[Typed], actual: Sequence[Typed], w
 def is_true(x: Array) -> bool:
     """A scalar is true unless it is zero, and any other tensor unless it is empty."""
     return bool(x.size if x.ndim else x)
+
+
+class _Branching(TfOp):
+    is_stateless = optional(BOOL)
+
+    def chosen(self, selector: Array) -> int:
+        return 0 if is_true(selector) else 1
 
 
 def _chosen_case(index: Array, count: int) -> int:
@@ -103,19 +109,15 @@ PartitionedCallOp = member(CallLike, "tf.PartitionedCall")
 StatefulPartitionedCallOp = member(CallLike, "tf.StatefulPartitionedCall")
 
 
-class BranchLike(FunctionalOp):
+class BranchLike(FunctionalOp, _Branching):
     """Runs the one function that its first operand selects."""
 
-    selector = operand_def()
+    selector = operand()
     input = var_operand_def()
-    is_stateless = optional(BOOL)
 
     @property
     def arguments(self) -> Sequence[SSAValue]:
         return self.operands[1:]
-
-    def chosen(self, selector: Array) -> int:
-        return 0 if is_true(selector) else 1
 
 
 class IfLike(BranchLike):
@@ -175,10 +177,9 @@ class WhileLike(FunctionalOp, _LoopOp):
         require_compatible(self.operands, cond.inputs.data, f"@{self.cond} to take")
         require_compatible(self.operands, body.inputs.data, f"@{self.body} to take")
         require_compatible(body.inputs.data, body.outputs.data, f"@{self.body} to return")
-        is_one_tensor = list(map(is_tensor, cond.outputs)) == [True]
-        require(
-            is_one_tensor, "expects @{} to return one tensor, not {}", self.cond, cond.outputs.data
-        )
+        decided = cond.outputs.data
+        is_one_tensor = list(map(is_tensor, decided)) == [True]
+        require(is_one_tensor, "expects @{} to return one tensor, not {}", self.cond, decided)
 
 
 WhileOp = member(WhileLike, "tf.While")
@@ -187,7 +188,7 @@ StatelessWhileOp = member(WhileLike, "tf.StatelessWhile")
 
 @define("tf.ToBool")
 class ToBoolOp(TfOp):
-    input = operand_def()
+    input = operand()
     result = result_def()
 
     def infer(self) -> Types:
@@ -210,14 +211,10 @@ def _yielded(region: Region, takes: Sequence[Typed], what: str) -> tuple[SSAValu
     return returned_by(region)
 
 
-class BranchRegionLike(TfOp):
-    selector = operand_def()
+class BranchRegionLike(_Branching):
+    selector = operand()
     output = var_result_def()
     branches = var_region_def()
-    is_stateless = optional(BOOL)
-
-    def chosen(self, selector: Array) -> int:
-        return 0 if is_true(selector) else 1
 
     def infer(self) -> Sequence[Attribute]:
         for i, branch in enumerate(self.regions):

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from xdsl.irdl import operand_def
-
 from ..core.base import member
 from ..core.properties import BOOL, INT_LIST, optional, prop
 from ..core.tensors import Dim, Dims, dims_agree, dims_of, require
-from .base import VECTOR
+from .base import DATA, INT_VECTOR, operands, require_shape
 from .sizes import known_sizes
 from .windows import FORMATS_3D, Window, WindowedOp
 
@@ -56,19 +54,14 @@ class ConvolutionLike(WindowedOp):
 
 
 class ConvOp(ConvolutionLike):
-    input = operand_def()
-    filter = operand_def()
+    input, filter = operands(DATA, DATA)
 
     def result_dims(self) -> Dims:
         return self.convolved_dims(dims_of(self.input, self.rank), dims_of(self.filter, self.rank))
 
 
 class ConvBackpropInputOp(ConvolutionLike):
-    INTEGERS: ClassVar = {"input_sizes": VECTOR}
-
-    input_sizes = operand_def()
-    filter = operand_def()
-    out_backprop = operand_def()
+    input_sizes, filter, out_backprop = operands(INT_VECTOR, DATA, DATA)
 
     def input_dims(self, sizes: Dims, filter: Dims, gradient: Dims) -> Dims:
         """`sizes` may list the spatial axes alone."""
@@ -83,21 +76,17 @@ class ConvBackpropInputOp(ConvolutionLike):
         sizes = known_sizes(self.input_sizes)
         asked = sizes and self.input_dims(sizes, filter, gradient)
         dims = self.or_declared(asked) or (None,) * self.rank
-        self.require_gradient(self.out_backprop, self.convolved_dims(dims, filter))
+        require_shape(self.out_backprop, self.convolved_dims(dims, filter), "a gradient")
         return dims
 
 
 class ConvBackpropFilterOp(ConvolutionLike):
-    INTEGERS: ClassVar = {"filter_sizes": VECTOR}
-
-    input = operand_def()
-    filter_sizes = operand_def()
-    out_backprop = operand_def()
+    input, filter_sizes, out_backprop = operands(DATA, INT_VECTOR, DATA)
 
     def result_dims(self) -> Dims:
         dims = self.or_declared(known_sizes(self.filter_sizes)) or (None,) * self.rank
         convolved = self.convolved_dims(dims_of(self.input, self.rank), dims)
-        self.require_gradient(self.out_backprop, convolved)
+        require_shape(self.out_backprop, convolved, "a gradient")
         return dims
 
 

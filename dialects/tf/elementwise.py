@@ -3,9 +3,9 @@
 from functools import reduce
 from typing import ClassVar
 
-from xdsl.dialects.builtin import ComplexType, bf16, f16, f32, f64, i1
+from xdsl.dialects.builtin import bf16, f16, f32, i1
 from xdsl.ir import Attribute
-from xdsl.irdl import operand_def, var_operand_def
+from xdsl.irdl import var_operand_def
 from xdsl.utils.exceptions import VerifyException
 
 from ..core.base import Elementwise, define, member
@@ -16,16 +16,13 @@ from ..core.tensors import (
     broadcast_dims,
     common_dims,
     common_element,
-    dims_agree,
     dims_if_ranked,
     dims_of,
     element_kind,
     element_of,
-    merge_dims,
-    require,
     shape_of,
 )
-from .base import ArrayOp
+from .base import DATA, ArrayOp, FromComplex, ToComplex, agreed, operand, operands
 
 
 class ElementwiseOp(ArrayOp, Elementwise):
@@ -36,12 +33,11 @@ class ElementwiseOp(ArrayOp, Elementwise):
 
 
 class UnaryOp(ElementwiseOp):
-    x = operand_def()
+    x = operand()
 
 
 class BinaryOp(ElementwiseOp):
-    x = operand_def()
-    y = operand_def()
+    x, y = operands(DATA, DATA)
 
 
 AbsOp = member(UnaryOp, "tf.Abs", accepts=Kind.REAL)
@@ -64,6 +60,9 @@ Expm1Op = member(UnaryOp, "tf.Expm1", accepts=Kind.INEXACT)
 FloorOp = member(UnaryOp, "tf.Floor", accepts=Kind.FLOAT)
 InvOp = member(UnaryOp, "tf.Inv")
 InvertOp = member(UnaryOp, "tf.Invert", accepts=Kind.INTEGER)
+IsFiniteOp = member(UnaryOp, "tf.IsFinite", accepts=Kind.FLOAT, gives=i1)
+IsInfOp = member(UnaryOp, "tf.IsInf", accepts=Kind.FLOAT, gives=i1)
+IsNanOp = member(UnaryOp, "tf.IsNan", accepts=Kind.FLOAT, gives=i1)
 LgammaOp = member(UnaryOp, "tf.Lgamma", accepts=Kind.FLOAT)
 LogOp = member(UnaryOp, "tf.Log", accepts=Kind.INEXACT)
 Log1pOp = member(UnaryOp, "tf.Log1p", accepts=Kind.INEXACT)
@@ -145,11 +144,8 @@ class CastOp(UnaryOp):
         return self.declared_element(element)
 
 
-class _ComplexToReal(UnaryOp):
-    ACCEPTS: ClassVar = Kind.COMPLEX
-
-    def result_element(self, element: Attribute) -> Attribute:
-        return real_type(element)
+class _ComplexToReal(FromComplex, UnaryOp):
+    pass
 
 
 AngleOp = member(_ComplexToReal, "tf.Angle")
@@ -159,35 +155,18 @@ RealOp = member(_ComplexToReal, "tf.Real")
 
 
 @define("tf.Complex")
-class ComplexOp(BinaryOp):
-    def result_element(self, element: Attribute) -> Attribute:
-        require(element in (f32, f64), "expects f32 or f64 parts, but got {}", self.x)
-        return ComplexType(element)  # pyright: ignore[reportArgumentType]
+class ComplexOp(ToComplex, BinaryOp):
+    pass
 
 
-@define("tf.PopulationCount", accepts=Kind.INTEGER)
+@define("tf.PopulationCount", accepts=Kind.INTEGER, gives=integer_type(8, unsigned=True))
 class PopulationCountOp(UnaryOp):
-    def result_element(self, element: Attribute) -> Attribute:
-        return integer_type(8, unsigned=True)
-
-
-class _Classification(UnaryOp):
-    ACCEPTS: ClassVar = Kind.FLOAT
-
-    def result_element(self, element: Attribute) -> Attribute:
-        return i1
-
-
-IsFiniteOp = member(_Classification, "tf.IsFinite")
-IsInfOp = member(_Classification, "tf.IsInf")
-IsNanOp = member(_Classification, "tf.IsNan")
+    pass
 
 
 class ComparisonOp(BinaryOp):
     ACCEPTS: ClassVar = Kind.REAL
-
-    def result_element(self, element: Attribute) -> Attribute:
-        return i1
+    GIVES: ClassVar = i1
 
 
 class EqualityOp(ComparisonOp):
@@ -234,7 +213,7 @@ class _AlsoOnLists(ElementwiseOp):
 
 @define("tf.ZerosLike", accepts=Kind.ANY)
 class ZerosLikeOp(_AlsoOnLists):
-    x = operand_def()
+    x = operand()
 
 
 @define("tf.AddN")
@@ -249,15 +228,11 @@ class AddNOp(_AlsoOnLists):
 class ClipByValueOp(ElementwiseOp):
     """The parts of a complex number are clipped each on its own."""
 
-    x = operand_def()
-    clip_value_min = operand_def()
-    clip_value_max = operand_def()
+    x, clip_value_min, clip_value_max = operands(DATA, DATA, DATA)
 
 
 class _SelectLike(ArrayOp):
-    condition = operand_def()
-    then_value = operand_def()
-    else_value = operand_def()
+    condition, then_value, else_value = operands(DATA, DATA, DATA)
 
     def data_element(self) -> Attribute:
         common_element(self.condition, accepts=Kind.BOOL)
@@ -279,6 +254,5 @@ class SelectOp(_SelectLike):
         if dims is None or not given:
             return dims
         covered = dims[:1] if len(given) == 1 else dims
-        fits = dims_agree(given, covered)
-        require(fits, "cannot select from {} by {}", self.then_value, self.condition)
-        return merge_dims(given, covered) + dims[len(given) :]
+        met = agreed(given, covered, "cannot select from {} by {}", self.then_value, self.condition)
+        return met + dims[len(given) :]

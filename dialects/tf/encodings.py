@@ -3,7 +3,6 @@
 from typing import ClassVar
 
 from xdsl.ir import Attribute
-from xdsl.irdl import operand_def
 
 from ..core.base import define, member
 from ..core.elements import Kind, bits_of
@@ -17,17 +16,14 @@ from ..core.tensors import (
     element_of,
     require,
 )
-from .base import ArrayOp, dims_of_rank_at_least
+from .base import DATA, ArrayOp, dims_of_rank_at_least, operand, operands, require_shape
 
 
-@define("tf.Bitcast", accepts=Kind.NUMBER | Kind.OTHER)
+@define("tf.Bitcast", accepts=Kind.NUMBER | Kind.OTHER, may_give=Kind.NUMBER | Kind.OTHER)
 class BitcastOp(ArrayOp):
     """Between types of unequal width, the narrower side has one more axis, low bits first."""
 
-    input = operand_def()
-
-    def result_element(self, element: Attribute) -> Attribute:
-        return self.declared_among(Kind.NUMBER | Kind.OTHER, element)
+    input = operand()
 
     def dims_for(self, dims: Dims) -> Dims:
         source, target = (bits_of(element_of(x)) for x in (self.input, self.result))
@@ -50,7 +46,7 @@ class FakeQuantLike(ArrayOp):
 
     ACCEPTS: ClassVar = Kind.FLOAT
 
-    inputs = operand_def()
+    inputs = operand()
     num_bits = prop(INT, 8)
     narrow_range = prop(BOOL, False)
 
@@ -77,15 +73,12 @@ class FakeQuantWithMinMaxArgsOp(FakeQuantLike):
 class _FakeQuantWithVars(FakeQuantLike):
     PER_CHANNEL: ClassVar[bool] = False
 
-    inputs = operand_def()
-    min = operand_def()
-    max = operand_def()
+    inputs, min, max = operands(DATA, DATA, DATA)
 
     def result_dims(self) -> Dims:
         wanted = dims_of_rank_at_least(self.inputs, 1)[-1:] if self.PER_CHANNEL else ()
         for bound in self.min, self.max:
-            fits = dims_agree(wanted, dims_if_ranked(bound))
-            require(fits, "expects bounds of shape {}, but got {}", wanted, bound)
+            require_shape(bound, wanted, "bounds")
         return dims_of(self.inputs)
 
 

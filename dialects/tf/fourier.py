@@ -2,14 +2,19 @@
 
 from typing import ClassVar
 
-from xdsl.dialects.builtin import ComplexType, f32, f64
-from xdsl.ir import Attribute
-from xdsl.irdl import operand_def
-
 from ..core.base import member
-from ..core.elements import Kind, real_type
+from ..core.elements import Kind
 from ..core.tensors import Dim, Dims, require
-from .base import VECTOR, ArrayOp, dims_of_rank_at_least
+from .base import (
+    DATA,
+    INT_VECTOR,
+    ArrayOp,
+    FromComplex,
+    ToComplex,
+    dims_of_rank_at_least,
+    operand,
+    operands,
+)
 from .sizes import known_sizes
 
 
@@ -20,7 +25,7 @@ class FourierOp(ArrayOp):
 
 
 class _ComplexFourierOp(FourierOp):
-    input = operand_def()
+    input = operand()
 
     def result_dims(self) -> Dims:
         return dims_of_rank_at_least(self.input, self.AXES)
@@ -35,10 +40,7 @@ def spectrum_dims(lengths: Dims) -> Dims:
 class RealFourierOp(FourierOp):
     """The input is cropped to what `fft_length` calls for. An empty one stands for zeros."""
 
-    INTEGERS: ClassVar = {"fft_length": VECTOR}
-
-    input = operand_def()
-    fft_length = operand_def()
+    input, fft_length = operands(DATA, INT_VECTOR)
 
     def dims_for(self, dims: Dims, lengths: Dims) -> Dims:
         require(len(lengths) == self.AXES, "expects {} lengths, but got {}", self.AXES, lengths)
@@ -54,20 +56,13 @@ class RealFourierOp(FourierOp):
         return self.dims_for(dims, (None,) * self.AXES if lengths is None else lengths)
 
 
-class _RealToComplex(RealFourierOp):
+class _RealToComplex(ToComplex, RealFourierOp):
     ACCEPTS: ClassVar = Kind.FLOAT
     TRANSFORM: ClassVar = "RFFT"
 
-    def result_element(self, element: Attribute) -> Attribute:
-        require(element in (f32, f64), "expects f32 or f64 elements, but got {}", self.input)
-        return ComplexType(element)  # pyright: ignore[reportArgumentType]
 
-
-class _ComplexToReal(RealFourierOp):
+class _ComplexToReal(FromComplex, RealFourierOp):
     TRANSFORM: ClassVar = "IRFFT"
-
-    def result_element(self, element: Attribute) -> Attribute:
-        return real_type(element)
 
 
 FFTOp = member(_ComplexFourierOp, "tf.FFT")

@@ -1,12 +1,14 @@
 """TensorFlow ops that feed, order or check a graph, and compute nothing."""
 
-from xdsl.irdl import operand_def, result_def, var_operand_def, var_result_def
+from xdsl.dialects.builtin import StringAttr
+from xdsl.ir import Operation
+from xdsl.irdl import result_def, var_operand_def, var_result_def
 
 from ..core.base import ConstantLike, IdentityLike, Types, define, member
 from ..core.properties import INT, STRING, attribute, optional, prop
 from ..core.tensors import dims_agree, dims_if_ranked, meet, require, require_compatible, with_dims
 from ..tf_type import ShapeAttr
-from .base import TfOp
+from .base import TfOp, operand
 from .control_flow import PREDICATE
 
 
@@ -15,21 +17,23 @@ class ConstOp(TfOp, ConstantLike):
     pass
 
 
-@define("tf.Identity")
-class IdentityOp(TfOp, IdentityLike):
-    input = operand_def()
+class _Forwarding(TfOp, IdentityLike):
+    input = operand()
     result = result_def()
+
+
+@define("tf.Identity")
+class IdentityOp(_Forwarding):
+    pass
 
 
 @define("tf.StopGradient")
-class StopGradientOp(TfOp, IdentityLike):
-    input = operand_def()
-    result = result_def()
+class StopGradientOp(_Forwarding):
+    pass
 
 
-class PassThroughOp(TfOp, IdentityLike):
-    input = operand_def()
-    result = result_def()
+class PassThroughOp(_Forwarding):
+    pass
 
 
 class _WithMessage(PassThroughOp):
@@ -81,10 +85,23 @@ class NoOp(TfOp):
 
 @define("tf.Assert", has_effects=True)
 class AssertOp(TfOp):
-    condition = operand_def()
+    condition = operand()
     data = var_operand_def()
     summarize = optional(INT)
 
     def infer(self) -> Types:
         require_compatible([PREDICATE], [self.condition], "a condition of type")
         return []
+
+
+OVERRIDE = "_gradient_op_type"
+"""Marks a node that has another gradient than its op's, as `tf.custom_gradient` makes them.
+
+It is the name under which the Python process that traced the node holds that gradient.
+"""
+
+
+def is_overridden(op: Operation) -> bool:
+    """The name on a call stands for the plain gradient of the callee."""
+    name = op.attributes.get(OVERRIDE)
+    return isinstance(name, StringAttr) and not name.data.startswith("PartitionedCall")

@@ -1,17 +1,26 @@
 """TensorFlow's ops that resize NHWC images, and their gradients."""
 
+import math
+from collections.abc import Callable
 from typing import ClassVar, TypeAlias
 
 import numpy as np
 from xdsl.dialects.builtin import f32
 from xdsl.ir import Attribute
-from xdsl.irdl import operand_def
 
 from ..core.base import define, member
 from ..core.elements import Array, Kind
-from ..core.properties import BOOL, prop
-from ..core.tensors import Dims, common_element, dims_of, element_of, require
-from .base import VECTOR, ArrayOp
+from ..core.properties import BOOL, one_of, prop
+from ..core.tensors import (
+    Dims,
+    common_element,
+    dims_agree,
+    dims_if_ranked,
+    dims_of,
+    element_of,
+    require,
+)
+from .base import DATA, INT_VECTOR, ArrayOp, operand, operands
 from .sizes import known_ints
 
 Taps: TypeAlias = tuple[Array, Array]
@@ -67,18 +76,14 @@ class _SamplingOp(ArrayOp):
 
 
 class ResizeLike(_SamplingOp):
-    INTEGERS: ClassVar = {"size": VECTOR}
-
-    images = operand_def()
-    size = operand_def()
+    images, size = operands(DATA, INT_VECTOR)
 
     def result_dims(self) -> Dims:
         return self.dims_for(dims_of(self.images, 4), known_ints(self.size))
 
 
 class InterpolationLike(ResizeLike):
-    def result_element(self, element: Attribute) -> Attribute:
-        return f32
+    GIVES: ClassVar = f32
 
 
 ResizeNearestNeighborOp = member(ResizeLike, "tf.ResizeNearestNeighbor")
@@ -111,16 +116,15 @@ class ResizeBicubicOp(_Cubic, InterpolationLike):
 class ResizeGradLike(_SamplingOp):
     """Shares out the gradient of each new pixel among the old ones that made it."""
 
-    grads = operand_def()
+    grads = operand()
 
     def taps(self, old: int, new: int) -> Taps:
         raise NotImplementedError
 
 
-@define("tf.ResizeNearestNeighborGrad", integers={"size": VECTOR})
+@define("tf.ResizeNearestNeighborGrad")
 class ResizeNearestNeighborGradOp(ResizeGradLike):
-    grads = operand_def()
-    size = operand_def()
+    grads, size = operands(DATA, INT_VECTOR)
 
     def taps(self, old: int, new: int) -> Taps:
         return self.nearest(old, new)[None], np.ones((1, new), np.float32)
@@ -130,8 +134,7 @@ class ResizeNearestNeighborGradOp(ResizeGradLike):
 
 
 class _InterpolationGrad(ResizeGradLike):
-    grads = operand_def()
-    original_image = operand_def()
+    grads, original_image = operands(DATA, DATA)
 
     def data_element(self) -> Attribute:
         require(element_of(self.grads) == f32, "expects an f32 gradient, but got {}", self.grads)
@@ -151,3 +154,82 @@ class ResizeBilinearGradOp(_InterpolationGrad):
 @define("tf.ResizeBicubicGrad")
 class ResizeBicubicGradOp(_Cubic, _InterpolationGrad):
     pass
+
+
+def _lanczos(radius: int) -> tuple[float, Callable[[Array], Array]]:
+    return radius, lambda x: np.sinc(x) * np.sinc(x / radius)
+
+
+def _mitchell_cubic(x: Array) -> Array:
+    near, far = (7 / 6 * x - 2) * x * x + 8 / 9, ((-7 / 18 * x + 2) * x - 10 / 3) * x + 16 / 9
+    return np.where(x < 1, near, far)
+
+
+_KERNELS: dict[str, tuple[float, Callable[[Array], Array]]] = {
+    "box": (1, lambda x: np.heaviside(0.5 - x, 0.5)),
+    "gaussian": (1.5, lambda x: np.exp(-2 * x * x)),
+    "keyscubic": (2, lambda x: keys_cubic(x, -0.5)),
+    "lanczos1": _lanczos(1),
+    "lanczos3": _lanczos(3),
+    "lanczos5": _lanczos(5),
+    "mitchellcubic": (2, _mitchell_cubic),
+    "triangle": (1, lambda x: 1 - x),
+}
+"""Each with its radius, and its weight at a distance less than that."""
+
+
+class ResampleLike(InterpolationLike):
+    """Resizes with windows of any width: by area, or by an antialiased kernel."""
+
+    def taps(self, axis: int, old: int, new: int, *placement: Array) -> Taps:
+        """`placement` has the values of the operands that follow the size.
+
+        A window that is shorter than the others is filled up with the pixel -1, which is not read.
+        """
+        raise NotImplementedError
+
+
+@define("tf.ResizeArea")
+class ResizeAreaOp(ResampleLike):
+    def taps(self, axis: int, old: int, new: int, *placement: Array) -> Taps:
+        """Each old pixel counts by how much of the new one it covers."""
+        scale = self.scale(old, new)
+        edges = np.arange(new + 1, dtype=np.float32) * scale
+        pixels = np.floor(edges[:-1]).astype(np.int64) + np.arange(int(scale) + 2)[:, None]
+        covered = np.minimum(pixels + 1, edges[1:]) - np.maximum(pixels, edges[:-1])
+        pixels = np.where(covered > 0, np.minimum(pixels, old - 1), -1)
+        with np.errstate(invalid="ignore"):
+            return pixels, (covered.clip(0) / scale).astype(np.float32)
+
+
+@define("tf.ScaleAndTranslate")
+class ScaleAndTranslateOp(ResampleLike):
+    images, size, scales, translation = operands(DATA, INT_VECTOR, DATA, DATA)
+    kernel_type = prop(one_of(*_KERNELS), "lanczos3")
+    antialias = prop(BOOL, True)
+
+    def data_element(self) -> Attribute:
+        for pair in self.scales, self.translation:
+            fits = element_of(pair) == f32 and dims_agree(dims_if_ranked(pair), [2])
+            require(fits, "expects two f32 numbers, but got {}", pair)
+        common_element(self.size, accepts=Kind.SIGNED)
+        return common_element(self.images, accepts=self.ACCEPTS)
+
+    def taps(self, axis: int, old: int, new: int, *placement: Array) -> Taps:
+        """The weights sum to 1, but a pixel whose centre is outside the image is 0."""
+        scale, shift = (pair[axis - 1] for pair in placement)
+        is_valid = np.finfo(np.float32).tiny <= scale < np.inf and np.isfinite(shift)
+        require(is_valid, "cannot scale by {} and translate by {}", scale, shift)
+        (radius, kernel), step = _KERNELS[self.kernel_type], 1 / scale
+        stretch = max(step, 1) if self.antialias else 1
+        reach = min(radius * float(stretch), old)
+        with np.errstate(all="ignore"):
+            at = (np.arange(new, dtype=np.float32) + 0.5) * step - step * shift
+            is_inside = (at >= 0) & (at <= old)
+            first = np.ceil(np.where(is_inside, at, 0) - reach - 0.5).clip(0).astype(np.int64)
+            pixels = first + np.arange(min(2 * math.ceil(reach) + 1, old))[:, None]
+            x = np.abs((pixels.astype(np.float32) + 0.5 - at) * (1 / stretch))
+            weights = np.where(is_inside & (x < radius) & (pixels < old), kernel(x), 0)
+            totals = weights.sum(0)
+            weights = np.where(totals == 0, 0, weights / totals)
+        return np.where(pixels < old, pixels, -1), weights.astype(np.float32)

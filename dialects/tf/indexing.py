@@ -1,17 +1,19 @@
 """TensorFlow ops that read or write at computed indices."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
 from xdsl.dialects.builtin import i64
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import SameVariadicOperandSize, operand_def, var_operand_def
+from xdsl.irdl import SameVariadicOperandSize, var_operand_def
 
 from ..core.base import define, member
-from ..core.elements import Kind, dtype_of, finfo, iinfo
+from ..core.elements import Array, Kind, dtype_of, finfo, iinfo
 from ..core.permutation import Permutation
 from ..core.properties import BOOL, INT, one_of, prop
 from ..core.tensors import (
+    Dim,
     Dims,
     NotKnown,
     common_dims,
@@ -21,7 +23,6 @@ from ..core.tensors import (
     dims_of,
     element_kind,
     element_of,
-    merge_dims,
     rank_of,
     require,
     require_axes,
@@ -30,14 +31,20 @@ from ..core.tensors import (
 )
 from ..core.values import constant_of, is_constant, splat_of
 from .base import (
-    ANY_RANK,
+    DATA,
+    INT_OR_VECTOR,
+    INT_SCALAR,
+    INT_TENSOR,
+    INT_VECTOR,
     SCALAR,
-    SCALAR_OR_VECTOR,
-    VECTOR,
     ArrayOp,
+    agreed,
     dims_of_rank_at_least,
     int_of,
-    require_sizes,
+    known_size,
+    operand,
+    operands,
+    require_shape,
     wrap_axis,
 )
 from .sizes import known_sizes
@@ -60,9 +67,8 @@ class GatherLike(ArrayOp):
     def dims_for(self, params: Dims, indices: Dims, axis: int) -> Dims:
         axis, batch = wrap_axis(axis, len(params)), self.batch_rank(len(indices))
         require(batch <= axis, "cannot gather along axis {} with {} batch axes", axis, batch)
-        fits = dims_agree(params[:batch], indices[:batch])
-        require(fits, "the first {} sizes of {} and {} must be equal", batch, params, indices)
-        shared = merge_dims(params[:batch], indices[:batch])
+        complaint = "the first {} sizes of {} and {} must be equal"
+        shared = agreed(params[:batch], indices[:batch], complaint, batch, params, indices)
         dims = shared + params[batch:axis] + indices[batch:] + params[axis + 1 :]
         _require_something_to_gather(self, params[axis : axis + 1], dims)
         return dims
@@ -74,18 +80,15 @@ class GatherLike(ArrayOp):
         return self.dims_for(params, indices, self.gathered_axis())
 
 
-@define("tf.Gather", integers={"indices": ANY_RANK})
+@define("tf.Gather")
 class GatherOp(GatherLike):
-    params = operand_def()
-    indices = operand_def()
+    params, indices = operands(DATA, INT_TENSOR)
     validate_indices = prop(BOOL, True)
 
 
-@define("tf.GatherV2", integers={"indices": ANY_RANK, "axis": SCALAR_OR_VECTOR})
+@define("tf.GatherV2")
 class GatherV2Op(GatherLike):
-    params = operand_def()
-    indices = operand_def()
-    axis = operand_def()
+    params, indices, axis = operands(DATA, INT_TENSOR, INT_OR_VECTOR)
     batch_dims = prop(INT, 0)
 
     def batch_rank(self, indices_rank: int) -> int:
@@ -106,10 +109,9 @@ def addressed_dims(dims: Dims, indices: Dims) -> Dims:
     return indices[:-1] + dims[depth:]
 
 
-@define("tf.GatherNd", integers={"indices": ANY_RANK})
+@define("tf.GatherNd")
 class GatherNdOp(ArrayOp):
-    params = operand_def()
-    indices = operand_def()
+    params, indices = operands(DATA, INT_TENSOR)
     bad_indices_policy = prop(_POLICY, "")
 
     def result_dims(self) -> Dims:
@@ -120,18 +122,15 @@ class GatherNdOp(ArrayOp):
 
 
 def _require_updates_fit(dims: Dims | None, indices: SSAValue, updates: SSAValue) -> None:
-    at, given = dims_if_ranked(indices), dims_if_ranked(updates)
-    if dims is None or at is None or given is None or at[-1:] == (None,):
+    at = dims_if_ranked(indices)
+    if dims is None or at is None or dims_if_ranked(updates) is None or at[-1:] == (None,):
         return
-    expected = addressed_dims(dims, at)
-    require(dims_agree(expected, given), "expects updates of shape {}, not {}", expected, updates)
+    require_shape(updates, addressed_dims(dims, at), "updates")
 
 
-@define("tf.ScatterNd", integers={"indices": ANY_RANK, "shape": VECTOR})
+@define("tf.ScatterNd")
 class ScatterNdOp(ArrayOp):
-    indices = operand_def()
-    updates = operand_def()
-    shape = operand_def()
+    indices, updates, shape = operands(INT_TENSOR, DATA, INT_VECTOR)
     bad_indices_policy = prop(_POLICY, "")
 
     def result_dims(self) -> Dims | None:
@@ -141,11 +140,7 @@ class ScatterNdOp(ArrayOp):
 
 
 class TensorScatterOp(ArrayOp):
-    INTEGERS: ClassVar = {"indices": ANY_RANK}
-
-    tensor = operand_def()
-    indices = operand_def()
-    updates = operand_def()
+    tensor, indices, updates = operands(DATA, INT_TENSOR, DATA)
     bad_indices_policy = prop(_POLICY, "")
 
     def result_dims(self) -> Dims | None:
@@ -164,18 +159,14 @@ TensorScatterUpdateOp = member(TensorScatterOp, "tf.TensorScatterUpdate")
 def row_dims(indices: SSAValue, data: SSAValue) -> Dims:
     """The shape of the data that goes with each index."""
     grid, dims = dims_of(indices), dims_of(data)
-    fits = dims_agree(grid, dims[: len(grid)])
-    require(fits, "the shape of {} must begin that of {}", indices, data)
+    agreed(grid, dims[: len(grid)], "the shape of {} must begin that of {}", indices, data)
     return dims[len(grid) :]
 
 
 class UnsortedSegmentOp(ArrayOp):
     ACCEPTS: ClassVar = Kind.NUMBER
-    INTEGERS: ClassVar = {"segment_ids": ANY_RANK, "num_segments": SCALAR_OR_VECTOR}
 
-    data = operand_def()
-    segment_ids = operand_def()
-    num_segments = operand_def()
+    data, segment_ids, num_segments = operands(DATA, INT_TENSOR, INT_OR_VECTOR)
 
     @property
     def empty_value(self) -> float:
@@ -187,9 +178,10 @@ class UnsortedSegmentOp(ArrayOp):
         return limits.min if isinstance(self, UnsortedSegmentMaxOp) else limits.max
 
     def result_dims(self) -> Dims:
-        count = int_of(self.num_segments) if is_constant(self.num_segments) else None
-        require_sizes([count], "num_segments")
-        return (count, *row_dims(self.segment_ids, self.data))
+        return (
+            known_size(self.num_segments, "num_segments"),
+            *row_dims(self.segment_ids, self.data),
+        )
 
 
 UnsortedSegmentMaxOp = member(UnsortedSegmentOp, "tf.UnsortedSegmentMax", accepts=Kind.REAL)
@@ -230,28 +222,20 @@ DynamicStitchOp = member(StitchOp, "tf.DynamicStitch")
 ParallelDynamicStitchOp = member(StitchOp, "tf.ParallelDynamicStitch")
 
 
-@define("tf.OneHot", integers={"indices": ANY_RANK, "depth": SCALAR})
+@define("tf.OneHot")
 class OneHotOp(ArrayOp):
-    indices = operand_def()
-    depth = operand_def()
-    on_value = operand_def()
-    off_value = operand_def()
+    indices, depth, on_value, off_value = operands(INT_TENSOR, INT_SCALAR, SCALAR, SCALAR)
     axis = prop(INT, -1)
 
     def result_dims(self) -> Dims:
-        for value in self.on_value, self.off_value:
-            dims_of(value, 0)
-        depth = int_of(self.depth) if is_constant(self.depth) else None
-        require_sizes([depth], "depth")
-        dims = dims_of(self.indices)
+        depth, dims = known_size(self.depth, "depth"), dims_of(self.indices)
         axis = wrap_axis(self.axis, len(dims) + 1)
         return (*dims[:axis], depth, *dims[axis:])
 
 
-@define("tf.ReverseSequence", integers={"seq_lengths": VECTOR})
+@define("tf.ReverseSequence")
 class ReverseSequenceOp(ArrayOp):
-    input = operand_def()
-    seq_lengths = operand_def()
+    input, seq_lengths = operands(DATA, INT_VECTOR)
     seq_dim = prop(INT)
     batch_dim = prop(INT, 0)
 
@@ -263,9 +247,9 @@ class ReverseSequenceOp(ArrayOp):
         return dims
 
 
-@define("tf.InvertPermutation", integers={"x": VECTOR})
+@define("tf.InvertPermutation")
 class InvertPermutationOp(ArrayOp):
-    x = operand_def()
+    x = operand(INT_VECTOR)
 
     def result_dims(self) -> Dims:
         dims = dims_of(self.x, 1)
@@ -276,19 +260,18 @@ class InvertPermutationOp(ArrayOp):
         return dims
 
 
-@define("tf.Where", accepts=Kind.ANY)
-class WhereOp(ArrayOp):
-    input = operand_def()
+def known_count(x: SSAValue, test: Callable[[Array], Array]) -> Dim:
+    """How many elements pass a test, if they are constant."""
+    if (scalar := splat_of(x)) is not None:
+        return size_of(x) if test(scalar) else 0
+    return int(np.count_nonzero(test(constant_of(x)))) if is_constant(x) else None
 
-    def result_element(self, element: Attribute) -> Attribute:
-        return i64
+
+@define("tf.Where", accepts=Kind.ANY, gives=i64)
+class WhereOp(ArrayOp):
+    input = operand()
 
     def result_dims(self) -> Dims:
         if dims_if_ranked(self.input) is None:
             return (None, None)
-        count = None
-        if (scalar := splat_of(self.input)) is not None:
-            count = size_of(self.input) if scalar else 0
-        elif is_constant(self.input):
-            count = int(np.count_nonzero(constant_of(self.input)))
-        return (count, rank_of(self.input))
+        return (known_count(self.input, np.asarray), rank_of(self.input))

@@ -1,9 +1,9 @@
 """TensorFlow ops that join arrays along an axis, or cut one into parts."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
-from xdsl.irdl import operand_def, var_operand_def, var_result_def
+from xdsl.irdl import var_operand_def, var_result_def
 
 from ..core.base import Types, define
 from ..core.properties import INT, prop
@@ -19,7 +19,17 @@ from ..core.tensors import (
     tensor_type,
 )
 from ..core.values import ints_of, is_constant
-from .base import SCALAR_OR_VECTOR, VECTOR, ArrayOp, DataOp, int_of, wrap_axis
+from .base import (
+    DATA,
+    INT_OR_VECTOR,
+    INT_VECTOR,
+    ArrayOp,
+    DataOp,
+    int_of,
+    operand,
+    operands,
+    wrap_axis,
+)
 
 
 @define("tf.Pack")
@@ -36,7 +46,7 @@ class PackOp(ArrayOp):
 
 @define("tf.Unpack")
 class UnpackOp(DataOp):
-    value = operand_def()
+    value = operand()
     output = var_result_def()
     axis = prop(INT, 0)
 
@@ -51,11 +61,9 @@ class UnpackOp(DataOp):
 
 
 class ConcatLike(ArrayOp):
-    INTEGERS: ClassVar = {"axis": SCALAR_OR_VECTOR}
-
     if TYPE_CHECKING:
         values = var_operand_def()
-        axis = operand_def()
+        axis = operand()
 
     def result_dims(self) -> Dims | None:
         require(self.values, "expects at least one value to join")
@@ -69,14 +77,14 @@ class ConcatLike(ArrayOp):
 
 @define("tf.Concat")
 class ConcatOp(ConcatLike):
-    axis = operand_def()
+    axis = operand(INT_OR_VECTOR)
     values = var_operand_def()
 
 
 @define("tf.ConcatV2", keeps_rank=True)
 class ConcatV2Op(ConcatLike):
     values = var_operand_def()
-    axis = operand_def()
+    axis = operand(INT_OR_VECTOR)
 
 
 def split_sizes(total: Dim, count: int, requested: Sequence[int] | None = None) -> list[Dim]:
@@ -96,8 +104,7 @@ class SplitLike(DataOp):
     output = var_result_def()
 
     if TYPE_CHECKING:  # The two ops take these in different orders.
-        value = operand_def()
-        split_dim = operand_def()
+        value, split_dim = operands(DATA, DATA)
 
     @property
     def axis(self) -> int:
@@ -119,17 +126,14 @@ class SplitLike(DataOp):
         ]
 
 
-@define("tf.Split", integers={"split_dim": SCALAR_OR_VECTOR})
+@define("tf.Split")
 class SplitOp(SplitLike):
-    split_dim = operand_def()
-    value = operand_def()
+    split_dim, value = operands(INT_OR_VECTOR, DATA)
 
 
-@define("tf.SplitV", integers={"size_splits": VECTOR, "split_dim": SCALAR_OR_VECTOR})
+@define("tf.SplitV")
 class SplitVOp(SplitLike):
-    value = operand_def()
-    size_splits = operand_def()
-    split_dim = operand_def()
+    value, size_splits, split_dim = operands(DATA, INT_VECTOR, INT_OR_VECTOR)
 
     def part_sizes(self, total: Dim) -> list[Dim]:
         if not is_constant(self.size_splits):

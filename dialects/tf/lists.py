@@ -1,4 +1,4 @@
-"""TensorFlow's lists of tensors, which recurrent layers, `tf.scan` and `tf.TensorArray` use.
+"""TensorFlow's lists of tensors, which recurrent layers and `tf.TensorArray` use, and optionals.
 
 The elements of a list may differ in shape, so these shape rules promise little. Decomposition
 learns the rest, for the lists whose elements are alike.
@@ -8,17 +8,14 @@ from typing import ClassVar
 
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import operand_def, result_def
+from xdsl.irdl import result_def, var_operand_def, var_result_def
 
 from ..core.base import Types, define
-from ..core.elements import Kind
 from ..core.properties import BOOL, INT, prop
 from ..core.tensors import (
     Dims,
-    common_element,
     dims_agree,
     dims_if_ranked,
-    dims_of,
     element_of,
     require,
     tensor_type,
@@ -26,9 +23,7 @@ from ..core.tensors import (
 )
 from ..core.values import constant_of, ints_of
 from ..tf_type import is_variant, subtype_of
-from .base import TfOp
-
-_INTEGER_RANKS = {"index": 0, "count": 0, "indices": 1, "lengths": 1, "element_shape": None}
+from .base import DATA, INT_SCALAR, INT_TENSOR, INT_VECTOR, DataOp, TfOp, operand, operands
 
 
 def partial_shape(sizes: list[int] | int) -> Dims | None:
@@ -47,7 +42,11 @@ def element_dims(shape: SSAValue) -> Dims | None:
     return partial_shape(list(sizes) if constant_of(shape).ndim else -1)
 
 
-class ListOp(TfOp):
+def _require_handle(x: SSAValue, what: str) -> None:
+    require(is_variant(x) and dims_agree(dims_if_ranked(x), ()), "expects {}, but got {}", what, x)
+
+
+class ListOp(DataOp):
     """Its operands and results are checked by their names, which all these ops use alike."""
 
     GIVES_LIST: ClassVar[bool] = True
@@ -56,13 +55,8 @@ class ListOp(TfOp):
     def infer(self) -> Types:
         source = self._named("source")
         for value in filter(None, [source, self.results[0] if self.GIVES_LIST else None]):
-            is_list = is_variant(value) and dims_agree(dims_if_ranked(value), ())
-            require(is_list, "expects a list, but got {}", value)
-        for name, rank in _INTEGER_RANKS.items():
-            if value := self._named(name):
-                common_element(value, accepts=Kind.INTEGER)
-                if rank is not None:
-                    dims_of(value, rank)
+            _require_handle(value, "a list")
+        self.data_operands()
         if (item := self.elements) and not self._named("item"):
             require(dims_if_ranked(item) != (), "expects a tensor of rows, but got {}", item)
         held = subtype_of(source or self.results[0])
@@ -90,119 +84,103 @@ class ListOp(TfOp):
 
 @define("tf.EmptyTensorList")
 class EmptyTensorListOp(ListOp):
-    element_shape = operand_def()
-    count = operand_def()
-    """The greatest length; -1 for none."""
+    """`count` is the greatest length; -1 for none."""
+
+    element_shape, count = operands(INT_TENSOR, INT_SCALAR)
     result = result_def()
 
 
 @define("tf.TensorListReserve")
 class TensorListReserveOp(ListOp):
-    element_shape = operand_def()
-    count = operand_def()
+    element_shape, count = operands(INT_TENSOR, INT_SCALAR)
     result = result_def()
 
 
 @define("tf.TensorListFromTensor")
 class TensorListFromTensorOp(ListOp):
-    items = operand_def()
-    element_shape = operand_def()
+    items, element_shape = operands(DATA, INT_TENSOR)
     result = result_def()
 
 
 @define("tf.TensorListSplit")
 class TensorListSplitOp(ListOp):
-    joined = operand_def()
-    element_shape = operand_def()
-    lengths = operand_def()
+    joined, element_shape, lengths = operands(DATA, INT_TENSOR, INT_VECTOR)
     result = result_def()
 
 
 @define("tf.TensorListScatterV2")
 class TensorListScatterV2Op(ListOp):
-    items = operand_def()
-    indices = operand_def()
-    element_shape = operand_def()
-    count = operand_def()
-    """The length; -1 for as many as the indices need."""
+    """`count` is the length; -1 for as many as the indices need."""
+
+    items, indices, element_shape, count = operands(DATA, INT_VECTOR, INT_TENSOR, INT_SCALAR)
     result = result_def()
 
 
 @define("tf.TensorListSetItem")
 class TensorListSetItemOp(ListOp):
-    source = operand_def()
-    index = operand_def()
-    item = operand_def()
+    source, index, item = operands(DATA, INT_SCALAR, DATA)
     result = result_def()
     resize_if_index_out_of_bounds = prop(BOOL, False)
 
 
 @define("tf.TensorListPushBack")
 class TensorListPushBackOp(ListOp):
-    source = operand_def()
-    item = operand_def()
+    source, item = operands(DATA, DATA)
     result = result_def()
 
 
 @define("tf.TensorListPopBack")
 class TensorListPopBackOp(ListOp):
-    source = operand_def()
-    element_shape = operand_def()
+    source, element_shape = operands(DATA, INT_TENSOR)
     result = result_def()
     item = result_def()
 
 
 @define("tf.TensorListScatterIntoExistingList")
 class TensorListScatterIntoExistingListOp(ListOp):
-    source = operand_def()
-    items = operand_def()
-    indices = operand_def()
+    source, items, indices = operands(DATA, DATA, INT_VECTOR)
     result = result_def()
 
 
 @define("tf.TensorListResize")
 class TensorListResizeOp(ListOp):
-    source = operand_def()
-    count = operand_def()
+    source, count = operands(DATA, INT_SCALAR)
     result = result_def()
 
 
 @define("tf.TensorListGetItem", gives_list=False)
 class TensorListGetItemOp(ListOp):
-    source = operand_def()
-    index = operand_def()
-    element_shape = operand_def()
+    source, index, element_shape = operands(DATA, INT_SCALAR, INT_TENSOR)
     item = result_def()
 
 
 @define("tf.TensorListStack", gives_list=False)
 class TensorListStackOp(ListOp):
-    source = operand_def()
-    element_shape = operand_def()
+    source, element_shape = operands(DATA, INT_TENSOR)
     items = result_def()
     num_elements = prop(INT, -1)
 
 
 @define("tf.TensorListGather", gives_list=False)
 class TensorListGatherOp(ListOp):
-    source = operand_def()
-    indices = operand_def()
-    element_shape = operand_def()
+    source, indices, element_shape = operands(DATA, INT_VECTOR, INT_TENSOR)
     items = result_def()
 
 
 @define("tf.TensorListConcatV2", gives_list=False)
 class TensorListConcatV2Op(ListOp):
-    source = operand_def()
-    element_shape = operand_def()
-    leading_dims = operand_def()
+    source, element_shape, leading_dims = operands(DATA, INT_TENSOR, INT_TENSOR)
     joined = result_def()
     lengths = result_def()
+
+    def infer(self) -> Types:
+        INT_VECTOR.check("lengths", self.lengths)
+        return super().infer()
 
 
 @define("tf.TensorListLength", gives_list=False)
 class TensorListLengthOp(ListOp):
-    source = operand_def()
+    source = operand()
     result = result_def()
 
     def _result_type(self, result: SSAValue) -> Attribute:
@@ -211,5 +189,31 @@ class TensorListLengthOp(ListOp):
 
 @define("tf.TensorListElementShape", gives_list=False)
 class TensorListElementShapeOp(ListOp):
-    source = operand_def()
+    source = operand()
     result = result_def()
+
+
+class OptionalOp(TfOp):
+    """In an optional, a conditional hands what a branch computed to its gradient."""
+
+    def infer(self) -> Types:
+        holder = (self.operands if isinstance(self, OptionalGetValueOp) else self.results)[0]
+        _require_handle(holder, "an optional")
+        return self.result_types
+
+
+@define("tf.OptionalNone", folds=False)
+class OptionalNoneOp(OptionalOp):
+    optional = result_def()
+
+
+@define("tf.OptionalFromValue", folds=False)
+class OptionalFromValueOp(OptionalOp):
+    components = var_operand_def()
+    optional = result_def()
+
+
+@define("tf.OptionalGetValue")
+class OptionalGetValueOp(OptionalOp):
+    optional = operand()
+    components = var_result_def()

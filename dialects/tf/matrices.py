@@ -1,12 +1,12 @@
-"""TensorFlow ops on stacks of matrices: bands, diagonals and triangular systems."""
+"""TensorFlow ops on stacks of matrices: bands, diagonals, linear systems and determinants."""
 
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
 from xdsl.ir import SSAValue
-from xdsl.irdl import operand_def
+from xdsl.irdl import result_def
 
-from ..core.base import define, member
+from ..core.base import Types, define, member
 from ..core.elements import Kind
 from ..core.properties import BOOL, one_of, optional, prop
 from ..core.tensors import (
@@ -15,19 +15,32 @@ from ..core.tensors import (
     broadcast_dims,
     common_dims,
     dims_agree,
+    dims_if_ranked,
     dims_of,
-    merge_dims,
     require,
+    tensor_type,
 )
 from ..core.values import ints_of
-from .base import SCALAR, SCALAR_OR_VECTOR, ArrayOp, all_known, dims_of_rank_at_least, int_of
+from .base import (
+    DATA,
+    INT_OR_VECTOR,
+    INT_SCALAR,
+    SCALAR,
+    ArrayOp,
+    DataOp,
+    agreed,
+    all_known,
+    dims_of_rank_at_least,
+    int_of,
+    operand,
+    operands,
+    require_shape,
+)
 
 
-@define("tf.MatrixBandPart", integers={"num_lower": SCALAR, "num_upper": SCALAR})
+@define("tf.MatrixBandPart")
 class MatrixBandPartOp(ArrayOp):
-    input = operand_def()
-    num_lower = operand_def()
-    num_upper = operand_def()
+    input, num_lower, num_upper = operands(DATA, INT_SCALAR, INT_SCALAR)
 
     def result_dims(self) -> Dims:
         return dims_of_rank_at_least(self.input, 2)
@@ -70,7 +83,6 @@ def _bounds(k: Sequence[int]) -> tuple[int, int]:
 
 
 class DiagonalsOp(ArrayOp):
-    INTEGERS: ClassVar = {"k": SCALAR_OR_VECTOR}
     DEFAULT_ALIGN: ClassVar[str] = "RIGHT_LEFT"
     MAY_OVERHANG: ClassVar[bool] = False
     """Whether the band may have diagonals that miss the matrix."""
@@ -86,20 +98,15 @@ class DiagonalsOp(ArrayOp):
 
 
 class MatrixDiagPartLike(DiagonalsOp):
-    input = operand_def()
-    k = operand_def()
-    padding_value = operand_def()
+    input, k, padding_value = operands(DATA, INT_OR_VECTOR, SCALAR)
 
     def result_dims(self) -> Dims:
-        dims_of(self.padding_value, 0)
         dims = dims_of_rank_at_least(self.input, 2)
         return dims[:-2] + self.band(ints_of(self.k), dims).packed_shape
 
 
 class MatrixSetDiagLike(DiagonalsOp):
-    input = operand_def()
-    diagonal = operand_def()
-    k = operand_def()
+    input, diagonal, k = operands(DATA, DATA, INT_OR_VECTOR)
 
     def result_dims(self) -> Dims:
         dims = dims_of_rank_at_least(self.input, 2)
@@ -107,20 +114,16 @@ class MatrixSetDiagLike(DiagonalsOp):
             packed = dims[:-2] + self.band(ints_of(self.k), dims).packed_shape
         except NotKnown:
             return dims
-        fits = dims_agree(packed, dims_of(self.diagonal, len(packed)))
-        require(fits, "expects diagonals of shape {}, but got {}", packed, self.diagonal)
+        require_shape(self.diagonal, packed, "diagonals")
         return dims
 
 
 class MatrixDiagLike(DiagonalsOp):
-    INTEGERS: ClassVar = {"k": SCALAR_OR_VECTOR, "num_rows": SCALAR, "num_cols": SCALAR}
     MAY_OVERHANG: ClassVar = True
 
-    diagonal = operand_def()
-    k = operand_def()
-    num_rows = operand_def()
-    num_cols = operand_def()
-    padding_value = operand_def()
+    diagonal, k, num_rows, num_cols, padding_value = operands(
+        DATA, INT_OR_VECTOR, INT_SCALAR, INT_SCALAR, SCALAR
+    )
 
     def dims_for(self, packed: Dims, k: Sequence[int], rows: int, columns: int) -> Dims:
         """A size of -1 is the least that holds the band; if both are, the matrix is square."""
@@ -138,7 +141,6 @@ class MatrixDiagLike(DiagonalsOp):
         return packed[: -1 if count == 1 else -2] + sizes
 
     def result_dims(self) -> Dims:
-        dims_of(self.padding_value, 0)
         sizes = int_of(self.num_rows), int_of(self.num_cols)
         return self.dims_for(dims_of(self.diagonal), ints_of(self.k), *sizes)
 
@@ -158,7 +160,7 @@ def _main_diagonal_dims(matrices: SSAValue) -> Dims:
 
 @define("tf.MatrixDiag")
 class MatrixDiagOp(ArrayOp):
-    diagonal = operand_def()
+    diagonal = operand()
 
     def result_dims(self) -> Dims:
         dims = dims_of_rank_at_least(self.diagonal, 1)
@@ -167,7 +169,7 @@ class MatrixDiagOp(ArrayOp):
 
 @define("tf.MatrixDiagPart")
 class MatrixDiagPartOp(ArrayOp):
-    input = operand_def()
+    input = operand()
 
     def result_dims(self) -> Dims:
         return _main_diagonal_dims(self.input)
@@ -175,13 +177,10 @@ class MatrixDiagPartOp(ArrayOp):
 
 @define("tf.MatrixSetDiag")
 class MatrixSetDiagOp(ArrayOp):
-    input = operand_def()
-    diagonal = operand_def()
+    input, diagonal = operands(DATA, DATA)
 
     def result_dims(self) -> Dims:
-        wanted = _main_diagonal_dims(self.input)
-        fits = dims_agree(wanted, dims_of(self.diagonal, len(wanted)))
-        require(fits, "expects diagonals of shape {}, but got {}", wanted, self.diagonal)
+        require_shape(self.diagonal, _main_diagonal_dims(self.input), "diagonals")
         return dims_of(self.input)
 
 
@@ -189,7 +188,7 @@ class MatrixSetDiagOp(ArrayOp):
 class DiagOp(ArrayOp):
     """The whole operand is one diagonal, so the result has each of its axes twice."""
 
-    diagonal = operand_def()
+    diagonal = operand()
 
     def result_dims(self) -> Dims:
         return dims_of_rank_at_least(self.diagonal, 1) * 2
@@ -197,12 +196,11 @@ class DiagOp(ArrayOp):
 
 @define("tf.DiagPart", accepts=Kind.NUMBER)
 class DiagPartOp(ArrayOp):
-    input = operand_def()
+    input = operand()
 
     def dims_for(self, dims: Dims) -> Dims:
         rows, columns = dims[: len(dims) // 2], dims[len(dims) // 2 :]
-        require(dims_agree(rows, columns), "expects a shape of two equal halves, not {}", dims)
-        return merge_dims(rows, columns)
+        return agreed(rows, columns, "expects a shape of two equal halves, not {}", dims)
 
     def result_dims(self) -> Dims:
         return self.dims_for(dims_of_rank_at_least(self.input, 2))
@@ -210,8 +208,7 @@ class DiagPartOp(ArrayOp):
 
 @define("tf.Cross", accepts=Kind.REAL)
 class CrossOp(ArrayOp):
-    a = operand_def()
-    b = operand_def()
+    a, b = operands(DATA, DATA)
 
     def result_dims(self) -> Dims | None:
         dims = common_dims(self.a, self.b)
@@ -228,7 +225,7 @@ def square_dims(x: SSAValue) -> Dims:
 
 @define("tf.Cholesky", accepts=Kind.INEXACT)
 class CholeskyOp(ArrayOp):
-    input = operand_def()
+    input = operand()
 
     def result_dims(self) -> Dims:
         return square_dims(self.input)
@@ -236,13 +233,50 @@ class CholeskyOp(ArrayOp):
 
 @define("tf.MatrixTriangularSolve", accepts=Kind.INEXACT)
 class MatrixTriangularSolveOp(ArrayOp):
-    matrix = operand_def()
-    rhs = operand_def()
+    matrix, rhs = operands(DATA, DATA)
     lower = prop(BOOL, True)
     adjoint = prop(BOOL, False)
 
     def result_dims(self) -> Dims:
         matrix, rhs = square_dims(self.matrix), dims_of_rank_at_least(self.rhs, 2)
-        fits = dims_agree(matrix[-1:], rhs[-2:-1])
-        require(fits, "cannot solve {} for {}", self.matrix, self.rhs)
+        agreed(matrix[-1:], rhs[-2:-1], "cannot solve {} for {}", self.matrix, self.rhs)
         return broadcast_dims(matrix[:-2], rhs[:-2]) + rhs[-2:]
+
+
+@define("tf.MatrixInverse", accepts=Kind.INEXACT)
+class MatrixInverseOp(ArrayOp):
+    matrix = operand()
+    adjoint = prop(BOOL, False)
+
+    def result_dims(self) -> Dims:
+        return square_dims(self.matrix)
+
+
+@define("tf.MatrixSolve", accepts=Kind.INEXACT)
+class MatrixSolveOp(ArrayOp):
+    matrix, rhs = operands(DATA, DATA)
+    adjoint = prop(BOOL, False)
+
+    def result_dims(self) -> Dims:
+        rows, rhs = square_dims(self.matrix)[:-1], dims_of(self.rhs)
+        return agreed(rows, rhs[:-1], "cannot solve {} for {}", self.matrix, self.rhs) + rhs[-1:]
+
+
+class DeterminantLike(DataOp):
+    matrix = operand()
+
+    def infer(self) -> Types:
+        element = self.data_element()
+        batch = None if dims_if_ranked(self.matrix) is None else square_dims(self.matrix)[:-2]
+        return [tensor_type(batch, element)] * len(self.get_irdl_definition().results)
+
+
+@define("tf.MatrixDeterminant", accepts=Kind.INEXACT)
+class MatrixDeterminantOp(DeterminantLike):
+    result = result_def()
+
+
+@define("tf.LogMatrixDeterminant", accepts=Kind.INEXACT)
+class LogMatrixDeterminantOp(DeterminantLike):
+    sign = result_def()
+    log_abs_determinant = result_def()

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import operand_def, result_def, var_result_def
+from xdsl.irdl import result_def, var_result_def
 
 from ..core.base import Types, define, member
 from ..core.elements import Kind
@@ -14,16 +14,15 @@ from ..core.tensors import (
     broadcast_dims,
     common_dims,
     common_element,
-    dims_agree,
     dims_if_ranked,
     dims_of,
     is_static,
-    merge_dims,
     require,
     shape_of,
     tensor_type,
+    with_dims,
 )
-from .base import VECTOR, ArrayOp, DataOp, dims_of_rank_at_least
+from .base import DATA, ArrayOp, DataOp, agreed, dims_of_rank_at_least, operand, operands
 
 
 class _Biased(ArrayOp):
@@ -36,30 +35,22 @@ class _Biased(ArrayOp):
 
 
 class BiasAddLike(_Biased):
-    value = operand_def()
-    bias = operand_def()
+    value, bias = operands(DATA, DATA)
 
     def result_dims(self) -> list[Dim]:
-        (channels,) = dims_of(self.bias, 1)
-        dims = list(dims_of_rank_at_least(self.value, 2))
-        axis = self.channel_axis(len(dims))
-        fits = dims_agree([dims[axis]], [channels])
-        require(fits, "cannot add {} along axis {} of {}", self.bias, axis, self.value)
-        dims[axis] = dims[axis] if channels is None else channels
+        channels, dims = dims_of(self.bias, 1), list(dims_of_rank_at_least(self.value, 2))
+        axis, complaint = self.channel_axis(len(dims)), "cannot add {} along axis {} of {}"
+        (dims[axis],) = agreed([dims[axis]], channels, complaint, self.bias, axis, self.value)
         return dims
 
 
-@define("tf.BiasAdd")
-class BiasAddOp(BiasAddLike):
-    pass
-
-
+BiasAddOp = member(BiasAddLike, "tf.BiasAdd")
 BiasAddV1Op = member(BiasAddLike, "tf.BiasAddV1")
 
 
 @define("tf.BiasAddGrad")
 class BiasAddGradOp(_Biased):
-    out_backprop = operand_def()
+    out_backprop = operand()
 
     def result_dims(self) -> Dims:
         if dims_if_ranked(self.out_backprop) is None:
@@ -71,7 +62,7 @@ class BiasAddGradOp(_Biased):
 class SoftmaxLike(ArrayOp):
     ACCEPTS: ClassVar = Kind.FLOAT
 
-    logits = operand_def()
+    logits = operand()
 
     def result_dims(self) -> Dims:
         return dims_of_rank_at_least(self.logits, 1)
@@ -84,8 +75,7 @@ SoftmaxOp = member(SoftmaxLike, "tf.Softmax")
 class _CrossEntropy(DataOp):
     ACCEPTS: ClassVar = Kind.FLOAT
 
-    features = operand_def()
-    labels = operand_def()
+    features, labels = operands(DATA, DATA)
     loss = result_def()
     backprop = result_def()
 
@@ -106,17 +96,17 @@ class SoftmaxCrossEntropyWithLogitsOp(_CrossEntropy):
         return dims
 
 
-@define("tf.SparseSoftmaxCrossEntropyWithLogits", integers={"labels": VECTOR})
+@define("tf.SparseSoftmaxCrossEntropyWithLogits")
 class SparseSoftmaxCrossEntropyWithLogitsOp(_CrossEntropy):
     def batch_and_classes(self) -> Dims:
         dims, labels = dims_of(self.features, 2), dims_of(self.labels, 1)
-        require(dims_agree(dims[:1], labels), "expects {} labels, not {}", dims[0], self.labels)
-        return merge_dims(dims[:1], labels) + dims[1:]
+        batch = agreed(dims[:1], labels, "expects {} labels, not {}", dims[0], self.labels)
+        return batch + dims[1:]
 
 
 @define("tf.L2Loss", accepts=Kind.FLOAT)
 class L2LossOp(ArrayOp):
-    t = operand_def()
+    t = operand()
 
     def result_dims(self) -> Dims:
         return ()
@@ -126,7 +116,7 @@ class L2LossOp(ArrayOp):
 class LRNOp(ArrayOp):
     """Local response normalization, across neighbouring channels."""
 
-    input = operand_def()
+    input = operand()
     depth_radius = prop(INT, 5)
     bias = prop(FLOAT, 1.0)
     alpha = prop(FLOAT, 1.0)
@@ -154,11 +144,9 @@ class _BatchNorm(DataOp):
         rank, axis = len(self.data_format), self.channel_axis
         dims = list(dims_of(images[0], rank))
         common_dims(*images)
+        complaint = "expects a value for each of {} channels, not {}"
         for vector in vectors:
-            (channels,) = dims_of(vector, 1)
-            fits = dims_agree([dims[axis]], [channels])
-            require(fits, "expects a value for each of {} channels, not {}", dims[axis], vector)
-            dims[axis] = dims[axis] if channels is None else channels
+            (dims[axis],) = agreed([dims[axis]], dims_of(vector, 1), complaint, dims[axis], vector)
         return [
             tensor_type(dims, common_element(*images, accepts=Kind.FLOAT)),
             tensor_type([dims[axis]], common_element(*vectors, accepts=Kind.FLOAT)),
@@ -166,24 +154,15 @@ class _BatchNorm(DataOp):
 
     def _scratch_types(self, first: int, default: Dims, like: SSAValue) -> list[Attribute]:
         """The results that hold nothing keep the shapes that they are declared with."""
-        declared = dict(enumerate(self.results))
-        return [
-            tensor_type(
-                shape_of(declared[i]) if i in declared and is_static(declared[i]) else default,
-                common_element(like),
-            )
-            for i in range(first, self.RESULT_COUNT)
-        ]
+        declared = {i: shape_of(x) for i, x in enumerate(self.results) if is_static(x)}
+        shapes = (declared.get(i, default) for i in range(first, self.RESULT_COUNT))
+        return [with_dims(like, shape) for shape in shapes]
 
 
 class FusedBatchNormLike(_BatchNorm):
     """Gives y, the running mean and variance, and the batch's own mean and variance."""
 
-    x = operand_def()
-    scale = operand_def()
-    offset = operand_def()
-    mean = operand_def()
-    variance = operand_def()
+    x, scale, offset, mean, variance = operands(DATA, DATA, DATA, DATA, DATA)
     exponential_avg_factor = prop(FLOAT, 1.0)
 
     @property
@@ -205,11 +184,7 @@ FusedBatchNormV3Op = member(FusedBatchNormLike, "tf.FusedBatchNormV3", result_co
 class FusedBatchNormGradLike(_BatchNorm):
     """Gives the gradients of x, the scale and the offset."""
 
-    y_backprop = operand_def()
-    x = operand_def()
-    scale = operand_def()
-    mean = operand_def()
-    variance = operand_def()
+    y_backprop, x, scale, mean, variance = operands(DATA, DATA, DATA, DATA, DATA)
 
     def infer(self) -> Types:
         vectors = [self.scale, self.mean, self.variance]
@@ -223,9 +198,6 @@ FusedBatchNormGradV2Op = member(FusedBatchNormGradLike, "tf.FusedBatchNormGradV2
 
 @define("tf.FusedBatchNormGradV3")
 class FusedBatchNormGradV3Op(FusedBatchNormGradLike):
-    y_backprop = operand_def()
-    x = operand_def()
-    scale = operand_def()
-    mean = operand_def()
-    variance = operand_def()
-    reserve_space_3 = operand_def()
+    y_backprop, x, scale, mean, variance, reserve_space_3 = operands(
+        DATA, DATA, DATA, DATA, DATA, DATA
+    )

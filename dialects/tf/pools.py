@@ -4,14 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import ClassVar
 
-from xdsl.irdl import operand_def
-
 from ..core.base import define, member
 from ..core.elements import Kind
 from ..core.properties import INT_LIST, STRING, optional, prop
 from ..core.tensors import Dims, dims_of, require
 from ..core.values import ints_of
-from .base import VECTOR, ArrayOp
+from .base import DATA, INT_VECTOR, ArrayOp, operand, operands, require_shape
 from .sizes import known_sizes
 from .windows import FORMATS_3D, Window, WindowedOp
 
@@ -38,7 +36,7 @@ class PoolLike(WindowedOp):
 
 
 class _Pool(PoolLike):
-    input = operand_def()
+    input = operand()
 
     def result_dims(self) -> Dims:
         return self.pooled_dims(dims_of(self.input, self.rank))
@@ -53,26 +51,22 @@ class AvgPoolLike(_Pool):
 
 
 class MaxPoolGradLike(PoolLike):
-    orig_input = operand_def()
-    orig_output = operand_def()
-    grad = operand_def()
+    orig_input, orig_output, grad = operands(DATA, DATA, DATA)
 
     def result_dims(self) -> Dims:
         dims = dims_of(self.orig_input, self.rank)
-        self.require_gradient(self.grad, self.pooled_dims(dims))
+        require_shape(self.grad, self.pooled_dims(dims), "a gradient")
         return dims
 
 
 class AvgPoolGradLike(PoolLike):
     ACCEPTS: ClassVar = Kind.FLOAT
-    INTEGERS: ClassVar = {"orig_input_shape": VECTOR}
 
-    orig_input_shape = operand_def()
-    grad = operand_def()
+    orig_input_shape, grad = operands(INT_VECTOR, DATA)
 
     def result_dims(self) -> Dims:
         dims = self.or_declared(known_sizes(self.orig_input_shape)) or (None,) * self.rank
-        self.require_gradient(self.grad, self.pooled_dims(dims))
+        require_shape(self.grad, self.pooled_dims(dims), "a gradient")
         return dims
 
 
@@ -101,7 +95,6 @@ class ComputedPoolOp(ArrayOp):
     """A pool whose last two operands are the `ksize` and `strides` that another has fixed."""
 
     ACCEPTS: ClassVar = Kind.REAL
-    INTEGERS: ClassVar = {"ksize": VECTOR, "strides": VECTOR}
     KEEPS_RANK: ClassVar = True
     FIXED: ClassVar[type[PoolLike]] = MaxPoolOp
 
@@ -110,13 +103,9 @@ class ComputedPoolOp(ArrayOp):
 
     def with_window(self, ksize: Sequence[int], strides: Sequence[int]) -> PoolLike:
         """That other pool, without operands."""
-        window = {
-            "ksize": INT_LIST.encode(tuple(ksize)),
-            "strides": INT_LIST.encode(tuple(strides)),
-        }
-        return self.FIXED.create(
-            result_types=self.result_types, properties=self.properties | window
-        )
+        pool = self.FIXED.make(type=self.result_types, ksize=ksize, strides=strides)
+        pool.properties = self.properties | pool.properties
+        return pool
 
     @property
     def as_fixed(self) -> PoolLike:
@@ -125,9 +114,7 @@ class ComputedPoolOp(ArrayOp):
 
 @define("tf.MaxPoolV2")
 class MaxPoolV2Op(ComputedPoolOp):
-    input = operand_def()
-    ksize = operand_def()
-    strides = operand_def()
+    input, ksize, strides = operands(DATA, INT_VECTOR, INT_VECTOR)
 
     def result_dims(self) -> Dims:
         dims = dims_of(self.input, 4)
@@ -136,15 +123,13 @@ class MaxPoolV2Op(ComputedPoolOp):
 
 @define("tf.MaxPoolGradV2", fixed=MaxPoolGradOp)
 class MaxPoolGradV2Op(ComputedPoolOp):
-    orig_input = operand_def()
-    orig_output = operand_def()
-    grad = operand_def()
-    ksize = operand_def()
-    strides = operand_def()
+    orig_input, orig_output, grad, ksize, strides = operands(
+        DATA, DATA, DATA, INT_VECTOR, INT_VECTOR
+    )
 
     def result_dims(self) -> Dims:
-        dims, pool = dims_of(self.orig_input, 4), self.as_fixed
-        pool.require_gradient(self.grad, pool.pooled_dims(dims))
+        dims = dims_of(self.orig_input, 4)
+        require_shape(self.grad, self.as_fixed.pooled_dims(dims), "a gradient")
         return dims
 
 
@@ -152,7 +137,7 @@ class MaxPoolGradV2Op(ComputedPoolOp):
 class ExtractImagePatchesOp(WindowedOp):
     """Lays the pixels of each window side by side, as the channels of one."""
 
-    images = operand_def()
+    images = operand()
     ksizes = prop(INT_LIST)
     rates = prop(INT_LIST)
 

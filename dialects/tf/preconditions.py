@@ -13,7 +13,7 @@ import numpy as np
 
 from ..core.elements import Kind
 from ..core.tensors import element_kind, is_static
-from . import elementwise, graph_nodes, indexing, matrices, nn, searches, segments, slices, systems
+from . import elementwise, graph_nodes, indexing, matrices, nn, searches, segments, slices
 from .base import TfOp, wrap_axis
 from .checking import PRECONDITIONS, Checks
 
@@ -226,8 +226,8 @@ def _band_part(op: TfOp, c: Checks, x: Any, lower: Any, upper: Any) -> None:
     c.require(upper <= columns, "has num_upper {}, but only {} columns", upper, columns)
 
 
-@_row(systems.MatrixInverseOp, systems.MatrixSolveOp)
-def _solve(op: systems.MatrixInverseOp, c: Checks, *operands: Any) -> None:
+@_row(matrices.MatrixInverseOp, matrices.MatrixSolveOp)
+def _solve(op: matrices.MatrixInverseOp, c: Checks, *operands: Any) -> None:
     """TensorFlow's search for the least pivot passes over any NaN but a first one."""
     if all(map(int, operands[-1].shape)):
         first = operands[0][..., 0, 0]

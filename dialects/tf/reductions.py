@@ -4,27 +4,20 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from xdsl.dialects.builtin import i64
-from xdsl.ir import Attribute
-from xdsl.irdl import operand_def
 
 from ..core.base import member
 from ..core.elements import Kind
 from ..core.properties import BOOL, prop
-from ..core.tensors import (
-    Dim,
-    Dims,
-    dims_of,
-    other_axes,
-    rank_of,
-    require,
-)
+from ..core.tensors import Dim, Dims, dims_of, other_axes, rank_of, require
 from ..core.values import ints_of, is_constant
 from .base import (
-    SCALAR,
-    SCALAR_OR_VECTOR,
+    DATA,
+    INT_OR_VECTOR,
+    INT_SCALAR,
     ArrayOp,
     dims_of_rank_at_least,
     int_of,
+    operands,
     wrap_axes,
     wrap_axis,
 )
@@ -38,10 +31,8 @@ def reduced_axes(indices: Iterable[int], rank: int) -> tuple[int, ...]:
 
 class ReductionOp(ArrayOp):
     ACCEPTS: ClassVar = Kind.NUMBER
-    INTEGERS: ClassVar = {"reduction_indices": SCALAR_OR_VECTOR}
 
-    input = operand_def()
-    reduction_indices = operand_def()
+    input, reduction_indices = operands(DATA, INT_OR_VECTOR)
     keep_dims = prop(BOOL, False)
 
     @property
@@ -70,17 +61,14 @@ SumOp = member(ReductionOp, "tf.Sum")
 
 class ArgExtremumOp(ArrayOp):
     ACCEPTS: ClassVar = Kind.REAL | Kind.BOOL
-    INTEGERS: ClassVar = {"dimension": SCALAR_OR_VECTOR}
+    GIVES: ClassVar = i64
+    MAY_GIVE: ClassVar = Kind.INTEGER
 
-    input = operand_def()
-    dimension = operand_def()
+    input, dimension = operands(DATA, INT_OR_VECTOR)
 
     @property
     def axis(self) -> int:
         return wrap_axis(int_of(self.dimension), rank_of(self.input))
-
-    def result_element(self, element: Attribute) -> Attribute:
-        return self.declared_among(Kind.INTEGER, i64)
 
     def result_dims(self) -> Dims:
         dims = dims_of_rank_at_least(self.input, 1)
@@ -97,10 +85,8 @@ ArgMinOp = member(ArgExtremumOp, "tf.ArgMin")
 
 class ScanOp(ArrayOp):
     ACCEPTS: ClassVar = Kind.NUMBER
-    INTEGERS: ClassVar = {"axis": SCALAR}
 
-    x = operand_def()
-    axis = operand_def()
+    x, axis = operands(DATA, INT_SCALAR)
     exclusive = prop(BOOL, False)
     reverse = prop(BOOL, False)
 

@@ -5,27 +5,37 @@ from typing import ClassVar
 
 from xdsl.dialects.builtin import i1, i32
 from xdsl.ir import Attribute
-from xdsl.irdl import operand_def, result_def
+from xdsl.irdl import result_def
 
 from ..core.base import Types, define, member
 from ..core.elements import Kind
 from ..core.properties import BOOL, FLOAT, INT, list_of, prop
 from ..core.tensors import Dim, Dims, dims_agree, dims_if_ranked, dims_of, require, tensor_type
 from ..core.values import is_constant
-from .base import SCALAR, VECTOR, ArrayOp, DataOp, dims_of_rank_at_least, int_of, require_sizes
+from .base import (
+    DATA,
+    INT_SCALAR,
+    INT_UP_TO_MATRIX,
+    INT_VECTOR,
+    ArrayOp,
+    DataOp,
+    dims_of_rank_at_least,
+    int_of,
+    operand,
+    operands,
+    require_sizes,
+)
 
 
 class BoundOp(ArrayOp):
     """Where each value would go in its row of a sorted matrix: before its equals, or after."""
 
     ACCEPTS: ClassVar = Kind.REAL
+    GIVES: ClassVar = i32
+    MAY_GIVE: ClassVar = Kind.SIGNED
     AFTER_EQUALS: ClassVar[bool] = False
 
-    sorted_inputs = operand_def()
-    values = operand_def()
-
-    def result_element(self, element: Attribute) -> Attribute:
-        return self.declared_among(Kind.SIGNED, i32)
+    sorted_inputs, values = operands(DATA, DATA)
 
     def result_dims(self) -> Dims:
         rows, dims = dims_of(self.sorted_inputs, 2)[:1], dims_of(self.values, 2)
@@ -39,7 +49,7 @@ UpperBoundOp = member(BoundOp, "tf.UpperBound", after_equals=True)
 
 @define("tf.Bucketize", accepts=Kind.REAL)
 class BucketizeOp(ArrayOp):
-    input = operand_def()
+    input = operand()
     boundaries = prop(list_of(FLOAT))
 
     def result_element(self, element: Attribute) -> Attribute:
@@ -57,7 +67,7 @@ def top_dims(dims: Dims, k: Dim) -> Dims:
 class TopKLike(DataOp):
     ACCEPTS: ClassVar = Kind.REAL
 
-    input = operand_def()
+    input = operand()
     values = result_def()
     indices = result_def()
     sorted = prop(BOOL, True)
@@ -82,22 +92,16 @@ class TopKOp(TopKLike):
         return self.k
 
 
-@define("tf.TopKV2", integers={"k": SCALAR})
+@define("tf.TopKV2")
 class TopKV2Op(TopKLike):
-    input = operand_def()
-    k = operand_def()
+    input, k = operands(DATA, INT_SCALAR)
 
 
-@define("tf.InTopKV2", accepts=Kind.FLOAT, integers={"targets": VECTOR, "k": SCALAR})
+@define("tf.InTopKV2", accepts=Kind.FLOAT, gives=i1)
 class InTopKV2Op(ArrayOp):
     """False for a target out of range, and for a row that is not all finite."""
 
-    predictions = operand_def()
-    targets = operand_def()
-    k = operand_def()
-
-    def result_element(self, element: Attribute) -> Attribute:
-        return i1
+    predictions, targets, k = operands(DATA, INT_VECTOR, INT_SCALAR)
 
     def result_dims(self) -> Dims:
         rows = dims_of(self.predictions, 2)[:1]
@@ -106,13 +110,11 @@ class InTopKV2Op(ArrayOp):
         return rows
 
 
-@define("tf.DenseBincount", accepts=Kind.REAL, integers={"input": (0, 1, 2), "size": SCALAR})
+@define("tf.DenseBincount", accepts=Kind.REAL)
 class DenseBincountOp(ArrayOp):
     """Empty `weights` stand for ones."""
 
-    input = operand_def()
-    size = operand_def()
-    weights = operand_def()
+    input, size, weights = operands(INT_UP_TO_MATRIX, INT_SCALAR, DATA)
     binary_output = prop(BOOL, False)
 
     def dims_for(self, input: Dims, size: int, weights: Dims | None) -> Dims:

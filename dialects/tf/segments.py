@@ -1,28 +1,35 @@
 """TensorFlow ops that group rows or combine each group, and SparseToDense."""
 
+from functools import partial
+from operator import eq
 from typing import ClassVar
 
 import numpy as np
 from xdsl.dialects.builtin import i32
 from xdsl.ir import SSAValue
-from xdsl.irdl import operand_def, result_def, var_result_def
+from xdsl.irdl import result_def, var_result_def
 
 from ..core.base import Types, define, member
 from ..core.elements import Kind
 from ..core.properties import BOOL, prop
-from ..core.tensors import Dim, Dims, dims_agree, dims_of, require, size_of, tensor_type
-from ..core.values import constant_of, is_constant, splat_of
+from ..core.tensors import Dims, dims_agree, dims_of, require, tensor_type
+from ..core.values import constant_of, is_constant
 from .base import (
-    ANY_RANK,
+    DATA,
+    INT_SCALAR,
+    INT_TENSOR,
+    INT_UP_TO_MATRIX,
+    INT_VECTOR,
     SCALAR,
     VECTOR,
     ArrayOp,
     DataOp,
     dims_of_rank_at_least,
-    int_of,
-    require_sizes,
+    known_size,
+    operand,
+    operands,
 )
-from .indexing import extremes_of, row_dims
+from .indexing import extremes_of, known_count, row_dims
 from .sizes import known_sizes
 
 
@@ -41,8 +48,7 @@ class SegmentLike(ArrayOp):
     def result_dims(self) -> Dims:
         rest, count = self.row_dims(), None
         if given := getattr(self, "num_segments", None):
-            count = int_of(given) if is_constant(given) else None
-            require_sizes([count], "num_segments")
+            count = known_size(given, "num_segments")
         elif is_constant(self.ids()):
             count = max([-1, *extremes_of(self.ids())]) + 1
         return (count, *rest)
@@ -50,10 +56,8 @@ class SegmentLike(ArrayOp):
 
 class SegmentOp(SegmentLike):
     ACCEPTS: ClassVar = Kind.NUMBER
-    INTEGERS: ClassVar = {"segment_ids": VECTOR}
 
-    data = operand_def()
-    segment_ids = operand_def()
+    data, segment_ids = operands(DATA, INT_VECTOR)
 
     def row_dims(self) -> Dims:
         return row_dims(self.segment_ids, self.data)
@@ -70,11 +74,8 @@ class SparseSegmentOp(SegmentLike):
     """The segments are those of `data[indices]`."""
 
     ACCEPTS: ClassVar = Kind.FLOAT
-    INTEGERS: ClassVar = {"indices": VECTOR, "segment_ids": VECTOR}
 
-    data = operand_def()
-    indices = operand_def()
-    segment_ids = operand_def()
+    data, indices, segment_ids = operands(DATA, INT_VECTOR, INT_VECTOR)
     sparse_gradient = prop(BOOL, False)
 
     def ids(self) -> SSAValue:
@@ -89,12 +90,7 @@ class SparseSegmentOp(SegmentLike):
 
 
 class _Counted(SparseSegmentOp):
-    INTEGERS: ClassVar = {"indices": VECTOR, "segment_ids": VECTOR, "num_segments": SCALAR}
-
-    data = operand_def()
-    indices = operand_def()
-    segment_ids = operand_def()
-    num_segments = operand_def()
+    data, indices, segment_ids, num_segments = operands(DATA, INT_VECTOR, INT_VECTOR, INT_SCALAR)
 
 
 SparseSegmentMeanOp = member(SparseSegmentOp, "tf.SparseSegmentMean", combines="mean")
@@ -111,30 +107,23 @@ SparseSegmentSumWithNumSegmentsOp = member(
 )
 
 
-@define("tf.DynamicPartition", integers={"partitions": ANY_RANK})
+@define("tf.DynamicPartition")
 class DynamicPartitionOp(DataOp):
-    data = operand_def()
-    partitions = operand_def()
+    data, partitions = operands(DATA, INT_TENSOR)
     outputs = var_result_def()
 
     def infer(self) -> Types:
         require(self.outputs, "expects at least one result")
         element, rest = self.data_element(), row_dims(self.partitions, self.data)
-        return [tensor_type((self._count(i), *rest), element) for i in range(len(self.outputs))]
-
-    def _count(self, partition: int) -> Dim:
-        if (scalar := splat_of(self.partitions)) is not None:
-            return size_of(self.partitions) if scalar == partition else 0
-        if is_constant(self.partitions):
-            return int(np.count_nonzero(constant_of(self.partitions) == partition))
-        return None
+        counts = (known_count(self.partitions, partial(eq, i)) for i in range(len(self.outputs)))
+        return [tensor_type((count, *rest), element) for count in counts]
 
 
 @define("tf.Unique")
 class UniqueOp(DataOp):
     """The distinct elements in the order of their first appearance, and the place of each."""
 
-    x = operand_def()
+    x = operand()
     y = result_def()
     idx = result_def()
 
@@ -147,14 +136,11 @@ class UniqueOp(DataOp):
 class ListDiffOp(DataOp):
     """The elements of `x` that `y` lacks, and their positions."""
 
-    x = operand_def()
-    y = operand_def()
+    x, y = operands(VECTOR, VECTOR)
     out = result_def()
     idx = result_def()
 
     def infer(self) -> Types:
-        for operand in self.operands:
-            dims_of(operand, 1)
         element, count = self.data_element(), None
         if is_constant(self.x) and is_constant(self.y):
             count = int(np.sum(~np.isin(constant_of(self.x), constant_of(self.y))))
@@ -162,12 +148,11 @@ class ListDiffOp(DataOp):
         return [tensor_type([count], element), tensor_type([count], index)]
 
 
-@define("tf.SparseToDense", integers={"sparse_indices": (0, 1, 2), "output_shape": VECTOR})
+@define("tf.SparseToDense")
 class SparseToDenseOp(ArrayOp):
-    sparse_indices = operand_def()
-    output_shape = operand_def()
-    sparse_values = operand_def()
-    default_value = operand_def()
+    sparse_indices, output_shape, sparse_values, default_value = operands(
+        INT_UP_TO_MATRIX, INT_VECTOR, DATA, SCALAR
+    )
     validate_indices = prop(BOOL, True)
 
     @staticmethod
@@ -176,7 +161,6 @@ class SparseToDenseOp(ArrayOp):
         return (*indices, 1, 1)[:2]
 
     def result_dims(self) -> Dims | None:
-        dims_of(self.default_value, 0)
         count, length = self.as_matrix(dims_of(self.sparse_indices))
         fits = dims_agree([length], dims_of(self.output_shape, 1))
         require(fits, "cannot index a shape {} with {}", self.output_shape, self.sparse_indices)

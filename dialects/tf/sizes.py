@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import operand_def, var_operand_def, var_result_def
+from xdsl.irdl import var_operand_def, var_result_def
 
 from ..core.base import Types, define
 from ..core.elements import Array, Kind, element_for, kind_of
@@ -28,12 +28,15 @@ from ..core.tensors import (
 )
 from ..core.values import constant_of, defined_by, ints_of, is_constant
 from .base import (
+    INT_OR_VECTOR,
+    INT_SCALAR,
+    INT_VECTOR,
     SCALAR,
-    SCALAR_OR_VECTOR,
-    VECTOR,
     ArrayOp,
     DataOp,
     int_of,
+    operand,
+    operands,
     require_sizes,
     wrap_axis,
 )
@@ -43,10 +46,10 @@ _JOINS_SEEN_THROUGH = 2
 
 
 class SizeQueryOp(ArrayOp):
-    input = operand_def()
+    GIVES: ClassVar = i32
+    MAY_GIVE: ClassVar = Kind.INTEGER
 
-    def result_element(self, element: Attribute) -> Attribute:
-        return self.declared_among(Kind.INTEGER, i32)
+    input = operand()
 
     def result_dims(self) -> Dims:
         return ()
@@ -112,21 +115,19 @@ def known_sizes(vector: SSAValue) -> Dims | None:
     return sizes
 
 
-@define("tf.Fill", integers={"dims": SCALAR_OR_VECTOR})
+@define("tf.Fill")
 class FillOp(ArrayOp):
-    dims = operand_def()
-    value = operand_def()
+    dims, value = operands(INT_OR_VECTOR, SCALAR)
 
     def result_dims(self) -> Dims | None:
-        dims_of(self.value, 0)
         return known_sizes(self.dims)
 
 
-@define("tf.Empty", integers={"shape": VECTOR})
+@define("tf.Empty")
 class EmptyOp(ArrayOp):
     """Zeros, even where `init` leaves the elements undefined."""
 
-    shape = operand_def()
+    shape = operand(INT_VECTOR)
     init = prop(BOOL, False)
 
     def result_element(self, element: Attribute) -> Attribute:
@@ -153,22 +154,17 @@ def range_length(start: Array, limit: Array, delta: Array) -> int:
 
 @define("tf.Range", accepts=Kind.REAL)
 class RangeOp(ArrayOp):
-    start = operand_def()
-    limit = operand_def()
-    delta = operand_def()
+    start, limit, delta = operands(SCALAR, SCALAR, SCALAR)
 
     def result_dims(self) -> Dims:
-        for bound in self.operands:
-            dims_of(bound, 0)
         if not all(map(is_constant, self.operands)):
             return (None,)
         return (range_length(*map(constant_of, self.operands)),)
 
 
-@define("tf.BroadcastArgs", integers={"s0": VECTOR, "s1": VECTOR})
+@define("tf.BroadcastArgs")
 class BroadcastArgsOp(ArrayOp):
-    s0 = operand_def()
-    s1 = operand_def()
+    s0, s1 = operands(INT_VECTOR, INT_VECTOR)
 
     def result_dims(self) -> Dims:
         common_element(self.s0, self.s1)
@@ -185,10 +181,9 @@ def broadcast_axes(a: Sequence[int], b: Sequence[int]) -> list[Shape]:
     return [tuple(axis for axis, size in enumerate(shape) if size == 1) for shape in aligned]
 
 
-@define("tf.BroadcastGradientArgs", integers={"s0": VECTOR, "s1": VECTOR})
+@define("tf.BroadcastGradientArgs")
 class BroadcastGradientArgsOp(DataOp):
-    s0 = operand_def()
-    s1 = operand_def()
+    s0, s1 = operands(INT_VECTOR, INT_VECTOR)
     axes = var_result_def()
 
     def infer(self) -> Types:
@@ -199,11 +194,11 @@ class BroadcastGradientArgsOp(DataOp):
         return [tensor_type([count], common_element(self.s0, self.s1)) for count in counts]
 
 
-@define("tf.ConcatOffset", accepts=Kind.INTEGER, integers={"concat_dim": SCALAR})
+@define("tf.ConcatOffset", accepts=Kind.INTEGER)
 class ConcatOffsetOp(DataOp):
     """Where each of several shapes begins, once they are joined."""
 
-    concat_dim = operand_def()
+    concat_dim = operand(INT_SCALAR)
     shape = var_operand_def()
     offset = var_result_def()
 

@@ -4,21 +4,11 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from xdsl.ir import SSAValue
-from xdsl.irdl import operand_def
 
 from ..core.base import define
 from ..core.properties import INT, prop
-from ..core.tensors import (
-    Dim,
-    Dims,
-    NotKnown,
-    common_dims,
-    dims_agree,
-    dims_if_ranked,
-    dims_of,
-    require,
-)
-from .base import VECTOR, ArrayOp
+from ..core.tensors import Dim, Dims, NotKnown, common_dims, dims_of, require
+from .base import DATA, INT_VECTOR, ArrayOp, operands, require_shape
 from .sizes import known_ints, known_sizes
 
 _Subscript: TypeAlias = "int | SSAValue | slice[Any, Any, Any] | None"
@@ -39,11 +29,9 @@ def slice_dims(dims: Dims, begin: Sequence[Dim], size: Sequence[Dim]) -> Dims:
     return tuple(result)
 
 
-@define("tf.Slice", integers={"begin": VECTOR, "size": VECTOR}, keeps_rank=True)
+@define("tf.Slice", keeps_rank=True)
 class SliceOp(ArrayOp):
-    input = operand_def()
-    begin = operand_def()
-    size = operand_def()
+    input, begin, size = operands(DATA, INT_VECTOR, INT_VECTOR)
 
     def result_dims(self) -> Dims:
         (rank,) = common_dims(self.begin, self.size) or (None,)
@@ -54,13 +42,11 @@ class SliceOp(ArrayOp):
         return slice_dims(dims, begin, size)
 
 
-@define("tf.XlaDynamicUpdateSlice", integers={"indices": VECTOR})
+@define("tf.XlaDynamicUpdateSlice")
 class XlaDynamicUpdateSliceOp(ArrayOp):
     """The indices are clamped so that the update fits."""
 
-    input = operand_def()
-    update = operand_def()
-    indices = operand_def()
+    input, update, indices = operands(DATA, DATA, INT_VECTOR)
 
     def result_dims(self) -> Dims:
         dims = dims_of(self.input, dims_of(self.indices, 1)[0])
@@ -133,31 +119,19 @@ def _positions_taken(item: "slice[Any, Any, Any]", size: int) -> range | None:
     return range(size)[item]
 
 
-_BOUNDS = {"begin": VECTOR, "end": VECTOR, "strides": VECTOR}
-
-
-@define("tf.StridedSlice", integers=_BOUNDS)
+@define("tf.StridedSlice")
 class StridedSliceOp(StridedSliceLike):
-    input = operand_def()
-    begin = operand_def()
-    end = operand_def()
-    strides = operand_def()
+    input, begin, end, strides = operands(DATA, INT_VECTOR, INT_VECTOR, INT_VECTOR)
 
     def result_dims(self) -> Dims:
         return self.sliced_dims(dims_of(self.input))
 
 
-@define("tf.StridedSliceGrad", integers={"shape": VECTOR, **_BOUNDS})
+@define("tf.StridedSliceGrad")
 class StridedSliceGradOp(StridedSliceLike):
-    shape = operand_def()
-    begin = operand_def()
-    end = operand_def()
-    strides = operand_def()
-    dy = operand_def()
+    shape, begin, end, strides, dy = operands(INT_VECTOR, INT_VECTOR, INT_VECTOR, INT_VECTOR, DATA)
 
     def result_dims(self) -> Dims | None:
         if (dims := self.or_declared(known_sizes(self.shape))) is not None:
-            sliced = self.sliced_dims(dims)
-            fits = dims_agree(sliced, dims_if_ranked(self.dy))
-            require(fits, "expects a gradient of shape {}, but got {}", sliced, self.dy)
+            require_shape(self.dy, self.sliced_dims(dims), "a gradient")
         return dims

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
-from xdsl.ir import SSAValue
-
 from ..core.elements import Kind
 from ..core.properties import INT_LIST, STRING, one_of, optional, prop
-from ..core.tensors import Dim, Dims, NotKnown, dims_agree, dims_of, require
+from ..core.tensors import Dim, NotKnown, require
 from .base import ArrayOp
 
 FORMATS_3D = ("NDHWC", "NCDHW")
@@ -103,7 +101,3 @@ class WindowedOp(ArrayOp):
         except NotKnown:
             return None
         return None if length is None else window.count(length)
-
-    def require_gradient(self, gradient: SSAValue, dims: Dims) -> None:
-        fits = dims_agree(dims, dims_of(gradient, self.rank))
-        require(fits, "expects a gradient of shape {}, but got {}", dims, gradient)

@@ -2,15 +2,8 @@
 
 from typing import ClassVar
 
-from xdsl.ir import (
-    ParametrizedAttribute,
-    TypeAttribute,
-)
-from xdsl.irdl import (
-    irdl_attr_definition,
-    var_operand_def,
-    var_result_def,
-)
+from xdsl.ir import ParametrizedAttribute, TypeAttribute
+from xdsl.irdl import irdl_attr_definition, var_operand_def, var_result_def
 
 from ..core.base import TensorOp, Types
 

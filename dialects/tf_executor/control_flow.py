@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from xdsl.dialects.builtin import IntegerAttr, StringAttr, i1, i32, i64
-from xdsl.ir import (
-    Attribute,
-)
+from xdsl.ir import Attribute
 from xdsl.parser import Parser
 
 from ..core.base import TensorOp, define, member

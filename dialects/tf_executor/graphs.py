@@ -3,18 +3,11 @@
 import heapq
 from collections.abc import Sequence
 from contextlib import nullcontext
+from graphlib import CycleError, TopologicalSorter
 from typing import ClassVar
 
-from xdsl.ir import (
-    Attribute,
-    Block,
-    Operation,
-    Region,
-)
-from xdsl.irdl import (
-    region_def,
-    traits_def,
-)
+from xdsl.ir import Attribute, Block, Operation, Region
+from xdsl.irdl import region_def, traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
@@ -131,32 +124,27 @@ class GraphOp(ExecutorOp):
         """Each node after those that it waits for, and otherwise as written. The fetch is last."""
         nodes = list(self.body.ops)
         places: dict[object, int] = {node: i for i, node in enumerate(nodes)}
-        awaited = [{places[x.owner] for x in captured_by(n) if x.owner in places} for n in nodes]
-        followers: list[list[int]] = [[] for _ in nodes]
+        sorter = TopologicalSorter[int]()
         for i, node in enumerate(nodes):
+            sorter.add(i, *(places[x.owner] for x in captured_by(node) if x.owner in places))
             if any(x.owner is node for inner in node.walk() for x in inner.operands):
-                awaited[i].add(i)
-            for earlier in awaited[i]:
-                followers[earlier].append(i)
-        ready, order = [i for i, waits in enumerate(awaited) if not waits], list[Operation]()
-        while ready:
-            order.append(nodes[done := heapq.heappop(ready)])
-            for i in followers[done]:
-                awaited[i].remove(done)
-                if not awaited[i]:
-                    heapq.heappush(ready, i)
-        if len(order) < len(nodes):
-            raise _cycle_error(nodes, awaited)
+                sorter.add(i, i)
+        try:
+            sorter.prepare()
+        except CycleError as failure:
+            raise _cycle_error([nodes[i] for i in reversed(failure.args[1])]) from None
+        ready, order = list[int](), list[Operation]()
+        while sorter.is_active():
+            for i in sorter.get_ready():
+                heapq.heappush(ready, i)
+            sorter.done(first := heapq.heappop(ready))
+            order.append(nodes[first])
         return order
 
 
-def _cycle_error(nodes: Sequence[Operation], awaited: Sequence[set[int]]) -> Error:
-    path: dict[int, int] = {}
-    at = next(i for i, waits in enumerate(awaited) if waits)
-    while at not in path:
-        path[at], at = len(path), min(awaited[at])
-    cycle = [nodes[i] for i in list(path)[path[at] :]]
-    shown = [(isinstance(n, IslandOp) and n.wrapped) or n for n in [*cycle[1:], cycle[0]]]
+def _cycle_error(cycle: Sequence[Operation]) -> Error:
+    """Each node waits for the next, and the last is the first again."""
+    shown = [(isinstance(n, IslandOp) and n.wrapped) or n for n in cycle[1:]]
     notes = [f"it waits for '{name_of(n)}' at {position_of(n)}" for n in shown[:_SHOWN_IN_A_CYCLE]]
     return Error("the graph has a cycle: this node waits for itself", cycle[0], notes)
 
