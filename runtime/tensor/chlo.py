@@ -32,16 +32,6 @@ def _as_if(kind: Any, op: chlo.ChloOp, frame: Frame, *operands: Array) -> Any:
     return twin(op, frame, *operands)
 
 
-@control(*chlo.IN_MHLO)
-def renamed(op: chlo.UnaryOp, frame: Frame, x: Array) -> Array:
-    return _as_if(chlo.IN_MHLO[type(op)], op, frame, x)
-
-
-@control(chlo.TopKOp)
-def top_k(op: chlo.TopKOp, frame: Frame, x: Array) -> list[Array]:
-    return _as_if(mhlo.TopKOp, op, frame, x)
-
-
 @control(chlo.BroadcastingOp)
 def broadcasting(op: chlo.BroadcastingOp, frame: Frame, *operands: Array) -> Array:
     rank, placed = max(x.ndim for x in operands), []
@@ -92,3 +82,9 @@ def ragged_dot(op: chlo.RaggedDotOp, lhs: Array, rhs: Array, sizes: Array) -> Ar
         x, y, z = (tuple(part.get(label, slice(None)) for label in term) for term in op.labels)
         total[z] += np.einsum(equation, lhs[x], rhs[y], optimize=True)
     return total
+
+
+ROWS = [
+    control(*chlo.IN_MHLO)(lambda op, frame, x: _as_if(chlo.IN_MHLO[type(op)], op, frame, x)),
+    control(chlo.TopKOp)(lambda op, frame, x: _as_if(mhlo.TopKOp, op, frame, x)),
+]

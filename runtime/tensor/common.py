@@ -1,16 +1,18 @@
-"""Meanings that do not depend on the dialect."""
+"""Meanings of constants, identities and calls, in any dialect."""
 
 from typing import Any
 
 import numpy as np
 from xdsl.dialects import func, tensor
+from xdsl.ir import Operation
 
+from ...dialects import mhlo
 from ...dialects.core.base import ConstantLike, IdentityLike
 from ...dialects.core.dense import Dense, to_array
 from ...dialects.core.elements import Array
 from ...dialects.core.tensors import element_of, shape_of
 from .interpreter import CannotRun, Frame
-from .table import control, meaning
+from .table import control, meaning, result_dtype
 
 
 @meaning(ConstantLike)
@@ -22,11 +24,17 @@ def constant(op: ConstantLike) -> Array:
     raise CannotRun.of(op, "holds elided or opaque data, not numbers")
 
 
-@meaning(IdentityLike, tensor.CastOp)
-def identity(op: IdentityLike, *operands: Any) -> tuple[Any, ...]:
+@meaning(IdentityLike, tensor.CastOp, mhlo.OptimizationBarrierOp)
+def identity(op: Operation, *operands: Any) -> tuple[Any, ...]:
     return operands
 
 
 @control(func.CallOp)
 def call(op: func.CallOp, frame: Frame, *operands: Any) -> list[Any]:
     return frame.call(op.callee.string_value(), *operands)
+
+
+@control(mhlo.ConstantOp)
+def stored_constant(op: mhlo.ConstantOp, frame: Frame) -> Array:
+    """MLIR writes the constants of an unsigned quantised type as signless integers."""
+    return constant.function(op, frame).view(result_dtype(op))

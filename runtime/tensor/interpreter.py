@@ -21,8 +21,8 @@ from ...dialects.core.ops import returned_by
 from ...dialects.core.positions import position_of
 from ...dialects.core.tensors import NotKnown, dims_agree, dims_if_ranked, element_of
 from ...dialects.tf.checking import PRECONDITIONS
+from .. import lapack, numerics
 from ..memory import require_array_fits
-from .preconditions import ArrayChecks
 from .table import MEANINGS, listed
 
 _VECTORIZABLE = Elementwise, ConstantLike, mhlo.BitcastConvertOp
@@ -59,7 +59,7 @@ class Frame:
         try:
             with np.errstate(all="ignore"):
                 if check := PRECONDITIONS.get(type(op)):
-                    check(op, ArrayChecks(op), *operands)
+                    check(op, _ArrayChecks(op), *operands)
                 results = meaning(op, self, *operands)
             if isinstance(results, np.ndarray):  # A broadcast takes no memory until it is used.
                 require_array_fits(results.shape, results)
@@ -157,3 +157,19 @@ def _check_shapes(op: Operation, results: Sequence[Any]) -> None:
     for value, array in zip(op.results, results, strict=True):
         if isinstance(array, np.ndarray) and not dims_agree(dims_if_ranked(value), array.shape):
             raise op_error(op, f"gave shape {list(array.shape)}, but its type is {value.type}")
+
+
+class _ArrayChecks:
+    """Checks the preconditions of a TensorFlow op on arrays."""
+
+    def __init__(self, op: Operation) -> None:
+        self._op = op
+
+    def require(self, holds: Any, complaint: str, *quoted: Any) -> None:
+        if not np.all(holds):
+            culprits = (str(x[~holds].max() if np.ndim(x) else x) for x in quoted)
+            raise op_error(self._op, complaint.format(*culprits))
+
+    def is_regular(self, matrices: Array, *, adjoint: bool) -> Array:
+        a = numerics.decode(matrices)
+        return lapack.getrf(lapack.adjoint(a) if adjoint else a)[2] == 0

@@ -3,6 +3,7 @@
 A scalar is an array of rank 0, a shape a vector of sizes, and a witness `True`.
 """
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -26,10 +27,7 @@ def _sizes(values: Any) -> Array:
 
 
 def _broadcast(*shapes: Array) -> Array:
-    dims = ()
-    for sizes in shapes:
-        dims = broadcast_dims(dims, sizes.tolist())
-    return _sizes(dims)
+    return _sizes(reduce(broadcast_dims, (sizes.tolist() for sizes in shapes), ()))
 
 
 def _split(sizes: Array, position: Array) -> list[Array]:
@@ -75,16 +73,6 @@ _FUNCTIONS: dict[type[Operation], Any] = {
 ROWS = ufuncs(_FUNCTIONS, through=meaning)
 
 
-@meaning(shape.ConstShapeOp)
-def const_shape(op: shape.ConstShapeOp) -> Array:
-    return to_array(op.shape)
-
-
-@meaning(shape.ConstWitnessOp)
-def const_witness(op: shape.ConstWitnessOp) -> Array:
-    return np.array(op.passing)
-
-
 @control(shape.AssumingOp)
 def assuming(op: shape.AssumingOp, frame: Frame, witness: Array) -> list[Any]:
     require(witness, "assumes what does not hold")
@@ -102,3 +90,9 @@ def scalar_arithmetic(op: Operation, *operands: Array) -> Array:
         return to_array(value)
     result = scalar_function(on_scalars(op))(*operands)
     return np.asarray(result).astype(dtype_of(scalar_type(op.results[0])), copy=False)
+
+
+CONSTANTS = [
+    meaning(shape.ConstShapeOp)(lambda op: to_array(op.shape)),
+    meaning(shape.ConstWitnessOp)(lambda op: np.array(op.passing)),
+]

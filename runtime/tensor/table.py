@@ -5,8 +5,7 @@ It must not change its operands, and may return views of them.
 """
 
 from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import Any, TypeAlias
+from typing import Any, Concatenate, TypeAlias, TypeVar
 
 import numpy as np
 from xdsl.ir import Operation
@@ -19,6 +18,8 @@ from ..formulas.quantization import dequantized, quantized
 from ..numerics import decode
 
 Meaning: TypeAlias = Callable[..., Any]
+OpT = TypeVar("OpT", bound=Operation)
+MeaningOf: TypeAlias = Callable[Concatenate[OpT, ...], Any]
 
 MEANINGS = OpTable[Meaning](f"{__package__}")
 
@@ -28,7 +29,7 @@ def listed(results: Any) -> Sequence[Any]:
     return results if isinstance(results, list | tuple) else [results]
 
 
-def control(*kinds: type[Operation]) -> Callable[[Meaning], Row[Meaning]]:
+def control(*kinds: type[OpT]) -> Callable[[MeaningOf[OpT]], Row[Meaning]]:
     """A meaning `(op, frame, *operands)`, which may run regions and functions in the frame."""
     row = MEANINGS.row(*kinds)
     if any(issubclass(kind, mhlo.DEQUANTIZING) for kind in kinds):
@@ -62,7 +63,7 @@ def _dequantizing(function: Meaning) -> Meaning:
     return on_any_values
 
 
-def meaning(*kinds: type[Operation]) -> Callable[[Meaning], Row[Meaning]]:
+def meaning(*kinds: type[OpT]) -> Callable[[MeaningOf[OpT]], Row[Meaning]]:
     """A meaning `(op, *operands)` on values as they are stored."""
 
     def decorate(function: Meaning) -> Row[Meaning]:
@@ -71,11 +72,10 @@ def meaning(*kinds: type[Operation]) -> Callable[[Meaning], Row[Meaning]]:
     return decorate
 
 
-def arithmetic(*kinds: type[Operation]) -> Callable[[Meaning], Row[Meaning]]:
+def arithmetic(*kinds: type[OpT]) -> Callable[[MeaningOf[OpT]], Row[Meaning]]:
     """A meaning whose operands are decoded, and whose results are rounded to their types."""
 
     def decorate(function: Meaning) -> Row[Meaning]:
-        @wraps(function)
         def in_compute_type(op: Operation, *operands: Array) -> list[Array]:
             results = function(op, *map(decode, operands))
             results = results if len(op.results) > 1 else [results]

@@ -3,7 +3,6 @@
 from typing import Any
 
 from ....dialects import mhlo
-from ....dialects.core.elements import Array
 from ..interpreter import Frame
 from ..table import control, meaning
 
@@ -16,42 +15,13 @@ def while_loop(op: mhlo.WhileOp, frame: Frame, *operands: Any) -> list[Any]:
     return state
 
 
-@control(mhlo.BranchOp)
-def branch(op: mhlo.BranchOp, frame: Frame, selector: Array) -> list[Any]:
-    return frame.run(op.chosen(int(selector)))
-
-
-@control(mhlo.MapOp)
-def map_elements(op: mhlo.MapOp, frame: Frame, *inputs: Array) -> list[Array]:
-    return frame.run_elementwise(op.computation, *inputs)
-
-
-@control(mhlo.FusionOp)
-def fusion(op: mhlo.FusionOp, frame: Frame, *operands: Any) -> list[Any]:
-    return frame.run(op.fused_computation, *operands)
-
-
-@control(mhlo.CompositeOp)
-def composite(op: mhlo.CompositeOp, frame: Frame, *inputs: Any) -> list[Any]:
-    return frame.call(op.decomposition, *inputs)
-
-
-@meaning(mhlo.OptimizationBarrierOp)
-def barrier(op: mhlo.OptimizationBarrierOp, *operands: Any) -> tuple[Any, ...]:
-    return operands
-
-
-@meaning(mhlo.TupleOp)
-def make_tuple(op: mhlo.TupleOp, *members: Any) -> list[Any]:
-    return [members]
-
-
-@meaning(mhlo.GetTupleElementOp)
-def get_tuple_element(op: mhlo.GetTupleElementOp, members: tuple[Any, ...]) -> list[Any]:
-    return [members[op.index]]
-
-
-@meaning(mhlo.AfterAllOp, mhlo.CreateTokenOp)
-def token(op: mhlo.MhloOp, *_tokens: Any) -> list[Any]:
-    """Ops run in order anyway, so a token is an empty tuple."""
-    return [()]
+ROWS = [
+    control(mhlo.BranchOp)(lambda op, frame, selector: frame.run(op.chosen(int(selector)))),
+    control(mhlo.MapOp)(lambda op, frame, *inputs: frame.run_elementwise(op.computation, *inputs)),
+    control(mhlo.FusionOp)(lambda op, frame, *operands: frame.run(op.fused_computation, *operands)),
+    control(mhlo.CompositeOp)(lambda op, frame, *inputs: frame.call(op.decomposition, *inputs)),
+    meaning(mhlo.TupleOp)(lambda op, *members: [members]),
+    meaning(mhlo.GetTupleElementOp)(lambda op, members: [members[op.index]]),
+    # Ops run in order anyway, so a token is an empty tuple.
+    meaning(mhlo.AfterAllOp, mhlo.CreateTokenOp)(lambda op, *tokens: [()]),
+]

@@ -9,22 +9,25 @@ from ....dialects.core.elements import Array, bits_of, dtype_of, element_for, in
 from ....dialects.core.tensors import element_of
 from ... import numerics
 from ...formulas import bits, special
+from ...formulas.quantization import dequantized, quantized
 from ...numerics import bits_in
 from ...sorting import ascending_key
 from ..table import arithmetic, meaning, result_dtype, ufuncs
 
 
 def _atan2(y: Array, x: Array) -> Array:
-    if not np.iscomplexobj(x):
-        return np.arctan2(y, x)
-    return numerics.complex_atan2(y, x, numerics.divide)
+    return numerics.complex_atan2(y, x, numerics.divide) if np.iscomplexobj(x) else np.arctan2(y, x)
 
 
 def _cbrt(x: Array) -> Array:
     return numerics.power(x, np.array(1 / 3, x.dtype)) if np.iscomplexobj(x) else np.cbrt(x)
 
 
-def _sign(x: Array) -> Array:
+def log1p(x: Array) -> Array:
+    return numerics.complex_log1p(x) if np.iscomplexobj(x) else np.log1p(x)
+
+
+def sign(x: Array) -> Array:
     if not np.iscomplexobj(x):
         return np.where(x == 0, x, np.sign(x))
     return np.where(x == 0, x, numerics.make_complex(x.real / np.abs(x), x.imag / np.abs(x)))
@@ -66,7 +69,7 @@ FUNCTIONS = ufuncs(
         mhlo.FmaOp: bits.fused_multiply_add,
         mhlo.ImagOp: np.imag,
         mhlo.IsFiniteOp: np.isfinite,
-        mhlo.Log1pOp: lambda x: numerics.complex_log1p(x) if np.iscomplexobj(x) else np.log1p(x),
+        mhlo.Log1pOp: log1p,
         mhlo.LogOp: np.log,
         mhlo.LogisticOp: numerics.logistic,
         mhlo.MaxOp: numerics.maximum,
@@ -81,7 +84,7 @@ FUNCTIONS = ufuncs(
         mhlo.RoundNearestEvenOp: np.rint,
         mhlo.RoundOp: numerics.round_half_away,
         mhlo.RsqrtOp: numerics.rsqrt,
-        mhlo.SignOp: _sign,
+        mhlo.SignOp: sign,
         mhlo.SineOp: np.sin,
         mhlo.SinhOp: np.sinh,
         mhlo.SqrtOp: np.sqrt,
@@ -93,14 +96,6 @@ FUNCTIONS = ufuncs(
 )
 
 
-def _shift_left(x: Array, amount: Array) -> Array:
-    return (bits_in(x) << bits_in(amount)).astype(x.dtype)
-
-
-def _shift_right_logical(x: Array, amount: Array) -> Array:
-    return (bits_in(x) >> bits_in(amount)).astype(x.dtype)
-
-
 def _shift_right_arithmetic(x: Array, amount: Array) -> Array:
     signed = dtype_of(integer_type(bits_of(element_for(x.dtype))))
     wide = numerics.decode(x.view(signed))
@@ -108,14 +103,15 @@ def _shift_right_arithmetic(x: Array, amount: Array) -> Array:
     return (wide >> distance).astype(x.dtype)
 
 
-# These depend on the width of the stored type, so their operands are not decoded.
+# These keep bits or depend on the width of the stored type, so their operands are not decoded.
 ON_BITS = ufuncs(
     {
         mhlo.ClzOp: numerics.count_leading_zeros,
         mhlo.PopulationCountOp: numerics.count_ones,
-        mhlo.ShiftLeftOp: _shift_left,
+        mhlo.SelectOp: np.where,
+        mhlo.ShiftLeftOp: lambda x, n: (bits_in(x) << bits_in(n)).astype(x.dtype),
         mhlo.ShiftRightArithmeticOp: _shift_right_arithmetic,
-        mhlo.ShiftRightLogicalOp: _shift_right_logical,
+        mhlo.ShiftRightLogicalOp: lambda x, n: (bits_in(x) >> bits_in(n)).astype(x.dtype),
     },
     through=meaning,
 )
@@ -141,11 +137,6 @@ def compare(op: mhlo.CompareOp, a: Array, b: Array) -> Array:
     return holds(a, b)
 
 
-@meaning(mhlo.SelectOp)
-def select(op: mhlo.SelectOp, pred: Array, on_true: Array, on_false: Array) -> Array:
-    return np.where(pred, on_true, on_false)
-
-
 @meaning(mhlo.ConvertOp)
 def convert(op: mhlo.ConvertOp, x: Array) -> Array:
     return numerics.convert(x, result_dtype(op))
@@ -154,6 +145,11 @@ def convert(op: mhlo.ConvertOp, x: Array) -> Array:
 @meaning(mhlo.ReducePrecisionOp)
 def reduce_precision(op: mhlo.ReducePrecisionOp, x: Array) -> Array:
     return bits.reduce_precision(x, op.exponent_bits, op.mantissa_bits)
+
+
+@meaning(mhlo.UniformQuantizeOp, mhlo.UniformDequantizeOp)
+def recode(op: mhlo.UniformQuantizeOp | mhlo.UniformDequantizeOp, x: Array) -> Array:
+    return quantized(dequantized(x, op.operand), op.result)
 
 
 @meaning(mhlo.BitcastConvertOp)

@@ -55,11 +55,6 @@ def _gathered(axes: mhlo.SliceAxes, x: Array, indices: Array, sizes: Sequence[in
     return slices.transpose(axes.grid_first(len(shape)).inverse)
 
 
-@meaning(mhlo.GatherOp)
-def gather(op: mhlo.GatherOp, x: Array, indices: Array) -> Array:
-    return _gathered(op.axes, x, indices, op.slice_sizes)
-
-
 @meaning(mhlo.DynamicGatherOp)
 def dynamic_gather(op: mhlo.DynamicGatherOp, x: Array, indices: Array, sizes: Array) -> Array:
     return _gathered(op.axes, x, indices, sizes.tolist())
@@ -144,11 +139,6 @@ def _box(shape: Sequence[int], starts: Sequence[Array], sizes: Sequence[int]) ->
     return tuple(slice(first, first + size) for first, size in zip(firsts, sizes, strict=True))
 
 
-@meaning(mhlo.DynamicSliceOp)
-def dynamic_slice(op: mhlo.DynamicSliceOp, x: Array, *starts: Array) -> Array:
-    return x[_box(x.shape, starts, op.slice_sizes)]
-
-
 @meaning(mhlo.DynamicUpdateSliceOp)
 def dynamic_update_slice(
     op: mhlo.DynamicUpdateSliceOp, x: Array, update: Array, *starts: Array
@@ -156,3 +146,9 @@ def dynamic_update_slice(
     result = x.copy()
     result[_box(x.shape, starts, update.shape)] = update
     return result
+
+
+ROWS = [
+    meaning(mhlo.GatherOp)(lambda op, x, indices: _gathered(op.axes, x, indices, op.slice_sizes)),
+    meaning(mhlo.DynamicSliceOp)(lambda op, x, *starts: x[_box(x.shape, starts, op.slice_sizes)]),
+]

@@ -36,24 +36,9 @@ def padded(
     return result
 
 
-@meaning(mhlo.TransposeOp)
-def transpose(op: mhlo.TransposeOp, x: Array) -> Array:
-    return x.transpose(op.perm)
-
-
-@meaning(mhlo.ReshapeOp)
-def reshape(op: mhlo.ReshapeOp, x: Array) -> Array:
-    return x.reshape(shape_of(op.result))
-
-
 @meaning(mhlo.BroadcastInDimOp)
 def broadcast_in_dim(op: mhlo.BroadcastInDimOp, x: Array) -> Array:
     return _broadcast(x, op.broadcast_dimensions, shape_of(op.result))
-
-
-@meaning(mhlo.BroadcastOp)
-def broadcast(op: mhlo.BroadcastOp, x: Array) -> Array:
-    return np.broadcast_to(x, op.broadcast_sizes + x.shape)
 
 
 @meaning(mhlo.ReverseOp)
@@ -64,11 +49,6 @@ def reverse(op: mhlo.ReverseOp, x: Array) -> Array:
 @meaning(mhlo.SliceOp)
 def strided_slice(op: mhlo.SliceOp, x: Array) -> Array:
     return x[tuple(slice(r.start, r.stop, r.step) for r in op.ranges)]
-
-
-@meaning(mhlo.ConcatenateOp)
-def concatenate(op: mhlo.ConcatenateOp, *inputs: Array) -> Array:
-    return np.concatenate(inputs, op.dimension)
 
 
 @meaning(mhlo.PadOp)
@@ -84,11 +64,6 @@ def iota(op: mhlo.IotaOp | mhlo.DynamicIotaOp, sizes: Array | None = None) -> Ar
         return np.empty(shape, dtype)
     require_array_fits(shape, np.empty(0, dtype))
     return _broadcast(np.arange(shape[axis]).astype(dtype), [axis], shape)
-
-
-@meaning(mhlo.GetDimensionSizeOp)
-def get_dimension_size(op: mhlo.GetDimensionSizeOp, x: Array) -> Array:
-    return np.array(x.shape[op.dimension], np.int32)
 
 
 @meaning(mhlo.DynamicReshapeOp)
@@ -123,3 +98,12 @@ def set_dimension_size(op: mhlo.SetDimensionSizeOp, x: Array, size: Array) -> Ar
     none = [0] * x.ndim
     high = [int(size) - n if axis == op.dimension else 0 for axis, n in enumerate(x.shape)]
     return padded(x, np.zeros((), x.dtype), none, high, none)
+
+
+ROWS = [
+    meaning(mhlo.TransposeOp)(lambda op, x: x.transpose(op.perm)),
+    meaning(mhlo.ReshapeOp)(lambda op, x: x.reshape(shape_of(op.result))),
+    meaning(mhlo.BroadcastOp)(lambda op, x: np.broadcast_to(x, op.broadcast_sizes + x.shape)),
+    meaning(mhlo.ConcatenateOp)(lambda op, *inputs: np.concatenate(inputs, op.dimension)),
+    meaning(mhlo.GetDimensionSizeOp)(lambda op, x: np.array(x.shape[op.dimension], np.int32)),
+]

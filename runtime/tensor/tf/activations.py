@@ -8,17 +8,13 @@ from ... import numerics
 from ..table import arithmetic, ufuncs
 
 
-def _elu(x: Array) -> Array:
-    return np.where(x < 0, np.expm1(x), x)
-
-
 def _relu(x: Array) -> Array:
     return np.maximum(x, 0) + 0  # Adding 0 turns -0.0 into 0.0.
 
 
 FUNCTIONS = ufuncs(
     {
-        tf.EluOp: _elu,
+        tf.EluOp: lambda x: np.where(x < 0, np.expm1(x), x),
         tf.EluGradOp: lambda g, y: np.where(y < 0, (y + 1) * g, g),
         tf.ReciprocalGradOp: lambda y, g: np.where(g == 0, 0, -g * np.conj(y * y)),
         tf.ReluOp: _relu,
@@ -41,11 +37,7 @@ FUNCTIONS = ufuncs(
 )
 
 
-@arithmetic(tf.LeakyReluOp)
-def leaky_relu(op: tf.LeakyReluOp, x: Array) -> Array:
-    return np.where(x > 0, x, op.alpha * x)
-
-
-@arithmetic(tf.LeakyReluGradOp)
-def leaky_relu_grad(op: tf.LeakyReluGradOp, g: Array, x: Array) -> Array:
-    return np.where(x > 0, g, op.alpha * g)
+LEAKY = [
+    arithmetic(tf.LeakyReluOp)(lambda op, x: np.where(x > 0, x, op.alpha * x)),
+    arithmetic(tf.LeakyReluGradOp)(lambda op, g, x: np.where(x > 0, g, op.alpha * g)),
+]

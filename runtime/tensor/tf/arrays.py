@@ -30,11 +30,6 @@ def squeeze(op: tf.SqueezeOp, x: Array) -> Array:
     return x.reshape([x.shape[axis] for axis in op.kept_axes(x.shape)])
 
 
-@meaning(tf.BroadcastToOp)
-def broadcast_to(op: tf.BroadcastToOp, x: Array, shape: Array) -> Array:
-    return np.broadcast_to(x, shape.tolist())
-
-
 @meaning(tf.TileOp)
 def tile(op: tf.TileOp, x: Array, multiples: Array) -> Array:
     times = multiples.tolist()
@@ -42,11 +37,6 @@ def tile(op: tf.TileOp, x: Array, multiples: Array) -> Array:
     tf.require_sizes(times, "multiples")
     require_array_fits([x.size, *times], x)
     return np.tile(x, times)
-
-
-@meaning(tf.ReverseV2Op)
-def reverse(op: tf.ReverseV2Op, x: Array, axes: Array) -> Array:
-    return np.flip(x, tf.wrap_axes(axes.tolist(), x.ndim))
 
 
 @meaning(tf.RollOp)
@@ -73,9 +63,15 @@ def pad(op: tf.PadLike, x: Array, paddings: Array, fill: Array | None = None) ->
 @arithmetic(tf.MirrorPadGradOp)
 def mirror_pad_grad(op: tf.MirrorPadGradOp, dy: Array, paddings: Array) -> Array:
     pairs = paddings.tolist()
-    result = np.zeros(tf.all_known(op.unpadded_dims(dy.shape, pairs)), dy.dtype)
+    result = np.zeros(tf.all_known(op.padded_dims(dy.shape, pairs)), dy.dtype)
     if not paddings.any():
         return dy
     sources = _mirrored(np.arange(result.size).reshape(result.shape), pairs, op.mode)
     np.add.at(result.reshape(-1), sources, dy)
     return result
+
+
+ROWS = [
+    meaning(tf.BroadcastToOp)(lambda op, x, shape: np.broadcast_to(x, shape.tolist())),
+    meaning(tf.ReverseV2Op)(lambda op, x, axes: np.flip(x, tf.wrap_axes(axes.tolist(), x.ndim))),
+]

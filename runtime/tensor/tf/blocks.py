@@ -1,6 +1,6 @@
 """Meanings of the TensorFlow ops that move blocks of an image into its batch or channels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -42,22 +42,18 @@ def batch_to_space(op: tf.BatchBlocksOp, x: Array, block: Array, crops: Array) -
     return _interleaved(x, block.tolist(), 0)[(slice(None), *kept)]
 
 
-def _in_nhwc(op: tf.DepthBlocksOp, x: Array, move: Callable[[Array, list[int]], Array]) -> Array:
-    block = [op.block_size] * 2
+@meaning(tf.DepthBlocksOp)
+def depth_blocks(op: tf.DepthBlocksOp, x: Array) -> Array:
+    def move(image: Array) -> Any:
+        block = [op.block_size] * 2
+        if isinstance(op, tf.SpaceToDepthOp):
+            return np.concatenate(_phases(image, block), 3)
+        return _interleaved(image, block, 3)
+
     if op.data_format == "NHWC":
-        return move(x, block)
+        return move(x)
     if op.data_format == "NCHW":
-        return np.moveaxis(move(np.moveaxis(x, 1, 3), block), 3, 1)
+        return np.moveaxis(move(np.moveaxis(x, 1, 3)), 3, 1)
     n, c, h, w, lanes = x.shape
-    y: Any = move(np.moveaxis(x, 1, 3).reshape(n, h, w, c * lanes), block)
+    y = move(np.moveaxis(x, 1, 3).reshape(n, h, w, c * lanes))
     return np.moveaxis(y.reshape(*y.shape[:3], y.shape[3] // lanes, lanes), 3, 1)
-
-
-@meaning(tf.SpaceToDepthOp)
-def space_to_depth(op: tf.DepthBlocksOp, x: Array) -> Array:
-    return _in_nhwc(op, x, lambda image, block: np.concatenate(_phases(image, block), 3))
-
-
-@meaning(tf.DepthToSpaceOp)
-def depth_to_space(op: tf.DepthBlocksOp, x: Array) -> Array:
-    return _in_nhwc(op, x, lambda image, block: _interleaved(image, block, 3))

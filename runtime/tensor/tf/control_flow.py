@@ -1,19 +1,16 @@
-"""Meanings of TensorFlow's calls, conditionals and loops."""
+"""Meanings of TensorFlow's calls, conditionals, loops and graphs."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from xdsl.ir import SSAValue
 
-from ....dialects import tf
+from ....dialects import tf, tf_executor
 from ....dialects.core.elements import Array
-from ..interpreter import Frame
+from ....dialects.core.ops import captured_by, returned_by
+from ..interpreter import CannotRun, Frame
 from ..table import control, meaning
-
-
-@control(tf.CallLike)
-def call(op: tf.CallLike, frame: Frame, *arguments: Any) -> list[Any]:
-    return frame.call(op.f, *arguments)
 
 
 @control(tf.BranchLike)
@@ -40,6 +37,29 @@ def loop_region(op: tf.WhileRegionOp, frame: Frame, *state: Any) -> Sequence[Any
     return state
 
 
-@meaning(tf.ToBoolOp)
-def to_bool(op: tf.ToBoolOp, x: Array) -> Array:
-    return np.array(tf.is_true(x))
+@meaning(tf.PlaceholderOp)
+def placeholder(op: tf.PlaceholderOp) -> Array:
+    raise CannotRun.of(op, "has no value")
+
+
+@control(tf_executor.GraphOp)
+def graph(op: tf_executor.GraphOp, frame: Frame) -> list[Any]:
+    """The islands that its fetch needs, run in order."""
+    values: dict[SSAValue, Any] = {}
+    unneeded = set(op.unneeded_nodes())
+    for node in op.in_order()[:-1]:
+        if node in unneeded or isinstance(node, tf_executor.ControlTriggerOp):
+            continue
+        if not isinstance(node, tf_executor.IslandOp):
+            raise CannotRun.of(node, "cannot be run")
+        given = {x: values[x] for x in captured_by(node) if x in values}
+        values.update(zip(node.results, frame.run(node.body, given=given), strict=False))
+    fetched = (x for x in returned_by(op.body) if x.type != tf_executor.CONTROL)
+    return [values[x] if x in values else frame.value_of(x) for x in fetched]
+
+
+ROWS = [
+    control(tf.CallLike)(lambda op, frame, *arguments: frame.call(op.f, *arguments)),
+    meaning(tf.ToBoolOp)(lambda op, x: np.array(tf.is_true(x))),
+    meaning(tf.NoOp, tf.AssertOp)(lambda op, *operands: []),
+]

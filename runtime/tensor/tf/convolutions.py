@@ -9,7 +9,7 @@ from ....dialects.core.elements import Array
 from ....dialects.core.tensors import Shape
 from ... import products
 from ..table import arithmetic
-from .windows import Windows, accumulator, cropped, padded, require_gradient, taps
+from .windows import Windows, accumulator, cropped, padded, taps
 
 _WHOLE_AXIS = tf.Window(1, 1, 1, 0, 0)
 
@@ -76,7 +76,7 @@ def _add_products_with_zero(dx: Array, matrices: Array, windows: Windows) -> Non
 def backprop_input(op: tf.ConvBackpropInputOp, sizes: Array, filter: Array, dy: Array) -> Array:
     shape = tf.all_known(op.input_dims(tuple(sizes.tolist()), filter.shape, dy.shape))
     conv = _Convolution(op, shape, filter.shape)
-    require_gradient(dy, conv.output)
+    tf.require_shape(dy, conv.output, "a gradient")
     result, matrices = padded(conv.zeros(shape, dy), conv.windows), conv.matrices(filter)
     dy = np.ascontiguousarray(conv.grouped(dy))
     for tap, pixels in taps(result, conv.windows):
@@ -90,7 +90,7 @@ def backprop_input(op: tf.ConvBackpropInputOp, sizes: Array, filter: Array, dy: 
 def backprop_filter(op: tf.ConvBackpropFilterOp, x: Array, sizes: Array, dy: Array) -> Array:
     result = np.zeros(sizes.tolist(), x.dtype)
     conv = _Convolution(op, x.shape, result.shape)
-    require_gradient(dy, conv.output)
+    tf.require_shape(dy, conv.output, "a gradient")
     matrices, x, dy = conv.matrices(result), conv.grouped(x), conv.grouped(dy)
     is_pixel = padded(np.ones(x.shape[:-2], bool), conv.windows)
     for (tap, pixels), (_, met) in zip(

@@ -11,27 +11,14 @@ from ....dialects.core.elements import Array, bits_of
 from ....dialects.core.tensors import dims_if_ranked, element_of
 from ... import numerics
 from ...formulas import bits, special
+from ..mhlo.elementwise import log1p, sign
 from ..table import arithmetic, meaning, result_dtype, ufuncs
-from .lists import TensorList
-
-
-def _round(x: Array) -> Array:
-    return np.rint(x) if x.dtype.kind == "f" else x
-
-
-def _log1p(x: Array) -> Array:
-    return numerics.complex_log1p(x) if x.dtype.kind == "c" else np.log1p(x)
+from .lists import TensorList, zeros_like
 
 
 def _floor_mod(x: Array, y: Array) -> Array:
     rest = numerics.remainder(x, y)
     return np.where((rest != 0) & ((rest < 0) != (y < 0)), rest + y, rest)
-
-
-def _sign(x: Array) -> Array:
-    if x.dtype.kind == "c":
-        return np.where(x == 0, x, numerics.make_complex(x.real / np.abs(x), x.imag / np.abs(x)))
-    return np.where(x == 0, x, np.sign(x))
 
 
 def _squared_difference(x: Array, y: Array) -> Array:
@@ -95,7 +82,7 @@ FUNCTIONS = ufuncs(
         tf.LessEqualOp: np.less_equal,
         tf.LgammaOp: special.lgamma,
         tf.LogOp: np.log,
-        tf.Log1pOp: _log1p,
+        tf.Log1pOp: log1p,
         tf.LogicalAndOp: np.logical_and,
         tf.LogicalNotOp: np.logical_not,
         tf.LogicalOrOp: np.logical_or,
@@ -113,11 +100,11 @@ FUNCTIONS = ufuncs(
         tf.RealDivOp: numerics.divide,
         tf.ReciprocalOp: numerics.reciprocal,
         tf.RintOp: np.rint,
-        tf.RoundOp: _round,
+        tf.RoundOp: lambda x: np.rint(x) if x.dtype.kind == "f" else x,
         tf.RsqrtOp: numerics.rsqrt,
         tf.SelectV2Op: np.where,
         tf.SigmoidOp: numerics.logistic,
-        tf.SignOp: _sign,
+        tf.SignOp: sign,
         tf.SinOp: np.sin,
         tf.SinhOp: np.sinh,
         tf.SqrtOp: np.sqrt,
@@ -128,17 +115,12 @@ FUNCTIONS = ufuncs(
         tf.TanhOp: np.tanh,
         tf.TruncateModOp: numerics.remainder,
         tf.XdivyOp: lambda x, y: np.where(x == 0, 0, numerics.divide(x, y)),
-        tf.Xlog1pyOp: lambda x, y: np.where(x == 0, 0, x * _log1p(y)),
+        tf.Xlog1pyOp: lambda x, y: np.where(x == 0, 0, x * log1p(y)),
         tf.XlogyOp: lambda x, y: np.where(x == 0, 0, x * np.log(y)),
         tf.ZetaOp: special.zeta,
     }
 )
-ON_BITS = ufuncs({tf.NextAfterOp: bits.next_after}, through=meaning)
-
-
-@meaning(tf.ZerosLikeOp)
-def zeros_like(op: tf.ZerosLikeOp, x: Array | TensorList) -> Array | TensorList:
-    return x.zeros_like() if isinstance(x, TensorList) else np.zeros_like(x)
+ON_BITS = ufuncs({tf.NextAfterOp: bits.next_after, tf.ZerosLikeOp: zeros_like}, through=meaning)
 
 
 @meaning(tf.AddNOp)
@@ -178,9 +160,8 @@ def cast(op: tf.CastOp, x: Array) -> Array:
     if op.wraps_negatives:
         wrapped = numerics.convert(numerics.convert(x, np.dtype(np.int64)), dtype)
         return np.where(numerics.decode(x).real < 0, wrapped, numerics.convert(x, dtype))
-    return numerics.convert(
-        numerics.convert(x, np.dtype(np.float32)) if op.rounds_twice else x, dtype
-    )
+    x = numerics.convert(x, np.dtype(np.float32)) if op.rounds_twice else x
+    return numerics.convert(x, dtype)
 
 
 @arithmetic(tf.EqualityOp)

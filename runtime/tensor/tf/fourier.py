@@ -24,4 +24,4 @@ def fourier(op: tf.FourierOp, x: Array, fft_length: Array | None = None) -> Arra
         shape = tf.all_known(op.dims_for(x.shape, lengths))
     if x.size == 0 or 0 in shape:
         return np.zeros(shape)
-    return _TRANSFORMS[op.TRANSFORM](x, lengths, range(-op.AXES, 0))
+    return getattr(np.fft, f"{op.TRANSFORM.lower()}n")(x, lengths, range(-op.AXES, 0))

@@ -17,39 +17,28 @@ def resize_nearest(op: tf.ResizeLike, x: Array, size: Array) -> Array:
     return x[:, rows[:, None], columns]
 
 
-@meaning(tf.ResizeBilinearOp)
-def resize_bilinear(op: tf.ResizeLike, x: Array, size: Array) -> Array:
-    op.dims_for(x.shape, tuple(size.tolist()))
-    x = x.astype(np.float32, copy=False)
-    if list(x.shape[1:3]) == size.tolist():  # Interpolating would turn an infinity into NaN.
-        return x
-    for axis in 2, 1:
-        before, after, weight = op.neighbours(x.shape[axis], size[axis - 1].item())
-        first, second = x.take(before, axis), x.take(after, axis)
-        x = first + (second - first) * np.expand_dims(weight, other_axes(4, [axis]))
-    return x
-
-
-@meaning(tf.ResizeBicubicOp)
-def resize_bicubic(op: tf.ResizeBicubicOp, x: Array, size: Array) -> Array:
-    op.dims_for(x.shape, tuple(size.tolist()))
-    x = x.astype(np.float32, copy=False)
-    for axis in 2, 1:
-        pixels, weights = op.taps(x.shape[axis], size[axis - 1].item())
+def _interpolated(op: tf.ResizeLike, x: Array, axis: int, new: int, *placement: Array) -> Array:
+    old, along = x.shape[axis], partial(np.expand_dims, axis=other_axes(4, [axis]))
+    if isinstance(op, tf.ResizeBicubicOp):
+        pixels, weights = op.taps(old, new)
         weights = np.expand_dims(weights, other_axes(5, [axis, axis + 1]))
-        x = (x.take(pixels, axis) * weights).sum(axis)
-    return x
-
-
-@meaning(tf.ResampleLike)
-def resample(op: tf.ResampleLike, x: Array, size: Array, *placement: Array) -> Array:
-    op.dims_for(x.shape, tuple(size.tolist()))
-    x = x.astype(np.float32, copy=False)
-    for axis in 2, 1:
-        taps = zip(*op.taps(axis, x.shape[axis], size[axis - 1].item(), *placement), strict=True)
-        along = partial(np.expand_dims, axis=other_axes(4, [axis]))
+        return (x.take(pixels, axis) * weights).sum(axis)
+    if isinstance(op, tf.ResampleLike):
+        taps = zip(*op.taps(axis, old, new, *placement), strict=True)
         shares = (np.where(along(at) < 0, 0, x.take(at, axis) * along(w)) for at, w in taps)
-        x = reduce(np.add, shares)
+        return reduce(np.add, shares)
+    before, after, weight = op.neighbours(old, new)
+    first, second = x.take(before, axis), x.take(after, axis)
+    return first + (second - first) * along(weight)
+
+
+@meaning(tf.InterpolationLike)
+def interpolate(op: tf.InterpolationLike, x: Array, size: Array, *placement: Array) -> Array:
+    shape, x = op.dims_for(x.shape, tuple(size.tolist())), x.astype(np.float32, copy=False)
+    if isinstance(op, tf.ResizeBilinearOp) and x.shape == shape:
+        return x  # Interpolating would turn an infinity into NaN.
+    for axis in 2, 1:
+        x = _interpolated(op, x, axis, size[axis - 1].item(), *placement)
     return x
 
 

@@ -12,12 +12,12 @@ import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
-from ....dialects.core.tensors import Shape, require
+from ....dialects.core.tensors import Shape
 from ... import numerics
 from ...combining import accumulate_at
 from ...memory import require_array_fits
 from ..table import arithmetic, meaning
-from .steps import unless_nan
+from .reductions import unless_nan
 
 
 @meaning(tf.GatherLike)
@@ -62,8 +62,7 @@ _Update: TypeAlias = Callable[[Array, Array, Array], object]
 
 
 def scatter_slices(update: _Update, target: Array, indices: Array, updates: Array) -> Array:
-    shape = tf.addressed_dims(target.shape, indices.shape)
-    require(updates.shape == shape, "expects updates of shape {}, not {}", shape, updates.shape)
+    tf.require_shape(updates, tf.addressed_dims(target.shape, indices.shape), "updates")
     rows, inside, matrix = _rows(target.shape, indices)
     result = target.reshape(matrix).copy()
     update(result, rows[inside], updates.reshape(len(rows), matrix[1])[inside])
@@ -134,11 +133,7 @@ def reverse_sequence(op: tf.ReverseSequenceOp, x: Array, lengths: Array) -> Arra
     return result
 
 
-@meaning(tf.InvertPermutationOp)
-def invert_permutation(op: tf.InvertPermutationOp, perm: Array) -> Array:
-    return np.argsort(perm).astype(perm.dtype)
-
-
-@meaning(tf.WhereOp)
-def where(op: tf.WhereOp, x: Array) -> Array:
-    return np.argwhere(numerics.decode(x)).astype(np.int64)
+ROWS = [
+    meaning(tf.InvertPermutationOp)(lambda op, perm: np.argsort(perm).astype(perm.dtype)),
+    meaning(tf.WhereOp)(lambda op, x: np.argwhere(numerics.decode(x)).astype(np.int64)),
+]

@@ -26,17 +26,9 @@ def concat(op: tf.ConcatLike, *operands: Array) -> Array:
     return np.concatenate(values, tf.wrap_axis(axis.item(), values[0].ndim))
 
 
-def _split(op: tf.SplitLike, x: Array, split_dim: Array, sizes: list[int] | None) -> list[Array]:
-    axis = tf.wrap_axis(split_dim.item(), x.ndim)
-    ends = np.cumsum(np.array(tf.split_sizes(x.shape[axis], len(op.output), sizes)))
-    return np.split(x, ends[:-1], axis)
-
-
-@meaning(tf.SplitOp)
-def split(op: tf.SplitOp, axis: Array, x: Array) -> list[Array]:
-    return _split(op, x, axis, None)
-
-
-@meaning(tf.SplitVOp)
-def split_v(op: tf.SplitVOp, x: Array, sizes: Array, axis: Array) -> list[Array]:
-    return _split(op, x, axis, sizes.tolist())
+@meaning(tf.SplitLike)
+def split(op: tf.SplitLike, *operands: Array) -> list[Array]:
+    x, *sizes, along = operands if isinstance(op, tf.SplitVOp) else operands[::-1]
+    axis = tf.wrap_axis(along.item(), x.ndim)
+    parts = tf.split_sizes(x.shape[axis], len(op.output), sizes[0].tolist() if sizes else None)
+    return np.split(x, np.cumsum(np.array(parts))[:-1], axis)

@@ -1,4 +1,4 @@
-"""Meanings of TensorFlow's lists of tensors.
+"""Meanings of TensorFlow's lists of tensors, and of its optionals.
 
 They only index, stack and concatenate their elements, so they also run on stand-ins for them.
 """
@@ -48,12 +48,6 @@ class TensorList:
     def hinted(self, hint: Array) -> Dims | None:
         return _merged(self.dims, tf.partial_shape(hint.tolist()))
 
-    def zeros_like(self) -> "TensorList":
-        def zeros(x: Any) -> Any:
-            return x.zeros_like() if isinstance(x, TensorList) else np.zeros_like(x)
-
-        return TensorList(tuple(None if x is None else zeros(x) for x in self.items), self.dims)
-
     def __add__(self, other: "TensorList") -> "TensorList":
         def add(x: Any, y: Any) -> Any:
             if x is None or y is None:
@@ -69,6 +63,12 @@ class TensorList:
     def shape(self) -> Shape:
         """As an element of another list, it is a scalar."""
         return ()
+
+
+def zeros_like(x: Any) -> Any:
+    if isinstance(x, TensorList):
+        return TensorList(tuple(map(zeros_like, x.items)), x.dims)
+    return None if x is None else np.zeros_like(x)
 
 
 def _merged(dims: Dims | None, *others: Dims | None) -> Dims | None:
@@ -107,16 +107,6 @@ def _new(shape: Array, bound: int = -1) -> TensorList:
     return TensorList((), tf.partial_shape(sizes), bound)
 
 
-@meaning(tf.EmptyTensorListOp)
-def empty(op: tf.ListOp, shape: Array, bound: Array) -> TensorList:
-    return _new(shape, bound.item())
-
-
-@meaning(tf.TensorListReserveOp)
-def reserve(op: tf.ListOp, shape: Array, count: Array) -> TensorList:
-    return _new(shape).resized(op, count.item())
-
-
 @meaning(tf.TensorListFromTensorOp)
 def from_tensor(op: tf.ListOp, items: Array, shape: Array) -> TensorList:
     _merged((new := _new(shape)).dims, items.shape[1:])
@@ -143,19 +133,11 @@ def _scattered(op: tf.ListOp, source: TensorList, items: Array, indices: Array) 
     return source.holding(held)
 
 
-scatter = meaning(tf.TensorListScatterIntoExistingListOp)(_scattered)
-
-
 @meaning(tf.TensorListScatterV2Op)
 def scatter_into_new(op: tf.ListOp, items: Array, at: Array, shape: Array, count: Array) -> Any:
     _merged((new := _new(shape, count.item())).dims, items.shape[1:])
     reserved = new if count == -1 else new.resized(op, count.item())
     return replace(_scattered(op, reserved, items, at), bound=-1)
-
-
-@meaning(tf.TensorListResizeOp)
-def resize(op: tf.ListOp, source: TensorList, count: Array) -> TensorList:
-    return source.resized(op, count.item())
 
 
 @meaning(tf.TensorListSetItemOp)
@@ -224,11 +206,29 @@ def concat(op: tf.ListOp, source: TensorList, hint: Array, leading: Array) -> li
     return [np.concatenate(items) if items else _zeros(op, (0, *rest)), lengths]
 
 
-@meaning(tf.TensorListLengthOp)
-def length(op: tf.ListOp, source: TensorList) -> Array:
-    return np.array(len(source.items), np.int32)
-
-
 @meaning(tf.TensorListElementShapeOp)
 def element_shape(op: tf.ListOp, source: TensorList) -> Array:
     return np.array(tf.shape_operand(source.dims), result_dtype(op))
+
+
+@meaning(tf.OptionalNoneOp, tf.OptionalFromValueOp)
+def hold(op: tf.OptionalOp, *components: Any) -> TensorList:
+    """An optional is held as the list of its components."""
+    return TensorList(components, None)
+
+
+@meaning(tf.OptionalGetValueOp)
+def get_value(op: tf.OptionalGetValueOp, optional: Any) -> list[Any]:
+    require(isinstance(optional, TensorList), "reads an optional that was never set")
+    wanted, held = len(op.components), len(optional.items)
+    require(wanted == held, "expects {} components, but the optional has {}", wanted, held)
+    return list(optional.items)
+
+
+ROWS = [
+    meaning(tf.TensorListScatterIntoExistingListOp)(_scattered),
+    meaning(tf.EmptyTensorListOp)(lambda op, shape, bound: _new(shape, bound.item())),
+    meaning(tf.TensorListReserveOp)(lambda op, shape, count: _new(shape).resized(op, count.item())),
+    meaning(tf.TensorListResizeOp)(lambda op, source, count: source.resized(op, count.item())),
+    meaning(tf.TensorListLengthOp)(lambda op, source: np.array(len(source.items), np.int32)),
+]

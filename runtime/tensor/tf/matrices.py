@@ -1,4 +1,4 @@
-"""Meanings of TensorFlow's bands, diagonals and triangular systems."""
+"""Meanings of TensorFlow's bands, diagonals, linear systems and determinants."""
 
 import math
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
+from ... import lapack
 from ...memory import require_array_fits
 from ..table import arithmetic, meaning
 
@@ -47,16 +48,11 @@ def _with_diagonals(op: tf.DiagonalsOp, x: Array, diagonals: Array, k: Array) ->
     return result
 
 
-set_diag = meaning(tf.MatrixSetDiagLike)(_with_diagonals)
-
-
 @meaning(tf.MatrixDiagLike)
 def diag(op: tf.MatrixDiagLike, diagonals: Array, k: Array, *rest: Array) -> Array:
     rows, columns, padding = rest
-    shape = tf.all_known(
-        op.dims_for(diagonals.shape, k.reshape(-1).tolist(), rows.item(), columns.item())
-    )
-    return _with_diagonals(op, np.broadcast_to(padding, shape), diagonals, k)
+    dims = op.dims_for(diagonals.shape, k.reshape(-1).tolist(), rows.item(), columns.item())
+    return _with_diagonals(op, np.broadcast_to(padding, tf.all_known(dims)), diagonals, k)
 
 
 @meaning(tf.MatrixSetDiagOp)
@@ -71,53 +67,46 @@ def main_diag(op: tf.MatrixDiagOp, d: Array) -> Array:
     return np.where(np.eye(d.shape[-1], dtype=bool), d[..., None], np.zeros((), d.dtype))
 
 
-@meaning(tf.MatrixDiagPartOp)
-def main_diag_part(op: tf.MatrixDiagPartOp, x: Array) -> Array:
-    return x.diagonal(0, -2, -1)
-
-
-@meaning(tf.DiagOp)
-def tensor_diag(op: tf.DiagOp, d: Array) -> Array:
-    return np.diag(d.reshape(-1)).reshape(d.shape * 2)
-
-
 @meaning(tf.DiagPartOp)
 def tensor_diag_part(op: tf.DiagPartOp, x: Array) -> Array:
     shape = tf.all_known(op.dims_for(x.shape))
     return x.reshape(math.prod(shape), math.prod(shape)).diagonal().reshape(shape)
 
 
-@arithmetic(tf.CrossOp)
-def cross(op: tf.CrossOp, a: Array, b: Array) -> Array:
-    return np.cross(a, b)
-
-
-@arithmetic(tf.CholeskyOp)
-def cholesky(op: tf.CholeskyOp, x: Array) -> Array:
-    """A matrix that is not positive definite gives a triangle of NaN."""
-    result = np.empty_like(x)
-    for at in np.ndindex(x.shape[:-2]):
-        try:
-            result[at] = np.linalg.cholesky(x[at])
-        except np.linalg.LinAlgError:
-            result[at] = np.nan
-    return np.tril(result)
-
-
 @arithmetic(tf.MatrixTriangularSolveOp)
 def triangular_solve(op: tf.MatrixTriangularSolveOp, a: Array, b: Array) -> Array:
-    if op.adjoint:
-        a = a.conj().swapaxes(-1, -2)
-    return substituted(a, b, is_upper=op.lower == op.adjoint)
+    a = lapack.adjoint(a) if op.adjoint else a
+    return lapack.solve_triangular(a, b, lower=op.lower != op.adjoint)
 
 
-def substituted(a: Array, b: Array, *, is_upper: bool) -> Array:
-    """The solution of a triangular system, a row at a time."""
-    if is_upper:
-        a, b = a[..., ::-1, ::-1], b[..., ::-1, :]
-    a = np.ascontiguousarray(a)
-    x = np.empty(np.broadcast_shapes(a.shape[:-2], b.shape[:-2]) + b.shape[-2:], b.dtype)
-    for i in range(a.shape[-1]):
-        row = slice(i, i + 1)
-        x[..., row, :] = (b[..., row, :] - a[..., row, :i] @ x[..., :i, :]) / a[..., row, row]
-    return x[..., ::-1, :] if is_upper else x
+@arithmetic(tf.MatrixInverseOp, tf.MatrixSolveOp)
+def solve(op: tf.MatrixInverseOp | tf.MatrixSolveOp, a: Array, rhs: Array | None = None) -> Array:
+    lu, pivots, _ = lapack.getrf(lapack.adjoint(a) if op.adjoint else a)
+    identity = np.eye(a.shape[-1], dtype=a.dtype)
+    rows = (np.broadcast_to(identity, a.shape) if rhs is None else rhs).copy()
+    for *batch, row in np.ndindex(pivots.shape):
+        matrix, other = rows[tuple(batch)], pivots[(*batch, row)] - 1
+        matrix[[row, other]] = matrix[[other, row]]
+    halfway = lapack.solve_triangular(np.tril(lu, -1) + identity, rows, lower=True)
+    return lapack.solve_triangular(lu, halfway, lower=False)
+
+
+@arithmetic(tf.DeterminantLike)
+def determinant(op: tf.DeterminantLike, a: Array) -> Array | list[Array]:
+    """The product of the pivots, negated for each swap of rows."""
+    lu, pivots, _ = lapack.getrf(a)
+    sizes = np.abs(diagonal := lu.diagonal(0, -2, -1))
+    signs = np.where(sizes == 0, 0, diagonal / sizes) if a.dtype.kind == "c" else np.sign(diagonal)
+    sign = np.where(pivots == np.arange(1, a.shape[-1] + 1), signs, -signs).prod(-1)
+    log = np.log(sizes).sum(-1)
+    return [sign, log] if isinstance(op, tf.LogMatrixDeterminantOp) else sign * np.exp(log)
+
+
+ROWS = [
+    meaning(tf.MatrixSetDiagLike)(_with_diagonals),
+    # A matrix that is not positive definite gives a triangle of NaN.
+    arithmetic(tf.CholeskyOp)(lambda op, x: np.tril(lapack.cholesky(x, lower=True))),
+    meaning(tf.MatrixDiagPartOp)(lambda op, x: x.diagonal(0, -2, -1)),
+    meaning(tf.DiagOp)(lambda op, d: np.diag(d.reshape(-1)).reshape(d.shape * 2)),
+    arithmetic(tf.CrossOp)(lambda op, a, b: np.cross(a, b)),
+]

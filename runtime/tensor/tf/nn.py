@@ -42,11 +42,6 @@ def softmax(op: tf.SoftmaxLike, logits: Array) -> Array:
     return weights / _row_sums(weights)
 
 
-@arithmetic(tf.LogSoftmaxOp)
-def log_softmax(op: tf.SoftmaxLike, logits: Array) -> Array:
-    return _log_softmax(logits)
-
-
 @arithmetic(tf.SoftmaxCrossEntropyWithLogitsOp)
 def cross_entropy(op: tf.TfOp, logits: Array, labels: Array) -> list[Array]:
     logits, labels = np.broadcast_arrays(logits, labels)
@@ -58,11 +53,6 @@ def cross_entropy(op: tf.TfOp, logits: Array, labels: Array) -> list[Array]:
 def sparse_cross_entropy(op: tf.TfOp, logits: Array, labels: Array) -> list[Array]:
     logs, hot = _log_softmax(logits), labels[:, None] == np.arange(logits.shape[1])
     return [_row_sums(np.where(hot, -logs, 0))[:, 0], np.exp(logs) - hot]
-
-
-@arithmetic(tf.L2LossOp)
-def l2_loss(op: tf.L2LossOp, x: Array) -> Array:
-    return np.square(x).sum(dtype=np.float64) / 2
 
 
 @arithmetic(tf.LRNOp)
@@ -113,3 +103,9 @@ def batch_norm_grad(
         direct = dy - shift - normal * stretch
     sums = (y.sum(other_axes(x.ndim, [axis]), np.float64) for y in (dy * normal, dy))
     return [direct * (scale / deviation), *sums, *_scratch(op, 3, (0,))]
+
+
+ROWS = [
+    arithmetic(tf.LogSoftmaxOp)(lambda op, logits: _log_softmax(logits)),
+    arithmetic(tf.L2LossOp)(lambda op, x: np.square(x).sum(dtype=np.float64) / 2),
+]

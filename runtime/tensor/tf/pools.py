@@ -8,8 +8,8 @@ from ....dialects.core.tensors import Shape
 from ... import numerics
 from ..interpreter import Frame
 from ..table import arithmetic, control, meaning
-from .steps import unless_nan
-from .windows import Windows, accumulator, cropped, padded, require_gradient, taps
+from .reductions import unless_nan
+from .windows import Windows, accumulator, cropped, padded, taps
 
 
 @arithmetic(tf.MaxPoolLike)
@@ -24,7 +24,7 @@ def max_pool(op: tf.PoolLike, x: Array) -> Array:
 @arithmetic(tf.MaxPoolGradOp)
 def max_pool_grad(op: tf.PoolLike, x: Array, _y: Array, dy: Array) -> Array:
     """The gradient of a window goes to its first maximum."""
-    require_gradient(dy, op.pooled_dims(x.shape))
+    tf.require_shape(dy, op.pooled_dims(x.shape), "a gradient")
     windows = op.windows(x.shape)
     values, real = (padded(y, windows) for y in (x, np.ones(x.shape, bool)))
     best, winner = np.zeros_like(dy), np.full(dy.shape, -1)
@@ -41,7 +41,7 @@ def max_pool_grad(op: tf.PoolLike, x: Array, _y: Array, dy: Array) -> Array:
 @arithmetic(tf.MaxPool3DGradOp)
 def max_pool_3d_grad(op: tf.MaxPool3DGradOp, x: Array, y: Array, dy: Array) -> Array:
     for pooled in y, dy:
-        require_gradient(pooled, op.pooled_dims(x.shape))
+        tf.require_shape(pooled, op.pooled_dims(x.shape), "a gradient")
     windows = op.windows(x.shape)
     values = padded(x, windows)
     result = np.zeros(values.shape, dy.dtype)
@@ -72,7 +72,7 @@ def avg_pool(op: tf.PoolLike, x: Array) -> Array:
 @arithmetic(tf.AvgPoolGradLike)
 def avg_pool_grad(op: tf.PoolLike, sizes: Array, dy: Array) -> Array:
     shape = tuple(sizes.tolist())
-    require_gradient(dy, op.pooled_dims(shape))
+    tf.require_shape(dy, op.pooled_dims(shape), "a gradient")
     windows = op.windows(shape)
     shares = dy / _pixel_counts(shape, windows, dy)
     result = padded(accumulator(shape, dy, windows), windows)

@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.core.discovery import Row
 from ....dialects.core.elements import Array, element_for, value_range
 from ... import combining, numerics
-from ..table import Meaning, arithmetic, result_dtype
-from .steps import unless_nan
+from ..table import arithmetic, result_dtype
 
 _WIDEST = {"i": np.int64, "u": np.uint64, "f": np.float64, "c": np.complex128}
 _SCANS: dict[type, np.ufunc] = {
@@ -19,6 +17,11 @@ _SCANS: dict[type, np.ufunc] = {
     tf.CumsumOp: np.add,
     tf.CumulativeLogsumexpOp: np.logaddexp,
 }
+
+
+def unless_nan(x: Array, other: float) -> Array:
+    """Some kernels keep the best so far unless a comparison beats it, which NaN never does."""
+    return np.where(np.isnan(x), other, x) if x.dtype.kind == "f" else x
 
 
 def _sum(x: Array, axes: tuple[int, ...]) -> Array:
@@ -32,36 +35,31 @@ def _mean(x: Array, axes: tuple[int, ...]) -> Array:
     return numerics.divide(total, np.array(count, total.dtype))
 
 
-def _extremum(combiner: str) -> Callable[[Array, tuple[int, ...]], Array]:
-    def extremum(x: Array, axes: tuple[int, ...]) -> Array:
-        if x.size:
-            return combining.reduce(combiner, x, axes)
-        shape = [1 if axis in axes else size for axis, size in enumerate(x.shape)]
-        least, greatest = value_range(element_for(x.dtype))
-        return np.full(shape, least if combiner == "maximum" else greatest, x.dtype)
-
-    return extremum
+def _extremum(combiner: str, x: Array, axes: tuple[int, ...]) -> Array:
+    if x.size:
+        return combining.reduce(combiner, x, axes)
+    shape = [1 if axis in axes else size for axis, size in enumerate(x.shape)]
+    least, greatest = value_range(element_for(x.dtype))
+    return np.full(shape, least if combiner == "maximum" else greatest, x.dtype)
 
 
-def _reduction(kind: Any, reduce: Callable[[Array, tuple[int, ...]], Array]) -> Row[Meaning]:
-    def along_axes(op: tf.ReductionOp, x: Array, indices: Array) -> Array:
-        axes = tf.reduced_axes(indices.reshape(-1).tolist(), x.ndim)
-        if any(x.shape[axis] != 1 for axis in axes):  # A lone -0.0 is not added to anything.
-            x = reduce(x, axes)
-        return x if op.keep_dims else x.squeeze(axes)
+_REDUCTIONS: dict[type[tf.ReductionOp], Callable[[Array, tuple[int, ...]], Array]] = {
+    tf.AllOp: partial(np.all, keepdims=True),
+    tf.AnyOp: partial(np.any, keepdims=True),
+    tf.MaxOp: partial(_extremum, "maximum"),
+    tf.MeanOp: _mean,
+    tf.MinOp: partial(_extremum, "minimum"),
+    tf.ProdOp: lambda x, axes: x.prod(axes, x.dtype, keepdims=True),
+    tf.SumOp: _sum,
+}
 
-    return arithmetic(kind)(along_axes)
 
-
-REDUCTIONS = [
-    _reduction(tf.AllOp, lambda x, axes: np.all(x, axes, keepdims=True)),
-    _reduction(tf.AnyOp, lambda x, axes: np.any(x, axes, keepdims=True)),
-    _reduction(tf.MaxOp, _extremum("maximum")),
-    _reduction(tf.MeanOp, _mean),
-    _reduction(tf.MinOp, _extremum("minimum")),
-    _reduction(tf.ProdOp, lambda x, axes: x.prod(axes, x.dtype, keepdims=True)),
-    _reduction(tf.SumOp, _sum),
-]
+@arithmetic(*_REDUCTIONS)
+def reduction(op: tf.ReductionOp, x: Array, indices: Array) -> Array:
+    axes = tf.reduced_axes(indices.reshape(-1).tolist(), x.ndim)
+    if any(x.shape[axis] != 1 for axis in axes):  # A lone -0.0 is not added to anything.
+        x = _REDUCTIONS[type(op)](x, axes)
+    return x if op.keep_dims else x.squeeze(axes)
 
 
 @arithmetic(tf.EuclideanNormOp)

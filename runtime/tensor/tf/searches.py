@@ -10,21 +10,17 @@ from ...sorting import ascending_key
 from ..table import arithmetic
 
 
-def _searched(rows: Array, values: Array, *, after_equals: bool) -> Array:
+@arithmetic(tf.BoundOp)
+def bound(op: tf.BoundOp, rows: Array, values: Array) -> Array:
     """C++'s binary search. NaN is equal to everything, so which elements it visits matters."""
     first, count = np.zeros(values.shape, np.int64), np.full(values.shape, rows.shape[-1])
     while count.any():
         half = count // 2
         pivot = np.take_along_axis(rows, np.minimum(first + half, rows.shape[-1] - 1), -1)
-        is_before = (count > 0) & (~(values < pivot) if after_equals else pivot < values)
+        is_before = (count > 0) & (~(values < pivot) if op.AFTER_EQUALS else pivot < values)
         first += np.where(is_before, half + 1, 0)
         count = np.where(is_before, count - half - 1, half)
     return first
-
-
-@arithmetic(tf.BoundOp)
-def bound(op: tf.BoundOp, rows: Array, values: Array) -> Array:
-    return _searched(rows, values, after_equals=op.AFTER_EQUALS)
 
 
 @arithmetic(tf.BucketizeOp)

@@ -10,8 +10,12 @@ from ..table import arithmetic, meaning, result_dtype
 from .indexing import keep_maximum, keep_minimum, scatter_slices
 
 
-def _segments(op: tf.SegmentLike, rows: Array, ids: Array, given: Array | None) -> Array:
-    count = int(ids.astype(np.int64).max(initial=-1)) + 1 if given is None else given.item()
+@arithmetic(tf.SegmentLike)
+def segments(op: tf.SegmentLike, rows: Array, *rest: Array) -> Array:
+    if isinstance(op, tf.SparseSegmentOp):
+        rows, rest = rows.take(rest[0].astype(np.int64), 0, mode="clip"), rest[1:]
+    ids, *given = rest
+    count = given[0].item() if given else int(ids.astype(np.int64).max(initial=-1)) + 1
     tf.require_sizes([count], "num_segments")
     require_array_fits([count, max(rows[:1].size, 1)], rows)
     shape, at = (count, *rows.shape[1:]), ids[:, None]
@@ -28,18 +32,6 @@ def _segments(op: tf.SegmentLike, rows: Array, ids: Array, given: Array | None) 
     if op.COMBINES == "mean":
         return numerics.divide(totals, divisors)
     return totals / np.sqrt(divisors) if op.COMBINES == "sqrt_n" else totals
-
-
-@arithmetic(tf.SegmentOp)
-def segments(op: tf.SegmentOp, data: Array, ids: Array) -> Array:
-    return _segments(op, data, ids, None)
-
-
-@arithmetic(tf.SparseSegmentOp)
-def sparse_segments(
-    op: tf.SparseSegmentOp, data: Array, indices: Array, ids: Array, count: Array | None = None
-) -> Array:
-    return _segments(op, data.take(indices.astype(np.int64), 0, mode="clip"), ids, count)
 
 
 @meaning(tf.DynamicPartitionOp)

@@ -16,21 +16,6 @@ def _integers(op: tf.TfOp, values: object) -> Array:
     return np.array(values, np.int64).astype(result_dtype(op))
 
 
-@meaning(tf.ShapeOp, tf.ShapeNOp)
-def shape(op: tf.TfOp, *inputs: Array) -> list[Array]:
-    return [_integers(op, x.shape) for x in inputs]
-
-
-@meaning(tf.RankOp)
-def rank(op: tf.TfOp, x: Array) -> Array:
-    return _integers(op, x.ndim)
-
-
-@meaning(tf.SizeOp)
-def size(op: tf.TfOp, x: Array) -> Array:
-    return _integers(op, x.size)
-
-
 @meaning(tf.FillOp)
 def fill(op: tf.FillOp, dims: Array, value: Array) -> Array:
     tf.require_sizes(sizes := dims.reshape(-1).tolist(), "sizes")
@@ -67,3 +52,10 @@ def concat_offset(op: tf.TfOp, along: Array, *shapes: Array) -> Sequence[Array]:
     offsets, axis = np.zeros_like(sizes), tf.wrap_axis(along.item(), sizes.shape[1])
     offsets[1:, axis] = sizes[:-1, axis].cumsum()
     return list(offsets)
+
+
+ROWS = [
+    meaning(tf.ShapeOp, tf.ShapeNOp)(lambda op, *inputs: [_integers(op, x.shape) for x in inputs]),
+    meaning(tf.RankOp)(lambda op, x: _integers(op, x.ndim)),
+    meaning(tf.SizeOp)(lambda op, x: _integers(op, x.size)),
+]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
-from ....dialects.core.tensors import Shape, require
+from ....dialects.core.tensors import Shape
 from ..table import meaning
 
 
@@ -39,6 +39,6 @@ def strided_slice_grad(op: tf.StridedSliceGradOp, shape: Array, *operands: Array
     *bounds, dy = operands
     result = np.zeros(shape.tolist(), dy.dtype)
     part = result[_subscripts(op, result.shape, *bounds)]
-    require(part.shape == dy.shape, "expects a gradient of shape {}, not {}", part.shape, dy.shape)
+    tf.require_shape(dy, part.shape, "a gradient")
     part[...] = dy
     return result

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
-from ....dialects.core.tensors import Dims, Shape, require
+from ....dialects.core.tensors import Shape
 from ... import numerics
 from ...memory import require_array_fits
 
@@ -40,8 +40,3 @@ def taps(x: Array, windows: Windows) -> Iterator[tuple[Shape, Array]]:
 def accumulator(shape: Sequence[int], like: Array, windows: Windows) -> Array:
     is_long = like.dtype.kind == "f" and math.prod(w.size for w in windows) > numerics.LONG_SUM
     return np.zeros(shape, np.float64 if is_long else like.dtype)
-
-
-def require_gradient(gradient: Array, shape: Dims) -> None:
-    fits = gradient.shape == shape
-    require(fits, "expects a gradient of shape {}, not {}", shape, gradient.shape)
