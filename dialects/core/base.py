@@ -146,6 +146,9 @@ class IdentityLike(TensorOp):
 class Elementwise(TensorOp):
     """An op whose result at an index depends only on its operands at that index."""
 
+    NUMPY: ClassVar[Callable[..., Any] | None] = None
+    """Its meaning, where NumPy has it as it is. Any other is a row under `runtime/tensor`."""
+
 
 def properties_of(op: TensorOp) -> dict[str, Any]:
     """The properties that an op has, as `make` takes them."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar
 
+import numpy as np
 from xdsl.dialects.builtin import ComplexType, f32, f64, i1
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import operand_def, result_def
@@ -86,57 +87,57 @@ class _MhloOnlyUnaryOp(UnaryOp):
     MHLO_ONLY: ClassVar[bool] = True
 
 
-AbsOp = member(RealValuedOp, "mhlo.abs", accepts=Kind.SIGNED | Kind.INEXACT)
-ImagOp = member(RealValuedOp, "mhlo.imag", accepts=Kind.INEXACT)
-RealOp = member(RealValuedOp, "mhlo.real", accepts=Kind.INEXACT)
+AbsOp = member(RealValuedOp, "mhlo.abs", accepts=Kind.SIGNED | Kind.INEXACT, numpy=np.abs)
+ImagOp = member(RealValuedOp, "mhlo.imag", accepts=Kind.INEXACT, numpy=np.imag)
+RealOp = member(RealValuedOp, "mhlo.real", accepts=Kind.INEXACT, numpy=np.real)
 
-CeilOp = member(UnaryOp, "mhlo.ceil", accepts=Kind.FLOAT)
+CeilOp = member(UnaryOp, "mhlo.ceil", accepts=Kind.FLOAT, numpy=np.ceil)
 ClzOp = member(UnaryOp, "mhlo.count_leading_zeros", accepts=Kind.INTEGER)
-FloorOp = member(UnaryOp, "mhlo.floor", accepts=Kind.FLOAT)
-NegOp = member(UnaryOp, "mhlo.negate", accepts=Kind.NUMBER)
-NotOp = member(UnaryOp, "mhlo.not", accepts=Kind.BITS)
+FloorOp = member(UnaryOp, "mhlo.floor", accepts=Kind.FLOAT, numpy=np.floor)
+NegOp = member(UnaryOp, "mhlo.negate", accepts=Kind.NUMBER, numpy=np.negative)
+NotOp = member(UnaryOp, "mhlo.not", accepts=Kind.BITS, numpy=np.invert)
 PopulationCountOp = member(UnaryOp, "mhlo.popcnt", accepts=Kind.INTEGER)
-RoundNearestEvenOp = member(UnaryOp, "mhlo.round_nearest_even", accepts=Kind.FLOAT)
+RoundNearestEvenOp = member(UnaryOp, "mhlo.round_nearest_even", accepts=Kind.FLOAT, numpy=np.rint)
 RoundOp = member(UnaryOp, "mhlo.round_nearest_afz", accepts=Kind.FLOAT)
 SignOp = member(UnaryOp, "mhlo.sign", accepts=Kind.SIGNED | Kind.INEXACT)
 
 CbrtOp = member(_ApproximateOp, "mhlo.cbrt")
-CosineOp = member(_ApproximateOp, "mhlo.cosine")
-ExpOp = member(_ApproximateOp, "mhlo.exponential")
+CosineOp = member(_ApproximateOp, "mhlo.cosine", numpy=np.cos)
+ExpOp = member(_ApproximateOp, "mhlo.exponential", numpy=np.exp)
 Expm1Op = member(_ApproximateOp, "mhlo.exponential_minus_one")
 Log1pOp = member(_ApproximateOp, "mhlo.log_plus_one")
-LogOp = member(_ApproximateOp, "mhlo.log")
+LogOp = member(_ApproximateOp, "mhlo.log", numpy=np.log)
 LogisticOp = member(_ApproximateOp, "mhlo.logistic")
 RsqrtOp = member(_ApproximateOp, "mhlo.rsqrt")
-SineOp = member(_ApproximateOp, "mhlo.sine")
-SqrtOp = member(_ApproximateOp, "mhlo.sqrt")
-TanOp = member(_ApproximateOp, "mhlo.tan")
-TanhOp = member(_ApproximateOp, "mhlo.tanh")
+SineOp = member(_ApproximateOp, "mhlo.sine", numpy=np.sin)
+SqrtOp = member(_ApproximateOp, "mhlo.sqrt", numpy=np.sqrt)
+TanOp = member(_ApproximateOp, "mhlo.tan", numpy=np.tan)
+TanhOp = member(_ApproximateOp, "mhlo.tanh", numpy=np.tanh)
 
 AcosOp = member(_MhloOnlyUnaryOp, "mhlo.acos")
 AcoshOp = member(_MhloOnlyUnaryOp, "mhlo.acosh")
 AsinOp = member(_MhloOnlyUnaryOp, "mhlo.asin")
 AsinhOp = member(_MhloOnlyUnaryOp, "mhlo.asinh")
 AtanhOp = member(_MhloOnlyUnaryOp, "mhlo.atanh")
-CoshOp = member(_MhloOnlyUnaryOp, "mhlo.cosh")
+CoshOp = member(_MhloOnlyUnaryOp, "mhlo.cosh", numpy=np.cosh)
 ErfOp = member(_MhloOnlyUnaryOp, "mhlo.erf", accepts=Kind.FLOAT)
-SinhOp = member(_MhloOnlyUnaryOp, "mhlo.sinh")
+SinhOp = member(_MhloOnlyUnaryOp, "mhlo.sinh", numpy=np.sinh)
 
-AddOp = member(BinaryOp, "mhlo.add")
-AndOp = member(BinaryOp, "mhlo.and", accepts=Kind.BITS)
+AddOp = member(BinaryOp, "mhlo.add", numpy=np.add)
+AndOp = member(BinaryOp, "mhlo.and", accepts=Kind.BITS, numpy=np.bitwise_and)
 Atan2Op = member(BinaryOp, "mhlo.atan2", accepts=Kind.INEXACT)
 DivOp = member(BinaryOp, "mhlo.divide", accepts=Kind.NUMBER)
 MaxOp = member(BinaryOp, "mhlo.maximum")
 MinOp = member(BinaryOp, "mhlo.minimum")
-MulOp = member(BinaryOp, "mhlo.multiply")
-OrOp = member(BinaryOp, "mhlo.or", accepts=Kind.BITS)
+MulOp = member(BinaryOp, "mhlo.multiply", numpy=np.multiply)
+OrOp = member(BinaryOp, "mhlo.or", accepts=Kind.BITS, numpy=np.bitwise_or)
 PowOp = member(BinaryOp, "mhlo.power", accepts=Kind.NUMBER)
 RemOp = member(BinaryOp, "mhlo.remainder", accepts=Kind.REAL)
 ShiftLeftOp = member(BinaryOp, "mhlo.shift_left", accepts=Kind.INTEGER)
 ShiftRightArithmeticOp = member(BinaryOp, "mhlo.shift_right_arithmetic", accepts=Kind.INTEGER)
 ShiftRightLogicalOp = member(BinaryOp, "mhlo.shift_right_logical", accepts=Kind.INTEGER)
-SubtractOp = member(BinaryOp, "mhlo.subtract", accepts=Kind.NUMBER)
-XorOp = member(BinaryOp, "mhlo.xor", accepts=Kind.BITS)
+SubtractOp = member(BinaryOp, "mhlo.subtract", accepts=Kind.NUMBER, numpy=np.subtract)
+XorOp = member(BinaryOp, "mhlo.xor", accepts=Kind.BITS, numpy=np.bitwise_xor)
 
 
 @define("mhlo.fma", accepts=Kind.FLOAT)
@@ -148,7 +149,7 @@ class FmaOp(ElementwiseOp):
     c = operand_def()
 
 
-@define("mhlo.is_finite", syntax=Keywords(), accepts=Kind.FLOAT)
+@define("mhlo.is_finite", syntax=Keywords(), accepts=Kind.FLOAT, numpy=np.isfinite)
 class IsFiniteOp(UnaryOp):
     def result_element(self, element: Attribute) -> Attribute:
         return i1

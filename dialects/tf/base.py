@@ -69,9 +69,10 @@ def operands(*roles: Role) -> tuple[Operand, ...]:
 
 @cache
 def _checked_roles(kind: type[TensorOp]) -> dict[str, Role]:
-    declared: Any = kind.get_irdl_definition().operands
-    singles = ((name, x.constr.constraint.constr) for name, x in declared if type(x) is OperandDef)
-    return {name: role for name, role in singles if role is not DATA}
+    """xDSL keeps each role inside a constraint on a range of one operand."""
+    declared = kind.get_irdl_definition().operands
+    ranges: dict[str, Any] = {name: x.constr for name, x in declared if type(x) is OperandDef}
+    return {name: role for name, x in ranges.items() if (role := x.constraint.constr) is not DATA}
 
 
 class TfOp(TensorOp):

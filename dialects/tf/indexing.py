@@ -58,6 +58,8 @@ def _require_something_to_gather(op: ArrayOp, indexed: Dims, result: Dims) -> No
 
 
 class GatherLike(ArrayOp):
+    params, indices = operands(DATA, INT_TENSOR)
+
     def batch_rank(self, indices_rank: int) -> int:
         return 0
 
@@ -74,7 +76,7 @@ class GatherLike(ArrayOp):
         return dims
 
     def result_dims(self) -> Dims:
-        params, indices = map(dims_of, self.operands[:2])
+        params, indices = dims_of(self.params), dims_of(self.indices)
         if not all(map(is_constant, self.operands[2:])):
             return (None,) * (len(params) - 1 + len(indices) - self.batch_rank(len(indices)))
         return self.dims_for(params, indices, self.gathered_axis())
@@ -82,7 +84,6 @@ class GatherLike(ArrayOp):
 
 @define("tf.Gather")
 class GatherOp(GatherLike):
-    params, indices = operands(DATA, INT_TENSOR)
     validate_indices = prop(BOOL, True)
 
 

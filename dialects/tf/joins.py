@@ -1,11 +1,10 @@
 """TensorFlow ops that join arrays along an axis, or cut one into parts."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from xdsl.irdl import var_operand_def, var_result_def
 
-from ..core.base import Types, define
+from ..core.base import Types, define, member
 from ..core.properties import INT, prop
 from ..core.tensors import (
     Dim,
@@ -61,9 +60,8 @@ class UnpackOp(DataOp):
 
 
 class ConcatLike(ArrayOp):
-    if TYPE_CHECKING:
-        values = var_operand_def()
-        axis = operand()
+    values = var_operand_def()
+    axis = operand(INT_OR_VECTOR)
 
     def result_dims(self) -> Dims | None:
         require(self.values, "expects at least one value to join")
@@ -83,8 +81,7 @@ class ConcatOp(ConcatLike):
 
 @define("tf.ConcatV2", keeps_rank=True)
 class ConcatV2Op(ConcatLike):
-    values = var_operand_def()
-    axis = operand(INT_OR_VECTOR)
+    pass
 
 
 def split_sizes(total: Dim, count: int, requested: Sequence[int] | None = None) -> list[Dim]:
@@ -101,10 +98,8 @@ def split_sizes(total: Dim, count: int, requested: Sequence[int] | None = None) 
 
 
 class SplitLike(DataOp):
+    split_dim, value = operands(INT_OR_VECTOR, DATA)
     output = var_result_def()
-
-    if TYPE_CHECKING:  # The two ops take these in different orders.
-        value, split_dim = operands(DATA, DATA)
 
     @property
     def axis(self) -> int:
@@ -126,9 +121,7 @@ class SplitLike(DataOp):
         ]
 
 
-@define("tf.Split")
-class SplitOp(SplitLike):
-    split_dim, value = operands(INT_OR_VECTOR, DATA)
+SplitOp = member(SplitLike, "tf.Split")
 
 
 @define("tf.SplitV")

@@ -47,9 +47,9 @@ def _require_handle(x: SSAValue, what: str) -> None:
 
 
 class ListOp(DataOp):
-    """Its operands and results are checked by their names, which all these ops use alike."""
+    """Its lists and elements are found by their names, which all these ops use alike."""
 
-    GIVES_LIST: ClassVar[bool] = True
+    GIVES_LIST: ClassVar[bool] = False
     """Whether its first result is a list."""
 
     def infer(self) -> Types:
@@ -82,92 +82,89 @@ class ListOp(DataOp):
         return with_dims(result, ()) if is_variant(result) else result.type
 
 
+class _ListMaker(ListOp):
+    GIVES_LIST: ClassVar = True
+
+    result = result_def()
+
+
 @define("tf.EmptyTensorList")
-class EmptyTensorListOp(ListOp):
+class EmptyTensorListOp(_ListMaker):
     """`count` is the greatest length; -1 for none."""
 
     element_shape, count = operands(INT_TENSOR, INT_SCALAR)
-    result = result_def()
 
 
 @define("tf.TensorListReserve")
-class TensorListReserveOp(ListOp):
+class TensorListReserveOp(_ListMaker):
     element_shape, count = operands(INT_TENSOR, INT_SCALAR)
-    result = result_def()
 
 
 @define("tf.TensorListFromTensor")
-class TensorListFromTensorOp(ListOp):
+class TensorListFromTensorOp(_ListMaker):
     items, element_shape = operands(DATA, INT_TENSOR)
-    result = result_def()
 
 
 @define("tf.TensorListSplit")
-class TensorListSplitOp(ListOp):
+class TensorListSplitOp(_ListMaker):
     joined, element_shape, lengths = operands(DATA, INT_TENSOR, INT_VECTOR)
-    result = result_def()
 
 
 @define("tf.TensorListScatterV2")
-class TensorListScatterV2Op(ListOp):
+class TensorListScatterV2Op(_ListMaker):
     """`count` is the length; -1 for as many as the indices need."""
 
     items, indices, element_shape, count = operands(DATA, INT_VECTOR, INT_TENSOR, INT_SCALAR)
-    result = result_def()
 
 
 @define("tf.TensorListSetItem")
-class TensorListSetItemOp(ListOp):
+class TensorListSetItemOp(_ListMaker):
     source, index, item = operands(DATA, INT_SCALAR, DATA)
-    result = result_def()
     resize_if_index_out_of_bounds = prop(BOOL, False)
 
 
 @define("tf.TensorListPushBack")
-class TensorListPushBackOp(ListOp):
+class TensorListPushBackOp(_ListMaker):
     source, item = operands(DATA, DATA)
-    result = result_def()
 
 
 @define("tf.TensorListPopBack")
-class TensorListPopBackOp(ListOp):
+class TensorListPopBackOp(_ListMaker):
     source, element_shape = operands(DATA, INT_TENSOR)
     result = result_def()
     item = result_def()
 
 
 @define("tf.TensorListScatterIntoExistingList")
-class TensorListScatterIntoExistingListOp(ListOp):
+class TensorListScatterIntoExistingListOp(_ListMaker):
     source, items, indices = operands(DATA, DATA, INT_VECTOR)
-    result = result_def()
 
 
 @define("tf.TensorListResize")
-class TensorListResizeOp(ListOp):
+class TensorListResizeOp(_ListMaker):
     source, count = operands(DATA, INT_SCALAR)
-    result = result_def()
 
 
-@define("tf.TensorListGetItem", gives_list=False)
+@define("tf.TensorListGetItem")
 class TensorListGetItemOp(ListOp):
     source, index, element_shape = operands(DATA, INT_SCALAR, INT_TENSOR)
     item = result_def()
 
 
-@define("tf.TensorListStack", gives_list=False)
+@define("tf.TensorListStack")
 class TensorListStackOp(ListOp):
     source, element_shape = operands(DATA, INT_TENSOR)
     items = result_def()
     num_elements = prop(INT, -1)
 
 
-@define("tf.TensorListGather", gives_list=False)
+@define("tf.TensorListGather")
 class TensorListGatherOp(ListOp):
     source, indices, element_shape = operands(DATA, INT_VECTOR, INT_TENSOR)
     items = result_def()
 
 
-@define("tf.TensorListConcatV2", gives_list=False)
+@define("tf.TensorListConcatV2")
 class TensorListConcatV2Op(ListOp):
     source, element_shape, leading_dims = operands(DATA, INT_TENSOR, INT_TENSOR)
     joined = result_def()
@@ -178,7 +175,7 @@ class TensorListConcatV2Op(ListOp):
         return super().infer()
 
 
-@define("tf.TensorListLength", gives_list=False)
+@define("tf.TensorListLength")
 class TensorListLengthOp(ListOp):
     source = operand()
     result = result_def()
@@ -187,7 +184,7 @@ class TensorListLengthOp(ListOp):
         return tensor_type((), i32)
 
 
-@define("tf.TensorListElementShape", gives_list=False)
+@define("tf.TensorListElementShape")
 class TensorListElementShapeOp(ListOp):
     source = operand()
     result = result_def()

@@ -22,7 +22,16 @@ from ..core.tensors import (
     tensor_type,
     with_dims,
 )
-from .base import DATA, ArrayOp, DataOp, agreed, dims_of_rank_at_least, operand, operands
+from .base import (
+    DATA,
+    INT_VECTOR,
+    ArrayOp,
+    DataOp,
+    agreed,
+    dims_of_rank_at_least,
+    operand,
+    operands,
+)
 
 
 class _Biased(ArrayOp):
@@ -98,6 +107,8 @@ class SoftmaxCrossEntropyWithLogitsOp(_CrossEntropy):
 
 @define("tf.SparseSoftmaxCrossEntropyWithLogits")
 class SparseSoftmaxCrossEntropyWithLogitsOp(_CrossEntropy):
+    features, labels = operands(DATA, INT_VECTOR)
+
     def batch_and_classes(self) -> Dims:
         dims, labels = dims_of(self.features, 2), dims_of(self.labels, 1)
         batch = agreed(dims[:1], labels, "expects {} labels, not {}", dims[0], self.labels)

@@ -6,7 +6,6 @@ from typing import ClassVar
 
 import numpy as np
 from xdsl.dialects.builtin import i32
-from xdsl.ir import SSAValue
 from xdsl.irdl import result_def, var_result_def
 
 from ..core.base import Types, define, member
@@ -39,28 +38,22 @@ class SegmentLike(ArrayOp):
     COMBINES: ClassVar[str] = "sum"
     """Or "prod", "max", "min", "mean" or "sqrt_n", a sum divided by the root of its count."""
 
-    def row_dims(self) -> Dims:
-        raise NotImplementedError
+    data, segment_ids = operands(DATA, INT_VECTOR)
 
-    def ids(self) -> SSAValue:
-        return self.operands[1]
+    def row_dims(self) -> Dims:
+        return row_dims(self.segment_ids, self.data)
 
     def result_dims(self) -> Dims:
         rest, count = self.row_dims(), None
         if given := getattr(self, "num_segments", None):
             count = known_size(given, "num_segments")
-        elif is_constant(self.ids()):
-            count = max([-1, *extremes_of(self.ids())]) + 1
+        elif is_constant(self.segment_ids):
+            count = max([-1, *extremes_of(self.segment_ids)]) + 1
         return (count, *rest)
 
 
 class SegmentOp(SegmentLike):
     ACCEPTS: ClassVar = Kind.NUMBER
-
-    data, segment_ids = operands(DATA, INT_VECTOR)
-
-    def row_dims(self) -> Dims:
-        return row_dims(self.segment_ids, self.data)
 
 
 SegmentMaxOp = member(SegmentOp, "tf.SegmentMax", combines="max", accepts=Kind.REAL)
@@ -77,9 +70,6 @@ class SparseSegmentOp(SegmentLike):
 
     data, indices, segment_ids = operands(DATA, INT_VECTOR, INT_VECTOR)
     sparse_gradient = prop(BOOL, False)
-
-    def ids(self) -> SSAValue:
-        return self.segment_ids
 
     def row_dims(self) -> Dims:
         count, dims = dims_of(self.indices, 1), dims_of_rank_at_least(self.data, 1)

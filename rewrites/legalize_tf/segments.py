@@ -23,7 +23,7 @@ _COMBINERS: dict[str, type[TensorOp]] = {"max": mhlo.MaxOp, "min": mhlo.MinOp, "
 @legalization(tf.SegmentLike)
 def legalize_segments(op: tf.SegmentLike, b: Builder) -> Outcome:
     """SegmentSum(x, ids) = scatter(add, zeros, ids, x), and so on; a scatter of ones counts rows"""
-    rows, ids, shape = widened(b, op.operands[0]), op.ids(), result_shape(op)
+    rows, ids, shape = widened(b, op.operands[0]), op.segment_ids, result_shape(op)
     if is_empty(ids):
         return b.full(shape, int(op.COMBINES == "prod"), element_of(op.result))
     if isinstance(op, tf.SparseSegmentOp):

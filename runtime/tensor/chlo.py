@@ -25,7 +25,7 @@ FUNCTIONS = ufuncs({**ON_DECODED, chlo.AtanOp: inverse(np.arctan), chlo.SquareOp
 ON_BITS = ufuncs(ON_STORED, through=meaning)
 
 
-def _as_if(kind: Any, op: chlo.ChloOp, frame: Frame, *operands: Array) -> Any:
+def _as_if(kind: Any, op: Any, frame: Frame, *operands: Array) -> Any:
     """The meaning of another op, which must find the properties it reads on this one."""
     twin = MEANINGS.get(kind)
     assert twin is not None

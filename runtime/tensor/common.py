@@ -1,4 +1,4 @@
-"""Meanings of constants, identities and calls, in any dialect."""
+"""Meanings that do not depend on the dialect."""
 
 from typing import Any
 
@@ -6,13 +6,16 @@ import numpy as np
 from xdsl.dialects import func, tensor
 from xdsl.ir import Operation
 
-from ...dialects import mhlo
-from ...dialects.core.base import ConstantLike, IdentityLike
+from ...dialects import mhlo, tf
+from ...dialects.core.base import ConstantLike, Elementwise, IdentityLike
 from ...dialects.core.dense import Dense, to_array
 from ...dialects.core.elements import Array
 from ...dialects.core.tensors import element_of, shape_of
 from .interpreter import CannotRun, Frame
-from .table import control, meaning, result_dtype
+from .table import control, meaning, result_dtype, ufuncs
+
+_DECLARED = *mhlo.DIALECT.operations, *tf.DIALECT.operations
+IN_NUMPY = ufuncs({op: op.NUMPY for op in _DECLARED if issubclass(op, Elementwise) and op.NUMPY})
 
 
 @meaning(ConstantLike)

@@ -1,14 +1,15 @@
 """Meanings of matrix products."""
 
 import math
+from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 
 from ....dialects import mhlo
 from ....dialects.core.elements import Array
-from ....dialects.core.tensors import other_axes
-from ... import combining, numerics, products
-from ..table import meaning, result_dtype
+from ... import numerics, products
+from ..table import arithmetic, meaning, result_dtype
 
 
 def as_factor(op: mhlo.ProductOp, x: Array) -> Array:
@@ -31,31 +32,38 @@ def dot(op: mhlo.DotLike, lhs: Array, rhs: Array) -> Array:
     return product.reshape(shape).astype(result_dtype(op), copy=False)
 
 
+def distinct_axes(x: Array, labels: Sequence[Any]) -> tuple[Array, list[Any]]:
+    """A view with one axis for each label, which is a diagonal where labels repeat."""
+    distinct = list(dict.fromkeys(labels))
+    return np.einsum(x, list(map(distinct.index, labels)), range(len(distinct))), distinct
+
+
+def aligned(x: Array, labels: Sequence[Any], order: list[Any], needed: Collection[Any]) -> Array:
+    """With an axis for each label of `order`, and summed over those that nothing else needs."""
+    x, labels = distinct_axes(x, labels)
+    x = np.expand_dims(x, tuple(range(x.ndim, len(order))))
+    x = np.moveaxis(x, range(len(labels)), list(map(order.index, labels)))
+    alone = tuple(order.index(label) for label in labels if label not in needed)
+    wide = np.promote_types(x.dtype, np.float64) if x.dtype.kind in "fc" else x.dtype
+    return x.sum(alone, wide, keepdims=True).astype(x.dtype) if alone else x
+
+
 @meaning(mhlo.EinsumOp)
 def einsum(op: mhlo.EinsumOp, lhs: Array, rhs: Array) -> Array:
     left, right, result = op.labels
-    labels = "".join(dict.fromkeys(result + left + right))
-    numbers = {label: i for i, label in enumerate(labels)}
-
-    def aligned(x: Array, term: str) -> Array:
-        """With an axis for every label. A repeated label takes the diagonal."""
-        own = sorted({numbers[label] for label in term})
-        x = np.einsum(as_factor(op, x), [numbers[label] for label in term], own)
-        return np.expand_dims(x, other_axes(len(labels), own))
-
-    x, y, kept = aligned(lhs, left), aligned(rhs, right), len(result)
+    order, kept = list(dict.fromkeys(result + left + right)), len(result)
+    x = aligned(as_factor(op, lhs), left, order, order)
+    y = aligned(as_factor(op, rhs), right, order, order)
     shape = np.broadcast_shapes(x.shape, y.shape)
     if 0 in shape:
         return np.zeros(shape[:kept], result_dtype(op))
     x, y = (np.broadcast_to(z, z.shape[:kept] + shape[kept:]) for z in (x, y))
-    total = products.contract(x, y, tuple(range(kept, len(labels))))
+    total = products.contract(x, y, tuple(range(kept, len(order))))
     return total.reshape(shape[:kept]).astype(result_dtype(op), copy=False)
 
 
-@meaning(mhlo.UnaryEinsumOp)
+@arithmetic(mhlo.UnaryEinsumOp)
 def unary_einsum(op: mhlo.UnaryEinsumOp, x: Array) -> Array:
     term, result = op.labels
-    labels = "".join(dict.fromkeys(result + term))
-    ordered = np.einsum(numerics.decode(x), list(map(labels.index, term)), list(range(len(labels))))
-    summed = tuple(range(len(result), len(labels)))
-    return (combining.sum_from_zero(ordered, summed) if summed else ordered).astype(x.dtype)
+    total = aligned(x, term, list(dict.fromkeys(result + term)), result)
+    return total.reshape(total.shape[: len(result)])

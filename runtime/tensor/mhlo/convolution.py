@@ -1,7 +1,6 @@
 """Meanings of convolutions."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,19 +16,9 @@ _PATCH_ELEMENTS = 1 << 20
 """How much of a convolution's input is unfolded at a time."""
 
 
-@meaning(mhlo.ConvolutionOp)
-def convolution(op: mhlo.ConvolutionOp, lhs: Array, rhs: Array) -> Array:
-    return _convolve(op, lhs, rhs, op.window)
-
-
-@meaning(mhlo.DynamicConvOp)
-def dynamic_conv(op: mhlo.DynamicConvOp, lhs: Array, rhs: Array, padding: Array) -> Array:
-    return _convolve(op, lhs, rhs, op.window_with(padding.reshape(-1, 2).tolist()))
-
-
-def _convolve(
-    op: mhlo.ConvolutionLike, lhs: Array, rhs: Array, axes: Sequence[WindowAxis]
-) -> Array:
+@meaning(mhlo.ConvolutionLike)
+def convolution(op: mhlo.ConvolutionLike, lhs: Array, rhs: Array, *padding: Array) -> Array:
+    axes = op.window_with(padding[0].reshape(-1, 2).tolist()) if padding else op.window
     lhs_order, rhs_order, result_order = op.dimension_numbers.orders
     groups, rank = op.feature_group_count * op.batch_group_count, len(axes)
     x = np.moveaxis(as_factor(op, lhs).transpose(lhs_order), 1, -1)

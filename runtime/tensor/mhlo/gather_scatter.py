@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -38,7 +39,9 @@ def _starts(axes: mhlo.SliceAxes, indices: Array) -> tuple[tuple[int, ...], dict
     return grid, dict(zip(axes.indexed, vectors, strict=True)) | batches
 
 
-def _gathered(axes: mhlo.SliceAxes, x: Array, indices: Array, sizes: Sequence[int]) -> Array:
+@meaning(mhlo.GatherOp, mhlo.DynamicGatherOp)
+def gather(op: Any, x: Array, indices: Array, given: Array | None = None) -> Array:
+    axes, sizes = op.axes, op.slice_sizes if given is None else given.tolist()
     mhlo.require_slice_fits(sizes, x.shape)
     grid, starts = _starts(axes, indices)
     window = [sizes[axis] for axis in axes.operand_window]
@@ -53,11 +56,6 @@ def _gathered(axes: mhlo.SliceAxes, x: Array, indices: Array, sizes: Sequence[in
         slices = every_slice[(*at, ...)]
         slices = slices if slices.shape == shape else np.broadcast_to(slices, shape)
     return slices.transpose(axes.grid_first(len(shape)).inverse)
-
-
-@meaning(mhlo.DynamicGatherOp)
-def dynamic_gather(op: mhlo.DynamicGatherOp, x: Array, indices: Array, sizes: Array) -> Array:
-    return _gathered(op.axes, x, indices, sizes.tolist())
 
 
 @meaning(mhlo.TorchIndexSelectOp)
@@ -139,6 +137,11 @@ def _box(shape: Sequence[int], starts: Sequence[Array], sizes: Sequence[int]) ->
     return tuple(slice(first, first + size) for first, size in zip(firsts, sizes, strict=True))
 
 
+@meaning(mhlo.DynamicSliceOp)
+def dynamic_slice(op: mhlo.DynamicSliceOp, x: Array, *starts: Array) -> Array:
+    return x[_box(x.shape, starts, op.slice_sizes)]
+
+
 @meaning(mhlo.DynamicUpdateSliceOp)
 def dynamic_update_slice(
     op: mhlo.DynamicUpdateSliceOp, x: Array, update: Array, *starts: Array
@@ -146,9 +149,3 @@ def dynamic_update_slice(
     result = x.copy()
     result[_box(x.shape, starts, update.shape)] = update
     return result
-
-
-ROWS = [
-    meaning(mhlo.GatherOp)(lambda op, x, indices: _gathered(op.axes, x, indices, op.slice_sizes)),
-    meaning(mhlo.DynamicSliceOp)(lambda op, x, *starts: x[_box(x.shape, starts, op.slice_sizes)]),
-]

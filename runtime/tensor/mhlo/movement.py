@@ -1,6 +1,7 @@
 """Meanings of the MHLO ops that move elements."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -36,9 +37,10 @@ def padded(
     return result
 
 
-@meaning(mhlo.BroadcastInDimOp)
-def broadcast_in_dim(op: mhlo.BroadcastInDimOp, x: Array) -> Array:
-    return _broadcast(x, op.broadcast_dimensions, shape_of(op.result))
+@meaning(mhlo.BroadcastInDimOp, mhlo.DynamicBroadcastInDimOp)
+def broadcast_in_dim(op: Any, x: Array, sizes: Array | None = None) -> Array:
+    shape = shape_of(op.result) if sizes is None else sizes.tolist()
+    return _broadcast(x, op.broadcast_dimensions, shape)
 
 
 @meaning(mhlo.ReverseOp)
@@ -70,11 +72,6 @@ def iota(op: mhlo.IotaOp | mhlo.DynamicIotaOp, sizes: Array | None = None) -> Ar
 def dynamic_reshape(op: mhlo.DynamicReshapeOp, x: Array, shape: Array) -> Array:
     require((shape >= 0).all(), "has negative sizes {}", shape.tolist())
     return x.reshape(shape.tolist())
-
-
-@meaning(mhlo.DynamicBroadcastInDimOp)
-def dynamic_broadcast_in_dim(op: mhlo.DynamicBroadcastInDimOp, x: Array, shape: Array) -> Array:
-    return _broadcast(x, op.broadcast_dimensions, shape.tolist())
 
 
 @meaning(mhlo.DynamicPadOp)

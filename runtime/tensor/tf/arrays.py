@@ -4,7 +4,7 @@ import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
-from ....dialects.core.tensors import require
+from ....dialects.core.tensors import other_axes, require
 from ...memory import require_array_fits
 from ..table import arithmetic, meaning
 
@@ -23,11 +23,6 @@ def reshape(op: tf.ReshapeOp, x: Array, shape: Array) -> Array:
 @meaning(tf.ExpandDimsOp)
 def expand_dims(op: tf.ExpandDimsOp, x: Array, axis: Array) -> Array:
     return np.expand_dims(x, tf.wrap_axis(axis.item(), x.ndim + 1))
-
-
-@meaning(tf.SqueezeOp)
-def squeeze(op: tf.SqueezeOp, x: Array) -> Array:
-    return x.reshape([x.shape[axis] for axis in op.kept_axes(x.shape)])
 
 
 @meaning(tf.TileOp)
@@ -74,4 +69,5 @@ def mirror_pad_grad(op: tf.MirrorPadGradOp, dy: Array, paddings: Array) -> Array
 ROWS = [
     meaning(tf.BroadcastToOp)(lambda op, x, shape: np.broadcast_to(x, shape.tolist())),
     meaning(tf.ReverseV2Op)(lambda op, x, axes: np.flip(x, tf.wrap_axes(axes.tolist(), x.ndim))),
+    meaning(tf.SqueezeOp)(lambda op, x: x.squeeze(other_axes(x.ndim, op.kept_axes(x.shape)))),
 ]

@@ -18,22 +18,11 @@ def branch(op: tf.BranchLike, frame: Frame, selector: Array, *arguments: Any) ->
     return frame.call(op.callees[op.chosen(selector)], *arguments)
 
 
-@control(tf.BranchRegionLike)
-def branch_region(op: tf.BranchRegionLike, frame: Frame, selector: Array) -> list[Any]:
-    return frame.run(op.regions[op.chosen(selector)])
-
-
-@control(tf.WhileLike)
-def loop(op: tf.WhileLike, frame: Frame, *state: Any) -> Sequence[Any]:
-    while tf.is_true(frame.call(op.cond, *state)[0]):
-        state = tuple(frame.call(op.body, *state))
-    return state
-
-
-@control(tf.WhileRegionOp)
-def loop_region(op: tf.WhileRegionOp, frame: Frame, *state: Any) -> Sequence[Any]:
-    while tf.is_true(frame.run(op.cond, *state)[0]):
-        state = tuple(frame.run(op.body, *state))
+@control(tf.WhileLike, tf.WhileRegionOp)
+def loop(op: tf.WhileLike | tf.WhileRegionOp, frame: Frame, *state: Any) -> Sequence[Any]:
+    run: Any = frame.call if isinstance(op, tf.WhileLike) else frame.run
+    while tf.is_true(run(op.cond, *state)[0]):
+        state = tuple(run(op.body, *state))
     return state
 
 
@@ -62,4 +51,5 @@ ROWS = [
     control(tf.CallLike)(lambda op, frame, *arguments: frame.call(op.f, *arguments)),
     meaning(tf.ToBoolOp)(lambda op, x: np.array(tf.is_true(x))),
     meaning(tf.NoOp, tf.AssertOp)(lambda op, *operands: []),
+    control(tf.BranchRegionLike)(lambda op, frame, x: frame.run(op.regions[op.chosen(x)])),
 ]

@@ -1,12 +1,11 @@
 """Meanings of TensorFlow's matrix products, and of `tf.Einsum`."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
 from ... import lapack, numerics, products
+from ..mhlo.contractions import aligned, distinct_axes
 from ..table import arithmetic, result_dtype
 
 
@@ -24,22 +23,6 @@ def batch_matmul(op: tf.BatchMatMulLike, x: Array, y: Array) -> Array:
     return products.matmul(prepared(x, op.adj_x), prepared(y, op.adj_y))
 
 
-def _distinct_axes(x: Array, labels: tf.Labels) -> tuple[Array, tf.Labels]:
-    """A view with one axis for each label, which is a diagonal where labels repeat."""
-    distinct = list(dict.fromkeys(labels))
-    return np.einsum(x, list(map(distinct.index, labels)), range(len(distinct))), distinct
-
-
-def _aligned(x: Array, labels: tf.Labels, order: tf.Labels, needed: Collection[tf.Label]) -> Array:
-    """With an axis for each label of `order`, and summed over those that nothing else needs."""
-    x, labels = _distinct_axes(x, labels)
-    x = np.expand_dims(x, tuple(range(x.ndim, len(order))))
-    x = np.moveaxis(x, range(len(labels)), list(map(order.index, labels)))
-    alone = tuple(order.index(label) for label in labels if label not in needed)
-    wide = np.promote_types(x.dtype, np.float64) if x.dtype.kind in "fc" else x.dtype
-    return x.sum(alone, wide, keepdims=True).astype(x.dtype) if alone else x
-
-
 @arithmetic(tf.EinsumOp)
 def einsum(op: tf.EinsumOp, *inputs: Array) -> Array:
     terms, output = op.labels([x.ndim for x in inputs])
@@ -50,7 +33,7 @@ def einsum(op: tf.EinsumOp, *inputs: Array) -> Array:
     order = kept + [label for label in sizes if label not in kept]
     needed = {*kept, *(label for label in sizes if sum(label in term for term in terms) > 1)}
     total, *other = (
-        _aligned(x, labels, order, needed) for x, labels in zip(inputs, terms, strict=True)
+        aligned(x, labels, order, needed) for x, labels in zip(inputs, terms, strict=True)
     )
     if other:
         total = products.contract(total, other[0], tuple(range(len(kept), len(order))))
@@ -58,5 +41,5 @@ def einsum(op: tf.EinsumOp, *inputs: Array) -> Array:
     if len(kept) == len(output):
         return total
     result = np.zeros([total.shape[kept.index(label)] for label in output], total.dtype)
-    _distinct_axes(result, output)[0][...] = total
+    distinct_axes(result, output)[0][...] = total
     return result

@@ -16,16 +16,10 @@ def _integers(op: tf.TfOp, values: object) -> Array:
     return np.array(values, np.int64).astype(result_dtype(op))
 
 
-@meaning(tf.FillOp)
-def fill(op: tf.FillOp, dims: Array, value: Array) -> Array:
+@meaning(tf.FillOp, tf.EmptyOp)
+def fill(op: tf.TfOp, dims: Array, value: Array | None = None) -> Array:
     tf.require_sizes(sizes := dims.reshape(-1).tolist(), "sizes")
-    return np.broadcast_to(value, sizes)
-
-
-@meaning(tf.EmptyOp)
-def empty(op: tf.EmptyOp, shape: Array) -> Array:
-    tf.require_sizes(sizes := shape.tolist(), "sizes")
-    return np.broadcast_to(np.zeros((), result_dtype(op)), sizes)
+    return np.broadcast_to(np.zeros((), result_dtype(op)) if value is None else value, sizes)
 
 
 @meaning(tf.RangeOp)

@@ -251,7 +251,7 @@ func.func @gather_nothing(%x: tensor<0xf32>, %y: tensor<2xi32>) -> tensor<2xf32>
 // -----
 
 func.func @updates(%x: tensor<4x3xf32>, %y: tensor<2x1xi32>, %z: tensor<2x4xf32>) -> tensor<4x3xf32> {
-  // expected-error @below {{expects updates of shape [2, 3], not tensor<2x4xf32>}}
+  // expected-error @below {{expects updates of shape [2, 3], but got tensor<2x4xf32>}}
   %0 = "tf.TensorScatterAdd"(%x, %y, %z) : (tensor<4x3xf32>, tensor<2x1xi32>, tensor<2x4xf32>) -> tensor<4x3xf32>
   return %0 : tensor<4x3xf32>
 }
