@@ -2,20 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from xdsl.dialects.builtin import FloatAttr, f64
 from xdsl.ir import Attribute, Dialect
 from xdsl.irdl import operand_def
-from xdsl.parser import Parser
-from xdsl.printer import Printer
 
-from .core.base import TensorOp, Types, define, ops_in
+from .core.base import TensorOp, Types, define, member, ops_in
 from .core.elements import Kind, integer_type
 from .core.floats import parse_f64, spell_f64
 from .core.properties import ELEMENTS, FLOAT, QUOTED, integer, prop
 from .core.tensors import Typed, common_dims, common_element
-from .mhlo.syntax import OPERAND_TYPES, Keywords, OneType, parse_operands, print_other_attributes
+from .text.syntax import (
+    ATTRIBUTES,
+    OPERAND_TYPES,
+    OPERANDS,
+    Form,
+    Implied,
+    Keywords,
+    Pairs,
+    Signature,
+    Tolerated,
+)
 
 _TOLERANCE = replace(
     FLOAT, encode=lambda value: FloatAttr(float(value), f64), parse=parse_f64, spell=spell_f64
@@ -60,58 +68,36 @@ class ConstCheckOp(CheckOp):
         return self.lhs, self.value.type
 
 
-class _SharedType(OneType):
-    def shorten(self, op: Any) -> Sequence[Attribute] | None:
-        return op.operand_types[:1]
-
-    def expand(self, short: Sequence[Attribute], count: int) -> Sequence[Attribute] | None:
-        return [*short] * count if len(short) == 1 else None
+_SHARED_TYPE = Signature(
+    lambda short, count: [*short] * count if len(short) == 1 else None,
+    lambda op: op.operand_types[:1],
+)
 
 
-class _ConstSyntax(Keywords):
+def _const_syntax(**names: str) -> Form:
     """`%x, dense<...> : type`"""
-
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        operands, start = parse_operands(parser), parser.pos
-        if (value := ELEMENTS.decode(parser.parse_attribute())) is None:
-            parser.raise_error("expected a dense constant", start)
-        parser.parse_optional_punctuation(",")
-        pairs = {"value": value} | self.parse_pairs(parser, kind)
-        return kind.create(
-            operands=parser.resolve_operands(operands, [value.type], start),
-            properties={key: kind.PROPS[key].codec.encode(x) for key, x in pairs.items()},
-            attributes=parser.parse_optional_attr_dict(),
-        )
-
-    def print(self, printer: Printer, op: Any) -> None:
-        with printer.delimited(" ", ", "):
-            printer.print_ssa_value(op.lhs)
-        printer.print_attribute(op.value)
-        print_other_attributes(printer, op, ["value"])
-
-    def fits(self, op: ConstCheckOp) -> bool:
-        return op.lhs.type == op.value.type
+    like_value = Implied(operands=lambda draft: [draft.properties["value"].type])
+    parts = OPERANDS, ", $value", like_value, Tolerated(",", Pairs(names)), ATTRIBUTES
+    return Form(*parts, fits=lambda op: op.lhs.type == op.value.type)
 
 
-@define("check.expect_eq", syntax=Keywords(_SharedType()))
+@define("check.expect_eq", syntax=Keywords(_SHARED_TYPE))
 class ExpectEqOp(CheckOp):
     lhs = operand_def()
     rhs = operand_def()
 
 
-@define("check.expect_eq_const", syntax=_ConstSyntax())
-class ExpectEqConstOp(ConstCheckOp):
-    pass
+ExpectEqConstOp = member(ConstCheckOp, "check.expect_eq_const", syntax=_const_syntax())
 
 
-@define("check.expect_almost_eq", syntax=Keywords(_SharedType(), tolerance="tolerance"))
+@define("check.expect_almost_eq", syntax=Keywords(_SHARED_TYPE, tolerance="tolerance"))
 class ExpectAlmostEqOp(CheckOp):
     lhs = operand_def()
     rhs = operand_def()
     tolerance = prop(_TOLERANCE, 1e-4)
 
 
-@define("check.expect_almost_eq_const", syntax=_ConstSyntax(tolerance="tolerance"))
+@define("check.expect_almost_eq_const", syntax=_const_syntax(tolerance="tolerance"))
 class ExpectAlmostEqConstOp(ConstCheckOp):
     tolerance = prop(_TOLERANCE, 1e-4)
 
@@ -137,7 +123,7 @@ class ExpectCloseOp(CheckOp):
 
 @define(
     "check.expect_serialized_eq",
-    syntax=Keywords(_SharedType(), probe_id="probe_id", iter="iteration"),
+    syntax=Keywords(_SHARED_TYPE, probe_id="probe_id", iter="iteration"),
 )
 class ExpectSerializedEqOp(CheckOp):
     """Compares with what an `interpreter.probe` saw, at one of the times that it ran."""

@@ -6,7 +6,7 @@ from xdsl.irdl import operand_def, result_def
 from .check import ObserverOp
 from .core.base import Types, define, ops_in
 from .core.properties import QUOTED, prop
-from .mhlo.syntax import ONE_TYPE, OPERAND_TYPES, Keywords
+from .text.syntax import ONE_TYPE, OPERAND_TYPES, Keywords
 
 
 @define("interpreter.print", syntax=Keywords(OPERAND_TYPES))

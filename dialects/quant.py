@@ -11,6 +11,7 @@ from xdsl.printer import Printer
 
 from .core.elements import Kind, QuantizedType, bits_of, integer_type, kind_of, value_range
 from .core.floats import parse_f64, spell_f64
+from .core.tensors import dims_agree, dims_if_ranked, require
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class UniformType(Data[Quantization], QuantizedType):
     @property
     def storage(self) -> Attribute:
         return self.data.storage
+
+    def require_fits(self, tensor: Attribute) -> None:
+        axis, count, dims = self.data.axis, len(self.data.scales), dims_if_ranked(tensor)
+        fits = axis is None or dims is None or dims_agree(dims[axis : axis + 1], [count])
+        require(fits, "expects axis {} of {} to have size {}", axis, tensor, count)
 
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> Quantization:

@@ -5,28 +5,31 @@ Its attributes are kept as text. Custom syntax writes them without their names.
 
 from typing import Any, ClassVar
 
-from xdsl.dialects.builtin import StringAttr, SymbolRefAttr
+from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute, Dialect
 from xdsl.irdl import operand_def, region_def, result_def, var_operand_def, var_result_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from .core.base import IdentityLike, TensorOp, Types, define, ops_in
+from .core.base import IdentityLike, TensorOp, Types, define, member, ops_in
 from .core.opaque import OpaqueAttr
 from .core.ops import returned_by
-from .core.properties import INT, STRING, Codec, prop
+from .core.properties import INT, SYMBOL_NAME, Codec, prop
 from .core.tensors import NotKnown, require
-from .mhlo import ReturnOp as MhloReturnOp
 from .mhlo import TerminatorOp
-from .mhlo.syntax import (
+from .text.syntax import (
+    ATTRIBUTES,
+    CALL_OPERANDS,
     FUNCTIONAL,
     ONE_TYPE,
     OPERAND_TYPES,
-    finish_op,
+    OPERANDS,
+    Body,
+    Draft,
+    Form,
+    Piece,
+    keeps_types,
     parse_argument,
-    parse_operands,
-    print_operands,
-    print_other_attributes,
 )
 
 
@@ -64,59 +67,13 @@ _SHARDINGS = _text("#sdy.sharding_per_value<", _shardings, ">")
 _AXES = _text("#sdy<manual_axes", _axis_names, ">")
 
 
-def _parse_settings(parser: Parser, kind: type[TensorOp]) -> dict[str, object]:
-    """`key=value` for each property, but the bare value for a sharding."""
-    values: dict[str, object] = {}
-    for key, field in kind.PROPS.items():
-        if field.codec is not _SHARDING:
-            parser.parse_keyword(key)
-            parser.parse_punctuation("=")
-        assert field.codec.parse is not None
-        values[key] = field.codec.parse(parser)
-    return values
-
-
-def _print_settings(printer: Printer, op: TensorOp) -> None:
-    for key, field in op.PROPS.items():
-        label = "" if field.codec is _SHARDING else f"{key}="
-        printer.print_string(f" {label}{getattr(op, key)}")
-
-
-class _MeshSyntax:
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        name = parser.parse_symbol_name()
-        parser.parse_punctuation("=")
-        properties = {"sym_name": name, "mesh": _MESH.encode(_bracketed(parser))}
-        return kind.create(properties=properties, attributes=parser.parse_optional_attr_dict())
-
-    def print(self, printer: Printer, op: "MeshOp") -> None:
-        printer.print_string(f" {SymbolRefAttr(op.sym_name)} = {op.mesh}")
-        print_other_attributes(printer, op, list(op.PROPS))
-
-
-@define("sdy.mesh", syntax=_MeshSyntax(), has_effects=True)
+@define("sdy.mesh", syntax=Form(" $sym_name = $mesh", ATTRIBUTES), has_effects=True)
 class MeshOp(TensorOp):
-    sym_name = prop(STRING)
+    sym_name = prop(SYMBOL_NAME)
     mesh = prop(_MESH)
 
     def infer(self) -> Types:
         return []
-
-
-class _HintSyntax:
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        signature = ONE_TYPE if issubclass(kind, IdentityLike) else OPERAND_TYPES
-        operands = parse_operands(parser)
-        return finish_op(parser, kind, operands, _parse_settings(parser, kind), signature)
-
-    def print(self, printer: Printer, op: TensorOp) -> None:
-        print_operands(printer, op)
-        _print_settings(printer, op)
-        print_other_attributes(printer, op, list(op.PROPS))
-        (ONE_TYPE if op.results else OPERAND_TYPES).print(printer, op)
-
-    def fits(self, op: TensorOp) -> bool:
-        return not op.results or op.operand_types == op.result_types
 
 
 class HintOp(TensorOp):
@@ -125,19 +82,19 @@ class HintOp(TensorOp):
     input = operand_def()
 
 
-@define("sdy.sharding_constraint", syntax=_HintSyntax())
-class ShardingConstraintOp(HintOp, IdentityLike):
+class _ShardingOp(HintOp, IdentityLike):
     result = result_def()
     sharding = prop(_SHARDING)
 
 
-@define("sdy.reshard", syntax=_HintSyntax())
-class ReshardOp(HintOp, IdentityLike):
-    result = result_def()
-    sharding = prop(_SHARDING)
+_SHARDED = Form(OPERANDS, " $sharding", ATTRIBUTES, ONE_TYPE, fits=keeps_types)
+_GROUPED = Form(OPERANDS, " group_id=$group_id", ATTRIBUTES, OPERAND_TYPES)
+
+ShardingConstraintOp = member(_ShardingOp, "sdy.sharding_constraint", syntax=_SHARDED)
+ReshardOp = member(_ShardingOp, "sdy.reshard", syntax=_SHARDED)
 
 
-@define("sdy.sharding_group", syntax=_HintSyntax(), has_effects=True)
+@define("sdy.sharding_group", syntax=_GROUPED, has_effects=True)
 class ShardingGroupOp(HintOp):
     group_id = prop(INT)
 
@@ -145,27 +102,23 @@ class ShardingGroupOp(HintOp):
         return []
 
 
-class _ManualComputationSyntax:
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        with parser.in_parens():
-            operands = parse_operands(parser)
-        settings = _parse_settings(parser, kind)
-        arguments = parser.parse_comma_separated_list(
-            parser.Delimiter.PAREN, lambda: parse_argument(parser)
+class _BlockArguments(Piece):
+    def read(self, parser: Parser, draft: Draft) -> None:
+        delimiter = parser.Delimiter.PAREN
+        draft.arguments = parser.parse_comma_separated_list(
+            delimiter, lambda: parse_argument(parser)
         )
-        return finish_op(parser, kind, operands, settings, regions=[parser.parse_region(arguments)])
 
     def print(self, printer: Printer, op: "ManualComputationOp") -> None:
-        printer.print_operands(op.operands)
-        _print_settings(printer, op)
-        with printer.delimited(" (", ") "):
+        with printer.delimited("(", ") "):
             printer.print_list(op.body.block.args, printer.print_block_argument)
-        printer.print_region(op.body, print_entry_block_args=False)
-        print_other_attributes(printer, op, list(op.PROPS))
-        FUNCTIONAL.print(printer, op)
 
 
-@define("sdy.manual_computation", syntax=_ManualComputationSyntax(), only_tensors=False)
+_SPREAD = " in_shardings=$in_shardings out_shardings=$out_shardings manual_axes=$manual_axes "
+_MANUAL = Form(CALL_OPERANDS, _SPREAD, _BlockArguments(), Body(), ATTRIBUTES, FUNCTIONAL)
+
+
+@define("sdy.manual_computation", syntax=_MANUAL, only_tensors=False)
 class ManualComputationOp(TensorOp):
     """`jax.shard_map`: the body is what each device does with its part of the operands."""
 
@@ -191,9 +144,7 @@ class ManualComputationOp(TensorOp):
         raise NotKnown("the shapes of the results depend on the mesh")
 
 
-@define("sdy.return", syntax=MhloReturnOp.SYNTAX, only_tensors=False)
-class ReturnOp(TerminatorOp):
-    pass
+ReturnOp = member(TerminatorOp, "sdy.return")
 
 
 DIALECT = Dialect("sdy", ops_in(globals(), "sdy"))

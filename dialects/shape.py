@@ -1,6 +1,6 @@
 """The part of MLIR's `shape` dialect that TensorFlow's own legalization leaves in its output."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from xdsl.ir import Attribute, Dialect, ParametrizedAttribute, SSAValue, TypeAttribute
@@ -14,7 +14,6 @@ from xdsl.irdl import (
     var_result_def,
 )
 from xdsl.parser import Parser
-from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
 from .core.base import Syntax, TensorOp, Types, define, member, ops_in
@@ -24,7 +23,20 @@ from .core.limits import MAX_RANK
 from .core.ops import returned_by
 from .core.properties import BOOL, INT_LIST, attribute, prop
 from .core.tensors import dims_if_ranked, is_tensor, meet, require, require_compatible, tensor_type
-from .mhlo.syntax import parse_operands, print_operands, print_other_attributes
+from .text.syntax import (
+    ATTRIBUTES,
+    INPUT_TYPES,
+    OPERANDS,
+    OUTPUT_TYPES,
+    Body,
+    Choice,
+    Draft,
+    Form,
+    IfOperands,
+    Implied,
+    Piece,
+    Tolerated,
+)
 
 
 @irdl_attr_definition
@@ -52,44 +64,22 @@ def _require_sizes(*values: SSAValue) -> None:
         require(value.type == index, "expects an index, but got {}", value)
 
 
-class _Plain:
-    """`%a, %b : type, type -> type`, less the types that are always the same."""
+def _gives(type: Attribute) -> Piece:
+    return Implied(results=lambda draft: [type])
 
-    def __init__(
-        self, takes: Attribute | None = None, gives: Sequence[Attribute] | None = None
-    ) -> None:
-        self.takes, self.gives = takes, gives
 
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        operands, start = parse_operands(parser), parser.pos
-        attributes = parser.parse_optional_attr_dict()
-        inputs, outputs = [self.takes] * len(operands) if self.takes else [], self.gives
-        if operands and self.takes is None:
-            parser.parse_punctuation(":")
-            inputs = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
-        if outputs is None:
-            parser.parse_punctuation("->")
-            outputs = [parser.parse_type()]
-        return kind.create(
-            operands=parser.resolve_operands(operands, inputs, start),
-            result_types=outputs,
-            attributes=attributes | parser.parse_optional_attr_dict(),
-        )
+def _plain(*results: Piece | str) -> Form:
+    """`%a, %b : type, type`, and then how the result's type is known."""
+    inputs = IfOperands(" : ", INPUT_TYPES)
+    return Form(OPERANDS, ATTRIBUTES, inputs, *results, Tolerated(ATTRIBUTES))
 
-    def print(self, printer: Printer, op: TensorOp) -> None:
-        print_operands(printer, op)
-        print_other_attributes(printer, op)
-        if op.operands and self.takes is None:
-            printer.print_string(" : ")
-            printer.print_list(op.operand_types, printer.print_attribute)
-        if self.gives is None:
-            printer.print_string(" -> ")
-            printer.print_list(op.result_types, printer.print_attribute)
+
+_WITNESSES = Form(OPERANDS, Implied(operands=lambda draft: [WITNESS] * len(draft.names)))
 
 
 class ShapeOp(TensorOp):
     ONLY_TENSORS: ClassVar[bool] = False
-    SYNTAX: ClassVar[Syntax | None] = _Plain()
+    SYNTAX: ClassVar[Syntax | None] = _plain(" -> ", OUTPUT_TYPES)
 
     def _of_rank(self, rank: int | None) -> Attribute:
         _require_shapes(result := self.results[0])
@@ -121,7 +111,7 @@ class ToExtentTensorOp(ShapeOp):
         return tensor_type([_rank_given_by(self.input)], index)
 
 
-@define("shape.from_extent_tensor", syntax=_Plain(gives=[SHAPE]))
+@define("shape.from_extent_tensor", syntax=_plain(_gives(SHAPE)))
 class FromExtentTensorOp(ShapeOp):
     input = operand_def()
     result = result_def()
@@ -155,7 +145,7 @@ class ConcatOp(ShapeOp):
         return self._of_rank(None if left is None or right is None else left + right)
 
 
-@define("shape.split_at", syntax=None)
+@define("shape.split_at", syntax=None, names_results=True)
 class SplitAtOp(ShapeOp):
     operand = operand_def()
     position = operand_def()
@@ -166,9 +156,6 @@ class SplitAtOp(ShapeOp):
         _require_shapes(self.operand, self.head, self.tail)
         _require_sizes(self.position)
         return self.result_types
-
-    def result_names(self) -> list[tuple[str, int]]:
-        return [("head", 1), ("tail", 1)]
 
 
 class MeasureOp(ShapeOp):
@@ -199,27 +186,21 @@ class GetExtentOp(ShapeOp):
         return self.result_types
 
 
-class _ConstShapeSyntax:
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        attributes, start = parser.parse_optional_attr_dict(), parser.pos
-        sizes = INT_LIST.decode(parser.parse_attribute())
-        if sizes is None:
-            parser.raise_error("expected a list of sizes", start)
-        parser.parse_punctuation(":")
-        op = kind.make(shape=dense(sizes, index), type=parser.parse_type())
-        op.attributes = attributes
-        return op
-
-    def print(self, printer: Printer, op: "ConstShapeOp") -> None:
-        printer.print_op_attributes(op.attributes)
-        printer.print_string(f" {to_array(op.shape).tolist()} : ")
-        printer.print_attribute(op.result.type)
+def _parse_sizes(parser: Parser) -> Dense:
+    start, sizes = parser.pos, INT_LIST.decode(parser.parse_attribute())
+    if sizes is None:
+        parser.raise_error("expected a list of sizes", start)
+    return dense(sizes, index)
 
 
-@define("shape.const_shape", syntax=_ConstShapeSyntax())
+_DENSE = attribute(Dense, "a dense constant")
+_SIZES = replace(_DENSE, parse=_parse_sizes, spell=lambda sizes: str(to_array(sizes).tolist()))
+
+
+@define("shape.const_shape", syntax=Form(ATTRIBUTES, " $shape : ", OUTPUT_TYPES))
 class ConstShapeOp(ShapeOp):
     result = result_def()
-    shape = prop(attribute(Dense, "a dense constant"))
+    shape = prop(_SIZES)
 
     def infer(self) -> Types:
         require_compatible([_EXTENTS], [self.shape.type], "sizes of type")
@@ -228,18 +209,7 @@ class ConstShapeOp(ShapeOp):
         return self._of_rank(rank)
 
 
-class _ConstWitnessSyntax:
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        op = kind.make(passing=parser.parse_boolean())
-        op.attributes = parser.parse_optional_attr_dict()
-        return op
-
-    def print(self, printer: Printer, op: "ConstWitnessOp") -> None:
-        printer.print_string(f" {BOOL.spell(op.passing)}")
-        printer.print_op_attributes(op.attributes)
-
-
-@define("shape.const_witness", syntax=_ConstWitnessSyntax())
+@define("shape.const_witness", syntax=Form(" $passing", ATTRIBUTES, _gives(WITNESS)))
 class ConstWitnessOp(ShapeOp):
     result = result_def()
     passing = prop(BOOL)
@@ -251,7 +221,7 @@ class ConstWitnessOp(ShapeOp):
 class ConstraintOp(ShapeOp):
     """Gives a witness that shapes agree, or fails."""
 
-    SYNTAX: ClassVar[Syntax | None] = _Plain(gives=[WITNESS])
+    SYNTAX: ClassVar[Syntax | None] = _plain(_gives(WITNESS))
 
     shapes = var_operand_def()
     result = result_def()
@@ -265,7 +235,7 @@ CstrBroadcastableOp = member(ConstraintOp, "shape.cstr_broadcastable")
 CstrEqOp = member(ConstraintOp, "shape.cstr_eq")
 
 
-@define("shape.assuming_all", syntax=_Plain(WITNESS, [WITNESS]))
+@define("shape.assuming_all", syntax=Form(_WITNESSES, ATTRIBUTES, _gives(WITNESS)))
 class AssumingAllOp(ShapeOp):
     inputs = var_operand_def(WitnessType)
     result = result_def()
@@ -274,7 +244,7 @@ class AssumingAllOp(ShapeOp):
         return WITNESS
 
 
-@define("shape.assuming_yield", syntax=_Plain(gives=[]))
+@define("shape.assuming_yield", syntax=_plain())
 class AssumingYieldOp(ShapeOp):
     values = var_operand_def()
     traits = traits_def(IsTerminator())
@@ -283,30 +253,19 @@ class AssumingYieldOp(ShapeOp):
         return []
 
 
-class _AssumingSyntax:
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        witness, types = parser.resolve_operand(parser.parse_unresolved_operand(), WITNESS), []
-        if parser.parse_optional_punctuation("->"):
-            types = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_type)
-        body = parser.parse_region()
+class _Assumed(Body):
+    """A terminator without operands may be left out."""
+
+    def read(self, parser: Parser, draft: Draft) -> None:
+        draft.regions.append(body := parser.parse_region())
         if len(body.blocks) == 1 and not isinstance(body.block.last_op, AssumingYieldOp):
             body.block.add_op(AssumingYieldOp.create())
-        attributes = parser.parse_optional_attr_dict()
-        return kind.create(
-            operands=[witness], result_types=types, regions=[body], attributes=attributes
-        )
-
-    def print(self, printer: Printer, op: "AssumingOp") -> None:
-        print_operands(printer, op)
-        printer.print_string(" -> ")
-        with printer.in_parens():
-            printer.print_list(op.result_types, printer.print_attribute)
-        printer.print_string(" ")
-        printer.print_region(op.body)
-        printer.print_op_attributes(op.attributes)
 
 
-@define("shape.assuming", syntax=_AssumingSyntax())
+_YIELDED = Choice({"->"}, lambda op: True, Form(" -> (", OUTPUT_TYPES, ") "))
+
+
+@define("shape.assuming", syntax=Form(_WITNESSES, _YIELDED, _Assumed(), ATTRIBUTES))
 class AssumingOp(ShapeOp):
     witness = operand_def(WitnessType)
     output = var_result_def()

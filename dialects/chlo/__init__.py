@@ -6,10 +6,8 @@ from ..core.base import ops_in
 from ..mhlo.attributes import attributes_in
 from .base import *
 from .broadcasting import *
-from .constants import *
 from .elementwise import *
 from .ragged_dot import *
 from .scan import *
-from .top_k import *
 
 DIALECT = Dialect("chlo", ops_in(globals(), "chlo"), attributes_in(globals(), "chlo"))

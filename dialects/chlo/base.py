@@ -1,7 +1,55 @@
-"""What every CHLO op derives from."""
+"""The base of the CHLO ops, and those that do little more than their MHLO twins."""
 
-from ..core.base import TensorOp
+from xdsl.dialects.builtin import ComplexType, FloatAttr, IntegerAttr
+from xdsl.irdl import operand_def, result_def
+
+from .. import mhlo
+from ..core.base import ConstantLike, TensorOp, Types, define
+from ..core.properties import ANY, BOOL, INT, prop
+from ..core.tensors import dims_if_ranked, element_of, require, tensor_type
 
 
 class ChloOp(TensorOp):
     pass
+
+
+@define("chlo.constant", syntax=mhlo.ConstantOp.SYNTAX)
+class ConstantOp(ChloOp, ConstantLike):
+    pass
+
+
+@define("chlo.constant_like")
+class ConstantLikeOp(ChloOp):
+    operand = operand_def()
+    result = result_def()
+    value = prop(ANY)
+
+    @property
+    def number(self) -> complex:
+        value = self.value
+        if isinstance(value, IntegerAttr | FloatAttr):
+            return value.value.data
+        require(value.name == "complex.number", "expects a number, but got {}", value)
+        return complex(value.real.data, value.imag.data)  # pyright: ignore[reportAttributeAccessIssue]
+
+    def infer(self) -> Types:
+        is_complex = isinstance(self.number, complex)
+        element = element_of(self.result) if is_complex else self.value.type  # pyright: ignore[reportAttributeAccessIssue]
+        fits = is_complex == isinstance(element, ComplexType)
+        require(fits, "cannot fill {} with {}", self.result, self.value)
+        return tensor_type(dims_if_ranked(self.operand), element)
+
+
+@define("chlo.top_k", syntax=mhlo.top_k_syntax("is_stable"), names_results=True)
+class TopKOp(ChloOp):
+    operand = operand_def()
+    values = result_def()
+    indices = result_def()
+    k = prop(INT)
+    is_stable = prop(BOOL, True)
+
+    @property
+    def largest(self) -> bool:
+        return True
+
+    infer = mhlo.TopKOp.infer  # pyright: ignore[reportAssignmentType]

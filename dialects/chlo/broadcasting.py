@@ -23,7 +23,7 @@ from ..core.tensors import (
     tensor_type,
 )
 from ..mhlo.attributes import INTS, enum
-from ..mhlo.syntax import Keywords
+from ..text.syntax import Keywords
 from .base import ChloOp
 from .elementwise import ElementwiseOp, NextAfterOp, PolygammaOp, ZetaOp
 

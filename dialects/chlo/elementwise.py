@@ -1,39 +1,21 @@
 """Functions of each element, on operands of one shape."""
 
-from collections.abc import Sequence
 from typing import ClassVar
 
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Attribute, Operation
 from xdsl.irdl import operand_def, result_def
-from xdsl.parser import Parser
-from xdsl.printer import Printer
 
 from .. import mhlo
 from ..core.base import Elementwise, Syntax, TensorOp, Types, member
 from ..core.elements import Kind
 from ..core.tensors import common_dims, common_element, tensor_type
-from ..mhlo.syntax import Keywords, Signature
+from ..text.syntax import INPUT_TYPES, OUTPUT_TYPES, Form, Keywords
 from .base import ChloOp
 
 
-class _Arrow(Signature):
-    """`operand types -> result type`"""
-
-    def parse(self, parser: Parser, count: int) -> tuple[Sequence[Attribute], Sequence[Attribute]]:
-        parser.parse_punctuation(":")
-        inputs = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
-        parser.parse_punctuation("->")
-        return inputs, [parser.parse_type()]
-
-    def print(self, printer: Printer, op: Operation) -> None:
-        with printer.delimited(" : ", " -> "):
-            printer.print_list(op.operand_types, printer.print_attribute)
-        printer.print_attribute(op.result_types[0])
-
-
 class ElementwiseOp(ChloOp, Elementwise):
-    SYNTAX: ClassVar[Syntax | None] = Keywords(_Arrow())
+    SYNTAX: ClassVar[Syntax | None] = Keywords(Form(" : ", INPUT_TYPES, " -> ", OUTPUT_TYPES))
     ACCEPTS: ClassVar[Kind] = Kind.INEXACT
     RESULT_ELEMENT: ClassVar[Attribute | None] = None
 

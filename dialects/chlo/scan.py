@@ -15,7 +15,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from .. import mhlo
-from ..core.base import TensorOp, Types, define
+from ..core.base import Types, define
 from ..core.ops import returned_by
 from ..core.properties import BOOL, INT, optional, prop
 from ..core.tensors import (
@@ -27,49 +27,43 @@ from ..core.tensors import (
     require_compatible,
     with_dims,
 )
-from ..mhlo.syntax import FUNCTIONAL, finish_op, parse_operands
+from ..text.syntax import (
+    ATTRIBUTES,
+    FUNCTIONAL,
+    Attributes,
+    Body,
+    Draft,
+    Form,
+    Operands,
+    Piece,
+    Tolerated,
+)
 from .base import ChloOp
 
-_SEGMENTS = AttrSizedOperandSegments.attribute_name, AttrSizedResultSegments.attribute_name
 
+class _Scan(Piece):
+    """The operands and results come in two groups, whose sizes follow from that of `inits`."""
 
-class _ScanSyntax:
-    """`(%x) inits (%c) dimension=0 attributes {...} {body} : types`"""
+    _INPUTS = Form("(", Operands(group="inputs"), ") inits (")
+    _BODY = Form(Attributes(has_keyword=True), " ", Body(is_plain=True), Tolerated(ATTRIBUTES))
+    _REST = Form(Operands(group="inits"), ") dimension=$dimension", _BODY, FUNCTIONAL)
+    _SEGMENTS = AttrSizedOperandSegments.attribute_name, AttrSizedResultSegments.attribute_name
+    shows = *_REST.shows, *_SEGMENTS
 
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        with parser.in_parens():
-            inputs = parse_operands(parser)
-        parser.parse_keyword("inits")
-        with parser.in_parens():
-            inits = parse_operands(parser)
-        parser.parse_keyword("dimension")
-        parser.parse_punctuation("=")
-        values = {"dimension": parser.parse_integer(allow_boolean=False)}
-        attributes = parser.parse_optional_attr_dict_with_keyword()
-        op = finish_op(parser, kind, inputs + inits, values, regions=[parser.parse_region()])
-        for key, attr in attributes.data.items() if attributes else ():
-            (op.properties if key in kind.PROPS else op.attributes)[key] = attr
-        for key, total in zip(_SEGMENTS, (len(op.operands), len(op.results)), strict=True):
-            carried = min(len(inits), total)
-            op.properties[key] = DenseArrayBase.from_list(i32, [total - carried, carried])
-        return op
+    def read(self, parser: Parser, draft: Draft) -> None:
+        self._INPUTS.read(parser, draft)
+        inputs = len(draft.names)
+        self._REST.read(parser, draft)
+        for key, group in zip(self._SEGMENTS, (draft.names, draft.result_types), strict=True):
+            carried = min(len(draft.names) - inputs, len(group))
+            draft.properties[key] = DenseArrayBase.from_list(i32, [len(group) - carried, carried])
 
     def print(self, printer: Printer, op: "ScanOp") -> None:
-        for opening, values in ("(", op.inputs), (" inits (", op.inits):
-            with printer.delimited(opening, ")"):
-                printer.print_list(values, printer.print_ssa_value)
-        printer.print_string(f" dimension={op.dimension}")
-        printer.print_op_attributes(
-            op.properties | op.attributes,
-            reserved_attr_names=["dimension", *_SEGMENTS],
-            print_keyword=True,
-        )
-        printer.print_string(" ")
-        printer.print_region(op.body)
-        FUNCTIONAL.print(printer, op)
+        self._INPUTS.print(printer, op)
+        self._REST.print(printer, op)
 
 
-@define("chlo.scan", syntax=_ScanSyntax())
+@define("chlo.scan", syntax=Form(_Scan()))
 class ScanOp(ChloOp):
     """The body takes a slice of each input and the carries, and gives output slices and carries."""
 

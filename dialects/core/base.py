@@ -1,7 +1,9 @@
 """What every op on tensors shares: one shape rule that builds, verifies and refines it."""
 
+import re
 from abc import ABCMeta
 from collections.abc import Callable, Mapping, Sequence
+from functools import singledispatch
 from typing import Any, ClassVar, Protocol, Self, TypeAlias, TypeVar
 
 from xdsl.ir import Attribute, Dialect, Operation, OpResult, Region, SSAValue, SSAValues
@@ -17,7 +19,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import MemoryEffect, Pure
 
-from .elements import involves_quantized
+from .elements import QuantizedType, involves_quantized
 from .properties import ELEMENTS, Prop, prop
 from .tensors import NotKnown, element_of, is_tensor, meet, require
 
@@ -54,6 +56,8 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
     """False for the ops that also take or give tuples, tokens or scalars."""
     RESULT_NAME: ClassVar[str | None] = None
     """The name that MLIR prints for the result in place of a number."""
+    NAMES_RESULTS: ClassVar[bool] = False
+    """Whether it prints several results under their declared names."""
 
     def infer(self) -> Types:
         """Check the op, and say all that its operands and properties imply about its results.
@@ -65,6 +69,10 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
     def may_fail(self) -> bool:
         """Whether some values make it raise. It may still be merged with a twin, or repeated."""
         return False
+
+    def passed_on(self) -> Sequence[SSAValue]:
+        """The values that its first results merely repeat."""
+        return ()
 
     @classmethod
     def make(
@@ -142,6 +150,9 @@ class IdentityLike(TensorOp):
     def infer(self) -> Types:
         return self.operand_types
 
+    def passed_on(self) -> Sequence[SSAValue]:
+        return self.operands
+
 
 class Elementwise(TensorOp):
     """An op whose result at an index depends only on its operands at that index."""
@@ -164,13 +175,19 @@ def _listed(types: Types) -> Sequence[Attribute]:
     return [types] if isinstance(types, Attribute) else types
 
 
-def _infer(op: TensorOp) -> Sequence[Attribute]:
-    if involves_quantized(op):
-        # Here, because that module is built on this one.
-        from ..mhlo.quantized import infer_quantized
+@singledispatch
+def infer_quantized(op: TensorOp) -> Types:
+    """`infer`, for an op on quantised tensors. A dialect that computes on them registers a rule."""
+    return op.infer()
 
-        return _listed(infer_quantized(op))
-    return _listed(op.infer())
+
+def _infer(op: TensorOp) -> Sequence[Attribute]:
+    if not involves_quantized(op):
+        return _listed(op.infer())
+    for value in *op.operands, *op.results:
+        if isinstance(element := getattr(value.type, "element_type", None), QuantizedType):
+            element.require_fits(value.type)
+    return _listed(infer_quantized(op))
 
 
 def _print_custom(op: TensorOp, printer: Printer) -> None:
@@ -203,7 +220,7 @@ def define(name: str, **settings: object) -> Callable[[type[OpT]], type[OpT]]:
 
 def member(family: type[OpT], name: str, **settings: object) -> type[OpT]:
     """Define an op that differs from the rest of its family only in its settings."""
-    words = Dialect.split_name(name)[1].split("_")
+    words = re.split("[_-]", Dialect.split_name(name)[1])
     class_name = "".join(word[0].upper() + word[1:] for word in words) + "Op"
     cls: Any = type(class_name, (family,), {"__module__": family.__module__})
     return define(name, **settings)(cls)

@@ -51,6 +51,9 @@ class QuantizedType(TypeAttribute):
     def storage(self) -> Attribute:
         raise NotImplementedError
 
+    def require_fits(self, tensor: Attribute) -> None:
+        """Check that it suits the shape of a tensor that holds it."""
+
 
 def is_quantized(type: Attribute) -> bool:
     """Whether it is a tensor of quantised elements."""

@@ -156,6 +156,10 @@ STRING = Codec[str](
 QUOTED = replace(
     STRING, parse=lambda parser: parser.parse_str_literal(), spell=lambda x: str(StringAttr(x))
 )
+SYMBOL_NAME = replace(
+    STRING, parse=lambda p: p.parse_symbol_name().data, spell=lambda x: str(SymbolRefAttr(x))
+)
+"""A string that custom syntax writes as `@name`."""
 SYMBOL = Codec[str](
     "a symbol",
     lambda attr: attr.string_value() if isinstance(attr, SymbolRefAttr) else None,

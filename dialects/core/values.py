@@ -2,13 +2,13 @@
 
 from typing import TypeVar
 
+from xdsl import traits
 from xdsl.ir import Operation, OpResult, SSAValue
-from xdsl.traits import is_side_effect_free
 
-from .base import ConstantLike, IdentityLike, TensorOp
+from .base import ConstantLike, TensorOp
 from .dense import Dense, is_splat, stored_elements, to_array
 from .elements import Array
-from .ops import blocks_of, is_terminator, returned_by
+from .ops import blocks_of, is_terminator
 from .tensors import NotKnown, reject
 
 OpT = TypeVar("OpT", bound=Operation)
@@ -24,11 +24,10 @@ def dense_of(value: SSAValue) -> Dense | None:
     """The constant that defines a value, in any dialect and through identities and islands."""
     while isinstance(value, OpResult):
         op = value.op
-        if isinstance(op, IdentityLike) and value.index < len(op.operands):
-            value = op.operands[value.index]
-        elif op.name == "tf_executor.island" and value.index < len(returned_by(op.regions[0])):
-            value = returned_by(op.regions[0])[value.index]
-        elif isinstance(op, ConstantLike) or op.name == "arith.constant":
+        is_ours = isinstance(op, TensorOp)
+        if is_ours and value.index < len(sources := op.passed_on()):
+            value = sources[value.index]
+        elif isinstance(op, ConstantLike) if is_ours else op.has_trait(traits.ConstantLike):
             attr = op.properties.get("value")
             return attr if isinstance(attr, Dense) else None
         else:
@@ -65,7 +64,7 @@ def is_pure(op: Operation) -> bool:
     if isinstance(op, TensorOp):
         inner = (inner for block in blocks_of(op) for inner in block.ops)
         return not op.HAS_EFFECTS and all(is_pure(x) or is_terminator(x) for x in inner)
-    return bool(op.results) and is_side_effect_free(op)
+    return bool(op.results) and traits.is_side_effect_free(op)
 
 
 def may_fail(op: Operation) -> bool:

@@ -16,7 +16,6 @@ from .contractions import *
 from .control_flow import *
 from .convolution import *
 from .elementwise import *
-from .fusion import *
 from .gather_scatter import *
 from .gradient_marks import *
 from .linear_algebra import *

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from xdsl.dialects.builtin import DenseArrayBase, IntegerType, i1, i64
-from xdsl.ir import Attribute, BuiltinAttribute, Data, SpacedOpaqueSyntaxAttribute
+from xdsl.ir import Attribute, Data, SpacedOpaqueSyntaxAttribute
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
@@ -15,7 +15,6 @@ from ..core.dense import Dense, dense, to_array
 from ..core.elements import Array
 from ..core.permutation import Permutation
 from ..core.properties import ANY, BOOL, INT, INT_LIST, Codec, list_of
-from .syntax import prints_stablehlo
 
 T = TypeVar("T")
 
@@ -24,15 +23,15 @@ _INT_LISTS: Codec[Any] = list_of(INT_LIST)
 
 
 @dataclasses.dataclass(frozen=True)
-class _DefiningCodec(Codec[T]):
+class DefiningCodec(Codec[T]):
     """A codec that brings its own attribute into the dialect, if it is bound to a public name."""
 
-    definition: type[Attribute] = Attribute
+    definition: type[Data[T]] = dataclasses.field(kw_only=True)
 
 
 def attributes_in(namespace: Mapping[str, object], dialect: str = "mhlo") -> list[type[Attribute]]:
     """The attributes and types of a dialect that a module defines or imports."""
-    found = (x.definition if isinstance(x, _DefiningCodec) else x for x in namespace.values())
+    found = (x.definition if isinstance(x, DefiningCodec) else x for x in namespace.values())
     classes = (x for x in found if isinstance(x, type) and issubclass(x, Attribute))
     own = (x for x in classes if vars(x).get("name", "").startswith(f"{dialect}."))
     return list(dict.fromkeys(own))
@@ -104,82 +103,79 @@ PADDING = Codec[tuple[tuple[int, int], ...]](
 """What goes before and after each axis."""
 
 
-def _codec_for(definition: Any, description: str, **syntax: Any) -> Any:
-    def decode(attr: Any) -> object:
-        return attr.data if isinstance(attr, definition) else None
+def _defined(
+    full_name: str,
+    description: str,
+    parse: Callable[[AttrParser], T],
+    spell: Callable[[T], str],
+    *bases: type,
+    in_stablehlo: Callable[[T], str] | None = None,
+) -> DefiningCodec[T]:
+    """An attribute that holds one value. Custom syntax shortens it to what follows its name."""
 
-    return _DefiningCodec(description, decode, definition, definition=definition, **syntax)
+    @irdl_attr_definition
+    class Defined(Data[Any], *bases):
+        name = full_name
+        IN_STABLEHLO = in_stablehlo and staticmethod(lambda attr: in_stablehlo(attr.data))
+
+        @classmethod
+        def parse_parameter(cls, parser: AttrParser) -> T:
+            return parse(parser)
+
+        def print_parameter(self, printer: Printer) -> None:
+            printer.print_string(spell(self.data))
+
+    def decode(attr: Any) -> T | None:
+        return attr.data if isinstance(attr, Defined) else None
+
+    return DefiningCodec(description, decode, Defined, parse, spell, definition=Defined)
 
 
 def enum(mnemonic: str, *cases: str, dialect: str = "mhlo") -> Codec[str]:
-    """`#mhlo<MNEMONIC CASE>`, which custom syntax shortens to `CASE`."""
+    """`#mhlo<MNEMONIC CASE>`."""
 
     def parse(parser: AttrParser) -> str:
         if (case := parser.parse_optional_keyword_in(cases)) is None:
             parser.raise_error(f"expected one of {', '.join(cases)}")
         return case
 
-    @irdl_attr_definition
-    class EnumAttr(Data[str], SpacedOpaqueSyntaxAttribute):
-        name = f"{dialect}.{mnemonic}"
+    description = f"#{dialect}<{mnemonic} ...>"
+    return _defined(f"{dialect}.{mnemonic}", description, parse, str, SpacedOpaqueSyntaxAttribute)
 
-        @classmethod
-        def parse_parameter(cls, parser: AttrParser) -> str:
-            return parse(parser)
 
-        def print_parameter(self, printer: Printer) -> None:
-            printer.print_string(self.data)
+def bracketed(
+    mnemonic: str,
+    parse_body: Callable[[AttrParser], T],
+    spell_body: Callable[[T], str] = str,
+    *,
+    dialect: str = "mhlo",
+    in_stablehlo: Callable[[T], str] | None = None,
+) -> DefiningCodec[T]:
+    """`#mhlo.MNEMONIC<BODY>`. `in_stablehlo` gives the whole text, where its shape differs."""
 
-    return _codec_for(EnumAttr, f"#{dialect}<{mnemonic} ...>", parse=parse)
+    def parse(parser: AttrParser) -> T:
+        with parser.in_angle_brackets():
+            return parse_body(parser)
+
+    def spell(value: T) -> str:
+        return f"<{spell_body(value)}>"
+
+    name = f"{dialect}.{mnemonic}"
+    return _defined(name, f"#{name}<...>", parse, spell, in_stablehlo=in_stablehlo)
 
 
 def bracketed_enum(mnemonic: str, *cases: str) -> Codec[str]:
     """`#mhlo.MNEMONIC<CASE>`, which in StableHLO is `#stablehlo<MNEMONIC CASE>`."""
 
-    @irdl_attr_definition
-    class CaseAttr(Data[str], BuiltinAttribute):
-        name = f"mhlo.{mnemonic}"
+    def parse(parser: AttrParser) -> str:
+        if (case := parser.parse_optional_keyword_in(cases)) is not None:
+            return case
+        with parser.in_angle_brackets():
+            return parser.parse_keyword_in(cases)
 
-        @classmethod
-        def parse_parameter(cls, parser: AttrParser) -> str:
-            if (case := parser.parse_optional_keyword_in(cases)) is not None:
-                return case
-            with parser.in_angle_brackets():
-                return parser.parse_keyword_in(cases)
-
-        def print_parameter(self, printer: Printer) -> None:
-            printer.print_string(self.data)
-
-        def print_builtin(self, printer: Printer) -> None:
-            is_spaced = prints_stablehlo(printer)
-            with printer.delimited(f"#mhlo<{mnemonic} " if is_spaced else f"#{self.name}<", ">"):
-                self.print_parameter(printer)
-
-    return _codec_for(CaseAttr, f"#mhlo.{mnemonic}<...>", parse=CaseAttr.parse_parameter)
-
-
-def bracketed(
-    mnemonic: str,
-    parse: Callable[[AttrParser], T],
-    spell: Callable[[T], str],
-    *,
-    dialect: str = "mhlo",
-) -> Codec[T]:
-    """`#mhlo.MNEMONIC<BODY>`, given how to read and write the body."""
-
-    @irdl_attr_definition
-    class BracketedAttr(Data[Any]):
-        name = f"{dialect}.{mnemonic}"
-
-        @classmethod
-        def parse_parameter(cls, parser: AttrParser) -> T:
-            with parser.in_angle_brackets():
-                return parse(parser)
-
-        def print_parameter(self, printer: Printer) -> None:
-            printer.print_string(f"<{spell(self.data)}>")
-
-    return _codec_for(BracketedAttr, f"#{dialect}.{mnemonic}<...>", parse=parse, spell=spell)
+    name, spaced = f"mhlo.{mnemonic}", f"#stablehlo<{mnemonic} {{}}>"
+    codec = _defined(name, f"#{name}<...>", parse, "<{}>".format, in_stablehlo=spaced.format)
+    return dataclasses.replace(codec, spell=str)
 
 
 _FIELD_CODECS: dict[object, Codec[Any]] = {

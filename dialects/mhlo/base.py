@@ -9,16 +9,20 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
-from ..core.base import ConstantLike, TensorOp, Types, define
+from ..core.base import ConstantLike, Syntax, TensorOp, Types, define
 from ..core.ops import returned_by
-from ..core.properties import ELEMENTS
 from ..core.tensors import meet, require
-from .syntax import (
+from ..text.syntax import (
+    ATTRIBUTES,
+    FUNCTIONAL,
     OPERAND_TYPES,
-    Keywords,
-    finish_op,
-    parse_operands,
-    print_other_attributes,
+    OPERANDS,
+    Choice,
+    Draft,
+    Form,
+    IfOperands,
+    Implied,
+    Piece,
 )
 
 
@@ -29,48 +33,33 @@ class MhloOp(TensorOp):
     """Whether StableHLO has no such op."""
 
 
-class _ConstantSyntax:
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        if parser.parse_optional_punctuation("("):  # The type differs from the value's.
-            parser.parse_punctuation(")")
-            properties = parser.parse_optional_properties_dict()
-            op = finish_op(parser, kind, [], {})
-            op.properties |= properties
-            return op
-        attributes, start = parser.parse_optional_attr_dict(), parser.pos
-        if (value := ELEMENTS.decode(parser.parse_attribute())) is None:
-            parser.raise_error("expected a dense constant", start)
-        properties = {"value": value}
-        return kind.create(result_types=[value.type], properties=properties, attributes=attributes)
+class _GenericProperties(Piece):
+    shows = ("value",)
+
+    def read(self, parser: Parser, draft: Draft) -> None:
+        draft.properties |= parser.parse_optional_properties_dict()
 
     def print(self, printer: Printer, op: "ConstantOp") -> None:
-        if op.value.type != op.result.type:
-            printer.print_op_with_default_format(op)
-            return
-        print_other_attributes(printer, op, ["value"])
-        printer.print_string(" ")
-        printer.print_attribute(op.value)
+        printer._print_op_properties(op.properties)
 
 
-@define("mhlo.constant", syntax=_ConstantSyntax())
+_CONSTANT = Choice(
+    {"("},
+    lambda op: op.value.type != op.result.type,
+    Form("()", _GenericProperties(), ATTRIBUTES, FUNCTIONAL),
+    Form(ATTRIBUTES, " $value", Implied(results=lambda draft: [draft.properties["value"].type])),
+)
+
+
+@define("mhlo.constant", syntax=Form(_CONSTANT))
 class ConstantOp(MhloOp, ConstantLike):
     pass
 
 
-class _ReturnSyntax(Keywords):
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        if operands := parse_operands(parser):
-            return finish_op(parser, kind, operands, {}, self.signature)
-        return kind.create(attributes=parser.parse_optional_attr_dict())
-
-    def print(self, printer: Printer, op: TensorOp) -> None:
-        if op.operands:
-            super().print(printer, op)
-        else:
-            print_other_attributes(printer, op)
-
-
 class TerminatorOp(TensorOp):
+    SYNTAX: ClassVar[Syntax | None] = Form(OPERANDS, ATTRIBUTES, IfOperands(OPERAND_TYPES))
+    ONLY_TENSORS: ClassVar[bool] = False
+
     values = var_operand_def()
     traits = traits_def(IsTerminator())
 
@@ -78,7 +67,7 @@ class TerminatorOp(TensorOp):
         return []
 
 
-@define("mhlo.return", syntax=_ReturnSyntax(OPERAND_TYPES), only_tensors=False)
+@define("mhlo.return")
 class ReturnOp(MhloOp, TerminatorOp):
     pass
 

@@ -51,7 +51,7 @@ class BatchNormInferenceOp(BatchNormOp):
         return self.operand.type
 
 
-@define("mhlo.batch_norm_training")
+@define("mhlo.batch_norm_training", names_results=True)
 class BatchNormTrainingOp(BatchNormOp):
     operand = operand_def()
     scale = operand_def()
@@ -60,14 +60,11 @@ class BatchNormTrainingOp(BatchNormOp):
     batch_mean = result_def()
     batch_var = result_def()
 
-    def result_names(self) -> list[tuple[str, int]]:
-        return [("output", 1), ("batch_mean", 1), ("batch_var", 1)]
-
     def infer(self) -> Types:
         return [self.operand.type, *[self._statistic_type(self.offset)] * 2]
 
 
-@define("mhlo.batch_norm_grad")
+@define("mhlo.batch_norm_grad", names_results=True)
 class BatchNormGradOp(BatchNormOp):
     operand = operand_def()
     scale = operand_def()
@@ -77,9 +74,6 @@ class BatchNormGradOp(BatchNormOp):
     grad_operand = result_def()
     grad_scale = result_def()
     grad_offset = result_def()
-
-    def result_names(self) -> list[tuple[str, int]]:
-        return [("grad_operand", 1), ("grad_scale", 1), ("grad_offset", 1)]
 
     def infer(self) -> Types:
         common_dims(self.operand, self.grad_output)

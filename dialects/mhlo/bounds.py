@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from xdsl.ir import BuiltinAttribute, Data
+from xdsl.ir import Data
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
 from ..core.tensors import Dim, Dims
-from .syntax import prints_stablehlo
+from .attributes import bracketed
 
 
 def _parse_bounds(parser: AttrParser, delimiter: AttrParser.Delimiter) -> Dims:
@@ -18,27 +18,23 @@ def _parse_bounds(parser: AttrParser, delimiter: AttrParser.Delimiter) -> Dims:
     return tuple(parser.parse_comma_separated_list(delimiter, parse_bound))
 
 
-@irdl_attr_definition
-class TypeExtensionsAttr(Data[Dims], BuiltinAttribute):
-    """The encoding of a tensor type that bounds its unknown sizes."""
+def _parse_extensions(parser: AttrParser) -> Dims:
+    parser.parse_keyword("bounds")
+    parser.parse_punctuation("=")
+    return _parse_bounds(parser, parser.Delimiter.SQUARE)
 
-    name = "mhlo.type_extensions"
 
-    @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> Dims:
-        with parser.in_angle_brackets():
-            parser.parse_keyword("bounds")
-            parser.parse_punctuation("=")
-            return _parse_bounds(parser, parser.Delimiter.SQUARE)
+def _spell(bounds: Dims) -> str:
+    return ", ".join("?" if bound is None else str(bound) for bound in bounds)
 
-    def print_parameter(self, printer: Printer) -> None:
-        printer.print_list(self.data, lambda n: printer.print_string("?" if n is None else str(n)))
 
-    def print_builtin(self, printer: Printer) -> None:
-        is_short = prints_stablehlo(printer)
-        around = ("#mhlo.bounds<", ">") if is_short else (f"#{self.name}<bounds = [", "]>")
-        with printer.delimited(*around):
-            self.print_parameter(printer)
+TypeExtensionsAttr = bracketed(
+    "type_extensions",
+    _parse_extensions,
+    lambda bounds: f"bounds = [{_spell(bounds)}]",
+    in_stablehlo=lambda bounds: f"#stablehlo.bounds<{_spell(bounds)}>",
+).definition
+"""The encoding of a tensor type that bounds its unknown sizes."""
 
 
 @irdl_attr_definition
@@ -56,4 +52,4 @@ class BoundsAttr(Data[Dims]):
         return _parse_bounds(parser, parser.Delimiter.ANGLE)
 
     def print_parameter(self, printer: Printer) -> None:
-        TypeExtensionsAttr(self.data).print_parameter(printer)
+        printer.print_string(f"<{_spell(self.data)}>")

@@ -4,16 +4,25 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from xdsl.dialects.builtin import DictionaryAttr, SymbolRefAttr, f32, f64, i1, i32
+from xdsl.dialects.builtin import DictionaryAttr, f32, f64, i1, i32
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation
 from xdsl.irdl import var_operand_def, var_result_def
-from xdsl.parser import Parser
-from xdsl.printer import Printer
 
-from ..core.base import TensorOp, Types, define
+from ..core.base import Types, define
 from ..core.elements import Kind, real_type
-from ..core.properties import ANY, BOOL, INT32, STRING, SYMBOL, attribute, list_of, optional, prop
+from ..core.properties import (
+    ANY,
+    BOOL,
+    INT32,
+    QUOTED,
+    SYMBOL,
+    SYMBOL_NAME,
+    attribute,
+    list_of,
+    optional,
+    prop,
+)
 from ..core.tensors import (
     NotKnown,
     common_dims,
@@ -29,10 +38,10 @@ from ..core.tensors import (
     with_dims,
 )
 from ..core.verify import callee_named
+from ..text.syntax import ATTRIBUTES, CALL_OPERANDS, FUNCTIONAL, Form, Keywords
 from .attributes import enum, struct
 from .base import MhloOp
 from .sizes import dims_given_by
-from .syntax import FUNCTIONAL, finish_op, parse_operands, print_operands, print_other_attributes
 
 
 @dataclass(frozen=True)
@@ -118,28 +127,14 @@ _RESULT_TYPES: dict[str, Callable[["CustomCallOp"], Types]] = {
 }
 
 
-class _CustomCallSyntax:
-    """`@target(%a, %b)`"""
-
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        target = parser.parse_symbol_name().data
-        with parser.in_parens():
-            operands = parse_operands(parser)
-        return finish_op(parser, kind, operands, {"call_target_name": target})
-
-    def print(self, printer: Printer, op: "CustomCallOp") -> None:
-        printer.print_string(" ")
-        printer.print_attribute(SymbolRefAttr(op.call_target_name))
-        printer.print_operands(op.operands)
-        print_other_attributes(printer, op, ["call_target_name"])
-        FUNCTIONAL.print(printer, op)
+_CUSTOM_CALL = Form(" $call_target_name", CALL_OPERANDS, ATTRIBUTES, FUNCTIONAL)
 
 
-@define("mhlo.custom_call", syntax=_CustomCallSyntax(), only_tensors=False)
+@define("mhlo.custom_call", syntax=_CUSTOM_CALL, only_tensors=False)
 class CustomCallOp(MhloOp):
     inputs = var_operand_def()
     outputs = var_result_def()
-    call_target_name = prop(STRING)
+    call_target_name = prop(SYMBOL_NAME)
     has_side_effect = prop(BOOL, False)
     backend_config = optional(ANY)
     api_version = prop(INT32, 1)
@@ -193,28 +188,13 @@ class CustomCallOp(MhloOp):
             callee_named(name, functions)
 
 
-class _CompositeSyntax:
-    """`"dialect.name" %a, %b`"""
-
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        name = parser.parse_str_literal()
-        return finish_op(parser, kind, parse_operands(parser), {"name_": name})
-
-    def print(self, printer: Printer, op: "CompositeOp") -> None:
-        printer.print_string(" ")
-        printer.print_string_literal(op.name_)
-        print_operands(printer, op)
-        print_other_attributes(printer, op, ["name"])
-        FUNCTIONAL.print(printer, op)
-
-
-@define("mhlo.composite", syntax=_CompositeSyntax(), only_tensors=False, has_effects=True)
+@define("mhlo.composite", syntax=Form(" $name_", Keywords()), only_tensors=False, has_effects=True)
 class CompositeOp(MhloOp):
     """A call of `decomposition`, so like any call it may have effects."""
 
     inputs = var_operand_def()
     outputs = var_result_def()
-    name_ = prop(STRING)
+    name_ = prop(QUOTED)
     composite_attributes = optional(attribute(DictionaryAttr, "a dictionary"))
     decomposition = prop(SYMBOL)
     version = prop(INT32, 0)

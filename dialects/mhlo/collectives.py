@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import region_def, result_def, var_operand_def, var_result_def
 
-from ..core.base import Types, define
+from ..core.base import Types, define, member
 from ..core.dense import Dense
 from ..core.elements import integer_type
 from ..core.properties import ANY, BOOL, INT, STRING, attribute, optional, prop
@@ -22,10 +22,10 @@ from ..core.tensors import (
     with_dims,
     with_element,
 )
+from ..text.syntax import ONE_TYPE, Keywords
 from .attributes import struct
 from .base import MhloOp
 from .reductions import accumulator_elements
-from .syntax import ONE_TYPE, Keywords
 from .tuples import TOKEN, require_tokens
 
 
@@ -51,14 +51,8 @@ class ProcessIdOp(MhloOp):
         return tensor_type((), integer_type(32, unsigned=True))
 
 
-@define("mhlo.partition_id", syntax=Keywords(ONE_TYPE))
-class PartitionIdOp(ProcessIdOp):
-    pass
-
-
-@define("mhlo.replica_id", syntax=Keywords(ONE_TYPE))
-class ReplicaIdOp(ProcessIdOp):
-    pass
+PartitionIdOp = member(ProcessIdOp, "mhlo.partition_id", syntax=Keywords(ONE_TYPE))
+ReplicaIdOp = member(ProcessIdOp, "mhlo.replica_id", syntax=Keywords(ONE_TYPE))
 
 
 class CommunicationOp(MhloOp):
@@ -107,14 +101,8 @@ class _ReducingOp(_GroupOp):
         return with_element(x, *accumulator_elements(self.computation, [x]))
 
 
-@define("mhlo.all_reduce")
-class AllReduceOp(_ReducingOp):
-    pass
-
-
-@define("mhlo.collective_reduce")
-class CollectiveReduceOp(_ReducingOp):
-    pass
+AllReduceOp = member(_ReducingOp, "mhlo.all_reduce")
+CollectiveReduceOp = member(_ReducingOp, "mhlo.collective_reduce")
 
 
 @define("mhlo.reduce_scatter")
@@ -146,14 +134,8 @@ class AllToAllOp(_GroupOp):
         return tensor_type(dims, element_of(x))
 
 
-@define("mhlo.collective_broadcast")
-class CollectiveBroadcastOp(_GroupOp):
-    pass
-
-
-@define("mhlo.cross-replica-sum")
-class CrossReplicaSumOp(_GroupOp):
-    pass
+CollectiveBroadcastOp = member(_GroupOp, "mhlo.collective_broadcast")
+CrossReplicaSumOp = member(_GroupOp, "mhlo.cross-replica-sum")
 
 
 @define("mhlo.collective_permute")
@@ -195,14 +177,8 @@ class _ChannelOp(_TransferOp):
     source_target_pairs = optional(_PAIRS)
 
 
-@define("mhlo.send")
-class SendOp(_ChannelOp):
-    pass
-
-
-@define("mhlo.recv", receives=True)
-class RecvOp(_ChannelOp):
-    pass
+SendOp = member(_ChannelOp, "mhlo.send")
+RecvOp = member(_ChannelOp, "mhlo.recv", receives=True)
 
 
 class _AsyncOp(CommunicationOp):
@@ -217,6 +193,4 @@ class AsyncStartOp(_AsyncOp):
     body = region_def("single_block")
 
 
-@define("mhlo.async_done")
-class AsyncDoneOp(_AsyncOp):
-    pass
+AsyncDoneOp = member(_AsyncOp, "mhlo.async_done")

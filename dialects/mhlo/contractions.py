@@ -1,14 +1,12 @@
 """Matrix products."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 from xdsl.ir import Attribute
 from xdsl.irdl import operand_def, result_def
 from xdsl.parser import Parser
-from xdsl.printer import Printer
 
-from ..core.base import TensorOp, Types, define
+from ..core.base import Types, define
 from ..core.elements import Kind
 from ..core.properties import INT_LIST, list_of, optional, prop
 from ..core.tensors import (
@@ -23,15 +21,9 @@ from ..core.tensors import (
     require_axes,
     tensor_type,
 )
-from .attributes import enum, parse_fields, struct
+from ..text.syntax import ATTRIBUTES, FUNCTIONAL, OPERANDS, Form, Keywords, Pairs
+from .attributes import enum, struct
 from .base import MhloOp
-from .syntax import (
-    Keywords,
-    finish_op,
-    parse_operands,
-    print_operands,
-    print_other_attributes,
-)
 
 
 @dataclass(frozen=True)
@@ -64,7 +56,29 @@ class DotAlgorithm:
     allow_imprecise_accumulation: bool
 
 
-DOT_DIMENSIONS = struct("dot", DotDimensions)
+def _parse_dimensions(parser: Parser) -> DotDimensions:
+    """`batching_dims = [0] x [0], contracting_dims = [2] x [1]`"""
+    assert INT_LIST.parse is not None
+    axes: dict[str, tuple[int, ...]] = {}
+    for role in "batching", "contracting":
+        if parser.parse_optional_keyword(f"{role}_dims"):
+            parser.parse_punctuation("=")
+            axes[f"lhs_{role}_dimensions"] = INT_LIST.parse(parser)
+            parser.parse_keyword("x")
+            axes[f"rhs_{role}_dimensions"] = INT_LIST.parse(parser)
+            parser.parse_optional_punctuation(",")
+    return DotDimensions(**axes)
+
+
+def _spell_dimensions(dimensions: DotDimensions) -> str:
+    lhs_batch, rhs_batch, lhs, rhs = map(list, vars(dimensions).values())
+    batching = f"batching_dims = {lhs_batch} x {rhs_batch}, " if lhs_batch else ""
+    return f"{batching}contracting_dims = {lhs} x {rhs}"
+
+
+DOT_DIMENSIONS = replace(
+    struct("dot", DotDimensions), parse=_parse_dimensions, spell=_spell_dimensions
+)
 DOT_ALGORITHM = struct("dot_algorithm", DotAlgorithm)
 PRECISION = enum("precision", "DEFAULT", "HIGH", "HIGHEST")
 PRECISIONS = list_of(PRECISION)
@@ -125,43 +139,11 @@ class DotOp(DotLike):
         return DotDimensions((), (), (rank_of(self.lhs) - 1,), (0,))
 
 
-class _DotGeneralSyntax(Keywords):
-    """`%a, %b, batching_dims = [0] x [0], contracting_dims = [2] x [1], precision = [...]`"""
-
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        assert INT_LIST.parse is not None
-        operands, axes = parse_operands(parser), dict[str, Any]()
-        for role in "batching", "contracting":
-            if parser.parse_optional_keyword(f"{role}_dims"):
-                parser.parse_punctuation("=")
-                axes[f"lhs_{role}_dimensions"] = INT_LIST.parse(parser)
-                parser.parse_keyword("x")
-                axes[f"rhs_{role}_dimensions"] = INT_LIST.parse(parser)
-                parser.parse_optional_punctuation(",")
-        values = self.parse_pairs(parser, kind) | {"dot_dimension_numbers": DotDimensions(**axes)}
-        if parser.parse_optional_keyword("algorithm"):
-            parser.parse_punctuation("=")
-            with parser.in_angle_brackets():
-                values["algorithm"] = parse_fields(parser, DotAlgorithm)
-        return finish_op(parser, kind, operands, values)
-
-    def print(self, printer: Printer, op: Any) -> None:
-        print_operands(printer, op)
-        for role in "batching", "contracting":
-            lhs = getattr(op.dimensions, f"lhs_{role}_dimensions")
-            rhs = getattr(op.dimensions, f"rhs_{role}_dimensions")
-            if lhs or role == "contracting":
-                printer.print_string(f", {role}_dims = {list(lhs)} x {list(rhs)}")
-        self.print_pairs(printer, op)
-        if op.algorithm is not None:
-            printer.print_string(f", algorithm = <{DOT_ALGORITHM.spell(op.algorithm)}>")
-        print_other_attributes(printer, op, list(op.PROPS))
-        self.signature.print(printer, op)
+_SETTINGS = Pairs({"precision": "precision_config", "algorithm": "algorithm"})
+_DOT_GENERAL = Form(OPERANDS, ", $dot_dimension_numbers", _SETTINGS, ATTRIBUTES, FUNCTIONAL)
 
 
-@define(
-    "mhlo.dot_general", syntax=_DotGeneralSyntax(precision="precision_config"), generic_in_mhlo=True
-)
+@define("mhlo.dot_general", syntax=_DOT_GENERAL, generic_in_mhlo=True)
 class DotGeneralOp(DotLike):
     dot_dimension_numbers = prop(DOT_DIMENSIONS)
     algorithm = optional(DOT_ALGORITHM)

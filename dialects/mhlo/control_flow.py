@@ -1,25 +1,27 @@
-"""Loops, branches and `map`, whose regions may use values from outside, and barriers."""
+"""Loops, branches and `map`, whose regions may use values from outside; fusions and barriers."""
 
 from collections.abc import Sequence
 from typing import ClassVar
 
 from xdsl.dialects.builtin import i1, i32
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Operation, Region
+from xdsl.ir import Attribute, Region
 from xdsl.irdl import (
     operand_def,
     region_def,
     result_def,
+    traits_def,
     var_operand_def,
     var_region_def,
     var_result_def,
 )
-from xdsl.parser import Parser, UnresolvedOperand
+from xdsl.parser import Parser
 from xdsl.printer import Printer
+from xdsl.traits import IsolatedFromAbove
 
-from ..core.base import IdentityLike, TensorOp, Types, define
+from ..core.base import IdentityLike, Types, define
 from ..core.ops import returned_by
-from ..core.properties import INT32, optional, prop
+from ..core.properties import ANY, INT32, optional, prop
 from ..core.tensors import (
     common_dims,
     dims_agree,
@@ -30,46 +32,43 @@ from ..core.tensors import (
     require,
     tensor_type,
 )
-from .attributes import INTS
+from ..text.syntax import (
+    ATTRIBUTES,
+    INPUT_TYPES,
+    ONE_TYPE,
+    OPERANDS,
+    Attributes,
+    Body,
+    Choice,
+    Draft,
+    Form,
+    Implied,
+    Keywords,
+    Piece,
+    keeps_types,
+)
+from .attributes import INTS, enum
 from .base import MhloOp, require_signature
 from .gradient_marks import verify_custom_gradient
-from .syntax import ONE_TYPE, Keywords, parse_operands, print_operands, print_other_attributes
+
+_SAME_TYPES = Form(" : ", INPUT_TYPES, Implied(results=lambda x: [y.type for y in x.operands]))
 
 
-def _parse_types(parser: Parser) -> list[Attribute]:
-    parser.parse_punctuation(":")
-    return parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
+class _LoopState(Piece):
+    """`(%x = %init, ...) : types`"""
 
-
-def _print_types(printer: Printer, op: Operation) -> None:
-    printer.print_string(" : ")
-    printer.print_list(op.operand_types, printer.print_attribute)
-
-
-class _WhileSyntax:
-    """`(%x = %init, ...) : types cond {...} do {...}`"""
-
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        def parse_pair() -> tuple[Parser.UnresolvedArgument, UnresolvedOperand]:
+    def read(self, parser: Parser, draft: Draft) -> None:
+        def parse_pair() -> Parser.UnresolvedArgument:
             argument = parser.parse_argument(expect_type=False)
             parser.parse_punctuation("=")
-            return argument, parser.parse_unresolved_operand()
+            draft.names.append(parser.parse_unresolved_operand())
+            return argument
 
-        start = parser.pos
-        pairs = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parse_pair)
-        types = _parse_types(parser) if pairs else []
-        operands = parser.resolve_operands([init for _, init in pairs], types, start)
-        attributes = parser.parse_optional_attr_dict_with_keyword()
-        arguments = [name.resolve(type) for (name, _), type in zip(pairs, types, strict=True)]
-        regions: list[Region] = []
-        for keyword in "cond", "do":
-            parser.parse_keyword(keyword)
-            regions.append(parser.parse_region(arguments))
-        return kind.create(
-            operands=operands,
-            result_types=types,
-            attributes=attributes.data if attributes else {},
-            regions=regions,
+        arguments = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parse_pair)
+        if arguments:
+            _SAME_TYPES.read(parser, draft)
+        draft.arguments = list(
+            map(Parser.UnresolvedArgument.resolve, arguments, draft.result_types)
         )
 
     def print(self, printer: Printer, op: "WhileOp") -> None:
@@ -79,19 +78,18 @@ class _WhileSyntax:
                 pairs, lambda pair: printer.print_list(pair, printer.print_ssa_value, " = ")
             )
         if op.operands:
-            _print_types(printer, op)
-        printer.print_op_attributes(op.attributes, print_keyword=True)
-        for keyword, region in ("\ncond ", op.cond), (" do ", op.body):
-            printer.print_string(keyword)
-            printer.print_region(region, print_entry_block_args=False)
-
-    def fits(self, op: "WhileOp") -> bool:
-        """The syntax has one list of types for all four."""
-        lists = op.operand_types, op.cond.block.arg_types, op.body.block.arg_types
-        return all(types == op.result_types for types in lists)
+            _SAME_TYPES.print(printer, op)
 
 
-@define("mhlo.while", syntax=_WhileSyntax(), only_tensors=False)
+def _has_one_list_of_types(op: "WhileOp") -> bool:
+    lists = op.operand_types, op.cond.block.arg_types, op.body.block.arg_types
+    return all(types == op.result_types for types in lists)
+
+
+_WHILE = _LoopState(), Attributes(has_keyword=True), "\ncond ", Body("cond"), " do ", Body()
+
+
+@define("mhlo.while", syntax=Form(*_WHILE, fits=_has_one_list_of_types), only_tensors=False)
 class WhileOp(MhloOp):
     """The types of the body's arguments hold on every iteration, so they type the results."""
 
@@ -157,6 +155,25 @@ class CaseOp(BranchOp):
         return self._branch_types(i32)
 
 
+FUSION_KIND = enum("fusion_kind", "kLoop", "kInput", "kOutput", "kCustom")
+
+
+@define("mhlo.fusion", mhlo_only=True, only_tensors=False)
+class FusionOp(MhloOp):
+    """Means what its region means. The values inside it need no buffers."""
+
+    inputs = var_operand_def()
+    outputs = var_result_def()
+    fused_computation = region_def("single_block")
+    fusion_kind = optional(FUSION_KIND)
+    output_operand_aliases = optional(ANY)
+    traits = traits_def(IsolatedFromAbove())
+
+    def infer(self) -> Types:
+        require_signature(self.fused_computation, self.operand_types, None, "the fused computation")
+        return [value.type for value in returned_by(self.fused_computation)]
+
+
 @define("mhlo.map")
 class MapOp(MhloOp):
     inputs = var_operand_def()
@@ -177,31 +194,11 @@ class MapOp(MhloOp):
         return tensor_type(dims, element_of(returned[0]))
 
 
-class _BarrierSyntax:
-    """`{attributes} %a, %b : type of a, type of b`"""
-
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        attributes, start = parser.parse_optional_attr_dict(), parser.pos
-        if parser.parse_optional_punctuation("("):
-            parser.parse_punctuation(")")
-            return kind.create(attributes=attributes)
-        operands, types = parse_operands(parser), _parse_types(parser)
-        resolved = parser.resolve_operands(operands, types, start)
-        return kind.create(operands=resolved, result_types=types, attributes=attributes)
-
-    def print(self, printer: Printer, op: TensorOp) -> None:
-        print_other_attributes(printer, op)
-        if op.operands:
-            print_operands(printer, op)
-            _print_types(printer, op)
-        else:
-            printer.print_string("()")
-
-    def fits(self, op: TensorOp) -> bool:
-        return op.operand_types == op.result_types
+_HELD = Choice({"("}, lambda op: not op.operands, Form("()"), Form(OPERANDS, _SAME_TYPES))
+_BARRIER = Form(ATTRIBUTES, _HELD, fits=keeps_types)
 
 
-@define("mhlo.optimization_barrier", syntax=_BarrierSyntax(), only_tensors=False, folds=False)
+@define("mhlo.optimization_barrier", syntax=_BARRIER, only_tensors=False, folds=False)
 class OptimizationBarrierOp(MhloOp):
     """An identity that rules must not see through, and so not an `IdentityLike`."""
 

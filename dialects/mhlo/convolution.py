@@ -1,22 +1,22 @@
 """Convolutions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from xdsl.irdl import operand_def
-from xdsl.parser import AttrParser, Parser
+from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from ..core.base import TensorOp, Types, define
+from ..core.base import Types, define
 from ..core.elements import Kind
 from ..core.permutation import Permutation
 from ..core.properties import INT, optional, prop
 from ..core.tensors import Dim, Dims, common_element, dims_agree, dims_of, require, tensor_type
 from ..core.values import ints_of, is_constant
+from ..text.syntax import ATTRIBUTES, CALL_OPERANDS, FUNCTIONAL, Form, Pairs
 from .attributes import BOOLS, INTS, PADDING, bracketed, parse_fields, spell_fields
 from .contractions import ProductOp
-from .syntax import FUNCTIONAL, finish_op, parse_operands, print_other_attributes, prints_stablehlo
 from .windows import WindowAxis, window_axes, window_counts
 
 _LETTERS = "bf", "io", "bf"
@@ -88,7 +88,11 @@ def _spell_dimensions(dimensions: ConvDimensions) -> str:
     return f"[{input}]x[{kernel}]->[{output}]"
 
 
-CONV_DIMENSIONS = bracketed("conv", _parse_dimensions, _spell_dimensions)
+CONV_DIMENSIONS = replace(
+    bracketed("conv", _parse_dimensions, _spell_dimensions),
+    parse=_parse_dimensions,
+    spell=_spell_dimensions,
+)
 
 
 class ConvolutionLike(ProductOp):
@@ -149,51 +153,30 @@ class ConvolutionLike(ProductOp):
         return tensor_type(orders[2].inverse.apply(dims), element)
 
 
-class _ConvolutionSyntax:
-    """`(%x, %k) dim_numbers = [b, 0, f]x[0, i, o]->[b, 0, f], window = {stride = [2]}`"""
-
-    WINDOW = {
-        "stride": "window_strides",
-        "pad": "padding",
-        "lhs_dilate": "lhs_dilation",
-        "rhs_dilate": "rhs_dilation",
-        "reverse": "window_reversal",
-    }
-
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        def parse_entry() -> None:
-            name = self.WINDOW[parser.parse_keyword_in(self.WINDOW)]
-            parser.parse_punctuation("=")
-            parse: Any = kind.PROPS[name].codec.parse
-            values[name] = parse(parser)
-
-        with parser.in_parens():
-            operands = parse_operands(parser)
-        parser.parse_keyword("dim_numbers")
-        parser.parse_punctuation("=")
-        values: dict[str, Any] = {"dimension_numbers": _parse_dimensions(parser)}
-        parser.parse_punctuation(",")
-        parser.parse_keyword("window")
-        parser.parse_punctuation("=")
-        parser.parse_comma_separated_list(parser.Delimiter.BRACES, parse_entry)
-        return finish_op(parser, kind, operands, values)
+class _Window(Pairs):
+    """`stride = [2], pad = [[0, 1]]`. MHLO writes the flags of `reverse` as numbers."""
 
     def print(self, printer: Printer, op: "ConvolutionOp") -> None:
         def spell(name: str) -> str:
-            if name == "window_reversal" and not prints_stablehlo(printer):
+            if name == "window_reversal" and not getattr(printer, "stablehlo", False):
                 return str([int(flag) for flag in op.window_reversal or ()])
             return op.PROPS[name].codec.spell(getattr(op, name))
 
-        printer.print_operands(op.operands)
-        window = ", ".join(
-            f"{k} = {spell(x)}" for k, x in self.WINDOW.items() if x in op.properties
-        )
-        printer.print_string(f" dim_numbers = {spell('dimension_numbers')}, window = {{{window}}}")
-        print_other_attributes(printer, op, ["dimension_numbers", *self.WINDOW.values()])
-        FUNCTIONAL.print(printer, op)
+        pairs = (f"{k} = {spell(x)}" for k, x in self.names.items() if x in op.properties)
+        printer.print_string(", ".join(pairs))
 
 
-@define("mhlo.convolution", syntax=_ConvolutionSyntax())
+_WINDOW = {
+    "stride": "window_strides",
+    "pad": "padding",
+    "lhs_dilate": "lhs_dilation",
+    "rhs_dilate": "rhs_dilation",
+    "reverse": "window_reversal",
+}
+_SETTINGS = Form(" dim_numbers = $dimension_numbers, window = {", _Window(_WINDOW), "}")
+
+
+@define("mhlo.convolution", syntax=Form(CALL_OPERANDS, _SETTINGS, ATTRIBUTES, FUNCTIONAL))
 class ConvolutionOp(ConvolutionLike):
     pass
 

@@ -6,12 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 from xdsl.dialects.builtin import ComplexType, f32, f64, i1
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import operand_def, result_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from ..core.base import Elementwise, Syntax, TensorOp, Types, define, member
+from ..core.base import Elementwise, Syntax, Types, define, member
 from ..core.elements import Kind, bits_of, real_type
 from ..core.properties import INT32, optional, prop
 from ..core.tensors import (
@@ -28,20 +28,21 @@ from ..core.tensors import (
     with_dims,
     with_element,
 )
+from ..text.syntax import (
+    ATTRIBUTES,
+    FUNCTIONAL,
+    ONE_TYPE,
+    OPERANDS,
+    Choice,
+    Draft,
+    Form,
+    Keywords,
+    Piece,
+    Signature,
+)
 from .attributes import enum
 from .base import MhloOp
 from .result_accuracy import RESULT_ACCURACY
-from .syntax import (
-    FUNCTIONAL,
-    ONE_TYPE,
-    Keywords,
-    OneType,
-    Signature,
-    finish_op,
-    parse_operands,
-    print_operands,
-    print_other_attributes,
-)
 
 
 class ElementwiseOp(MhloOp, Elementwise):
@@ -155,28 +156,25 @@ class IsFiniteOp(UnaryOp):
         return i1
 
 
-class _ReducePrecisionSyntax:
-    """`%x, format = e5m10`"""
+class _FloatFormat(Piece):
+    shows = "exponent_bits", "mantissa_bits"
 
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        operands = parse_operands(parser)
-        parser.parse_keyword("format")
-        parser.parse_punctuation("=")
+    def read(self, parser: Parser, draft: Draft) -> None:
         start, word = parser.pos, parser.parse_identifier()
         match = re.fullmatch(r"e(\d{1,10})m(\d{1,10})", word)
         if not match or max(map(int, match.groups())) >= 2**31:
             parser.raise_error(f"expected a format such as e5m10, but got '{word}'", start)
-        values = {"exponent_bits": int(match[1]), "mantissa_bits": int(match[2])}
-        return finish_op(parser, kind, operands, values, ONE_TYPE)
+        for name, bits in zip(self.shows, match.groups(), strict=True):
+            draft.set(name, int(bits))
 
     def print(self, printer: Printer, op: "ReducePrecisionOp") -> None:
-        print_operands(printer, op)
-        printer.print_string(f", format = e{op.exponent_bits}m{op.mantissa_bits}")
-        print_other_attributes(printer, op, list(op.PROPS))
-        ONE_TYPE.print(printer, op)
+        printer.print_string(f"e{op.exponent_bits}m{op.mantissa_bits}")
 
 
-@define("mhlo.reduce_precision", syntax=_ReducePrecisionSyntax(), accepts=Kind.FLOAT)
+_REDUCE_PRECISION = Form(OPERANDS, ", format = ", _FloatFormat(), ATTRIBUTES, ONE_TYPE)
+
+
+@define("mhlo.reduce_precision", syntax=_REDUCE_PRECISION, accepts=Kind.FLOAT)
 class ReducePrecisionOp(UnaryOp):
     exponent_bits = prop(INT32)
     mantissa_bits = prop(INT32)
@@ -221,14 +219,13 @@ def complex_of(part: Attribute) -> Attribute:
     return ComplexType(part)  # pyright: ignore[reportArgumentType]
 
 
-class _ComplexSignature(OneType):
-    def expand(self, short: Sequence[Attribute], count: int) -> Sequence[Attribute] | None:
-        if len(short) != 1 or not is_tensor(short[0]):
-            return None
-        return [with_element(short[0], real_type(element_of(short[0])))] * count + [short[0]]
+def _parts_and_whole(short: Sequence[Attribute], count: int) -> Sequence[Attribute] | None:
+    if len(short) != 1 or not is_tensor(short[0]):
+        return None
+    return [with_element(short[0], real_type(element_of(short[0])))] * count + [short[0]]
 
 
-@define("mhlo.complex", syntax=Keywords(_ComplexSignature()), accepts=Kind.FLOAT)
+@define("mhlo.complex", syntax=Keywords(Signature(_parts_and_whole)), accepts=Kind.FLOAT)
 class ComplexOp(BinaryOp):
     def result_element(self, element: Attribute) -> Attribute:
         return complex_of(element)
@@ -245,28 +242,11 @@ COMPARED_KINDS = {
     "UNSIGNED": Kind.UNSIGNED | Kind.BOOL,
 }
 COMPARISON_TYPE = enum("comparison_type", *COMPARED_KINDS)
+_COMPARED_AS = Choice(COMPARED_KINDS, lambda op: op.compare_type, Form(", $compare_type"))
+_COMPARE = Form(" $comparison_direction,", OPERANDS, _COMPARED_AS, ATTRIBUTES, FUNCTIONAL)
 
 
-class _CompareSyntax:
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        assert DIRECTION.parse is not None
-        direction = DIRECTION.parse(parser)
-        parser.parse_punctuation(",")
-        operands = parse_operands(parser)
-        compare_type = parser.parse_optional_keyword_in(COMPARED_KINDS)
-        values = {"comparison_direction": direction, "compare_type": compare_type}
-        return finish_op(parser, kind, operands, values)
-
-    def print(self, printer: Printer, op: "CompareOp") -> None:
-        printer.print_string(f" {op.comparison_direction},")
-        print_operands(printer, op)
-        if op.compare_type:
-            printer.print_string(f", {op.compare_type}")
-        print_other_attributes(printer, op, list(op.PROPS))
-        FUNCTIONAL.print(printer, op)
-
-
-@define("mhlo.compare", syntax=_CompareSyntax())
+@define("mhlo.compare", syntax=_COMPARE)
 class CompareOp(BinaryOp):
     comparison_direction = prop(DIRECTION)
     compare_type = optional(COMPARISON_TYPE)
@@ -281,15 +261,13 @@ def _unless_scalar(*values: SSAValue) -> list[SSAValue]:
     return [value for value in values if dims_if_ranked(value) != ()]
 
 
-class _SelectSignature(Signature):
-    def shorten(self, op: Operation) -> Sequence[Attribute] | None:
-        return op.operand_types[:2]
-
-    def expand(self, short: Sequence[Attribute], count: int) -> Sequence[Attribute] | None:
-        return [short[0], *[short[1]] * count] if len(short) == 2 else None
+_PREDICATE_AND_VALUES = Signature(
+    lambda short, count: [short[0], *[short[1]] * count] if len(short) == 2 else None,
+    lambda op: op.operand_types[:2],
+)
 
 
-@define("mhlo.select", syntax=Keywords(_SelectSignature()))
+@define("mhlo.select", syntax=Keywords(_PREDICATE_AND_VALUES))
 class SelectOp(ElementwiseOp):
     pred = operand_def()
     on_true = operand_def()

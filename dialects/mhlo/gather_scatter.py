@@ -13,9 +13,8 @@ from xdsl.irdl import (
     var_operand_def,
     var_result_def,
 )
-from xdsl.parser import Parser
 
-from ..core.base import TensorOp, Types, define
+from ..core.base import Types, define
 from ..core.elements import Kind
 from ..core.permutation import Permutation
 from ..core.properties import BOOL, prop
@@ -34,11 +33,11 @@ from ..core.tensors import (
     tensor_type,
     with_dims,
 )
+from ..text.syntax import ATTRIBUTES, FUNCTIONAL, OPERANDS, Form, Keywords, Pairs, Tolerated
 from .attributes import INTS, struct
 from .base import MhloOp
 from .reductions import accumulator_elements
 from .sizes import dims_given_by
-from .syntax import Keywords
 
 
 @dataclass(frozen=True)
@@ -240,13 +239,11 @@ def _require_starts(starts: Sequence[SSAValue], operand: SSAValue, sizes: Sequen
         dims_of(start, 0)
 
 
-class _DynamicSliceSyntax(Keywords):
-    def parse_pairs(self, parser: Parser, kind: type[TensorOp]) -> dict[str, Any]:
-        parser.parse_optional_punctuation(",")  # With no starts, upstream prints two commas.
-        return super().parse_pairs(parser, kind)
+# With no starts, upstream prints two commas.
+_SLICE = Form(OPERANDS, Tolerated(","), Pairs({"sizes": "slice_sizes"}), ATTRIBUTES, FUNCTIONAL)
 
 
-@define("mhlo.dynamic_slice", syntax=_DynamicSliceSyntax(sizes="slice_sizes"), generic_in_mhlo=True)
+@define("mhlo.dynamic_slice", syntax=_SLICE, generic_in_mhlo=True)
 class DynamicSliceOp(MhloOp):
     operand = operand_def()
     start_indices = var_operand_def()

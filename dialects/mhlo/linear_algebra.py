@@ -3,9 +3,8 @@
 from xdsl.dialects.builtin import ComplexType, f32, f64
 from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def, result_def
-from xdsl.printer import Printer
 
-from ..core.base import TensorOp, Types, define
+from ..core.base import Types, define
 from ..core.elements import Kind, real_type
 from ..core.properties import BOOL, prop
 from ..core.tensors import (
@@ -17,9 +16,9 @@ from ..core.tensors import (
     require,
     tensor_type,
 )
+from ..text.syntax import ATTRIBUTES, ONE_TYPE, OPERANDS, Form, Keywords, Pairs
 from .attributes import INTS, enum
 from .base import MhloOp
-from .syntax import ONE_TYPE, Keywords
 
 FFT_TYPE = enum("fft_type", "FFT", "IFFT", "RFFT", "IRFFT")
 TRANSPOSE = enum("transpose", "NO_TRANSPOSE", "TRANSPOSE", "ADJOINT")
@@ -58,13 +57,10 @@ def _square_dims(matrices: SSAValue) -> Dims:
     return dims[:-2] + merge_dims(dims[-2:-1], dims[-1:]) * 2
 
 
-class _CholeskySyntax(Keywords):
-    def print_pairs(self, printer: Printer, op: TensorOp) -> None:
-        if isinstance(op, CholeskyOp) and op.lower:
-            super().print_pairs(printer, op)
+_CHOLESKY = Form(OPERANDS, Pairs({"lower": "lower"}, shows_defaults=False), ATTRIBUTES, ONE_TYPE)
 
 
-@define("mhlo.cholesky", syntax=_CholeskySyntax(ONE_TYPE, lower="lower"), generic_in_mhlo=True)
+@define("mhlo.cholesky", syntax=_CHOLESKY, generic_in_mhlo=True)
 class CholeskyOp(MhloOp):
     a = operand_def()
     result = result_def()

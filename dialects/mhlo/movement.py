@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from xdsl.irdl import operand_def, result_def, var_operand_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from ..core.base import TensorOp, Types, define
+from ..core.base import Types, define
 from ..core.elements import Kind
 from ..core.permutation import Permutation
 from ..core.properties import INT, prop
@@ -28,17 +27,9 @@ from ..core.tensors import (
     tensor_type,
     with_dims,
 )
+from ..text.syntax import ATTRIBUTES, FUNCTIONAL, ONE_TYPE, OPERANDS, Draft, Form, Keywords, Piece
 from .attributes import INTS, PERMUTATION
 from .base import MhloOp
-from .syntax import (
-    FUNCTIONAL,
-    ONE_TYPE,
-    Keywords,
-    finish_op,
-    parse_operands,
-    print_operands,
-    print_other_attributes,
-)
 
 
 class RearrangeOp(MhloOp):
@@ -103,10 +94,12 @@ class ReverseOp(RearrangeOp):
         return self.operand.type
 
 
-class _SliceSyntax:
-    """`%x [1:5:2, 0:3]`"""
+class _Ranges(Piece):
+    """`[1:5:2, 0:3]`"""
 
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
+    shows = "start_indices", "limit_indices", "strides"
+
+    def read(self, parser: Parser, draft: Draft) -> None:
         def parse_range() -> tuple[int, int, int]:
             start = parser.parse_integer()
             parser.parse_punctuation(":")
@@ -114,17 +107,13 @@ class _SliceSyntax:
             has_stride = parser.parse_optional_punctuation(":")
             return start, limit, parser.parse_integer() if has_stride else 1
 
-        operands = parse_operands(parser)
         ranges = parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parse_range)
-        values: dict[str, Any] = {key: [r[i] for r in ranges] for i, key in enumerate(kind.PROPS)}
-        return finish_op(parser, kind, operands, values)
+        for i, name in enumerate(self.shows):
+            draft.set(name, [r[i] for r in ranges])
 
     def print(self, printer: Printer, op: "SliceOp") -> None:
-        print_operands(printer, op)
         ranges = (f"{r.start}:{r.stop}" + (f":{r.step}" if r.step != 1 else "") for r in op.ranges)
         printer.print_string(f" [{', '.join(ranges)}]")
-        print_other_attributes(printer, op, list(op.PROPS))
-        FUNCTIONAL.print(printer, op)
 
 
 def sliced_dims(x: Typed, *lists: Sequence[int]) -> list[int]:
@@ -138,7 +127,9 @@ def sliced_dims(x: Typed, *lists: Sequence[int]) -> list[int]:
     return [-((r.start - r.stop) // r.step) for r in ranges]  # `len` overflows on a ui64 limit.
 
 
-@define("mhlo.slice", syntax=_SliceSyntax(), generic_in_mhlo=True)
+@define(
+    "mhlo.slice", syntax=Form(OPERANDS, _Ranges(), ATTRIBUTES, FUNCTIONAL), generic_in_mhlo=True
+)
 class SliceOp(RearrangeOp):
     start_indices = prop(INTS)
     limit_indices = prop(INTS)

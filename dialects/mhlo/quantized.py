@@ -12,13 +12,11 @@ from dataclasses import replace
 from xdsl.ir import Attribute, Block, Operation
 from xdsl.irdl import operand_def, result_def
 
-from ..core.base import TensorOp, Types, define
+from ..core.base import TensorOp, Types, define, infer_quantized
 from ..core.elements import Kind, bits_of, involves_quantized, is_quantized
 from ..core.tensors import (
     Typed,
     common_element,
-    dims_agree,
-    dims_if_ranked,
     dims_of,
     element_of,
     require,
@@ -27,6 +25,7 @@ from ..core.tensors import (
     with_element,
 )
 from ..quant import Quantization, UniformType
+from ..text.syntax import ONE_TYPE, Keywords
 from .base import ConstantOp, MhloOp
 from .batch_norm import BatchNormOp
 from .contractions import ProductOp
@@ -51,7 +50,6 @@ from .sizes import (
     RealDynamicSliceOp,
 )
 from .sorting import SortOp
-from .syntax import ONE_TYPE, Keywords
 from .windows import SelectAndScatterOp
 
 DEQUANTIZING = (
@@ -115,12 +113,10 @@ def on_floats(op: TensorOp) -> Iterator[TensorOp]:
         twin.drop_all_references()
 
 
-def infer_quantized(op: TensorOp) -> Types:
-    """`infer`, for an op that takes or gives a quantised tensor."""
+@infer_quantized.register
+def _infer_quantized(op: MhloOp) -> Types:
     values = *op.operands, *op.results
     per_axis = [x for x in values if (q := quantization_of(x)) and q.axis is not None]
-    for value in per_axis:
-        _require_scale_for_each_slice(value)
     if per_axis and isinstance(op, (TransposeOp, *_BROADCASTS, *_RESHAPES)):
         return _inferred_on_floats(op, moved_element(op))
     if per_axis and isinstance(op, _ONLY_PER_TENSOR):
@@ -148,13 +144,6 @@ def _inferred_on_floats(op: TensorOp, element: Attribute | None) -> Attribute:
         type = twin.infer()
     assert isinstance(type, Attribute)
     return with_element(type, element or element_of(type))
-
-
-def _require_scale_for_each_slice(x: Typed) -> None:
-    q, dims = quantization_of(x), dims_if_ranked(x)
-    assert q is not None and q.axis is not None
-    fits = dims is None or dims_agree(dims[q.axis : q.axis + 1], [len(q.scales)])
-    require(fits, "expects axis {} of {} to have size {}", q.axis, x, len(q.scales))
 
 
 def _require_quantized_alike(op: ElementwiseOp) -> None:

@@ -1,21 +1,17 @@
 """Random numbers."""
 
+from typing import ClassVar
+
 from xdsl.irdl import operand_def, result_def
 
 from ..core.base import Types, define
 from ..core.elements import Kind, bits_of
 from ..core.properties import prop
-from ..core.tensors import (
-    common_element,
-    dims_of,
-    is_static,
-    require,
-    tensor_type,
-)
+from ..core.tensors import common_element, dims_of, is_static, require, tensor_type
+from ..text.syntax import Keywords
 from .attributes import bracketed_enum
 from .base import MhloOp
 from .sizes import dims_given_by
-from .syntax import Keywords
 
 RNG_ALGORITHM = bracketed_enum("rng_algorithm", "DEFAULT", "THREE_FRY", "PHILOX")
 RNG_DISTRIBUTION = bracketed_enum("rng_distribution", "UNIFORM", "NORMAL")
@@ -25,13 +21,12 @@ RNG_DISTRIBUTION = bracketed_enum("rng_distribution", "UNIFORM", "NORMAL")
 class RngBitGeneratorOp(MhloOp):
     """The state is a 64-bit key, then a counter of 64 bits or, for Philox, of 128."""
 
+    NAMES_RESULTS: ClassVar[bool] = True
+
     initial_state = operand_def()
     output_state = result_def()
     output = result_def()
     rng_algorithm = prop(RNG_ALGORITHM)
-
-    def result_names(self) -> list[tuple[str, int]]:
-        return [("output_state", 1), ("output", 1)]
 
     def infer(self) -> Types:
         state = self.initial_state

@@ -24,11 +24,11 @@ from ..core.tensors import (
     require_axes,
     tensor_type,
 )
+from ..text.syntax import ATTRIBUTES, FUNCTIONAL, Draft, Form, Piece, parse_argument
 from ..text.writer import Writer
 from .attributes import INTS
 from .base import MhloOp, ReturnOp, require_signature
 from .elementwise import AddOp, AndOp, MaxOp, MinOp, MulOp, OrOp, XorOp
-from .syntax import FUNCTIONAL, finish_op, parse_argument, print_other_attributes
 
 _COMMUTATIVE = (AddOp, AndOp, MaxOp, MinOp, MulOp, OrOp, XorOp)
 
@@ -80,8 +80,15 @@ def accumulator_elements(body: Region, inputs: Sequence[SSAValue]) -> list[Attri
     return elements
 
 
-class _ReduceSyntax:
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
+_ACROSS = Form(" across dimensions = $dimensions", ATTRIBUTES, FUNCTIONAL)
+
+
+class _Reduction(Piece):
+    """`(%x init: %y)`, and then either `applies OP` before the dimensions or a region after."""
+
+    shows = _ACROSS.shows
+
+    def read(self, parser: Parser, draft: Draft) -> None:
         inputs, inits = [], []
         while parser.parse_optional_punctuation("("):
             inputs.append(parser.parse_unresolved_operand())
@@ -93,18 +100,14 @@ class _ReduceSyntax:
         combiner = None
         if parser.parse_optional_keyword("applies"):
             combiner = parser._get_op_by_name(parser.parse_identifier())
-        parser.parse_keyword("across")
-        parser.parse_keyword("dimensions")
-        parser.parse_punctuation("=")
-        assert INTS.parse is not None
-        op = finish_op(parser, kind, inputs + inits, {"dimensions": INTS.parse(parser)})
+        draft.names = inputs + inits
+        _ACROSS.read(parser, draft)
         if combiner is None:
-            op.add_region(self._parse_reducer(parser))
-        elif len(inputs) == 1 and is_tensor(op.operands[0]):
-            op.add_region(combiner_region(combiner, element_of(op.operands[0])))
+            draft.regions.append(self._parse_reducer(parser))
+        elif len(inputs) == 1 and is_tensor(draft.operands[0]):
+            draft.regions.append(combiner_region(combiner, element_of(draft.operands[0])))
         else:
             parser.raise_error("'applies' needs exactly one tensor to reduce")
-        return op
 
     def _parse_reducer(self, parser: Parser) -> Region:
         parser.parse_keyword("reducer")
@@ -133,9 +136,7 @@ class _ReduceSyntax:
         if is_short:
             name = printer.op_name(inner) if isinstance(printer, Writer) else inner.name
             printer.print_string(f" applies {name}")
-        printer.print_string(f" across dimensions = {list(op.dimensions)}")
-        print_other_attributes(printer, op, ["dimensions"])
-        FUNCTIONAL.print(printer, op)
+        _ACROSS.print(printer, op)
         if not is_short:
             printer.print_string("\n reducer")
             for i in range(len(op.inputs)):
@@ -167,7 +168,7 @@ class ReductionOp(MhloOp):
         return [tensor_type(dims, element) for element in elements]
 
 
-@define("mhlo.reduce", syntax=_ReduceSyntax())
+@define("mhlo.reduce", syntax=Form(_Reduction()))
 class ReduceOp(ReductionOp):
     dimensions = prop(INTS)
 

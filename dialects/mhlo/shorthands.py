@@ -22,11 +22,11 @@ from ..core.tensors import (
     tensor_type,
     with_dims,
 )
+from ..text.syntax import Keywords
 from .attributes import INTS
 from .base import MhloOp
 from .contractions import ProductOp
 from .movement import RearrangeOp
-from .syntax import Keywords
 
 
 @define("mhlo.broadcast", syntax=Keywords(sizes="broadcast_sizes"), generic_in_mhlo=True)

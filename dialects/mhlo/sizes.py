@@ -23,11 +23,11 @@ from ..core.tensors import (
     with_dims,
 )
 from ..core.values import defined_by, ints_of, is_constant
+from ..text.syntax import Keywords
 from .attributes import INTS
 from .base import MhloOp
 from .elementwise import AddOp
 from .movement import padded_dims, require_broadcastable, sliced_dims
-from .syntax import Keywords
 
 
 def _require_entry_per_axis(operand: SSAValue, *vectors: SSAValue) -> None:

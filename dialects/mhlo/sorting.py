@@ -2,10 +2,8 @@
 
 from xdsl.dialects.builtin import i1, i32
 from xdsl.irdl import operand_def, region_def, result_def, var_operand_def, var_result_def
-from xdsl.parser import Parser
-from xdsl.printer import Printer
 
-from ..core.base import TensorOp, Types, define
+from ..core.base import Types, define
 from ..core.elements import Kind
 from ..core.properties import BOOL, INT, prop
 from ..core.tensors import (
@@ -17,8 +15,8 @@ from ..core.tensors import (
     require,
     tensor_type,
 )
+from ..text.syntax import ATTRIBUTES, INPUT_TYPES, OUTPUT_TYPES, Form, Operands, Pairs
 from .base import MhloOp, require_signature
-from .syntax import parse_operands, print_other_attributes
 
 
 @define("mhlo.sort")
@@ -45,46 +43,13 @@ class SortOp(MhloOp):
         return [tensor_type(dims, element_of(x)) for x in self.inputs]
 
 
-class TopKSyntax:
-    """`(%x, k = 2, largest = false) : tensor<5xf32> -> (tensor<2xf32>, tensor<2xi32>)`"""
-
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        properties = {}
-        with parser.in_parens():
-            operands = parse_operands(parser)
-            while key := parser.parse_optional_keyword_in(kind.PROPS):
-                parser.parse_punctuation("=")
-                codec = kind.PROPS[key].codec
-                assert codec.parse is not None
-                properties[key] = codec.encode(codec.parse(parser))
-                parser.parse_optional_punctuation(",")
-        attributes = parser.parse_optional_attr_dict()
-        parser.parse_punctuation(":")
-        start, type = parser.pos, parser.parse_type()
-        parser.parse_punctuation("->")
-        return kind.create(
-            operands=parser.resolve_operands(operands, [type], start),
-            result_types=parser.parse_comma_separated_list(
-                parser.Delimiter.PAREN, parser.parse_type
-            ),
-            properties=properties,
-            attributes=attributes,
-        )
-
-    def print(self, printer: Printer, op: TensorOp) -> None:
-        with printer.in_parens():
-            printer.print_ssa_value(op.operands[0])
-            for key, field in op.PROPS.items():
-                if (value := getattr(op, key)) != field.default:
-                    printer.print_string(f", {key} = {field.codec.spell(value)}")
-        print_other_attributes(printer, op, list(op.PROPS))
-        printer.print_string(" : ")
-        printer.print_attribute(op.operands[0].type)
-        with printer.delimited(" -> (", ")"):
-            printer.print_list(op.result_types, printer.print_attribute)
+def top_k_syntax(flag: str) -> Form:
+    """`(%x, k = 2, FLAG = false) : tensor<5xf32> -> (tensor<2xf32>, tensor<2xi32>)`"""
+    call = "(", Operands(), Pairs({"k": "k", flag: flag}, shows_defaults=False), ")"
+    return Form(*call, ATTRIBUTES, " : ", INPUT_TYPES, " -> (", OUTPUT_TYPES, ")")
 
 
-@define("mhlo.topk", syntax=TopKSyntax(), mhlo_only=True)
+@define("mhlo.topk", syntax=top_k_syntax("largest"), mhlo_only=True, names_results=True)
 class TopKOp(MhloOp):
     """The first `k` of the last axis in total order. Of equal elements, the earlier goes first."""
 
@@ -93,9 +58,6 @@ class TopKOp(MhloOp):
     indices = result_def()
     k = prop(INT)
     largest = prop(BOOL, True)
-
-    def result_names(self) -> list[tuple[str, int]]:
-        return [("values", 1), ("indices", 1)]
 
     def infer(self) -> Types:
         element = common_element(self.operand, accepts=Kind.BOOL | Kind.REAL)

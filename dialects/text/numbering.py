@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from xdsl.dialects.builtin import IndexType, IntegerAttr, i1
 from xdsl.ir import Operation, Region, SSAValue
 
+from ..core.base import TensorOp
 from ..core.elements import Kind
 from ..core.tensors import element_kind, is_tensor
 
@@ -64,6 +65,8 @@ def _result_hints(op: Operation, stablehlo: bool) -> list[tuple[str | None, int]
     """A name and a length for each run of results."""
     if hasattr(op, "result_names"):
         return op.result_names()  # pyright: ignore[reportAttributeAccessIssue]
+    if isinstance(op, TensorOp) and op.NAMES_RESULTS:
+        return [(name, 1) for name, _ in op.get_irdl_definition().results]
     hint = getattr(op, "RESULT_NAME", None)
     if op.name == "mhlo.constant" and stablehlo:
         is_integer = is_tensor(op.results[0]) and element_kind(op.results[0]) in Kind.BITS

@@ -73,11 +73,13 @@ class Writer(Printer):
         elif isinstance(attribute, ArrayAttr):
             with self.in_square_brackets():
                 self.print_list(attribute.data, self._print_item)
+        elif self.stablehlo and (respell := getattr(attribute, "IN_STABLEHLO", None)):
+            self.stream.write(respell(attribute))
         else:
             super().print_attribute(attribute)
         spelling, self.stream = self.stream.getvalue(), stream
         if self.stablehlo and attribute.name.startswith("mhlo."):
-            spelling = spelling.replace("mhlo", "stablehlo", 1)
+            spelling = spelling.replace("mhlo", "stablehlo")
         if len(spelling) <= _MAX_CACHED_SPELLING:
             self._spellings[id(attribute)] = attribute, spelling
         return spelling

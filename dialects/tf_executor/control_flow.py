@@ -9,7 +9,7 @@ from xdsl.parser import Parser
 
 from ..core.base import TensorOp, define, member
 from ..core.tensors import tensor_type
-from ..mhlo.syntax import parse_operands
+from ..text.syntax import parse_operands
 from .base import CONTROL, ExecutorOp, TokenType
 
 

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from graphlib import CycleError, TopologicalSorter
 from typing import ClassVar
 
-from xdsl.ir import Attribute, Block, Operation, Region
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.irdl import region_def, traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
@@ -17,8 +17,8 @@ from ..core.errors import Error
 from ..core.ops import captured_by, name_of, returned_by
 from ..core.positions import position_of
 from ..core.tensors import require, require_compatible
-from ..mhlo.syntax import parse_operands, print_operands
 from ..text.attribute_reader import AttributeReader
+from ..text.syntax import OPERANDS, parse_operands
 from ..text.writer import Writer
 from .base import CONTROL, ExecutorOp
 from .control_flow import NextIterationSourceOp
@@ -43,7 +43,7 @@ class _TerminatorSyntax:
 
     def print(self, printer: Printer, op: TensorOp) -> None:
         if op.operands:
-            print_operands(printer, op)
+            OPERANDS.print(printer, op)
             printer.print_string(" : ")
             printer.print_list(op.operand_types, printer.print_attribute)
         printer.print_op_attributes(op.attributes)
@@ -202,6 +202,9 @@ class IslandOp(ExecutorOp):
         require(edges[-1:] == [True] and sum(edges) == 1, "must give one control edge, last")
         _require_ends_in(self, YieldOp)
         require(len(returned_by(self.body)) == len(edges) - 1, "cannot yield a control edge")
+
+    def passed_on(self) -> Sequence[SSAValue]:
+        return returned_by(self.body)
 
     def result_names(self) -> list[tuple[str, int]]:
         count = len(self.results) - 1
