@@ -7,7 +7,6 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 
 from ..dialects import mhlo, tf
-from ..dialects.core.advice import FREEZE_VARIABLES
 from ..dialects.core.dense import dense
 from ..dialects.core.elements import Array, Kind
 from ..dialects.core.errors import Error
@@ -22,6 +21,7 @@ from ..dialects.core.tensors import (
     is_tensor,
     with_dims,
 )
+from ..dialects.tf_advice import FREEZE_VARIABLES
 from ..dialects.tf_type import is_resource, is_variant
 from ..rewrites.prepare.reachability import keep_reachable
 from ..rewrites.shapes.partial import holds_sizes

@@ -14,6 +14,7 @@ from .core.properties import INT
 from .core.tensors import dims_of, meet, reject, require, shape_of, with_dims
 from .core.verify import callee_named
 from .registry import find_op
+from .text.reader import normalize_properties
 
 ENCODED_PROPERTIES = "mhlo.attributes"
 """Where `custom_call @mhlo.NAME` keeps the properties of an op that StableHLO lacks."""
@@ -67,12 +68,9 @@ def _encoded_op(e: _Expansion) -> Sequence[SSAValue] | None:
         return None
     encoded = e.call.attributes.get(ENCODED_PROPERTIES)
     settings = encoded.data if isinstance(encoded, DictionaryAttr) else {}
-    properties = {
-        field.key: field.codec.from_stablehlo(settings[field.key])
-        for field in kind.PROPS.values()
-        if field.key in settings
-    }
+    properties = {x.key: settings[x.key] for x in kind.PROPS.values() if x.key in settings}
     op = kind.create(operands=e.inputs, result_types=e.call.result_types, properties=properties)
+    normalize_properties(op)
     e.block.add_op(op)
     op.verify_()
     op.refine_types()
@@ -111,9 +109,7 @@ def _approximate_top_k(e: _Expansion) -> Sequence[SSAValue]:
 
 def _random_bits(e: _Expansion) -> Sequence[SSAValue]:
     e.require_counts(2, 2)
-    algorithm = mhlo.RngBitGeneratorOp.PROPS["rng_algorithm"].codec.decode(
-        e.call.options.get("rng_algorithm")
-    )
+    algorithm = mhlo.RNG_ALGORITHM.decode(e.call.options.get("rng_algorithm"))
     shape = e.integers(1, 1)
     require(min(shape, default=0) >= 0, "has negative sizes {}", shape)
     types = [e.inputs[0].type, with_dims(e.call.results[1], shape)]

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import ClassVar
 
 from xdsl.dialects.builtin import FloatAttr, f64
-from xdsl.ir import Attribute, Dialect
+from xdsl.ir import Attribute
 from xdsl.irdl import operand_def
 
-from .core.base import TensorOp, Types, define, member, ops_in
+from .core.base import TensorOp, Types, define, dialect_in, member
 from .core.elements import Kind, integer_type
-from .core.floats import parse_f64, spell_f64
 from .core.properties import ELEMENTS, FLOAT, QUOTED, integer, prop
 from .core.tensors import Typed, common_dims, common_element
+from .text.literals import parse_f64, spell_f64
 from .text.syntax import (
     ATTRIBUTES,
     OPERAND_TYPES,
@@ -133,4 +133,4 @@ class ExpectSerializedEqOp(CheckOp):
     iteration = prop(_COUNT, 0)
 
 
-DIALECT = Dialect("check", ops_in(globals(), "check"))
+DIALECT = dialect_in(globals(), "check")

@@ -1,10 +1,9 @@
 """The ops with which a program for StableHLO's interpreter shows the values inside it."""
 
-from xdsl.ir import Dialect
 from xdsl.irdl import operand_def, result_def
 
 from .check import ObserverOp
-from .core.base import Types, define, ops_in
+from .core.base import Types, define, dialect_in
 from .core.properties import QUOTED, prop
 from .text.syntax import ONE_TYPE, OPERAND_TYPES, Keywords
 
@@ -29,4 +28,4 @@ class ProbeOp(ObserverOp):
         return self.operand.type
 
 
-DIALECT = Dialect("interpreter", ops_in(globals(), "interpreter"))
+DIALECT = dialect_in(globals(), "interpreter")

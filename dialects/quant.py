@@ -10,8 +10,8 @@ from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
 from .core.elements import Kind, QuantizedType, bits_of, integer_type, kind_of, value_range
-from .core.floats import parse_f64, spell_f64
 from .core.tensors import dims_agree, dims_if_ranked, require
+from .text.literals import parse_f64, spell_f64
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import importlib
 from functools import cache
 from importlib.util import find_spec
+from types import ModuleType
 
 from xdsl.ir import Attribute, Dialect, Operation
 
@@ -20,12 +21,16 @@ _FROM_XDSL = {
 
 
 @cache
-def load_dialect(name: str) -> Dialect | None:
-    """Ours are the modules of this package that define `DIALECT`; they shadow xDSL's."""
+def module_for(name: str) -> ModuleType | None:
+    """Our dialects are the modules of this package that define `DIALECT`; they shadow xDSL's."""
     if name.isidentifier() and not name.startswith("_") and find_spec(f".{name}", __package__):
-        module = importlib.import_module(f".{name}", __package__)
-        if hasattr(module, "DIALECT"):
-            return module.DIALECT
+        return importlib.import_module(f".{name}", __package__)
+    return None
+
+
+def load_dialect(name: str) -> Dialect | None:
+    if dialect := getattr(module_for(name), "DIALECT", None):
+        return dialect
     if name in _FROM_XDSL:
         return getattr(importlib.import_module(f"xdsl.dialects.{name}"), _FROM_XDSL[name])
     return None

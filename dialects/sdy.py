@@ -6,12 +6,12 @@ Its attributes are kept as text. Custom syntax writes them without their names.
 from typing import Any, ClassVar
 
 from xdsl.dialects.builtin import StringAttr
-from xdsl.ir import Attribute, Dialect
+from xdsl.ir import Attribute
 from xdsl.irdl import operand_def, region_def, result_def, var_operand_def, var_result_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from .core.base import IdentityLike, TensorOp, Types, define, member, ops_in
+from .core.base import IdentityLike, TensorOp, Types, define, dialect_in, member
 from .core.opaque import OpaqueAttr
 from .core.ops import returned_by
 from .core.properties import INT, SYMBOL_NAME, Codec, prop
@@ -147,4 +147,4 @@ class ManualComputationOp(TensorOp):
 ReturnOp = member(TerminatorOp, "sdy.return")
 
 
-DIALECT = Dialect("sdy", ops_in(globals(), "sdy"))
+DIALECT = dialect_in(globals(), "sdy")

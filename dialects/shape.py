@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import ClassVar
 
-from xdsl.ir import Attribute, Dialect, ParametrizedAttribute, SSAValue, TypeAttribute
+from xdsl.ir import Attribute, ParametrizedAttribute, SSAValue, TypeAttribute
 from xdsl.irdl import (
     irdl_attr_definition,
     operand_def,
@@ -16,7 +16,7 @@ from xdsl.irdl import (
 from xdsl.parser import Parser
 from xdsl.traits import IsTerminator
 
-from .core.base import Syntax, TensorOp, Types, define, member, ops_in
+from .core.base import Syntax, TensorOp, Types, define, dialect_in, member
 from .core.dense import Dense, dense, to_array
 from .core.elements import index
 from .core.limits import MAX_RANK
@@ -279,4 +279,4 @@ class AssumingOp(ShapeOp):
         return self.result_types
 
 
-DIALECT = Dialect("shape", ops_in(globals(), "shape"), [ShapeType, WitnessType])
+DIALECT = dialect_in(globals(), "shape")

@@ -9,6 +9,7 @@ from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
+from .core.ops import HoldsSymbols
 from .core.tensors import Dims, Typed, element_of, is_tensor, meet
 
 _DIMS = re.compile(r"\*|((\?|\d{1,18})(x(\?|\d{1,18}))*)?", re.ASCII)
@@ -43,7 +44,7 @@ class ShapeAttr(Data[Dims | None]):
 
 
 @irdl_attr_definition
-class FuncAttr(ParametrizedAttribute):
+class FuncAttr(HoldsSymbols):
     """`#tf_type.func<@name, {attributes}>`."""
 
     name = "tf_type.func"

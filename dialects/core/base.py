@@ -20,7 +20,7 @@ from xdsl.printer import Printer
 from xdsl.traits import MemoryEffect, Pure
 
 from .elements import QuantizedType, involves_quantized
-from .properties import ELEMENTS, Prop, prop
+from .properties import ELEMENTS, Codec, Prop, prop
 from .tensors import NotKnown, element_of, is_tensor, meet, require
 
 Types: TypeAlias = Attribute | Sequence[Attribute]
@@ -226,7 +226,10 @@ def member(family: type[OpT], name: str, **settings: object) -> type[OpT]:
     return define(name, **settings)(cls)
 
 
-def ops_in(namespace: Mapping[str, object], dialect: str) -> list[type[Operation]]:
-    """The ops of a dialect that a module defines or imports."""
-    classes = (x for x in namespace.values() if isinstance(x, type) and issubclass(x, Operation))
-    return [cls for cls in classes if vars(cls).get("name", "").startswith(f"{dialect}.")]
+def dialect_in(namespace: Mapping[str, object], name: str) -> Dialect:
+    """The ops, types and attributes that a module defines or imports, itself or by a codec."""
+    found = (x.definition if isinstance(x, Codec) else x for x in namespace.values())
+    classes = dict.fromkeys(x for x in found if isinstance(x, type))
+    own = [x for x in classes if str(vars(x).get("name")).startswith(f"{name}.")]
+    ops = [x for x in own if issubclass(x, Operation)]
+    return Dialect(name, ops, [x for x in own if issubclass(x, Attribute)])

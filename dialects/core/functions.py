@@ -1,15 +1,12 @@
 """The functions of a module, and which of them is the entry."""
 
-import re
-from collections.abc import Iterator
-
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, MemRefType, ModuleOp, SymbolRefAttr
+from xdsl.dialects.builtin import MemRefType, ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Operation, ParametrizedAttribute
+from xdsl.ir import Operation
 
 from .errors import Error, suggestion
-from .opaque import OpaqueAttr
 from .ops import blocks_of, enclosing, values_in
+from .ops import symbols_used_by as symbols_used_by
 from .properties import STRING, list_of
 from .tensors import is_static, is_tensor
 
@@ -32,25 +29,6 @@ def module_of(op: Operation) -> ModuleOp:
 
 def is_public(function: FuncOp) -> bool:
     return function.sym_visibility is None or function.sym_visibility.data == "public"
-
-
-def symbols_used_by(op: Operation) -> Iterator[str]:
-    """The symbols that the op and everything inside it refer to."""
-    for inner in op.walk():
-        pending: list[Attribute] = [*inner.properties.values(), *inner.attributes.values()]
-        while pending:
-            match pending.pop():
-                case SymbolRefAttr(root_reference=root):
-                    yield root.data
-                case ArrayAttr(data=items):
-                    pending.extend(items)
-                case DictionaryAttr(data=entries):
-                    pending.extend(entries.values())
-                case ParametrizedAttribute(name="tf_type.func", parameters=parts):
-                    pending.extend(parts)
-                case OpaqueAttr(spelling=spelling):
-                    named = re.findall(r'@"([^"]*)"|@([\w$.]+)|"[^"]*"', spelling.data)
-                    yield from filter(None, map("".join, named))
 
 
 def _exported_names(function: FuncOp) -> tuple[str, ...]:

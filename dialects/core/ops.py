@@ -1,13 +1,20 @@
 """The structure of any op, whatever its dialect: its name, its blocks and what they use."""
 
+import re
 from collections.abc import Iterator
 from typing import TypeVar
 
-from xdsl.dialects.builtin import UnregisteredOp
-from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, SymbolRefAttr, UnregisteredOp
+from xdsl.ir import Attribute, Block, Operation, ParametrizedAttribute, Region, SSAValue
 from xdsl.traits import IsTerminator
 
+from .opaque import OpaqueAttr
+
 OpT = TypeVar("OpT", bound=Operation)
+
+
+class HoldsSymbols(ParametrizedAttribute):
+    """An attribute whose parameters may refer to symbols."""
 
 
 def name_of(op: Operation) -> str:
@@ -70,3 +77,22 @@ def captured_by(op: Operation) -> list[SSAValue]:
     inside = {*op.results, *values_in(op)}
     used = (value for inner in op.walk() for value in inner.operands)
     return list(dict.fromkeys(value for value in used if value not in inside))
+
+
+def symbols_used_by(op: Operation) -> Iterator[str]:
+    """The symbols that the op and everything inside it refer to."""
+    for inner in op.walk():
+        pending: list[Attribute] = [*inner.properties.values(), *inner.attributes.values()]
+        while pending:
+            match pending.pop():
+                case SymbolRefAttr(root_reference=root):
+                    yield root.data
+                case ArrayAttr(data=items):
+                    pending.extend(items)
+                case DictionaryAttr(data=entries):
+                    pending.extend(entries.values())
+                case HoldsSymbols(parameters=parts):
+                    pending.extend(parts)
+                case OpaqueAttr(spelling=spelling):
+                    named = re.findall(r'@"([^"]*)"|@([\w$.]+)|"[^"]*"', spelling.data)
+                    yield from filter(None, map("".join, named))

@@ -44,6 +44,8 @@ class Codec(Generic[T]):
     spell: Callable[[T], str] = str
     from_stablehlo: Callable[[Attribute], Attribute] = _unchanged
     to_stablehlo: Callable[[Attribute], Attribute] = _unchanged
+    definition: Any = None
+    """The attribute that it brings into a dialect, if it is bound to a public name there."""
 
 
 class Prop(property):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Self
+from typing import ClassVar, Self
 
 from xdsl.dialects.builtin import AffineMapAttr, i1
 from xdsl.ir import Attribute, SSAValue
@@ -72,11 +72,14 @@ def _parse_subscripts(parser: Parser) -> tuple[AffineMapAttr, Sequence[SSAValue]
 
 
 class MapOp(IRDLOperation):
+    FIRST_INDEX: ClassVar[int] = 0
+    """How many operands come before the indices."""
+
     map = prop_def(AffineMapAttr)
 
     @property
     def indices(self) -> Sequence[SSAValue]:
-        raise NotImplementedError
+        return self.operands[self.FIRST_INDEX :]
 
     def subscripts(self, variables: Variables) -> tuple[Expr, ...]:
         return _apply(self.map.data, tuple(map(variables.of, self.indices)))
@@ -105,7 +108,11 @@ class MapOp(IRDLOperation):
 class AccessOp(MapOp):
     @property
     def target(self) -> SSAValue:
-        raise NotImplementedError
+        return self.operands[self.FIRST_INDEX - 1]
+
+    @property
+    def mask(self) -> SSAValue | None:
+        return self.operands[-1] if self.is_masked else None
 
     @property
     def is_masked(self) -> bool:
@@ -131,7 +138,13 @@ class AccessOp(MapOp):
                 template = "subscript {} spans [{}, {}], which is outside {}"
                 reject(template, axis, expr.low, expr.high, buffer)
 
-    def _print_tail(self, printer: Printer) -> None:
+    def print(self, printer: Printer) -> None:
+        printer.print_string(" ")
+        printer.print_list(self.operands[: self.FIRST_INDEX], printer.print_ssa_value)
+        self._print_subscripts(printer)
+        if self.mask is not None:
+            printer.print_string(" if ")
+            printer.print_ssa_value(self.mask)
         printer.print_op_attributes(self.attributes)
         printer.print_string(" : ")
         printer.print_attribute(self.target.type)
@@ -150,6 +163,8 @@ def _parse_tail(parser: Parser) -> tuple[dict[str, Attribute], Attribute]:
 class LoadOp(AccessOp):
     """`%x = loop.load %a[%i * 2 + %k, %j] : memref<9x5xf32>`"""
 
+    FIRST_INDEX: ClassVar[int] = 1
+
     name = "loop.load"
     buffer = operand_def()
     index_operands = var_operand_def()
@@ -164,14 +179,6 @@ class LoadOp(AccessOp):
         type = register_type(element_of(buffer))
         return cls.create(operands=[buffer, *indices], result_types=[type], properties={"map": map})
 
-    @property
-    def target(self) -> SSAValue:
-        return self.operands[0]
-
-    @property
-    def indices(self) -> Sequence[SSAValue]:
-        return self.operands[1:]
-
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         buffer, subscripts = parser.parse_unresolved_operand(), _parse_subscripts(parser)
@@ -180,12 +187,6 @@ class LoadOp(AccessOp):
         op.attributes = attributes
         return op
 
-    def print(self, printer: Printer) -> None:
-        printer.print_string(" ")
-        printer.print_ssa_value(self.buffer)
-        self._print_subscripts(printer)
-        self._print_tail(printer)
-
     def verify_(self) -> None:
         self._verify_access(self.result)
 
@@ -193,6 +194,8 @@ class LoadOp(AccessOp):
 @irdl_op_definition
 class StoreOp(AccessOp):
     """`loop.store %x, %a[%i, %j] if %inside : memref<9x5xf32>`; the mask is optional."""
+
+    FIRST_INDEX: ClassVar[int] = 2
 
     name = "loop.store"
     value = operand_def()
@@ -213,16 +216,8 @@ class StoreOp(AccessOp):
         return cls.create(operands=operands, properties={"map": map})
 
     @property
-    def target(self) -> SSAValue:
-        return self.operands[1]
-
-    @property
     def indices(self) -> Sequence[SSAValue]:
         return self.operands[2 : 2 + self.map.data.num_dims]
-
-    @property
-    def mask(self) -> SSAValue | None:
-        return self.operands[-1] if self.is_masked else None
 
     @property
     def is_masked(self) -> bool:
@@ -238,15 +233,6 @@ class StoreOp(AccessOp):
         stored = parser.resolve_operand(value, register_type(element_of(type)))
         operands = [stored, parser.resolve_operand(buffer, type), *indices, *mask]
         return cls.create(operands=operands, properties={"map": map}, attributes=attributes)
-
-    def print(self, printer: Printer) -> None:
-        printer.print_string(" ")
-        printer.print_list([self.value, self.buffer], printer.print_ssa_value)
-        self._print_subscripts(printer)
-        if self.mask is not None:
-            printer.print_string(" if ")
-            printer.print_ssa_value(self.mask)
-        self._print_tail(printer)
 
     def verify_(self) -> None:
         self._verify_access(self.value)
@@ -280,10 +266,6 @@ class IndexOp(MapOp):
     def of(cls, expr: Expr, variables: Variables) -> Self:
         map, indices = _encode([expr], variables)
         return cls.create(operands=indices, result_types=[index], properties={"map": map})
-
-    @property
-    def indices(self) -> Sequence[SSAValue]:
-        return self.operands[:]
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:

@@ -1,10 +1,10 @@
 """Sequential control flow. State lives in buffers, so nothing is yielded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 from xdsl.dialects.builtin import i1
-from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.ir import Block, Region, SSAValue
 from xdsl.irdl import (
     IRDLOperation,
     irdl_op_definition,
@@ -19,15 +19,7 @@ from xdsl.traits import NoTerminator
 
 from ..core.elements import index
 from ..core.tensors import require
-
-
-def _parse_attributes(parser: Parser) -> Mapping[str, Attribute]:
-    attributes = parser.parse_optional_attr_dict_with_keyword()
-    return attributes.data if attributes else {}
-
-
-def _print_body(printer: Printer, body: Region) -> None:
-    printer.print_region(body, print_entry_block_args=False, print_empty_block=False)
+from .nests import parse_keyword_attributes, print_body
 
 
 def _require_no_arguments(regions: Sequence[Region]) -> None:
@@ -41,16 +33,7 @@ class WhileOp(IRDLOperation):
     name = "loop.while"
     body = region_def("single_block")
     traits = traits_def(NoTerminator())
-
-    @classmethod
-    def parse(cls, parser: Parser) -> Self:
-        attributes = _parse_attributes(parser)
-        return cls.create(attributes=attributes, regions=[parser.parse_region([])])
-
-    def print(self, printer: Printer) -> None:
-        printer.print_op_attributes(self.attributes, print_keyword=True)
-        printer.print_string(" ")
-        _print_body(printer, self.body)
+    assembly_format = "attr-dict-with-keyword $body"
 
     def verify_(self) -> None:
         _require_no_arguments(self.regions)
@@ -86,7 +69,7 @@ class CaseOp(IRDLOperation):
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         selector, undelimited = parser.parse_operand(index), parser.Delimiter.NONE
-        attributes = _parse_attributes(parser)
+        attributes = parse_keyword_attributes(parser)
         branches = parser.parse_comma_separated_list(undelimited, lambda: parser.parse_region([]))
         return cls.create(operands=[selector], attributes=attributes, regions=branches)
 
@@ -94,7 +77,7 @@ class CaseOp(IRDLOperation):
         with printer.delimited(" ", " "):
             printer.print_ssa_value(self.selector)
             printer.print_op_attributes(self.attributes, print_keyword=True)
-        printer.print_list(self.branches, lambda branch: _print_body(printer, branch))
+        printer.print_list(self.branches, lambda branch: print_body(printer, branch))
 
     def verify_(self) -> None:
         require(self.branches, "expects at least one branch")

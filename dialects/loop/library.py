@@ -1,6 +1,6 @@
 """Calls of library routines, which are held to the shape rules of the ops that they stand for."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from xdsl.dialects.builtin import StringAttr, i64
@@ -42,6 +42,13 @@ _OPTIONS: dict[str, Codec[Any]] = {
     "total_order": list_of(BOOL),
     "type": one_of("FFT", "IFFT", "RFFT", "IRFFT"),
 }
+_TWINS: dict[str, tuple[type[TensorOp], int, int, dict[str, str]]] = {
+    "cholesky": (mhlo.CholeskyOp, 1, 1, {"lower": "lower"}),
+    "fft": (mhlo.FftOp, 1, 1, {"fft_type": "type", "fft_length": "length"}),
+    "rng": (mhlo.RngOp, 2, 1, {"rng_distribution": "distribution"}),
+    "rng_bit_generator": (mhlo.RngBitGeneratorOp, 1, 2, {"rng_algorithm": "algorithm"}),
+}
+"""For a routine: its op, its numbers of ins and outs, and the option that holds each property."""
 
 
 def library_options(**values: object) -> dict[str, Attribute]:
@@ -86,7 +93,7 @@ class LibraryOp(IRDLOperation):
         for buffer in self.outputs:
             require_writable(buffer)
         try:
-            _SIGNATURES.get(self.routine.data, _custom_call)(self)
+            (_verify_sort if self.routine.data == "sort" else _verify_twin)(self)
         except VerifyException as failure:
             reject("does not fit routine {}: {}", self.routine, failure)
 
@@ -101,39 +108,19 @@ def _as_tensors(buffers: Sequence[SSAValue]) -> list[Attribute]:
     return [tensor_type(shape_of(buffer), element_of(buffer)) for buffer in buffers]
 
 
-def _verify_as(op: LibraryOp, kind: type[TensorOp], *more: Attribute, **properties: Any) -> None:
-    """Verify a twin of the call on tensors. It has `more` operands than the call has inputs."""
-    operands = Block(arg_types=[*_as_tensors(op.inputs), *more]).args
+def _verify_twin(op: LibraryOp) -> None:
+    """Verify the op on tensors that it stands for. Any other routine is a custom call."""
+    kind, properties = mhlo.CustomCallOp, dict[str, Any](call_target_name=op.routine.data)
+    if op.routine.data in _TWINS:
+        kind, inputs, outputs, options = _TWINS[op.routine.data]
+        _require_counts(op, inputs, outputs)
+        properties = {name: op.option(option) for name, option in options.items()}
+    any_shape = [tensor_type([None], i64)] if kind is mhlo.RngOp else []
+    operands = Block(arg_types=_as_tensors(op.inputs) + any_shape).args
     kind.make(*operands, type=_as_tensors(op.outputs), **properties).verify_()
 
 
-def _cholesky(op: LibraryOp) -> None:
-    _require_counts(op, 1, 1)
-    _verify_as(op, mhlo.CholeskyOp, lower=op.option("lower"))
-
-
-def _custom_call(op: LibraryOp) -> None:
-    """A target that has no shape rule may take anything."""
-    _verify_as(op, mhlo.CustomCallOp, call_target_name=op.routine.data)
-
-
-def _fft(op: LibraryOp) -> None:
-    _require_counts(op, 1, 1)
-    _verify_as(op, mhlo.FftOp, fft_type=op.option("type"), fft_length=op.option("length"))
-
-
-def _rng(op: LibraryOp) -> None:
-    _require_counts(op, 2, 1)
-    any_shape = tensor_type([None], i64)
-    _verify_as(op, mhlo.RngOp, any_shape, rng_distribution=op.option("distribution"))
-
-
-def _rng_bit_generator(op: LibraryOp) -> None:
-    _require_counts(op, 1, 2)
-    _verify_as(op, mhlo.RngBitGeneratorOp, rng_algorithm=op.option("algorithm"))
-
-
-def _sort(op: LibraryOp) -> None:
+def _verify_sort(op: LibraryOp) -> None:
     """The inputs are a key for each entry of `descending`, and then the buffers to reorder."""
     keys, orders = len(op.option("descending")), len(op.option("total_order"))
     template = "expects 'descending' and 'total_order' for one or more keys, but has {} and {}"
@@ -144,12 +131,3 @@ def _sort(op: LibraryOp) -> None:
         common_element(key, accepts=Kind.BOOL | Kind.REAL)
     require_axes([op.option("dimension")], rank_of(op.inputs[0]), "dimension")
     require_compatible(op.inputs[keys:], op.outputs, "outs")
-
-
-_SIGNATURES: dict[str, Callable[[LibraryOp], None]] = {
-    "cholesky": _cholesky,
-    "fft": _fft,
-    "rng": _rng,
-    "rng_bit_generator": _rng_bit_generator,
-    "sort": _sort,
-}

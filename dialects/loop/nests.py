@@ -70,6 +70,15 @@ def _properties_for(axes: tuple[Axis, ...]) -> Mapping[str, Attribute]:
     return properties
 
 
+def parse_keyword_attributes(parser: Parser) -> Mapping[str, Attribute]:
+    attributes = parser.parse_optional_attr_dict_with_keyword()
+    return attributes.data if attributes else {}
+
+
+def print_body(printer: Printer, body: Region) -> None:
+    printer.print_region(body, print_entry_block_args=False, print_empty_block=False)
+
+
 @irdl_op_definition
 class NestOp(IRDLOperation):
     """`loop.nest (%i < 5 unroll 2, %j < 11 vector 8) reduce (%k < 7) { ... }`, outermost first."""
@@ -124,9 +133,9 @@ class NestOp(IRDLOperation):
         while kind:
             axes += parser.parse_comma_separated_list(parser.Delimiter.PAREN, parse_axis)
             kind = parser.parse_optional_keyword_in(AXIS_KINDS)
-        attributes = parser.parse_optional_attr_dict_with_keyword()
+        attributes = parse_keyword_attributes(parser)
         op = cls.over(axes, parser.parse_region(arguments))
-        op.attributes |= attributes.data if attributes else {}
+        op.attributes |= attributes
         return op
 
     def print(self, printer: Printer) -> None:
@@ -146,7 +155,7 @@ class NestOp(IRDLOperation):
         printer.print_string(")" if kind else " ()")
         printer.print_op_attributes(self.attributes, print_keyword=True)
         printer.print_string(" ")
-        printer.print_region(self.body, print_entry_block_args=False, print_empty_block=False)
+        print_body(printer, self.body)
 
     def verify_(self) -> None:
         arguments = self.body.block.arg_types

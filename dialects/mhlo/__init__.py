@@ -3,10 +3,7 @@
 Ops mean what https://openxla.org/stablehlo/spec says.
 """
 
-from xdsl.ir import Dialect
-
-from ..core.base import ops_in
-from .attributes import attributes_in
+from ..core.base import dialect_in
 from .base import *
 from .batch_norm import *
 from .bounds import *
@@ -30,4 +27,4 @@ from .sorting import *
 from .tuples import *
 from .windows import *
 
-DIALECT = Dialect("mhlo", ops_in(globals(), "mhlo"), attributes_in(globals()))
+DIALECT = dialect_in(globals(), "mhlo")

@@ -1,7 +1,7 @@
 """The kinds of attribute that MHLO ops hold, each with its StableHLO spelling."""
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,21 +20,6 @@ T = TypeVar("T")
 
 _MAX_LISTED = 1 << 16
 _INT_LISTS: Codec[Any] = list_of(INT_LIST)
-
-
-@dataclasses.dataclass(frozen=True)
-class DefiningCodec(Codec[T]):
-    """A codec that brings its own attribute into the dialect, if it is bound to a public name."""
-
-    definition: type[Data[T]] = dataclasses.field(kw_only=True)
-
-
-def attributes_in(namespace: Mapping[str, object], dialect: str = "mhlo") -> list[type[Attribute]]:
-    """The attributes and types of a dialect that a module defines or imports."""
-    found = (x.definition if isinstance(x, DefiningCodec) else x for x in namespace.values())
-    classes = (x for x in found if isinstance(x, type) and issubclass(x, Attribute))
-    own = (x for x in classes if vars(x).get("name", "").startswith(f"{dialect}."))
-    return list(dict.fromkeys(own))
 
 
 def _short_array(attr: Attribute, element: Attribute) -> Array | None:
@@ -110,7 +95,7 @@ def _defined(
     spell: Callable[[T], str],
     *bases: type,
     in_stablehlo: Callable[[T], str] | None = None,
-) -> DefiningCodec[T]:
+) -> Codec[T]:
     """An attribute that holds one value. Custom syntax shortens it to what follows its name."""
 
     @irdl_attr_definition
@@ -128,7 +113,7 @@ def _defined(
     def decode(attr: Any) -> T | None:
         return attr.data if isinstance(attr, Defined) else None
 
-    return DefiningCodec(description, decode, Defined, parse, spell, definition=Defined)
+    return Codec(description, decode, Defined, parse, spell, definition=Defined)
 
 
 def enum(mnemonic: str, *cases: str, dialect: str = "mhlo") -> Codec[str]:
@@ -150,7 +135,7 @@ def bracketed(
     *,
     dialect: str = "mhlo",
     in_stablehlo: Callable[[T], str] | None = None,
-) -> DefiningCodec[T]:
+) -> Codec[T]:
     """`#mhlo.MNEMONIC<BODY>`. `in_stablehlo` gives the whole text, where its shape differs."""
 
     def parse(parser: AttrParser) -> T:

@@ -11,7 +11,7 @@ from xdsl.traits import IsTerminator
 
 from ..core.base import ConstantLike, Syntax, TensorOp, Types, define
 from ..core.ops import returned_by
-from ..core.tensors import meet, require
+from ..core.tensors import require, require_compatible
 from ..text.syntax import (
     ATTRIBUTES,
     FUNCTIONAL,
@@ -77,9 +77,6 @@ def require_signature(
 ) -> None:
     """Check what a region takes and, unless `outputs` is `None`, what it returns."""
     require(region.blocks, "expects {} to have a block", what)
-    checks = [("take", inputs, region.block.arg_types)]
+    require_compatible(inputs, region.block.args, f"{what} to take")
     if outputs is not None:
-        checks.append(("return", outputs, tuple(value.type for value in returned_by(region))))
-    for verb, expected, actual in checks:
-        fits = len(expected) == len(actual) and all(map(meet, expected, actual))
-        require(fits, "expects {} to {} {}, but got {}", what, verb, expected, actual)
+        require_compatible(outputs, returned_by(region), f"{what} to return")

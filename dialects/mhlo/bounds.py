@@ -28,7 +28,7 @@ def _spell(bounds: Dims) -> str:
     return ", ".join("?" if bound is None else str(bound) for bound in bounds)
 
 
-TypeExtensionsAttr = bracketed(
+TypeExtensionsAttr: type[Data[Dims]] = bracketed(
     "type_extensions",
     _parse_extensions,
     lambda bounds: f"bounds = [{_spell(bounds)}]",

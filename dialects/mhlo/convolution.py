@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from xdsl.irdl import operand_def
-from xdsl.parser import AttrParser
+from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 
 from ..core.base import Types, define
@@ -14,7 +14,7 @@ from ..core.permutation import Permutation
 from ..core.properties import INT, optional, prop
 from ..core.tensors import Dim, Dims, common_element, dims_agree, dims_of, require, tensor_type
 from ..core.values import ints_of, is_constant
-from ..text.syntax import ATTRIBUTES, CALL_OPERANDS, FUNCTIONAL, Form, Pairs
+from ..text.syntax import ATTRIBUTES, CALL_OPERANDS, FUNCTIONAL, Draft, Form, Pairs
 from .attributes import BOOLS, INTS, PADDING, bracketed, parse_fields, spell_fields
 from .contractions import ProductOp
 from .windows import WindowAxis, window_axes, window_counts
@@ -156,6 +156,12 @@ class ConvolutionLike(ProductOp):
 class _Window(Pairs):
     """`stride = [2], pad = [[0, 1]]`. MHLO writes the flags of `reverse` as numbers."""
 
+    def read(self, parser: Parser, draft: Draft) -> None:
+        parser.parse_comma_separated_list(
+            parser.Delimiter.BRACES,
+            lambda: self.values[parser.parse_keyword_in(self.names)].read(parser, draft),
+        )
+
     def print(self, printer: Printer, op: "ConvolutionOp") -> None:
         def spell(name: str) -> str:
             if name == "window_reversal" and not getattr(printer, "stablehlo", False):
@@ -163,7 +169,7 @@ class _Window(Pairs):
             return op.PROPS[name].codec.spell(getattr(op, name))
 
         pairs = (f"{k} = {spell(x)}" for k, x in self.names.items() if x in op.properties)
-        printer.print_string(", ".join(pairs))
+        printer.print_string(f"{{{', '.join(pairs)}}}")
 
 
 _WINDOW = {
@@ -173,7 +179,7 @@ _WINDOW = {
     "rhs_dilate": "rhs_dilation",
     "reverse": "window_reversal",
 }
-_SETTINGS = Form(" dim_numbers = $dimension_numbers, window = {", _Window(_WINDOW), "}")
+_SETTINGS = Form(" dim_numbers = $dimension_numbers, window = ", _Window(_WINDOW))
 
 
 @define("mhlo.convolution", syntax=Form(CALL_OPERANDS, _SETTINGS, ATTRIBUTES, FUNCTIONAL))

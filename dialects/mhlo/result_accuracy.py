@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from xdsl.parser import AttrParser
 
-from ..core.floats import parse_f64, spell_f64
+from ..text.literals import parse_f64, spell_f64
 from .attributes import bracketed
 
 _MODES = "DEFAULT", "HIGHEST", "TOLERANCE"

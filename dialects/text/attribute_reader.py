@@ -10,7 +10,6 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import (
     AnyFloat,
     ArrayAttr,
-    CallSiteLoc,
     DenseArrayBase,
     DictionaryAttr,
     FileLineColLoc,
@@ -25,7 +24,6 @@ from xdsl.dialects.builtin import (
     Signedness,
     StringAttr,
     TensorType,
-    UnknownLoc,
 )
 from xdsl.ir import Attribute, Data, ParametrizedAttribute, TypeAttribute
 from xdsl.ir.affine import AffineMap, AffineSet
@@ -307,20 +305,14 @@ class AttributeReader(Parser):
             return location
         if (name := self.parse_optional_str_literal()) is not None:
             return self._parse_named_location(StringAttr(name))
-        match self.parse_keyword_in(("unknown", "callsite", "fused"), " in a location"):
-            case "callsite":
-                with self.in_parens():
-                    callee = self._parse_location()
-                    self.parse_keyword("at")
-                    return CallSiteLoc(callee, self._parse_location())
-            case "fused":
-                metadata: Attribute = NoneAttr()
-                if self.parse_optional_punctuation("<"):
-                    metadata = self.parse_attribute()
-                    self.parse_punctuation(">")
-                parts = self.parse_comma_separated_list(self.Delimiter.SQUARE, self._parse_location)
-                return FusedLoc(tuple(parts), metadata)
-        return UnknownLoc()
+        if not self.parse_optional_keyword("fused"):
+            return super()._parse_location()
+        metadata: Attribute = NoneAttr()
+        if self.parse_optional_punctuation("<"):
+            metadata = self.parse_attribute()
+            self.parse_punctuation(">")
+        parts = self.parse_comma_separated_list(self.Delimiter.SQUARE, self._parse_location)
+        return FusedLoc(tuple(parts), metadata)
 
     def _parse_named_location(self, name: StringAttr) -> LocationAttr:
         if self.parse_optional_punctuation("("):

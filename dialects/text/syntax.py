@@ -127,11 +127,11 @@ class Pairs(Piece):
 
     def __init__(self, names: Mapping[str, str], *, shows_defaults: bool = True) -> None:
         self.names, self.shows, self.shows_defaults = names, list(names.values()), shows_defaults
+        self.values = {keyword: Form(f"= ${name}") for keyword, name in names.items()}
 
     def read(self, parser: Parser, draft: Draft) -> None:
         while keyword := parser.parse_optional_keyword_in(self.names):
-            parser.parse_punctuation("=")
-            _Property(self.names[keyword]).read(parser, draft)
+            self.values[keyword].read(parser, draft)
             parser.parse_optional_punctuation(",")
 
     def print(self, printer: Printer, op: Any) -> None:

@@ -1,8 +1,7 @@
 """The TensorFlow dialect. Ops that are not defined here are kept as they were written."""
 
-from xdsl.ir import Dialect
-
-from ..core.base import ops_in
+from ..core.base import dialect_in
+from ..tf_advice import advice_for as advice_for
 from .activations import *
 from .arrays import *
 from .base import *
@@ -28,4 +27,4 @@ from .sizes import *
 from .slices import *
 from .windows import *
 
-DIALECT = Dialect("tf", ops_in(globals(), "tf"), [])
+DIALECT = dialect_in(globals(), "tf")

@@ -1,10 +1,9 @@
 """TensorFlow's graphs: islands of ordinary ops, ordered only by data and control edges."""
 
-from xdsl.ir import Dialect
-
-from ..core.base import ops_in
+from ..core.base import dialect_in
+from ..tf_advice import advice_for as advice_for
 from .base import *
 from .control_flow import *
 from .graphs import *
 
-DIALECT = Dialect("tf_executor", ops_in(globals(), "tf_executor"), [ControlType, TokenType])
+DIALECT = dialect_in(globals(), "tf_executor")

@@ -15,7 +15,6 @@ from xdsl.utils.exceptions import VerifyException
 
 import xhlo
 from xhlo.dialects import mhlo, tf
-from xhlo.dialects.core.base import ops_in
 from xhlo.dialects.core.dense import dense
 from xhlo.dialects.core.elements import (
     Kind,
@@ -158,7 +157,7 @@ def random_programs(draw, generators=None, max_ops=8):
 
 def _family(dialect, base, x):
     """The ops of a family that need no properties, and take the elements of `x`."""
-    kinds = ops_in(vars(dialect), dialect.__name__.rpartition(".")[2])
+    kinds = dialect.DIALECT.operations
     return [
         kind
         for kind in kinds
