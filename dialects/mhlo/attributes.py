@@ -101,7 +101,7 @@ def _defined(
     @irdl_attr_definition
     class Defined(Data[Any], *bases):
         name = full_name
-        IN_STABLEHLO = in_stablehlo and staticmethod(lambda attr: in_stablehlo(attr.data))
+        IN_STABLEHLO = in_stablehlo and staticmethod(in_stablehlo)
 
         @classmethod
         def parse_parameter(cls, parser: AttrParser) -> T:

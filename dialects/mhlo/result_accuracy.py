@@ -44,9 +44,10 @@ def _parse(parser: AttrParser) -> Accuracy:
 
 
 def _spell(accuracy: Accuracy) -> str:
-    limits = zip(_FIELDS, accuracy, (spell_f64, spell_f64, str), strict=False)
-    given = "".join(f"{key} = {spell(limit)}, " for key, limit, spell in limits if limit)
-    return f"{given}mode = {ACCURACY_MODE.encode(accuracy.mode)}"
+    atol, rtol, ulps, mode = accuracy
+    given = "".join(f"{k} = {spell_f64(x)}, " for k, x in (("atol", atol), ("rtol", rtol)) if x)
+    given += f"ulps = {ulps}, " if ulps else ""
+    return f"{given}mode = {ACCURACY_MODE.encode(mode)}"
 
 
 RESULT_ACCURACY = bracketed("result_accuracy", _parse, _spell)

@@ -6,7 +6,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, ModuleOp, i64
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Data, Operation, SSAValue
 from xdsl.printer import Printer
 
 from ..core.base import TensorOp
@@ -68,13 +68,14 @@ class Writer(Printer):
         if known := self._spellings.get(id(attribute)):
             return known[1]
         stream, self.stream = self.stream, io.StringIO()
+        respell = self.stablehlo and getattr(attribute, "IN_STABLEHLO", None)
         if isinstance(attribute, Dense):
             self._print_dense(attribute)
         elif isinstance(attribute, ArrayAttr):
             with self.in_square_brackets():
                 self.print_list(attribute.data, self._print_item)
-        elif self.stablehlo and (respell := getattr(attribute, "IN_STABLEHLO", None)):
-            self.stream.write(respell(attribute))
+        elif respell and isinstance(attribute, Data):
+            self.stream.write(respell(attribute.data))
         else:
             super().print_attribute(attribute)
         spelling, self.stream = self.stream.getvalue(), stream
