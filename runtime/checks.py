@@ -22,9 +22,7 @@ def expect_almost_eq(op: Operation, actual: Array, expected: Array, tolerance: f
         is_within = (np.abs(x - y) <= tolerance) & (np.signbit(x) == np.signbit(y))
         return (x == y) | (np.isnan(x) & np.isnan(y)) | is_within
 
-    if kind_of(element_for(actual.dtype)) not in Kind.INEXACT:
-        return expect_eq(op, actual, expected)
-    return _expect(op, actual, expected, is_near, f"differ by more than {tolerance:g} or in sign")
+    _expect(op, actual, expected, is_near, f"differ by more than {tolerance:g} or in sign")
 
 
 def expect_close(op: Operation, actual: Array, expected: Array, most: int, least: int = 0) -> None:
@@ -32,10 +30,8 @@ def expect_close(op: Operation, actual: Array, expected: Array, most: int, least
         distance = _ulps_between(x, y)
         return (least <= distance) & (distance <= most)
 
-    if kind_of(element_for(actual.dtype)) not in Kind.INEXACT:
-        return expect_eq(op, actual, expected)
     fault = f"are not {least} to {most} ulp apart" if least else f"differ by more than {most} ulp"
-    return _expect(op, actual, expected, is_close, fault)
+    _expect(op, actual, expected, is_close, fault)
 
 
 def _ulps_between(x: Array, y: Array) -> Array:
@@ -55,6 +51,8 @@ def _expect(
     if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
         got, wanted = (f"{x.dtype}{list(x.shape)}" for x in (actual, expected))
         raise Error(f"check failed: got an array of {got}, but expected {wanted}", op)
+    if kind_of(element_for(actual.dtype)) not in Kind.INEXACT:
+        test, fault = np.equal, "differ"
     parts = (np.real, np.imag) if actual.dtype.kind == "c" else (np.asarray,)
     passed = np.all([test(part(actual), part(expected)) for part in parts], axis=0)
     if len(failures := np.argwhere(~passed)):

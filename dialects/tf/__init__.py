@@ -2,7 +2,6 @@
 
 from ..core.base import dialect_in
 from ..tf_advice import advice_for as advice_for
-from .activations import *
 from .arrays import *
 from .base import *
 from .blocks import *

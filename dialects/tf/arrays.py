@@ -28,21 +28,15 @@ from ..core.tensors import (
 )
 from ..core.values import ints_of, is_constant
 from .base import (
-    DATA,
-    INT_MATRIX,
-    INT_OR_VECTOR,
-    INT_VECTOR,
-    SCALAR,
     ArrayOp,
     dims_of_rank_at_least,
     int_of,
-    operand,
-    operands,
     pairs_of,
     require_sizes,
     wrap_axes,
     wrap_axis,
 )
+from .roles import DATA, INT_MATRIX, INT_OR_VECTOR, INT_VECTOR, SCALAR, operand, operands
 from .sizes import known_ints, known_sizes
 
 

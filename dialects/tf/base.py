@@ -1,16 +1,14 @@
 """The bases of the TensorFlow ops, and what their shape rules share."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from xdsl.dialects.builtin import ComplexType, f32, f64
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import AnyAttr, Operand, OperandDef, operand_def, result_def
+from xdsl.irdl import result_def
 
 from ..core.base import TensorOp, Types
-from ..core.elements import Array, Kind, integer_type, real_type
+from ..core.elements import Array, Kind, real_type
 from ..core.ops import dialect_of
 from ..core.tensors import (
     Dim,
@@ -21,58 +19,13 @@ from ..core.tensors import (
     dims_agree,
     dims_if_ranked,
     dims_of,
-    element_kind,
-    element_of,
     merge_dims,
     require,
     tensor_type,
 )
 from ..core.values import ints_of, is_constant
 from .checking import always_holds
-
-_UINT64 = integer_type(64, unsigned=True)
-
-
-@dataclass(frozen=True)
-class Role(AnyAttr):
-    """What an operand holds: data, or integers such as axes, sizes and indices."""
-
-    is_data: bool
-    ranks: tuple[int, ...] = ()
-    """Those that it may have; empty for any."""
-
-    def check(self, name: str, value: SSAValue) -> None:
-        if not self.is_data:
-            is_integer = element_kind(value) in Kind.INTEGER
-            require(is_integer, "expects integers for '{}', but got {}", name, value)
-            is_too_wide = element_of(value) == _UINT64  # TensorFlow has no such kernels.
-            require(not is_too_wide, "expects i32 or i64 for '{}', but got {}", name, value)
-        dims, wanted = dims_if_ranked(value), " or ".join(map(str, self.ranks))
-        fits = dims is None or not self.ranks or len(dims) in self.ranks
-        require(fits, "expects rank {} for '{}', but got {}", wanted, name, value)
-
-
-DATA, SCALAR, VECTOR = Role(True), Role(True, (0,)), Role(True, (1,))
-INT_TENSOR, INT_SCALAR, INT_VECTOR = Role(False), Role(False, (0,)), Role(False, (1,))
-INT_OR_VECTOR, INT_MATRIX = Role(False, (0, 1)), Role(False, (2,))
-INT_UP_TO_MATRIX = Role(False, (0, 1, 2))
-
-
-def operand(role: Role = DATA) -> Operand:
-    return operand_def(role)
-
-
-def operands(*roles: Role) -> tuple[Operand, ...]:
-    """Declares several in order, as in `x, axis = operands(DATA, INT_SCALAR)`."""
-    return tuple(map(operand_def, roles))
-
-
-@cache
-def _checked_roles(kind: type[TensorOp]) -> dict[str, Role]:
-    """xDSL keeps each role inside a constraint on a range of one operand."""
-    declared = kind.get_irdl_definition().operands
-    ranges: dict[str, Any] = {name: x.constr for name, x in declared if type(x) is OperandDef}
-    return {name: role for name, x in ranges.items() if (role := x.constraint.constr) is not DATA}
+from .roles import checked_roles
 
 
 class TfOp(TensorOp):
@@ -94,7 +47,7 @@ class DataOp(TfOp):
     def data_operands(self) -> list[SSAValue]:
         """Check each operand against its role, and give those that are data."""
         data = list(self.operands)
-        for name, role in _checked_roles(type(self)).items():
+        for name, role in checked_roles(type(self)).items():
             role.check(name, value := getattr(self, name))
             if not role.is_data:
                 data.remove(value)

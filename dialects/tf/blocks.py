@@ -8,7 +8,8 @@ from ..core.base import define
 from ..core.properties import INT, one_of, prop
 from ..core.tensors import Dim, Dims, dims_agree, dims_of, require
 from ..core.values import ints_of
-from .base import DATA, INT_MATRIX, INT_VECTOR, ArrayOp, operand, operands, pairs_of
+from .base import ArrayOp, pairs_of
+from .roles import DATA, INT_MATRIX, INT_VECTOR, operand, operands
 
 
 def _times(size: Dim, factor: int, extra: int = 0) -> Dim:

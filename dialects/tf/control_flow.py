@@ -30,7 +30,8 @@ from ..core.tensors import (
     with_dims,
 )
 from ..core.verify import callee_named
-from .base import TfOp, operand
+from .base import TfOp
+from .roles import operand
 
 PREDICATE = tensor_type((), i1)
 

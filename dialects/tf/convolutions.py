@@ -6,7 +6,8 @@ from typing import ClassVar
 from ..core.base import member
 from ..core.properties import BOOL, INT_LIST, optional, prop
 from ..core.tensors import Dim, Dims, dims_agree, dims_of, require
-from .base import DATA, INT_VECTOR, operands, require_shape
+from .base import require_shape
+from .roles import DATA, INT_VECTOR, operands
 from .sizes import known_sizes
 from .windows import FORMATS_3D, Window, WindowedOp
 

@@ -11,7 +11,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from ..core.base import Elementwise, define, member
 from ..core.elements import Kind, bits_of, dtype_of, finfo, integer_type, kind_of, real_type
-from ..core.properties import BOOL, prop
+from ..core.properties import BOOL, FLOAT, prop
 from ..core.tensors import (
     Dims,
     broadcast_dims,
@@ -23,7 +23,8 @@ from ..core.tensors import (
     element_of,
     shape_of,
 )
-from .base import DATA, ArrayOp, FromComplex, ToComplex, agreed, operand, operands
+from .base import ArrayOp, FromComplex, ToComplex, agreed
+from .roles import DATA, operand, operands
 
 
 class ElementwiseOp(ArrayOp, Elementwise):
@@ -258,3 +259,40 @@ class SelectOp(_SelectLike):
         covered = dims[:1] if len(given) == 1 else dims
         met = agreed(given, covered, "cannot select from {} by {}", self.then_value, self.condition)
         return met + dims[len(given) :]
+
+
+# Activations, and the ops that apply the derivatives of elementwise functions
+
+_DEFAULT_LEAK = 0.20000000298023224  # 0.2 as an f32 attribute holds it.
+SELU_ALPHA, SELU_SCALE = 1.6732632423543772, 1.0507009873554805
+
+EluOp = member(UnaryOp, "tf.Elu", accepts=Kind.FLOAT)
+ReluOp = member(UnaryOp, "tf.Relu", accepts=Kind.REAL)
+Relu6Op = member(UnaryOp, "tf.Relu6", accepts=Kind.REAL)
+SeluOp = member(UnaryOp, "tf.Selu", accepts=Kind.FLOAT)
+SoftplusOp = member(UnaryOp, "tf.Softplus", accepts=Kind.FLOAT)
+SoftsignOp = member(UnaryOp, "tf.Softsign", accepts=Kind.FLOAT)
+
+# These take the incoming gradient, and then the operand (for Elu and Selu, the result).
+EluGradOp = member(BinaryOp, "tf.EluGrad", accepts=Kind.FLOAT)
+Relu6GradOp = member(BinaryOp, "tf.Relu6Grad", accepts=Kind.REAL)
+ReluGradOp = member(BinaryOp, "tf.ReluGrad", accepts=Kind.REAL)
+SeluGradOp = member(BinaryOp, "tf.SeluGrad", accepts=Kind.FLOAT)
+SoftplusGradOp = member(BinaryOp, "tf.SoftplusGrad", accepts=Kind.FLOAT)
+SoftsignGradOp = member(BinaryOp, "tf.SoftsignGrad", accepts=Kind.FLOAT)
+# These take the result, and then the incoming gradient.
+ReciprocalGradOp = member(BinaryOp, "tf.ReciprocalGrad", accepts=Kind.INEXACT)
+RsqrtGradOp = member(BinaryOp, "tf.RsqrtGrad", accepts=Kind.INEXACT)
+SigmoidGradOp = member(BinaryOp, "tf.SigmoidGrad", accepts=Kind.INEXACT)
+SqrtGradOp = member(BinaryOp, "tf.SqrtGrad", accepts=Kind.INEXACT)
+TanhGradOp = member(BinaryOp, "tf.TanhGrad", accepts=Kind.INEXACT)
+
+
+@define("tf.LeakyRelu", accepts=Kind.FLOAT)
+class LeakyReluOp(UnaryOp):
+    alpha = prop(FLOAT, _DEFAULT_LEAK)
+
+
+@define("tf.LeakyReluGrad", accepts=Kind.FLOAT)
+class LeakyReluGradOp(BinaryOp):
+    alpha = prop(FLOAT, _DEFAULT_LEAK)

@@ -16,7 +16,8 @@ from ..core.tensors import (
     element_of,
     require,
 )
-from .base import DATA, ArrayOp, dims_of_rank_at_least, operand, operands, require_shape
+from .base import ArrayOp, dims_of_rank_at_least, require_shape
+from .roles import DATA, operand, operands
 
 
 @define("tf.Bitcast", accepts=Kind.NUMBER | Kind.OTHER, may_give=Kind.NUMBER | Kind.OTHER)

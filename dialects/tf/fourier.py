@@ -5,16 +5,8 @@ from typing import ClassVar
 from ..core.base import member
 from ..core.elements import Kind
 from ..core.tensors import Dim, Dims, require
-from .base import (
-    DATA,
-    INT_VECTOR,
-    ArrayOp,
-    FromComplex,
-    ToComplex,
-    dims_of_rank_at_least,
-    operand,
-    operands,
-)
+from .base import ArrayOp, FromComplex, ToComplex, dims_of_rank_at_least
+from .roles import DATA, INT_VECTOR, operand, operands
 from .sizes import known_sizes
 
 

@@ -8,8 +8,9 @@ from ..core.base import ConstantLike, IdentityLike, Types, define, member
 from ..core.properties import INT, STRING, attribute, optional, prop
 from ..core.tensors import dims_agree, dims_if_ranked, meet, require, require_compatible, with_dims
 from ..tf_type import ShapeAttr
-from .base import TfOp, operand
+from .base import TfOp
 from .control_flow import PREDICATE
+from .roles import operand
 
 
 @define("tf.Const", result_name="cst")

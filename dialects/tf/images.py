@@ -20,7 +20,8 @@ from ..core.tensors import (
     element_of,
     require,
 )
-from .base import DATA, INT_VECTOR, ArrayOp, operand, operands
+from .base import ArrayOp
+from .roles import DATA, INT_VECTOR, operand, operands
 from .sizes import known_ints
 
 Taps: TypeAlias = tuple[Array, Array]

@@ -31,21 +31,23 @@ from ..core.tensors import (
 )
 from ..core.values import constant_of, is_constant, splat_of
 from .base import (
+    ArrayOp,
+    agreed,
+    dims_of_rank_at_least,
+    int_of,
+    known_size,
+    require_shape,
+    wrap_axis,
+)
+from .roles import (
     DATA,
     INT_OR_VECTOR,
     INT_SCALAR,
     INT_TENSOR,
     INT_VECTOR,
     SCALAR,
-    ArrayOp,
-    agreed,
-    dims_of_rank_at_least,
-    int_of,
-    known_size,
     operand,
     operands,
-    require_shape,
-    wrap_axis,
 )
 from .sizes import known_sizes
 

@@ -18,17 +18,8 @@ from ..core.tensors import (
     tensor_type,
 )
 from ..core.values import ints_of, is_constant
-from .base import (
-    DATA,
-    INT_OR_VECTOR,
-    INT_VECTOR,
-    ArrayOp,
-    DataOp,
-    int_of,
-    operand,
-    operands,
-    wrap_axis,
-)
+from .base import ArrayOp, DataOp, int_of, wrap_axis
+from .roles import DATA, INT_OR_VECTOR, INT_VECTOR, operand, operands
 
 
 @define("tf.Pack")

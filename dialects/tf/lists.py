@@ -23,7 +23,8 @@ from ..core.tensors import (
 )
 from ..core.values import constant_of, ints_of
 from ..tf_type import is_variant, subtype_of
-from .base import DATA, INT_SCALAR, INT_TENSOR, INT_VECTOR, DataOp, TfOp, operand, operands
+from .base import DataOp, TfOp
+from .roles import DATA, INT_SCALAR, INT_TENSOR, INT_VECTOR, operand, operands
 
 
 def partial_shape(sizes: list[int] | int) -> Dims | None:

@@ -21,7 +21,8 @@ from ..core.tensors import (
     merge_dims,
     require,
 )
-from .base import DATA, ArrayOp, agreed, operands
+from .base import ArrayOp, agreed
+from .roles import DATA, operands
 
 
 class _Product(ArrayOp):

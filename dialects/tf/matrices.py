@@ -21,21 +21,8 @@ from ..core.tensors import (
     tensor_type,
 )
 from ..core.values import ints_of
-from .base import (
-    DATA,
-    INT_OR_VECTOR,
-    INT_SCALAR,
-    SCALAR,
-    ArrayOp,
-    DataOp,
-    agreed,
-    all_known,
-    dims_of_rank_at_least,
-    int_of,
-    operand,
-    operands,
-    require_shape,
-)
+from .base import ArrayOp, DataOp, agreed, all_known, dims_of_rank_at_least, int_of, require_shape
+from .roles import DATA, INT_OR_VECTOR, INT_SCALAR, SCALAR, operand, operands
 
 
 @define("tf.MatrixBandPart")

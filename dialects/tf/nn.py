@@ -22,16 +22,8 @@ from ..core.tensors import (
     tensor_type,
     with_dims,
 )
-from .base import (
-    DATA,
-    INT_VECTOR,
-    ArrayOp,
-    DataOp,
-    agreed,
-    dims_of_rank_at_least,
-    operand,
-    operands,
-)
+from .base import ArrayOp, DataOp, agreed, dims_of_rank_at_least
+from .roles import DATA, INT_VECTOR, operand, operands
 
 
 class _Biased(ArrayOp):

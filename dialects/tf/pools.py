@@ -9,7 +9,8 @@ from ..core.elements import Kind
 from ..core.properties import INT_LIST, STRING, optional, prop
 from ..core.tensors import Dims, dims_of, require
 from ..core.values import ints_of
-from .base import DATA, INT_VECTOR, ArrayOp, operand, operands, require_shape
+from .base import ArrayOp, require_shape
+from .roles import DATA, INT_VECTOR, operand, operands
 from .sizes import known_sizes
 from .windows import FORMATS_3D, Window, WindowedOp
 

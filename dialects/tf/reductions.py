@@ -10,17 +10,8 @@ from ..core.elements import Kind
 from ..core.properties import BOOL, prop
 from ..core.tensors import Dim, Dims, dims_of, other_axes, rank_of, require
 from ..core.values import ints_of, is_constant
-from .base import (
-    DATA,
-    INT_OR_VECTOR,
-    INT_SCALAR,
-    ArrayOp,
-    dims_of_rank_at_least,
-    int_of,
-    operands,
-    wrap_axes,
-    wrap_axis,
-)
+from .base import ArrayOp, dims_of_rank_at_least, int_of, wrap_axes, wrap_axis
+from .roles import DATA, INT_OR_VECTOR, INT_SCALAR, operands
 
 
 def reduced_axes(indices: Iterable[int], rank: int) -> tuple[int, ...]:

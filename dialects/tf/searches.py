@@ -12,19 +12,8 @@ from ..core.elements import Kind
 from ..core.properties import BOOL, FLOAT, INT, list_of, prop
 from ..core.tensors import Dim, Dims, dims_agree, dims_if_ranked, dims_of, require, tensor_type
 from ..core.values import is_constant
-from .base import (
-    DATA,
-    INT_SCALAR,
-    INT_UP_TO_MATRIX,
-    INT_VECTOR,
-    ArrayOp,
-    DataOp,
-    dims_of_rank_at_least,
-    int_of,
-    operand,
-    operands,
-    require_sizes,
-)
+from .base import ArrayOp, DataOp, dims_of_rank_at_least, int_of, require_sizes
+from .roles import DATA, INT_SCALAR, INT_UP_TO_MATRIX, INT_VECTOR, operand, operands
 
 
 class BoundOp(ArrayOp):

@@ -13,7 +13,9 @@ from ..core.elements import Kind
 from ..core.properties import BOOL, prop
 from ..core.tensors import Dims, dims_agree, dims_of, require, tensor_type
 from ..core.values import constant_of, is_constant
-from .base import (
+from .base import ArrayOp, DataOp, dims_of_rank_at_least, known_size
+from .indexing import extremes_of, known_count, row_dims
+from .roles import (
     DATA,
     INT_SCALAR,
     INT_TENSOR,
@@ -21,14 +23,9 @@ from .base import (
     INT_VECTOR,
     SCALAR,
     VECTOR,
-    ArrayOp,
-    DataOp,
-    dims_of_rank_at_least,
-    known_size,
     operand,
     operands,
 )
-from .indexing import extremes_of, known_count, row_dims
 from .sizes import known_sizes
 
 

@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import var_operand_def, var_result_def
 
-from ..core.base import Types, define
+from ..core.base import Types, define, member
 from ..core.elements import Array, Kind, element_for, kind_of
 from ..core.limits import MAX_ELEMENTS, MAX_RANK
 from ..core.properties import BOOL, prop
@@ -27,20 +27,9 @@ from ..core.tensors import (
     tensor_type,
 )
 from ..core.values import constant_of, defined_by, ints_of, is_constant
-from .base import (
-    INT_OR_VECTOR,
-    INT_SCALAR,
-    INT_VECTOR,
-    SCALAR,
-    ArrayOp,
-    DataOp,
-    int_of,
-    operand,
-    operands,
-    require_sizes,
-    wrap_axis,
-)
+from .base import ArrayOp, DataOp, int_of, require_sizes, wrap_axis
 from .joins import ConcatV2Op, PackOp
+from .roles import INT_OR_VECTOR, INT_SCALAR, INT_VECTOR, SCALAR, operand, operands
 
 _JOINS_SEEN_THROUGH = 2
 
@@ -66,9 +55,7 @@ class ShapeOp(SizeQueryOp):
         return _shape_dims(self.input)
 
 
-@define("tf.Rank")
-class RankOp(SizeQueryOp):
-    pass
+RankOp = member(SizeQueryOp, "tf.Rank")
 
 
 @define("tf.Size")

@@ -8,7 +8,8 @@ from xdsl.ir import SSAValue
 from ..core.base import define
 from ..core.properties import INT, prop
 from ..core.tensors import Dim, Dims, NotKnown, common_dims, dims_of, require
-from .base import DATA, INT_VECTOR, ArrayOp, operands, require_shape
+from .base import ArrayOp, require_shape
+from .roles import DATA, INT_VECTOR, operands
 from .sizes import known_ints, known_sizes
 
 _Subscript: TypeAlias = "int | SSAValue | slice[Any, Any, Any] | None"

@@ -2,8 +2,7 @@
 
 from ..core.base import dialect_in
 from ..tf_advice import advice_for as advice_for
-from .base import *
-from .control_flow import *
 from .graphs import *
+from .nodes import *
 
 DIALECT = dialect_in(globals(), "tf_executor")

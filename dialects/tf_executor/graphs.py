@@ -20,8 +20,7 @@ from ..core.tensors import require, require_compatible
 from ..text.attribute_reader import AttributeReader
 from ..text.syntax import OPERANDS, parse_operands
 from ..text.writer import Writer
-from .base import CONTROL, ExecutorOp
-from .control_flow import NextIterationSourceOp
+from .nodes import CONTROL, ExecutorOp, NextIterationSourceOp
 
 _SHOWN_IN_A_CYCLE = 8
 

@@ -58,7 +58,7 @@ def _mixed(x: Array, matrices: Array) -> Array:
 def convolution(op: tf.ConvOp, x: Array, filter: Array) -> Array:
     conv = _Convolution(op, x.shape, filter.shape)
     result, matrices = conv.zeros(conv.output, x), conv.matrices(filter)
-    for tap, pixels in taps(padded(conv.grouped(x), conv.windows), conv.windows):
+    for tap, pixels in taps(conv.windows, padded(conv.grouped(x), conv.windows)):
         result += _mixed(pixels, matrices[tap])
     return conv.ungrouped(result)
 
@@ -66,7 +66,7 @@ def convolution(op: tf.ConvOp, x: Array, filter: Array) -> Array:
 def _add_products_with_zero(dx: Array, matrices: Array, windows: Windows) -> None:
     """In the depthwise kernel a weight meets 0 where it misses the gradient, which may give NaN."""
     missed = np.ones(dx.shape[:-2], bool)
-    for tap, met in taps(missed, windows):
+    for tap, met in taps(windows, missed):
         met[...] = False
         dx[missed] += (0 * matrices[tap]).sum(-1)
         met[...] = True
@@ -79,7 +79,7 @@ def backprop_input(op: tf.ConvBackpropInputOp, sizes: Array, filter: Array, dy: 
     tf.require_shape(dy, conv.output, "a gradient")
     result, matrices = padded(conv.zeros(shape, dy), conv.windows), conv.matrices(filter)
     dy = np.ascontiguousarray(conv.grouped(dy))
-    for tap, pixels in taps(result, conv.windows):
+    for tap, pixels in taps(conv.windows, result):
         pixels += _mixed(dy, matrices[tap].swapaxes(1, 2))
     if op.IS_DEPTHWISE and not np.isfinite(filter).all():
         _add_products_with_zero(result, matrices, conv.windows)
@@ -93,9 +93,7 @@ def backprop_filter(op: tf.ConvBackpropFilterOp, x: Array, sizes: Array, dy: Arr
     tf.require_shape(dy, conv.output, "a gradient")
     matrices, x, dy = conv.matrices(result), conv.grouped(x), conv.grouped(dy)
     is_pixel = padded(np.ones(x.shape[:-2], bool), conv.windows)
-    for (tap, pixels), (_, met) in zip(
-        taps(padded(x, conv.windows), conv.windows), taps(is_pixel, conv.windows), strict=True
-    ):
+    for tap, pixels, met in taps(conv.windows, padded(x, conv.windows), is_pixel):
         # Only the 3-D kernel leaves the padding out, which shows if the gradient is not finite.
         factors = (pixels[met], dy[met]) if op.rank == 5 else (pixels, dy)
         matrices[tap] = products.matmul(_by_group(factors[0]).swapaxes(1, 2), _by_group(factors[1]))

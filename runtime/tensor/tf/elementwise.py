@@ -16,6 +16,10 @@ from ..table import arithmetic, meaning, result_dtype, ufuncs
 from .lists import TensorList, zeros_like
 
 
+def _relu(x: Array) -> Array:
+    return np.maximum(x, 0) + 0  # Adding 0 turns -0.0 into 0.0.
+
+
 def _floor_mod(x: Array, y: Array) -> Array:
     rest = numerics.remainder(x, y)
     return np.where((rest != 0) & ((rest < 0) != (y < 0)), rest + y, rest)
@@ -71,9 +75,33 @@ FUNCTIONS = ufuncs(
         tf.Xlog1pyOp: lambda x, y: np.where(x == 0, 0, x * log1p(y)),
         tf.XlogyOp: lambda x, y: np.where(x == 0, 0, x * np.log(y)),
         tf.ZetaOp: special.zeta,
+        # Activations, and the ops that apply derivatives
+        tf.EluOp: lambda x: np.where(x < 0, np.expm1(x), x),
+        tf.EluGradOp: lambda g, y: np.where(y < 0, (y + 1) * g, g),
+        tf.ReciprocalGradOp: lambda y, g: np.where(g == 0, 0, -g * np.conj(y * y)),
+        tf.ReluOp: _relu,
+        tf.Relu6Op: lambda x: np.minimum(_relu(x), 6),
+        tf.Relu6GradOp: lambda g, x: g * ((x > 0) & (x < 6)),
+        tf.ReluGradOp: lambda g, x: g * (x > 0),
+        tf.RsqrtGradOp: lambda y, g: np.where(g == 0, 0, -0.5 * (g * np.conj(y)) * np.conj(y * y)),
+        tf.SeluOp: lambda x: tf.SELU_SCALE * np.where(x < 0, tf.SELU_ALPHA * np.expm1(x), x),
+        tf.SeluGradOp: lambda g, y: (
+            g * np.where(y >= 0, tf.SELU_SCALE, y + tf.SELU_SCALE * tf.SELU_ALPHA)
+        ),
+        tf.SigmoidGradOp: lambda y, g: g * y * (1 - y),
+        tf.SoftplusOp: lambda x: np.logaddexp(x, 0),
+        tf.SoftplusGradOp: lambda g, x: g * numerics.logistic(x),
+        tf.SoftsignOp: lambda x: x / (1 + np.abs(x)),
+        tf.SoftsignGradOp: lambda g, x: g / np.square(1 + np.abs(x)),
+        tf.SqrtGradOp: lambda y, g: np.where(g == 0, 0, 0.5 * g / np.conj(y)),
+        tf.TanhGradOp: lambda y, g: g * (1 - y * y),
     }
 )
 ON_BITS = ufuncs({tf.NextAfterOp: bits.next_after, tf.ZerosLikeOp: zeros_like}, through=meaning)
+LEAKY = [
+    arithmetic(tf.LeakyReluOp)(lambda op, x: np.where(x > 0, x, op.alpha * x)),
+    arithmetic(tf.LeakyReluGradOp)(lambda op, g, x: np.where(x > 0, g, op.alpha * g)),
+]
 
 
 @meaning(tf.AddNOp)

@@ -16,7 +16,7 @@ from .windows import Windows, accumulator, cropped, padded, taps
 def max_pool(op: tf.PoolLike, x: Array) -> Array:
     windows, (least, _) = op.windows(x.shape), value_range(element_for(x.dtype))
     result = np.full(tf.all_known(op.pooled_dims(x.shape)), least, x.dtype)
-    for _, pixels in taps(padded(unless_nan(x, least), windows, least), windows):
+    for _, pixels in taps(windows, padded(unless_nan(x, least), windows, least)):
         result = numerics.maximum(result, pixels)
     return result
 
@@ -28,12 +28,11 @@ def max_pool_grad(op: tf.PoolLike, x: Array, _y: Array, dy: Array) -> Array:
     windows = op.windows(x.shape)
     values, real = (padded(y, windows) for y in (x, np.ones(x.shape, bool)))
     best, winner = np.zeros_like(dy), np.full(dy.shape, -1)
-    pairs = zip(taps(values, windows), taps(real, windows), strict=True)
-    for number, ((_, pixels), (_, is_real)) in enumerate(pairs):
+    for number, (_, pixels, is_real) in enumerate(taps(windows, values, real)):
         wins = is_real & ((winner < 0) | ~(best >= pixels))
         best, winner = np.where(wins, pixels, best), np.where(wins, number, winner)
     result = np.zeros_like(values)
-    for number, (_, pixels) in enumerate(taps(result, windows)):
+    for number, (_, pixels) in enumerate(taps(windows, result)):
         pixels += np.where(winner == number, dy, 0)
     return cropped(result, windows)
 
@@ -45,7 +44,7 @@ def max_pool_3d_grad(op: tf.MaxPool3DGradOp, x: Array, y: Array, dy: Array) -> A
     windows = op.windows(x.shape)
     values = padded(x, windows)
     result = np.zeros(values.shape, dy.dtype)
-    for (_, pixels), (_, totals) in zip(taps(values, windows), taps(result, windows), strict=True):
+    for _, pixels, totals in taps(windows, values, result):
         totals += np.where(np.abs(pixels - y) < op.TIE, dy, 0)
     return cropped(result, windows)
 
@@ -64,7 +63,7 @@ def _pixel_counts(shape: Shape, windows: Windows, like: Array) -> Array:
 def avg_pool(op: tf.PoolLike, x: Array) -> Array:
     windows = op.windows(x.shape)
     total = accumulator(tf.all_known(op.pooled_dims(x.shape)), x, windows)
-    for _, pixels in taps(padded(x, windows), windows):
+    for _, pixels in taps(windows, padded(x, windows)):
         total += pixels
     return total / _pixel_counts(x.shape, windows, x)
 
@@ -76,7 +75,7 @@ def avg_pool_grad(op: tf.PoolLike, sizes: Array, dy: Array) -> Array:
     windows = op.windows(shape)
     shares = dy / _pixel_counts(shape, windows, dy)
     result = padded(accumulator(shape, dy, windows), windows)
-    for _, pixels in taps(result, windows):
+    for _, pixels in taps(windows, result):
         pixels += shares
     return cropped(result, windows)
 
@@ -91,4 +90,4 @@ def computed_pool(op: tf.ComputedPoolOp, frame: Frame, *operands: Array) -> list
 @meaning(tf.ExtractImagePatchesOp)
 def image_patches(op: tf.ExtractImagePatchesOp, x: Array) -> Array:
     windows = op.windows(x.shape)
-    return np.concatenate([pixels for _, pixels in taps(padded(x, windows), windows)], 3)
+    return np.concatenate([pixels for _, pixels in taps(windows, padded(x, windows))], 3)

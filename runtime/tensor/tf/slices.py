@@ -1,12 +1,9 @@
 """Meanings of TensorFlow's slices."""
 
-from typing import Any
-
 import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
-from ....dialects.core.tensors import Shape
 from ..table import meaning
 
 
@@ -25,20 +22,18 @@ def update_slice(op: tf.XlaDynamicUpdateSliceOp, x: Array, update: Array, begin:
     return result
 
 
-def _subscripts(op: tf.StridedSliceLike, shape: Shape, *bounds: Array) -> tuple[Any, ...]:
-    return (*op.subscripts(len(shape), *(x.tolist() for x in bounds)), ...)
+def _strided_slice(op: tf.StridedSliceLike, x: Array, *bounds: Array) -> Array:
+    return x[(*op.subscripts(x.ndim, *(bound.tolist() for bound in bounds)), ...)]
 
 
-@meaning(tf.StridedSliceOp)
-def strided_slice(op: tf.StridedSliceOp, x: Array, *bounds: Array) -> Array:
-    return x[_subscripts(op, x.shape, *bounds)]
+strided_slice = meaning(tf.StridedSliceOp)(_strided_slice)
 
 
 @meaning(tf.StridedSliceGradOp)
 def strided_slice_grad(op: tf.StridedSliceGradOp, shape: Array, *operands: Array) -> Array:
     *bounds, dy = operands
     result = np.zeros(shape.tolist(), dy.dtype)
-    part = result[_subscripts(op, result.shape, *bounds)]
+    part = _strided_slice(op, result, *bounds)
     tf.require_shape(dy, part.shape, "a gradient")
     part[...] = dy
     return result

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
-from ....dialects.core.tensors import Shape
 from ... import numerics
 from ...memory import require_array_fits
 
@@ -28,13 +27,14 @@ def cropped(x: Array, windows: Windows) -> Array:
     return x[tuple(slice(w.low, -w.high or None) for w in windows)]
 
 
-def taps(x: Array, windows: Windows) -> Iterator[tuple[Shape, Array]]:
-    """Each position in the window, and a view of what it meets in `x`, which is padded already."""
-    counts = [w.count(n - w.low - w.high) for w, n in zip(windows, x.shape, strict=False)]
+def taps(windows: Windows, *arrays: Array) -> Iterator[tuple[Any, ...]]:
+    """Each position in the window, then a view of what it meets in each array, padded already."""
+    counts = [w.count(n - w.low - w.high) for w, n in zip(windows, arrays[0].shape, strict=False)]
     for tap in np.ndindex(*(w.size for w in windows)):
         starts = (at * w.dilation for at, w in zip(tap, windows, strict=True))
-        met = zip(starts, counts, windows, strict=True)
-        yield tap, x[tuple(slice(at, at + count * w.stride, w.stride) for at, count, w in met)]
+        axes = zip(starts, counts, windows, strict=True)
+        met = tuple(slice(at, at + count * w.stride, w.stride) for at, count, w in axes)
+        yield tap, *(x[met] for x in arrays)
 
 
 def accumulator(shape: Sequence[int], like: Array, windows: Windows) -> Array:

@@ -1,16 +1,40 @@
-"""The nodes of TensorFlow 1's control flow, which xhlo reads and keeps but does not run."""
+"""The edges and nodes of a graph. Those of TensorFlow 1's control flow are read, but not run."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from xdsl.dialects.builtin import IntegerAttr, StringAttr, i1, i32, i64
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, ParametrizedAttribute, TypeAttribute
+from xdsl.irdl import irdl_attr_definition, var_operand_def, var_result_def
 from xdsl.parser import Parser
 
-from ..core.base import TensorOp, define, member
+from ..core.base import TensorOp, Types, define, member
 from ..core.tensors import tensor_type
 from ..text.syntax import parse_operands
-from .base import CONTROL, ExecutorOp, TokenType
+
+
+@irdl_attr_definition
+class ControlType(ParametrizedAttribute, TypeAttribute):
+    name = "tf_executor.control"
+
+
+@irdl_attr_definition
+class TokenType(ParametrizedAttribute, TypeAttribute):
+    name = "tf_executor.token"
+
+
+CONTROL = ControlType()
+
+
+class ExecutorOp(TensorOp):
+    HAS_EFFECTS: ClassVar[bool] = True
+    ONLY_TENSORS: ClassVar[bool] = False
+
+    inputs = var_operand_def()
+    outputs = var_result_def()
+
+    def infer(self) -> Types:
+        return self.result_types
 
 
 def _parse_node(parser: Parser, kind: Any) -> TensorOp:
