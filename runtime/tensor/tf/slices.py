@@ -1,5 +1,7 @@
 """Meanings of TensorFlow's slices."""
 
+from typing import Any
+
 import numpy as np
 
 from ....dialects import tf
@@ -23,7 +25,8 @@ def update_slice(op: tf.XlaDynamicUpdateSliceOp, x: Array, update: Array, begin:
 
 
 def _strided_slice(op: tf.StridedSliceLike, x: Array, *bounds: Array) -> Array:
-    return x[(*op.subscripts(x.ndim, *(bound.tolist() for bound in bounds)), ...)]
+    subscripts: list[Any] = op.subscripts(x.ndim, *(bound.tolist() for bound in bounds))
+    return x[(*subscripts, ...)]
 
 
 strided_slice = meaning(tf.StridedSliceOp)(_strided_slice)
