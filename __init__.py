@@ -30,27 +30,27 @@ if TYPE_CHECKING:
     from .dialects.core.values import splat_of as splat_of
     from .dialects.text.reader import parse as parse
     from .dialects.text.writer import to_text as to_text
-    from .rewrites.building.builder import Builder as Builder
-    from .rewrites.building.outlining import outline as outline
-    from .rewrites.checking.checker import Miscompile as Miscompile
-    from .rewrites.driving.cycles import DoesNotSettle as DoesNotSettle
-    from .rewrites.rules import Declined as Declined
-    from .rewrites.rules import Outcome as Outcome
-    from .rewrites.rules import Rule as Rule
-    from .rewrites.rules import rule as rule
+    from .rewrites.framework.builder import Builder as Builder
+    from .rewrites.framework.checking.checker import Miscompile as Miscompile
+    from .rewrites.framework.driving.cycles import DoesNotSettle as DoesNotSettle
+    from .rewrites.framework.outlining import outline as outline
+    from .rewrites.framework.rules import Declined as Declined
+    from .rewrites.framework.rules import Outcome as Outcome
+    from .rewrites.framework.rules import Rule as Rule
+    from .rewrites.framework.rules import rule as rule
 
 __version__ = "0.1.0"
 
 _HOMES = {
-    "Builder": "rewrites.building.builder",
-    "Declined": "rewrites.rules",
-    "DoesNotSettle": "rewrites.driving.cycles",
+    "Builder": "rewrites.framework.builder",
+    "Declined": "rewrites.framework.rules",
+    "DoesNotSettle": "rewrites.framework.driving.cycles",
     "Drawing": "compiler.drawing.drawing",
     "Error": "dialects.core.errors",
-    "Miscompile": "rewrites.checking.checker",
-    "Outcome": "rewrites.rules",
+    "Miscompile": "rewrites.framework.checking.checker",
+    "Outcome": "rewrites.framework.rules",
     "Program": "compiler.program",
-    "Rule": "rewrites.rules",
+    "Rule": "rewrites.framework.rules",
     "apply": "compiler.api",
     "compare": "compiler.api",
     "compile": "compiler.api",
@@ -63,11 +63,11 @@ _HOMES = {
     "graph": "compiler.drawing.drawing",
     "list_rules": "compiler.api",
     "load": "compiler.api",
-    "outline": "rewrites.building.outlining",
+    "outline": "rewrites.framework.outlining",
     "parse": "dialects.text.reader",
     "rank_of": "dialects.core.tensors",
     "reduce": "compiler.reduction.reducer",
-    "rule": "rewrites.rules",
+    "rule": "rewrites.framework.rules",
     "shape_of": "dialects.core.tensors",
     "splat_of": "dialects.core.values",
     "to_text": "dialects.text.writer",

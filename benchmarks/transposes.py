@@ -17,9 +17,9 @@ from xdsl.ir import Block, Region, SSAValue
 import xhlo
 from xhlo.dialects import mhlo
 from xhlo.dialects.core.tensors import shape_of, tensor_type
-from xhlo.rewrites.axis_order.views import transposes_among
-from xhlo.rewrites.building import structured_ops
-from xhlo.rewrites.building.builder import built_by
+from xhlo.rewrites.framework.builder import built_by
+from xhlo.rewrites.framework.ops import structured as structured_ops
+from xhlo.rewrites.hlo.transposes.views import transposes_among
 
 TO_LAST, TO_FIRST = (0, 2, 3, 1), (0, 3, 1, 2)
 LOWER = "mhlo-expand-for-loops,mhlo-fuse,mhlo-lower-to-loops"

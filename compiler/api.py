@@ -10,14 +10,14 @@ from xdsl.dialects.builtin import ModuleOp
 from ..dialects.core.forks import delaying_forks
 from ..dialects.text.files import display_name
 from ..dialects.text.reader import parse
-from ..rewrites.library import all_rules
-from ..rewrites.rules import NamedPattern
-from ..rewrites.user_rules import RuleSource, load_rules
+from ..rewrites.framework.driving.loading import RuleSource, load_rules
+from ..rewrites.framework.library import all_rules
+from ..rewrites.framework.rules import NamedPattern
 from .importers.tensorflow import program_text
-from .pass_registry import parse_pipeline
-from .passes import run_passes
+from .pipelines import parse_pipeline
 from .program import Program
 from .progress import activity
+from .running import run_passes
 from .watching import watched_session
 
 

@@ -11,15 +11,15 @@ from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error
 from ..dialects.core.functions import entry_function, is_lowered, module_of
 from ..dialects.core.positions import position_of
-from ..rewrites.checking.checker import Miscompile
-from ..rewrites.checking.comparison import Comparison
-from ..rewrites.checking.runs import Runner
-from ..rewrites.checking.samples import Trial
-from ..rewrites.checking.verdicts import Different, Same, Unchecked
+from ..rewrites.framework.checking.checker import Miscompile
+from ..rewrites.framework.checking.comparison import Comparison
+from ..rewrites.framework.checking.runs import Runner
+from ..rewrites.framework.checking.samples import Trial
+from ..rewrites.framework.checking.verdicts import Different, Same, Unchecked
 from .arguments import Signature
 from .engines import check_engine
-from .passes import run_around
 from .program import Program
+from .running import run_around
 from .specialize import as_callable
 
 

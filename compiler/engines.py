@@ -9,9 +9,8 @@ from xdsl.dialects.func import FuncOp
 from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error, UsageError, suggestion
 from ..dialects.core.functions import is_lowered, module_of
-from ..runtime.memory import require_computable
 from .auto import is_worth_compiling
-from .passes import run_around, run_passes
+from .running import run_around, run_passes
 
 Executable: TypeAlias = Callable[[Sequence[Array]], list[Array]]
 
@@ -33,7 +32,10 @@ def _has_llvmlite() -> bool:
 
 
 def build(function: FuncOp, engine: str) -> Executable:
-    """The function's module is changed. Each engine is imported only when it is chosen."""
+    """The function is prepared, and for a loop engine legalized too. Its module is changed.
+
+    Each engine is imported only when it is chosen.
+    """
     if engine == "tensor":
         if is_lowered(function):
             raise Error(
@@ -43,7 +45,7 @@ def build(function: FuncOp, engine: str) -> Executable:
 
         return TensorExecutable(function)
     if not is_lowered(function):
-        function = _lowered(function)
+        function = run_around(function, "mhlo-optimize,mhlo-to-loops")
     elif engine != "scalar" and not _made_safe(function):
         engine = "scalar"
     if engine == "scalar":
@@ -76,9 +78,3 @@ def _made_safe(function: FuncOp) -> bool:
         if isinstance(op, loop.NestOp) and (positions := unproven_axes(op)):
             op.run_in_order(positions)
     return writes_before_reading(function.body.block)
-
-
-def _lowered(function: FuncOp) -> FuncOp:
-    for op in function.walk():
-        require_computable(op)
-    return run_around(function, "xhlo-to-loops")

@@ -8,10 +8,9 @@ from xdsl.dialects.builtin import ModuleOp
 from ..dialects.core.errors import UsageError
 from ..dialects.core.functions import entry_function, module_of
 from ..dialects.core.ops import name_of
-from ..rewrites.passes import mhlo_differentiate
 from .api import require_module
-from .pass_registry import Pass
-from .passes import run_passes
+from .passes import pass_class
+from .running import run_passes
 from .specialize import as_callable
 
 
@@ -35,8 +34,8 @@ def grad(
     run_passes(result, "xhlo-prepare")
     # CHLO's functions have shorter and more exact derivatives than their formulas in MHLO do.
     if any(name_of(op).startswith(("tf.", "shape.")) for op in result.walk()):
-        run_passes(result, "xhlo-legalize")
-    run_passes(result, [Pass("mhlo-differentiate", mhlo_differentiate.run, options)])
+        run_passes(result, "xhlo-legalize-prepared")
+    run_passes(result, [pass_class("mhlo-differentiate")(**options)])
     return result
 
 

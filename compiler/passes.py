@@ -1,45 +1,56 @@
-"""Runs passes, for those who watch the session."""
+"""Makes an xDSL `ModulePass` of each entry in the table of passes."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+import inspect
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass, make_dataclass
+from functools import cache
+from typing import ClassVar
 
+from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.dialects.func import FuncOp
+from xdsl.passes import ModulePass
 
-from ..dialects.core.errors import Error
-from ..dialects.core.forks import delaying_forks
-from ..dialects.core.functions import functions_of, module_of
-from ..dialects.core.positions import position_of
-from ..dialects.core.verify import verify
-from ..rewrites.driving.session import Session
-from .pass_registry import Pass, parse_pipeline
-from .progress import activity
+from .. import rewrites
+from ..rewrites.framework.driving.driver import apply_rules
+from ..rewrites.framework.driving.session import Session
+from ..rewrites.framework.library import rules_in
+from ..rewrites.passes import PASSES, PIPELINES, Rules
 
 
-@delaying_forks()
-def run_passes(
-    module: ModuleOp,
-    pipeline: str | Sequence[Pass],
-    session: Session | None = None,
-    *,
-    verifies: bool = True,
-) -> None:
-    """Change the module in place, and verify the outcome."""
-    session = session or Session()
-    steps = parse_pipeline(pipeline) if isinstance(pipeline, str) else pipeline
-    for step in steps:
-        with activity(f"running {step.name}"), ExitStack() as watching:
-            for observer in session.observers:
-                watching.enter_context(observer.around_pass(step.name, module))
-            step.function(module, session, **step.options)
-    if steps and verifies:
-        verify(module)
+@dataclass(frozen=True)
+class _TablePass(ModulePass):
+    changes_meaning: ClassVar[str | None]
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        session = ctx if isinstance(ctx, Session) else Session()
+        for step in PASSES[self.name].steps:
+            if isinstance(step, Rules):
+                apply_rules(op, rules_in(*step), session)
+            else:
+                function, parameters = _function(step)
+                given = {"session": session, **vars(self)}
+                function(op, **{x.name: given[x.name] for x in parameters if x.name in given})
 
 
-def run_around(function: FuncOp, pipeline: str) -> FuncOp:
-    """Change the function's module, and find the function again, since a pass may replace it."""
-    module, name, position = module_of(function), function.sym_name.data, position_of(function)
-    run_passes(module, pipeline)
-    if (changed := functions_of(module).get(name)) is None:
-        raise Error(f"@{name} cannot be the entry: {pipeline} removes it", position)
-    return changed
+@cache
+def _function(step: str) -> tuple[Callable[..., object], list[inspect.Parameter]]:
+    function = pkgutil.resolve_name(f"{rewrites.__name__}.{step}")
+    return function, list(inspect.signature(function).parameters.values())
+
+
+@cache
+def pass_class(name: str) -> type[ModulePass]:
+    entry = PASSES[name]
+    parameters = (x for step in entry.steps if isinstance(step, str) for x in _function(step)[1])
+    return make_dataclass(
+        name.title().replace("-", ""),
+        [(x.name, x.annotation, x.default) for x in parameters if x.kind is x.KEYWORD_ONLY],
+        bases=(_TablePass,),
+        namespace={"name": name, "__doc__": entry.help, "changes_meaning": entry.changes_meaning},
+        frozen=True,
+    )
+
+
+def help_of(name: str) -> str:
+    return (PIPELINES.get(name) or PASSES[name]).help

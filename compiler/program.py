@@ -13,13 +13,13 @@ from ..dialects.core.errors import Error
 from ..dialects.core.forks import delaying_forks
 from ..dialects.core.functions import entry_function, module_of
 from ..dialects.core.tensors import Shape, is_static, is_tensor, shape_of
-from ..rewrites.building.constraints import guard_dynamic_ops
+from ..rewrites.hlo.expand.constraints import guard_dynamic_ops
 from ..runtime.probes import probing
 from .arguments import Signature
 from .engines import Executable, build, check_engine
-from .passes import run_passes
 from .progress import activity
-from .specialize import arguments_that_give_sizes, as_callable, signature_types, specialize
+from .running import run_passes
+from .specialize import as_callable, legalize_or_ask, signature_types, specialize
 
 _CACHED_SPECIALIZATIONS = 64
 
@@ -87,7 +87,7 @@ class Program:
         dtypes = self._signature.dtypes
         values = {i: np.frombuffer(data, dtypes[i]).reshape(shapes[i]) for i, data in known}
         function = specialize(self._entry, shapes, values)
-        if self._engine != "tensor" and (positions := arguments_that_give_sizes(function)):
+        if self._engine != "tensor" and (positions := legalize_or_ask(function)):
             return _NeedsValues(positions)
         with activity(f"compiling for the {self._engine} engine"):
             return build(function, self._engine)

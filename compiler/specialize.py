@@ -23,11 +23,12 @@ from ..dialects.core.tensors import (
 )
 from ..dialects.tf_advice import FREEZE_VARIABLES
 from ..dialects.tf_type import is_resource, is_variant
-from ..rewrites.prepare.reachability import keep_reachable
-from ..rewrites.shapes.partial import holds_sizes
-from ..rewrites.shapes.retyping import bind_argument, set_argument_types
-from ..rewrites.shapes.unrolling import Loop, unroll
-from .passes import run_around, run_passes
+from ..rewrites.hlo.calls.reachability import keep_reachable
+from ..rewrites.hlo.shapes.partial import holds_sizes
+from ..rewrites.hlo.shapes.retyping import bind_argument, set_argument_types
+from ..rewrites.hlo.shapes.unrolling import Loop, unroll
+from ..runtime.memory import require_computable
+from .running import run_around, run_passes
 
 _TAKE_FLOAT_BOUNDS = "tf.Range", "tf.LinSpace"
 _MAX_UNROLLED_OPS = 10_000
@@ -77,26 +78,27 @@ def specialize(entry: FuncOp, shapes: Sequence[Shape], values: Mapping[int, Arra
     return run_around(entry, "xhlo-prepare")
 
 
-def arguments_that_give_sizes(entry: FuncOp) -> list[int]:
-    """The small arguments whose values a specialised function needs before it can be lowered.
+def legalize_or_ask(entry: FuncOp) -> list[int]:
+    """Legalize a specialised function, and give the small arguments whose values it still needs.
 
-    To find them the function is legalized, as it would be anyway. If no op lacks a value, loops
-    whose shapes change are unrolled. What may still help then is to know the way through control
-    flow.
+    If no op lacks a value, loops whose shapes change are unrolled. What may still help then is to
+    know the way through control flow.
     """
     small = [x for x in entry.args if x.first_use and (holds_sizes(x) or dims_if_ranked(x) == ())]
-    if is_lowered(entry) or not (small or _unsettled(entry)):
+    if is_lowered(entry):
         return []
+    for op in entry.walk():
+        require_computable(op)
 
     def positions(values: Iterable[SSAValue]) -> list[int]:
         sources = _sources(values)
         return [x.index for x in small if x in sources]
 
-    run_passes(module_of(entry), "xhlo-legalize")
+    run_passes(module_of(entry), "xhlo-legalize-prepared")
     while not (needed := positions(_size_operands(entry))):
         if not _unroll_loops(entry):
             return positions(x for op in _unsettled(entry) for x in _deciders(op))
-        run_passes(module_of(entry), "tf-shape-inference,xhlo-legalize")
+        run_passes(module_of(entry), "tf-shape-inference,xhlo-legalize-prepared")
     return needed
 
 

@@ -9,7 +9,7 @@ from xdsl.ir import Dialect
 from xdsl.passes import ModulePass
 from xdsl.universe import XDSL_UNIVERSE, Universe
 
-from .pipelines import pass_names
+from ..rewrites.passes import NAMES
 
 _DIALECTS = "tf", "tf_executor", "tf_type", "mhlo", "chlo", "loop"
 _OWN_PREFIXES = "xhlo-", "xla-", "tf-", "mhlo-", "chlo-", "loop-", "convert-loop-"
@@ -40,7 +40,7 @@ UNIVERSE = Universe(
     all_dialects={name: partial(_dialect, name) for name in _DIALECTS},
     all_passes={
         _alias(name): partial(_pass, name, _alias(name))
-        for name in pass_names()
+        for name in NAMES
         if "stablehlo" not in name  # That spelling is the work of our own reader and writer.
     },
 )

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from ..rewrites.driving.reports import Explanation, Statistics, Trace
-from ..rewrites.driving.session import Observer, Session
-from ..rewrites.library import rules_named
-from ..rewrites.user_rules import RuleSource, load_rules
+from ..rewrites.framework.driving.loading import RuleSource, load_rules
+from ..rewrites.framework.driving.reports import Explanation, Statistics, Trace
+from ..rewrites.framework.driving.session import Observer, Session
+from ..rewrites.framework.library import rules_named
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def watched_session(
         session.observers.append(Trace(session.log))
     session.observers += reports
     if check:
-        from ..rewrites.checking.checker import Checker  # It needs the engines.
+        from ..rewrites.framework.checking.checker import Checker
 
         session.observers.append(checker := Checker(fast_math=fast_math))
         reports.append(checker)

@@ -13,8 +13,9 @@ from xdsl.utils.exceptions import PassFailedException
 from ..dialects.core.base import TensorOp
 from ..dialects.core.errors import Error
 from ..dialects.text.reader import normalize_properties
-from .pass_registry import resolve, summary_of
-from .passes import run_passes
+from .passes import help_of
+from .pipelines import resolve
+from .running import run_passes
 from .xdsl_dialects import refuse_misprinted
 
 
@@ -22,7 +23,7 @@ from .xdsl_dialects import refuse_misprinted
 def module_pass(own_name: str, alias: str) -> type[ModulePass]:
     @dataclass(frozen=True)
     class Adapter(ModulePass):
-        __doc__ = summary_of(own_name)
+        __doc__ = help_of(own_name)
         name = alias
         options: str = ""
         """As `xhlo-opt` takes them: `a=1 b=x,y`."""

@@ -1,1 +1,1 @@
-"""How programs change: the rule driver, the rule library by topic, and the passes."""
+"""What changes programs. `passes.py` lists every pass, and says which of these folders it runs."""

@@ -10,11 +10,13 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from xdsl.passes import ModulePass
+
 from .. import __version__
-from ..compiler.pass_registry import Pass, parse_pipeline, resolve
-from ..compiler.pipelines import pass_names
+from ..compiler.pipelines import parse_pipeline, resolve
 from ..dialects.core.errors import UsageError, suggestion
 from ..dialects.text.files import STANDARD_STREAM, check_output
+from ..rewrites.passes import NAMES
 
 Settings: TypeAlias = argparse.Namespace
 
@@ -77,8 +79,8 @@ class Parser(argparse.ArgumentParser):
     def read(self, arguments: Sequence[str], *, takes_passes: bool = False) -> Settings:
         """`passes` holds those that are given as flags, or by the flag of `add_pipeline`."""
         words = list(map(_for_argparse, takewhile("--".__ne__, arguments)))
-        pass_flags = [f"--{name}" for name in pass_names()] if takes_passes else []
-        passes, others = list[Pass](), list[str]()
+        pass_flags = [f"--{name}" for name in NAMES] if takes_passes else []
+        passes, others = list[ModulePass](), list[str]()
         for word in words:
             flag, _, options = word.partition("=")
             if flag in pass_flags:  # argparse would take the file after a pass for its options.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from ..compiler.api import load
 from ..compiler.drawing.drawing import format_of, graph
-from ..compiler.passes import run_passes
 from ..compiler.progress import activity
+from ..compiler.running import run_passes
 from ..compiler.watching import watched_session
 from ..dialects.core.errors import UsageError
 from . import flags

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
 
-from ..rewrites.driving.session import Observer
+from ..rewrites.framework.driving.session import Observer
 
 
 class PrintAfterEachPass(Observer):
@@ -16,9 +17,9 @@ class PrintAfterEachPass(Observer):
         self._to_text = to_text
 
     @contextmanager
-    def around_pass(self, name: str, module: ModuleOp) -> Iterator[None]:
+    def around_pass(self, step: ModulePass, module: ModuleOp) -> Iterator[None]:
         yield
-        print(f"// -----// IR Dump After {name} //----- //", file=sys.stderr)
+        print(f"// -----// IR Dump After {step.name} //----- //", file=sys.stderr)
         print(self._to_text(module), file=sys.stderr)
 
 
@@ -27,7 +28,12 @@ class Timing(Observer):
         self._seconds: dict[str, float] = defaultdict(float)
 
     @contextmanager
-    def around_pass(self, name: str, module: ModuleOp | None = None) -> Iterator[None]:
+    def around_pass(self, step: ModulePass, module: ModuleOp) -> Iterator[None]:
+        with self.measuring(step.name):
+            yield
+
+    @contextmanager
+    def measuring(self, name: str) -> Iterator[None]:
         start = time.perf_counter()
         yield
         self._seconds[name] += time.perf_counter() - start

@@ -9,17 +9,18 @@ from functools import partial
 from typing import TextIO
 
 from ..compiler.api import list_rules
-from ..compiler.pass_registry import options_of, summary_of
-from ..compiler.passes import run_passes
-from ..compiler.pipelines import pass_names
+from ..compiler.passes import help_of
+from ..compiler.pipelines import options_of
 from ..compiler.progress import activity
+from ..compiler.running import run_passes
 from ..compiler.watching import watched_session
 from ..dialects.core.errors import Error, UsageError
 from ..dialects.text.files import STANDARD_STREAM, write_text
 from ..dialects.text.writer import to_text
-from ..rewrites.driving.session import Session
-from ..rewrites.rules import root_names
-from ..rewrites.user_rules import load_rules
+from ..rewrites.framework.driving.loading import load_rules
+from ..rewrites.framework.driving.session import Session
+from ..rewrites.framework.rules import root_names
+from ..rewrites.passes import NAMES
 from . import flags
 from .chunks import SEPARATOR, Chunk, read_chunks
 from .command import command, report
@@ -64,10 +65,10 @@ def _parser() -> flags.Parser:
 
 def _describe_passes() -> str:
     lines = ["passes:"]
-    for name in pass_names():
+    for name in NAMES:
         options = " ".join(f"{option}=..." for option in options_of(name))
         lines.append(f"  --{name}='{options}'" if options else f"  --{name}")
-        lines += (" " * 8 + line for line in textwrap.wrap(summary_of(name), 72))
+        lines += (" " * 8 + line for line in textwrap.wrap(help_of(name), 72))
     return "\n".join(lines)
 
 
@@ -150,10 +151,10 @@ class _Optimizer:
 
     def _error_of(self, chunk: Chunk, session: Session) -> Error | None:
         try:
-            with self.timing.around_pass("Parser"):
+            with self.timing.measuring("Parser"):
                 module = chunk.parse(allow_unregistered=self._settings.allow_unregistered_dialect)
             run_passes(module, self._settings.passes, session)
-            with self.timing.around_pass("Output"), activity("printing"):
+            with self.timing.measuring("Output"), activity("printing"):
                 self.outputs.append(self._print(module))
         except UsageError:
             raise

@@ -12,7 +12,7 @@ from ..compiler.reduction.reducer import Reducer, count_ops
 from ..dialects.core.errors import counted
 from ..dialects.text.files import replacing
 from ..dialects.text.writer import to_text
-from ..rewrites.user_rules import load_rules
+from ..rewrites.framework.driving.loading import load_rules
 from . import flags
 from .command import INTERRUPTED, command
 

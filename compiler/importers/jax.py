@@ -11,8 +11,8 @@ from ...dialects import mhlo
 from ...dialects.core.errors import Error
 from ...dialects.core.functions import NARROWS_ARGUMENTS, entry_function
 from ...dialects.text.reader import parse
-from ...rewrites.building.builder import Builder
-from ...rewrites.building.placing import insert_built
+from ...rewrites.framework.builder import Builder
+from ...rewrites.framework.placing import insert_built
 from .frameworks import using
 
 

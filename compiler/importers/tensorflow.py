@@ -95,8 +95,8 @@ def _saved_model_text(tf: Any, folder: str) -> str:
 
 def _signatures_text(tf: Any, folder: str) -> str:
     from ...dialects.text.writer import to_text
-    from ...rewrites.driving.session import Session
-    from ...rewrites.prepare.variables import freeze_named_variables
+    from ...rewrites.framework.driving.session import Session
+    from ...rewrites.tf.prepare.variables import freeze_named_variables
     from .tf_functions import tidy
 
     # The public converter, which would also read the variables, always runs the standard pipeline.

@@ -9,12 +9,12 @@ from xdsl.dialects.builtin import ModuleOp
 from ...dialects.core.dense import Dense, dense
 from ...dialects.core.errors import Error
 from ...dialects.text.reader import parse
-from ...rewrites.canonicalize.tf_identities import drop_tf_identity
-from ...rewrites.driving.driver import apply_rules
-from ...rewrites.driving.session import Session
-from ...rewrites.prepare.graphs import flatten_graphs, prune_graphs
-from ...rewrites.prepare.variables import freeze_captures
-from ..passes import run_passes
+from ...rewrites.framework.driving.driver import apply_rules
+from ...rewrites.framework.driving.session import Session
+from ...rewrites.tf.prepare.graphs import flatten_graphs, prune_graphs
+from ...rewrites.tf.prepare.variables import freeze_captures
+from ...rewrites.tf.simplify.identities import drop_tf_identity
+from ..running import run_passes
 from .tf_gradients import carry_gradients
 from .tf_nodes import Nodes, compute_unknown_constants
 

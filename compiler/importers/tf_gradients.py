@@ -17,14 +17,14 @@ from ...dialects import tf as tf_ops
 from ...dialects.core.errors import Error
 from ...dialects.core.functions import entry_function, functions_of
 from ...dialects.tf_executor import CONTROL, GraphOp, IslandOp, YieldOp
-from ...rewrites.building.builder import Builder, built_by
-from ...rewrites.building.control_flow import inline_region
-from ...rewrites.building.placing import replace_op
-from ...rewrites.prepare.graphs import flatten_graphs, prune_graphs
-from ...rewrites.prepare.inlining import inline_calls
-from ...rewrites.prepare.overrides import mark_after
-from ...rewrites.prepare.reachability import erase_unused_functions
-from ...rewrites.prepare.regions import give_regions
+from ...rewrites.framework.builder import Builder, built_by
+from ...rewrites.framework.ops.control_flow import inline_region
+from ...rewrites.framework.placing import replace_op
+from ...rewrites.hlo.calls.inlining import inline_calls
+from ...rewrites.hlo.calls.reachability import erase_unused_functions
+from ...rewrites.tf.prepare.graphs import flatten_graphs, prune_graphs
+from ...rewrites.tf.prepare.overrides import mark_after
+from ...rewrites.tf.prepare.regions import give_regions
 from .tf_nodes import Nodes
 
 _TAG = "xhlo.tensor"

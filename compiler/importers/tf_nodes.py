@@ -12,8 +12,8 @@ from ...dialects.core.dense import dense
 from ...dialects.core.elements import Kind
 from ...dialects.core.ops import name_of
 from ...dialects.core.tensors import element_kind
-from ...rewrites.building.builder import Builder
-from ...rewrites.building.placing import insert_built, replace_op
+from ...rewrites.framework.builder import Builder
+from ...rewrites.framework.placing import insert_built, replace_op
 
 
 class Nodes:

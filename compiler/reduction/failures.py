@@ -14,16 +14,16 @@ from subprocess import DEVNULL, Popen, TimeoutExpired
 from typing import TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
 
 from ...dialects.core.errors import Error, UsageError
 from ...dialects.core.positions import Position
 from ...dialects.text.writer import to_text
-from ...rewrites.checking.checker import Checker, Miscompile
-from ...rewrites.driving.cycles import DoesNotSettle
-from ...rewrites.driving.session import Session
-from ...rewrites.rules import NamedPattern, RuleFailed, describe
-from ..pass_registry import Pass
-from ..passes import run_passes
+from ...rewrites.framework.checking.checker import Checker, Miscompile
+from ...rewrites.framework.driving.cycles import DoesNotSettle
+from ...rewrites.framework.driving.session import Session
+from ...rewrites.framework.rules import NamedPattern, RuleFailed, describe
+from ..running import run_passes
 
 _PARTICULARS = re.compile(r"(tensor|memref)<[^ ]*>|\[[^\]]*\]|%[\w#.]+|0x[0-9a-fA-F]+|\d+")
 _COMPLAINT = re.compile(r"error|assert|fatal|fail|abort|exception", re.IGNORECASE)
@@ -51,7 +51,7 @@ def _gist(message: str) -> str:
 
 @dataclass
 class PipelineTest:
-    passes: Sequence[Pass]
+    passes: Sequence[ModulePass]
     rules: Sequence[NamedPattern]
     fast_math: bool
     _needs_checker: bool | None = None

@@ -15,11 +15,11 @@ from ...dialects.core.ops import body_of, captured_by, is_terminator, returned_b
 from ...dialects.core.positions import position_of
 from ...dialects.core.tensors import is_static, shape_of, size_of
 from ...dialects.core.verify import verify
-from ...rewrites.user_rules import RuleSource, load_rules
+from ...rewrites.framework.driving.loading import RuleSource, load_rules
 from ..api import require_module
-from ..pass_registry import parse_pipeline
-from ..passes import run_passes
+from ..pipelines import parse_pipeline
 from ..progress import activity
+from ..running import run_passes
 from . import cuts, resizing
 from .failures import Failure, PipelineTest, Test
 

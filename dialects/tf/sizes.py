@@ -77,7 +77,7 @@ class ShapeNOp(DataOp):
 def known_ints(vector: SSAValue, depth: int = _JOINS_SEEN_THROUGH) -> Dims | None:
     """What is known of each integer in a short list; `None` if not even its length is.
 
-    Verifiers call it, so it runs no op. `rewrites/shapes/partial.py` sees further by running them.
+    Verifiers call it, so it runs no op. Shape inference sees further by running them.
     """
     if is_constant(vector):
         return ints_of(vector)

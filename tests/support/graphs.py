@@ -10,7 +10,7 @@ from xdsl.ir import Block, SSAValue
 import xhlo
 from xhlo.dialects import mhlo
 from xhlo.dialects.core.tensors import tensor_type
-from xhlo.rewrites.building.builder import Builder
+from xhlo.rewrites.framework.builder import Builder
 
 UNARY = {"sin": mhlo.SineOp, "abs": mhlo.AbsOp, "negative": mhlo.NegOp, "exp": mhlo.ExpOp}
 BINARY = {"add": mhlo.AddOp, "subtract": mhlo.SubtractOp, "maximum": mhlo.MaxOp}

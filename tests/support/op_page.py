@@ -9,8 +9,8 @@ from xdsl.traits import IsTerminator
 from xhlo.analysis.indexing.table import OPERAND_MAPS
 from xhlo.dialects import mhlo, sdy
 from xhlo.dialects.registry import ops_of
-from xhlo.rewrites.library import rules_in
-from xhlo.rewrites.lowering.tables import ELEMENTS, NESTS, SCALARS
+from xhlo.rewrites.framework.library import rules_in
+from xhlo.rewrites.loops.lowering.tables import ELEMENTS, NESTS, SCALARS
 from xhlo.runtime.tensor.table import MEANINGS
 
 PAGE = ROOT / "docs/ops.md"

@@ -11,7 +11,7 @@ import xhlo
 from xhlo.compiler.engines import ENGINES as _ALL_ENGINES
 from xhlo.dialects.core.elements import element_for
 from xhlo.dialects.core.tensors import tensor_type
-from xhlo.rewrites.building.builder import built_by
+from xhlo.rewrites.framework.builder import built_by
 
 ENGINES = [engine for engine in _ALL_ENGINES if engine != "auto"]
 FAST_ENGINES = [engine for engine in ENGINES if engine != "scalar"]

@@ -34,7 +34,7 @@ from xhlo.dialects.core.tensors import (
     size_of,
     tensor_type,
 )
-from xhlo.rewrites.building.builder import built_by
+from xhlo.rewrites.framework.builder import built_by
 
 ELEMENTS = [f32, f32, f32, f32, i32, i32, f64, bf16, i1, integer_type(8, unsigned=True), complex64]
 SIZES = [2, 3, 3, 4, 2, 3, 1, 1, 5, 2, 3, 0]

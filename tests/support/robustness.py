@@ -8,11 +8,11 @@ from programs import ENGINES, assert_same
 
 import xhlo
 from xhlo.compiler.comparing import EngineRunner, runner_for
-from xhlo.compiler.passes import run_passes
+from xhlo.compiler.running import run_passes
 from xhlo.dialects.core.functions import functions_of
 from xhlo.dialects.core.verify import verify
-from xhlo.rewrites.checking.comparison import Comparison, Different
-from xhlo.rewrites.checking.samples import Trial
+from xhlo.rewrites.framework.checking.comparison import Comparison, Different
+from xhlo.rewrites.framework.checking.samples import Trial
 from xhlo.runtime.memory import bytes_of
 from xhlo.tools.values import random_values
 

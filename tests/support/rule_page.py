@@ -5,8 +5,8 @@ from itertools import groupby
 from pages import ROOT
 
 from xhlo.dialects.core.discovery import modules_under
-from xhlo.rewrites.library import rules_in
-from xhlo.rewrites.rules import first_paragraph, root_names
+from xhlo.rewrites.framework.library import rules_in
+from xhlo.rewrites.framework.rules import first_paragraph, root_names
 
 PAGE = ROOT / "docs/rules.md"
 

@@ -13,8 +13,8 @@ from xhlo.dialects import mhlo
 from xhlo.dialects.core.elements import element_for, value_range
 from xhlo.dialects.core.spelling import set_spelling
 from xhlo.dialects.core.tensors import element_of, shape_of, tensor_type
-from xhlo.rewrites.building import structured_ops as s
-from xhlo.rewrites.building.builder import Builder
+from xhlo.rewrites.framework.builder import Builder
+from xhlo.rewrites.framework.ops import structured as s
 
 REALS = [np.float32, np.float32, np.float64, np.int32, np.float16, ml_dtypes.bfloat16]
 INDICES = [np.int32, np.int64, np.int8, np.uint8, np.uint32]

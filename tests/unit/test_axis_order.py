@@ -11,12 +11,12 @@ from programs import assert_all_same
 from xdsl.dialects.builtin import i32
 
 import xhlo
-from xhlo.compiler.passes import run_passes
+from xhlo.compiler.running import run_passes
 from xhlo.dialects import mhlo
 from xhlo.dialects.core.permutation import Permutation
 from xhlo.dialects.core.tensors import shape_of
-from xhlo.rewrites.building import structured_ops as s
-from xhlo.rewrites.driving.session import Session
+from xhlo.rewrites.framework.driving.session import Session
+from xhlo.rewrites.framework.ops import structured as s
 
 PASS = "mhlo-optimize-transposes"
 

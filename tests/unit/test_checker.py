@@ -9,16 +9,16 @@ from xdsl.dialects.builtin import f32
 
 import xhlo
 from xhlo import Declined, defined_by, rule
-from xhlo.compiler.pass_registry import Pass
-from xhlo.compiler.passes import run_passes
+from xhlo.compiler.pipelines import Pass
+from xhlo.compiler.running import run_passes
 from xhlo.dialects import mhlo
-from xhlo.rewrites.canonicalize.transposes import merge_transposes
-from xhlo.rewrites.checking import comparison
-from xhlo.rewrites.checking.checker import Checker
-from xhlo.rewrites.checking.hints import hints_for
-from xhlo.rewrites.checking.runs import Runner
-from xhlo.rewrites.checking.samples import Sampler
-from xhlo.rewrites.driving.session import Session
+from xhlo.rewrites.framework.checking import comparison
+from xhlo.rewrites.framework.checking.checker import Checker
+from xhlo.rewrites.framework.checking.hints import hints_for
+from xhlo.rewrites.framework.checking.runs import Runner
+from xhlo.rewrites.framework.checking.samples import Sampler
+from xhlo.rewrites.framework.driving.session import Session
+from xhlo.rewrites.hlo.simplify.transposes import merge_transposes
 
 
 def merging_in_place(order):

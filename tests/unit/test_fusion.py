@@ -8,7 +8,7 @@ from programs import assert_all_same, check
 import xhlo
 from xhlo.analysis.nests import Nest
 from xhlo.dialects import loop
-from xhlo.rewrites.fusion.plan import MAX_DEPTH
+from xhlo.rewrites.loops.lowering.plan import MAX_DEPTH
 
 
 def lowered(program, engines=("scalar", "vector")):

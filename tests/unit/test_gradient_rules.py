@@ -14,11 +14,11 @@ from xhlo.dialects.core.base import TensorOp
 from xhlo.dialects.core.discovery import Row, collect
 from xhlo.dialects.core.elements import Kind, complex128
 from xhlo.dialects.core.tensors import tensor_type
-from xhlo.rewrites.building import control_flow as flow
-from xhlo.rewrites.building import structured_ops as s
-from xhlo.rewrites.building.casts import cast
-from xhlo.rewrites.gradients import ops
-from xhlo.rewrites.gradients.table import GRADIENTS
+from xhlo.rewrites.framework.casts import cast
+from xhlo.rewrites.framework.ops import control_flow as flow
+from xhlo.rewrites.framework.ops import structured as s
+from xhlo.rewrites.hlo.gradients import rows as ops
+from xhlo.rewrites.hlo.gradients.table import GRADIENTS
 
 
 class Draw(programs.Draw):

@@ -19,7 +19,7 @@ from xhlo.analysis.indexing.table import operand_maps
 from xhlo.dialects import mhlo
 from xhlo.dialects.core.functions import entry_function
 from xhlo.dialects.core.tensors import shape_of, tensor_type
-from xhlo.rewrites.building import structured_ops as s
+from xhlo.rewrites.framework.ops import structured as s
 from xhlo.runtime.tensor.interpreter import Frame
 
 

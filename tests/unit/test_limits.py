@@ -12,7 +12,7 @@ import xhlo
 from xhlo.dialects.core import limits
 from xhlo.dialects.text import files
 from xhlo.dialects.tf import pools
-from xhlo.rewrites.prepare import inlining
+from xhlo.rewrites.hlo.calls import inlining
 from xhlo.runtime.memory import require_memory
 from xhlo.runtime.tensor.interpreter import Frame
 

@@ -11,8 +11,8 @@ from xhlo.dialects import chlo, mhlo
 from xhlo.dialects.core.base import Elementwise
 from xhlo.dialects.core.discovery import Row, collect
 from xhlo.dialects.registry import ops_of
-from xhlo.rewrites.library import rules_in
-from xhlo.rewrites.lowering.tables import SCALARS
+from xhlo.rewrites.framework.library import rules_in
+from xhlo.rewrites.loops.lowering.tables import SCALARS
 from xhlo.runtime.tensor.table import MEANINGS
 
 OPS = {name: kind for dialect in DIALECTS for name, kind in ops_of(dialect).items()}
@@ -29,7 +29,8 @@ def test_every_op_has_a_way_to_loops():
 
 
 @pytest.mark.parametrize(
-    "package", ["analysis.indexing", "runtime.tensor", "rewrites.lowering", "rewrites.gradients"]
+    "package",
+    ["analysis.indexing", "runtime.tensor", "rewrites.loops.lowering", "rewrites.hlo.gradients"],
 )
 def test_no_op_has_two_rows_in_a_table(package):
     rows = collect(f"xhlo.{package}", Row)

@@ -11,9 +11,9 @@ from random_programs import GENERATORS, Graph, random_programs
 
 import xhlo
 from xhlo.compiler.comparing import EngineRunner, runner_for
-from xhlo.rewrites.building.builder import built_by
-from xhlo.rewrites.checking.comparison import Comparison
-from xhlo.rewrites.checking.verdicts import Same
+from xhlo.rewrites.framework.builder import built_by
+from xhlo.rewrites.framework.checking.comparison import Comparison
+from xhlo.rewrites.framework.checking.verdicts import Same
 
 COUNT = int(os.environ.get("XHLO_RANDOM_PROGRAMS", 0))
 PIPELINES = ["xla-legalize-tf", "canonicalize,cse", "xhlo-optimize", "xhlo-to-loops"]

@@ -10,12 +10,12 @@ from pages import ROOT
 from rule_page import PAGE, rule_page
 
 import xhlo
-from xhlo.compiler.passes import run_passes
-from xhlo.rewrites.checking.checker import Checker, Miscompile
-from xhlo.rewrites.driving.session import Observer, Session
-from xhlo.rewrites.library import all_rules
-from xhlo.rewrites.rules import RuleFailed
-from xhlo.rewrites.user_rules import load_rules
+from xhlo.compiler.running import run_passes
+from xhlo.rewrites.framework.checking.checker import Checker, Miscompile
+from xhlo.rewrites.framework.driving.loading import load_rules
+from xhlo.rewrites.framework.driving.session import Observer, Session
+from xhlo.rewrites.framework.library import all_rules
+from xhlo.rewrites.framework.rules import RuleFailed
 from xhlo.tools.chunks import split
 from xhlo.tools.opt import read_arguments
 

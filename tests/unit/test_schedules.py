@@ -9,8 +9,8 @@ from programs import LOOP_ENGINES, assert_same, dense_of
 
 import xhlo
 from xhlo.analysis.machine import MACHINES, BlockSizes, Machine, block_sizes
-from xhlo.compiler.passes import run_passes
-from xhlo.rewrites.driving.session import Session
+from xhlo.compiler.running import run_passes
+from xhlo.rewrites.framework.driving.session import Session
 
 
 def memref(shape, element):

@@ -25,8 +25,8 @@ import xhlo
 from xhlo.analysis.nests import Nest
 from xhlo.analysis.sorting import exchange_masks, sort_keys
 from xhlo.dialects import loop, mhlo
-from xhlo.rewrites.building import control_flow
-from xhlo.rewrites.building import structured_ops as s
+from xhlo.rewrites.framework.ops import control_flow
+from xhlo.rewrites.framework.ops import structured as s
 
 f32, i32, bf16 = np.float32, np.int32, ml_dtypes.bfloat16
 NWC = mhlo.ConvDimensions.of("b0f", "0io", "b0f")

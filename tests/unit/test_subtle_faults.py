@@ -9,7 +9,7 @@ import xhlo
 from xhlo import Miscompile, element_of
 from xhlo.dialects import mhlo, tf
 from xhlo.dialects.core.tensors import tensor_type
-from xhlo.rewrites.checking.samples import Sampler
+from xhlo.rewrites.framework.checking.samples import Sampler
 
 
 def formula(type, *steps, count=1, result=None):

@@ -1,1 +1,0 @@
-"""What rules and passes build their ops with."""

@@ -1,1 +1,0 @@
-"""Rules that are always worth applying. `canonicalize` runs all of them."""

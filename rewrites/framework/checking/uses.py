@@ -1,0 +1,124 @@
+"""Guesses which integers serve as divisors, indices or sizes, and so cannot take any value."""
+
+import operator
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import reduce
+from typing import NamedTuple
+
+from xdsl.dialects.builtin import ArrayAttr, ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation, SSAValue
+from xdsl.irdl import IRDLOperation
+
+from ....dialects.core.functions import functions_of, symbols_used_by
+from ....dialects.core.ops import captured_by
+from ....dialects.core.tensors import dims_if_ranked, is_static, is_tensor
+from ....dialects.core.values import is_constant
+
+_USUAL_BOUND = 3
+_MOST_AXES = 6
+_DIVISIONS = re.compile(r"div|rem|mod", re.IGNORECASE)
+_BRANCHINGS = re.compile(r"(if|case)(region)?$", re.IGNORECASE)
+_INDEX_NAMES = re.compile(r"ind(ex|ices)|ids|labels|begin|start|offset|axis|axes|perm")
+_SIZE_NAMES = re.compile(
+    r"shape|size|dims|dimensions|multiples|padding(?!_value)|limit|stride|num|depth"
+)
+
+
+class Role(IntEnum):
+    """What an integer is used for. Where it has several uses, the greatest counts."""
+
+    DATA = 0
+    DIVISOR = 1
+    INDEX = 2
+    SIZE = 3
+
+
+class Use(NamedTuple):
+    role: Role = Role.DATA
+    bounds: tuple[int, ...] = (_USUAL_BOUND,)
+    """For an index, the sizes of the axes that it may run along, or the number of branches."""
+    is_promised: bool = False
+    """Whether an op is told that the indices are sorted or unique."""
+    is_divisor: bool = False
+    picks_a_branch: bool = False
+    may_size_a_result: bool = False
+    """As the bounds of a range or the ids of segments do, though they are not sizes."""
+
+    def joined(self, other: "Use") -> "Use":
+        if other is _DATA or self is _DATA:
+            return self if other is _DATA else other
+        role, bounds, *_ = max(self, other)
+        return Use(role, bounds, *map(operator.or_, self[2:], other[2:]))
+
+
+_DATA = Use()
+
+
+def uses_of_arguments(function: FuncOp, module: ModuleOp | None) -> list[Use]:
+    """How each argument is used, directly or through the values that it goes into."""
+    uses: dict[SSAValue, Use] = {}
+    for op in function.walk(reverse=True, region_first=True):
+        inner = (x for region in op.regions for block in region.blocks for x in block.args)
+        onward = reduce(Use.joined, (uses.get(x, _DATA) for x in (*op.results, *inner)), _DATA)
+        if module and not op.regions and _calls_for_sizes(op, module):
+            onward = Use(Role.SIZE)
+        for value in captured_by(op) if onward is not _DATA and op is not function else ():
+            uses[value] = uses.get(value, _DATA).joined(onward)
+        for value, use in direct_uses(op):
+            uses[value] = uses.get(value, _DATA).joined(use)
+    return [uses.get(argument, _DATA) for argument in function.args]
+
+
+def _calls_for_sizes(op: Operation, module: ModuleOp) -> bool:
+    """Whether a function that the op calls, however indirectly, has a size that is no constant."""
+    pending, seen = list(symbols_used_by(op)), set[str]()
+    functions = functions_of(module) if pending else {}
+    while pending:
+        if (name := pending.pop()) in functions and name not in seen:
+            seen.add(name)
+            pending += symbols_used_by(functions[name])
+            uses = (found for inner in functions[name].walk() for found in direct_uses(inner))
+            if any(use.role is Role.SIZE and not is_constant(x) for x, use in uses):
+                return True
+    return False
+
+
+def direct_uses(op: Operation) -> Iterator[tuple[SSAValue, Use]]:
+    if not isinstance(op, IRDLOperation) or not op.operands:
+        return
+    if len(op.operands) == 2 and _DIVISIONS.search(op.name):
+        yield op.operands[1], Use(Role.DIVISOR, is_divisor=True)
+    if _BRANCHINGS.search(op.name):
+        yield op.operands[0], Use(picks_a_branch=True)
+    has_open_result = any(is_tensor(x) and not is_static(x) for x in op.results)
+    if has_open_result and all(map(is_static, op.operands)):
+        yield from ((x, Use(may_size_a_result=True)) for x in op.operands)
+    for name, _ in op.get_irdl_definition().operands:
+        found = getattr(op, name)
+        for value in [found] if isinstance(found, SSAValue) else found or ():
+            if _INDEX_NAMES.search(name):
+                bounds, is_promised = _bounds(op, value), _promises_order(op)
+                yield value, Use(Role.INDEX, bounds, is_promised, may_size_a_result=has_open_result)
+            elif _SIZE_NAMES.search(name) or (has_open_result and is_static(value)):
+                yield value, Use(Role.SIZE)
+
+
+def axis_sizes(x: SSAValue) -> list[int]:
+    return [size for size in dims_if_ranked(x) or () if size] if is_tensor(x) else []
+
+
+def _bounds(op: Operation, index: SSAValue) -> tuple[int, ...]:
+    """An op that starts with its index chooses a branch, or scatters into its result."""
+    if index is op.operands[0]:
+        lists = [x.data for x in op.properties.values() if isinstance(x, ArrayAttr)]
+        if (branches := max(map(len, [op.regions, *lists]))) > 1:
+            return (branches,)
+    indexed = op.results[0] if index is op.operands[0] and op.results else op.operands[0]
+    return tuple(axis_sizes(indexed)[:_MOST_AXES] or [_USUAL_BOUND])
+
+
+def _promises_order(op: Operation) -> bool:
+    return any(getattr(op, name, False) for name in ("unique_indices", "indices_are_sorted"))

@@ -1,0 +1,149 @@
+"""Applies rules until none fires. A rule only proposes: the driver replaces and erases."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+
+from xdsl.ir import Operation, OpResult, SSAValue
+
+from ....dialects.core.ops import captured_by, erase
+from ....dialects.core.values import is_dead
+from ..casts import keep_declared_type
+from ..new_functions import FunctionPlacer
+from ..rules import Declined, NamedPattern, Rewrite, Rule, propose
+from .changes import Change, Picture
+from .cycles import CycleWatch
+from .patterns import Album, Edits, Pattern
+from .session import Session
+from .validity import check_connections
+
+
+def apply_rules(
+    root: Operation, rules: Sequence[NamedPattern], session: Session | None = None
+) -> None:
+    """Rewrite the ops inside `root`, and erase those that are or become dead."""
+    Driver(rules, session or Session()).run(root)
+
+
+def _is_trusted(rule: NamedPattern) -> bool:
+    """Only the library's rules are sure to leave all changes to the driver."""
+    home = getattr(rule.function, "__module__", None) or ""
+    return isinstance(rule, Rule) and home.startswith("xhlo.rewrites.")
+
+
+class Driver:
+    def __init__(self, rules: Sequence[NamedPattern], session: Session) -> None:
+        self._rules = [rule for rule in rules if session.fast_math or not rule.fast_math]
+        self._untrusted = {rule for rule in self._rules if not _is_trusted(rule)}
+        self._by_kind: dict[type[Operation], list[NamedPattern]] = {}
+        self._observers = session.observers
+        self._worklist: dict[Operation, None] = {}  # A stack without duplicates.
+        self._cycles: CycleWatch | None = None
+        self._album: Album | None = None
+        self._placer = FunctionPlacer()
+
+    def run(self, root: Operation, *, backwards: bool = False) -> None:
+        ops = list(root.walk(region_first=True))[:-1]
+        self._push(ops if backwards else reversed(ops))
+        self._cycles = CycleWatch(len(self._worklist))
+        if self._observers and self._untrusted:
+            self._album = Album(root)
+        with ExitStack() as watching:
+            for observer in self._observers:
+                watching.enter_context(observer.around_rules(root, self._rules))
+            while self._worklist:
+                op, _ = self._worklist.popitem()
+                if op.parent is None:  # A pattern erased it.
+                    continue
+                if is_dead(op):
+                    self._erase(op)
+                else:
+                    self.rewrite(op)
+            if self._album and not self._album.is_current(root):
+                for observer in self._observers:
+                    observer.changed_in_secret()
+
+    def rewrite(self, op: Operation) -> Rewrite | Edits | None:
+        """Apply the first rule that accepts the op."""
+        kind = type(op)
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [rule for rule in self._rules if issubclass(kind, rule.roots)]
+        for rule in self._by_kind[kind]:
+            outcome = self._apply(rule, op) if isinstance(rule, Rule) else self._edit(rule, op)
+            if not isinstance(outcome, Declined):
+                return outcome
+            for observer in self._observers:
+                observer.declined(rule, op, outcome)
+        return None
+
+    def _apply(self, rule: Rule, op: Operation) -> Rewrite | Declined:
+        if isinstance(rewrite := propose(rule, op), Declined):
+            return rewrite
+        if rule in self._untrusted:
+            check_connections(rewrite)
+        block, pairs = op.parent, list(zip(op.results, rewrite.values, strict=True))
+        assert block is not None
+        block.insert_ops_before(rewrite.new_ops, op)
+        placed = [self._placer.place(new) for new in rewrite.functions]
+        if self._observers:
+            swallowed = (x for new in rewrite.functions for x in new.swallowed)
+            before = {x: Picture.of(x) for x in (*swallowed, op)}
+            self._tell(Change(rule, op, before, rewrite.new_ops, pairs))
+        users = [use.operation for old in op.results for use in old.uses]
+        for old, new in pairs:
+            keep_declared_type(old, new, lambda cast: block.insert_op_before(cast, op))
+            old.replace_all_uses_with(new)
+        made = [x for new in reversed(rewrite.new_ops) for x in new.walk(reverse=True)]
+        if self._album:
+            self._album.retake([*users, *made, *(x for f in placed for x in f.walk())])
+        if self._cycles:
+            self._cycles.record(rule, op, reversed(made))
+        self._push(users)
+        self._erase(op)
+        self._push(made)
+        return rewrite
+
+    def _edit(self, pattern: NamedPattern, op: Operation) -> Edits | Declined:
+        assert isinstance(pattern, Pattern)
+        edits = pattern.edit(op)
+        if isinstance(edits, Declined):
+            if self._album and self._album.has_changed(op):  # Without telling the rewriter.
+                self._tell(self._album.change_by(pattern, op, Edits(op)))
+            return edits
+        if self._album:
+            self._tell(self._album.change_by(pattern, op, edits))
+        made = [x for x in (*edits.modified, *edits.inserted) if x.parent is not None]
+        if self._cycles:
+            self._cycles.record(pattern, op, made)
+        for erased in edits.erased:
+            self._forget(erased)
+        self._revisit(edits.released)
+        self._push(edits.rewired)
+        self._push(x for new in reversed(made) for x in new.walk(reverse=True))
+        return edits
+
+    def _tell(self, change: Change) -> None:
+        for observer in self._observers:
+            observer.rewriting(change)
+
+    def _erase(self, op: Operation) -> None:
+        inputs = captured_by(op)
+        self._forget(op)
+        erase(op)
+        self._revisit(inputs)
+
+    def _forget(self, op: Operation) -> None:
+        for inner in op.walk():
+            self._worklist.pop(inner, None)
+            if self._cycles:
+                self._cycles.forget(inner)
+
+    def _revisit(self, values: Iterable[SSAValue]) -> None:
+        """These values have each lost a use."""
+        for value in values:
+            if isinstance(value, OpResult) and value.first_use is None:
+                self._push([value.op])
+            elif user := value.get_user_of_unique_use():  # Its rules may ask for a sole user.
+                self._push([user])
+
+    def _push(self, ops: Iterable[Operation]) -> None:
+        self._worklist.update(dict.fromkeys(ops))

@@ -1,0 +1,1 @@
+"""From MHLO to better MHLO, and to its gradient."""

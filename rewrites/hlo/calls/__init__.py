@@ -1,0 +1,1 @@
+"""Inlines calls, flattens the tuples that they pass, and erases what is never called."""

@@ -1,0 +1,35 @@
+"""Which functions a module needs."""
+
+from collections.abc import Iterable
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
+
+from ....dialects.core.functions import functions_of, is_public, symbols_used_by
+from ....dialects.core.ops import erase
+
+
+def erase_unused_functions(module: ModuleOp) -> None:
+    keep_reachable(module, filter(is_root, module.ops))
+
+
+def is_root(op: Operation) -> bool:
+    """Whether something outside the module may use the op."""
+    if not isinstance(op, FuncOp):
+        return True
+    return is_public(op) or op.sym_name.data == "main" or "tf.entry_function" in op.attributes
+
+
+def keep_reachable(module: ModuleOp, roots: Iterable[Operation]) -> None:
+    """Erase every function that the roots do not need."""
+    unreached, pending = functions_of(module), list(roots)
+    for root in pending:
+        if isinstance(root, FuncOp):
+            del unreached[root.sym_name.data]
+    while pending and unreached:
+        pending += [
+            unreached.pop(name) for name in symbols_used_by(pending.pop()) if name in unreached
+        ]
+    for function in unreached.values():
+        erase(function)

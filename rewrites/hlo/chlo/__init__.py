@@ -1,0 +1,1 @@
+"""Rules that decompose CHLO ops into MHLO."""

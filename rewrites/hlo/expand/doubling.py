@@ -1,0 +1,36 @@
+"""Reduces all the windows along an axis in log n steps: a window of 2n is two windows of n."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+from xdsl.ir import SSAValue
+
+from ....dialects import mhlo
+from ....dialects.core.tensors import shape_of
+from ...framework.builder import Builder
+
+
+def window_totals(
+    b: Builder,
+    values: Sequence[SSAValue],
+    combine: Callable[..., Sequence[SSAValue]],
+    axis: int,
+    size: int,
+    dilation: int = 1,
+    stride: int = 1,
+) -> Sequence[SSAValue]:
+    """`combine(*earlier, *later)` takes a whole tensor for each of the values, twice over."""
+
+    def cut(start: int, stop: int, step: int = 1) -> list[SSAValue]:
+        return [b.slice_axis(x, axis, start, stop, step) for x in values]
+
+    starts = shape_of(values[0])[axis] - mhlo.dilated(size, dilation) + 1
+    parts: list[Sequence[SSAValue]] = []
+    for bit in range(size.bit_length()):
+        if bit:  # From here on, an element is the total of a window of 2 ** bit.
+            half, end = dilation << (bit - 1), shape_of(values[0])[axis]
+            values = combine(*cut(0, end - half), *cut(half, end))
+        if size >> bit & 1:
+            covered = size % (1 << bit) * dilation
+            parts.append(cut(covered, covered + starts, stride))
+    return reduce(lambda earlier, later: combine(*earlier, *later), parts)

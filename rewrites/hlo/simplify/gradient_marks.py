@@ -1,0 +1,38 @@
+"""Rules for the barriers that are there only for gradients."""
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ....dialects import mhlo
+from ....dialects.core.functions import functions_of, symbols_used_by
+from ....dialects.core.values import is_constant
+from ...framework.builder import Builder
+from ...framework.casts import GRADIENT_BLOCKS
+from ...framework.placing import replace_op
+from ...framework.rules import Declined, Outcome, rule
+from ..calls.reachability import is_root, keep_reachable
+
+
+@rule(mhlo.OptimizationBarrierOp)
+def drop_gradient_mark_on_constants(op: mhlo.OptimizationBarrierOp, b: Builder) -> Outcome:
+    """optimization_barrier(constants) = constants, if it only marks a gradient"""
+    if not mhlo.has_gradient_mark(op):
+        return Declined("the barrier has no gradient mark")
+    return op.operands if all(map(is_constant, op.operands)) else Declined("an operand may vary")
+
+
+def drop_gradient_marks(module: ModuleOp) -> None:
+    named = set[str]()
+    for op in list(module.walk()):
+        op.attributes.pop(mhlo.TIES, None)
+        op.attributes.pop("_gradient_op_type", None)
+        is_barrier = isinstance(op, mhlo.OptimizationBarrierOp)
+        if op.name in GRADIENT_BLOCKS or (is_barrier and mhlo.has_gradient_mark(op)):
+            named.update(symbols_used_by(op))
+            replace_op(op, op.operands)
+    functions, pending = functions_of(module), list(named)
+    while pending:  # What only the barriers needed goes with them.
+        found = set(symbols_used_by(functions[pending.pop()])) & functions.keys() - named
+        named |= found
+        pending += found
+    unneeded = {functions[name] for name in named}
+    keep_reachable(module, (op for op in module.ops if op not in unneeded or is_root(op)))

@@ -1,1 +1,0 @@
-"""Rules that decompose CHLO into MHLO."""

@@ -1,0 +1,1 @@
+"""From MHLO to loops, and from loops to faster loops or to upstream MLIR."""

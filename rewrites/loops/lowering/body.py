@@ -1,0 +1,147 @@
+"""The body of a nest that is being built."""
+
+from collections import ChainMap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from xdsl.dialects.builtin import i64
+from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
+
+from ....analysis.indexing.maps import IndexingMap
+from ....analysis.indexing.table import has_identity_maps, operand_maps
+from ....dialects import loop
+from ....dialects.core.affine import Expr
+from ....dialects.core.elements import index, integer_type
+from ....dialects.core.errors import op_error
+from ....dialects.core.ops import body_of, is_terminator, returned_by
+from ....dialects.core.tensors import element_of, rank_of
+from ....dialects.core.values import splat_of
+from .emitter import Emitter, Scalar
+from .plan import MAX_DEPTH
+from .tables import ELEMENTS, SCALARS
+
+if TYPE_CHECKING:
+    from .lowering import Lowering
+
+Index = Sequence[Expr]
+
+UI64 = integer_type(64, unsigned=True)
+
+
+class Body(Emitter):
+    """Asked for an element of a tensor, it loads it, or computes it if there is no buffer.
+
+    That is all there is to fusion.
+    """
+
+    def __init__(self, lowering: "Lowering", block: Block, parallel_axes: int = 0) -> None:
+        super().__init__(block, lowering.location)
+        self.lowering, self.variables = lowering, loop.Variables()
+        axes = [self.variables.of(x).expr for x in block.args if x.type == index]
+        self.index, self.reduced = tuple(axes[:parallel_axes]), tuple(axes[parallel_axes:])
+        self._known: ChainMap[tuple[SSAValue, tuple[Expr, ...]], Scalar] = ChainMap()
+
+    def element(self, tensor: SSAValue, at: Index = ()) -> Scalar:
+        key = tensor, tuple(at)
+        if key not in self._known:
+            self._known[key] = self._new_element(tensor, at)
+        return self._known[key]
+
+    def _new_element(self, tensor: SSAValue, at: Index) -> Scalar:
+        if (splat := splat_of(tensor)) is not None:
+            return self.constant(splat, element_of(tensor))
+        if tensor in self.lowering.buffers:
+            return self.load(self.lowering.buffers[tensor], at)
+        assert isinstance(tensor, OpResult)
+        if (compute := ELEMENTS.get(type(tensor.op))) is None:
+            raise op_error(tensor.op, "cannot be computed an element at a time")
+        return compute(self, tensor.op, at)
+
+    def elements(
+        self,
+        tensors: Sequence[SSAValue],
+        maps: Sequence[IndexingMap],
+        at: Index,
+        ranges: Index = (),
+    ) -> list[Scalar]:
+        """An element of each tensor: the one to which its map sends an index."""
+        pairs = zip(tensors, maps, strict=True)
+        return [self.element(tensor, map.apply(at, ranges)) for tensor, map in pairs]
+
+    def operand_elements(self, op: Operation, at: Index) -> list[Scalar]:
+        """Those that element `at` of the op's result is made from."""
+        if has_identity_maps(op):
+            return [self.element(operand, at) for operand in op.operands]
+        return self.elements(op.operands, operand_maps(op), at)
+
+    def apply(
+        self, kind: type[Operation], *operands: Scalar, op: Operation | None = None
+    ) -> Scalar:
+        """What an elementwise MHLO op computes. `op` is needed if its properties matter."""
+        compute = SCALARS.get(kind)
+        assert compute is not None, f"{kind.name} has no scalar lowering"
+        return compute(self, op, *operands)
+
+    def inline(self, region: Region, *arguments: Scalar) -> list[Scalar]:
+        """What a region on scalars returns."""
+        if not _is_arithmetic(region):
+            return self._lower_inside(region, arguments)
+        outer = self._known
+        bound = zip(region.block.args, arguments, strict=True)
+        self._known = outer.new_child({(argument, ()): x for argument, x in bound})
+        for op in body_of(region.block):  # In order, so that a long chain does not recurse.
+            if rank_of(result := op.results[0]) == 0 and splat_of(result) is None:
+                self.element(result)
+        results = [self.element(value) for value in returned_by(region)]
+        self._known = outer
+        return results
+
+    def _lower_inside(self, region: Region, arguments: Sequence[Scalar]) -> list[Scalar]:
+        """Lower a region that holds more than arithmetic, on buffers private to the iteration."""
+        own = self.block.parent
+        assert own is not None
+        with self.lowering.inside(own):
+            buffers = [self.lowering.allocate((), x.element) for x in arguments]
+            for x, buffer in zip(arguments, buffers, strict=True):
+                self.store(x, buffer)
+            return [self.load(result) for result in self.lowering.lower_region(region, buffers)]
+
+    def load(self, buffer: SSAValue, at: Index = ()) -> Scalar:
+        op = self.insert(loop.LoadOp.of(buffer, at, self.variables))
+        return Scalar(op.result, element_of(buffer))
+
+    def store(
+        self, x: Scalar, buffer: SSAValue, at: Index = (), mask: Scalar | None = None
+    ) -> None:
+        self.insert(loop.StoreOp.of(x.value, buffer, at, self.variables, mask and mask.value))
+
+    def as_scalar(self, subscript: Expr) -> Scalar:
+        """A subscript as a value of type `index`."""
+        if variable := subscript.as_variable:
+            return Scalar(self.variables.value(variable), index)
+        return Scalar(self.insert(loop.IndexOp.of(subscript, self.variables)).result, index)
+
+    def as_subscript(self, x: Scalar, low: int, high: int) -> Expr:
+        """An integer from the data, which the caller has confined to `[low, high]`."""
+        return self.variables.bounded(self.convert(x, index).value, low, high)
+
+    def confined(self, position: Scalar, size: int) -> tuple[Expr, Scalar]:
+        """A subscript that is the position if that is in `[0, size)`, and whether it is."""
+        position = self.convert(position, i64)
+        inside = self.compare("LT", self.convert(position, UI64), size)
+        safe = self.select(inside, position, self.like(position, 0))
+        return self.as_subscript(safe, 0, size - 1), inside
+
+
+def _is_arithmetic(region: Region) -> bool:
+    """Whether all in it, at any depth, can be computed an element at a time without a buffer."""
+    ops = [op for op in region.walk() if not is_terminator(op)]
+    if not all(map(_computes_by_element, ops)):
+        return False
+    return sum(rank_of(op.results[0]) > 0 for op in ops) <= MAX_DEPTH
+
+
+def _computes_by_element(op: Operation) -> bool:
+    if ELEMENTS.get(type(op)) is not None:
+        return True
+    return len(op.results) == 1 and splat_of(op.results[0]) is not None

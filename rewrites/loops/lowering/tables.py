@@ -1,0 +1,15 @@
+"""The three ways in which an op can lower. Their rows are in `ops/`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ....dialects.core.discovery import OpTable
+
+_ROWS = f"{__package__}.rows"
+
+SCALARS = OpTable[Callable[..., Any]](_ROWS)
+"""`(emitter, op, *scalars) -> scalar`: what an elementwise op does to one element."""
+ELEMENTS = OpTable[Callable[..., Any]](_ROWS)
+"""`(body, op, index) -> scalar`: one element of the result. Such an op fuses into its users."""
+NESTS = OpTable[Callable[..., Any]](_ROWS)
+"""`(lowering, op) -> buffers`: the nests that compute the results."""

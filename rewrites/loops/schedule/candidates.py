@@ -1,0 +1,32 @@
+"""The nests that a schedule may change."""
+
+from collections.abc import Iterator
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ....analysis.nests import Nest
+from ....dialects import loop
+
+
+def perfect_nests(module: ModuleOp, rank: int = 0) -> Iterator[Nest]:
+    """Those that store something, and have `rank` axes if it is given.
+
+    Each may be replaced, along with others, before the next is found.
+    """
+    for op in [op for op in module.walk() if isinstance(op, loop.NestOp)]:
+        is_wanted = op.parent is not None and rank in (0, len(op.extents))
+        if is_wanted and not _has_regions(op) and is_schedulable(nest := Nest(op)):
+            yield nest
+
+
+def _has_regions(op: loop.NestOp) -> bool:
+    return any(inner.regions for inner in op.body.ops)
+
+
+def is_schedulable(nest: Nest) -> bool:
+    is_arithmetic = all(len(x.results) == 1 or x in nest.accesses for x in nest.op.body.ops)
+    return bool(nest.is_perfect and is_arithmetic and nest.axes and nest.iterations and nest.stores)
+
+
+def is_scheduled(nest: Nest) -> bool:
+    return any(axis.step > 1 for axis in nest.op.axes)

@@ -1,0 +1,163 @@
+"""Loop nests as immutable trees, which are cheap to transform."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from ....analysis.nests import Subscripted
+from ....dialects import loop
+from ....dialects.core.affine import Expr, Var, ceil_div
+from ....dialects.core.tensors import Shape, element_of
+
+
+@dataclass(frozen=True, eq=False)
+class Temporary:
+    """As a step, this allocates the buffer."""
+
+    shape: Shape
+    element: Attribute
+
+
+@dataclass(frozen=True)
+class Place(Subscripted):
+    """An element of a buffer, which is viewed under `shape`."""
+
+    buffer: SSAValue | Temporary
+    shape: Shape
+    subscripts: tuple[Expr, ...]
+
+    @property
+    def element(self) -> Attribute:
+        buffer = self.buffer
+        return buffer.element if isinstance(buffer, Temporary) else element_of(buffer)
+
+    @property
+    def storage(self) -> SSAValue | None:
+        """`None` for a temporary."""
+        return None if isinstance(self.buffer, Temporary) else loop.storage_of(self.buffer)
+
+    def flattened(self) -> Place:
+        return Place(self.buffer, (math.prod(self.shape),), (self.address,))
+
+    def substitute(self, replacements: Mapping[Var, Expr]) -> Place:
+        subscripts = tuple(expr.substitute(replacements) for expr in self.subscripts)
+        return Place(self.buffer, self.shape, subscripts)
+
+    def stride(self, variable: Var) -> int | None:
+        return self.address.stride(variable)
+
+
+# A scalar is named by the SSA value that it was lifted from, or by any new object.
+
+
+@dataclass(frozen=True)
+class Load:
+    result: Hashable
+    place: Place
+
+
+@dataclass(frozen=True)
+class Store:
+    value: Hashable
+    place: Place
+    mask: Hashable = None
+
+
+@dataclass(frozen=True)
+class Index:
+    result: Hashable
+    expr: Expr
+
+
+@dataclass(frozen=True)
+class Compute:
+    """A copy of `op`, on other operands."""
+
+    result: Hashable
+    op: Operation
+    operands: tuple[Hashable, ...] = ()
+
+
+@dataclass(frozen=True)
+class Loop:
+    var: Var
+    kind: str = loop.PARALLEL
+    lanes: int = 1
+    unroll: int = 1
+
+    @property
+    def extent(self) -> int:
+        return self.var.extent
+
+    @property
+    def is_parallel(self) -> bool:
+        return self.kind == loop.PARALLEL
+
+    @property
+    def vectors(self) -> int:
+        """How many it takes to hold its iterations."""
+        return ceil_div(self.extent, self.lanes)
+
+    @property
+    def axis(self) -> loop.Axis:
+        unroll = min(self.unroll, self.vectors)
+        return loop.Axis(self.extent, self.kind, self.lanes, max(unroll, 1))
+
+
+@dataclass(frozen=True)
+class Band:
+    """Loops, outermost first, around a body: a `loop.nest`."""
+
+    loops: Sequence[Loop]
+    body: Sequence[Step]
+
+    @property
+    def is_perfect(self) -> bool:
+        return not any(isinstance(step, Band | Temporary) for step in self.body)
+
+
+Step: TypeAlias = Load | Store | Index | Compute | Temporary | Band
+
+
+def walk(steps: Sequence[Step]) -> Iterator[Step]:
+    for step in steps:
+        yield step
+        if isinstance(step, Band):
+            yield from walk(step.body)
+
+
+def accesses(steps: Sequence[Step]) -> list[Load | Store]:
+    return [step for step in walk(steps) if isinstance(step, Load | Store)]
+
+
+def map_places(steps: Sequence[Step], change: Callable[[Place], Place]) -> list[Step]:
+    return _rebuilt(steps, change, lambda expr: expr)
+
+
+def substitute(steps: Sequence[Step], replacements: Mapping[Var, Expr]) -> list[Step]:
+    return _rebuilt(
+        steps,
+        lambda place: place.substitute(replacements),
+        lambda expr: expr.substitute(replacements),
+    )
+
+
+def _rebuilt(
+    steps: Sequence[Step], place: Callable[[Place], Place], expr: Callable[[Expr], Expr]
+) -> list[Step]:
+    def rebuilt(step: Step) -> Step:
+        match step:
+            case Load() | Store():
+                return replace(step, place=place(step.place))
+            case Index():
+                return Index(step.result, expr(step.expr))
+            case Band():
+                return Band(step.loops, _rebuilt(step.body, place, expr))
+        return step
+
+    return list(map(rebuilt, steps))

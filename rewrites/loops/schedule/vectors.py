@@ -1,0 +1,204 @@
+"""Chooses the vector axis of a perfect nest, and the order and unrolling that suit it."""
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+from xdsl.ir import SSAValue
+
+from ....analysis.dependences import only_accumulates, why_not_reordered
+from ....analysis.machine import Machine
+from ....analysis.nests import Nest
+from ....dialects import loop as loop_dialect
+from ....dialects.core.affine import ceil_div
+from ....dialects.core.elements import bits_of, index
+from ....runtime.loops.native.arithmetic import cost_of
+from ....runtime.numerics import LONG_SUM
+from .schedule import Schedule
+from .transforms import simplified, unrolled, vectorized
+from .tree import Band, Compute, Index, Load, Loop, Place, Step, Store, accesses
+
+SWEEP, SWEPT_ROWS = 2048, 8
+"""A tall buffer is read a few long rows at a time."""
+
+_WIDE_ROW = 512
+_COST_BY_STRIDE = {0: 0.25, 1: 1, -1: 2, 2: 4}
+"""Of the accesses that are whole vectors and shuffles. Any other moves a lane at a time."""
+_STRIDED_LANE_COST, _GATHERED_LANE_COST = 1.5, 3
+_TRANSPOSE_COST = 5
+_HORIZONTAL_COST = 16
+"""Of combining the lanes of a vector."""
+_LONGEST_UNROLLED = 120
+"""In instructions."""
+_SHORTEST_TRANSPOSED = 3
+_TRANSPOSED_BLOCK = 64
+
+
+def lanes_for(steps: Sequence[Step], machine: Machine) -> int:
+    """As many as the widest type has in one register."""
+    types = [access.place.element for access in accesses(steps)]
+    types += [step.op.results[0].type for step in steps if isinstance(step, Compute)]
+    bits = max((bits_of(type) for type in types if type != index), default=64)
+    return min(machine.lanes(max(bits // 8, 2)), loop_dialect.MAX_LANES)
+
+
+def arithmetic_cost(steps: Sequence[Step]) -> int:
+    return sum(cost_of(step.op) for step in steps if isinstance(step, Compute))
+
+
+def access_cost(stride: int | None, lanes: int) -> float:
+    """Of loading or storing one vector. Without a stride, each lane has an address to compute."""
+    if stride is None:
+        return _GATHERED_LANE_COST * lanes
+    return _COST_BY_STRIDE.get(stride, _STRIDED_LANE_COST * lanes)
+
+
+@dataclass(frozen=True)
+class _Choice:
+    cost: float
+    """Of one iteration."""
+    loop: Loop | None = None
+    across: Loop | None = None
+    """The loop along which tiles are read, to be transposed."""
+
+
+def vectorize_nest(nest: Nest, machine: Machine) -> None:
+    schedule = Schedule()
+    band = schedule.lift(nest.op)
+    if why_not_reordered(nest, [*nest.parallel, *nest.reduced]) is None:
+        band = Band(sorted(band.loops, key=lambda x: not x.is_parallel), band.body)
+        is_sum = only_accumulates(nest, nest.reduced)
+        band = _vectorize(schedule, band, machine, may_split_sums=is_sum)
+    elif band.loops[-1].is_parallel:
+        last = vectorized(band.loops[-1], lanes_for(band.body, machine))
+        band = Band([*band.loops[:-1], last], band.body)
+    schedule.replace([nest.op], schedule.peel([band]))
+
+
+def _vectorize(
+    schedule: Schedule, band: Band, machine: Machine, *, may_split_sums: bool = False
+) -> Band:
+    """The band's parallel loops must be outside its reduce loops."""
+    may_reorder = may_split_sums or all(x.is_parallel for x in band.loops)
+    band = simplified(schedule, band, may_reorder=may_reorder)
+    lanes, places = lanes_for(band.body, machine), [x.place for x in accesses(band.body)]
+    size = arithmetic_cost(band.body) + len(places)
+    parallel = _by_stride([x for x in band.loops if x.is_parallel], band)
+    reduced = [x for x in band.loops if not x.is_parallel]
+    candidates = parallel + (reduced if may_split_sums else [])
+    choices = (_choice(schedule, band, x, lanes) for x in reversed(candidates))
+    best = min([*choices, _Choice(size)], key=lambda choice: choice.cost)
+    if best.loop is None:
+        return Band(parallel + reduced, band.body)
+    lanes = min(lanes, 1 << (best.loop.extent - 1).bit_length())
+    parallel = [x for x in parallel if x not in (best.loop, best.across)]
+    if may_split_sums:
+        reduced = _by_stride([x for x in reduced if x != best.loop], band)
+    most = 2 if all(x.is_parallel for x in band.loops) else 4  # Totals need more to overlap.
+    copies = max(n for n in (1, 2, most) if n == 1 or n * size <= _LONGEST_UNROLLED)
+    if not best.loop.is_parallel:
+        return Band([*parallel, *reduced, vectorized(best.loop, lanes, copies)], band.body)
+    along = vectorized(best.loop, lanes, copies)
+    if best.across is None and len(reduced) == 1 and is_tall(places, along, reduced[0]):
+        band, blocks, along = schedule.split(Band([along, *reduced], band.body), along, SWEEP)
+        height = max(SWEPT_ROWS, ceil_div(reduced[0].extent, LONG_SUM))
+        band, sweeps, rows = schedule.split(band, reduced[0], height)
+        return Band([*parallel, blocks, sweeps, along, rows], band.body)
+    if best.across is None:
+        return Band([*parallel, along, *reduced], band.body)
+    return _transposed(schedule, band, parallel, best.across, best.loop, reduced, lanes, size)
+
+
+def is_tall(places: Iterable[Place], columns: Loop, rows: Loop) -> bool:
+    """Whether going down all the rows of a few columns would defeat the prefetcher."""
+    is_far = any(abs(place.stride(rows.var) or 0) >= _WIDE_ROW for place in places)
+    return is_far and columns.extent >= _WIDE_ROW and rows.extent > 4 * SWEPT_ROWS
+
+
+def _transposed(
+    schedule: Schedule,
+    band: Band,
+    outer: list[Loop],
+    across: Loop,
+    along: Loop,
+    reduced: list[Loop],
+    lanes: int,
+    size: int,
+) -> Band:
+    """Square tiles go through registers, and blocks of tiles keep to few pages."""
+    blocks, tiles = list[Loop](), list[Loop]()
+    for loop in across, along:
+        if loop.extent > 2 * _TRANSPOSED_BLOCK:
+            band, block, loop = schedule.split(band, loop, _TRANSPOSED_BLOCK)
+            blocks.append(block)
+        tiles.append(loop)
+    inner = [
+        unrolled(tiles[0], lanes if size <= _LONGEST_UNROLLED else 2),
+        vectorized(tiles[1], lanes),
+    ]
+    return Band([*outer, *blocks, *inner, *reduced], band.body)
+
+
+def _by_stride(loops: list[Loop], band: Band) -> list[Loop]:
+    """Those that move furthest through the buffers first."""
+    places = [access.place for access in accesses(band.body)]
+    largest = max((math.prod(place.shape) for place in places), default=0)
+    stored = [x.place for x in accesses(band.body) if isinstance(x, Store)]
+    guide = next((p for p in stored + places if math.prod(p.shape) == largest), None)
+    strides = {x: guide and guide.stride(x.var) for x in loops}
+    return sorted(loops, key=lambda x: -abs(strides[x] or 0)) if all(strides.values()) else loops
+
+
+def _choice(schedule: Schedule, band: Band, loop: Loop, lanes: int) -> _Choice:
+    lanes = min(lanes, loop.extent)
+    varying = _varying(schedule, band.body, loop)
+    cost, across = float(arithmetic_cost(band.body)), None
+    for access in accesses(band.body):
+        place = access.place
+        is_gathered = any(
+            v.kind != "d" and schedule.variables.value(v) in varying for v in place.variables
+        )
+        stride = None if is_gathered else place.stride(loop.var)
+        rows = [
+            x
+            for x in band.loops
+            if x.is_parallel and x.extent >= _SHORTEST_TRANSPOSED and place.stride(x.var) == 1
+        ]
+        is_tile = isinstance(access, Load) and loop.is_parallel and place.is_static
+        if is_tile and stride and abs(stride) > 2 and rows and across in (None, rows[0]):
+            cost, across = cost + _TRANSPOSE_COST, rows[0]
+        elif isinstance(access, Store) and stride not in (None, 0, 1):  # Only loads shuffle.
+            cost += _STRIDED_LANE_COST * lanes
+        else:
+            cost += access_cost(stride, lanes)
+    cost *= ceil_div(loop.extent, lanes) / loop.extent
+    if not loop.is_parallel:
+        cost += _HORIZONTAL_COST / math.prod(x.extent for x in band.loops if not x.is_parallel)
+    return _Choice(cost, loop, across)
+
+
+def _varying(schedule: Schedule, steps: Sequence[Step], loop: Loop) -> set[Hashable]:
+    """The values that differ between the iterations of a loop."""
+    varying: set[Hashable] = set()
+    for step in steps:
+        if isinstance(step, Load | Index):
+            used = step.place.variables if isinstance(step, Load) else step.expr.variables()
+            computed: list[SSAValue] = [schedule.variables.value(v) for v in used if v.kind != "d"]
+            if loop.var in used or varying.intersection(computed):
+                varying.add(step.result)
+        elif isinstance(step, Compute) and varying.intersection(step.operands):
+            varying.add(step.result)
+    return varying
+
+
+def vectorize_rest(schedule: Schedule, steps: Sequence[Step], machine: Machine) -> list[Step]:
+    """Vectorise the parallel innermost bands of peeled steps that have no vector loop yet."""
+    done: list[Step] = []
+    for step in steps:
+        if isinstance(step, Band) and not step.is_perfect:
+            done.append(Band(step.loops, vectorize_rest(schedule, step.body, machine)))
+        elif isinstance(step, Band) and all(x.is_parallel and x.axis.step == 1 for x in step.loops):
+            done += schedule.peel([_vectorize(schedule, step, machine)])
+        else:
+            done.append(step)
+    return done

@@ -1,1 +1,0 @@
-"""The steps of `xhlo-prepare`, which make one plain function of a dump."""

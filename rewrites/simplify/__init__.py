@@ -1,1 +1,0 @@
-"""Rules that make MHLO faster but less plain. `mhlo-simplify` runs all of them."""

@@ -1,0 +1,1 @@
+"""From a TensorFlow dump to MHLO."""

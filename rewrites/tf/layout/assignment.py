@@ -1,0 +1,48 @@
+"""Rules that give an op a data format, with transposes around it."""
+
+from typing import Literal
+
+from xdsl.dialects.builtin import ModuleOp
+
+from ....dialects import tf
+from ....dialects.core.base import TensorOp
+from ....dialects.core.permutation import Permutation
+from ....dialects.core.tensors import rank_of
+from ...framework import tf_ops
+from ...framework.builder import Builder
+from ...framework.driving.driver import apply_rules
+from ...framework.driving.session import Session
+from ...framework.rules import Declined, Outcome, Rule, rule
+from .reordering import WINDOWED_IMAGES, data_format_of, rebuilt, reordering
+
+_BIASES = tf.BiasAddOp, tf.BiasAddGradOp
+_WITH_A_FORMAT = *WINDOWED_IMAGES, *_BIASES, tf.FusedBatchNormLike, tf.FusedBatchNormGradV3Op
+
+
+def _assigning(target: str) -> Rule:
+    equation = f"op(x) = Transpose(op(Transpose(x)) in the format {target})"
+
+    @rule(*_WITH_A_FORMAT, name=f"assign_{target.lower()}", equation=equation)
+    def assign(op: TensorOp, b: Builder) -> Outcome:
+        source = data_format_of(op)
+        if source == target:
+            return Declined(f"its format is {target} already")
+        rank = rank_of(op.operands[0]) if isinstance(op, _BIASES) else len(source)
+        if rank != len(target):
+            return Declined("it does not work on two-dimensional images")
+        perm = Permutation(map(source.index, target))
+        change = reordering(op, b, perm)
+        images = [tf_ops.transpose(b, op.operands[i], perm) for i in change.images]
+        return rebuilt(op, b, change, images)
+
+    return assign
+
+
+assign_nchw, assign_nhwc = _assigning("NCHW"), _assigning("NHWC")
+
+
+def assign_layouts(
+    module: ModuleOp, session: Session, *, force_data_format: Literal["NHWC", "NCHW"] | None = None
+) -> None:
+    if force_data_format:  # Upstream would otherwise ask the devices; there are none here.
+        apply_rules(module, [assign_nchw if force_data_format == "NCHW" else assign_nhwc], session)

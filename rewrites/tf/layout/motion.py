@@ -1,0 +1,104 @@
+"""Rules that move a transpose across the op after it, or the one before it."""
+
+from typing import Literal
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import SSAValue
+
+from ....dialects import tf
+from ....dialects.core.base import TensorOp
+from ....dialects.core.permutation import Permutation
+from ....dialects.core.tensors import dims_if_ranked, element_of, rank_of
+from ....dialects.core.values import constant_of, defined_by, is_constant
+from ...framework import tf_ops
+from ...framework.builder import Builder
+from ...framework.driving.driver import Driver, apply_rules
+from ...framework.driving.session import Session
+from ...framework.rules import Declined, Outcome, rule
+from ...hlo.simplify import cse
+from ...hlo.simplify.transposes import drop_identity_transpose, merge_transposes
+from .reordering import data_format_of, rebuilt, reordering
+
+_IN_ANY_ORDER = tf.ElementwiseOp, tf.IdentityOp, tf.PadLike, tf.ConcatV2Op
+_IN_EITHER_FORMAT = tf.MaxPoolOp, tf.AvgPoolOp, tf.FusedBatchNormLike
+_FORMATS = "NHWC", "NCHW"
+
+
+def _known_perm(op: object) -> Permutation | None:
+    return op.perm if isinstance(op, tf.TransposeOp) and is_constant(op.permutation) else None
+
+
+def _transposed_for_free(b: Builder, x: SSAValue, perm: Permutation) -> SSAValue | None:
+    """Without a new transpose: it cancels one, folds into a constant, or is only a reshape."""
+    if (dims := dims_if_ranked(x)) == ():
+        return x
+    if (inner := defined_by(x, tf.TransposeOp)) and _known_perm(inner) == perm.inverse:
+        return inner.x
+    if dims is None or None in dims:
+        return None
+    shape = tf_ops.shape_at_rank(x, len(perm))
+    if is_constant(x):
+        array = constant_of(x).reshape(shape).transpose(perm)
+        return tf_ops.constant(b, array, element_of(x))
+    if perm.moves_only_unit_axes(shape):
+        return tf_ops.reshape(b, x, perm.apply(shape))
+    return None
+
+
+def _transposed_anyhow(b: Builder, x: SSAValue, perm: Permutation) -> SSAValue:
+    if (free := _transposed_for_free(b, x, perm)) is not None:
+        return free
+    if rank_of(x) < len(perm):
+        x = tf_ops.reshape(b, x, tf_ops.shape_at_rank(x, len(perm)))
+    return tf_ops.transpose(b, x, perm)
+
+
+@rule(*_IN_ANY_ORDER, *_IN_EITHER_FORMAT, tf.ReductionOp)
+def sink_transposes(op: TensorOp, b: Builder) -> Outcome:
+    """op(Transpose(x, p), ...) = Transpose(op(x, ...) with its axes renamed by p)"""
+    is_joining = isinstance(op, tf.ElementwiseOp | tf.ConcatV2Op)
+    rank = rank_of(op.results[0] if is_joining else op.operands[0])
+    found = (_known_perm(x.owner) for x in (op.operands if is_joining else op.operands[:1]))
+    perm = next((p.inverse for p in found if p and len(p) == rank and not p.is_identity), None)
+    if perm is None:
+        return Declined("no operand of full rank is a transpose by a constant")
+    has_format = isinstance(op, _IN_EITHER_FORMAT)
+    if has_format and "".join(perm.apply(data_format_of(op))) not in _FORMATS:
+        return Declined("the transpose does not turn one data format into the other")
+    change = reordering(op, b, perm)
+    images = [x for i in change.images if (x := _transposed_for_free(b, op.operands[i], perm))]
+    if len(images) < len(change.images):
+        return Declined("another operand would need a transpose")
+    return rebuilt(op, b, change, images)
+
+
+@rule(*_IN_ANY_ORDER)
+def hoist_transposes(op: TensorOp, b: Builder) -> Outcome:
+    """Transpose(op(x, ...), p) = op(Transpose(x, p), ...), if all users transpose by p
+
+    It leaves a transpose for each user's to cancel, so it must not be applied to its own output.
+    """
+    # An Identity may be the permutation of a transpose, and not what it transposes.
+    perms = {_known_perm(use.operation) if use.index == 0 else None for use in op.results[0].uses}
+    if len(perms) != 1 or (perm := perms.pop()) is None or perm.is_identity:
+        return Declined("its users are not all transposes by one constant")
+    change = reordering(op, b, perm)
+    images = [_transposed_anyhow(b, op.operands[i], perm) for i in change.images]
+    return rebuilt(op, b, change, images)
+
+
+_CANCELLING = [drop_identity_transpose, merge_transposes]
+
+
+def move_transposes(
+    module: ModuleOp, session: Session, *, direction: Literal["begin", "end"] = "begin"
+) -> None:
+    apply_rules(module, _CANCELLING, session)
+    if direction == "end":
+        apply_rules(module, [*_CANCELLING, sink_transposes], session)
+    else:
+        driver = Driver([hoist_transposes], session)
+        for op in list(module.walk(reverse=True)):  # Each op once, after its users.
+            driver.rewrite(op)
+    apply_rules(module, _CANCELLING, session)
+    cse.merge_twins(module)

@@ -1,0 +1,104 @@
+"""Legalization of TensorFlow's convolutions, and of their gradients."""
+
+from collections.abc import Sequence
+
+from xdsl.ir import SSAValue
+
+from ....dialects import mhlo, tf
+from ....dialects.core.tensors import dims_of, is_empty, shape_of
+from ...framework.builder import Builder
+from ...framework.ops import structured as structured_ops
+from ...framework.rules import Declined, Outcome
+from ...hlo.expand import convolutions
+from .base import legalization, result_shape, zero_result
+from .windows import backward_margins, margins
+
+
+def _orders(op: tf.ConvolutionLike) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The axes of an image as [batch, channel, *space], and of a filter as [in, out, *window]."""
+    rank = op.rank
+    return (0, op.channel_axis, *op.spatial_axes), (rank - 2, rank - 1, *range(rank - 2))
+
+
+def _swapped(order: Sequence[int]) -> tuple[int, ...]:
+    return (order[1], order[0], *order[2:])
+
+
+@legalization(tf.ConvOp)
+def legalize_conv(op: tf.ConvOp, b: Builder) -> Outcome:
+    """Conv2D(x, w) = convolution(x, w); a depthwise one has a group for each channel"""
+    dims, filter = dims_of(op.input), shape_of(op.filter)
+    if (channels := dims[op.channel_axis]) is None:
+        return Declined("the number of channels is unknown")
+    windows, (image, kernel) = op.windows(dims, filter), _orders(op)
+    grouped = [*filter[:-2], 1, filter[-2] * filter[-1]] if op.IS_DEPTHWISE else filter
+    return structured_ops.convolution(
+        b,
+        op.input,
+        b.reshape(op.filter, grouped),
+        mhlo.ConvDimensions.of_orders(image, kernel, image),
+        strides=[w.stride for w in windows],
+        padding=margins(windows),
+        rhs_dilation=[w.dilation for w in windows],
+        feature_groups=op.groups(channels, filter),
+    )
+
+
+def _with_groups_on_inputs(b: Builder, filter: SSAValue, groups: int) -> SSAValue:
+    """From [*window, in, group * out] to [*window, group * in, out]."""
+    *window, inner, outer = shape_of(filter)
+    axis = len(window)
+    split = b.reshape(filter, [*window, inner, groups, outer // groups])
+    moved = b.transpose(split, [*range(axis), axis + 1, axis, axis + 2])
+    return b.reshape(moved, [*window, groups * inner, outer // groups])
+
+
+@legalization(tf.ConvBackpropInputOp)
+def legalize_conv_backprop_input(op: tf.ConvBackpropInputOp, b: Builder) -> Outcome:
+    """Conv2DBackpropInput(w, dy) = convolution(dy dilated by the strides, reverse(w))"""
+    if is_empty(op.out_backprop):
+        return zero_result(op, b)
+    shape, filter = result_shape(op), shape_of(op.filter)
+    windows, (image, kernel) = op.windows(shape, filter), _orders(op)
+    weights, groups = op.filter, op.groups(shape[op.channel_axis], filter)
+    if groups > 1 and not op.IS_DEPTHWISE:
+        weights = _with_groups_on_inputs(b, weights, groups)
+    return convolutions.convolution(
+        b,
+        op.out_backprop,
+        b.reverse(weights, kernel[2:]),
+        mhlo.ConvDimensions.of_orders(image, _swapped(kernel), image),
+        padding=list(map(backward_margins, windows, (shape[axis] for axis in op.spatial_axes))),
+        lhs_dilation=[w.stride for w in windows],
+        rhs_dilation=[w.dilation for w in windows],
+        feature_groups=groups,
+        skips_holes=not op.IS_DEPTHWISE,  # That kernel multiplies by the zeros.
+    )
+
+
+def _covered_margins(w: tf.Window, length: int) -> tuple[int, int]:
+    """The padding that ends an axis just where its last window ends."""
+    end = mhlo.dilated(w.count(length), w.stride) + w.extent - 1
+    return w.low, end - w.low - length
+
+
+@legalization(tf.ConvBackpropFilterOp)
+def legalize_conv_backprop_filter(op: tf.ConvBackpropFilterOp, b: Builder) -> Outcome:
+    """Conv2DBackpropFilter(x, dy) = convolution(x, dy dilated by the strides), over the batch"""
+    if is_empty(op.input) or is_empty(op.out_backprop):
+        return zero_result(op, b)
+    shape, filter = shape_of(op.input), result_shape(op)
+    windows, (image, kernel) = op.windows(shape, filter), _orders(op)
+    lengths = (shape[axis] for axis in op.spatial_axes)
+    gradient = convolutions.convolution(
+        b,
+        op.input,
+        op.out_backprop,
+        mhlo.ConvDimensions.of_orders(_swapped(image), image, kernel),
+        strides=[w.dilation for w in windows],
+        padding=list(map(_covered_margins, windows, lengths)),
+        rhs_dilation=[w.stride for w in windows],
+        batch_groups=op.groups(shape[op.channel_axis], filter),
+        skips_holes=len(windows) == 3,  # The other kernels multiply by the padding.
+    )
+    return b.reshape(gradient, filter)

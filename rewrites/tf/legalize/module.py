@@ -1,0 +1,71 @@
+"""Legalizes a whole module, from whatever form it was dumped in."""
+
+from functools import cache
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp
+
+from ....dialects import mhlo, tf
+from ....dialects.core.functions import functions_of, has_unknown_sizes, module_of
+from ....dialects.core.ops import erase, name_of
+from ...framework.builder import Builder
+from ...framework.casts import cast
+from ...framework.driving.driver import apply_rules
+from ...framework.driving.session import Session
+from ...framework.library import rules_in
+from ...framework.placing import insert_built, replace_op
+from ...hlo.calls.inlining import inline_calls
+from ...hlo.expand.guards import LIMIT
+from ..lists.decomposition import decompose_lists
+from ..prepare.graphs import flatten_graphs
+from ..prepare.overrides import mark_gradients
+from ..prepare.regions import give_regions
+from ..prepare.shapes import infer_shapes
+from .guards import with_guards
+
+_RULES = (
+    "tf.simplify.control_flow:drop_tf_loop_invariants",
+    "tf.simplify.optionals",
+    "tf.legalize",
+    "hlo.chlo",
+    "tf.simplify.identities:drop_tf_identity",
+    # Axes and shapes must be constants by the time that their users are legalized.
+    "hlo.simplify.folding:fold_shape_arithmetic",
+)
+
+
+def legalize_module(
+    module: ModuleOp, session: Session, *, guards: bool = False, prepared: bool = False
+) -> None:
+    if any(name_of(op).startswith(("tf.", "tf_executor.", "chlo.")) for op in module.walk()):
+        if not prepared:
+            _prepare_within_signatures(module, session)
+        mark_gradients(module)
+        _legalize_calls(module)
+        rules = (with_guards(rule) if guards else rule for rule in rules_in(*_RULES))
+        apply_rules(module, list(rules), session)
+    checks = (op for op in module.walk() if mhlo.is_guard(op) and LIMIT not in op.attributes)
+    if not guards and (unwanted := list(checks)):
+        for op in unwanted:
+            erase(op)
+        apply_rules(module, [], session)
+
+
+def _prepare_within_signatures(module: ModuleOp, session: Session) -> None:
+    flatten_graphs(module, partly=True)
+    mark_gradients(module)
+    if calls := set(give_regions(module)):
+        inline_calls(module, calls.__contains__)
+    if has_unknown_sizes(module):
+        infer_shapes(module, session, keep_signatures=True)
+    decompose_lists(module, session, keep_signatures=True)
+
+
+def _legalize_calls(module: ModuleOp) -> None:
+    functions_in = cache(functions_of)
+    for op in [op for op in module.walk() if isinstance(op, tf.CallLike)]:
+        b, type = Builder(), functions_in(module_of(op))[op.f].function_type
+        arguments = [cast(b, x, t) for x, t in zip(op.operands, type.inputs, strict=True)]
+        call = b.insert(CallOp(op.f, arguments, type.outputs.data))
+        insert_built(b, op)
+        replace_op(op, call.results)

@@ -1,0 +1,1 @@
+"""Rules from tf ops to simpler tf ops. `canonicalize` runs them."""
