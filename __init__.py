@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from .dialects.core.values import splat_of as splat_of
     from .dialects.text.reader import parse as parse
     from .dialects.text.writer import to_text as to_text
+    from .rewrites.framework import Tensor as Tensor
+    from .rewrites.framework import ops as ops
     from .rewrites.framework.builder import Builder as Builder
     from .rewrites.framework.checking.checker import Miscompile as Miscompile
     from .rewrites.framework.driving.cycles import DoesNotSettle as DoesNotSettle
@@ -51,6 +53,7 @@ _HOMES = {
     "Outcome": "rewrites.framework.rules",
     "Program": "compiler.program",
     "Rule": "rewrites.framework.rules",
+    "Tensor": "rewrites.framework",
     "apply": "compiler.api",
     "compare": "compiler.api",
     "compile": "compiler.api",
@@ -63,6 +66,7 @@ _HOMES = {
     "graph": "compiler.drawing.drawing",
     "list_rules": "compiler.api",
     "load": "compiler.api",
+    "ops": "rewrites.framework",
     "outline": "rewrites.framework.outlining",
     "parse": "dialects.text.reader",
     "rank_of": "dialects.core.tensors",

@@ -17,8 +17,6 @@ from xdsl.ir import Block, Region, SSAValue
 import xhlo
 from xhlo.dialects import mhlo
 from xhlo.dialects.core.tensors import shape_of, tensor_type
-from xhlo.rewrites.framework.builder import built_by
-from xhlo.rewrites.framework.ops import structured as structured_ops
 from xhlo.rewrites.hlo.transposes.views import transposes_among
 
 TO_LAST, TO_FIRST = (0, 2, 3, 1), (0, 3, 1, 2)
@@ -45,8 +43,7 @@ class ResNet:
         b, channels = self.b, shape_of(x)[1]
         kernel = self.weights((size * size * channels) ** -0.5, size, size, channels, filters)
         layout = "b01f" if self.wrapped else "bf01"
-        y = structured_ops.convolution(
-            b,
+        y = b.convolution(
             b.transpose(x, TO_LAST) if self.wrapped else x,
             kernel,
             mhlo.ConvDimensions.of(layout, "01io", layout),
@@ -63,7 +60,7 @@ class ResNet:
 
         x = self.b.transpose(x, TO_LAST) if self.wrapped else x
         steps = {"strides": spread(1, 2), "padding": spread((0, 0), (1, 1))}
-        x = structured_ops.reduce_window(self.b, mhlo.MaxOp, x, -np.inf, spread(1, 3), **steps)
+        x = self.b.reduce_window(mhlo.MaxOp, x, -np.inf, spread(1, 3), **steps)
         return self.b.transpose(x, TO_FIRST) if self.wrapped else x
 
     def residual(self, x: SSAValue, width: int, stride: int) -> SSAValue:
@@ -85,7 +82,7 @@ class ResNet:
                 x = self.residual(x, 64 << stage, stride=2 if stage and not i else 1)
         mean = b.divide(b.reduce(mhlo.AddOp, x, 0, [2, 3]), shape_of(x)[2] * shape_of(x)[3])
         logits = b.dot(mean, self.weights(0.05, shape_of(mean)[1], 1000))
-        block.add_ops([*built_by(b), ReturnOp(logits)])
+        block.add_ops([*b.built, ReturnOp(logits)])
         return ModuleOp([FuncOp("main", (block.arg_types, [logits.type]), Region(block))])
 
 

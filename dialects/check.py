@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from xdsl.dialects.builtin import FloatAttr, f64
 from xdsl.ir import Attribute
-from xdsl.irdl import operand_def
 
 from .core.base import TensorOp, Types, define, dialect_in, member
 from .core.elements import Kind, integer_type
+from .core.operators import operand_def
 from .core.properties import ELEMENTS, FLOAT, QUOTED, integer, prop
 from .core.tensors import Typed, common_dims, common_element
 from .text.literals import parse_f64, spell_f64

@@ -1,9 +1,8 @@
 """The ops with which a program for StableHLO's interpreter shows the values inside it."""
 
-from xdsl.irdl import operand_def, result_def
-
 from .check import ObserverOp
 from .core.base import Types, define, dialect_in
+from .core.operators import operand_def, result_def
 from .core.properties import QUOTED, prop
 from .text.syntax import ONE_TYPE, OPERAND_TYPES, Keywords
 

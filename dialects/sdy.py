@@ -7,12 +7,13 @@ from typing import Any, ClassVar
 
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute
-from xdsl.irdl import operand_def, region_def, result_def, var_operand_def, var_result_def
+from xdsl.irdl import region_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from .core.base import IdentityLike, TensorOp, Types, define, dialect_in, member
 from .core.opaque import OpaqueAttr
+from .core.operators import operand_def, result_def, var_operand_def, var_result_def
 from .core.ops import returned_by
 from .core.properties import INT, SYMBOL_NAME, Codec, prop
 from .core.tensors import NotKnown, require

@@ -4,15 +4,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from xdsl.ir import Attribute, ParametrizedAttribute, SSAValue, TypeAttribute
-from xdsl.irdl import (
-    irdl_attr_definition,
-    operand_def,
-    region_def,
-    result_def,
-    traits_def,
-    var_operand_def,
-    var_result_def,
-)
+from xdsl.irdl import irdl_attr_definition, region_def, traits_def
 from xdsl.parser import Parser
 from xdsl.traits import IsTerminator
 
@@ -20,6 +12,7 @@ from .core.base import Syntax, TensorOp, Types, define, dialect_in, member
 from .core.dense import Dense, dense, to_array
 from .core.elements import index
 from .core.limits import MAX_RANK
+from .core.operators import operand_def, result_def, var_operand_def, var_result_def
 from .core.ops import returned_by
 from .core.properties import BOOL, INT_LIST, attribute, prop
 from .core.tensors import dims_if_ranked, is_tensor, meet, require, require_compatible, tensor_type

@@ -11,8 +11,8 @@ from ...dialects import mhlo
 from ...dialects.core.errors import Error
 from ...dialects.core.functions import NARROWS_ARGUMENTS, entry_function
 from ...dialects.text.reader import parse
-from ...rewrites.framework.builder import Builder
-from ...rewrites.framework.placing import insert_built
+from ...rewrites.framework import ops
+from ...rewrites.framework.builder import building_before
 from .frameworks import using
 
 
@@ -55,12 +55,11 @@ def _static_arguments(function: Any) -> dict[str, Any]:
 
 
 def _refuse_gradient(main: FuncOp, reason: str) -> None:
-    b, end = Builder(), main.body.block.last_op
-    assert end is not None
-    barrier = b.insert(mhlo.OptimizationBarrierOp.make(*end.operands, *main.args))
-    barrier.attributes[mhlo.NO_GRADIENT] = StringAttr(reason)
-    end.operands = barrier.results[: len(end.operands)]
-    insert_built(b, end)
+    *_, end = main.body.ops
+    with building_before(end):
+        barrier = ops.insert(mhlo.OptimizationBarrierOp.make(*end.operands, *main.args))
+        barrier.attributes[mhlo.NO_GRADIENT] = StringAttr(reason)
+        end.operands = barrier.results[: len(end.operands)]
 
 
 def _is_wide(example: Any) -> bool:

@@ -17,7 +17,7 @@ from ...dialects.core.elements import element_for
 from ...dialects.core.functions import entry_function
 from ...dialects.core.tensors import tensor_type
 from ...dialects.text.reader import parse
-from ...rewrites.framework.placing import replace_op
+from ...rewrites.framework.casts import replace_op
 from ...rewrites.hlo.calls.inlining import inline_calls
 from .jax_calls import Call, why_lost
 from .jax_marks import PENDING, Marker

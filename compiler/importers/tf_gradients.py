@@ -17,9 +17,9 @@ from ...dialects import tf as tf_ops
 from ...dialects.core.errors import Error
 from ...dialects.core.functions import entry_function, functions_of
 from ...dialects.tf_executor import CONTROL, GraphOp, IslandOp, YieldOp
-from ...rewrites.framework.builder import Builder, built_by
-from ...rewrites.framework.ops.control_flow import inline_region
-from ...rewrites.framework.placing import replace_op
+from ...rewrites.framework import ops
+from ...rewrites.framework.builder import Builder
+from ...rewrites.framework.casts import replace_op
 from ...rewrites.hlo.calls.inlining import inline_calls
 from ...rewrites.hlo.calls.reachability import erase_unused_functions
 from ...rewrites.tf.prepare.graphs import flatten_graphs, prune_graphs
@@ -116,10 +116,11 @@ def _adapted(traced: FuncOp, outputs: int, places: Sequence[int]) -> FuncOp:
     known = dict(enumerate([*cotangents, *traced.function_type.outputs]))
     known |= {place: x.type for place, x in zip(places, reads, strict=True)}
     types = [known[place] for place in sorted(known)]
-    block, b = Block(arg_types=[*types, *cotangents]), Builder()
+    block = Block(arg_types=[*types, *cotangents])
     given = [*block.args[len(types) :], *(block.args[place] for place in places)]
-    results = inline_region(b, traced.body, *given)
-    block.add_ops([*built_by(b), ReturnOp(*results)])
+    with Builder() as builder:
+        results = ops.inline_region(traced.body, *given)
+    block.add_ops([*builder.built, ReturnOp(*results)])
     signature = block.arg_types, [x.type for x in results]
     return FuncOp(traced.sym_name.data, signature, Region(block), "private")
 

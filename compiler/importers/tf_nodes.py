@@ -12,8 +12,9 @@ from ...dialects.core.dense import dense
 from ...dialects.core.elements import Kind
 from ...dialects.core.ops import name_of
 from ...dialects.core.tensors import element_kind
-from ...rewrites.framework.builder import Builder
-from ...rewrites.framework.placing import insert_built, replace_op
+from ...rewrites.framework import ops
+from ...rewrites.framework.builder import building_before
+from ...rewrites.framework.casts import replace_op
 
 
 class Nodes:
@@ -56,9 +57,8 @@ def compute_unknown_constants(tf: Any, module: ModuleOp, nodes: Nodes) -> None:
         if all(element_kind(x) in Kind.ANY for x in op.results if name_of(op).startswith("tf.")):
             node = nodes.of(op)
             if node is not None and (results := _eager_values(tf, node, values)):
-                b = Builder()
-                constants = [b.make(tf_ops.ConstOp, value=dense(x.numpy())) for x in results]
-                insert_built(b, op)
+                with building_before(op):
+                    constants = [ops.make(tf_ops.ConstOp, value=dense(x.numpy())) for x in results]
                 replace_op(op, constants)
 
 

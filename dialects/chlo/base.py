@@ -1,10 +1,10 @@
 """The base of the CHLO ops, and those that do little more than their MHLO twins."""
 
 from xdsl.dialects.builtin import ComplexType, FloatAttr, IntegerAttr
-from xdsl.irdl import operand_def, result_def
 
 from .. import mhlo
 from ..core.base import ConstantLike, TensorOp, Types, define
+from ..core.operators import operand_def, result_def
 from ..core.properties import ANY, BOOL, INT, prop
 from ..core.tensors import dims_if_ranked, element_of, require, tensor_type
 

@@ -6,11 +6,11 @@ from typing import ClassVar
 
 from xdsl.dialects.builtin import DenseArrayBase, i1, i64
 from xdsl.ir import Attribute
-from xdsl.irdl import operand_def, result_def
 
 from .. import mhlo
 from ..core.base import Syntax, TensorOp, Types, define, member
 from ..core.elements import Kind
+from ..core.operators import operand_def, result_def
 from ..core.properties import optional, prop
 from ..core.tensors import (
     Dims,

@@ -4,11 +4,11 @@ from typing import ClassVar
 
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Attribute, Operation
-from xdsl.irdl import operand_def, result_def
 
 from .. import mhlo
 from ..core.base import Elementwise, Syntax, TensorOp, Types, member
 from ..core.elements import Kind
+from ..core.operators import operand_def, result_def
 from ..core.tensors import common_dims, common_element, tensor_type
 from ..text.syntax import INPUT_TYPES, OUTPUT_TYPES, Form, Keywords
 from .base import ChloOp

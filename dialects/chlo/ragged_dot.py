@@ -4,11 +4,10 @@ import string
 from dataclasses import dataclass
 from typing import ClassVar
 
-from xdsl.irdl import operand_def, result_def
-
 from .. import mhlo
 from ..core.base import Types, define
 from ..core.elements import Kind
+from ..core.operators import operand_def, result_def
 from ..core.properties import list_of, optional, prop
 from ..core.tensors import (
     Dim,

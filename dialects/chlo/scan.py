@@ -4,18 +4,13 @@ from collections.abc import Sequence
 
 from xdsl.dialects.builtin import DenseArrayBase, i32
 from xdsl.ir import Attribute
-from xdsl.irdl import (
-    AttrSizedOperandSegments,
-    AttrSizedResultSegments,
-    region_def,
-    var_operand_def,
-    var_result_def,
-)
+from xdsl.irdl import AttrSizedOperandSegments, AttrSizedResultSegments, region_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from .. import mhlo
 from ..core.base import Types, define
+from ..core.operators import var_operand_def, var_result_def
 from ..core.ops import returned_by
 from ..core.properties import BOOL, INT, optional, prop
 from ..core.tensors import (

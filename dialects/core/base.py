@@ -4,22 +4,16 @@ import re
 from abc import ABCMeta
 from collections.abc import Callable, Mapping, Sequence
 from functools import singledispatch
-from typing import Any, ClassVar, Protocol, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeAlias, TypeVar
 
 from xdsl.ir import Attribute, Dialect, Operation, OpResult, Region, SSAValue, SSAValues
-from xdsl.irdl import (
-    AnyAttr,
-    IRDLOperation,
-    OptPropertyDef,
-    irdl_op_definition,
-    result_def,
-    traits_def,
-)
+from xdsl.irdl import AnyAttr, IRDLOperation, OptPropertyDef, irdl_op_definition, traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import MemoryEffect, Pure
 
 from .elements import QuantizedType, involves_quantized
+from .operators import result_def
 from .properties import ELEMENTS, Codec, Prop, prop
 from .tensors import NotKnown, element_of, is_tensor, meet, require
 
@@ -56,6 +50,9 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
     """False for the ops that also take or give tuples, tokens or scalars."""
     RESULT_NAME: ClassVar[str | None] = None
     """The name that MLIR prints for the result in place of a number."""
+    if TYPE_CHECKING:  # They hold `Tensor`s, which xDSL's own types cannot say.
+        operands: Any
+        results: Any
     NAMES_RESULTS: ClassVar[bool] = False
     """Whether it prints several results under their declared names."""
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from xdsl.ir import Attribute, Region
-from xdsl.irdl import traits_def, var_operand_def
+from xdsl.irdl import traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
 from ..core.base import ConstantLike, Syntax, TensorOp, Types, define
+from ..core.operators import var_operand_def
 from ..core.ops import returned_by
 from ..core.tensors import require, require_compatible
 from ..text.syntax import (

@@ -1,10 +1,10 @@
 """Batch normalisation: statistics are taken over every axis but that of the features."""
 
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import operand_def, result_def
 
 from ..core.base import Types, define
 from ..core.elements import Kind
+from ..core.operators import operand_def, result_def
 from ..core.properties import FLOAT, INT, prop
 from ..core.tensors import (
     common_dims,

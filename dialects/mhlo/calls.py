@@ -7,10 +7,10 @@ from functools import partial
 from xdsl.dialects.builtin import DictionaryAttr, f32, f64, i1, i32
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation
-from xdsl.irdl import var_operand_def, var_result_def
 
 from ..core.base import Types, define
 from ..core.elements import Kind, real_type
+from ..core.operators import var_operand_def, var_result_def
 from ..core.properties import (
     ANY,
     BOOL,

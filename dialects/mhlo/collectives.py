@@ -5,11 +5,12 @@ from typing import ClassVar
 
 from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import region_def, result_def, var_operand_def, var_result_def
+from xdsl.irdl import region_def
 
 from ..core.base import Types, define, member
 from ..core.dense import Dense
 from ..core.elements import integer_type
+from ..core.operators import result_def, var_operand_def, var_result_def
 from ..core.properties import ANY, BOOL, INT, STRING, attribute, optional, prop
 from ..core.tensors import (
     Dim,

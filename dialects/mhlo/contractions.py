@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 from xdsl.ir import Attribute
-from xdsl.irdl import operand_def, result_def
 from xdsl.parser import Parser
 
 from ..core.base import Types, define
 from ..core.elements import Kind
+from ..core.operators import operand_def, result_def
 from ..core.properties import INT_LIST, list_of, optional, prop
 from ..core.tensors import (
     common_element,

@@ -6,20 +6,13 @@ from typing import ClassVar
 from xdsl.dialects.builtin import i1, i32
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Region
-from xdsl.irdl import (
-    operand_def,
-    region_def,
-    result_def,
-    traits_def,
-    var_operand_def,
-    var_region_def,
-    var_result_def,
-)
+from xdsl.irdl import region_def, traits_def, var_region_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import IsolatedFromAbove
 
 from ..core.base import IdentityLike, Types, define
+from ..core.operators import operand_def, result_def, var_operand_def, var_result_def
 from ..core.ops import returned_by
 from ..core.properties import ANY, INT32, optional, prop
 from ..core.tensors import (

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from xdsl.irdl import operand_def
 from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 
 from ..core.base import Types, define
 from ..core.elements import Kind
+from ..core.operators import operand_def
 from ..core.permutation import Permutation
 from ..core.properties import INT, optional, prop
 from ..core.tensors import Dim, Dims, common_element, dims_agree, dims_of, require, tensor_type

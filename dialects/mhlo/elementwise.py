@@ -7,12 +7,12 @@ from typing import ClassVar
 import numpy as np
 from xdsl.dialects.builtin import ComplexType, f32, f64, i1
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import operand_def, result_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from ..core.base import Elementwise, Syntax, Types, define, member
 from ..core.elements import Kind, bits_of, real_type
+from ..core.operators import operand_def, result_def
 from ..core.properties import INT32, optional, prop
 from ..core.tensors import (
     common_dims,

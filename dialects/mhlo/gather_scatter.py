@@ -5,17 +5,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from xdsl.ir import SSAValue
-from xdsl.irdl import (
-    SameVariadicOperandSize,
-    operand_def,
-    region_def,
-    result_def,
-    var_operand_def,
-    var_result_def,
-)
+from xdsl.irdl import SameVariadicOperandSize, region_def
 
 from ..core.base import Types, define
 from ..core.elements import Kind
+from ..core.operators import operand_def, result_def, var_operand_def, var_result_def
 from ..core.permutation import Permutation
 from ..core.properties import BOOL, prop
 from ..core.tensors import (

@@ -2,10 +2,10 @@
 
 from xdsl.dialects.builtin import ComplexType, f32, f64
 from xdsl.ir import SSAValue
-from xdsl.irdl import operand_def, result_def
 
 from ..core.base import Types, define
 from ..core.elements import Kind, real_type
+from ..core.operators import operand_def, result_def
 from ..core.properties import BOOL, prop
 from ..core.tensors import (
     Dims,

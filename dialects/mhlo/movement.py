@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 
-from xdsl.irdl import operand_def, result_def, var_operand_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from ..core.base import Types, define
 from ..core.elements import Kind
+from ..core.operators import operand_def, result_def, var_operand_def
 from ..core.permutation import Permutation
 from ..core.properties import INT, prop
 from ..core.tensors import (

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from xdsl.ir import Attribute, Block, Operation
-from xdsl.irdl import operand_def, result_def
 
 from ..core.base import TensorOp, Types, define, infer_quantized
 from ..core.elements import Kind, bits_of, involves_quantized, is_quantized
+from ..core.operators import operand_def, result_def
 from ..core.tensors import (
     Typed,
     common_element,

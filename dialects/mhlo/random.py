@@ -2,10 +2,9 @@
 
 from typing import ClassVar
 
-from xdsl.irdl import operand_def, result_def
-
 from ..core.base import Types, define
 from ..core.elements import Kind, bits_of
+from ..core.operators import operand_def, result_def
 from ..core.properties import prop
 from ..core.tensors import common_element, dims_of, is_static, require, tensor_type
 from ..text.syntax import Keywords

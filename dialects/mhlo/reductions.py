@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
-from xdsl.irdl import SameVariadicOperandSize, region_def, var_operand_def, var_result_def
+from xdsl.irdl import SameVariadicOperandSize, region_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from ..core.base import TensorOp, Types, define
 from ..core.elements import Kind, bits_of, involves_quantized, kind_of
+from ..core.operators import var_operand_def, var_result_def
 from ..core.ops import returned_by
 from ..core.properties import prop
 from ..core.tensors import (

@@ -3,10 +3,9 @@
 import re
 import string
 
-from xdsl.irdl import operand_def, result_def
-
 from ..core.base import Types, define
 from ..core.elements import Kind
+from ..core.operators import operand_def, result_def
 from ..core.properties import INT, QUOTED, prop
 from ..core.tensors import (
     Dim,

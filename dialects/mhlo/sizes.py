@@ -2,10 +2,10 @@
 
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import operand_def, result_def
 
 from ..core.base import Types, define
 from ..core.elements import Kind
+from ..core.operators import operand_def, result_def
 from ..core.properties import INT, optional, prop
 from ..core.tensors import (
     Dims,

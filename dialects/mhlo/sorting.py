@@ -1,10 +1,11 @@
 """Ops that put elements in order."""
 
 from xdsl.dialects.builtin import i1, i32
-from xdsl.irdl import operand_def, region_def, result_def, var_operand_def, var_result_def
+from xdsl.irdl import region_def
 
 from ..core.base import Types, define
 from ..core.elements import Kind
+from ..core.operators import operand_def, result_def, var_operand_def, var_result_def
 from ..core.properties import BOOL, INT, prop
 from ..core.tensors import (
     common_dims,

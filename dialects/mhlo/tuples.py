@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from xdsl.dialects.builtin import ArrayAttr, TupleType
 from xdsl.ir import Attribute, ParametrizedAttribute, TypeAttribute
-from xdsl.irdl import irdl_attr_definition, operand_def, result_def, var_operand_def
+from xdsl.irdl import irdl_attr_definition
 
 from ..core.base import Types, define
+from ..core.operators import operand_def, result_def, var_operand_def
 from ..core.properties import INT32, prop
 from ..core.tensors import reject, require
 from ..text.syntax import ATTRIBUTES, FUNCTIONAL, ONE_TYPE, OPERANDS, Form, Keywords, Signature

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import i1
-from xdsl.irdl import operand_def, region_def, result_def
+from xdsl.irdl import region_def
 
 from ..core.base import Types, define
+from ..core.operators import operand_def, result_def
 from ..core.properties import optional, prop
 from ..core.tensors import (
     Dim,

@@ -5,10 +5,10 @@ from typing import ClassVar
 
 from xdsl.dialects.builtin import ComplexType, f32, f64
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import result_def
 
 from ..core.base import TensorOp, Types
 from ..core.elements import Array, Kind, real_type
+from ..core.operators import result_def
 from ..core.ops import dialect_of
 from ..core.tensors import (
     Dim,

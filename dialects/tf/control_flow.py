@@ -6,18 +6,12 @@ from typing import ClassVar
 from xdsl.dialects.builtin import i1, i32
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Region, SSAValue
-from xdsl.irdl import (
-    region_def,
-    result_def,
-    traits_def,
-    var_operand_def,
-    var_region_def,
-    var_result_def,
-)
+from xdsl.irdl import region_def, traits_def, var_region_def
 from xdsl.traits import IsTerminator
 
 from ..core.base import Types, define, member
 from ..core.elements import Array
+from ..core.operators import result_def, var_operand_def, var_result_def
 from ..core.ops import returned_by
 from ..core.properties import ANY, BOOL, INT, SYMBOL, list_of, optional, prop
 from ..core.tensors import (

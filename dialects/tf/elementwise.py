@@ -6,11 +6,11 @@ from typing import ClassVar
 import numpy as np
 from xdsl.dialects.builtin import bf16, f16, f32, i1
 from xdsl.ir import Attribute
-from xdsl.irdl import var_operand_def
 from xdsl.utils.exceptions import VerifyException
 
 from ..core.base import Elementwise, define, member
 from ..core.elements import Kind, bits_of, dtype_of, finfo, integer_type, kind_of, real_type
+from ..core.operators import var_operand_def
 from ..core.properties import BOOL, FLOAT, prop
 from ..core.tensors import (
     Dims,

@@ -2,9 +2,9 @@
 
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
-from xdsl.irdl import result_def, var_operand_def, var_result_def
 
 from ..core.base import ConstantLike, IdentityLike, Types, define, member
+from ..core.operators import result_def, var_operand_def, var_result_def
 from ..core.properties import INT, STRING, attribute, optional, prop
 from ..core.tensors import dims_agree, dims_if_ranked, meet, require, require_compatible, with_dims
 from ..tf_type import ShapeAttr

@@ -6,10 +6,11 @@ from typing import ClassVar
 import numpy as np
 from xdsl.dialects.builtin import i64
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import SameVariadicOperandSize, var_operand_def
+from xdsl.irdl import SameVariadicOperandSize
 
 from ..core.base import define, member
 from ..core.elements import Array, Kind, dtype_of, finfo, iinfo
+from ..core.operators import var_operand_def
 from ..core.permutation import Permutation
 from ..core.properties import BOOL, INT, one_of, prop
 from ..core.tensors import (

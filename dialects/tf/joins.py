@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from xdsl.irdl import var_operand_def, var_result_def
-
 from ..core.base import Types, define, member
+from ..core.operators import var_operand_def, var_result_def
 from ..core.properties import INT, prop
 from ..core.tensors import (
     Dim,

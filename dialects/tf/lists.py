@@ -8,9 +8,9 @@ from typing import ClassVar
 
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import result_def, var_operand_def, var_result_def
 
 from ..core.base import Types, define
+from ..core.operators import result_def, var_operand_def, var_result_def
 from ..core.properties import BOOL, INT, prop
 from ..core.tensors import (
     Dims,

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import ClassVar, TypeAlias
 
 from xdsl.ir import Attribute
-from xdsl.irdl import var_operand_def
 
 from ..core.base import define, member
 from ..core.elements import Kind
+from ..core.operators import var_operand_def
 from ..core.properties import BOOL, STRING, prop
 from ..core.tensors import (
     Dim,

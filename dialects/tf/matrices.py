@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
 from xdsl.ir import SSAValue
-from xdsl.irdl import result_def
 
 from ..core.base import Types, define, member
 from ..core.elements import Kind
+from ..core.operators import result_def
 from ..core.properties import BOOL, one_of, optional, prop
 from ..core.tensors import (
     Dims,

@@ -3,10 +3,10 @@
 from typing import ClassVar
 
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import result_def, var_result_def
 
 from ..core.base import Types, define, member
 from ..core.elements import Kind
+from ..core.operators import result_def, var_result_def
 from ..core.properties import BOOL, FLOAT, INT, one_of, prop
 from ..core.tensors import (
     Dim,

@@ -5,10 +5,11 @@ from functools import cache
 from typing import Any
 
 from xdsl.ir import SSAValue
-from xdsl.irdl import AnyAttr, Operand, OperandDef, operand_def
+from xdsl.irdl import AnyAttr, OperandDef
 
 from ..core.base import TensorOp
 from ..core.elements import Kind, integer_type
+from ..core.operators import Tensor, operand_def
 from ..core.tensors import dims_if_ranked, element_kind, element_of, require
 
 _UINT64 = integer_type(64, unsigned=True)
@@ -39,11 +40,11 @@ INT_OR_VECTOR, INT_MATRIX = Role(False, (0, 1)), Role(False, (2,))
 INT_UP_TO_MATRIX = Role(False, (0, 1, 2))
 
 
-def operand(role: Role = DATA) -> Operand:
+def operand(role: Role = DATA) -> Tensor:
     return operand_def(role)
 
 
-def operands(*roles: Role) -> tuple[Operand, ...]:
+def operands(*roles: Role) -> tuple[Tensor, ...]:
     """Declares several in order, as in `x, axis = operands(DATA, INT_SCALAR)`."""
     return tuple(map(operand_def, roles))
 

@@ -5,10 +5,10 @@ from typing import ClassVar
 
 from xdsl.dialects.builtin import i1, i32
 from xdsl.ir import Attribute
-from xdsl.irdl import result_def
 
 from ..core.base import Types, define, member
 from ..core.elements import Kind
+from ..core.operators import result_def
 from ..core.properties import BOOL, FLOAT, INT, list_of, prop
 from ..core.tensors import Dim, Dims, dims_agree, dims_if_ranked, dims_of, require, tensor_type
 from ..core.values import is_constant

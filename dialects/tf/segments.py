@@ -6,10 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 from xdsl.dialects.builtin import i32
-from xdsl.irdl import result_def, var_result_def
 
 from ..core.base import Types, define, member
 from ..core.elements import Kind
+from ..core.operators import result_def, var_result_def
 from ..core.properties import BOOL, prop
 from ..core.tensors import Dims, dims_agree, dims_of, require, tensor_type
 from ..core.values import constant_of, is_constant

@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import var_operand_def, var_result_def
 
 from ..core.base import Types, define, member
 from ..core.elements import Array, Kind, element_for, kind_of
 from ..core.limits import MAX_ELEMENTS, MAX_RANK
+from ..core.operators import var_operand_def, var_result_def
 from ..core.properties import BOOL, prop
 from ..core.tensors import (
     Dims,

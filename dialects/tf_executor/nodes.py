@@ -5,10 +5,11 @@ from typing import Any, ClassVar
 
 from xdsl.dialects.builtin import IntegerAttr, StringAttr, i1, i32, i64
 from xdsl.ir import Attribute, ParametrizedAttribute, TypeAttribute
-from xdsl.irdl import irdl_attr_definition, var_operand_def, var_result_def
+from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import Parser
 
 from ..core.base import TensorOp, Types, define, member
+from ..core.operators import var_operand_def, var_result_def
 from ..core.tensors import tensor_type
 from ..text.syntax import parse_operands
 

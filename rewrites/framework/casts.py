@@ -1,14 +1,15 @@
 """`tensor.cast`, for the places where a type must not change when more is learned about it."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from ...dialects.core.base import IdentityLike, TensorOp, retype
-from ...dialects.core.ops import name_of
+from ...dialects.core.ops import erase, name_of
 from ...dialects.core.tensors import is_tensor
 from ...dialects.registry import find_op
-from .builder import Builder
+from . import ops
 
 CAST = "tensor.cast"
 GRADIENT_BLOCKS = "tf.StopGradient", "tf.PreventGradient"
@@ -22,11 +23,11 @@ def make_cast(value: SSAValue, type: Attribute, origin: object = None) -> Operat
     )
 
 
-def cast(b: Builder, value: SSAValue, type: Attribute) -> SSAValue:
-    return value if value.type == type else b.insert(make_cast(value, type)).results[0]
+def cast(value: SSAValue, type: Attribute) -> Any:
+    return value if value.type == type else ops.insert(make_cast(value, type)).results[0]
 
 
-def before_copies(value: SSAValue) -> SSAValue:
+def before_copies(value: SSAValue) -> Any:
     """The value that this one is, through the identities and casts that keep its gradient."""
     while isinstance(value, OpResult) and (
         isinstance(value.op, IdentityLike) or value.op.name == CAST
@@ -67,3 +68,13 @@ def keep_declared_type(old: SSAValue, new: SSAValue, insert: Callable[[Operation
         insert(made := make_cast(new, old.type, old.owner))
         for use in strict:
             use.operation.operands[use.index] = made.results[0]
+
+
+def replace_op(op: Operation, values: Sequence[SSAValue]) -> None:
+    """Erase an op in favour of values that stand before it."""
+    block = op.parent
+    assert block is not None
+    for old, new in zip(op.results, values, strict=False):
+        keep_declared_type(old, new, lambda made: block.insert_op_before(made, op))
+        old.replace_all_uses_with(new)
+    erase(op)

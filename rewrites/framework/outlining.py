@@ -11,7 +11,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from ...dialects.core.base import ConstantLike
 from ...dialects.core.ops import captured_by, enclosing, name_of
 from ...dialects.core.values import is_pure
-from .builder import Builder, outlined_by
+from .builder import Builder
 from .new_functions import ATTR_MAP, NewFunction
 from .rules import Declined, Outcome
 
@@ -49,7 +49,7 @@ def outline(
     function.location = end.location = ops[-1].location
     made = b.insert(call(name, operands, types))
     swallowed = [op for op in ops if not isinstance(op, ConstantLike)]
-    outlined_by(b).append(NewFunction(function, made, swallowed))
+    b.functions.append(NewFunction(function, made, swallowed))
     return made.results
 
 

@@ -4,6 +4,7 @@ import inspect
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import wraps
 from types import FrameType
 from typing import Any, TypeAlias
 
@@ -14,11 +15,11 @@ from xdsl.utils.exceptions import VerifyException
 from ...dialects.core.base import retype
 from ...dialects.core.elements import involves_quantized
 from ...dialects.core.errors import Error, op_error
+from ...dialects.core.operators import open_builder
 from ...dialects.core.tensors import NotKnown, meet
-from .builder import Builder, built_by, discard, outlined_by
+from .builder import Builder, inherit_location
 from .casts import keep_declared_type
 from .new_functions import FunctionPlacer, NewFunction
-from .placing import inherit_location
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class Declined:
 
 
 Outcome: TypeAlias = SSAValue | Sequence[SSAValue] | Declined
-RuleFunction: TypeAlias = Callable[[Any, Builder], Outcome]
+RuleFunction: TypeAlias = Callable[..., Outcome]
+"""It takes the matched op, and may take the open `Builder` after it."""
 
 
 @dataclass(frozen=True)
@@ -117,25 +119,26 @@ def propose(rule: Rule, op: Operation) -> Rewrite | Declined:
         return Declined("the op is on quantised values")
     b = Builder()
     if isinstance(values := _call(rule, op, b), Declined):
-        discard(b)
+        b.discard()
         return values
-    new_ops = built_by(b)
+    new_ops = b.built
     _check_values(rule, op, values)
     _fit_types(rule, op, values, new_ops)
     inherit_location(new_ops, op)
-    return Rewrite(rule, op, new_ops, values, outlined_by(b))
+    return Rewrite(rule, op, new_ops, values, b.functions)
 
 
 def _call(rule: Rule, op: Operation, b: Builder) -> list[Any] | Declined:
     try:
-        outcome = rule.function(op, b)
-        if isinstance(outcome, Declined) or outcome is None:
-            return outcome or Declined("the rule returned nothing")
-        return list(outcome) if isinstance(outcome, Iterable) else [outcome]  # It may be lazy.
+        with b:
+            outcome = rule.function(op)
+            if isinstance(outcome, Declined) or outcome is None:
+                return outcome or Declined("the rule returned nothing")
+            return list(outcome) if isinstance(outcome, Iterable) else [outcome]  # It may be lazy.
     except NotKnown as unknown:
         return Declined(str(unknown))
     except VerifyException as failure:
-        discard(b)
+        b.discard()
         raise op_error(op, str(failure), [f"found while applying {rule.name}"]) from None
     except (Error, MemoryError):
         raise
@@ -174,11 +177,25 @@ def rule(
 
     def decorate(function: RuleFunction) -> Rule:
         text = first_paragraph(equation or function.__doc__)
-        return Rule(name or function.__name__, roots, text, function, fast_math, quantized)
+        takes_builder = _takes_two(function)
+
+        @wraps(function)
+        def apply(op: Operation, builder: Builder | None = None) -> Outcome:
+            return function(op, builder or open_builder()) if takes_builder else function(op)
+
+        return Rule(name or function.__name__, roots, text, apply, fast_math, quantized)
 
     if not roots or not all(isinstance(x, type) and issubclass(x, Operation) for x in roots):
         raise TypeError("@rule takes the classes of the ops to match, as in @rule(mhlo.AddOp)")
     return decorate
+
+
+def _takes_two(function: RuleFunction) -> bool:
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(None, None)
+    except TypeError:
+        return False
+    return True
 
 
 def first_paragraph(docstring: str | None) -> str:

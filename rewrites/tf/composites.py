@@ -7,17 +7,16 @@ from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr, UnitAttr, f32
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Operation
 
 from ...dialects import tf
 from ...dialects.core.ops import enclosing
-from ...dialects.core.tensors import element_of
+from ..framework import Declined, Outcome, Tensor, rule
 from ..framework.builder import Builder
 from ..framework.driving.driver import Driver
 from ..framework.driving.session import Session
 from ..framework.library import rules_in
 from ..framework.outlining import outline
-from ..framework.rules import Declined, Outcome, rule
 from ..framework.tf_ops import UNCONFIGURED
 
 _COMPOSITE = "tf_quant.composite_function"
@@ -61,7 +60,7 @@ def lift_composite(op: Operation, b: Builder) -> Outcome:
         return Declined(f"the product's chain ends at '{chain[-1].name}'")
     product, words = _PRODUCTS[type(head)], [_FOLLOWERS[type(x)] for x in chain[1:]]
     followers = f"_with_{'_and_'.join(words)}" if words else ""
-    is_quantizable = element_of(op.results[0]) == f32
+    is_quantizable = op.results[0].element == f32
     return outline(
         b,
         chain,
@@ -99,7 +98,7 @@ def _chain_from(product: Operation) -> list[Operation]:
 
 
 def _partitioned_call(
-    is_quantizable: bool, callee: str, operands: Sequence[SSAValue], types: Sequence[Attribute]
+    is_quantizable: bool, callee: str, operands: Sequence[Tensor], types: Sequence[Attribute]
 ) -> Operation:
     call = tf.PartitionedCallOp.make(*operands, f=callee, type=types, **UNCONFIGURED)
     call.attributes |= _QUANTIZABLE if is_quantizable else {}

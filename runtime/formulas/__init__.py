@@ -1,5 +1,5 @@
 """Functions written as NumPy code without branches on the data.
 
-On arrays a formula is an op's meaning. Traced by `rewrites.building.tracing`, it is the op's
+On arrays a formula is an op's meaning. Traced by `rewrites.framework.tracing`, it is the op's
 decomposition.
 """

@@ -26,7 +26,7 @@ def reduce_precision(x: Array, exponent_bits: int, mantissa_bits: int) -> Array:
         bits = np.where(exponent <= (one - reach) << format.nmant, sign, bits)
     # With no mantissa there is no NaN. XLA:CPU keeps it anyway, but StableHLO's reference does not.
     if_nan = x if mantissa_bits else np.full_like(x, math.inf)
-    return np.where(x != x, if_nan, bits.view(x.dtype))
+    return np.where(np.isnan(x), if_nan, bits.view(x.dtype))
 
 
 def next_after(x: Array, toward: Array) -> Array:
@@ -34,16 +34,18 @@ def next_after(x: Array, toward: Array) -> Array:
         values = np.arange(2 ** finfo(x.dtype).bits, dtype=np.uint8).view(x.dtype)
         ladder, result = sorted(set(values.tolist())), toward
         for low, high in zip(ladder, ladder[1:], strict=False):
-            result = np.where((x == low) & (toward > x), np.full_like(x, high or -0.0), result)
-            result = np.where((x == high) & (toward < x), np.full_like(x, low + 0.0), result)
+            result = np.where(
+                np.equal(x, low) & (toward > x), np.full_like(x, high or -0.0), result
+            )
+            result = np.where(np.equal(x, high) & (toward < x), np.full_like(x, low + 0.0), result)
         return result
     a, b = decode(x), decode(toward)
-    stepped = np.where((a < b) == (a > 0), bits_in(x) + 1, bits_in(x) - 1)
+    stepped = np.where(np.equal(a < b, a > 0), bits_in(x) + 1, bits_in(x) - 1)
     from_zero = (bits_in(toward) & 2 ** (8 * x.dtype.itemsize - 1)) | 1
-    moved = np.where(a == 0, from_zero, stepped).view(x.dtype)
+    moved = np.where(np.equal(a, 0), from_zero, stepped).view(x.dtype)
     if x.dtype.name.endswith("fnuz"):  # The bits of -0.0 spell NaN.
-        moved = np.where(moved != moved, np.full_like(x, 0), moved)
-    return np.where(a != a, x, np.where((a == b) | (b != b), toward, moved))
+        moved = np.where(np.isnan(moved), np.full_like(x, 0), moved)
+    return np.where(np.isnan(a), x, np.where(np.equal(a, b) | np.isnan(b), toward, moved))
 
 
 def multiply_high(a: Array, b: Array) -> Array:
@@ -70,7 +72,7 @@ def _two_sum(x: Array, y: Array) -> tuple[Array, Array]:
 def _sum_to_odd(x: Array, y: Array) -> Array:
     """An inexact sum gets a last bit of 1, so that rounding it again does no harm."""
     total, error = _two_sum(x, y)
-    towards_zero = np.where((error > 0) == (total > 0), bits_in(total), bits_in(total) - 1)
+    towards_zero = np.where(np.equal(error > 0, total > 0), bits_in(total), bits_in(total) - 1)
     return np.where(np.abs(error) > 0, (towards_zero | 1).view(total.dtype), total)
 
 
@@ -86,7 +88,10 @@ def fused_multiply_add(a: Array, b: Array, c: Array) -> Array:
         product = a.astype(np.float64) * b.astype(np.float64)
         return _sum_to_odd(product, c.astype(np.float64)).astype(a.dtype)
     # Each factor is scaled, so that no part of the product overflows or is lost.
-    size, is_small = np.abs(a * b), (np.abs(c) < 2.0**-700) & (a != 0) & (b != 0)
+    size, is_small = (
+        np.abs(a * b),
+        (np.abs(c) < 2.0**-700) & np.not_equal(a, 0) & np.not_equal(b, 0),
+    )
     is_huge, is_tiny = size > 2.0**900, (size < 2.0**-900) & is_small
     scale = np.where(is_huge, 2.0**-32, np.where(is_tiny, 2.0**600, np.full_like(a, 1)))
     term = np.where(is_huge & (np.abs(c) < 1), c, c * scale * scale)  # It can only break a tie.
@@ -96,10 +101,10 @@ def fused_multiply_add(a: Array, b: Array, c: Array) -> Array:
     result = total / scale / scale
     # A subnormal result was rounded again, and `error` decides what then looked like a tie.
     lost = total - result * scale * scale
-    is_off = is_tiny & (np.abs(lost) == 2.0**125) & (np.sign(lost) == np.sign(error))
+    is_off = is_tiny & np.equal(np.abs(lost), 2.0**125) & np.equal(np.sign(lost), np.sign(error))
     result = np.where(is_off, (total + lost) / scale / scale, result)
     is_finite = (np.abs(a) < math.inf) & (np.abs(b) < math.inf)
-    return np.where(is_finite & (np.abs(c) == math.inf), c, result)
+    return np.where(is_finite & np.equal(np.abs(c), math.inf), c, result)
 
 
 def _rounded_once(a: Array, b: Array, c: Array) -> tuple[Array, Array]:

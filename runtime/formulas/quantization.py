@@ -39,4 +39,4 @@ def quantized(x: Array, value: Typed) -> Array:
     storage = dtype_of(q.storage)
     wide = np.float64 if storage.itemsize == 4 else dtype_of(compute_type(q.expressed))
     steps = np.rint(np.minimum(np.maximum(steps.astype(wide), q.limits[0]), q.limits[1]))
-    return np.where(steps == steps, steps, 0).astype(storage)
+    return np.where(np.isnan(steps), 0, steps).astype(storage)

@@ -80,7 +80,9 @@ def erf_inv(x: Array) -> Array:
         excess = np.where(size < 0.7, _erf_near_zero(y) - p, np.where(p < 0, -tail, tail))
         step = excess * np.exp(y * y) * (math.sqrt(math.pi) / 2)
         y = y - step / (1 + y * step)
-    return np.where(p == 1, math.inf, np.where(p == -1, -math.inf, y)).astype(x.dtype)
+    return np.where(np.equal(p, 1), math.inf, np.where(np.equal(p, -1), -math.inf, y)).astype(
+        x.dtype
+    )
 
 
 def _angle_from_integer(x: Array) -> Array:
@@ -101,7 +103,7 @@ def lgamma(x: Array) -> Array:
     positive = np.where(z < 8, near, (z - 0.5) * (log_z - 1) + stirling)
     reflected = math.log(math.pi) - np.log(np.abs(np.sin(_angle_from_integer(x)))) - log_z
     return np.where(
-        (z == math.inf) | (positive == math.inf),
+        np.equal(z, math.inf) | np.equal(positive, math.inf),
         math.inf,
         np.where(x < 0, reflected - positive, positive),
     )
@@ -119,7 +121,7 @@ def digamma(x: Array) -> Array:
         total = total + 1 / (z + step)
     positive = np.log(far) - total
     result = np.where(x < 0, positive - math.pi / np.tan(_angle_from_integer(x)), positive)
-    return np.where((x <= 0) & (x == np.floor(x)), math.nan, result)
+    return np.where((x <= 0) & np.equal(x, np.floor(x)), math.nan, result)
 
 
 @_in_double
@@ -131,26 +133,28 @@ def zeta(s: Array, q: Array) -> Array:
         rising = (s + (2 * k - 1)) * (s + 2 * k) * square
         series = BERNOULLI[k - 1] / math.factorial(2 * k) + rising * series
     last = far**-s
-    total = np.where(last == 0, last, last * (far / (s - 1) + 0.5 + s / far * series))
+    total = np.where(np.equal(last, 0), last, last * (far / (s - 1) + 0.5 + s / far * series))
     for step in reversed(range(_SHIFT)):
         total = total + (q + step) ** -s
-    total = np.where((s < 1) | ((q <= 0) & (s != np.floor(s))), math.nan, total)
-    at_pole = (q <= 0) & (q == np.floor(q))
-    pole = np.where(np.fmod(s, 2) == 0, math.inf, np.full_like(s, math.nan))
+    total = np.where((s < 1) | ((q <= 0) & np.not_equal(s, np.floor(s))), math.nan, total)
+    at_pole = (q <= 0) & np.equal(q, np.floor(q))
+    pole = np.where(np.equal(np.fmod(s, 2), 0), math.inf, np.full_like(s, math.nan))
     total = np.where(at_pole, pole, total)
-    return np.where(s == 1, math.inf, total)
+    return np.where(np.equal(s, 1), math.inf, total)
 
 
 @_in_double
 def polygamma(n: Array, x: Array) -> Array:
     sign = 2 * np.fmod(n, 2) - 1
     s = np.maximum(n, 1) + 1
-    result = np.where(n == 0, digamma(x), sign * np.exp(lgamma(s)) * zeta(s, x))
-    return np.where((n < 0) | (n != np.floor(n)), math.nan, result)
+    result = np.where(np.equal(n, 0), digamma(x), sign * np.exp(lgamma(s)) * zeta(s, x))
+    return np.where((n < 0) | np.not_equal(n, np.floor(n)), math.nan, result)
 
 
 @_in_double
 def bessel_i1e(x: Array) -> Array:
     size = np.abs(x)
     scaled = _polynomial(1 - 16 / (size + 8), coefficients.BESSEL_I1E)
-    return np.where(size == math.inf, np.sign(x), x / (size + 1)) * scaled / np.sqrt(size + 1)
+    return (
+        np.where(np.equal(size, math.inf), np.sign(x), x / (size + 1)) * scaled / np.sqrt(size + 1)
+    )

@@ -11,6 +11,7 @@ from xhlo.dialects import mhlo, sdy
 from xhlo.dialects.registry import ops_of
 from xhlo.rewrites.framework.library import rules_in
 from xhlo.rewrites.loops.lowering.tables import ELEMENTS, NESTS, SCALARS
+from xhlo.rewrites.passes import PASSES
 from xhlo.runtime.tensor.table import MEANINGS
 
 PAGE = ROOT / "docs/ops.md"
@@ -61,7 +62,9 @@ def is_structure(kind):
 
 @cache
 def _replacing_rules():
-    return rules_in("legalize_tf", "legalize_chlo", "expand", "shapes.to_hlo")
+    return rules_in(
+        "tf.legalize", "hlo.chlo", *PASSES["mhlo-expand-for-loops"].steps[1], "hlo.shapes.to_hlo"
+    )
 
 
 def way_to_loops(kind):

@@ -11,7 +11,6 @@ import xhlo
 from xhlo.compiler.engines import ENGINES as _ALL_ENGINES
 from xhlo.dialects.core.elements import element_for
 from xhlo.dialects.core.tensors import tensor_type
-from xhlo.rewrites.framework.builder import built_by
 
 ENGINES = [engine for engine in _ALL_ENGINES if engine != "auto"]
 FAST_ENGINES = [engine for engine in ENGINES if engine != "scalar"]
@@ -44,7 +43,7 @@ def dense_of(array):
 
 def finished(block, builder, results):
     """A module whose `@main` has the block's arguments and the builder's ops."""
-    block.add_ops([*built_by(builder), ReturnOp(*results)])
+    block.add_ops([*builder.built, ReturnOp(*results)])
     signature = block.arg_types, [result.type for result in results]
     return ModuleOp([FuncOp("main", signature, Region(block))])
 

@@ -34,7 +34,6 @@ from xhlo.dialects.core.tensors import (
     size_of,
     tensor_type,
 )
-from xhlo.rewrites.framework.builder import built_by
 
 ELEMENTS = [f32, f32, f32, f32, i32, i32, f64, bf16, i1, integer_type(8, unsigned=True), complex64]
 SIZES = [2, 3, 3, 4, 2, 3, 1, 1, 5, 2, 3, 0]
@@ -125,7 +124,7 @@ class Graph(xhlo.Builder):
         return shape
 
     def step(self, name):
-        x, ops = self.one_of(*reversed(self.values)), built_by(self)
+        x, ops = self.one_of(*reversed(self.values)), self.built
         count = len(ops)
         try:
             result = GENERATORS[name](self, x)

@@ -43,7 +43,9 @@ def _row(rule):
 
 def rule_page():
     lines = [INTRODUCTION]
-    for folder, files in groupby(_files(), lambda file: file[0].partition(".")[0]):
+    for folder, files in groupby(
+        _files(), lambda file: file[0].rpartition(".")[0].replace(".", "/")
+    ):
         lines += [f"## {folder}", ""]
         for topic, module, rules in files:
             lines += [f"### {topic.replace('.', '/')}.py", "", first_paragraph(module.__doc__), ""]

@@ -9,12 +9,12 @@ from programs import finished
 from xdsl.ir import Block, SSAValue
 
 import xhlo
+from xhlo import ops
 from xhlo.dialects import mhlo
 from xhlo.dialects.core.elements import element_for, value_range
 from xhlo.dialects.core.spelling import set_spelling
 from xhlo.dialects.core.tensors import element_of, shape_of, tensor_type
 from xhlo.rewrites.framework.builder import Builder
-from xhlo.rewrites.framework.ops import structured as s
 
 REALS = [np.float32, np.float32, np.float64, np.int32, np.float16, ml_dtypes.bfloat16]
 INDICES = [np.int32, np.int64, np.int8, np.uint8, np.uint32]
@@ -72,12 +72,13 @@ def program(build, count, seed=0, stablehlo=True):
     """The text and the arguments of a program that returns `count` random uses of an op."""
     draw, results = Draw(seed), []
     for _ in range(count):
-        made = build(draw, draw.b)
+        with draw.b:
+            made = build(draw)
         results += [made] if isinstance(made, SSAValue) else made
     return draw.text(results, stablehlo), draw.arguments
 
 
-def convolution(d, b):
+def convolution(d):
     rank, dtype = d.int(0, 3), d.pick([*REALS, np.complex64, np.int8])
     groups = [d.int(1, 3), 1][:: d.pick([1, -1])]
     batch, features, outputs = d.shape(3, 3) if max(groups) == 1 else d.ints(3, 1, 3)
@@ -87,8 +88,7 @@ def convolution(d, b):
     shapes = (
         order.inverse.apply(x) for order, x in zip(dimensions.orders, (lhs, rhs), strict=False)
     )
-    return s.convolution(
-        b,
+    return ops.convolution(
         *(d.tensor(shape, dtype, 2) for shape in shapes),
         dimensions,
         strides=d.ints(rank, 1, 3),
@@ -102,27 +102,27 @@ def convolution(d, b):
     )
 
 
-def larger_of_pairs(b, x, i, y, j):
-    wins = b.or_(b.compare("GT", y, x), b.and_(b.compare("EQ", y, x), b.compare("LT", j, i)))
-    return b.select(wins, y, x), b.select(wins, j, i)
+def larger_of_pairs(x, i, y, j):
+    wins = (y > x) | ops.equal(y, x) & (j < i)
+    return ops.select(wins, y, x), ops.select(wins, j, i)
 
 
-def _with_positions(d, b, shape):
+def _with_positions(d, shape):
     """The operands and the body of an argmax."""
     x = d.tensor(shape, np.float32, 9)
     positions = d.argument(np.arange(np.prod(shape), dtype=np.int32).reshape(shape))
-    operands = x, positions, b.scalar(-np.inf, x), b.scalar(-1, positions)
-    return operands, [s.combining(b, larger_of_pairs, x, positions)]
+    operands = x, positions, ops.scalar(-np.inf, x), ops.scalar(-1, positions)
+    return operands, [ops.combining(larger_of_pairs, x, positions)]
 
 
-def argmax(d, b):
+def argmax(d):
     rank = d.int(1, 3)
-    operands, regions = _with_positions(d, b, d.shape(rank, [300, 40, 9][rank - 1]))
+    operands, regions = _with_positions(d, d.shape(rank, [300, 40, 9][rank - 1]))
     axes = d.order(rank)[: d.int(0, rank)]
-    return b.make_all(mhlo.ReduceOp, *operands, regions=regions, dimensions=axes)
+    return ops.make_all(mhlo.ReduceOp, *operands, regions=regions, dimensions=axes)
 
 
-def reduce_window(d, b):
+def reduce_window(d):
     rank = d.int(1, 3)
     shape, window = d.shape(rank, 7, 3), d.ints(rank, 1, 3)
     settings = {
@@ -131,24 +131,23 @@ def reduce_window(d, b):
         "window_dilations": d.ints(rank, 1, 2),
     }
     if d.int(0, 3) == 0:
-        operands, regions = _with_positions(d, b, shape)
+        operands, regions = _with_positions(d, shape)
         settings |= {"window_dimensions": window, "window_strides": d.ints(rank, 1, 3)}
-        return b.make_all(mhlo.ReduceWindowOp, *operands, regions=regions, **settings)
+        return ops.make_all(mhlo.ReduceWindowOp, *operands, regions=regions, **settings)
     x = d.tensor(shape, d.pick(REALS))
     low, high = value_range(element_of(x))
     combiner, init = d.pick([(mhlo.AddOp, 0), (mhlo.MaxOp, low), (mhlo.MinOp, high)])
-    return s.reduce_window(b, combiner, x, init, window, strides=d.ints(rank, 1, 3), **settings)
+    return ops.reduce_window(combiner, x, init, window, strides=d.ints(rank, 1, 3), **settings)
 
 
-def long_window(d, b):
+def long_window(d):
     size, axis = d.int(17, 90), d.int(0, 1)
 
     def along(own, other):
         return [own, other][:: 1 - 2 * axis]
 
     x = d.tensor(along(size + d.int(0, 60), 3), d.pick([np.float32, np.int32]))
-    return s.reduce_window(
-        b,
+    return ops.reduce_window(
         mhlo.AddOp,
         x,
         0,
@@ -159,7 +158,7 @@ def long_window(d, b):
     )
 
 
-def select_and_scatter(d, b, ties=False):
+def select_and_scatter(d, ties=False):
     """XLA may take any of the elements that tie, where the specification goes through in order."""
     rank, dtype = d.int(1, 3), d.pick(REALS)
     shape, window, strides = d.ints(rank, 3, 6), d.ints(rank, 1, 3), d.ints(rank, 1, 3)
@@ -169,8 +168,8 @@ def select_and_scatter(d, b, ties=False):
     x = d.tensor(shape, dtype) if ties else d.argument(distinct)
     operands = x, d.tensor(mhlo.window_counts(axes, shape, window), dtype)
     direction = d.pick(["GE", "LE", "GT"])
-    return s.select_and_scatter(
-        b, *operands, window, strides=strides, padding=padding, direction=direction
+    return ops.select_and_scatter(
+        *operands, window, strides=strides, padding=padding, direction=direction
     )
 
 
@@ -198,85 +197,83 @@ def slices(d, starts, dtypes=INDICES):
     return axes, shape, sizes, d.argument(indices), order.apply(grid + [sizes[i] for i in window])
 
 
-def gather(d, b):
+def gather(d):
     axes, shape, sizes, indices, _ = slices(d, lambda extent, size: range(-2, extent + 2))
     x = d.tensor(shape, d.pick([*REALS, np.bool_, np.complex64]), 99)
-    return s.gather(b, x, indices, mhlo.GatherDimensions(*axes), sizes)
+    return ops.gather(x, indices, mhlo.GatherDimensions(*axes), sizes)
 
 
-def scatter(d, b):
+def scatter(d):
     """Some windows straddle an edge. The order of the updates, which is left open, is XLA's."""
     axes, shape, _, indices, updates = slices(d, lambda extent, _: range(-2, extent + 1), INDICES)
     numbers, dtype = mhlo.ScatterDimensions(*axes), d.pick(REALS)
     if d.int(0, 3) == 0:
         inputs, news = ([d.tensor(x, np.int32) for _ in range(2)] for x in (shape, updates))
-        settings = {"regions": [s.combining(b, larger_of_pairs, *inputs)]}
+        settings = {"regions": [ops.combining(larger_of_pairs, *inputs)]}
         operands = *inputs, indices, *news
-        return b.make_all(mhlo.ScatterOp, *operands, scatter_dimension_numbers=numbers, **settings)
-    combiner = d.pick([mhlo.AddOp, mhlo.MaxOp, s.overwrite, lambda b, x, y: b.subtract(y, x)])
-    return s.scatter(
-        b, combiner, d.tensor(shape, dtype), indices, d.tensor(updates, dtype), numbers
-    )
+        return ops.make_all(
+            mhlo.ScatterOp, *operands, scatter_dimension_numbers=numbers, **settings
+        )
+    combiner = d.pick([mhlo.AddOp, mhlo.MaxOp, ops.overwrite, lambda x, y: y - x])
+    return ops.scatter(combiner, d.tensor(shape, dtype), indices, d.tensor(updates, dtype), numbers)
 
 
-def dynamic_slices(d, b):
+def dynamic_slices(d):
     shape, dtype, index = d.shape(d.int(0, 3), 5), d.pick(REALS), d.pick(INDICES)
     x, sizes = d.tensor(shape, dtype, 99), [min(n, *d.shape(1, 4)) for n in shape]
     starts = [d.tensor([], index, 5) if d.int(0, 3) else d.int(0, 5) for _ in shape]
     update = d.tensor(sizes, dtype, 99)
-    return s.dynamic_slice(b, x, starts, sizes), s.dynamic_update_slice(b, x, update, starts)
+    return ops.dynamic_slice(x, starts, sizes), ops.dynamic_update_slice(x, update, starts)
 
 
-def _lexicographic(b, x, y, i, j):
-    return b.or_(b.compare("GT", x, y), b.and_(b.compare("EQ", x, y), b.compare("LT", i, j)))
+def _lexicographic(x, y, i, j):
+    return (x > y) | ops.equal(x, y) & (i < j)
 
 
 COMPARATORS = [
     "LT",
     "GT",
     _lexicographic,
-    lambda b, x, y, i, j: b.compare("GT", b.multiply(y, y), b.multiply(x, x)),
-    lambda b, x, y, i, j: b.compare("LT", b.subtract(x, y), 0),
-    lambda b, x, y, i, j: b.select(
-        b.compare("EQ", i, j), b.compare("LT", x, y), b.compare("GT", i, j)
-    ),
+    lambda x, y, i, j: y * y > x * x,
+    lambda x, y, i, j: x - y < 0,
+    lambda x, y, i, j: ops.select(ops.equal(i, j), x < y, i > j),
 ]
 
 
-def sort(d, b):
+def sort(d):
     rank = d.int(1, 3)
     shape = d.shape(rank, [40, 9, 5][rank - 1])
     inputs = d.tensor(shape, d.pick(REALS)), d.tensor(shape, d.pick([np.uint8, np.int32, np.bool_]))
-    return s.sort(b, inputs, d.int(-rank, rank - 1), d.pick(COMPARATORS))
+    return ops.sort(inputs, d.int(-rank, rank - 1), d.pick(COMPARATORS))
 
 
-def top_k(d, b):
+def top_k(d):
     shape, dtype = d.ints(d.int(1, 3), 1, 7), d.pick([np.float32, np.float64, np.float16])
     x = d.rng.choice([-np.inf, -1, -0.0, 0, 2, 3, np.inf, np.nan], shape).astype(dtype)
-    return b.make_all(mhlo.TopKOp, d.argument(x), k=d.int(1, shape[-1]), largest=d.flag())
+    return ops.make_all(mhlo.TopKOp, d.argument(x), k=d.int(1, shape[-1]), largest=d.flag())
 
 
-def fft(d, b):
+def fft(d):
     kind, lengths = d.pick(["FFT", "IFFT", "RFFT", "IRFFT"]), d.ints(d.int(1, 3), 1, 6)
     dtype = d.pick(INEXACT[:2] if kind == "RFFT" else INEXACT[2:])
     last = lengths[-1] // 2 + 1 if kind == "IRFFT" else lengths[-1]
     x = d.tensor([*d.shape(d.int(0, 2), 3), *lengths[:-1], last], dtype)
-    return b.make(mhlo.FftOp, x, fft_type=kind, fft_length=lengths)
+    return ops.make(mhlo.FftOp, x, fft_type=kind, fft_length=lengths)
 
 
-def cholesky(d, b):
+def cholesky(d):
     n, dtype, lower = d.int(1, 6), d.pick(INEXACT), d.flag()
     root = d.values([*d.shape(d.int(0, 2), 3), n, n], dtype)
     a = root @ root.swapaxes(-1, -2).conj() + n * np.eye(n, dtype=dtype)
     unread = np.triu(root, 1) if lower else np.tril(root, -1)
-    return b.make(mhlo.CholeskyOp, d.argument(a + unread), lower=lower)
+    return ops.make(mhlo.CholeskyOp, d.argument(a + unread), lower=lower)
 
 
-def triangular_solve(d, b):
+def triangular_solve(d):
     batch, dtype, left = d.shape(d.int(0, 2), 2), d.pick(INEXACT), d.flag()
     n, m = d.pick([1, 2, 3, 5, 7, 37]), *d.shape(1, 4)
     a = d.values([*batch, n, n], dtype) / (4 * n) + 2 * np.eye(n, dtype=dtype)
-    return b.make(
+    return ops.make(
         mhlo.TriangularSolveOp,
         d.argument(a),
         d.tensor([*batch, n, m] if left else [*batch, m, n], dtype),
@@ -287,7 +284,7 @@ def triangular_solve(d, b):
     )
 
 
-def batch_norm(d, b):
+def batch_norm(d):
     x = d.tensor(d.ints(d.int(1, 4), 2, 4), np.float32)
     axis = d.int(0, len(shape_of(x)) - 1)
     scale, offset, mean = (d.tensor([shape_of(x)[axis]], np.float32) for _ in range(3))
@@ -299,10 +296,10 @@ def batch_norm(d, b):
             (mhlo.BatchNormGradOp, mean, variance, d.tensor(shape_of(x), np.float32)),
         ]
     )
-    return b.make_all(kind, x, scale, *operands, epsilon=0.25, feature_index=axis)
+    return ops.make_all(kind, x, scale, *operands, epsilon=0.25, feature_index=axis)
 
 
-def dot_general(d, b):
+def dot_general(d):
     counts = batch, summed, left, right = d.ints(4, 0, 2)
     sizes = [d.shape(count, 3) for count in counts]
     narrow, wide = d.pick(
@@ -323,17 +320,17 @@ def dot_general(d, b):
     ]
     parts = slice(batch), slice(batch, batch + summed)
     dimensions = mhlo.DotDimensions(*(tuple(order[part]) for part in parts for order in orders))
-    return b.dot_general(*operands, dimensions, element_for(np.dtype(wide)))
+    return ops.dot_general(*operands, dimensions, element_for(np.dtype(wide)))
 
 
-def index_select(d, b):
+def index_select(d):
     shape = d.ints(d.int(1, 4), 1, 4)
     axis = d.int(0, len(shape) - 1)
     batch = d.int(0, axis)
     index = d.rng.integers(0, shape[axis], shape[:batch] + d.ints(d.int(0, 2), 1, 3), np.int32)
     operands = d.tensor(shape, np.float32, 99), d.argument(index)
-    selected = b.make(mhlo.TorchIndexSelectOp, *operands, dim=axis, batch_dims=batch)
-    return b.make(mhlo.BroadcastOp, selected, broadcast_sizes=d.ints(d.int(0, 2), 1, 3))
+    selected = ops.make(mhlo.TorchIndexSelectOp, *operands, dim=axis, batch_dims=batch)
+    return ops.make(mhlo.BroadcastOp, selected, broadcast_sizes=d.ints(d.int(0, 2), 1, 3))
 
 
 EXACT = [

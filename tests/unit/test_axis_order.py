@@ -11,12 +11,12 @@ from programs import assert_all_same
 from xdsl.dialects.builtin import i32
 
 import xhlo
+from xhlo import ops
 from xhlo.compiler.running import run_passes
 from xhlo.dialects import mhlo
 from xhlo.dialects.core.permutation import Permutation
 from xhlo.dialects.core.tensors import shape_of
 from xhlo.rewrites.framework.driving.session import Session
-from xhlo.rewrites.framework.ops import structured as s
 
 PASS = "mhlo-optimize-transposes"
 
@@ -35,54 +35,48 @@ def around(build, shape, perm):
     """The op between transposes that cancel. What it computes comes from running it as it is."""
     g, perm = Graph(), Permutation(perm)
     x = g.transpose(g.argument(*perm.inverse.apply(shape)), *perm)
-    value = g.b.transpose(build(g, g.b, x.value), perm.inverse)
+    with g.b:
+        value = ops.transpose(build(g, x.value), perm.inverse)
     text, arguments, _ = g.finish(Node(value, None))
     return text, arguments, xhlo.compile(xhlo.parse(text), engine="tensor").run(*arguments)
 
 
-def starts(b):
-    return [b.constant(np.int32(n)) for n in (1, 0, 2, 1)]
+def starts():
+    return [ops.constant(np.int32(n)) for n in (1, 0, 2, 1)]
 
 
 def vectors(g, x, count):
     return [g.b.exp(g.argument(shape_of(x)[1]).value) for _ in range(count)]
 
 
-def convolve(g, b, x):
+def convolve(g, x):
     kernel = g.transpose(g.argument(2, 1, 3, 2 * shape_of(x)[3]), 2, 0, 1, 3).value
     numbers = mhlo.ConvDimensions.of("b01f", "01io", "b01f")
-    return s.convolution(
-        b,
-        x,
-        kernel,
-        numbers,
-        padding=[(1, 2), (0, 1)],
-        strides=[2, 1],
-        feature_groups=shape_of(x)[3],
+    return ops.convolution(
+        x, kernel, numbers, padding=[(1, 2), (0, 1)], strides=[2, 1], feature_groups=shape_of(x)[3]
     )
 
 
-def pool_gradient(g, b, x):
+def pool_gradient(g, x):
     window = [1, 1, 2, 1]
-    return s.select_and_scatter(b, x, s.reduce_window(b, mhlo.AddOp, x, 0, window), window)
+    return ops.select_and_scatter(x, ops.reduce_window(mhlo.AddOp, x, 0, window), window)
 
 
 OPS = {
-    "select": lambda g, b, x: b.select(b.compare("GT", x, 0), x, 2),
-    "convert": lambda g, b, x: b.convert(x, i32),
-    "slice": lambda g, b, x: b.slice_axis(b.slice_axis(x, 2, 1, 4, 2), 1, 1, 2),
-    "pad": lambda g, b, x: b.pad(x, 7, [1, 0, -1, 2], [0, 2, 1, 0], [0, 1, 0, 2]),
-    "reverse": lambda g, b, x: b.reverse(x, [1, 2]),
-    "concatenate": lambda g, b, x: b.concatenate([x, b.slice_axis(x, 2, 0, 1)], 2),
-    "sort": lambda g, b, x: s.sort(b, [x, b.negate(x)], -2, "LT")[1],
-    "iota": lambda g, b, x: b.add(x, b.iota(shape_of(x), 1, x.type.element_type)),
-    "constant": lambda g, b, x: b.add(x, g.constant(*shape_of(x)).value),
-    "dynamic_slice": lambda g, b, x: s.dynamic_slice(b, x, starts(b), [1, 2, 2, 3]),
-    "dynamic_update_slice": lambda g, b, x: s.dynamic_update_slice(
-        b, x, b.slice_axis(b.negate(x), 2, 0, 2), starts(b)
+    "select": lambda g, x: ops.select(x > 0, x, 2),
+    "convert": lambda g, x: ops.convert(x, i32),
+    "slice": lambda g, x: ops.slice_axis(ops.slice_axis(x, 2, 1, 4, 2), 1, 1, 2),
+    "pad": lambda g, x: ops.pad(x, 7, [1, 0, -1, 2], [0, 2, 1, 0], [0, 1, 0, 2]),
+    "reverse": lambda g, x: ops.reverse(x, [1, 2]),
+    "concatenate": lambda g, x: ops.concatenate([x, ops.slice_axis(x, 2, 0, 1)], 2),
+    "sort": lambda g, x: ops.sort([x, -x], -2, "LT")[1],
+    "iota": lambda g, x: x + ops.iota(shape_of(x), 1, x.type.element_type),
+    "constant": lambda g, x: x + g.constant(*shape_of(x)).value,
+    "dynamic_slice": lambda g, x: ops.dynamic_slice(x, starts(), [1, 2, 2, 3]),
+    "dynamic_update_slice": lambda g, x: ops.dynamic_update_slice(
+        x, ops.slice_axis(-x, 2, 0, 2), starts()
     ),
-    "reduce_window": lambda g, b, x: s.reduce_window(
-        b,
+    "reduce_window": lambda g, x: ops.reduce_window(
         mhlo.MaxOp,
         x,
         -9,
@@ -91,15 +85,17 @@ OPS = {
         padding=[(0, 0), (1, 0), (0, 2), (0, 0)],
     ),
     "select_and_scatter": pool_gradient,
-    "batch_norm": lambda g, b, x: b.make(
+    "batch_norm": lambda g, x: ops.make(
         mhlo.BatchNormInferenceOp, x, *vectors(g, x, 4), epsilon=0.1, feature_index=1
     ),
-    "batch_norm_training": lambda g, b, x: b.make(
+    "batch_norm_training": lambda g, x: ops.make(
         mhlo.BatchNormTrainingOp, x, *vectors(g, x, 2), epsilon=0.1, feature_index=1
     ),
-    "reduce": lambda g, b, x: b.broadcast(b.reduce(mhlo.MaxOp, x, -9, [1]), shape_of(x), [0, 2, 3]),
-    "reshape": lambda g, b, x: b.reshape(
-        b.reverse(b.reshape(x, [*shape_of(x)[:2], 2, 2, shape_of(x)[3]]), [2]), shape_of(x)
+    "reduce": lambda g, x: ops.broadcast(
+        ops.reduce(mhlo.MaxOp, x, -9, [1]), shape_of(x), [0, 2, 3]
+    ),
+    "reshape": lambda g, x: ops.reshape(
+        ops.reverse(ops.reshape(x, [*shape_of(x)[:2], 2, 2, shape_of(x)[3]]), [2]), shape_of(x)
     ),
     "convolution": convolve,
 }
@@ -113,10 +109,10 @@ def test_a_permutation_passes_through(name):
 
 
 def test_axes_that_break_ties_keep_their_order():
-    def gradient(g, b, x):
+    def gradient(g, x):
         window = [2, 2, 1]
-        ties = b.make(mhlo.CeilOp, x)
-        return s.select_and_scatter(b, ties, s.reduce_window(b, mhlo.AddOp, x, 0, window), window)
+        ties = ops.make(mhlo.CeilOp, x)
+        return ops.select_and_scatter(ties, ops.reduce_window(mhlo.AddOp, x, 0, window), window)
 
     assert elements_moved(optimized(around(gradient, (4, 4, 4), (1, 0, 2)))) > 0
     assert elements_moved(optimized(around(gradient, (4, 4, 4), (1, 2, 0)))) == 0

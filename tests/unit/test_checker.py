@@ -1,15 +1,12 @@
 """What `--check-rewrites` runs for a pattern, a rule or a pass, and what it cannot check."""
 
-import sys
-import types
-
 import pytest
 from own_rules import TEXT, apply, chain, hoist_negation, pattern, swap_anew, swap_in_place
 from xdsl.dialects.builtin import f32
+from xdsl.passes import ModulePass
 
 import xhlo
 from xhlo import Declined, defined_by, rule
-from xhlo.compiler.pipelines import Pass
 from xhlo.compiler.running import run_passes
 from xhlo.dialects import mhlo
 from xhlo.rewrites.framework.checking import comparison
@@ -141,13 +138,10 @@ def test_what_cannot_be_checked_is_reported(text, kind, reason):
     assert tally == "checked 0 rewrites and 0 whole passes; 1 could not be checked"
 
 
-def run_own_pass(monkeypatch, module, edit, **declarations):
-    file = types.SimpleNamespace(**declarations)
-    monkeypatch.setitem(sys.modules, "xhlo.rewrites.passes.mine", file)
+def run_own_pass(module, edit, **declarations):
+    members = {"name": "mine", "apply": lambda self, _, op: edit(op), **declarations}
     checker = Checker()
-    run_passes(
-        module, [Pass("mine", lambda module, _: edit(module), {})], Session(observers=[checker])
-    )
+    run_passes(module, [type("Mine", (ModulePass,), members)()], Session(observers=[checker]))
     return str(checker)
 
 
@@ -157,14 +151,14 @@ def swap_subtraction(module):
 
 
 @pytest.mark.parametrize("level", ["", "xhlo-to-loops"])
-def test_whole_pass_is_checked(level, monkeypatch):
+def test_whole_pass_is_checked(level):
     module = xhlo.apply(xhlo.parse(TEXT), level)
     with pytest.raises(xhlo.Miscompile, match="pass mine changes the result of @main"):
-        run_own_pass(monkeypatch, module, swap_subtraction)
+        run_own_pass(module, swap_subtraction)
 
 
-def test_pass_may_say_that_it_changes_meaning(monkeypatch):
-    report = run_own_pass(monkeypatch, xhlo.parse(TEXT), swap_subtraction, CHANGES_MEANING="swaps")
+def test_pass_may_say_that_it_changes_meaning():
+    report = run_own_pass(xhlo.parse(TEXT), swap_subtraction, changes_meaning="swaps")
     assert "could not check pass mine: it swaps" in report
 
 

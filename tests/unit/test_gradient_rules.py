@@ -8,6 +8,7 @@ from programs import ENGINES
 from xdsl.dialects.builtin import FloatAttr, f64, i32, i64
 
 import xhlo
+from xhlo import ops
 from xhlo.dialects import chlo, mhlo, tf
 from xhlo.dialects.chlo import RaggedDimensions
 from xhlo.dialects.core.base import TensorOp
@@ -15,9 +16,7 @@ from xhlo.dialects.core.discovery import Row, collect
 from xhlo.dialects.core.elements import Kind, complex128
 from xhlo.dialects.core.tensors import tensor_type
 from xhlo.rewrites.framework.casts import cast
-from xhlo.rewrites.framework.ops import control_flow as flow
-from xhlo.rewrites.framework.ops import structured as s
-from xhlo.rewrites.hlo.gradients import rows as ops
+from xhlo.rewrites.hlo.gradients import rows
 from xhlo.rewrites.hlo.gradients.table import GRADIENTS
 
 
@@ -78,16 +77,16 @@ def _elementwise(kind, is_complex):
     word = kind.name.partition(".")[2]
     low, high = next((x for names, x in _DOMAINS.items() if word in names.split()), (-2, 2))
 
-    def build(d, b):
+    def build(d):
         count = 2 if issubclass(kind, mhlo.BinaryOp | chlo.BinaryOp) else 1
         xs = [d.complex(6) if is_complex else d.real(6, low=low, high=high) for _ in range(count)]
         if kind in _FIRST_IS_FIXED:
-            xs[0] = b.full_like(xs[0], _FIRST_IS_FIXED[kind])
+            xs[0] = ops.full_like(xs[0], _FIRST_IS_FIXED[kind])
         if kind is mhlo.ConvertOp:
-            return b.convert(xs[0], f64 if is_complex else complex128)
+            return ops.convert(xs[0], f64 if is_complex else complex128)
         if kind is mhlo.ReducePrecisionOp:
-            return b.make(kind, *xs, exponent_bits=11, mantissa_bits=50)
-        return b.make(kind, *xs)
+            return ops.make(kind, *xs, exponent_bits=11, mantissa_bits=50)
+        return ops.make(kind, *xs)
 
     return build
 
@@ -108,7 +107,7 @@ case(2, name="triangular_solve twice")(programs.triangular_solve)
 
 
 @case()
-def batch_norms(d, b):
+def batch_norms(d):
     x, vectors = d.real(2, 3, 2), [d.real(3, low=0.5) for _ in range(4)]
     kinds = {
         mhlo.BatchNormInferenceOp: vectors,
@@ -116,242 +115,233 @@ def batch_norms(d, b):
         mhlo.BatchNormGradOp: [*vectors[:3], d.real(2, 3, 2)],
     }
     settings = {"epsilon": 0.25, "feature_index": 1}
-    return [y for kind, rest in kinds.items() for y in b.make_all(kind, x, *rest, **settings)]
+    return [y for kind, rest in kinds.items() for y in ops.make_all(kind, x, *rest, **settings)]
 
 
 @case(12)
-def dot_general(d, b):
-    original = programs.dot_general(d, b).owner
+def dot_general(d):
+    original = programs.dot_general(d).owner
     lhs, rhs = original.operands
     is_inexact = d.arguments[0].dtype.kind in "fc"
-    return b.dot_general(lhs, rhs, original.dimensions) if is_inexact else None
+    return ops.dot_general(lhs, rhs, original.dimensions) if is_inexact else None
 
 
 @case(8, order=1)
 @case(name="cholesky twice")
-def cholesky(d, b):
+def cholesky(d):
     root = d.pick([d.real, d.complex])(2, 3, 3)
-    square = b.dot_general(root, b.conjugate(root), mhlo.DotDimensions((0,), (0,), (2,), (2,)))
-    eye = b.convert(b.constant(np.eye(3)), square.type.element_type)
-    return b.make(mhlo.CholeskyOp, b.add(square, eye), lower=d.flag())
+    square = ops.dot_general(root, ops.conjugate(root), mhlo.DotDimensions((0,), (0,), (2,), (2,)))
+    eye = ops.convert(ops.constant(np.eye(3)), square.type.element_type)
+    return ops.make(mhlo.CholeskyOp, square + eye, lower=d.flag())
 
 
 @case(4)
-def lu_factors(d, b):
+def lu_factors(d):
     a = d.pick([d.real, d.complex])(2, 4, 4)
     letter = "d" if a.type.element_type == f64 else "z"
     types = [a.type, tensor_type([2, 4], i32), tensor_type([2], i32)]
-    return b.make(mhlo.CustomCallOp, a, call_target_name=f"lapack_{letter}getrf_ffi", type=types)
+    return ops.make(mhlo.CustomCallOp, a, call_target_name=f"lapack_{letter}getrf_ffi", type=types)
 
 
 @case(20, order=1)
 @case(6, name="scatter twice")
-def scatter(d, b):
+def scatter(d):
     axes, shape, _, indices, updates = programs.slices(d, lambda n, size: range(-2, n + 1))
-    combiners = [mhlo.AddOp, mhlo.MaxOp, mhlo.MinOp, mhlo.MulOp, mhlo.SubtractOp, s.overwrite]
+    combiners = [mhlo.AddOp, mhlo.MaxOp, mhlo.MinOp, mhlo.MulOp, mhlo.SubtractOp, ops.overwrite]
     x, numbers = d.real(*shape), mhlo.ScatterDimensions(*axes)
-    return s.scatter(b, d.pick(combiners), x, indices, d.real(*updates), numbers)
+    return ops.scatter(d.pick(combiners), x, indices, d.real(*updates), numbers)
 
 
 @case(order=1)
-def scatter_product_with_zeros(d, b):
+def scatter_product_with_zeros(d):
     indices = d.argument([[0], [0], [1], [1], [1], [2], [7]])
     updates = d.exactly([0.0, 2, 0, 0, 3, 4, 5])
     numbers = mhlo.ScatterDimensions((), (0,), (), (), (0,), 1)
-    return s.scatter(b, mhlo.MulOp, d.real(4), indices, updates, numbers)
+    return ops.scatter(mhlo.MulOp, d.real(4), indices, updates, numbers)
 
 
 @case(3)
-def sort(d, b):
+def sort(d):
     inputs = d.real(3, 4, 2), d.real(3, 4, 2), d.tensor([3, 4, 2], np.int32)
-    return [*s.sort(b, inputs, d.int(-3, 2), "GT"), *b.make_all(chlo.TopKOp, inputs[0], k=1)]
+    return [*ops.sort(inputs, d.int(-3, 2), "GT"), *ops.make_all(chlo.TopKOp, inputs[0], k=1)]
 
 
-def _log_add_exp(b, x, y):
-    return b.log(b.add(b.exp(x), b.exp(y)))
+def _log_add_exp(x, y):
+    return ops.log(ops.exp(x) + ops.exp(y))
 
 
 @case()
-def reductions(d, b):
+def reductions(d):
     x, zeros = d.real(3, 2, 5), d.exactly([[2.0, 0, 3], [0, 0, 5], [1, 2, 3]])
     kinds = mhlo.AddOp, mhlo.MulOp, mhlo.MaxOp, mhlo.MinOp
-    body = s.combining(b, _log_add_exp, x)
+    body = ops.combining(_log_add_exp, x)
     return [
-        *(b.reduce(kind, x, d.real(), axes) for kind in kinds for axes in ([2, 0], [1], [])),
-        b.reduce(mhlo.MulOp, zeros, 1, [1]),
-        b.reduce(mhlo.MulOp, d.complex(3), 1, [0]),
-        b.reduce(mhlo.MulOp, d.real(0, 2), d.real(), [0]),
-        b.make(mhlo.ReduceOp, x, b.scalar(-9, x), dimensions=[2], regions=[body]),
+        *(ops.reduce(kind, x, d.real(), axes) for kind in kinds for axes in ([2, 0], [1], [])),
+        ops.reduce(mhlo.MulOp, zeros, 1, [1]),
+        ops.reduce(mhlo.MulOp, d.complex(3), 1, [0]),
+        ops.reduce(mhlo.MulOp, d.real(0, 2), d.real(), [0]),
+        ops.make(mhlo.ReduceOp, x, ops.scalar(-9, x), dimensions=[2], regions=[body]),
     ]
 
 
 @case()
-def pooling_and_scans(d, b):
+def pooling_and_scans(d):
     x, scan = d.real(2, 7), {"window": [1, 7], "padding": [(0, 0), (6, 0)]}
     pool = {"window": [2, 3], "strides": [1, 2], "padding": [(0, 1), (1, 1)]}
     return [
-        s.reduce_window(b, mhlo.AddOp, x, 0, **scan),
-        s.reduce_window(b, mhlo.MulOp, x, 1, **scan),
-        s.reduce_window(b, mhlo.MaxOp, x, -np.inf, **scan),
-        s.reduce_window(b, mhlo.MaxOp, x, -np.inf, **pool),
-        s.reduce_window(b, mhlo.MinOp, x, np.inf, **pool),
-        s.reduce_window(b, mhlo.MaxOp, x, 1, **pool),
-        s.reduce_window(b, mhlo.MaxOp, x, d.real(low=1, high=1.5), **pool),
+        ops.reduce_window(mhlo.AddOp, x, 0, **scan),
+        ops.reduce_window(mhlo.MulOp, x, 1, **scan),
+        ops.reduce_window(mhlo.MaxOp, x, -np.inf, **scan),
+        ops.reduce_window(mhlo.MaxOp, x, -np.inf, **pool),
+        ops.reduce_window(mhlo.MinOp, x, np.inf, **pool),
+        ops.reduce_window(mhlo.MaxOp, x, 1, **pool),
+        ops.reduce_window(mhlo.MaxOp, x, d.real(low=1, high=1.5), **pool),
     ]
 
 
 @case()
-def movement(d, b):
+def movement(d):
     x, y = d.real(2, 3, 4), d.real(3, 1, 3)
     return [
-        b.transpose(x, [1, 2, 0]),
-        b.transpose(d.real(3, 3, 3), [2, 0, 1]),
-        b.reshape(x, [6, 4]),
-        b.reverse(x, [0, 2]),
-        b.broadcast(y, [3, 2, 3, 3], [3, 1, 0]),
-        b.broadcast(x, [4, 2, 5, 3], [1, 3, 0]),
-        b.slice(x, [range(1, 2), range(0, 3, 2), range(1, 4, 2)]),
-        b.concatenate([x, d.real(2, 0, 4), d.real(2, 1, 4), x], 1),
-        b.pad(x, d.real(), [1, -1, -2], [0, 2, -1], [0, 1, 2]),
-        b.make(mhlo.CopyOp, x),
-        *b.make_all(mhlo.OptimizationBarrierOp, x, y),
-        b.make(chlo.ConstantLikeOp, x, value=FloatAttr(2.0, f64), type=x.type),
+        ops.transpose(x, [1, 2, 0]),
+        ops.transpose(d.real(3, 3, 3), [2, 0, 1]),
+        ops.reshape(x, [6, 4]),
+        ops.reverse(x, [0, 2]),
+        ops.broadcast(y, [3, 2, 3, 3], [3, 1, 0]),
+        ops.broadcast(x, [4, 2, 5, 3], [1, 3, 0]),
+        ops.slice(x, [range(1, 2), range(0, 3, 2), range(1, 4, 2)]),
+        ops.concatenate([x, d.real(2, 0, 4), d.real(2, 1, 4), x], 1),
+        ops.pad(x, d.real(), [1, -1, -2], [0, 2, -1], [0, 1, 2]),
+        ops.make(mhlo.CopyOp, x),
+        *ops.make_all(mhlo.OptimizationBarrierOp, x, y),
+        ops.make(chlo.ConstantLikeOp, x, value=FloatAttr(2.0, f64), type=x.type),
     ]
 
 
 @case()
-def choices(d, b):
+def choices(d):
     x, y = d.real(12), d.real(12)
     return [
-        b.select(b.compare("GT", x, 0), x, y),
-        b.make(mhlo.SelectOp, b.compare("GT", d.real(), 0), x, y),
-        b.clamp(d.real(12), x, y),
-        b.clamp(d.real(high=-1), x, d.real(low=1)),
-        b.make(chlo.BroadcastMulOp, d.real(2, 1), x),
+        ops.select(x > 0, x, y),
+        ops.make(mhlo.SelectOp, d.real() > 0, x, y),
+        ops.clamp(d.real(12), x, y),
+        ops.clamp(d.real(high=-1), x, d.real(low=1)),
+        ops.make(chlo.BroadcastMulOp, d.real(2, 1), x),
     ]
 
 
 @case()
-def products(d, b):
+def products(d):
     x, z = d.real(3, 3), d.complex(3, 3)
     cube = mhlo.DotDimensions((1,), (2,), (0, 3, 2), (1, 0, 3))
-    numbers, padding = mhlo.ConvDimensions.of("b0f", "0io", "b0f"), b.constant([[1, 2]], i64)
+    numbers, padding = mhlo.ConvDimensions.of("b0f", "0io", "b0f"), ops.constant([[1, 2]], i64)
     return [
-        b.dot(x, x),
-        b.dot(d.real(3), x),
-        b.dot(z, d.complex(3)),
-        b.dot_general(x, z, mhlo.DotDimensions((), (), (0,), (1,)), complex128),
-        b.dot_general(d.real(2, 2, 2, 2, 2), d.real(2, 2, 2, 2, 2), cube),
-        b.make(mhlo.EinsumOp, x, d.real(3, 2, 4), einsum_config="ii,ijk->ki"),
-        b.make(mhlo.UnaryEinsumOp, d.real(3, 2, 3), einsum_config="iji->j"),
-        b.make(mhlo.FmaOp, x, d.real(3, 3), d.real(3, 3)),
-        b.make(
+        ops.dot(x, x),
+        ops.dot(d.real(3), x),
+        ops.dot(z, d.complex(3)),
+        ops.dot_general(x, z, mhlo.DotDimensions((), (), (0,), (1,)), complex128),
+        ops.dot_general(d.real(2, 2, 2, 2, 2), d.real(2, 2, 2, 2, 2), cube),
+        ops.make(mhlo.EinsumOp, x, d.real(3, 2, 4), einsum_config="ii,ijk->ki"),
+        ops.make(mhlo.UnaryEinsumOp, d.real(3, 2, 3), einsum_config="iji->j"),
+        ops.make(mhlo.FmaOp, x, d.real(3, 3), d.real(3, 3)),
+        ops.make(
             chlo.RaggedDotOp,
-            *(x, d.real(2, 3, 4), b.constant([1, 2], i64)),
+            *(x, d.real(2, 3, 4), ops.constant([1, 2], i64)),
             ragged_dot_dimension_numbers=RaggedDimensions((), (), (1,), (1,), (0,), (0,)),
         ),
-        s.convolution(b, d.real(1, 4, 2), d.real(2, 2, 3), numbers, padding=padding),
+        ops.convolution(d.real(1, 4, 2), d.real(2, 2, 3), numbers, padding=padding),
     ]
 
 
 @case()
-def unknown_sizes(d, b):
+def unknown_sizes(d):
     x, row, image = d.open(3, 4), d.open(1, 4), d.open(2, 5, 2)
     numbers = mhlo.ConvDimensions.of("b0f", "0io", "b0f")
-    starts, limits, steps = (b.constant(x, i32) for x in ([1, 0], [3, 4], [1, 2]))
+    starts, limits, steps = (ops.constant(x, i32) for x in ([1, 0], [3, 4], [1, 2]))
     return [
-        b.multiply(b.multiply(x, row), d.real(4)),
-        b.dot(b.tanh(x), d.real(4, 2)),
-        b.reduce(mhlo.MaxOp, x, -np.inf, [0]),
-        b.reshape(x, [b.multiply(b.sizes(x)[0], 2), 2]),
-        b.concatenate([row, x, d.real(2, 4)], 0),
-        b.slice(x, [range(1, 3), range(4)]),
-        b.make(mhlo.RealDynamicSliceOp, x, starts, limits, steps),
-        b.make(mhlo.DynamicPadOp, x, d.real(), starts, limits, b.constant([0, 0], i32)),
-        s.take(b, x, d.argument([3, 0, 9, 0]), 1),
-        s.dynamic_update_slice(b, x, d.open(2, 3), [5, 1]),
-        s.convolution(b, image, d.real(2, 2, 3), numbers, strides=[2]),
-        s.reduce_window(b, mhlo.AddOp, image, 0, [1, 2, 1], strides=[1, 2, 1]),
-        s.reduce_window(b, mhlo.MaxOp, image, -np.inf, [1, 2, 1], strides=[1, 2, 1]),
-        cast(b, d.real(2), tensor_type([None], f64)),
+        x * row * d.real(4),
+        ops.dot(ops.tanh(x), d.real(4, 2)),
+        ops.reduce(mhlo.MaxOp, x, -np.inf, [0]),
+        ops.reshape(x, [ops.sizes(x)[0] * 2, 2]),
+        ops.concatenate([row, x, d.real(2, 4)], 0),
+        ops.slice(x, [range(1, 3), range(4)]),
+        ops.make(mhlo.RealDynamicSliceOp, x, starts, limits, steps),
+        ops.make(mhlo.DynamicPadOp, x, d.real(), starts, limits, ops.constant([0, 0], i32)),
+        ops.take(x, d.argument([3, 0, 9, 0]), 1),
+        ops.dynamic_update_slice(x, d.open(2, 3), [5, 1]),
+        ops.convolution(image, d.real(2, 2, 3), numbers, strides=[2]),
+        ops.reduce_window(mhlo.AddOp, image, 0, [1, 2, 1], strides=[1, 2, 1]),
+        ops.reduce_window(mhlo.MaxOp, image, -np.inf, [1, 2, 1], strides=[1, 2, 1]),
+        cast(d.real(2), tensor_type([None], f64)),
     ]
 
 
 @case()
-def tensorflow_ops_on_unknown_sizes(d, b):
+def tensorflow_ops_on_unknown_sizes(d):
     def ints(*values):
-        return b.constant(values, i32)
+        return ops.constant(values, i32)
 
     def parts(*dims):
         return [tensor_type(dims, f64)] * 2
 
-    x, axis = d.open(3, 4), b.constant(1, i32)
-    shape = b.shape_vector([2, *b.sizes(x)])
+    x, axis = d.open(3, 4), ops.constant(1, i32)
+    shape = ops.shape_vector([2, *ops.sizes(x)])
     return [
-        b.make(tf.ReshapeOp, x, ints(-1, 2)),
-        b.make(tf.BroadcastToOp, d.real(1, 4), shape, type=tensor_type([2, None, 4], f64)),
-        b.make(tf.FillOp, shape, d.real(), type=tensor_type([2, None, 4], f64)),
-        b.make(tf.TileOp, x, ints(2, 3)),
-        b.make(tf.SliceOp, x, ints(1, 1), ints(-1, 2)),
-        b.make(tf.StridedSliceOp, x, ints(-1, 2), ints(0, 3), ints(-1, 1), shrink_axis_mask=2),
-        b.make(tf.StridedSliceGradOp, ints(5), ints(1), ints(5), ints(2), d.real(2)),
-        b.make_all(tf.SplitOp, axis, x, type=parts(None, 2))[1],
-        b.make_all(tf.UnpackOp, d.open(3, 2), axis=-1, type=parts(None))[0],
+        ops.make(tf.ReshapeOp, x, ints(-1, 2)),
+        ops.make(tf.BroadcastToOp, d.real(1, 4), shape, type=tensor_type([2, None, 4], f64)),
+        ops.make(tf.FillOp, shape, d.real(), type=tensor_type([2, None, 4], f64)),
+        ops.make(tf.TileOp, x, ints(2, 3)),
+        ops.make(tf.SliceOp, x, ints(1, 1), ints(-1, 2)),
+        ops.make(tf.StridedSliceOp, x, ints(-1, 2), ints(0, 3), ints(-1, 1), shrink_axis_mask=2),
+        ops.make(tf.StridedSliceGradOp, ints(5), ints(1), ints(5), ints(2), d.real(2)),
+        ops.make_all(tf.SplitOp, axis, x, type=parts(None, 2))[1],
+        ops.make_all(tf.UnpackOp, d.open(3, 2), axis=-1, type=parts(None))[0],
     ]
 
 
 @case(4)
-def branches(d, b):
+def branches(d):
     x, y = d.real(3), d.real(3)
     return [
-        *flow.if_else(
-            b, d.argument(d.flag()), lambda b: (b.multiply(x, y), y), lambda b: (b.sin(x), x)
-        ),
-        *flow.case(b, d.argument(np.int32(d.int(0, 2))), [lambda b: b.exp(y), lambda b: x]),
+        *ops.if_else(d.argument(d.flag()), lambda: (x * y, y), lambda: (ops.sin(x), x)),
+        *ops.case(d.argument(np.int32(d.int(0, 2))), [lambda: ops.exp(y), lambda: x]),
     ]
 
 
 @case()
-def loops(d, b):
+def loops(d):
     x, y, w, rows = d.real(3), d.real(3), d.real(3), d.real(4, 3)
 
-    def step(b, i, x, y, z):
-        row = b.reshape(s.dynamic_slice(b, rows, [i, 0], [1, 3]), [3])
-        return y, b.tanh(b.add(b.multiply(x, w), row)), z
+    def step(i, x, y, z):
+        row = ops.reshape(ops.dynamic_slice(rows, [i, 0], [1, 3]), [3])
+        return y, ops.tanh(x * w + row), z
 
-    def nested(b, i, x):
-        return flow.for_loop(b, i, [x], lambda b, _, x: b.sin(b.multiply(x, w)))
+    def nested(i, x):
+        return ops.for_loop(i, [x], lambda _, x: ops.sin(x * w))
 
-    def below_both(b, i, _):
-        return b.and_(b.compare("LT", i, 2**63 - 1), b.compare("LT", b.convert(i, f64), 3))
+    def below_both(i, _):
+        return (i < 2**63 - 1) & (ops.convert(i, f64) < 3)
 
-    counts = b.constant(4, i32), b.constant(0, i32), d.argument(np.int32(3))
+    counts = ops.constant(4, i32), ops.constant(0, i32), d.argument(np.int32(3))
     return [
-        *(flow.for_loop(b, count, [x, y, x], step)[0] for count in counts),
-        *flow.for_loop(b, b.constant(3, i32), [x], nested),
-        *flow.while_loop(
-            b, [b.constant(0, i64), x], below_both, lambda b, i, x: [b.add(i, 1), b.add(x, x)]
-        ),
-        *flow.while_loop(
-            b,
-            [d.real(low=1.2, high=1.4)],
-            lambda b, x: b.compare("LT", x, 5),
-            lambda b, x: b.multiply(x, x),
-        ),
+        *(ops.for_loop(count, [x, y, x], step)[0] for count in counts),
+        *ops.for_loop(ops.constant(3, i32), [x], nested),
+        *ops.while_loop([ops.constant(0, i64), x], below_both, lambda i, x: [i + 1, x + x]),
+        *ops.while_loop([d.real(low=1.2, high=1.4)], lambda x: x < 5, lambda x: x * x),
     ]
 
 
 @case()
-def regions(d, b):
+def regions(d):
     x, y, scale = d.real(3), d.real(3), d.real()
     one = d.real(1, 1)
-    reshaping = b.region([scale.type], lambda b, x: b.multiply(x, b.reshape(one, [])))
-    fused = b.region([x.type] * 2, lambda b, x, y: b.multiply(b.sin(x), y))
-    scalar = b.region([scale.type] * 2, lambda b, x, y: b.multiply(b.atan2(x, y), scale))
+    reshaping = ops.region([scale.type], lambda x: x * ops.reshape(one, []))
+    fused = ops.region([x.type] * 2, lambda x, y: ops.sin(x) * y)
+    scalar = ops.region([scale.type] * 2, lambda x, y: ops.atan2(x, y) * scale)
     return [
-        b.make(mhlo.FusionOp, x, x, regions=[fused]),
-        b.make(mhlo.MapOp, x, y, dimensions=[0], regions=[scalar]),
-        b.make(mhlo.MapOp, x, dimensions=[0], regions=[reshaping]),
+        ops.make(mhlo.FusionOp, x, x, regions=[fused]),
+        ops.make(mhlo.MapOp, x, y, dimensions=[0], regions=[scalar]),
+        ops.make(mhlo.MapOp, x, dimensions=[0], regions=[reshaping]),
     ]
 
 
@@ -387,7 +377,8 @@ def _programs(name):
     build, count, *_ = CASES[name]
     for seed in range(99):
         d = Draw(seed)
-        made = build(d, d.b)
+        with d.b:
+            made = build(d)
         if made is not None and any(x.dtype.kind in "fc" for x in d.arguments):
             yield xhlo.parse(d.text(made, stablehlo=False)), d.arguments
             if not (count := count - 1):
@@ -427,7 +418,7 @@ def test_every_row_is_exercised(monkeypatch):
     monkeypatch.setattr(GRADIENTS, "get", lambda kind: reached.update(kind.__mro__) or get(kind))
     for module in [xhlo.parse(_WRITTEN), *(x for name in CASES for x, _ in _programs(name))]:
         xhlo.apply(module, "mhlo-differentiate")
-    listed = {kind for row in collect(ops.__name__, Row) for kind in row.kinds}
+    listed = {kind for row in collect(rows.__name__, Row) for kind in row.kinds}
     assert [kind.__name__ for kind in listed - reached] == []
 
 

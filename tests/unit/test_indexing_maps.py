@@ -19,7 +19,6 @@ from xhlo.analysis.indexing.table import operand_maps
 from xhlo.dialects import mhlo
 from xhlo.dialects.core.functions import entry_function
 from xhlo.dialects.core.tensors import shape_of, tensor_type
-from xhlo.rewrites.framework.ops import structured as s
 from xhlo.runtime.tensor.interpreter import Frame
 
 
@@ -162,8 +161,8 @@ def convolution(d):
     x, k = (
         d.tensor(np.array(n)[np.argsort(o)].tolist()) for n, o in zip(shapes, orders, strict=False)
     )
-    return s.convolution(
-        *(d.b, x, k, mhlo.ConvDimensions.of_orders(*orders)),
+    return d.b.convolution(
+        *(x, k, mhlo.ConvDimensions.of_orders(*orders)),
         padding=d.padding(1),
         reversal=[bool(d.integer(0, 1))],
         feature_groups=groups[0],
@@ -182,13 +181,13 @@ def batch_norm_inference(d):
 def dynamic_slice(d):
     x = d.tensor()
     sizes = [d.integer(1, n) for n in shape_of(x)]
-    return s.dynamic_slice(d.b, x, [d.indices() for _ in sizes], sizes)
+    return d.b.dynamic_slice(x, [d.indices() for _ in sizes], sizes)
 
 
 def dynamic_update_slice(d):
     x = d.tensor()
     update = d.tensor([d.integer(1, n) for n in shape_of(x)])
-    return s.dynamic_update_slice(d.b, x, update, [d.indices() for _ in shape_of(x)])
+    return d.b.dynamic_update_slice(x, update, [d.indices() for _ in shape_of(x)])
 
 
 def gather(d):
@@ -199,7 +198,7 @@ def gather(d):
     numbers = mhlo.GatherDimensions(
         tuple(offsets), tuple(collapsed), (), (), tuple(indexed), vector
     )
-    return s.gather(d.b, x, d.indices(*grid[:vector], 2, *grid[vector:]), numbers, sizes)
+    return d.b.gather(x, d.indices(*grid[:vector], 2, *grid[vector:]), numbers, sizes)
 
 
 OPS = [

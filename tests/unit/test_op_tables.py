@@ -13,6 +13,7 @@ from xhlo.dialects.core.discovery import Row, collect
 from xhlo.dialects.registry import ops_of
 from xhlo.rewrites.framework.library import rules_in
 from xhlo.rewrites.loops.lowering.tables import SCALARS
+from xhlo.rewrites.passes import PASSES
 from xhlo.runtime.tensor.table import MEANINGS
 
 OPS = {name: kind for dialect in DIALECTS for name, kind in ops_of(dialect).items()}
@@ -55,7 +56,11 @@ def test_the_guide_quotes_real_code(files, code):
 
 
 def test_every_elementwise_op_has_a_meaning_and_a_lowering():
-    rewritten = tuple(root for rule in rules_in("expand", "legalize_chlo") for root in rule.roots)
+    rewritten = tuple(
+        root
+        for rule in rules_in(*PASSES["mhlo-expand-for-loops"].steps[1], "hlo.chlo")
+        for root in rule.roots
+    )
     for kind in (*mhlo.DIALECT.operations, *chlo.DIALECT.operations):
         if issubclass(kind, Elementwise):
             assert MEANINGS.get(kind), kind.name

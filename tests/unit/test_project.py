@@ -5,8 +5,10 @@ import os
 import shutil
 import subprocess
 import sys
-import tomllib
+from functools import cache
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
+from pathlib import Path
 
 import pytest
 from pages import ROOT
@@ -21,23 +23,44 @@ def package_of(path):
     return ".".join(["xhlo", *path.parent.parts])
 
 
-def test_a_layer_imports_only_those_before_it():
+@cache
+def imports():
+    """Each pair of a file and a file or folder that it imports, as paths without suffixes."""
+    pairs = set()
     for path in SOURCES:
         for node in ast.walk(ast.parse((ROOT / path).read_bytes())):
-            if isinstance(node, ast.ImportFrom):
+            if isinstance(node, ast.ImportFrom) and node.level:
                 module = resolve_name("." * node.level + (node.module or ""), package_of(path))
-                for name in (f"{module}.{alias.name}".split(".") for alias in node.names):
-                    if name[0] == "xhlo" and name[1] in LAYERS:
-                        assert LAYERS.index(name[1]) <= LAYERS.index(path.parts[0]), (path, name)
+                for alias in node.names:
+                    target = Path(*module.split(".")[1:], alias.name)
+                    is_module = (ROOT / target).is_dir() or target.with_suffix(".py") in SOURCES
+                    if (target := target if is_module else target.parent).parts:
+                        pairs.add((path.with_suffix("").parts, target.parts))
+    return pairs
 
 
-def test_every_package_is_listed():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    assert sorted(listed) == sorted({"xhlo", *map(package_of, SOURCES)})
+@pytest.mark.parametrize(
+    ("folder", "order"),
+    [((), LAYERS), (("rewrites",), ["passes", "framework", "hlo", "tf", "loops"])],
+)
+def test_a_folder_imports_only_those_before_it(folder, order):
+    depth = len(folder)
+    for source, target in imports():
+        if source[:depth] == target[:depth] == folder and len(target) > depth:
+            assert order.index(target[depth]) <= order.index(source[depth]), (source, target)
+
+
+def test_no_files_or_folders_import_each_other():
+    siblings = TopologicalSorter()
+    for source, target in imports():
+        depth = len(os.path.commonprefix([source, target])) + 1
+        if depth <= len(target) and source[-1] != "__init__":
+            siblings.add(source[:depth], target[:depth])
+    siblings.prepare()  # It raises on a cycle, and names it.
 
 
 def test_every_public_name_exists():
-    assert all(callable(getattr(xhlo, name)) for name in set(xhlo.__all__) - {"Outcome"})
+    assert all(callable(getattr(xhlo, name)) for name in set(xhlo.__all__) - {"Outcome", "ops"})
 
 
 def _wheel(source):

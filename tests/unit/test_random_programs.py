@@ -11,7 +11,6 @@ from random_programs import GENERATORS, Graph, random_programs
 
 import xhlo
 from xhlo.compiler.comparing import EngineRunner, runner_for
-from xhlo.rewrites.framework.builder import built_by
 from xhlo.rewrites.framework.checking.comparison import Comparison
 from xhlo.rewrites.framework.checking.verdicts import Same
 
@@ -75,6 +74,6 @@ def test_generator_makes_something(name):
     choices = random.Random(0)
     for _ in range(200):
         (graph := Graph(choices.randint)).step(name)
-        if built_by(graph):
+        if graph.built:
             return
     pytest.fail("no op was made")

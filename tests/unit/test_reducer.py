@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import xhlo
+from xhlo.compiler.passes import pass_class
 from xhlo.compiler.reduction.reducer import count_ops
-from xhlo.rewrites.passes import inline
 from xhlo.tools import opt, reduce
 
 RULES = """
@@ -139,7 +139,7 @@ def test_a_crash_in_a_pass_that_the_reducer_itself_uses(monkeypatch):
         if any(op.name == "mhlo.sine" for op in module.walk()):
             raise KeyError("oops")
 
-    monkeypatch.setattr(inline, "run", crash)
+    monkeypatch.setattr(pass_class("inline"), "apply", crash)
     assert count_ops(xhlo.reduce(xhlo.parse(NESTED), "inline")) == 1
 
 

@@ -22,11 +22,10 @@ from structured_programs import Draw
 from xdsl.dialects import builtin
 
 import xhlo
+from xhlo import ops
 from xhlo.analysis.nests import Nest
 from xhlo.analysis.sorting import exchange_masks, sort_keys
 from xhlo.dialects import loop, mhlo
-from xhlo.rewrites.framework.ops import control_flow
-from xhlo.rewrites.framework.ops import structured as s
 
 f32, i32, bf16 = np.float32, np.int32, ml_dtypes.bfloat16
 NWC = mhlo.ConvDimensions.of("b0f", "0io", "b0f")
@@ -38,7 +37,8 @@ SCATTER_WINDOWS = mhlo.ScatterDimensions(
 
 def text_of(build, *arguments):
     draw = Draw()
-    return draw.text(build(draw.b, *map(draw.argument, arguments)))
+    with draw.b:
+        return draw.text(build(*map(draw.argument, arguments)))
 
 
 def check_built(build, arguments, *expected, passes=None, **options):
@@ -60,12 +60,12 @@ def test_loops_agree_with_the_tensor_engine(build):
 def test_convolution_of_each_kind_of_element(dtype):
     x, kernel = np.array([1, 0, 2, 0]).astype(dtype), np.array([1, 2]).astype(dtype)
     expected = np.array([2, 1, 4, 2]).astype(dtype)
-    build = partial(s.convolution, dimensions=NWC, padding=[(1, 0)])
+    build = partial(ops.convolution, dimensions=NWC, padding=[(1, 0)])
     check_built(build, [x.reshape(1, 4, 1), kernel.reshape(2, 1, 1)], expected.reshape(1, 4, 1))
 
 
 def test_grouped_convolution_is_one_contraction_with_linear_subscripts():
-    build = partial(s.convolution, dimensions=NWC, padding=[(1, 1)], feature_groups=3)
+    build = partial(ops.convolution, dimensions=NWC, padding=[(1, 1)], feature_groups=3)
     text = text_of(build, counting(2, 5, 6), counting(3, 2, 12))
     for pipeline in "xhlo-to-loops", "mhlo-lower-to-loops":
         module = xhlo.apply(xhlo.parse(text), pipeline)
@@ -79,7 +79,7 @@ def test_grouped_convolution_is_one_contraction_with_linear_subscripts():
 def test_large_convolution_is_unfolded_in_blocks():
     x, kernel = counting(2, 150, 130, 8), counting(3, 3, 8, 2)
     expected = np.einsum("bhwcij,ijco->bhwo", sliding_window_view(x, (3, 3), (1, 2)), kernel)
-    build = partial(s.convolution, dimensions=mhlo.ConvDimensions.of("b01f", "01io", "b01f"))
+    build = partial(ops.convolution, dimensions=mhlo.ConvDimensions.of("b01f", "01io", "b01f"))
     check_built(build, [x, kernel], expected, tolerance=ANY_ZERO, engines=["tensor"])
 
 
@@ -97,14 +97,14 @@ def test_convolution_with_padding_that_is_data(low):
 
 
 def test_narrow_floats_accumulate_in_f32():
-    def build(b, x):
-        body = s.combining(b, lambda b, p, q, r, t: (b.add(p, r), b.maximum(q, t)), x, x)
-        zeros, middle = [b.scalar(0, x)] * 2, b.slice_axis(x, 1, 0, 1)
+    def build(x):
+        body = ops.combining(lambda p, q, r, t: (p + r, ops.maximum(q, t)), x, x)
+        zeros, middle = [ops.scalar(0, x)] * 2, ops.slice_axis(x, 1, 0, 1)
         return [
-            s.convolution(b, x, b.reshape(x, [300, 1, 1]), NWC),
-            s.reduce_window(b, mhlo.AddOp, x, 0, [1, 300, 1]),
-            s.select_and_scatter(b, middle, x, [1, 300, 1], padding=[(0, 0), (299, 299), (0, 0)]),
-            *b.make_all(mhlo.ReduceOp, x, x, *zeros, dimensions=[1], regions=[body]),
+            ops.convolution(x, ops.reshape(x, [300, 1, 1]), NWC),
+            ops.reduce_window(mhlo.AddOp, x, 0, [1, 300, 1]),
+            ops.select_and_scatter(middle, x, [1, 300, 1], padding=[(0, 0), (299, 299), (0, 0)]),
+            *ops.make_all(mhlo.ReduceOp, x, x, *zeros, dimensions=[1], regions=[body]),
         ]
 
     ones, total = np.ones((1, 300, 1), bf16), np.full((1, 1, 1), 300, bf16)
@@ -119,8 +119,8 @@ def test_batch_norm_sums_from_positive_zero():
 
 
 def test_padding_of_a_window_holds_the_initial_value():
-    def build(b, x):
-        return s.reduce_window(b, mhlo.AddOp, x, 10, [2], padding=[(1, 0)], base_dilations=[2])
+    def build(x):
+        return ops.reduce_window(mhlo.AddOp, x, 10, [2], padding=[(1, 0)], base_dilations=[2])
 
     check_built(build, [np.array([1, 2], i32)], np.array([21, 21, 22], i32))
 
@@ -128,8 +128,8 @@ def test_padding_of_a_window_holds_the_initial_value():
 def test_long_cumulative_sum_takes_n_log_n_steps():
     x = counting(200_000, dtype=i32)
 
-    def build(b, x):
-        return s.reduce_window(b, mhlo.AddOp, x, 0, [200_000], padding=[(199_999, 0)])
+    def build(x):
+        return ops.reduce_window(mhlo.AddOp, x, 0, [200_000], padding=[(199_999, 0)])
 
     check_built(build, [x], x.cumsum(dtype=i32), engines=["tensor", "vector"])
 
@@ -148,18 +148,18 @@ def test_long_windows_that_overlap(kind, stride, dilation):
     if kind is mhlo.AddOp:
         expected, init = windows.sum(1), 0
     options = {"strides": [stride], "window_dilations": [dilation]}
-    build = lambda b, x: s.reduce_window(b, kind, x, init, [40], **options)  # noqa: E731
+    build = lambda x: ops.reduce_window(kind, x, init, [40], **options)  # noqa: E731
     check_built(build, [x], expected, engines=["tensor", "vector"])
 
 
-def _unless_greater(b, x, y):
-    return b.select(b.compare("GT", x, y), x, y)
+def _unless_greater(x, y):
+    return ops.select(x > y, x, y)
 
 
 @pytest.mark.parametrize(
     ("body", "function"),
     [
-        (lambda b, x, y: b.subtract(x, y), np.subtract),
+        (lambda x, y: x - y, np.subtract),
         (_unless_greater, lambda x, y: x if x > y else y),
     ],
 )
@@ -168,22 +168,24 @@ def test_a_body_that_is_not_associative_runs_in_order(body, function):
     x[3], x[40] = 99, np.nan if body is _unless_greater else 1
     totals = f32(list(accumulate(x, function, initial=f32(0))))[1:]
 
-    def build(b, x):
-        total = b.make(mhlo.ReduceOp, x, b.scalar(0, x), regions=[region(b, x)], dimensions=[0])
-        return [s.reduce_window(b, body, x, 0, [70], padding=[(69, 0)]), total]
+    def build(x):
+        total = ops.make(mhlo.ReduceOp, x, ops.scalar(0, x), regions=[region(x)], dimensions=[0])
+        return [ops.reduce_window(body, x, 0, [70], padding=[(69, 0)]), total]
 
-    def region(b, x):
-        return s.combining(b, body, x)
+    def region(x):
+        return ops.combining(body, x)
 
     check_built(build, [x], totals, totals[-1], engines=FAST_ENGINES)
 
 
 def test_gradient_of_a_body_that_is_not_associative():
-    def build(b, x):
-        body = lambda b, x, y: b.subtract(b.add(x, x), y)  # noqa: E731
-        windows = s.reduce_window(b, body, x, 0, [2, 2], strides=[1, 2], window_dilations=[2, 1])
-        regions = [s.combining(b, body, x)]
-        return b.make(mhlo.ReduceOp, windows, b.scalar(0, x), regions=regions, dimensions=[0, 1])
+    def build(x):
+        body = lambda x, y: x + x - y  # noqa: E731
+        windows = ops.reduce_window(body, x, 0, [2, 2], strides=[1, 2], window_dilations=[2, 1])
+        regions = [ops.combining(body, x)]
+        return ops.make(
+            mhlo.ReduceOp, windows, ops.scalar(0, x), regions=regions, dimensions=[0, 1]
+        )
 
     x = counting(3, 6)
     gradient = xhlo.compile(xhlo.grad(xhlo.parse(text_of(build, x))), engine="tensor")(x, 1)
@@ -196,7 +198,7 @@ def test_the_tensor_engine_does_not_trust_the_keys_of_a_sort(monkeypatch):
 
     monkeypatch.setattr("xhlo.runtime.tensor.mhlo.sorting.sort_keys", reversed_keys)
     x = counting(3, 9)
-    check_built(lambda b, x: s.sort(b, [x], 1), [x], np.sort(x), engines=["tensor"])
+    check_built(lambda x: ops.sort([x], 1), [x], np.sort(x), engines=["tensor"])
 
 
 def test_long_scan_with_a_body_of_its_own_keeps_its_order():
@@ -204,14 +206,14 @@ def test_long_scan_with_a_body_of_its_own_keeps_its_order():
     size = 200
     a, x = np.random.default_rng(0).choice(i32([-1, 1]), size), counting(size, dtype=i32)
 
-    def compose(b, a, x, next_a, next_x):
-        return b.multiply(a, next_a), b.add(b.multiply(x, next_a), next_x)
+    def compose(a, x, next_a, next_x):
+        return a * next_a, x * next_a + next_x
 
-    def build(b, a, x):
-        return b.make_all(
+    def build(a, x):
+        return ops.make_all(
             mhlo.ReduceWindowOp,
-            *(a, x, b.scalar(1, a), b.scalar(0, x)),
-            regions=[s.combining(b, compose, a, x)],
+            *(a, x, ops.scalar(1, a), ops.scalar(0, x)),
+            regions=[ops.combining(compose, a, x)],
             window_dimensions=[size],
             padding=[(size - 1, 0)],
         )
@@ -222,13 +224,13 @@ def test_long_scan_with_a_body_of_its_own_keeps_its_order():
 
 
 def test_select_and_scatter_takes_the_first_maximum_and_never_the_padding():
-    build = partial(s.select_and_scatter, window=[2], padding=[(2, 1)])
+    build = partial(ops.select_and_scatter, window=[2], padding=[(2, 1)])
     x, source = np.array([-3, -1, -1], f32), np.array([1, 2, 4, 8, 16], f32)
     check_built(build, [x, source], np.array([2, 12, 16], f32))
 
 
 def test_select_and_scatter_does_not_walk_a_window_that_fits_nowhere():
-    build = partial(s.select_and_scatter, window=[10**9])
+    build = partial(ops.select_and_scatter, window=[10**9])
     check_built(build, [counting(3), counting(0)], np.zeros(3, f32))
 
 
@@ -236,11 +238,11 @@ def test_argmax_of_a_long_axis_takes_the_first_of_equals_and_may_skip_nans():
     x = counting(3, 5000)
     x[:, ::2] = np.nan
 
-    def build(b, x):
-        positions = b.iota([3, 5000], 1)
-        body = s.combining(b, programs.larger_of_pairs, x, positions)
-        inits = b.scalar(-np.inf, x), b.scalar(0, positions)
-        return b.make_all(mhlo.ReduceOp, x, positions, *inits, dimensions=[1], regions=[body])
+    def build(x):
+        positions = ops.iota([3, 5000], 1)
+        body = ops.combining(programs.larger_of_pairs, x, positions)
+        inits = ops.scalar(-np.inf, x), ops.scalar(0, positions)
+        return ops.make_all(mhlo.ReduceOp, x, positions, *inits, dimensions=[1], regions=[body])
 
     check_built(build, [x], np.nanmax(x, 1), np.nanargmax(x, 1).astype(i32), engines=FAST_ENGINES)
 
@@ -249,15 +251,15 @@ def test_argmax_of_a_long_axis_takes_the_first_of_equals_and_may_skip_nans():
 @pytest.mark.parametrize("ties", ["LT", "GT"])
 @pytest.mark.parametrize("step", [1, -1])
 def test_argmax_as_jax_writes_it_and_its_relatives(direction, ties, step):
-    def better(b, x, i, y, j):
-        wins = b.or_(b.compare(direction, x, y), b.compare("NE", x, x))
-        keeps = b.or_(wins, b.and_(b.compare("EQ", x, y), b.compare(ties, i, j)))
-        return b.select(wins, x, y), b.select(keeps, i, j)
+    def better(x, i, y, j):
+        wins = ops.compare(direction, x, y) | ops.not_equal(x, x)
+        keeps = wins | ops.equal(x, y) & ops.compare(ties, i, j)
+        return ops.select(wins, x, y), ops.select(keeps, i, j)
 
-    def build(b, x, positions):
-        inits = b.scalar(-np.inf if direction == "GT" else np.inf, x), b.scalar(0, positions)
-        body = s.combining(b, better, x, positions)
-        return b.make_all(mhlo.ReduceOp, x, positions, *inits, dimensions=[1], regions=[body])
+    def build(x, positions):
+        inits = ops.scalar(-np.inf if direction == "GT" else np.inf, x), ops.scalar(0, positions)
+        body = ops.combining(better, x, positions)
+        return ops.make_all(mhlo.ReduceOp, x, positions, *inits, dimensions=[1], regions=[body])
 
     x, positions = counting(2, 40), np.tile(np.arange(40, dtype=i32)[::step], (2, 1))
     x[1, [7, 30]] = np.nan
@@ -269,12 +271,12 @@ def test_argmax_as_jax_writes_it_and_its_relatives(direction, ties, step):
 
 def test_gather_clamps_and_scatter_drops_whole_windows():
     starts, x = np.array([[-1], [1], [4]], i32), np.arange(10, 15, dtype=i32)
-    gather = partial(s.gather, dimensions=GATHER_WINDOWS, sizes=[2])
+    gather = partial(ops.gather, dimensions=GATHER_WINDOWS, sizes=[2])
     expected = np.array([[10, 11], [11, 12], [13, 14]], i32)
     check_built(gather, [x, starts], expected, passes="mhlo-expand-gather")
 
-    def scatter(b, *operands):
-        return s.scatter(b, mhlo.AddOp, *operands, SCATTER_WINDOWS)
+    def scatter(*operands):
+        return ops.scatter(mhlo.AddOp, *operands, SCATTER_WINDOWS)
 
     arguments = [np.zeros(5, i32), starts, np.ones((3, 2), i32)]
     check_built(scatter, arguments, np.array([0, 1, 1, 0, 0], i32), passes="mhlo-expand-scatter")
@@ -285,12 +287,12 @@ def test_extreme_indices_stay_inside_the_buffers(dtype):
     x, (least, most) = np.arange(5, dtype=i32), (np.iinfo(dtype).min, np.iinfo(dtype).max)
     starts = np.array([[least or most - 1], [most]], dtype)
 
-    def build(b, x, starts, updates, start):
+    def build(x, starts, updates, start):
         return [
-            s.gather(b, x, starts, GATHER_WINDOWS, [3]),
-            s.scatter(b, s.overwrite, x, starts, updates, SCATTER_WINDOWS),
-            s.dynamic_slice(b, x, [start], [2]),
-            s.dynamic_update_slice(b, x, b.constant([8, 9], builtin.i32), [start]),
+            ops.gather(x, starts, GATHER_WINDOWS, [3]),
+            ops.scatter(ops.overwrite, x, starts, updates, SCATTER_WINDOWS),
+            ops.dynamic_slice(x, [start], [2]),
+            ops.dynamic_update_slice(x, ops.constant([8, 9], builtin.i32), [start]),
         ]
 
     expected = (
@@ -304,9 +306,9 @@ def test_extreme_indices_stay_inside_the_buffers(dtype):
 
 
 def test_scatter_applies_duplicates_in_order_and_orders_zeros():
-    def build(b, x, starts, updates):
-        combiners = s.overwrite, mhlo.MaxOp, lambda b, old, new: b.subtract(new, old)
-        return [s.scatter(b, f, x, starts, updates, SCATTER_WINDOWS) for f in combiners]
+    def build(x, starts, updates):
+        combiners = ops.overwrite, mhlo.MaxOp, lambda old, new: new - old
+        return [ops.scatter(f, x, starts, updates, SCATTER_WINDOWS) for f in combiners]
 
     arguments = np.array([-0.0, -9, 0], f32), np.array([[1], [0], [1]], i32)
     updates = np.array([[1, -0.0], [0, 4], [2, -0.0]], f32)
@@ -379,15 +381,15 @@ def test_gather_with_sizes_that_are_data():
 
 
 def test_empty_operands_with_results_that_are_not():
-    def build(b, empty, kernel, indices, x):
-        flat, none = b.reshape(empty, [0]), b.reshape(empty, [0, 2])
+    def build(empty, kernel, indices, x):
+        flat, none = ops.reshape(empty, [0]), ops.reshape(empty, [0, 2])
         return [
-            s.convolution(b, empty, kernel, NWC, padding=[(1, 2)]),
-            s.convolution(b, kernel, b.reshape(empty, [0, 1, 1]), NWC),
-            s.reduce_window(b, mhlo.MaxOp, flat, 7, [1], padding=[(2, 0)]),
-            s.take(b, flat, indices, 0),
-            s.scatter(b, mhlo.AddOp, x, b.convert(flat, builtin.i32), none, SCATTER_WINDOWS),
-            s.dynamic_update_slice(b, x, flat, [1]),
+            ops.convolution(empty, kernel, NWC, padding=[(1, 2)]),
+            ops.convolution(kernel, ops.reshape(empty, [0, 1, 1]), NWC),
+            ops.reduce_window(mhlo.MaxOp, flat, 7, [1], padding=[(2, 0)]),
+            ops.take(flat, indices, 0),
+            ops.scatter(mhlo.AddOp, x, ops.convert(flat, builtin.i32), none, SCATTER_WINDOWS),
+            ops.dynamic_update_slice(x, flat, [1]),
         ]
 
     arguments = [counting(1, 0, 1), np.ones((2, 1, 1), f32), np.array([0, 3], i32), counting(3)]
@@ -407,9 +409,9 @@ def test_the_network_sorts_every_sequence_of_bits():
         assert (np.diff(bits) >= 0).all()
 
 
-def _by_branching(b, x, y, *_):
-    choices = (lambda b: b.compare("LT", x, y)), (lambda b: b.compare("GT", x, y))
-    return control_flow.if_else(b, b.compare("EQ", x, x), *choices)[0]
+def _by_branching(x, y, *_):
+    choices = (lambda: x < y), (lambda: x > y)
+    return ops.if_else(ops.equal(x, x), *choices)[0]
 
 
 @pytest.mark.parametrize(
@@ -417,8 +419,8 @@ def _by_branching(b, x, y, *_):
     [(programs.COMPARATORS[0], True), (programs.COMPARATORS[4], False), (_by_branching, False)],
 )
 def test_sort_is_stable_with_any_comparator(comparator, is_library_call):
-    def build(b, x):
-        return s.sort(b, [x, b.iota([13, 2], 0)], 0, comparator)
+    def build(x):
+        return ops.sort([x, ops.iota([13, 2], 0)], 0, comparator)
 
     x = counting(13, 2) // 2
     check_built(build, [x], np.sort(x, 0), x.argsort(0, kind="stable").astype(i32))
@@ -428,7 +430,7 @@ def test_sort_is_stable_with_any_comparator(comparator, is_library_call):
 
 def test_an_inconsistent_comparator_still_gives_a_permutation():
     x = np.arange(11, dtype=i32)
-    module = xhlo.parse(text_of(lambda b, x: s.sort(b, [x], 0, "NE"), x))
+    module = xhlo.parse(text_of(lambda x: ops.sort([x], 0, "NE"), x))
     for engine in ENGINES:
         assert sorted(xhlo.compile(module, engine=engine)(x)) == list(x)
 
@@ -451,9 +453,9 @@ def test_large_triangular_solve_reads_one_triangle(lower):
     n, keep = 131, np.tril if lower else np.triu
     a, b = counting(n, n, dtype=np.float64) / n + np.eye(n), counting(n, 2, dtype=np.float64)
 
-    def build(builder, a, b):
+    def build(a, b):
         flags = {"left_side": True, "unit_diagonal": False, "transpose_a": "NO_TRANSPOSE"}
-        return builder.make(mhlo.TriangularSolveOp, a, b, lower=lower, **flags)
+        return ops.make(mhlo.TriangularSolveOp, a, b, lower=lower, **flags)
 
     arguments = [np.where(keep(np.ones_like(a)), a, np.nan), b]
     check_built(build, arguments, np.linalg.solve(keep(a), b), tolerance=1e-9, engines=FAST_ENGINES)

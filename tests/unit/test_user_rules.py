@@ -76,7 +76,7 @@ def test_one_source_of_rules_needs_no_list():
 def test_the_manual_names_all_that_is_public_in_a_builder_and_a_rule():
     section = (ROOT / "docs/writing-a-rule.md").read_text("utf-8").partition("## What a rule")[2]
     named = {*re.findall(r"`(\w+)", section), "match_and_rewrite"}
-    public = {x for x in (*dir(xhlo.Builder()), *dir(merge_transposes)) if not x.startswith("_")}
+    public = {x for x in (*xhlo.ops.__all__, *dir(merge_transposes)) if not x.startswith("_")}
     assert public - named == set()
 
 

@@ -11,7 +11,7 @@ from xdsl.traits import IsolatedFromAbove
 
 from ....dialects.core.errors import Error
 from ....dialects.core.tensors import NotKnown
-from ..placing import inherit_location
+from ..builder import inherit_location
 from ..rules import Declined, NamedPattern, crash_of, first_paragraph
 from .changes import Change, Picture
 

@@ -1,4 +1,4 @@
-"""Shorthand for rules that build windowed, indexed and sorting ops. Each takes the builder first.
+"""Builds windowed, indexed and sorting ops.
 
 Attributes that have their default are left out, as JAX leaves them out.
 """
@@ -7,27 +7,40 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from xdsl.dialects.builtin import i32
-from xdsl.ir import Attribute, Region, SSAValue
+from xdsl.ir import Attribute, Region
 
 from ....dialects import mhlo
 from ....dialects.core.base import TensorOp
-from ....dialects.core.tensors import element_of, other_axes, rank_of, shape_of, tensor_type
-from ..builder import Builder, Operand, Size, as_shape, make_giving
+from ....dialects.core.operators import Tensor
+from ....dialects.core.tensors import other_axes, tensor_type
+from .arithmetic import compare, convert
+from .making import make, make_all, make_giving, region
+from .movement import (
+    Operand,
+    Size,
+    as_shape,
+    constant,
+    reshape,
+    scalar,
+    shape_vector,
+    sizes_of,
+    slice_axis,
+)
 
-Combiner: TypeAlias = type[TensorOp] | Callable[..., SSAValue | Sequence[SSAValue]]
-"""A binary op such as `mhlo.AddOp`, or a function `(builder, *olds, *news) -> results`."""
+Combiner: TypeAlias = type[TensorOp] | Callable[..., Tensor | Sequence[Tensor]]
+"""A binary op such as `mhlo.AddOp`, or a function `(*olds, *news) -> results`."""
 _Padding: TypeAlias = Sequence[tuple[int, int]]
 
 
-def overwrite(_: Builder, *arguments: SSAValue) -> Sequence[SSAValue]:
+def overwrite(*arguments: Tensor) -> Sequence[Tensor]:
     """The combiner that keeps the new elements."""
     return arguments[len(arguments) // 2 :]
 
 
-def combining(b: Builder, combiner: Combiner, *inputs: SSAValue) -> Region:
+def combining(combiner: Combiner, *inputs: Tensor) -> Region:
     if isinstance(combiner, type):
-        return mhlo.combiner_region(combiner, element_of(inputs[0]))
-    return b.region([tensor_type((), element_of(x)) for x in inputs] * 2, combiner)
+        return mhlo.combiner_region(combiner, inputs[0].element)
+    return region([tensor_type((), x.element) for x in inputs] * 2, combiner)
 
 
 def _unless_ones(steps: Sequence[int] | None) -> Sequence[int] | None:
@@ -39,13 +52,12 @@ def _unless_zeros(padding: _Padding | None) -> _Padding | None:
 
 
 def convolution(
-    b: Builder,
-    lhs: SSAValue,
-    rhs: SSAValue,
+    lhs: Tensor,
+    rhs: Tensor,
     dimensions: mhlo.ConvDimensions,
     *,
     strides: Sequence[int] | None = None,
-    padding: _Padding | SSAValue | None = None,
+    padding: _Padding | Tensor | None = None,
     lhs_dilation: Sequence[int] | None = None,
     rhs_dilation: Sequence[int] | None = None,
     reversal: Sequence[bool] | None = None,
@@ -53,7 +65,7 @@ def convolution(
     batch_groups: int = 1,
     element: Attribute | None = None,
     precision: Sequence[str] | None = None,
-) -> SSAValue:
+) -> Tensor:
     """Padding that is a value, of shape `[spatial axes, 2]`, gives a `dynamic_conv`."""
     settings: dict[str, Any] = {
         "dimension_numbers": dimensions,
@@ -65,17 +77,16 @@ def convolution(
         "batch_group_count": batch_groups,
         "precision_config": precision,
     }
-    element = element or element_of(lhs)
-    if isinstance(padding, SSAValue):
-        return make_giving(b, element, mhlo.DynamicConvOp, lhs, rhs, padding, **settings)
+    element = element or lhs.element
+    if isinstance(padding, Tensor):
+        return make_giving(element, mhlo.DynamicConvOp, lhs, rhs, padding, **settings)
     settings["padding"] = _unless_zeros(padding)
-    return make_giving(b, element, mhlo.ConvolutionOp, lhs, rhs, **settings)
+    return make_giving(element, mhlo.ConvolutionOp, lhs, rhs, **settings)
 
 
 def reduce_window(
-    b: Builder,
     combiner: Combiner,
-    x: SSAValue,
+    x: Tensor,
     init: Operand,
     window: Sequence[int],
     *,
@@ -83,12 +94,12 @@ def reduce_window(
     padding: _Padding | None = None,
     base_dilations: Sequence[int] | None = None,
     window_dilations: Sequence[int] | None = None,
-) -> SSAValue:
-    return b.make(
+) -> Tensor:
+    return make(
         mhlo.ReduceWindowOp,
         x,
-        b.scalar(init, x),
-        regions=[combining(b, combiner, x)],
+        scalar(init, x),
+        regions=[combining(combiner, x)],
         window_dimensions=window,
         window_strides=_unless_ones(strides),
         padding=_unless_zeros(padding),
@@ -98,23 +109,22 @@ def reduce_window(
 
 
 def select_and_scatter(
-    b: Builder,
-    x: SSAValue,
-    source: SSAValue,
+    x: Tensor,
+    source: Tensor,
     window: Sequence[int],
     *,
     strides: Sequence[int] | None = None,
     padding: _Padding | None = None,
     direction: str = "GE",
-) -> SSAValue:
+) -> Tensor:
     """Adds each element of `source` at the first maximum of its window; for "LE", minimum."""
-    select = combining(b, lambda inner, old, new: inner.compare(direction, old, new), x)
-    return b.make(
+    select = combining(lambda old, new: compare(direction, old, new), x)
+    return make(
         mhlo.SelectAndScatterOp,
         x,
         source,
-        b.scalar(0, source),
-        regions=[select, combining(b, mhlo.AddOp, source)],
+        scalar(0, source),
+        regions=[select, combining(mhlo.AddOp, source)],
         window_dimensions=window,
         window_strides=_unless_ones(strides),
         padding=_unless_zeros(padding),
@@ -122,117 +132,103 @@ def select_and_scatter(
 
 
 def gather(
-    b: Builder,
-    x: SSAValue,
-    indices: SSAValue,
-    dimensions: mhlo.GatherDimensions,
-    sizes: Sequence[Size],
-) -> SSAValue:
+    x: Tensor, indices: Tensor, dimensions: mhlo.GatherDimensions, sizes: Sequence[Size]
+) -> Tensor:
     """Sizes that are values give a `dynamic_gather`."""
     if as_shape(sizes) is not None:
-        return b.make(mhlo.GatherOp, x, indices, dimension_numbers=dimensions, slice_sizes=sizes)
-    operands = x, indices, b.shape_vector(sizes)
-    return b.make(mhlo.DynamicGatherOp, *operands, dimension_numbers=dimensions)
+        return make(mhlo.GatherOp, x, indices, dimension_numbers=dimensions, slice_sizes=sizes)
+    operands = x, indices, shape_vector(sizes)
+    return make(mhlo.DynamicGatherOp, *operands, dimension_numbers=dimensions)
 
 
-def take(b: Builder, x: SSAValue, indices: SSAValue, axis: int, batch_rank: int = 0) -> SSAValue:
+def take(x: Tensor, indices: Tensor, axis: int, batch_rank: int = 0) -> Tensor:
     """`np.take` with clamped indices, for each position in the first `batch_rank` axes of both."""
-    batch, own = tuple(range(batch_rank)), rank_of(indices) - batch_rank
+    batch, own = tuple(range(batch_rank)), indices.rank - batch_rank
     dimensions = mhlo.GatherDimensions(
-        offset_dims=other_axes(rank_of(x) - 1 + own, [*batch, *range(axis, axis + own)]),
+        offset_dims=other_axes(x.rank - 1 + own, [*batch, *range(axis, axis + own)]),
         collapsed_slice_dims=(axis,),
         operand_batching_dims=batch,
         start_indices_batching_dims=batch,
         start_index_map=(axis,),
-        index_vector_dim=rank_of(indices),
+        index_vector_dim=indices.rank,
     )
     sizes = [
         (0 if size == 0 else 1) if i == axis or i in batch else size
-        for i, size in enumerate(b.sizes(x))
+        for i, size in enumerate(sizes_of(x))
     ]
-    return gather(b, x, indices, dimensions, sizes)
+    return gather(x, indices, dimensions, sizes)
 
 
 def scatter(
-    b: Builder,
     combiner: Combiner,
-    x: SSAValue,
-    indices: SSAValue,
-    updates: SSAValue,
+    x: Tensor,
+    indices: Tensor,
+    updates: Tensor,
     dimensions: mhlo.ScatterDimensions,
-) -> SSAValue:
-    body = combining(b, combiner, x)
-    return b.make(
+) -> Tensor:
+    body = combining(combiner, x)
+    return make(
         mhlo.ScatterOp, x, indices, updates, regions=[body], scatter_dimension_numbers=dimensions
     )
 
 
-def entry(b: Builder, vector: SSAValue, position: int) -> SSAValue:
+def entry(vector: Tensor, position: int) -> Tensor:
     """One element of a vector, as a scalar."""
-    return b.reshape(b.slice_axis(vector, 0, position, position + 1), [])
+    return reshape(slice_axis(vector, 0, position, position + 1), [])
 
 
-def _starts(b: Builder, starts: Sequence[Size]) -> list[SSAValue]:
-    element = next((element_of(x) for x in starts if isinstance(x, SSAValue)), i32)
-    return [
-        b.convert(x, element) if isinstance(x, SSAValue) else b.constant(x, element) for x in starts
-    ]
+def _starts(starts: Sequence[Size]) -> list[Tensor]:
+    element = next((x.element for x in starts if isinstance(x, Tensor)), i32)
+    return [convert(x, element) if isinstance(x, Tensor) else constant(x, element) for x in starts]
 
 
-def dynamic_slice(
-    b: Builder, x: SSAValue, starts: Sequence[Size], sizes: Sequence[Size]
-) -> SSAValue:
+def dynamic_slice(x: Tensor, starts: Sequence[Size], sizes: Sequence[Size]) -> Tensor:
     """Sizes that are values give a `dynamic_gather`, which clamps its starts in the same way."""
     if as_shape(sizes) is None:
         axes = tuple(range(len(sizes)))
         dimensions = mhlo.GatherDimensions(
             offset_dims=axes, start_index_map=axes, index_vector_dim=0
         )
-        return gather(b, x, b.shape_vector(_starts(b, starts)), dimensions, sizes)
-    return b.make(mhlo.DynamicSliceOp, x, *_starts(b, starts), slice_sizes=sizes)
+        return gather(x, shape_vector(_starts(starts)), dimensions, sizes)
+    return make(mhlo.DynamicSliceOp, x, *_starts(starts), slice_sizes=sizes)
 
 
-def dynamic_update_slice(
-    b: Builder, x: SSAValue, update: SSAValue, starts: Sequence[Size]
-) -> SSAValue:
-    return b.make(mhlo.DynamicUpdateSliceOp, x, update, *_starts(b, starts))
+def dynamic_update_slice(x: Tensor, update: Tensor, starts: Sequence[Size]) -> Tensor:
+    return make(mhlo.DynamicUpdateSliceOp, x, update, *_starts(starts))
 
 
-def _slice_at(x: SSAValue, at: Size, axis: int) -> tuple[list[Size], list[int]]:
+def _slice_at(x: Tensor, at: Size, axis: int) -> tuple[list[Size], list[int]]:
     """The starts and sizes."""
-    starts, sizes = list[Size]([0] * rank_of(x)), list(shape_of(x))
+    starts, sizes = list[Size]([0] * x.rank), list(x.shape)
     starts[axis], sizes[axis] = at, 1
     return starts, sizes
 
 
-def read_at(b: Builder, x: SSAValue, at: Size, axis: int = 0) -> SSAValue:
+def read_at(x: Tensor, at: Size, axis: int = 0) -> Tensor:
     """`x[at]`, along any axis."""
     starts, sizes = _slice_at(x, at, axis)
-    return b.reshape(dynamic_slice(b, x, starts, sizes), sizes[:axis] + sizes[axis + 1 :])
+    return reshape(dynamic_slice(x, starts, sizes), sizes[:axis] + sizes[axis + 1 :])
 
 
-def write_at(b: Builder, x: SSAValue, part: SSAValue, at: Size, axis: int = 0) -> SSAValue:
+def write_at(x: Tensor, part: Tensor, at: Size, axis: int = 0) -> Tensor:
     """`x` after `x[at] = part`, along any axis."""
     starts, sizes = _slice_at(x, at, axis)
-    return dynamic_update_slice(b, x, b.reshape(part, sizes), starts)
+    return dynamic_update_slice(x, reshape(part, sizes), starts)
 
 
 def sort(
-    b: Builder,
-    inputs: Sequence[SSAValue],
-    axis: int,
-    comparator: str | Callable[..., SSAValue] = "LT",
-) -> list[SSAValue]:
-    """A stable sort: by the first input in a direction, or by `(builder, a0, b0, a1, b1, ...)`."""
+    inputs: Sequence[Tensor], axis: int, comparator: str | Callable[..., Tensor] = "LT"
+) -> list[Tensor]:
+    """A stable sort: by the first input in a direction, or by `(a0, b0, a1, b1, ...)`."""
 
-    def compare(inner: Builder, *pairs: SSAValue) -> SSAValue:
+    def goes_first(*pairs: Tensor) -> Tensor:
         if isinstance(comparator, str):
-            return inner.compare(comparator, *pairs[:2])
-        return comparator(inner, *pairs)
+            return compare(comparator, *pairs[:2])
+        return comparator(*pairs)
 
-    body = b.region([tensor_type((), element_of(x)) for x in inputs for _ in range(2)], compare)
-    return b.make_all(mhlo.SortOp, *inputs, regions=[body], dimension=axis, is_stable=True)
+    body = region([tensor_type((), x.element) for x in inputs for _ in range(2)], goes_first)
+    return make_all(mhlo.SortOp, *inputs, regions=[body], dimension=axis, is_stable=True)
 
 
-def top_k(b: Builder, x: SSAValue, k: int) -> list[SSAValue]:
-    return b.make_all(mhlo.TopKOp, x, k=k)
+def top_k(x: Tensor, k: int) -> list[Tensor]:
+    return make_all(mhlo.TopKOp, x, k=k)

@@ -12,9 +12,8 @@ from ....dialects.core.errors import Error
 from ....dialects.core.functions import functions_of
 from ....dialects.core.limits import MAX_INLINED_OPS, MAX_NESTING, TOO_DEEP
 from ....dialects.core.ops import body_of, returned_by
-from ...framework.casts import make_cast
+from ...framework.casts import make_cast, replace_op
 from ...framework.new_functions import ATTR_MAP
-from ...framework.placing import replace_op
 from .reachability import is_root, keep_reachable
 
 _Calls: TypeAlias = dict[str, list[tuple[Operation, str]]]

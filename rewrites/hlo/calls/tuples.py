@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, ModuleOp, TupleType
-from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues
+from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValues
 
 from ....dialects import mhlo
 from ....dialects.core.ops import blocks_of
-from ...framework.builder import Builder
+from ...framework import Tensor, ops
+from ...framework.builder import building_before
 from ...framework.driving.driver import apply_rules
 from ...framework.driving.session import Session
-from ...framework.placing import insert_built
 from ..simplify.control_flow import take_member_of_tuple
 
 _PASS_VALUES_ON = (
@@ -25,10 +25,10 @@ _PASS_VALUES_ON = (
 
 
 def flatten_tuples(module: ModuleOp, session: Session) -> None:
-    ops = list(module.walk())
-    if not any(_has_tuple(_types_in(op)) for op in ops):
+    every = list(module.walk())
+    if not any(_has_tuple(_types_in(op)) for op in every):
         return
-    for op in ops:
+    for op in every:
         if isinstance(op, _PASS_VALUES_ON):
             _flatten_operands(op)
             _flatten_results(op)
@@ -66,32 +66,33 @@ def _leaves(*types: Attribute) -> list[Attribute]:
     return [leaf for leaves in nested for leaf in leaves]
 
 
-def _unpack(b: Builder, value: SSAValue) -> list[SSAValue]:
+def _unpack(value: Tensor) -> list[Tensor]:
     if not isinstance(value.type, TupleType):
         return [value]
-    members = (b.make(mhlo.GetTupleElementOp, value, index=i) for i in range(len(value.type.types)))
-    return [leaf for member in members for leaf in _unpack(b, member)]
+    members = (
+        ops.make(mhlo.GetTupleElementOp, value, index=i) for i in range(len(value.type.types))
+    )
+    return [leaf for member in members for leaf in _unpack(member)]
 
 
-def _pack(b: Builder, type: Attribute, leaves: Iterator[SSAValue]) -> SSAValue:
+def _pack(type: Attribute, leaves: Iterator[Tensor]) -> Tensor:
     if not isinstance(type, TupleType):
         return next(leaves)
-    return b.make(mhlo.TupleOp, *[_pack(b, member, leaves) for member in type.types])
+    return ops.make(mhlo.TupleOp, *[_pack(member, leaves) for member in type.types])
 
 
-def _repack(old: Sequence[SSAValue], new: Sequence[SSAValue], before: Operation) -> None:
+def _repack(old: Sequence[Tensor], new: Sequence[Tensor], before: Operation) -> None:
     """Replace the old values by tuples of the new."""
-    b, leaves = Builder(), iter(new)
-    for value in old:
-        value.replace_all_uses_with(_pack(b, value.type, leaves))
-    insert_built(b, before)
+    leaves = iter(new)
+    with building_before(before):
+        for value in old:
+            value.replace_all_uses_with(_pack(value.type, leaves))
 
 
 def _flatten_operands(op: Operation) -> None:
     if _has_tuple(op.operand_types):
-        b = Builder()
-        op.operands = [leaf for value in op.operands for leaf in _unpack(b, value)]
-        insert_built(b, op)
+        with building_before(op):
+            op.operands = [leaf for value in op.operands for leaf in _unpack(value)]
 
 
 def _flatten_results(op: Operation) -> None:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ...framework.tracing import make_complex
+from ...framework.ops import make_complex
 
 _Parts: TypeAlias = tuple[Any, Any]
 
@@ -33,11 +33,11 @@ def _rotated(function: Callable[[Any, Any], _Parts]) -> Callable[[Any, Any], _Pa
 
 def _finite(x: Any, y: Any) -> tuple[Any, Any, Any]:
     """A huge number at the angle of an infinite one, and the factor that undoes that."""
-    is_infinite = (np.abs(x) == math.inf) | (np.abs(y) == math.inf)
+    is_infinite = np.equal(np.abs(x), math.inf) | np.equal(np.abs(y), math.inf)
 
     def shrunk(part: Any) -> Any:
-        far = np.where(np.abs(part) == math.inf, np.sign(part) * _HUGE, part * 0)
-        far = np.where(part == part, far, 0)
+        far = np.where(np.equal(np.abs(part), math.inf), np.sign(part) * _HUGE, part * 0)
+        far = np.where(np.isnan(part), 0, far)
         return np.where(is_infinite, far, part)
 
     return shrunk(x), shrunk(y), np.where(is_infinite, math.inf, np.full_like(x, 1))
@@ -50,7 +50,7 @@ def _root(x: Any, y: Any) -> _Parts:
 
 def _unless_nan(angle: Any, x: Any, y: Any) -> Any:
     """With a NaN part, an infinite number still has a size, but it has no angle."""
-    return np.where((x == x) & (y == y), angle, math.nan)
+    return np.where(np.isnan(x) | np.isnan(y), math.nan, angle)
 
 
 def _asin(*parts: Any) -> _Parts:
@@ -78,7 +78,7 @@ def _atanh(*parts: Any) -> _Parts:
     real = np.sign(x) * np.log1p(size / distance * 4 / distance) / 4
     scale = np.maximum(distance, 1)  # So that no square overflows.
     angle = np.arctan2(y / scale * 2, (1 - size) / scale * (1 + size) - y / scale * y)
-    return real, np.where(parts[1] == parts[1], angle / 2, math.nan)
+    return real, np.where(np.isnan(parts[1]), math.nan, angle / 2)
 
 
 def _sin(x: Any, y: Any) -> _Parts:

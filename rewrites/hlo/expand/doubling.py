@@ -3,32 +3,28 @@
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from xdsl.ir import SSAValue
-
 from ....dialects import mhlo
-from ....dialects.core.tensors import shape_of
-from ...framework.builder import Builder
+from ...framework import Tensor, ops
 
 
 def window_totals(
-    b: Builder,
-    values: Sequence[SSAValue],
-    combine: Callable[..., Sequence[SSAValue]],
+    values: Sequence[Tensor],
+    combine: Callable[..., Sequence[Tensor]],
     axis: int,
     size: int,
     dilation: int = 1,
     stride: int = 1,
-) -> Sequence[SSAValue]:
+) -> Sequence[Tensor]:
     """`combine(*earlier, *later)` takes a whole tensor for each of the values, twice over."""
 
-    def cut(start: int, stop: int, step: int = 1) -> list[SSAValue]:
-        return [b.slice_axis(x, axis, start, stop, step) for x in values]
+    def cut(start: int, stop: int, step: int = 1) -> list[Tensor]:
+        return [ops.slice_axis(x, axis, start, stop, step) for x in values]
 
-    starts = shape_of(values[0])[axis] - mhlo.dilated(size, dilation) + 1
-    parts: list[Sequence[SSAValue]] = []
+    starts = values[0].shape[axis] - mhlo.dilated(size, dilation) + 1
+    parts: list[Sequence[Tensor]] = []
     for bit in range(size.bit_length()):
         if bit:  # From here on, an element is the total of a window of 2 ** bit.
-            half, end = dilation << (bit - 1), shape_of(values[0])[axis]
+            half, end = dilation << (bit - 1), values[0].shape[axis]
             values = combine(*cut(0, end - half), *cut(half, end))
         if size >> bit & 1:
             covered = size % (1 << bit) * dilation

@@ -3,20 +3,19 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute
 
 from ....dialects import mhlo
 from ....dialects.core.elements import Kind, compute_type, kind_of
-from ....dialects.core.tensors import Dim, dims_of, element_of, other_axes, shape_of
-from ...framework.builder import Builder
-from ...framework.ops.shorthand import widened
+from ....dialects.core.tensors import Dim, dims_of, other_axes
+from ...framework import Tensor, ops
 
 Label: TypeAlias = str | int
 Labels: TypeAlias = Sequence[Label]
 
 
 class Term(NamedTuple):
-    value: SSAValue
+    value: Tensor
     labels: list[Label]
 
     @property
@@ -39,44 +38,44 @@ def _negative_zero(element: Attribute) -> complex:
     return complex(-0.0, -0.0) if kind_of(element) is Kind.COMPLEX else -0.0
 
 
-def diagonal_only(b: Builder, term: Term, zero: complex = 0) -> SSAValue:
+def diagonal_only(term: Term, zero: complex = 0) -> Tensor:
     """Zero wherever axes of one label are at different positions."""
     x, firsts = term.value, term.axes(term.labels)
     for axis in term.repeats:
-        positions = (b.iota(shape_of(x), i) for i in (firsts[axis], axis))
-        x = b.select(b.compare("EQ", *positions), x, zero)
+        positions = (ops.iota(x.shape, i) for i in (firsts[axis], axis))
+        x = ops.select(ops.compare("EQ", *positions), x, zero)
     return x
 
 
-def without_broadcasts(b: Builder, term: Term, sizes: Mapping[Any, Dim]) -> Term:
+def without_broadcasts(term: Term, sizes: Mapping[Any, Dim]) -> Term:
     """An axis of size 1 is as good as absent, if its label has another size elsewhere."""
     dims = dims_of(term.value)
     units = [i for i, label in enumerate(term.labels) if dims[i] == 1 and sizes[label] != 1]
     if not units:
         return term
-    kept = [size for axis, size in enumerate(b.sizes(term.value)) if axis not in units]
-    return Term(b.reshape(term.value, kept), term.labels_without(units))
+    kept = [size for axis, size in enumerate(ops.sizes(term.value)) if axis not in units]
+    return Term(ops.reshape(term.value, kept), term.labels_without(units))
 
 
-def summed(b: Builder, term: Term, needed: Collection[Label], element: Attribute) -> Term:
+def summed(term: Term, needed: Collection[Label], element: Attribute) -> Term:
     """One axis for each label that is needed. Any sum is in the compute type of `element`."""
     unneeded = [axis for axis, label in enumerate(term.labels) if label not in needed]
     if not (axes := sorted({*term.repeats, *unneeded})):
         return term
     zero = 0 if unneeded else _negative_zero(element)  # A diagonal alone keeps its -0.0.
-    wide = Term(b.convert(term.value, compute_type(element)), term.labels)
-    total = b.reduce(mhlo.AddOp, diagonal_only(b, wide, zero), zero, axes)
+    wide = Term(ops.convert(term.value, compute_type(element)), term.labels)
+    total = ops.reduce(mhlo.AddOp, diagonal_only(wide, zero), zero, axes)
     return Term(total, term.labels_without(axes))
 
 
-def product(b: Builder, x: Term, y: Term, output: Labels, **settings: Any) -> Term:
+def product(x: Term, y: Term, output: Labels, **settings: Any) -> Term:
     """Sums over the labels that both have and the output lacks. `dot_general` takes the rest."""
     shared = [label for label in x.labels if label in y.labels]
     batch = [label for label in output if label in shared]
     inner = [label for label in shared if label not in batch]
     dimensions = mhlo.DotDimensions(x.axes(batch), y.axes(batch), x.axes(inner), y.axes(inner))
     lhs, rhs = x.value, y.value
-    if element_of(lhs) != element_of(rhs):
-        lhs, rhs = widened(b, lhs), widened(b, rhs)
-    total = b.dot_general(lhs, rhs, dimensions, **settings)
+    if lhs.element != rhs.element:
+        lhs, rhs = ops.widened(lhs), ops.widened(rhs)
+    total = ops.dot_general(lhs, rhs, dimensions, **settings)
     return Term(total, batch + x.labels_not_in(y) + y.labels_not_in(x))

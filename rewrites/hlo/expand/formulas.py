@@ -4,11 +4,9 @@ from functools import partial
 
 from ....dialects import mhlo
 from ....dialects.core.elements import Kind
-from ....dialects.core.tensors import element_kind
 from ....runtime.formulas.bits import fused_multiply_add, reduce_precision
 from ....runtime.numerics import complex_atan2
-from ...framework.builder import Builder
-from ...framework.rules import Declined, Outcome, rule
+from ...framework import Declined, Outcome, rule
 from ...framework.tracing import trace, trace_decoded
 from . import complex_functions
 
@@ -25,21 +23,21 @@ _ON_COMPLEX = {
 
 
 @rule(*_ON_COMPLEX)
-def expand_complex_function(op: mhlo.ElementwiseOp, b: Builder) -> Outcome:
+def expand_complex_function(op: mhlo.ElementwiseOp) -> Outcome:
     """f(z) = its formula in simpler functions, for a complex z"""
-    if element_kind(op.result) is not Kind.COMPLEX:
+    if op.result.kind is not Kind.COMPLEX:
         return Declined("the operand is not complex")
-    return trace(b, _ON_COMPLEX[type(op)], *op.operands)  # pyright: ignore[reportArgumentType]
+    return trace(_ON_COMPLEX[type(op)], *op.operands)  # pyright: ignore[reportArgumentType]
 
 
 @rule(mhlo.ReducePrecisionOp)
-def expand_reduce_precision(op: mhlo.ReducePrecisionOp, b: Builder) -> Outcome:
+def expand_reduce_precision(op: mhlo.ReducePrecisionOp) -> Outcome:
     """reduce_precision(x) = integer arithmetic on the bits of x"""
     format = {"exponent_bits": op.exponent_bits, "mantissa_bits": op.mantissa_bits}
-    return trace(b, partial(reduce_precision, **format), op.operand)
+    return trace(partial(reduce_precision, **format), op.operand)
 
 
 @rule(mhlo.FmaOp)
-def expand_fma(op: mhlo.FmaOp, b: Builder) -> Outcome:
+def expand_fma(op: mhlo.FmaOp) -> Outcome:
     """fma(a, b, c) = the sum of c and the exact product, rounded to odd and then to nearest"""
-    return trace_decoded(b, fused_multiply_add, op)
+    return trace_decoded(fused_multiply_add, op)

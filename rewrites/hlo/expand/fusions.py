@@ -1,12 +1,10 @@
 """The rule that undoes fusion."""
 
 from ....dialects import mhlo
-from ...framework.builder import Builder
-from ...framework.ops.control_flow import inline_region
-from ...framework.rules import Outcome, rule
+from ...framework import Outcome, ops, rule
 
 
 @rule(mhlo.FusionOp, quantized=True)
-def inline_fusion(op: mhlo.FusionOp, b: Builder) -> Outcome:
+def inline_fusion(op: mhlo.FusionOp) -> Outcome:
     """fusion(f)(x, ...) = f(x, ...)"""
-    return inline_region(b, op.fused_computation, *op.inputs)
+    return ops.inline_region(op.fused_computation, *op.inputs)

@@ -3,23 +3,19 @@
 from functools import partial
 
 from xdsl.dialects.builtin import i32
-from xdsl.ir import SSAValue
 
-from ....dialects.core.tensors import shape_of
-from ...framework.builder import Builder
-from ...framework.ops import structured as structured_ops
-from ...framework.ops.control_flow import for_loop
+from ...framework import Tensor, ops
 
 
-def swapped_rows(b: Builder, x: SSAValue, pivots: SSAValue, *, undo: bool = False) -> SSAValue:
+def swapped_rows(x: Tensor, pivots: Tensor, *, undo: bool = False) -> Tensor:
     """`P x`, for the `pivots` that LAPACK gives with `P a = L U`; or `Pᵀ x`."""
-    *batch, size = shape_of(pivots)
+    *batch, size = pivots.shape
 
-    def swap(b: Builder, step: SSAValue, places: SSAValue) -> SSAValue:
-        row = step if undo else b.subtract(size - 1, step)
-        pivot = structured_ops.dynamic_slice(b, pivots, [*[0] * len(batch), row], [*batch, 1])
-        other, is_at = b.subtract(pivot, 1), partial(b.compare, "EQ", places)
-        return b.select(is_at(row), other, b.select(is_at(other), row, places))
+    def swap(step: Tensor, places: Tensor) -> Tensor:
+        row = step if undo else size - 1 - step
+        pivot = ops.dynamic_slice(pivots, [*[0] * len(batch), row], [*batch, 1])
+        other, is_at = pivot - 1, partial(ops.compare, "EQ", places)
+        return ops.select(is_at(row), other, ops.select(is_at(other), row, places))
 
-    (places,) = for_loop(b, b.constant(size, i32), [b.iota([*batch, size], len(batch))], swap)
-    return structured_ops.take(b, x, places, len(batch), len(batch))
+    (places,) = ops.for_loop(ops.constant(size, i32), [ops.iota([*batch, size], len(batch))], swap)
+    return ops.take(x, places, len(batch), len(batch))

@@ -13,63 +13,62 @@ from ....dialects.core.dense import Dense, dense_from_bytes
 from ....dialects.core.elements import involves_quantized, is_quantized
 from ....dialects.core.errors import op_error
 from ....dialects.core.ops import values_in
-from ....dialects.core.tensors import element_of, with_element
+from ....dialects.core.tensors import with_element
 from ....runtime.formulas.quantization import dequantized, quantized
-from ...framework.builder import Builder
+from ...framework import Declined, Outcome, ops, rule
 from ...framework.driving.driver import apply_rules
 from ...framework.driving.session import Session
 from ...framework.library import rules_in
-from ...framework.rules import Declined, Outcome, rule
 from ...framework.tracing import trace
 from ..simplify import converts
 
 
 @rule(*mhlo.DEQUANTIZING, quantized=True)
-def compute_on_dequantized(op: TensorOp, b: Builder) -> Outcome:
+def compute_on_dequantized(op: TensorOp) -> Outcome:
     """op(q) = quantize(op(dequantize(q)))"""
     if not involves_quantized(op):
         return Declined("no value is quantised")
     operands = [
-        b.make(mhlo.UniformDequantizeOp, x) if is_quantized(x.type) else x for x in op.operands
+        ops.make(mhlo.UniformDequantizeOp, x) if is_quantized(x.type) else x for x in op.operands
     ]
     types = list(map(mhlo.expressed_type, op.results))
-    twin = b.insert(
+    twin = ops.insert(
         op.create(operands=operands, result_types=types, properties=dict(op.properties))
     )
     return [
-        b.make(mhlo.UniformQuantizeOp, new, type=old.type) if is_quantized(old.type) else new
+        ops.make(mhlo.UniformQuantizeOp, new, type=old.type) if is_quantized(old.type) else new
         for old, new in zip(op.results, twin.results, strict=True)
     ]
 
 
 @rule(*mhlo.ACCUMULATING, quantized=True)
-def requantize_for_reducer(op: TensorOp, b: Builder) -> Outcome:
+def requantize_for_reducer(op: TensorOp) -> Outcome:
     """reduce(q) = reduce(quantize(q) in the type that the body takes)"""
     if not (types := mhlo.requantized_types(op)):
         return Declined("the body takes no other quantised type than the operands have")
     operands = [
-        b.make(mhlo.UniformQuantizeOp, x, type=types[i]) if i in types else x
+        ops.make(mhlo.UniformQuantizeOp, x, type=types[i]) if i in types else x
         for i, x in enumerate(op.operands)
     ]
-    return b.remake_all(op, *operands)
+    return ops.remake_all(op, *operands)
 
 
 @rule(mhlo.UniformQuantizeOp, mhlo.UniformDequantizeOp, quantized=True)
-def expand_quantize(op: mhlo.UniformQuantizeOp | mhlo.UniformDequantizeOp, b: Builder) -> Outcome:
+def expand_quantize(op: mhlo.UniformQuantizeOp | mhlo.UniformDequantizeOp) -> Outcome:
     """dequantize(q) = (q - z) * s, and quantize(x) = round_even(clamp(x / s + z))"""
     x = op.operand
     if q := mhlo.quantization_of(x):
-        x = trace(b, partial(dequantized, value=x), b.bitcast(x, q.storage))
-    return b.bitcast(trace(b, partial(quantized, value=op.result), x), element_of(op.result))
+        x = trace(partial(dequantized, value=x), ops.bitcast(x, q.storage))
+    return ops.bitcast(trace(partial(quantized, value=op.result), x), op.result.element)
 
 
 @rule(mhlo.ConstantOp, quantized=True)
-def expand_quantized_constant(op: mhlo.ConstantOp, b: Builder) -> Outcome:
+def expand_quantized_constant(op: mhlo.ConstantOp) -> Outcome:
     """a quantised constant = bitcast(its stored integers)"""
     if (q := mhlo.quantization_of(op.result)) is None or not isinstance(op.value, Dense):
         return Declined("the constant does not hold quantised numbers")
     stored = dense_from_bytes(op.value.data.data, with_element(op.value.type, q.storage))
-    return b.bitcast(b.make(mhlo.ConstantOp, value=stored), element_of(op.result))
+    return ops.bitcast(ops.make(mhlo.ConstantOp, value=stored), op.result.element)
 
 
 _CODING = (*mhlo.DEQUANTIZING, mhlo.UniformQuantizeOp, mhlo.UniformDequantizeOp)

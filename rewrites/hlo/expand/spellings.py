@@ -9,10 +9,10 @@ from ....dialects.call_targets import ENCODED_PROPERTIES
 from ....dialects.core.errors import op_error
 from ....dialects.core.properties import INT32
 from ....dialects.core.spelling import set_spelling
-from ...framework.builder import Builder
+from ...framework import Declined, Outcome, ops, rule
 from ...framework.driving.driver import Driver
 from ...framework.driving.session import Session
-from ...framework.rules import Declined, Outcome, Rule, rule
+from ...framework.rules import Rule
 from . import fusions, shorthands
 from .custom_calls import expand_call
 
@@ -20,7 +20,7 @@ _TYPED_FFI = 4
 
 
 @rule(mhlo.MhloOp, quantized=True)
-def encode_mhlo_only_op(op: mhlo.MhloOp, b: Builder) -> Outcome:
+def encode_mhlo_only_op(op: mhlo.MhloOp) -> Outcome:
     """mhlo.op(x) = custom_call @mhlo.op(x), if StableHLO has no such op"""
     if not op.MHLO_ONLY or op.regions:
         return Declined("StableHLO has the op, or a custom call cannot hold it")
@@ -33,24 +33,24 @@ def encode_mhlo_only_op(op: mhlo.MhloOp, b: Builder) -> Outcome:
         ENCODED_PROPERTIES: DictionaryAttr(properties),
         "mhlo.version": IntegerAttr(1, i64),
     }
-    return b.insert(call).results
+    return ops.insert(call).results
 
 
 @rule(mhlo.CustomCallOp, quantized=True)
-def decode_mhlo_only_op(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
+def decode_mhlo_only_op(op: mhlo.CustomCallOp) -> Outcome:
     """custom_call @mhlo.op(x) = mhlo.op(x)"""
     if not op.call_target_name.startswith("mhlo."):
         return Declined("the target is not an MHLO op")
-    return expand_call(op, b)
+    return expand_call(op)
 
 
 @rule(mhlo.CustomCallOp, quantized=True)
-def decode_typed_config(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
+def decode_typed_config(op: mhlo.CustomCallOp) -> Outcome:
     """custom_call {mhlo.backend_config = c} = custom_call {api_version = 4, backend_config = c}"""
     attributes = dict(op.attributes)
     if not isinstance(config := attributes.pop("mhlo.backend_config", None), DictionaryAttr):
         return Declined("it has no typed configuration in an attribute")
-    call = b.insert(op.clone())
+    call = ops.insert(op.clone())
     call.attributes = attributes
     call.properties |= {"api_version": INT32.encode(_TYPED_FFI), "backend_config": config}
     return call.results

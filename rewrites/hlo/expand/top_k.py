@@ -1,25 +1,20 @@
 """The rule that turns a top-k into a sort."""
 
-from xdsl.ir import SSAValue
-
 from ....dialects import mhlo
 from ....dialects.core.elements import Kind
-from ....dialects.core.tensors import element_kind, shape_of
-from ...framework.builder import Builder
-from ...framework.ops import structured as structured_ops
-from ...framework.rules import Outcome, rule
+from ...framework import Outcome, Tensor, ops, rule
 
 
 @rule(mhlo.TopKOp)
-def sort_for_top_k(op: mhlo.TopKOp, b: Builder) -> Outcome:
+def sort_for_top_k(op: mhlo.TopKOp) -> Outcome:
     """topk(x, k) = slice(sort(x, iota), k)"""
 
-    def comes_first(b: Builder, x: SSAValue, y: SSAValue, *_: SSAValue) -> SSAValue:
-        order = "TOTALORDER" if element_kind(x) is Kind.FLOAT else None
+    def comes_first(x: Tensor, y: Tensor, *_: Tensor) -> Tensor:
+        order = "TOTALORDER" if x.kind is Kind.FLOAT else None
         direction = "GT" if op.largest else "LT"
-        return b.make(mhlo.CompareOp, x, y, comparison_direction=direction, compare_type=order)
+        return ops.make(mhlo.CompareOp, x, y, comparison_direction=direction, compare_type=order)
 
-    shape = shape_of(op.operand)
+    shape = op.operand.shape
     axis = len(shape) - 1
-    ordered = structured_ops.sort(b, [op.operand, b.iota(shape, axis)], axis, comes_first)
-    return [b.slice_axis(x, axis, 0, op.k) for x in ordered]
+    ordered = ops.sort([op.operand, ops.iota(shape, axis)], axis, comes_first)
+    return [ops.slice_axis(x, axis, 0, op.k) for x in ordered]

@@ -4,16 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from xdsl.dialects.builtin import i64
-from xdsl.ir import SSAValue
 
 from ....analysis.reducers import is_log_add_exp
 from ....dialects import mhlo
 from ....dialects.core.base import properties_of
 from ....dialects.core.elements import compute_type
-from ....dialects.core.tensors import element_of, shape_of, size_of
-from ...framework.builder import Builder, Operand, Size
-from ...framework.ops import structured as structured_ops
-from ...framework.rules import Declined, Outcome, rule
+from ....dialects.core.tensors import size_of
+from ...framework import Declined, Operand, Outcome, Size, Tensor, ops, rule
 from .constraints import guard_constraints
 from .doubling import window_totals
 from .mapping import mapped
@@ -22,9 +19,9 @@ LONG_WINDOW = 32
 """Past this many, windows that overlap share their work."""
 
 
-def _padded(b: Builder, x: SSAValue, value: Operand, axes: Sequence[mhlo.WindowAxis]) -> SSAValue:
+def _padded(x: Tensor, value: Operand, axes: Sequence[mhlo.WindowAxis]) -> Tensor:
     low, high = [max(axis.low, 0) for axis in axes], [max(axis.high, 0) for axis in axes]
-    return b.pad(x, value, low, high, [axis.base_dilation - 1 for axis in axes])
+    return ops.pad(x, value, low, high, [axis.base_dilation - 1 for axis in axes])
 
 
 def _cropping(axes: Sequence[mhlo.WindowAxis]) -> list[tuple[int, int]]:
@@ -40,65 +37,65 @@ def _for_every_axis(
 
 
 @rule(mhlo.ConvolutionOp)
-def pad_before_convolution(op: mhlo.ConvolutionOp, b: Builder) -> Outcome:
+def pad_before_convolution(op: mhlo.ConvolutionOp) -> Outcome:
     """convolution(x, k, padding, lhs_dilation) = convolution(pad(x, 0), k)"""
     if not any(axis.pads for axis in op.window) or size_of(op.result) == 0:
         return Declined("no window holds padding")
-    x = _padded(b, op.lhs, 0, _for_every_axis(op, op.window))
+    x = _padded(op.lhs, 0, _for_every_axis(op, op.window))
     changes = {"padding": _cropping(op.window), "lhs_dilation": None}
-    return b.remake(op, x, op.rhs, type=op.result.type, **changes)
+    return ops.remake(op, x, op.rhs, type=op.result.type, **changes)
 
 
 @rule(mhlo.ReduceWindowOp)
-def pad_before_pooling(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
+def pad_before_pooling(op: mhlo.ReduceWindowOp) -> Outcome:
     """reduce_window(x, init, padding, base_dilations) = reduce_window(pad(x, init), init)"""
     if not any(axis.pads for axis in op.window) or size_of(op.results[0]) == 0:
         return Declined("no window holds padding")
     pairs = zip(op.inputs, op.init_values, strict=True)
-    inputs = [_padded(b, x, init, op.window) for x, init in pairs]
+    inputs = [_padded(x, init, op.window) for x, init in pairs]
     changes = {"padding": _cropping(op.window), "base_dilations": None}
-    return b.remake_all(op, *inputs, *op.init_values, **changes)
+    return ops.remake_all(op, *inputs, *op.init_values, **changes)
 
 
-def _doubled(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
+def _doubled(op: mhlo.ReduceWindowOp) -> Outcome:
     """For a body of one input that is associative and commutative."""
-    window, counts = list(op.window_dimensions), shape_of(op.results[0])
+    window, counts = list(op.window_dimensions), op.results[0].shape
     overlaps = [min(n // a.stride, c) for n, a, c in zip(window, op.window, counts, strict=True)]
     if max(overlaps, default=0) <= LONG_WINDOW:
         return Declined(f"no element is in more than {LONG_WINDOW} windows along an axis")
     axis = overlaps.index(max(overlaps))
-    x, init = (b.convert(operand, element_of(op.results[0])) for operand in op.operands)
-    combine, step = partial(mapped, b, op.body), op.window[axis].dilation
-    (totals,) = window_totals(b, [x], combine, axis, window[axis], step)
+    x, init = (ops.convert(operand, op.results[0].element) for operand in op.operands)
+    combine, step = partial(mapped, op.body), op.window[axis].dilation
+    (totals,) = window_totals([x], combine, axis, window[axis], step)
     window[axis] = 1
-    return b.remake(op, totals, init, window_dimensions=window)
+    return ops.remake(op, totals, init, window_dimensions=window)
 
 
 @rule(mhlo.ReduceWindowOp)
-def double_long_windows(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
+def double_long_windows(op: mhlo.ReduceWindowOp) -> Outcome:
     """A window of 2n = two windows of n, so a cumulative sum takes n log n steps and not n²"""
-    combiner, element = mhlo.combiner_of(op.body), element_of(op.results[0])
+    combiner, element = mhlo.combiner_of(op.body), op.results[0].element
     if combiner is None or compute_type(element) != element or any(a.pads for a in op.window):
         return Declined("the op is not a plain, unpadded reduction in a compute type")
-    return _doubled(op, b)
+    return _doubled(op)
 
 
 @rule(mhlo.ReduceWindowOp)
-def double_long_scans(op: mhlo.ReduceWindowOp, b: Builder) -> Outcome:
+def double_long_scans(op: mhlo.ReduceWindowOp) -> Outcome:
     """A window of 2n = two windows of n, in a cumulative logsumexp"""
     if not is_log_add_exp(op.body) or any(a.pads for a in op.window):
         return Declined("the op is not an unpadded reduction by logaddexp")
-    return _doubled(op, b)
+    return _doubled(op)
 
 
 @rule(mhlo.DynamicConvOp)
-def slice_dynamic_padding(op: mhlo.DynamicConvOp, b: Builder) -> Outcome:
+def slice_dynamic_padding(op: mhlo.DynamicConvOp) -> Outcome:
     """dynamic_conv(x, k, p) = convolution(dynamic_slice(pad(x), from p), k), for a known shape"""
-    guard_constraints(b, op)
+    guard_constraints(op)
     lhs_order, rhs_order, result_order = op.dimension_numbers.orders
     if size_of(op.result) == 0:
-        return b.full(shape_of(op.result), 0, element_of(op.result))
-    counts, window = result_order.apply(shape_of(op.result)), rhs_order.apply(shape_of(op.rhs))
+        return ops.full(op.result.shape, 0, op.result.element)
+    counts, window = result_order.apply(op.result.shape), rhs_order.apply(op.rhs.shape)
     axes = op.window_with(None)
     spans = [
         (count - 1) * axis.stride + mhlo.dilated(size, axis.dilation)
@@ -106,13 +103,13 @@ def slice_dynamic_padding(op: mhlo.DynamicConvOp, b: Builder) -> Outcome:
     ]
     # With a whole span of zeros on each side, clamping the start of the slice changes nothing.
     margins = [axis._replace(low=n, high=n) for axis, n in zip(axes, spans, strict=True)]
-    x = _padded(b, op.lhs, 0, _for_every_axis(op, margins))
-    padding = b.reshape(b.convert(op.d_padding, i64), [2 * len(axes)])
+    x = _padded(op.lhs, 0, _for_every_axis(op, margins))
+    padding = ops.reshape(ops.convert(op.d_padding, i64), [2 * len(axes)])
     starts: list[Size] = [0, 0]
     for i, span in enumerate(spans):
-        starts.append(b.subtract(span, structured_ops.entry(b, padding, 2 * i)))
-    sizes = [*lhs_order.apply(shape_of(x))[:2], *spans]
+        starts.append(span - ops.entry(padding, 2 * i))
+    sizes = [*lhs_order.apply(x.shape)[:2], *spans]
     in_place = lhs_order.inverse
-    x = structured_ops.dynamic_slice(b, x, in_place.apply(starts), in_place.apply(sizes))
+    x = ops.dynamic_slice(x, in_place.apply(starts), in_place.apply(sizes))
     settings = properties_of(op) | {"padding": None, "lhs_dilation": None}
-    return b.make(mhlo.ConvolutionOp, x, op.rhs, type=op.result.type, **settings)
+    return ops.make(mhlo.ConvolutionOp, x, op.rhs, type=op.result.type, **settings)

@@ -4,16 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Data, Operation, SSAValue
+from xdsl.ir import Data, Operation
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
 from ....dialects import mhlo
 from ....dialects.core.functions import functions_of, module_of
-from ...framework.builder import Builder
-from ...framework.casts import cast
-from ...framework.ops.control_flow import inline_region
-from ...framework.placing import insert_built, replace_op
+from ...framework import Tensor, ops
+from ...framework.builder import building_before
+from ...framework.casts import cast, replace_op
 from .activity import varied_by
 from .table import Gradients
 
@@ -34,10 +33,10 @@ class _Resolved(Data[FuncOp]):
 
 
 @contextmanager
-def custom_gradients(function: FuncOp, sources: Sequence[SSAValue]) -> Iterator[None]:
+def custom_gradients(function: FuncOp, sources: Sequence[Tensor]) -> Iterator[None]:
     """Make ready the custom gradients that vary with the sources, for the backward sweep."""
     marked = [_as_taken(op) for op in list(function.walk()) if mhlo.BACKWARD in op.attributes]
-    varied = varied_by(sources, function.body.ops) if marked else set[SSAValue]()
+    varied = varied_by(sources, function.body.ops) if marked else set[Tensor]()
     functions = functions_of(module_of(function))
     for op in marked:
         backward = mhlo.marked_function(op, mhlo.BACKWARD, functions)
@@ -45,9 +44,9 @@ def custom_gradients(function: FuncOp, sources: Sequence[SSAValue]) -> Iterator[
         op.attributes[_RESOLVED] = _Resolved(backward)
         forward = mhlo.marked_function(op, mhlo.FORWARD, functions)
         if forward and not varied.isdisjoint(op.results):
-            b, rest = Builder(), op.operands[len(forward.function_type.outputs) :]
-            op.operands = [*_call(b, forward, rest), *rest]
-            insert_built(b, op)
+            rest = op.operands[len(forward.function_type.outputs) :]
+            with building_before(op):
+                op.operands = [*_call(forward, rest), *rest]
             del op.attributes[mhlo.BACKWARD]  # A second derivative is that of `forward`.
     yield
     for op in list(function.walk()):
@@ -59,12 +58,13 @@ def _as_taken(op: Operation) -> Operation:
     """The barrier, or one in its place whose operands are in the order that its functions take."""
     if not (perms := mhlo.marked_transposes(op)):
         return op
-    b = Builder()
-    operands = [b.transpose(x, perm.inverse) for x, perm in zip(op.operands, perms, strict=True)]
-    new = b.insert(mhlo.OptimizationBarrierOp.make(*operands))
-    new.attributes = {key: x for key, x in op.attributes.items() if key != mhlo.TRANSPOSED}
-    results = [b.transpose(y, perm) for y, perm in zip(new.results, perms, strict=True)]
-    insert_built(b, op)
+    with building_before(op):
+        operands = [
+            ops.transpose(x, perm.inverse) for x, perm in zip(op.operands, perms, strict=True)
+        ]
+        new = ops.insert(mhlo.OptimizationBarrierOp.make(*operands))
+        new.attributes = {key: x for key, x in op.attributes.items() if key != mhlo.TRANSPOSED}
+        results = [ops.transpose(y, perm) for y, perm in zip(new.results, perms, strict=True)]
     replace_op(op, results)
     return new
 
@@ -73,18 +73,18 @@ def is_custom(op: Operation) -> bool:
     return _RESOLVED in op.attributes
 
 
-def pull_back(op: Operation, b: Builder, cotangents: Sequence[SSAValue | None]) -> Gradients:
+def pull_back(op: Operation, cotangents: Sequence[Tensor | None]) -> Gradients:
     resolved = op.attributes[_RESOLVED]
     assert isinstance(resolved, _Resolved)
     count = len(resolved.data.args) - len(op.operands)
-    given = [g or b.full_like(y, 0) for y, g in zip(op.results[:count], cotangents, strict=False)]
-    parts = _call(b, resolved.data, [*op.results[:count], *op.operands[count:], *given])
+    given = [g or ops.full_like(y, 0) for y, g in zip(op.results[:count], cotangents, strict=False)]
+    parts = _call(resolved.data, [*op.results[:count], *op.operands[count:], *given])
     passed_on = list(cotangents[count:])
     for i, part in enumerate(parts):
-        passed_on[i] = part if (g := passed_on[i]) is None else b.add(g, part)
+        passed_on[i] = part if (g := passed_on[i]) is None else g + part
     return [None] * count + passed_on
 
 
-def _call(b: Builder, function: FuncOp, arguments: Sequence[SSAValue]) -> list[SSAValue]:
-    fitted = [cast(b, x, y.type) for x, y in zip(arguments, function.args, strict=True)]
-    return inline_region(b, function.body, *fitted)
+def _call(function: FuncOp, arguments: Sequence[Tensor]) -> list[Tensor]:
+    fitted = [cast(x, y.type) for x, y in zip(arguments, function.args, strict=True)]
+    return ops.inline_region(function.body, *fitted)

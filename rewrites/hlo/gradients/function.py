@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, ModuleOp, StringAttr
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute
 
 from ....dialects import mhlo
 from ....dialects.core.elements import Kind
 from ....dialects.core.errors import Error
 from ....dialects.core.functions import entry_function, is_lowered, symbols_used_by
 from ....dialects.core.tensors import NotKnown
-from ...framework.builder import Builder
+from ...framework import Tensor, ops
+from ...framework.builder import building_before
 from ...framework.casts import cast
 from ...framework.driving.driver import apply_rules
 from ...framework.driving.session import Session
-from ...framework.placing import insert_built
 from ..calls.inlining import inline_calls
 from ..calls.tuples import flatten_tuples
 from .activity import kind_held_by
@@ -43,20 +43,20 @@ def differentiate(function: FuncOp, positions: Sequence[int] | None, keep_result
 
 
 def _gradients(
-    function: FuncOp, sources: Sequence[SSAValue], given: Sequence[SSAValue]
-) -> list[SSAValue]:
-    (*ops, end), b = function.body.ops, Builder()
-    turn = (lambda x: x) if mhlo.JAX_GRADIENTS in function.attributes else b.conjugate
-    seeds = [
-        (y, turn(g))
-        for y, g in zip(end.operands, given, strict=True)
-        if kind_held_by(y) in Kind.INEXACT
-    ]
-    found = backpropagate(b, ops, sources, seeds)
-    gradients = [
-        cast(b, turn(found[x]) if x in found else b.full_like(x, 0), x.type) for x in sources
-    ]
-    insert_built(b, end)
+    function: FuncOp, sources: Sequence[Tensor], given: Sequence[Tensor]
+) -> list[Tensor]:
+    *body, end = function.body.ops
+    with building_before(end):
+        turn = (lambda x: x) if mhlo.JAX_GRADIENTS in function.attributes else ops.conjugate
+        seeds = [
+            (y, turn(g))
+            for y, g in zip(end.operands, given, strict=True)
+            if kind_held_by(y) in Kind.INEXACT
+        ]
+        found = backpropagate(body, sources, seeds)
+        gradients = [
+            cast(turn(found[x]) if x in found else ops.full_like(x, 0), x.type) for x in sources
+        ]
     return gradients
 
 

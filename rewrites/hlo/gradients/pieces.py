@@ -13,13 +13,13 @@ from typing import Any, TypeAlias, TypeGuard
 import numpy as np
 from xdsl.dialects.builtin import StringAttr, UnitAttr
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
 from ....dialects import chlo, mhlo
 from ....dialects.core.elements import Kind
-from ....dialects.core.values import defined_by, splat_of
-from ...framework.builder import Builder
-from ...framework.placing import insert_built
+from ....dialects.core.values import splat_of
+from ...framework import Tensor, defined_by, ops
+from ...framework.builder import building_before
 from .activity import kind_held_by
 
 _ZERO_WINS = "xhlo.zero_wins"
@@ -33,7 +33,7 @@ _GIVE_ZEROS = (
 _FIRST_IS_ABOVE = {"GE": True, "GT": False, "LT": True, "LE": False}
 """Whether a comparison of equal values comes out as if the first were the greater."""
 
-_Term: TypeAlias = SSAValue | float
+_Term: TypeAlias = Tensor | float
 _Pair: TypeAlias = tuple[_Term, _Term]
 
 
@@ -43,9 +43,9 @@ def true_derivatives(function: FuncOp) -> Iterator[None]:
         for op in list(function.walk()):
             if isinstance(op, mhlo.SelectOp):
                 _keep_zero_factor(op)
-        ops = list(function.walk())
-        _take_sides(ops)
-        _let_zeros_win(ops)
+        body = list(function.walk())
+        _take_sides(body)
+        _let_zeros_win(body)
     yield
     for op in function.walk():
         op.attributes.pop(_ZERO_WINS, None)
@@ -53,7 +53,7 @@ def true_derivatives(function: FuncOp) -> Iterator[None]:
 
 def zero_wins(g: Any, product: Any) -> Any:
     """A zero cotangent gives zero, even where the slope is infinite or NaN."""
-    return np.where((g == 0) & (product != product), 0, product)
+    return ops.select(ops.equal(g, 0) & ops.is_nan(product), 0, product)
 
 
 def unless_zero(op: Operation, g: Any, product: Any) -> Any:
@@ -61,9 +61,9 @@ def unless_zero(op: Operation, g: Any, product: Any) -> Any:
     return zero_wins(g, product) if _ZERO_WINS in op.attributes else product
 
 
-def _let_zeros_win(ops: Sequence[Operation]) -> None:
-    may_get_zero = set[SSAValue]()
-    for op in reversed(ops):
+def _let_zeros_win(body: Sequence[Operation]) -> None:
+    may_get_zero = set[Tensor]()
+    for op in reversed(body):
         gets_zero = not may_get_zero.isdisjoint(op.results)
         if gets_zero and isinstance(op, mhlo.DotLike | mhlo.ConvolutionOp):
             continue
@@ -83,32 +83,32 @@ def _keep_zero_factor(op: mhlo.SelectOp) -> None:
         tests = [defined_by(x, mhlo.CompareOp) for x in (both or op).operands]
         tests = [test for test in tests if test and test.comparison_direction == direction]
         if any(test.lhs in product.operands and term(test.rhs) == 0 for test in tests):
-            b, y = Builder(), product.result
-            op.operands[special] = b.select(b.is_finite(y), b.add(y, zero), zero)
-            insert_built(b, op)
+            y = product.result
+            with building_before(op):
+                op.operands[special] = ops.select(ops.is_finite(y), y + zero, zero)
 
 
 def _is_plus_zero(x: _Term) -> bool:
     return isinstance(x, float) and x == 0 and not np.signbit(x)
 
 
-def _take_sides(ops: Sequence[Operation]) -> None:
+def _take_sides(body: Sequence[Operation]) -> None:
     """Where comparisons agree on the side of a tie, the ops with a kink there take it too."""
     sides: dict[_Pair, set[bool]] = defaultdict(set)
-    for op in ops:
+    for op in body:
         if isinstance(op, mhlo.CompareOp) and kind_held_by(op.lhs) is Kind.FLOAT:
             x, y = _pair(op.lhs, op.rhs)
             if (is_above := _FIRST_IS_ABOVE.get(op.comparison_direction)) is not None:
                 sides[x, y].add(is_above)
                 sides[y, x].add(not is_above)
-    maxima = {frozenset(_pair(*op.operands)) for op in ops if _is_plain(op, mhlo.MaxOp)}
-    for op in ops:  # Either side of a logaddexp gives its higher derivatives too, unlike the mean.
+    maxima = {frozenset(_pair(*op.operands)) for op in body if _is_plain(op, mhlo.MaxOp)}
+    for op in body:  # Either side of a logaddexp gives its higher derivatives too, unlike the mean.
         negation = defined_by(op.operand, mhlo.NegOp) if isinstance(op, mhlo.ExpOp) else None
         if negation and _is_plain(size := negation.operand.owner, mhlo.AbsOp):
             x, y = _pair(*size.operands)
             if frozenset((x, y)) in maxima and not sides[x, y]:
                 sides[x, y], sides[y, x] = {True}, {False}
-    for op in ops:
+    for op in body:
         if _is_plain(op, mhlo.MaxOp, mhlo.MinOp, mhlo.AbsOp):
             side = sides.get(_pair(*op.operands), ())
             if len(side) == 1:
@@ -125,9 +125,9 @@ def _pair(x: _Term, y: _Term = 0.0) -> _Pair:
     is_swapped = False
     while True:
         x, y = term(x), term(y)
-        if isinstance(x, float) and isinstance(y, SSAValue):
+        if isinstance(x, float) and isinstance(y, Tensor):
             x, y, is_swapped = y, x, not is_swapped
-        if not isinstance(x, SSAValue) or isinstance(y, SSAValue):
+        if not isinstance(x, Tensor) or isinstance(y, Tensor):
             break
         if y == 0 and (difference := defined_by(x, mhlo.SubtractOp)):
             x, y = difference.operands
@@ -141,7 +141,7 @@ def _pair(x: _Term, y: _Term = 0.0) -> _Pair:
 def term(x: _Term) -> _Term:
     """The value before it was broadcast or converted, or its number if uniform."""
     spreads = mhlo.BroadcastInDimOp, mhlo.DynamicBroadcastInDimOp, mhlo.ConvertOp
-    while isinstance(x, SSAValue):
+    while isinstance(x, Tensor):
         if (number := splat_of(x)) is not None and kind_held_by(x) in Kind.REAL:
             return float(number)
         if not isinstance(x.owner, spreads):

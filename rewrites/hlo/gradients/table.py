@@ -1,18 +1,18 @@
 """The table of gradients: how each op takes the cotangents of its results to its operands.
 
-A row is `(op, b, *cotangents)`, with `None` for a result that has no cotangent. It applies the
+A row is `(op, *cotangents)`, with `None` for a result that has no cotangent. It applies the
 plain transpose of the op's derivative, so the cotangent of `x` in `x * y` is `g * y`, complex or
 not. TensorFlow's convention is the conjugate of that, which is seen to at the function's ends.
 """
 
 from collections.abc import Callable, Mapping, Sequence, Set
+from contextvars import ContextVar
 from typing import TypeAlias
 
 from xdsl.ir import SSAValue
 
 from ....dialects.core.discovery import OpTable
-from ...framework.builder import Builder
-from ...framework.rules import Declined
+from ...framework import Declined
 
 Gradient: TypeAlias = SSAValue | Declined | None
 """`None` is zero. A value may have any inexact element type: it is converted to the operand's."""
@@ -22,13 +22,9 @@ Gradients: TypeAlias = SSAValue | Sequence[Gradient] | Mapping[SSAValue, Gradien
 GRADIENTS: OpTable[Callable[..., Gradients]] = OpTable(f"{__package__}.rows")
 gradient = GRADIENTS.row
 
+VARIED: ContextVar[Set[SSAValue]] = ContextVar("varied")
 
-class Backward(Builder):
-    """A row's builder. A row may also build gradients that nobody wants: they are erased."""
 
-    def __init__(self, varied: Set[SSAValue]) -> None:
-        super().__init__()
-        self._varied = varied
-
-    def wants(self, value: SSAValue) -> bool:
-        return value in self._varied
+def wants(value: SSAValue) -> bool:
+    """A row may also build gradients that nobody wants: they are erased."""
+    return value in VARIED.get()

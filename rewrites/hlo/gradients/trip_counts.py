@@ -6,7 +6,8 @@ from ....dialects import mhlo
 from ....dialects.core.elements import Kind, value_range
 from ....dialects.core.ops import returned_by
 from ....dialects.core.tensors import element_kind, element_of
-from ....dialects.core.values import defined_by, splat_of
+from ....dialects.core.values import splat_of
+from ...framework import defined_by
 
 
 def is_invariant(loop: mhlo.WhileOp, position: int) -> bool:

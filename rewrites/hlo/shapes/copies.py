@@ -10,7 +10,7 @@ from xdsl.ir import Operation
 from ....dialects import tf
 from ....dialects.core.dense import Dense
 from ....dialects.core.functions import functions_of
-from ...framework.placing import replace_op
+from ...framework.casts import replace_op
 from .retyping import Types, bind_argument, set_argument_types
 
 _MAX_COPIES = 64

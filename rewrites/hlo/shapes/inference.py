@@ -20,10 +20,9 @@ from ....dialects.core.limits import MAX_NESTING
 from ....dialects.core.ops import blocks_of, returned_by
 from ....dialects.core.tensors import is_static, with_dims
 from ....dialects.core.values import dense_of, is_dead
-from ...framework.casts import CAST, cast_operands
+from ...framework.casts import CAST, cast_operands, replace_op
 from ...framework.driving.driver import Driver
 from ...framework.driving.session import Session
-from ...framework.placing import replace_op
 from ...framework.rules import Rule
 from ..calls.reachability import is_root
 from .copies import Functions, callees_of, set_callees

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.ir import Operation, OpResult
 
 from ....dialects import mhlo, tf
 from ....dialects.core.base import Elementwise, IdentityLike, TensorOp
@@ -12,16 +12,12 @@ from ....dialects.core.elements import Array, Kind, dtype_of
 from ....dialects.core.tensors import (
     Dims,
     dims_if_ranked,
-    element_kind,
-    element_of,
     is_static,
     is_tensor,
-    shape_of,
     size_of,
 )
 from ....dialects.core.values import dense_of
-from ...framework.builder import Builder
-from ...framework.rules import Declined, Outcome, rule
+from ...framework import Declined, Outcome, Tensor, rule
 from ..simplify.evaluation import constant_like, evaluate
 from ..simplify.folding import FEW_ELEMENTS, fold_constants
 
@@ -52,15 +48,15 @@ class _Partial(NamedTuple):
     known: Array
 
 
-def is_small(value: SSAValue) -> bool:
+def is_small(value: Tensor) -> bool:
     return is_tensor(value) and is_static(value) and size_of(value) <= FEW_ELEMENTS
 
 
-def holds_sizes(value: SSAValue) -> bool:
-    return is_small(value) and element_kind(value) in Kind.BITS
+def holds_sizes(value: Tensor) -> bool:
+    return is_small(value) and value.kind in Kind.BITS
 
 
-def _partial(value: SSAValue, found: dict[SSAValue, _Partial], depth: int = 0) -> _Partial:
+def _partial(value: Tensor, found: dict[Tensor, _Partial], depth: int = 0) -> _Partial:
     """What is known of a value that `holds_sizes`."""
     if value not in found:
         if (attr := dense_of(value)) is not None:
@@ -68,16 +64,16 @@ def _partial(value: SSAValue, found: dict[SSAValue, _Partial], depth: int = 0) -
         elif isinstance(value, OpResult) and (results := _results(value.op, found, depth)):
             found[value] = results[value.index]
         else:
-            shape, dtype = shape_of(value), dtype_of(element_of(value))
+            shape, dtype = value.shape, dtype_of(value.element)
             found[value] = _Partial(np.ones(shape, dtype), np.zeros(shape, bool))
     return found[value]
 
 
-def _results(op: Operation, found: dict[SSAValue, _Partial], depth: int) -> list[_Partial] | None:
+def _results(op: Operation, found: dict[Tensor, _Partial], depth: int) -> list[_Partial] | None:
     if isinstance(op, tf.ShapeOp) and (dims := dims_if_ranked(op.input)) is not None:
         sizes = np.array([1 if n is None else n for n in dims])
         known = np.array([n is not None for n in dims], bool)
-        return [_Partial(sizes.astype(dtype_of(element_of(op.result))), known)]
+        return [_Partial(sizes.astype(dtype_of(op.result.element)), known)]
     followed = isinstance(op, Elementwise | IdentityLike) or type(op) in _DATA_OPERANDS
     if depth > _MAX_DEPTH or not (followed and all(map(holds_sizes, op.operands))):
         return None
@@ -119,7 +115,7 @@ def requested_dims(op: Operation) -> Dims | None:
 
 
 @rule(TensorOp)
-def fold_known_part_of_shape(op: TensorOp, b: Builder) -> Outcome:
+def fold_known_part_of_shape(op: TensorOp) -> Outcome:
     """op(... Shape(x) ...) = its value, if it reads only the sizes of x that are known"""
     if isinstance(op, IdentityLike) or not (op.results and all(map(holds_sizes, op.results))):
         return Declined("the op does not give a few integers")
@@ -127,12 +123,12 @@ def fold_known_part_of_shape(op: TensorOp, b: Builder) -> Outcome:
     if not results or not all(x.known.all() for x in results):
         return Declined("it reads a size that is unknown")
     pairs = zip(results, op.results, strict=True)
-    return [constant_like(op, b, dense(x.values, element_of(result))) for x, result in pairs]
+    return [constant_like(op, dense(x.values, result.element)) for x, result in pairs]
 
 
 @rule(TensorOp)
-def fold_small_constants(op: TensorOp, b: Builder) -> Outcome:
+def fold_small_constants(op: TensorOp) -> Outcome:
     """op(constants) = its value, if that is a few numbers: sizes are worked out in floats too"""
     if not all(map(is_small, op.results)):
         return Declined(f"a result may have more than {FEW_ELEMENTS} elements")
-    return fold_constants.function(op, b)
+    return fold_constants.function(op)

@@ -10,8 +10,7 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 from ....dialects import mhlo, tf
 from ....dialects.core.dense import Dense
 from ....dialects.core.tensors import is_tensor, join, meet, require
-from ...framework.casts import CAST, change_type, takes_any_compatible_type
-from ...framework.placing import replace_op
+from ...framework.casts import CAST, change_type, replace_op, takes_any_compatible_type
 
 Types: TypeAlias = Sequence[Attribute]
 

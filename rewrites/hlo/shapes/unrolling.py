@@ -2,17 +2,15 @@
 
 from typing import Any, TypeAlias
 
-from xdsl.ir import Region, SSAValue
+from xdsl.ir import Region
 
 from ....dialects import mhlo, tf
 from ....dialects.core.base import TensorOp
 from ....dialects.core.ops import body_of, returned_by
 from ....dialects.core.values import constant_of, is_constant
-from ...framework.builder import Builder
-from ...framework.casts import cast
-from ...framework.ops.control_flow import inline_region
-from ...framework.placing import insert_built, replace_op
-from ...framework.rules import Declined
+from ...framework import Declined, Tensor, ops
+from ...framework.builder import building_before
+from ...framework.casts import cast, replace_op
 from ..simplify.evaluation import evaluate
 from .partial import is_small
 
@@ -23,17 +21,17 @@ def unroll(loop: Loop, most_trips: int) -> int | None:
     """Give the number of trips, or `None` unless constants decide it and it is small enough."""
     if (trips := _trips(loop, most_trips)) is None:
         return None
-    b, state = Builder(), list(loop.operands)
+    state = list(loop.operands)
 
-    def inlined(region: Region) -> list[SSAValue]:
+    def inlined(region: Region) -> list[Tensor]:
         pairs = zip(state, region.block.arg_types, strict=True)
-        return inline_region(b, region, *(cast(b, x, type) for x, type in pairs))
+        return ops.inline_region(region, *(cast(x, type) for x, type in pairs))
 
-    for _ in range(trips):
-        inlined(loop.cond)  # It may check something.
-        state = inlined(loop.body)
-    inlined(loop.cond)
-    insert_built(b, loop)
+    with building_before(loop):
+        for _ in range(trips):
+            inlined(loop.cond)  # It may check something.
+            state = inlined(loop.body)
+        inlined(loop.cond)
     replace_op(loop, state)
     return trips
 
@@ -51,7 +49,7 @@ def _trips(loop: Loop, most: int) -> int | None:
 
 def _known_results(region: Region, arguments: list[Any]) -> list[Any]:
     """`None` stands for a value that is large, or not known until the program runs."""
-    known: dict[SSAValue, Any] = dict(zip(region.block.args, arguments, strict=True))
+    known: dict[Tensor, Any] = dict(zip(region.block.args, arguments, strict=True))
     for op in body_of(region.block):
         operands = [_value(x, known) for x in op.operands]
         is_cheap = isinstance(op, TensorOp) and not op.regions and all(map(is_small, op.results))
@@ -62,5 +60,5 @@ def _known_results(region: Region, arguments: list[Any]) -> list[Any]:
     return [_value(x, known) for x in returned_by(region)]
 
 
-def _value(x: SSAValue, known: dict[SSAValue, Any]) -> Any:
+def _value(x: Tensor, known: dict[Tensor, Any]) -> Any:
     return constant_of(x) if is_small(x) and is_constant(x) else known.get(x)

@@ -12,13 +12,11 @@ from ....dialects.core.tensors import (
     element_of,
     is_static,
     is_tensor,
-    rank_of,
     shape_of,
     size_of,
 )
 from ....dialects.core.values import dense_of, is_pure
-from ...framework.builder import Builder
-from ...framework.rules import Declined, Outcome, rule
+from ...framework import Declined, Outcome, rule
 from .evaluation import constant_like, evaluate
 
 FEW_ELEMENTS = 64
@@ -41,7 +39,7 @@ def _uniform_result(op: TensorOp, constants: Sequence[Dense]) -> Array | None:
     if isinstance(op, mhlo.ConcatenateOp | mhlo.PadOp):
         return numbers[0] if len({x.tobytes() for x in numbers}) == 1 else None
     is_bitcast = isinstance(op, mhlo.BitcastConvertOp)
-    if isinstance(op, Elementwise) or (is_bitcast and rank_of(op.result) == rank_of(op.operand)):
+    if isinstance(op, Elementwise) or (is_bitcast and op.result.rank == op.operand.rank):
         results = evaluate(op, numbers)
         return None if isinstance(results, Declined) else results[0]
     return None
@@ -62,7 +60,7 @@ def _bytes_freed(op: TensorOp) -> int:
 
 
 @rule(TensorOp)
-def fold_constants(op: TensorOp, b: Builder) -> Outcome:
+def fold_constants(op: TensorOp) -> Outcome:
     """op(constants) = its value, for all types, if that is no larger than they are"""
     if isinstance(op, ConstantLike | IdentityLike) or is_terminator(op) or not op.results:
         return Declined("there is nothing to fold")
@@ -75,7 +73,7 @@ def fold_constants(op: TensorOp, b: Builder) -> Outcome:
     if not is_pure(op) or not all(is_tensor(t) and element_kind(t) in Kind.ANY for t in types):
         return Declined("the op does more than give numbers")
     if is_static(types[0]) and (number := _uniform_result(op, constants)) is not None:
-        return constant_like(op, b, dense(number, element_of(types[0]), shape_of(types[0])))
+        return constant_like(op, dense(number, element_of(types[0]), shape_of(types[0])))
     stored = sum(stored_elements(x).size for x in constants)
     limit = max(FEW_ELEMENTS, min(stored, MAX_FOLDED_ELEMENTS))
     if max(map(size_of, [*types, *(x.type for x in constants)])) > limit:
@@ -86,17 +84,15 @@ def fold_constants(op: TensorOp, b: Builder) -> Outcome:
     results = evaluate(op, [to_array(x) for x in constants])
     if isinstance(results, Declined):
         return results
-    return [
-        constant_like(op, b, dense(x, element_of(t))) for x, t in zip(results, types, strict=True)
-    ]
+    return [constant_like(op, dense(x, element_of(t))) for x, t in zip(results, types, strict=True)]
 
 
 @rule(TensorOp)
-def fold_shape_arithmetic(op: TensorOp, b: Builder) -> Outcome:
+def fold_shape_arithmetic(op: TensorOp) -> Outcome:
     """op(constants) = its value, if that is a short list of integers"""
     for result in op.results:
-        if not is_tensor(result) or element_kind(result) not in Kind.BITS:
+        if not is_tensor(result) or result.kind not in Kind.BITS:
             return Declined("a result does not hold integers")
         if is_static(result) and size_of(result) > FEW_ELEMENTS:
             return Declined(f"a result has more than {FEW_ELEMENTS} elements")
-    return fold_constants.function(op, b)
+    return fold_constants.function(op)

@@ -5,15 +5,13 @@ from xdsl.dialects.builtin import ModuleOp
 from ....dialects import mhlo
 from ....dialects.core.functions import functions_of, symbols_used_by
 from ....dialects.core.values import is_constant
-from ...framework.builder import Builder
-from ...framework.casts import GRADIENT_BLOCKS
-from ...framework.placing import replace_op
-from ...framework.rules import Declined, Outcome, rule
+from ...framework import Declined, Outcome, rule
+from ...framework.casts import GRADIENT_BLOCKS, replace_op
 from ..calls.reachability import is_root, keep_reachable
 
 
 @rule(mhlo.OptimizationBarrierOp)
-def drop_gradient_mark_on_constants(op: mhlo.OptimizationBarrierOp, b: Builder) -> Outcome:
+def drop_gradient_mark_on_constants(op: mhlo.OptimizationBarrierOp) -> Outcome:
     """optimization_barrier(constants) = constants, if it only marks a gradient"""
     if not mhlo.has_gradient_mark(op):
         return Declined("the barrier has no gradient mark")

@@ -2,12 +2,11 @@
 
 from ....dialects import mhlo
 from ....dialects.core.values import constant_of
-from ...framework.builder import Builder
-from ...framework.rules import Declined, Outcome, rule
+from ...framework import Declined, Outcome, rule
 
 
 @rule(mhlo.CustomCallOp)
-def drop_guard_that_holds(op: mhlo.CustomCallOp, b: Builder) -> Outcome:
+def drop_guard_that_holds(op: mhlo.CustomCallOp) -> Outcome:
     """guard(true) = nothing"""
     if not mhlo.is_guard(op):
         return Declined("it is not a guard")

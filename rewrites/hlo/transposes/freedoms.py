@@ -9,7 +9,7 @@ from itertools import accumulate, groupby
 from operator import mul
 from typing import Any, TypeAlias
 
-from xdsl.ir import Operation, Region, SSAValue
+from xdsl.ir import Operation, Region
 
 from ....dialects import chlo, mhlo
 from ....dialects.core.base import TensorOp
@@ -18,20 +18,17 @@ from ....dialects.core.elements import Kind
 from ....dialects.core.permutation import Permutation
 from ....dialects.core.tensors import (
     Shape,
-    element_kind,
-    element_of,
     long_axes,
     other_axes,
     rank_of,
-    shape_of,
     with_dims,
 )
-from ...framework.builder import Builder, built_by
+from ...framework import Tensor, ops
 from .views import Order, may_reorder
 
 Orders: TypeAlias = Sequence[Permutation]
 """For each operand and then each result, the transpose from its old axes to its new ones."""
-Rebuild: TypeAlias = Callable[[Builder, Sequence[SSAValue], Orders], Sequence[SSAValue]]
+Rebuild: TypeAlias = Callable[[Sequence[Tensor], Orders], Sequence[Tensor]]
 """Builds the op on transposed operands. Its results may have their axes of size 1 anywhere."""
 
 
@@ -65,7 +62,7 @@ def _keeping(axes: Sequence[int]) -> Callable[[Order], bool]:
 
 def _in_any_order(combiner: Region) -> bool:
     kind = mhlo.combiner_of(combiner)
-    rounds = kind is mhlo.MulOp and element_kind(combiner.block.args[0]) in Kind.INEXACT
+    rounds = kind is mhlo.MulOp and combiner.block.args[0].kind in Kind.INEXACT
     return kind is not None and not rounds
 
 
@@ -81,25 +78,25 @@ def _uniform(
     `lists` names the properties that have an entry for each axis. The `ordered` axes must keep
     their relative order. An `indexed` op ends with an operand for each axis.
     """
-    rank = rank_of(op.results[0])
-    labels = [range(rank) if rank_of(x) == rank else () for x in (*op.operands, *op.results)]
+    rank = op.results[0].rank
+    labels = [range(rank) if x.rank == rank else () for x in (*op.operands, *op.results)]
 
-    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> list[SSAValue]:
+    def rebuild(operands: Sequence[Tensor], orders: Orders) -> list[Tensor]:
         perm = orders[len(operands)]
         listed = {name: perm.apply(old) for name in lists if (old := getattr(op, name))}
         if indexed:
             operands = [*operands[:-rank], *perm.apply(operands[-rank:])]
         results = zip(op.results, orders[len(operands) :], strict=True)
-        types = [with_dims(x, order.apply(shape_of(x))) for x, order in results]
-        return b.remake_all(op, *operands, type=types, **listed, **changes(perm))
+        types = [with_dims(x, order.apply(x.shape)) for x, order in results]
+        return ops.remake_all(op, *operands, type=types, **listed, **changes(perm))
 
     return Freedom(labels, rebuild, _keeping(ordered) if len(ordered) > 1 else None)
 
 
 @_freedom(mhlo.ElementwiseOp, chlo.ElementwiseOp, mhlo.BitcastConvertOp)
 def elementwise(op: TensorOp) -> Freedom | None:
-    shapes = {shape_of(operand) for operand in op.operands}
-    return _uniform(op) if shapes - {()} == {shape_of(op.results[0])} else None
+    shapes = {operand.shape for operand in op.operands}
+    return _uniform(op) if shapes - {()} == {op.results[0].shape} else None
 
 
 @_freedom(mhlo.OptimizationBarrierOp)
@@ -108,10 +105,10 @@ def gradient_mark(op: mhlo.OptimizationBarrierOp) -> Freedom | None:
     if not mhlo.has_gradient_mark(op) or len(set(ranks) - {0}) != 1:
         return None
 
-    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> list[SSAValue]:
-        results = b.remake_all(op, *operands)
+    def rebuild(operands: Sequence[Tensor], orders: Orders) -> list[Tensor]:
+        results = ops.remake_all(op, *operands)
         if mhlo.BACKWARD in op.attributes:
-            mhlo.mark_transposes(built_by(b)[-1], orders[: len(operands)])
+            mhlo.mark_transposes(ops.built()[-1], orders[: len(operands)])
         return results
 
     return Freedom([range(rank) for rank in ranks] * 2, rebuild)
@@ -156,7 +153,7 @@ def batch_norm(op: mhlo.BatchNormOp) -> Freedom:
 def reduce_window(op: mhlo.ReduceWindowOp) -> Freedom:
     lists = "window_dimensions", "window_strides", "base_dilations", "window_dilations", "padding"
     is_extreme = mhlo.combiner_of(op.body) in (mhlo.MaxOp, mhlo.MinOp)
-    breaks_ties = is_extreme and element_kind(op.results[0]) is Kind.FLOAT  # For its gradient.
+    breaks_ties = is_extreme and op.results[0].kind is Kind.FLOAT  # For its gradient.
     ordered = long_axes(op.window_dimensions) if breaks_ties or not _in_any_order(op.body) else ()
     return _uniform(op, lists, ordered=ordered)
 
@@ -169,11 +166,13 @@ def select_and_scatter(op: mhlo.SelectAndScatterOp) -> Freedom:
 
 @_freedom(mhlo.ReduceOp)
 def reduce(op: mhlo.ReduceOp) -> Freedom:
-    rank, count = rank_of(op.inputs[0]), len(op.inputs)
+    rank, count = op.inputs[0].rank, len(op.inputs)
     labels = [range(rank)] * count + [()] * count + [other_axes(rank, op.dimensions)] * count
 
-    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> list[SSAValue]:
-        return b.remake_all(op, *operands, dimensions=sorted(orders[0].inverse.then(op.dimensions)))
+    def rebuild(operands: Sequence[Tensor], orders: Orders) -> list[Tensor]:
+        return ops.remake_all(
+            op, *operands, dimensions=sorted(orders[0].inverse.then(op.dimensions))
+        )
 
     return Freedom(labels, rebuild, None if _in_any_order(op.body) else _keeping(op.dimensions))
 
@@ -191,24 +190,24 @@ def _runs(shape: Shape, other: Shape) -> list[int]:
 
 @_freedom(mhlo.ReshapeOp)
 def reshape(op: mhlo.ReshapeOp) -> Freedom:
-    before, after = shape_of(op.operand), shape_of(op.result)
+    before, after = op.operand.shape, op.result.shape
     return Freedom(
         [_runs(before, after), _runs(after, before)],
-        lambda b, operands, orders: [b.reshape(operands[0], orders[1].apply(after))],
+        lambda operands, orders: [ops.reshape(operands[0], orders[1].apply(after))],
     )
 
 
 @_freedom(mhlo.ConvolutionOp)
 def convolution(op: mhlo.ConvolutionOp) -> Freedom:
-    roles, rank = op.dimension_numbers.orders, rank_of(op.result)
+    roles, rank = op.dimension_numbers.orders, op.result.rank
     channels_last, filters_last = [0, *range(2, rank), 1], [*range(2, rank), 0, 1]
     fastest = zip(roles, (channels_last, filters_last, channels_last), strict=True)
 
-    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> list[SSAValue]:
+    def rebuild(operands: Sequence[Tensor], orders: Orders) -> list[Tensor]:
         moved = (order.inverse.then(role) for order, role in zip(orders, roles, strict=True))
         numbers = mhlo.ConvDimensions.of_orders(*moved)
-        type = with_dims(op.result, orders[2].apply(shape_of(op.result)))
-        return b.remake_all(op, *operands, dimension_numbers=numbers, type=type)
+        type = with_dims(op.result, orders[2].apply(op.result.shape))
+        return ops.remake_all(op, *operands, dimension_numbers=numbers, type=type)
 
     labels = [range(i * rank, (i + 1) * rank) for i in range(3)]
     return Freedom(labels, rebuild, separate=True, preferred=[x.then(y) for x, y in fastest])
@@ -222,13 +221,13 @@ _SWAPPED = [_RIGHT, _LEFT], [_BATCH, _RIGHT, _LEFT]
 @_freedom(mhlo.DotLike)
 def dot(op: mhlo.DotLike) -> Freedom:
     """The result has its batch axes in any order, then the free axes of each operand in turn."""
-    (left, right), rank = op.axes, rank_of(op.result)
+    (left, right), rank = op.axes, op.result.rank
     sides = [_BATCH] * len(left.batch) + [_LEFT] * len(left.free) + [_RIGHT] * len(right.free)
     may_swap = getattr(op, "algorithm", None) is None
 
-    def labels_of(operand: SSAValue, axes: mhlo.DotAxes, side: int, first: int) -> list[int]:
+    def labels_of(operand: Tensor, axes: mhlo.DotAxes, side: int, first: int) -> list[int]:
         shared = dict(zip(axes.free, (i for i in range(rank) if sides[i] == side), strict=True))
-        return [shared.get(axis, first + axis) for axis in range(rank_of(operand))]
+        return [shared.get(axis, first + axis) for axis in range(operand.rank)]
 
     def runs_in(order: Sequence[int]) -> list[int]:
         return [side for side, _ in groupby(sides[axis] for axis in order)]
@@ -237,20 +236,20 @@ def dot(op: mhlo.DotLike) -> Freedom:
         runs = runs_in(order)
         return runs == sorted(runs) or (may_swap and runs in _SWAPPED)
 
-    def rebuild(b: Builder, operands: Sequence[SSAValue], orders: Orders) -> list[SSAValue]:
+    def rebuild(operands: Sequence[Tensor], orders: Orders) -> list[Tensor]:
         batch = Permutation(axis for axis in orders[2] if sides[axis] == _BATCH)
         parts = [
             (x, order.inverse.then(batch.apply(axes.batch)), order.inverse.then(axes.contracting))
             for x, order, axes in zip(operands, orders, (left, right), strict=False)
         ]
-        precision, shape = op.precision_config, shape_of(op.result)
+        precision, shape = op.precision_config, op.result.shape
         if runs_in([axis for axis in orders[2] if shape[axis] != 1]) in _SWAPPED:
             parts.reverse()
             if precision:  # It may list that of the left operand alone.
                 precision = (*precision, "DEFAULT")[:2][::-1]
         (lhs, rhs), batches, contracted = zip(*parts, strict=True)
         dimensions = mhlo.DotDimensions(*map(tuple, batches + contracted))
-        result = b.dot_general(lhs, rhs, dimensions, element_of(op.result), precision)
+        result = ops.dot_general(lhs, rhs, dimensions, op.result.element, precision)
         new = result.owner
         assert isinstance(new, Operation)
         new.properties, new.attributes = op.properties | new.properties, dict(op.attributes)

@@ -15,7 +15,7 @@ from ....dialects import mhlo
 from ....dialects.core.dense import Dense
 from ....dialects.core.permutation import Permutation
 from ....dialects.core.tensors import long_axes, rank_of, shape_of, size_of
-from ....dialects.core.values import defined_by
+from ...framework import defined_by
 from .freedoms import Freedom, freedom_of
 from .views import Order, View, imposed, is_plain, view_made_by
 

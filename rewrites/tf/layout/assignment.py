@@ -7,12 +7,10 @@ from xdsl.dialects.builtin import ModuleOp
 from ....dialects import tf
 from ....dialects.core.base import TensorOp
 from ....dialects.core.permutation import Permutation
-from ....dialects.core.tensors import rank_of
-from ...framework import tf_ops
-from ...framework.builder import Builder
+from ...framework import Declined, Outcome, rule, tf_ops
 from ...framework.driving.driver import apply_rules
 from ...framework.driving.session import Session
-from ...framework.rules import Declined, Outcome, Rule, rule
+from ...framework.rules import Rule
 from .reordering import WINDOWED_IMAGES, data_format_of, rebuilt, reordering
 
 _BIASES = tf.BiasAddOp, tf.BiasAddGradOp
@@ -23,17 +21,17 @@ def _assigning(target: str) -> Rule:
     equation = f"op(x) = Transpose(op(Transpose(x)) in the format {target})"
 
     @rule(*_WITH_A_FORMAT, name=f"assign_{target.lower()}", equation=equation)
-    def assign(op: TensorOp, b: Builder) -> Outcome:
+    def assign(op: TensorOp) -> Outcome:
         source = data_format_of(op)
         if source == target:
             return Declined(f"its format is {target} already")
-        rank = rank_of(op.operands[0]) if isinstance(op, _BIASES) else len(source)
+        rank = op.operands[0].rank if isinstance(op, _BIASES) else len(source)
         if rank != len(target):
             return Declined("it does not work on two-dimensional images")
         perm = Permutation(map(source.index, target))
-        change = reordering(op, b, perm)
-        images = [tf_ops.transpose(b, op.operands[i], perm) for i in change.images]
-        return rebuilt(op, b, change, images)
+        change = reordering(op, perm)
+        images = [tf_ops.transpose(op.operands[i], perm) for i in change.images]
+        return rebuilt(op, change, images)
 
     return assign
 

@@ -3,18 +3,15 @@
 from typing import Literal
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import SSAValue
 
 from ....dialects import tf
 from ....dialects.core.base import TensorOp
 from ....dialects.core.permutation import Permutation
-from ....dialects.core.tensors import dims_if_ranked, element_of, rank_of
-from ....dialects.core.values import constant_of, defined_by, is_constant
-from ...framework import tf_ops
-from ...framework.builder import Builder
+from ....dialects.core.tensors import dims_if_ranked, rank_of
+from ....dialects.core.values import constant_of, is_constant
+from ...framework import Declined, Outcome, Tensor, defined_by, rule, tf_ops
 from ...framework.driving.driver import Driver, apply_rules
 from ...framework.driving.session import Session
-from ...framework.rules import Declined, Outcome, rule
 from ...hlo.simplify import cse
 from ...hlo.simplify.transposes import drop_identity_transpose, merge_transposes
 from .reordering import data_format_of, rebuilt, reordering
@@ -28,7 +25,7 @@ def _known_perm(op: object) -> Permutation | None:
     return op.perm if isinstance(op, tf.TransposeOp) and is_constant(op.permutation) else None
 
 
-def _transposed_for_free(b: Builder, x: SSAValue, perm: Permutation) -> SSAValue | None:
+def _transposed_for_free(x: Tensor, perm: Permutation) -> Tensor | None:
     """Without a new transpose: it cancels one, folds into a constant, or is only a reshape."""
     if (dims := dims_if_ranked(x)) == ():
         return x
@@ -39,22 +36,22 @@ def _transposed_for_free(b: Builder, x: SSAValue, perm: Permutation) -> SSAValue
     shape = tf_ops.shape_at_rank(x, len(perm))
     if is_constant(x):
         array = constant_of(x).reshape(shape).transpose(perm)
-        return tf_ops.constant(b, array, element_of(x))
+        return tf_ops.constant(array, x.element)
     if perm.moves_only_unit_axes(shape):
-        return tf_ops.reshape(b, x, perm.apply(shape))
+        return tf_ops.reshape(x, perm.apply(shape))
     return None
 
 
-def _transposed_anyhow(b: Builder, x: SSAValue, perm: Permutation) -> SSAValue:
-    if (free := _transposed_for_free(b, x, perm)) is not None:
+def _transposed_anyhow(x: Tensor, perm: Permutation) -> Tensor:
+    if (free := _transposed_for_free(x, perm)) is not None:
         return free
-    if rank_of(x) < len(perm):
-        x = tf_ops.reshape(b, x, tf_ops.shape_at_rank(x, len(perm)))
-    return tf_ops.transpose(b, x, perm)
+    if x.rank < len(perm):
+        x = tf_ops.reshape(x, tf_ops.shape_at_rank(x, len(perm)))
+    return tf_ops.transpose(x, perm)
 
 
 @rule(*_IN_ANY_ORDER, *_IN_EITHER_FORMAT, tf.ReductionOp)
-def sink_transposes(op: TensorOp, b: Builder) -> Outcome:
+def sink_transposes(op: TensorOp) -> Outcome:
     """op(Transpose(x, p), ...) = Transpose(op(x, ...) with its axes renamed by p)"""
     is_joining = isinstance(op, tf.ElementwiseOp | tf.ConcatV2Op)
     rank = rank_of(op.results[0] if is_joining else op.operands[0])
@@ -65,15 +62,15 @@ def sink_transposes(op: TensorOp, b: Builder) -> Outcome:
     has_format = isinstance(op, _IN_EITHER_FORMAT)
     if has_format and "".join(perm.apply(data_format_of(op))) not in _FORMATS:
         return Declined("the transpose does not turn one data format into the other")
-    change = reordering(op, b, perm)
-    images = [x for i in change.images if (x := _transposed_for_free(b, op.operands[i], perm))]
+    change = reordering(op, perm)
+    images = [x for i in change.images if (x := _transposed_for_free(op.operands[i], perm))]
     if len(images) < len(change.images):
         return Declined("another operand would need a transpose")
-    return rebuilt(op, b, change, images)
+    return rebuilt(op, change, images)
 
 
 @rule(*_IN_ANY_ORDER)
-def hoist_transposes(op: TensorOp, b: Builder) -> Outcome:
+def hoist_transposes(op: TensorOp) -> Outcome:
     """Transpose(op(x, ...), p) = op(Transpose(x, p), ...), if all users transpose by p
 
     It leaves a transpose for each user's to cancel, so it must not be applied to its own output.
@@ -82,9 +79,9 @@ def hoist_transposes(op: TensorOp, b: Builder) -> Outcome:
     perms = {_known_perm(use.operation) if use.index == 0 else None for use in op.results[0].uses}
     if len(perms) != 1 or (perm := perms.pop()) is None or perm.is_identity:
         return Declined("its users are not all transposes by one constant")
-    change = reordering(op, b, perm)
-    images = [_transposed_anyhow(b, op.operands[i], perm) for i in change.images]
-    return rebuilt(op, b, change, images)
+    change = reordering(op, perm)
+    images = [_transposed_anyhow(op.operands[i], perm) for i in change.images]
+    return rebuilt(op, change, images)
 
 
 _CANCELLING = [drop_identity_transpose, merge_transposes]

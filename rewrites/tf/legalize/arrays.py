@@ -1,12 +1,9 @@
 """Legalization of the TensorFlow ops that rearrange, repeat or pad one array."""
 
 from ....dialects import tf
-from ....dialects.core.tensors import dims_of, rank_of, shape_of
+from ....dialects.core.tensors import dims_of
 from ....dialects.core.values import ints_of
-from ...framework.builder import Builder, Size
-from ...framework.ops import structured as structured_ops
-from ...framework.ops.shorthand import widened
-from ...framework.rules import Outcome
+from ...framework import Outcome, Size, ops
 from .base import legalization, result_shape
 from .steps import (
     entries,
@@ -17,107 +14,107 @@ from .steps import (
 
 
 @legalization(tf.TransposeLike)
-def legalize_transpose(op: tf.TransposeLike, b: Builder) -> Outcome:
+def legalize_transpose(op: tf.TransposeLike) -> Outcome:
     """Transpose(x, p) = transpose(x, p), for a constant p; ConjugateTranspose conjugates x first"""
-    x = b.conjugate(op.x) if isinstance(op, tf.ConjugateTransposeOp) else op.x
-    return b.transpose(x, op.perm)
+    x = ops.conjugate(op.x) if isinstance(op, tf.ConjugateTransposeOp) else op.x
+    return ops.transpose(x, op.perm)
 
 
 @legalization(tf.ReshapeOp)
-def legalize_reshape(op: tf.ReshapeOp, b: Builder) -> Outcome:
+def legalize_reshape(op: tf.ReshapeOp) -> Outcome:
     """Reshape(x, s) = reshape(x), once the result's shape is known"""
-    return b.reshape(op.tensor, result_shape(op))
+    return ops.reshape(op.tensor, result_shape(op))
 
 
 @legalization(tf.ExpandDimsOp)
-def legalize_expand_dims(op: tf.ExpandDimsOp, b: Builder) -> Outcome:
+def legalize_expand_dims(op: tf.ExpandDimsOp) -> Outcome:
     """ExpandDims(x, axis) = reshape(x)"""
-    sizes = b.sizes(op.input)
+    sizes = ops.sizes(op.input)
     sizes.insert(op.axis, 1)
-    return b.reshape(op.input, sizes)
+    return ops.reshape(op.input, sizes)
 
 
 @legalization(tf.SqueezeOp)
-def legalize_squeeze(op: tf.SqueezeOp, b: Builder) -> Outcome:
+def legalize_squeeze(op: tf.SqueezeOp) -> Outcome:
     """Squeeze(x) = reshape(x)"""
-    sizes = b.sizes(op.input)
-    return b.reshape(op.input, [sizes[axis] for axis in op.kept_axes(dims_of(op.input))])
+    sizes = ops.sizes(op.input)
+    return ops.reshape(op.input, [sizes[axis] for axis in op.kept_axes(dims_of(op.input))])
 
 
 @legalization(tf.BroadcastToOp)
-def legalize_broadcast_to(op: tf.BroadcastToOp, b: Builder) -> Outcome:
+def legalize_broadcast_to(op: tf.BroadcastToOp) -> Outcome:
     """BroadcastTo(x, s) = broadcast_in_dim(x), once the result's shape is known"""
-    return b.broadcast(op.input, result_shape(op))
+    return ops.broadcast(op.input, result_shape(op))
 
 
 @legalization(tf.TileOp)
-def legalize_tile(op: tf.TileOp, b: Builder) -> Outcome:
+def legalize_tile(op: tf.TileOp) -> Outcome:
     """Tile(x, n) = reshape(x broadcast along a new axis before each that repeats)"""
     spread: list[int] = []
     axes: list[int] = []
     shape = result_shape(op)
-    for size, tiled in zip(shape_of(op.input), shape, strict=True):
+    for size, tiled in zip(op.input.shape, shape, strict=True):
         spread += [tiled] if size in (1, tiled) else [tiled // size, size]
         axes.append(len(spread) - 1)
-    return b.reshape(b.broadcast(op.input, spread, axes), shape)
+    return ops.reshape(ops.broadcast(op.input, spread, axes), shape)
 
 
 @legalization(tf.ReverseV2Op)
-def legalize_reverse(op: tf.ReverseV2Op, b: Builder) -> Outcome:
+def legalize_reverse(op: tf.ReverseV2Op) -> Outcome:
     """ReverseV2(x, axes) = reverse(x, axes)"""
-    return b.reverse(op.tensor, sorted(op.axes))
+    return ops.reverse(op.tensor, sorted(op.axes))
 
 
 @legalization(tf.RollOp)
-def legalize_roll(op: tf.RollOp, b: Builder) -> Outcome:
+def legalize_roll(op: tf.RollOp) -> Outcome:
     """Roll(x, n) = concatenate(the last n of x, the rest), along each axis"""
-    x, shape = op.input, shape_of(op.input)
+    x, shape = op.input, op.input.shape
     axes = tf.wrap_axes(ints_of(op.axis), len(shape))
-    for axis, shift in zip(axes, entries(b, op.shift), strict=True):
+    for axis, shift in zip(axes, entries(op.shift), strict=True):
         size = shape[axis]
         if not isinstance(shift, int):
-            rest = b.remainder(shift, size)
-            start = b.subtract(b.select(b.compare("LT", rest, 0), b.scalar(0, rest), size), rest)
+            rest = ops.remainder(shift, size)
+            start = ops.select(rest < 0, ops.scalar(0, rest), size) - rest
             starts: list[Size] = with_size([0] * len(shape), axis, start)
-            x = structured_ops.dynamic_slice(b, b.concatenate([x, x], axis), starts, shape)
+            x = ops.dynamic_slice(ops.concatenate([x, x], axis), starts, shape)
         elif start := -shift % size:
-            parts = b.slice_axis(x, axis, start, size), b.slice_axis(x, axis, 0, start)
-            x = b.concatenate(parts, axis)
+            parts = ops.slice_axis(x, axis, start, size), ops.slice_axis(x, axis, 0, start)
+            x = ops.concatenate(parts, axis)
     return x
 
 
 @legalization(tf.PadOp, tf.PadV2Op)
-def legalize_pad(op: tf.PadLike, b: Builder) -> Outcome:
+def legalize_pad(op: tf.PadLike) -> Outcome:
     """Pad(x, paddings) = pad(x), with 0 unless a value is given"""
     x, paddings, *fill = op.operands
-    return with_margins(b, x, tf.pairs_of(paddings), *fill)
+    return with_margins(x, tf.pairs_of(paddings), *fill)
 
 
 @legalization(tf.MirrorPadOp)
-def legalize_mirror_pad(op: tf.MirrorPadOp, b: Builder) -> Outcome:
+def legalize_mirror_pad(op: tf.MirrorPadOp) -> Outcome:
     """MirrorPad(x) = concatenate(its start reversed, x, its end reversed), along each axis"""
     x, skipped = op.input, op.skipped
     for axis, (low, high) in enumerate(tf.pairs_of(op.paddings)):
-        end = shape_of(x)[axis] - skipped
+        end = x.shape[axis] - skipped
         before, after = (
-            [b.reverse(b.slice_axis(x, axis, start, stop), [axis])] if start < stop else []
+            [ops.reverse(ops.slice_axis(x, axis, start, stop), [axis])] if start < stop else []
             for start, stop in ((skipped, skipped + low), (end - high, end))
         )
-        x = b.concatenate([*before, x, *after], axis)
+        x = ops.concatenate([*before, x, *after], axis)
     return x
 
 
 @legalization(tf.MirrorPadGradOp)
-def legalize_mirror_pad_grad(op: tf.MirrorPadGradOp, b: Builder) -> Outcome:
+def legalize_mirror_pad_grad(op: tf.MirrorPadGradOp) -> Outcome:
     """MirrorPadGrad(dy) = its middle + its margins, reversed and padded, along each axis"""
-    dy, skipped = widened(b, op.input), op.skipped
+    dy, skipped = ops.widened(op.input), op.skipped
     for axis, (low, high) in enumerate(tf.pairs_of(op.paddings)):
-        size, pairs = result_shape(op)[axis], [(0, 0)] * rank_of(dy)
-        total = b.slice_axis(dy, axis, low, low + size)
+        size, pairs = result_shape(op)[axis], [(0, 0)] * dy.rank
+        total = ops.slice_axis(dy, axis, low, low + size)
         for start, count, before in (0, low, skipped), (low + size, high, size - skipped - high):
             if count:
                 pairs[axis] = before, size - count - before
-                margin = b.reverse(b.slice_axis(dy, axis, start, start + count), [axis])
-                total = b.add(total, with_margins(b, margin, pairs))
+                margin = ops.reverse(ops.slice_axis(dy, axis, start, start + count), [axis])
+                total = total + with_margins(margin, pairs)
         dy = total
-    return narrowed(b, dy, op.result)
+    return narrowed(dy, op.result)

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from functools import wraps
 
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute
 
 from ....dialects import mhlo, tf
 from ....dialects.core.elements import Kind
-from ....dialects.core.tensors import Shape, element_kind, element_of, is_empty, shape_of
-from ...framework.builder import Builder, built_by
-from ...framework.rules import Declined, Outcome, Rule, RuleFunction, rule
+from ....dialects.core.tensors import Shape, element_of, is_empty, shape_of
+from ...framework import Declined, Outcome, Tensor, ops, rule
+from ...framework.rules import Rule, RuleFunction
 
 _TIES: dict[type, mhlo.Ties] = {
+    mhlo.PowOp: "first",
     mhlo.MaxOp: "first",
     mhlo.MinOp: "first",
     mhlo.ClampOp: "first",
@@ -27,15 +28,15 @@ def legalization(
 
     def decorate(function: RuleFunction) -> Rule:
         @wraps(function)
-        def guarded(op: tf.TfOp, b: Builder) -> Outcome:
+        def guarded(op: tf.TfOp) -> Outcome:
             for value in (*op.operands, *op.results):
-                if element_kind(value) is Kind.OTHER:
+                if value.kind is Kind.OTHER:
                     return Declined(f"MHLO has no values of type {value.type}")
             types = op.inferred_types()
             if all(map(is_empty, types)):
-                return [zeros(b, type) for type in types]
-            outcome = function(op, b)
-            for new in built_by(b):
+                return [zeros(type) for type in types]
+            outcome = function(op)
+            for new in ops.built():
                 if ties := _TIES.get(type(new)):
                     mhlo.mark_ties(new, ties)
             return outcome
@@ -49,9 +50,9 @@ def result_shape(op: tf.TfOp) -> Shape:
     return shape_of(op.inferred_types()[0])
 
 
-def zeros(b: Builder, type: Attribute) -> SSAValue:
-    return b.constant(0, element_of(type), shape_of(type))
+def zeros(type: Attribute) -> Tensor:
+    return ops.constant(0, element_of(type), shape_of(type))
 
 
-def zero_result(op: tf.TfOp, b: Builder) -> SSAValue:
-    return zeros(b, op.inferred_types()[0])
+def zero_result(op: tf.TfOp) -> Tensor:
+    return zeros(op.inferred_types()[0])

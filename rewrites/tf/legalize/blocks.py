@@ -2,10 +2,8 @@
 
 from ....dialects import tf
 from ....dialects.core.permutation import Permutation
-from ....dialects.core.tensors import shape_of
 from ....dialects.core.values import ints_of
-from ...framework.builder import Builder
-from ...framework.rules import Outcome
+from ...framework import Outcome, ops
 from .base import legalization, result_shape
 from .steps import (
     cut,
@@ -20,36 +18,36 @@ def _phases_first(count: int, rank: int) -> Permutation:
 
 
 @legalization(tf.SpaceToBatchNDOp)
-def legalize_space_to_batch(op: tf.BatchBlocksOp, b: Builder) -> Outcome:
+def legalize_space_to_batch(op: tf.BatchBlocksOp) -> Outcome:
     """SpaceToBatchND(x) = reshape(transpose(reshape(pad(x))))"""
     block, shape = ints_of(op.block_shape), result_shape(op)
     rest = shape[1 + len(block) :]
-    x = with_margins(b, op.input, [(0, 0), *tf.pairs_of(op.margins), *[(0, 0)] * len(rest)])
+    x = with_margins(op.input, [(0, 0), *tf.pairs_of(op.margins), *[(0, 0)] * len(rest)])
     split = [size for pair in zip(shape[1:], block, strict=False) for size in pair]
-    x = b.reshape(x, [shape_of(x)[0], *split, *rest])
-    return b.reshape(b.transpose(x, _phases_first(len(block), len(shape))), shape)
+    x = ops.reshape(x, [x.shape[0], *split, *rest])
+    return ops.reshape(ops.transpose(x, _phases_first(len(block), len(shape))), shape)
 
 
 @legalization(tf.BatchToSpaceNDOp)
-def legalize_batch_to_space(op: tf.BatchBlocksOp, b: Builder) -> Outcome:
+def legalize_batch_to_space(op: tf.BatchBlocksOp) -> Outcome:
     """BatchToSpaceND(x) = slice(reshape(transpose(reshape(x))))"""
     block, shape = ints_of(op.block_shape), result_shape(op)
-    x = b.reshape(op.input, [*block, shape[0], *shape_of(op.input)[1:]])
-    x = b.transpose(x, _phases_first(len(block), len(shape)).inverse)
+    x = ops.reshape(op.input, [*block, shape[0], *op.input.shape[1:]])
+    x = ops.transpose(x, _phases_first(len(block), len(shape)).inverse)
     crops = [(0, 0), *tf.pairs_of(op.margins), *[(0, 0)] * (len(shape) - 1 - len(block))]
-    x = b.reshape(x, [size + sum(crop) for size, crop in zip(shape, crops, strict=True)])
-    return cut(b, x, [range(low, low + n) for n, (low, _) in zip(shape, crops, strict=True)])
+    x = ops.reshape(x, [size + sum(crop) for size, crop in zip(shape, crops, strict=True)])
+    return cut(x, [range(low, low + n) for n, (low, _) in zip(shape, crops, strict=True)])
 
 
 @legalization(tf.DepthBlocksOp)
-def legalize_depth_blocks(op: tf.DepthBlocksOp, b: Builder) -> Outcome:
+def legalize_depth_blocks(op: tf.DepthBlocksOp) -> Outcome:
     """SpaceToDepth(x) or DepthToSpace(x) = reshape(transpose(reshape(x)))"""
     to_depth, side = isinstance(op, tf.SpaceToDepthOp), op.block_size
     layout = op.data_format.replace("_VECT_C", "c")
-    flat = shape_of(op.input) if to_depth else result_shape(op)
+    flat = op.input.shape if to_depth else result_shape(op)
     sizes = dict(zip(layout, flat, strict=True))
     sizes |= {"H": sizes["H"] // side, "W": sizes["W"] // side, "y": side, "x": side}
     space, depth = layout.replace("H", "Hy").replace("W", "Wx"), layout.replace("C", "yxC")
     source, target = (space, depth) if to_depth else (depth, space)
-    x = b.reshape(op.input, [sizes[axis] for axis in source])
-    return b.reshape(b.transpose(x, map(source.index, target)), result_shape(op))
+    x = ops.reshape(op.input, [sizes[axis] for axis in source])
+    return ops.reshape(ops.transpose(x, map(source.index, target)), result_shape(op))

@@ -2,13 +2,9 @@
 
 from collections.abc import Sequence
 
-from xdsl.ir import SSAValue
-
 from ....dialects import mhlo, tf
-from ....dialects.core.tensors import dims_of, is_empty, shape_of
-from ...framework.builder import Builder
-from ...framework.ops import structured as structured_ops
-from ...framework.rules import Declined, Outcome
+from ....dialects.core.tensors import dims_of, is_empty
+from ...framework import Declined, Outcome, Tensor, ops
 from ...hlo.expand import convolutions
 from .base import legalization, result_shape, zero_result
 from .windows import backward_margins, margins
@@ -25,17 +21,16 @@ def _swapped(order: Sequence[int]) -> tuple[int, ...]:
 
 
 @legalization(tf.ConvOp)
-def legalize_conv(op: tf.ConvOp, b: Builder) -> Outcome:
+def legalize_conv(op: tf.ConvOp) -> Outcome:
     """Conv2D(x, w) = convolution(x, w); a depthwise one has a group for each channel"""
-    dims, filter = dims_of(op.input), shape_of(op.filter)
+    dims, filter = dims_of(op.input), op.filter.shape
     if (channels := dims[op.channel_axis]) is None:
         return Declined("the number of channels is unknown")
     windows, (image, kernel) = op.windows(dims, filter), _orders(op)
     grouped = [*filter[:-2], 1, filter[-2] * filter[-1]] if op.IS_DEPTHWISE else filter
-    return structured_ops.convolution(
-        b,
+    return ops.convolution(
         op.input,
-        b.reshape(op.filter, grouped),
+        ops.reshape(op.filter, grouped),
         mhlo.ConvDimensions.of_orders(image, kernel, image),
         strides=[w.stride for w in windows],
         padding=margins(windows),
@@ -44,35 +39,34 @@ def legalize_conv(op: tf.ConvOp, b: Builder) -> Outcome:
     )
 
 
-def _with_groups_on_inputs(b: Builder, filter: SSAValue, groups: int) -> SSAValue:
+def _with_groups_on_inputs(filter: Tensor, groups: int) -> Tensor:
     """From [*window, in, group * out] to [*window, group * in, out]."""
-    *window, inner, outer = shape_of(filter)
+    *window, inner, outer = filter.shape
     axis = len(window)
-    split = b.reshape(filter, [*window, inner, groups, outer // groups])
-    moved = b.transpose(split, [*range(axis), axis + 1, axis, axis + 2])
-    return b.reshape(moved, [*window, groups * inner, outer // groups])
+    split = ops.reshape(filter, [*window, inner, groups, outer // groups])
+    moved = ops.transpose(split, [*range(axis), axis + 1, axis, axis + 2])
+    return ops.reshape(moved, [*window, groups * inner, outer // groups])
 
 
 @legalization(tf.ConvBackpropInputOp)
-def legalize_conv_backprop_input(op: tf.ConvBackpropInputOp, b: Builder) -> Outcome:
+def legalize_conv_backprop_input(op: tf.ConvBackpropInputOp) -> Outcome:
     """Conv2DBackpropInput(w, dy) = convolution(dy dilated by the strides, reverse(w))"""
     if is_empty(op.out_backprop):
-        return zero_result(op, b)
-    shape, filter = result_shape(op), shape_of(op.filter)
+        return zero_result(op)
+    shape, filter = result_shape(op), op.filter.shape
     windows, (image, kernel) = op.windows(shape, filter), _orders(op)
     weights, groups = op.filter, op.groups(shape[op.channel_axis], filter)
     if groups > 1 and not op.IS_DEPTHWISE:
-        weights = _with_groups_on_inputs(b, weights, groups)
+        weights = _with_groups_on_inputs(weights, groups)
     return convolutions.convolution(
-        b,
         op.out_backprop,
-        b.reverse(weights, kernel[2:]),
+        ops.reverse(weights, kernel[2:]),
         mhlo.ConvDimensions.of_orders(image, _swapped(kernel), image),
         padding=list(map(backward_margins, windows, (shape[axis] for axis in op.spatial_axes))),
         lhs_dilation=[w.stride for w in windows],
         rhs_dilation=[w.dilation for w in windows],
         feature_groups=groups,
-        skips_holes=not op.IS_DEPTHWISE,  # That kernel multiplies by the zeros.
+        skips_holes=not op.IS_DEPTHWISE,
     )
 
 
@@ -83,15 +77,14 @@ def _covered_margins(w: tf.Window, length: int) -> tuple[int, int]:
 
 
 @legalization(tf.ConvBackpropFilterOp)
-def legalize_conv_backprop_filter(op: tf.ConvBackpropFilterOp, b: Builder) -> Outcome:
+def legalize_conv_backprop_filter(op: tf.ConvBackpropFilterOp) -> Outcome:
     """Conv2DBackpropFilter(x, dy) = convolution(x, dy dilated by the strides), over the batch"""
     if is_empty(op.input) or is_empty(op.out_backprop):
-        return zero_result(op, b)
-    shape, filter = shape_of(op.input), result_shape(op)
+        return zero_result(op)
+    shape, filter = op.input.shape, result_shape(op)
     windows, (image, kernel) = op.windows(shape, filter), _orders(op)
     lengths = (shape[axis] for axis in op.spatial_axes)
     gradient = convolutions.convolution(
-        b,
         op.input,
         op.out_backprop,
         mhlo.ConvDimensions.of_orders(_swapped(image), image, kernel),
@@ -99,6 +92,6 @@ def legalize_conv_backprop_filter(op: tf.ConvBackpropFilterOp, b: Builder) -> Ou
         padding=list(map(_covered_margins, windows, lengths)),
         rhs_dilation=[w.stride for w in windows],
         batch_groups=op.groups(shape[op.channel_axis], filter),
-        skips_holes=len(windows) == 3,  # The other kernels multiply by the padding.
+        skips_holes=len(windows) == 3,
     )
-    return b.reshape(gradient, filter)
+    return ops.reshape(gradient, filter)

@@ -4,14 +4,12 @@ import math
 from functools import reduce
 
 from xdsl.dialects.builtin import f32, i64
-from xdsl.ir import SSAValue
 
 from ....dialects import chlo, mhlo, tf
 from ....dialects.core.base import TensorOp
 from ....dialects.core.elements import Kind, bits_of, integer_type
-from ....dialects.core.tensors import element_kind, element_of, rank_of, shape_of
-from ...framework.builder import Builder
-from ...framework.rules import Outcome
+from ....dialects.core.tensors import shape_of
+from ...framework import Outcome, Tensor, ops
 from .base import legalization
 from .formulas import formula, unless_zero, zero_factor
 from .steps import (
@@ -86,173 +84,175 @@ _DIRECTIONS: dict[type[tf.TfOp], str] = {
 
 
 @legalization(*_COUNTERPARTS)
-def legalize_elementwise(op: tf.ElementwiseOp, b: Builder) -> Outcome:
+def legalize_elementwise(op: tf.ElementwiseOp) -> Outcome:
     """Op(x, ...) = its MHLO counterpart, on the operands broadcast to one shape"""
-    return b.elementwise(_COUNTERPARTS[type(op)], *op.operands)
+    return ops.elementwise(_COUNTERPARTS[type(op)], *op.operands)
 
 
 @legalization(tf.ComparisonOp)
-def legalize_comparison(op: tf.ComparisonOp, b: Builder) -> Outcome:
+def legalize_comparison(op: tf.ComparisonOp) -> Outcome:
     """Less(x, y) = compare(LT, x, y), and so on"""
     if (
         isinstance(op, tf.EqualityOp)
         and op.may_mismatch
         and op.is_mismatch(*map(shape_of, op.operands))
     ):
-        return b.constant(isinstance(op, tf.NotEqualOp))
-    return b.compare(_DIRECTIONS[type(op)], op.x, op.y)
+        return ops.constant(isinstance(op, tf.NotEqualOp))
+    return ops.compare(_DIRECTIONS[type(op)], op.x, op.y)
 
 
 @legalization(tf.PopulationCountOp)
-def legalize_population_count(op: tf.PopulationCountOp, b: Builder) -> Outcome:
+def legalize_population_count(op: tf.PopulationCountOp) -> Outcome:
     """PopulationCount(x) = convert(popcnt(x))"""
-    return narrowed(b, b.make(mhlo.PopulationCountOp, op.x), op.result)
+    return narrowed(ops.make(mhlo.PopulationCountOp, op.x), op.result)
 
 
 @legalization(tf.SelectOp)
-def legalize_select(op: tf.SelectOp, b: Builder) -> Outcome:
+def legalize_select(op: tf.SelectOp) -> Outcome:
     """Select(c, x, y) = select(c broadcast along the first axis, x, y)"""
     condition = op.condition
-    if 0 < rank_of(condition) < rank_of(op.then_value):
-        condition = b.broadcast(condition, b.sizes(op.then_value), [0])
-    return b.make(mhlo.SelectOp, condition, op.then_value, op.else_value)
+    if 0 < condition.rank < op.then_value.rank:
+        condition = ops.broadcast(condition, ops.sizes(op.then_value), [0])
+    return ops.make(mhlo.SelectOp, condition, op.then_value, op.else_value)
 
 
-def _truncated(b: Builder, x: SSAValue, count: int) -> SSAValue:
-    if element_kind(x) is Kind.COMPLEX:
-        return b.make_complex(_truncated(b, b.real(x), count), _truncated(b, b.imag(x), count))
-    bits = b.bitcast(x, integer_type(bits_of(element_of(x))))
-    return b.select(b.compare("NE", x, x), x, b.bitcast(b.and_(bits, -1 << count), element_of(x)))
+def _truncated(x: Tensor, count: int) -> Tensor:
+    if x.kind is Kind.COMPLEX:
+        return ops.make_complex(_truncated(ops.real(x), count), _truncated(ops.imag(x), count))
+    bits = ops.bitcast(x, integer_type(bits_of(x.element)))
+    return ops.select(ops.not_equal(x, x), x, ops.bitcast(bits & -1 << count, x.element))
 
 
 @legalization(tf.CastOp)
-def legalize_cast(op: tf.CastOp, b: Builder) -> Outcome:
+def legalize_cast(op: tf.CastOp) -> Outcome:
     """Cast(x) = convert(x); through f32 to 16 bits, and through i64 from negative to unsigned"""
-    x = _truncated(b, op.x, count) if (count := op.truncated_bits) else op.x
+    x = _truncated(op.x, count) if (count := op.truncated_bits) else op.x
     if not op.wraps_negatives:
-        return narrowed(b, b.convert(x, f32) if op.rounds_twice else x, op.result)
-    x = b.real(x) if _is(Kind.COMPLEX, x) else x
-    wrapped = narrowed(b, b.convert(x, i64), op.result)
-    return b.select(b.compare("LT", x, 0), wrapped, narrowed(b, x, op.result))
+        return narrowed(ops.convert(x, f32) if op.rounds_twice else x, op.result)
+    x = ops.real(x) if _is(Kind.COMPLEX, x) else x
+    wrapped = narrowed(ops.convert(x, i64), op.result)
+    return ops.select(x < 0, wrapped, narrowed(x, op.result))
 
 
-def _is(kind: Kind, x: SSAValue) -> bool:
-    return element_kind(x) in kind
+def _is(kind: Kind, x: Tensor) -> bool:
+    return x.kind in kind
 
 
-def _needs_flooring(b: Builder, rest: SSAValue, y: SSAValue) -> SSAValue:
+def _needs_flooring(rest: Tensor, y: Tensor) -> Tensor:
     """Whether the division that left `rest` was rounded up."""
-    signs_differ = b.xor(b.compare("LT", rest, 0), b.compare("LT", y, 0))
-    return b.and_(b.compare("NE", rest, 0), signs_differ)
+    signs_differ = (rest < 0) ^ (y < 0)
+    return ops.not_equal(rest, 0) & signs_differ
 
 
-def _floor_div(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
-    quotient = b.divide(x, y)
+def _floor_div(x: Tensor, y: Tensor) -> Tensor:
+    quotient = x / y
     if not _is(Kind.SIGNED, x):
-        return b.floor(quotient) if _is(Kind.FLOAT, x) else quotient
-    return b.select(_needs_flooring(b, b.remainder(x, y), y), b.subtract(quotient, 1), quotient)
+        return ops.floor(quotient) if _is(Kind.FLOAT, x) else quotient
+    return ops.select(_needs_flooring(ops.remainder(x, y), y), quotient - 1, quotient)
 
 
-def _floor_mod(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
-    rest = b.remainder(x, y)
+def _floor_mod(x: Tensor, y: Tensor) -> Tensor:
+    rest = ops.remainder(x, y)
     if _is(Kind.UNSIGNED, x):
         return rest
-    return b.select(_needs_flooring(b, rest, y), b.add(rest, y), rest)
+    return ops.select(_needs_flooring(rest, y), rest + y, rest)
 
 
-def _truncate_div(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
-    quotient = b.divide(x, y)
+def _truncate_div(x: Tensor, y: Tensor) -> Tensor:
+    quotient = x / y
     if _is(Kind.INTEGER, x):
         return quotient
-    return b.select(b.compare("LT", quotient, 0), b.ceil(quotient), b.floor(quotient))
+    return ops.select(quotient < 0, ops.ceil(quotient), ops.floor(quotient))
 
 
-def _shift_count(b: Builder, y: SSAValue) -> SSAValue:
-    return b.clamp(0, y, bits_of(element_of(y)) - 1)
+def _shift_count(y: Tensor) -> Tensor:
+    return ops.clamp(0, y, bits_of(y.element) - 1)
 
 
-def _right_shift(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
-    shift = b.shift_right_arithmetic if _is(Kind.SIGNED, x) else b.shift_right_logical
-    return shift(x, _shift_count(b, y))
+def _right_shift(x: Tensor, y: Tensor) -> Tensor:
+    shift = ops.shift_right_arithmetic if _is(Kind.SIGNED, x) else ops.shift_right_logical
+    return shift(x, _shift_count(y))
 
 
-def _squared_difference(b: Builder, x: SSAValue, y: SSAValue) -> SSAValue:
-    difference = b.subtract(x, y)
+def _squared_difference(x: Tensor, y: Tensor) -> Tensor:
+    difference = x - y
     if not _is(Kind.COMPLEX, x):
-        return b.multiply(difference, difference)
-    real, imag = b.real(difference), b.imag(difference)
-    cross = b.multiply(real, imag)
-    size = b.add(b.multiply(real, real), b.multiply(imag, imag))
-    return b.make_complex(size, b.subtract(cross, cross))
+        return difference * difference
+    real, imag = ops.real(difference), ops.imag(difference)
+    cross = real * imag
+    size = real * real + imag * imag
+    return ops.make_complex(size, cross - cross)
 
 
-def _digamma(b: Builder, x: SSAValue) -> SSAValue:
-    return b.select(b.compare("EQ", x, 0), -math.inf, b.elementwise(chlo.DigammaOp, x))
+def _digamma(x: Tensor) -> Tensor:
+    return ops.select(ops.equal(x, 0), -math.inf, ops.elementwise(chlo.DigammaOp, x))
 
 
-def _sign(b: Builder, x: SSAValue) -> SSAValue:
+def _sign(x: Tensor) -> Tensor:
     if not _is(Kind.COMPLEX, x):
-        return b.sign(x)
-    parts = (b.divide(part, b.abs(x)) for part in (b.real(x), b.imag(x)))
-    return b.select(b.compare("EQ", x, 0), x, b.make_complex(*parts))
+        return ops.sign(x)
+    parts = (part / ops.abs(x) for part in (ops.real(x), ops.imag(x)))
+    return ops.select(ops.equal(x, 0), x, ops.make_complex(*parts))
 
 
-def _clip(b: Builder, x: SSAValue, low: SSAValue, high: SSAValue) -> SSAValue:
+def _clip(x: Tensor, low: Tensor, high: Tensor) -> Tensor:
     if _is(Kind.COMPLEX, x):
-        return b.make_complex(*(_clip(b, *map(part, (x, low, high))) for part in (b.real, b.imag)))
-    x = b.select(b.compare("GT", x, high), high, x)
-    return b.select(b.compare("LT", x, low), low, x)
+        return ops.make_complex(
+            *(_clip(*map(part, (x, low, high))) for part in (ops.real, ops.imag))
+        )
+    x = ops.select(x > high, high, x)
+    return ops.select(x < low, low, x)
 
 
 FORMULAS = [
-    formula(tf.AbsOp, "(x) = abs(x)", lambda b, x: x if _is(Kind.UNSIGNED, x) else b.abs(x)),
-    formula(tf.AddNOp, "(x, y, ...) = x + y + ...", lambda b, *xs: reduce(b.add, xs), wide=True),
+    formula(tf.AbsOp, "(x) = abs(x)", lambda x: x if _is(Kind.UNSIGNED, x) else ops.abs(x)),
+    formula(tf.AddNOp, "(x, y, ...) = x + y + ...", lambda *xs: reduce(ops.add, xs), wide=True),
     formula(
-        tf.AngleOp, "(z) = atan2(imag(z), real(z))", lambda b, z: b.atan2(b.imag(z), b.real(z))
+        tf.AngleOp, "(z) = atan2(imag(z), real(z))", lambda z: ops.atan2(ops.imag(z), ops.real(z))
     ),
     formula(
         tf.ClipByValueOp,
         "(x, low, high) = high where x is greater, then low where it is less",
         _clip,
     ),
-    formula(tf.ConjOp, "(z) = complex(real(z), -imag(z))", Builder.conjugate),
+    formula(tf.ConjOp, "(z) = complex(real(z), -imag(z))", ops.conjugate),
     formula(tf.DigammaOp, "(x) = digamma(x), or -inf if x is 0", _digamma),
-    formula(tf.DivNoNanOp, "(x, y) = x / y, or 0 if y is", unless_zero(1, Builder.divide)),
+    formula(tf.DivNoNanOp, "(x, y) = x / y, or 0 if y is", unless_zero(1, ops.divide)),
     formula(tf.FloorDivOp, "(x, y) = x / y, rounded down", _floor_div),
     formula(tf.FloorModOp, "(x, y) = remainder(x, y), moved to the sign of y", _floor_mod),
-    formula(tf.InvOp, "(x) = 1 / x", lambda b, x: b.divide(1, x)),
-    formula(tf.IsInfOp, "(x) = abs(x) == inf", lambda b, x: b.compare("EQ", b.abs(x), math.inf)),
-    formula(tf.IsNanOp, "(x) = x != x", lambda b, x: b.compare("NE", x, x)),
+    formula(tf.InvOp, "(x) = 1 / x", lambda x: 1 / x),
+    formula(tf.IsInfOp, "(x) = abs(x) == inf", lambda x: ops.equal(ops.abs(x), math.inf)),
+    formula(tf.IsNanOp, "(x) = x != x", lambda x: ops.not_equal(x, x)),
     formula(
         tf.LeftShiftOp,
         "(x, n) = shift_left(x, n clamped to less than the width)",
-        lambda b, x, y: b.shift_left(x, _shift_count(b, y)),
+        lambda x, y: x << _shift_count(y),
     ),
-    formula(tf.MulNoNanOp, "(x, y) = x * y, or 0 if y is", zero_factor(1, Builder.multiply)),
-    formula(tf.OnesLikeOp, "(x) = 1", lambda b, x: b.full_like(x, 1)),
-    formula(tf.ReciprocalOp, "(x) = 1 / x", lambda b, x: b.divide(1, x)),
+    formula(tf.MulNoNanOp, "(x, y) = x * y, or 0 if y is", zero_factor(1, ops.multiply)),
+    formula(tf.OnesLikeOp, "(x) = 1", lambda x: ops.full_like(x, 1)),
+    formula(tf.ReciprocalOp, "(x) = 1 / x", lambda x: 1 / x),
     formula(tf.RightShiftOp, "(x, n) = x >> n, clamped to less than the width", _right_shift),
     formula(
         tf.RoundOp,
         "(x) = round_nearest_even(x)",
-        lambda b, x: b.round_even(x) if _is(Kind.FLOAT, x) else x,
+        lambda x: ops.round_even(x) if _is(Kind.FLOAT, x) else x,
     ),
     formula(tf.SignOp, "(x) = sign(x); each part of a complex x is divided by |x|", _sign),
-    formula(tf.SquareOp, "(x) = x * x", lambda b, x: b.multiply(x, x)),
+    formula(tf.SquareOp, "(x) = x * x", lambda x: x * x),
     formula(tf.SquaredDifferenceOp, "(x, y) = |x - y|²", _squared_difference, wide=True),
     formula(tf.TruncateDivOp, "(x, y) = x / y, rounded toward zero", _truncate_div),
-    formula(tf.XdivyOp, "(x, y) = x / y, or 0 if x is", zero_factor(0, Builder.divide)),
+    formula(tf.XdivyOp, "(x, y) = x / y, or 0 if x is", zero_factor(0, ops.divide)),
     formula(
         tf.Xlog1pyOp,
         "(x, y) = x * log(1 + y), or 0 if x is",
-        zero_factor(0, lambda b, x, y: b.multiply(x, b.log1p(y))),
+        zero_factor(0, lambda x, y: x * ops.log1p(y)),
         wide=True,
     ),
     formula(
         tf.XlogyOp,
         "(x, y) = x * log(y), or 0 if x is",
-        zero_factor(0, lambda b, x, y: b.multiply(x, b.log(y))),
+        zero_factor(0, lambda x, y: x * ops.log(y)),
         wide=True,
     ),
-    formula(tf.ZerosLikeOp, "(x) = 0", lambda b, x: b.full_like(x, 0)),
+    formula(tf.ZerosLikeOp, "(x) = 0", lambda x: ops.full_like(x, 0)),
 ]

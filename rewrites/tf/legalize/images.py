@@ -3,16 +3,12 @@
 from functools import reduce
 
 from xdsl.dialects.builtin import f32, i32
-from xdsl.ir import SSAValue
 
 from ....dialects import mhlo, tf
 from ....dialects.core.elements import Array
-from ....dialects.core.tensors import dims_of, element_of, other_axes, shape_of
+from ....dialects.core.tensors import dims_of, other_axes
 from ....dialects.core.values import constant_of, ints_of
-from ...framework.builder import Builder
-from ...framework.ops import structured as structured_ops
-from ...framework.ops.shorthand import widened
-from ...framework.rules import Outcome
+from ...framework import Outcome, Tensor, ops
 from .base import legalization, result_shape
 from .steps import (
     narrowed,
@@ -21,11 +17,11 @@ from .steps import (
 )
 
 
-def _weighted(b: Builder, x: SSAValue, weights: Array, axis: int) -> SSAValue:
+def _weighted(x: Tensor, weights: Array, axis: int) -> Tensor:
     if (weights == 1).all():
         return x
-    return b.make(
-        mhlo.MulOp, x, b.broadcast(b.constant(weights, element_of(x)), b.sizes(x), [axis])
+    return ops.make(
+        mhlo.MulOp, x, ops.broadcast(ops.constant(weights, x.element), ops.sizes(x), [axis])
     )
 
 
@@ -36,68 +32,68 @@ def _resized_axes(op: tf.ResizeLike) -> list[tuple[int, int, int]]:
 
 
 @legalization(tf.ResizeNearestNeighborOp)
-def legalize_resize_nearest(op: tf.ResizeLike, b: Builder) -> Outcome:
+def legalize_resize_nearest(op: tf.ResizeLike) -> Outcome:
     """ResizeNearestNeighbor(x) = x at the nearest columns and rows; a broadcast if they repeat"""
     x = op.images
     for axis, old, new in _resized_axes(op):
-        x = take_known(b, x, op.nearest(old, new), axis)
+        x = take_known(x, op.nearest(old, new), axis)
     return x
 
 
 @legalization(tf.ResizeBilinearOp)
-def legalize_resize_bilinear(op: tf.ResizeLike, b: Builder) -> Outcome:
+def legalize_resize_bilinear(op: tf.ResizeLike) -> Outcome:
     """ResizeBilinear(x) = p + (q - p) * t, between neighbouring columns and then rows"""
-    x, axes = b.convert(op.images, f32), _resized_axes(op)
+    x, axes = ops.convert(op.images, f32), _resized_axes(op)
     if all(old == new for _, old, new in axes):  # As in TensorFlow, an infinity then survives.
         return x
     for axis, old, new in axes:
         before, after, weight = op.neighbours(old, new)
-        first, second = take_known(b, x, before, axis), take_known(b, x, after, axis)
-        x = b.add(first, _weighted(b, b.subtract(second, first), weight, axis))
+        first, second = take_known(x, before, axis), take_known(x, after, axis)
+        x = first + _weighted(second - first, weight, axis)
     return x
 
 
 @legalization(tf.ResizeBicubicOp)
-def legalize_resize_bicubic(op: tf.ResizeBicubicOp, b: Builder) -> Outcome:
+def legalize_resize_bicubic(op: tf.ResizeBicubicOp) -> Outcome:
     """ResizeBicubic(x) = a weighted sum of four neighbouring columns, and then of four rows"""
-    x = b.convert(op.images, f32)
+    x = ops.convert(op.images, f32)
     for axis, old, new in _resized_axes(op):
         taps = zip(*op.taps(old, new), strict=True)
-        x = reduce(b.add, [_weighted(b, take_known(b, x, at, axis), w, axis) for at, w in taps])
+        x = reduce(ops.add, [_weighted(take_known(x, at, axis), w, axis) for at, w in taps])
     return x
 
 
 @legalization(tf.ResampleLike)
-def legalize_resample(op: tf.ResampleLike, b: Builder) -> Outcome:
+def legalize_resample(op: tf.ResampleLike) -> Outcome:
     """ResizeArea(x) = reduce(add, gather(x, windows) * weights), for columns and then rows"""
-    x, placement = b.convert(op.images, f32), list(map(constant_of, op.operands[2:]))
+    x, placement = ops.convert(op.images, f32), list(map(constant_of, op.operands[2:]))
     for axis, old, new in _resized_axes(op):
         pixels, weights = op.taps(axis, old, new, *placement)
-        windows = structured_ops.take(b, x, b.constant(pixels, i32), axis)
+        windows = ops.take(x, ops.constant(pixels, i32), axis)
         is_absent, factors = (
-            b.broadcast(b.constant(table), b.sizes(windows), [axis, axis + 1])
+            ops.broadcast(ops.constant(table), ops.sizes(windows), [axis, axis + 1])
             for table in (pixels < 0, weights)
         )
-        shares = b.select(is_absent, 0, b.multiply(windows, factors))
-        x = b.reduce(mhlo.AddOp, shares, 0, [axis])
+        shares = ops.select(is_absent, 0, windows * factors)
+        x = ops.reduce(mhlo.AddOp, shares, 0, [axis])
     return x
 
 
 @legalization(tf.ResizeGradLike)
-def legalize_resize_grad(op: tf.ResizeGradLike, b: Builder) -> Outcome:
+def legalize_resize_grad(op: tf.ResizeGradLike) -> Outcome:
     """ResizeBilinearGrad(dy) = scatter(add, 0, dy * weight) to the columns and rows that it read"""
-    dy = widened(b, op.grads)
+    dy = ops.widened(op.grads)
     for axis in 2, 1:
-        shape, old = shape_of(dy), result_shape(op)[axis]
+        shape, old = dy.shape, result_shape(op)[axis]
         dimensions = mhlo.ScatterDimensions(
             update_window_dims=other_axes(4, [axis]),
             inserted_window_dims=(axis,),
             scatter_dims_to_operand_dims=(axis,),
             index_vector_dim=1,
         )
-        total = b.full(with_size(shape, axis, old), 0, element_of(dy))
+        total = ops.full(with_size(shape, axis, old), 0, dy.element)
         for at, weights in zip(*op.taps(old, shape[axis]), strict=True):
-            shares, pixels = _weighted(b, dy, weights, axis), b.constant(at, i32)
-            total = structured_ops.scatter(b, mhlo.AddOp, total, pixels, shares, dimensions)
+            shares, pixels = _weighted(dy, weights, axis), ops.constant(at, i32)
+            total = ops.scatter(mhlo.AddOp, total, pixels, shares, dimensions)
         dy = total
-    return narrowed(b, dy, op.result)
+    return narrowed(dy, op.result)

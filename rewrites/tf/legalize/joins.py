@@ -4,38 +4,37 @@ from itertools import accumulate, pairwise
 
 from ....dialects import tf
 from ....dialects.core.tensors import rank_of, shape_of
-from ...framework.builder import Builder
-from ...framework.rules import Outcome
+from ...framework import Outcome, ops
 from .base import legalization, result_shape
 
 
 @legalization(tf.PackOp)
-def legalize_pack(op: tf.PackOp, b: Builder) -> Outcome:
+def legalize_pack(op: tf.PackOp) -> Outcome:
     """Pack(xs) = concatenate(each x, with a new axis)"""
-    sizes = b.sizes(op.values[0])
+    sizes = ops.sizes(op.values[0])
     axis = tf.wrap_axis(op.axis, len(sizes) + 1)
     sizes.insert(axis, 1)
-    return b.concatenate([b.reshape(x, sizes) for x in op.values], axis)
+    return ops.concatenate([ops.reshape(x, sizes) for x in op.values], axis)
 
 
 @legalization(tf.UnpackOp)
-def legalize_unpack(op: tf.UnpackOp, b: Builder) -> Outcome:
+def legalize_unpack(op: tf.UnpackOp) -> Outcome:
     """Unpack(x) = reshape(slice(x)), for each position on the axis"""
-    axis, shape = tf.wrap_axis(op.axis, rank_of(op.value)), result_shape(op)
-    parts = (b.slice_axis(op.value, axis, i, i + 1) for i in range(len(op.output)))
-    return [b.reshape(part, shape) for part in parts]
+    axis, shape = tf.wrap_axis(op.axis, op.value.rank), result_shape(op)
+    parts = (ops.slice_axis(op.value, axis, i, i + 1) for i in range(len(op.output)))
+    return [ops.reshape(part, shape) for part in parts]
 
 
 @legalization(tf.ConcatLike)
-def legalize_concat(op: tf.ConcatLike, b: Builder) -> Outcome:
+def legalize_concat(op: tf.ConcatLike) -> Outcome:
     """ConcatV2(xs, axis) = concatenate(xs, axis)"""
     rank = max(map(rank_of, op.values))
-    return b.concatenate(op.values, tf.wrap_axis(tf.int_of(op.axis), rank))
+    return ops.concatenate(op.values, tf.wrap_axis(tf.int_of(op.axis), rank))
 
 
 @legalization(tf.SplitLike)
-def legalize_split(op: tf.SplitLike, b: Builder) -> Outcome:
+def legalize_split(op: tf.SplitLike) -> Outcome:
     """Split(x) = slice(x), for each part"""
     axis = op.axis
     ends = accumulate((shape_of(type)[axis] for type in op.inferred_types()), initial=0)
-    return [b.slice_axis(op.value, axis, start, stop) for start, stop in pairwise(ends)]
+    return [ops.slice_axis(op.value, axis, start, stop) for start, stop in pairwise(ends)]

@@ -8,12 +8,12 @@ from xdsl.dialects.func import CallOp
 from ....dialects import mhlo, tf
 from ....dialects.core.functions import functions_of, has_unknown_sizes, module_of
 from ....dialects.core.ops import erase, name_of
-from ...framework.builder import Builder
-from ...framework.casts import cast
+from ...framework import ops
+from ...framework.builder import building_before
+from ...framework.casts import cast, replace_op
 from ...framework.driving.driver import apply_rules
 from ...framework.driving.session import Session
 from ...framework.library import rules_in
-from ...framework.placing import insert_built, replace_op
 from ...hlo.calls.inlining import inline_calls
 from ...hlo.expand.guards import LIMIT
 from ..lists.decomposition import decompose_lists
@@ -64,8 +64,8 @@ def _prepare_within_signatures(module: ModuleOp, session: Session) -> None:
 def _legalize_calls(module: ModuleOp) -> None:
     functions_in = cache(functions_of)
     for op in [op for op in module.walk() if isinstance(op, tf.CallLike)]:
-        b, type = Builder(), functions_in(module_of(op))[op.f].function_type
-        arguments = [cast(b, x, t) for x, t in zip(op.operands, type.inputs, strict=True)]
-        call = b.insert(CallOp(op.f, arguments, type.outputs.data))
-        insert_built(b, op)
+        type = functions_in(module_of(op))[op.f].function_type
+        with building_before(op):
+            arguments = [cast(x, t) for x, t in zip(op.operands, type.inputs, strict=True)]
+            call = ops.insert(CallOp(op.f, arguments, type.outputs.data))
         replace_op(op, call.results)

@@ -2,14 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from xdsl.ir import SSAValue
-
 from ....dialects import tf
-from ....dialects.core.tensors import Shape, is_empty, shape_of
+from ....dialects.core.tensors import Shape, is_empty
 from ....dialects.core.values import ints_of
-from ...framework.builder import Builder, Size
-from ...framework.ops import structured as structured_ops
-from ...framework.rules import Outcome
+from ...framework import Outcome, Size, Tensor, ops
 from .base import legalization, result_shape, zero_result
 from .steps import (
     cut,
@@ -29,9 +25,9 @@ class _Span(NamedTuple):
         return (self.length - 1) * abs(self.step) + 1
 
 
-def _spans(op: tf.StridedSliceLike, b: Builder, whole: Shape, part: Shape) -> list[_Span]:
+def _spans(op: tf.StridedSliceLike, whole: Shape, part: Shape) -> list[_Span]:
     begin, end, strides = op.operands[1:4]
-    bounds = entries(b, begin), entries(b, end), ints_of(strides)
+    bounds = entries(begin), entries(end), ints_of(strides)
     sizes, lengths = iter(whole), iter(part)
     spans: list[_Span] = []
     for item in op.subscripts(len(whole), *bounds):
@@ -44,62 +40,62 @@ def _spans(op: tf.StridedSliceLike, b: Builder, whole: Shape, part: Shape) -> li
         else:
             first, length, step = item, 1, 1
         back = min(step * (length - 1), 0)
-        if isinstance(first, SSAValue):  # A dynamic slice clamps, as TensorFlow's bounds do.
-            first = b.select(b.compare("LT", first, 0), b.add(first, size), first)
-            lowest = b.add(first, back) if back else first
+        if isinstance(first, Tensor):  # A dynamic slice clamps, as TensorFlow's bounds do.
+            first = ops.select(first < 0, first + size, first)
+            lowest = first + back if back else first
         else:
             lowest = range(size)[first::step].start + back
         spans.append(_Span(lowest, length, step if length > 1 else 1))
     return spans
 
 
-def _take(b: Builder, x: SSAValue, spans: list[_Span]) -> SSAValue:
+def _take(x: Tensor, spans: list[_Span]) -> Tensor:
     starts: list[Any] = [span.lowest for span in spans]
     if not all(isinstance(start, int) for start in starts):
-        x = structured_ops.dynamic_slice(b, x, starts, [span.extent for span in spans])
+        x = ops.dynamic_slice(x, starts, [span.extent for span in spans])
         starts = [0] * len(spans)
     ranges = [range(at, at + s.extent, abs(s.step)) for at, s in zip(starts, spans, strict=True)]
-    return cut(b, x, ranges)
+    return cut(x, ranges)
 
 
-def _flipped(b: Builder, x: SSAValue, spans: list[_Span]) -> SSAValue:
+def _flipped(x: Tensor, spans: list[_Span]) -> Tensor:
     backward = [axis for axis, span in enumerate(spans) if span.step < 0]
-    return b.reverse(x, backward) if backward else x
+    return ops.reverse(x, backward) if backward else x
 
 
 @legalization(tf.SliceOp)
-def legalize_slice(op: tf.SliceOp, b: Builder) -> Outcome:
+def legalize_slice(op: tf.SliceOp) -> Outcome:
     """Slice(x, begin, size) = slice(x), or dynamic_slice(x) if begin is not a constant"""
-    return _take(b, op.input, list(map(_Span, entries(b, op.begin), result_shape(op))))
+    return _take(op.input, list(map(_Span, entries(op.begin), result_shape(op))))
 
 
 @legalization(tf.StridedSliceOp)
-def legalize_strided_slice(op: tf.StridedSliceOp, b: Builder) -> Outcome:
+def legalize_strided_slice(op: tf.StridedSliceOp) -> Outcome:
     """StridedSlice(x) = reshape(reverse(slice(x))), reversing the axes with negative strides"""
     shape = result_shape(op)
-    spans = _spans(op, b, shape_of(op.input), shape)
-    return b.reshape(_flipped(b, _take(b, op.input, spans), spans), shape)
+    spans = _spans(op, op.input.shape, shape)
+    return ops.reshape(_flipped(_take(op.input, spans), spans), shape)
 
 
 @legalization(tf.StridedSliceGradOp)
-def legalize_strided_slice_grad(op: tf.StridedSliceGradOp, b: Builder) -> Outcome:
+def legalize_strided_slice_grad(op: tf.StridedSliceGradOp) -> Outcome:
     """StridedSliceGrad(dy) = pad(reverse(reshape(dy)), 0), putting it where the slice was"""
     if is_empty(op.dy):
-        return zero_result(op, b)
+        return zero_result(op)
     shape = result_shape(op)
-    spans = _spans(op, b, shape, shape_of(op.dy))
-    dy = _flipped(b, b.reshape(op.dy, [span.length for span in spans]), spans)
+    spans = _spans(op, shape, op.dy.shape)
+    dy = _flipped(ops.reshape(op.dy, [span.length for span in spans]), spans)
     starts: list[Any] = [span.lowest for span in spans]
     gaps, none = [abs(span.step) - 1 for span in spans], [0] * len(spans)
     if all(isinstance(start, int) for start in starts):
         rest = [size - at - s.extent for size, at, s in zip(shape, starts, spans, strict=True)]
-        return b.pad(dy, 0, starts, rest, gaps)
-    spread = b.pad(dy, 0, none, none, gaps) if any(gaps) else dy
-    return structured_ops.dynamic_update_slice(b, zero_result(op, b), spread, starts)
+        return ops.pad(dy, 0, starts, rest, gaps)
+    spread = ops.pad(dy, 0, none, none, gaps) if any(gaps) else dy
+    return ops.dynamic_update_slice(zero_result(op), spread, starts)
 
 
 @legalization(tf.XlaDynamicUpdateSliceOp)
-def legalize_update_slice(op: tf.XlaDynamicUpdateSliceOp, b: Builder) -> Outcome:
+def legalize_update_slice(op: tf.XlaDynamicUpdateSliceOp) -> Outcome:
     """XlaDynamicUpdateSlice(x, update, at) = dynamic_update_slice(x, update, at[0], at[1], ...)"""
-    starts = [structured_ops.entry(b, op.indices, i) for i in range(len(shape_of(op.input)))]
-    return structured_ops.dynamic_update_slice(b, op.input, op.update, starts)
+    starts = [ops.entry(op.indices, i) for i in range(len(op.input.shape))]
+    return ops.dynamic_update_slice(op.input, op.update, starts)

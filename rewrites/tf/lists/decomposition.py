@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ModuleOp, UnitAttr, i32
-from xdsl.ir import Operation, OpResult, SSAValue, SSAValues
+from xdsl.ir import Operation, OpResult, SSAValues
 from xdsl.utils.exceptions import VerifyException
 
 from ....dialects import mhlo, tf
 from ....dialects.core.base import retype
 from ....dialects.core.errors import Error, op_error
 from ....dialects.core.ops import blocks_of, erase
-from ....dialects.core.tensors import NotKnown, dims_of, element_of, tensor_type, with_dims
-from ...framework import tf_ops
-from ...framework.builder import Builder
-from ...framework.casts import make_cast
+from ....dialects.core.tensors import NotKnown, dims_of, tensor_type, with_dims
+from ...framework import Tensor, ops, tf_ops
+from ...framework.builder import building_before
+from ...framework.casts import make_cast, replace_op
 from ...framework.driving.session import Session
-from ...framework.placing import insert_built, replace_op
 from ..prepare.shapes import infer_shapes
 from .families import declared_dims, families_in, is_copy
 from .layouts import Layout, layout_of
@@ -70,20 +69,20 @@ def _fold_element_shape(op: tf.TensorListElementShapeOp) -> bool:
         sizes = tf.shape_operand(declared_dims(op.source))
     except NotKnown:
         return False
-    constant = tf_ops.constant(b := Builder(), sizes, element_of(op.result))
-    insert_built(b, op)
+    with building_before(op):
+        constant = tf_ops.constant(sizes, op.result.element)
     replace_op(op, [constant])
     return True
 
 
-def _cast_guess(op: tf.ListOp, layout: Layout, b: Builder) -> None:
+def _cast_guess(op: tf.ListOp, layout: Layout) -> None:
     """Cast what the op writes. The cast goes away if inference finds that it changes nothing."""
     elements = op.elements
     assert elements is not None
     rows = () if hasattr(op, "item") else dims_of(elements, len(layout.shape))[:1]
-    made = b.insert(make_cast(elements, with_dims(elements, rows + layout.shape[1:])))
+    made = ops.insert(make_cast(elements, with_dims(elements, rows + layout.shape[1:])))
     # The guess may already have answered a question about a size, so the cast must not die unseen.
-    b.insert(
+    ops.insert(
         mhlo.CustomCallOp.make(
             *made.results, call_target_name=_GUESS, has_side_effect=True, type=[]
         )
@@ -93,10 +92,10 @@ def _cast_guess(op: tf.ListOp, layout: Layout, b: Builder) -> None:
 
 
 class _Decomposition:
-    def __init__(self, layouts: dict[SSAValue, Layout]) -> None:
+    def __init__(self, layouts: dict[Tensor, Layout]) -> None:
         self._layouts = layouts
-        self._lengths: dict[SSAValue, SSAValue] = {}
-        self._replaced: list[tuple[Operation, Sequence[SSAValue]]] = []
+        self._lengths: dict[Tensor, Tensor] = {}
+        self._replaced: list[tuple[Operation, Sequence[Tensor]]] = []
 
     def run(self, module: ModuleOp) -> None:
         for value, layout in self._layouts.items():
@@ -105,7 +104,7 @@ class _Decomposition:
         for op, values in reversed(self._replaced):  # A replacement may use an earlier op.
             replace_op(op, values)
 
-    def _varying(self, values: Sequence[SSAValue]) -> list[SSAValue]:
+    def _varying(self, values: Sequence[Tensor]) -> list[Tensor]:
         return [x for x in values if x in self._layouts and self._layouts[x].varies]
 
     def _inside(self, owner: Operation) -> None:
@@ -129,16 +128,16 @@ class _Decomposition:
                 self._lengths[result] = length = OpResult(_LENGTH, op, len(op.results))
                 op.results = SSAValues([*op.results, length])
         else:
-            b, layout = Builder(), self._layouts[lists[0]]
+            layout = self._layouts[lists[0]]
             length, *others = (self._lengths.get(x, layout.capacity) for x in lists)
-            held = HeldList(op, b, layout, length, others[: len(op.operands) - 1])
-            try:
-                if isinstance(op, tf.ListOp) and op in layout.guessed:
-                    _cast_guess(op, layout, b)
-                values = expand(op, held)
-            except VerifyException as failure:
-                raise op_error(op, str(failure)) from None
-            if self._varying(op.results):
-                self._lengths[op.results[0]] = held.length_as_scalar()
-            insert_built(b, op)
+            held = HeldList(op, layout, length, others[: len(op.operands) - 1])
+            with building_before(op):
+                try:
+                    if isinstance(op, tf.ListOp) and op in layout.guessed:
+                        _cast_guess(op, layout)
+                    values = expand(op, held)
+                except VerifyException as failure:
+                    raise op_error(op, str(failure)) from None
+                if self._varying(op.results):
+                    self._lengths[op.results[0]] = held.length_as_scalar()
             self._replaced.append((op, values))

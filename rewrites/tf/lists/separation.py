@@ -8,17 +8,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from xdsl.ir import SSAValue
 
 from ....dialects import tf
 from ....dialects.core.dense import dense
 from ....dialects.core.elements import element_for
-from ....dialects.core.tensors import NotKnown, Shape, shape_of
+from ....dialects.core.tensors import NotKnown, Shape
 from ....dialects.core.values import constant_of
 from ....dialects.tf_type import is_variant
-from ...framework.builder import Builder
-from ...framework.placing import insert_built, replace_op
-from ...framework.rules import Declined
+from ...framework import Declined, Tensor, ops
+from ...framework.builder import building_before
+from ...framework.casts import replace_op
 from ...hlo.simplify.evaluation import evaluate
 from .families import Family, is_copy
 
@@ -29,55 +28,54 @@ _MAX_LENGTH = 1024
 @dataclass(frozen=True)
 class _StandIn:
     shape: Shape
-    build: Callable[[Builder], SSAValue]
+    build: Callable[[], Tensor]
 
     def __getitem__(self, key: tuple[int | slice, Any]) -> "_StandIn":
         rows = key[0] if isinstance(key[0], slice) else slice(key[0], key[0] + 1)
         shape = (rows.stop - rows.start,) * isinstance(key[0], slice) + self.shape[1:]
         return _StandIn(
-            shape, lambda b: b.reshape(b.slice_axis(self.build(b), 0, rows.start, rows.stop), shape)
+            shape,
+            lambda: ops.reshape(ops.slice_axis(self.build(), 0, rows.start, rows.stop), shape),
         )
 
     def __add__(self, other: "_StandIn") -> "_StandIn":
-        return _StandIn(self.shape, lambda b: b.add(self.build(b), other.build(b)))
+        return _StandIn(self.shape, lambda: self.build() + other.build())
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> "_StandIn":
         """`np.zeros_like`, `np.stack` or `np.concatenate`."""
         if function is np.zeros_like:
-            return _StandIn(self.shape, lambda b: b.full_like(self.build(b), 0))
+            return _StandIn(self.shape, lambda: ops.full_like(self.build(), 0))
         items: Sequence[Any] = args[0]
         shapes = [(1,) * (function is np.stack) + item.shape for item in items]
 
-        def build(b: Builder) -> SSAValue:
+        def build() -> Tensor:
             pairs = zip(items, shapes, strict=True)
-            return b.concatenate([b.reshape(_built(b, x), shape) for x, shape in pairs], 0)
+            return ops.concatenate([ops.reshape(_built(x), shape) for x, shape in pairs], 0)
 
         return _StandIn((sum(shape[0] for shape in shapes), *shapes[0][1:]), build)
 
 
-def _built(b: Builder, x: Any) -> SSAValue:
+def _built(x: Any) -> Tensor:
     if isinstance(x, _StandIn):
-        return x.build(b)
+        return x.build()
     if x.size and not x.any():
-        return b.constant(0, element_for(x.dtype), x.shape)
-    return b.make(tf.ConstOp, value=dense(x, element_for(x.dtype)))
+        return ops.constant(0, element_for(x.dtype), x.shape)
+    return ops.make(tf.ConstOp, value=dense(x, element_for(x.dtype)))
 
 
-def _operands(op: tf.ListOp, known: dict[SSAValue, Any]) -> Iterator[Any]:
+def _operands(op: tf.ListOp, known: dict[Tensor, Any]) -> Iterator[Any]:
     for (name, _), value in zip(op.get_irdl_definition().operands, op.operands, strict=True):
         given = known.get(value)
         if name in ("item", "items", "joined"):
             yield (
-                given
-                if isinstance(given, _StandIn)
-                else _StandIn(shape_of(value), lambda b, x=value: x)
+                given if isinstance(given, _StandIn) else _StandIn(value.shape, lambda x=value: x)
             )
         else:
             yield constant_of(value) if given is None or isinstance(given, _StandIn) else given
 
 
-def _results(family: Family) -> dict[SSAValue, Any] | None:
-    known: dict[SSAValue, Any] = {}
+def _results(family: Family) -> dict[Tensor, Any] | None:
+    known: dict[Tensor, Any] = {}
     for op in family.ops:
         results: Any
         if is_copy(op) and all(x in known for x in op.operands):
@@ -102,11 +100,10 @@ def separate(family: Family) -> bool:
         return False
     if known is None:
         return False
-    reads: dict[SSAValue, SSAValue] = {}
+    reads: dict[Tensor, Tensor] = {}
     for op in family.ops:
-        b = Builder()
-        reads |= {x: _built(b, known[x]) for x in op.results if not is_variant(x)}
-        insert_built(b, op)
+        with building_before(op):
+            reads |= {x: _built(known[x]) for x in op.results if not is_variant(x)}
     for op in reversed(family.ops):
         replace_op(op, [reads.get(x, x) for x in op.results])
     return True

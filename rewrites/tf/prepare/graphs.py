@@ -7,8 +7,7 @@ from ....dialects.core.errors import op_error
 from ....dialects.core.ops import body_of, erase, returned_by
 from ....dialects.core.values import may_fail
 from ....dialects.tf_executor import CONTROL, ControlTriggerOp, FetchOp, GraphOp, IslandOp, SwitchOp
-from ...framework.casts import keep_declared_type
-from ...framework.placing import replace_op
+from ...framework.casts import keep_declared_type, replace_op
 
 
 def _graphs_in(module: ModuleOp) -> list[GraphOp]:

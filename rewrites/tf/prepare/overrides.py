@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr, UnitAttr
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, Operation
 
 from ....dialects import mhlo, tf
 from ....dialects.core.elements import Kind
 from ....dialects.core.ops import name_of
-from ....dialects.core.tensors import element_kind, is_tensor
+from ....dialects.core.tensors import is_tensor
 from ....dialects.core.values import is_constant
-from ...framework.builder import Builder
-from ...framework.placing import insert_built
+from ...framework import Tensor, ops
+from ...framework.builder import building_before
 
 _LOST = (
     "it has a custom gradient, which a dump or a saved file only names; "
@@ -31,9 +31,9 @@ _WITHOUT_GRADIENT: dict[type[tf.TfOp], tuple[int, ...]] = {
 
 def mark_after(
     op: Operation,
-    outputs: Sequence[SSAValue],
+    outputs: Sequence[Tensor],
     marks: Mapping[str, Attribute],
-    others: Sequence[SSAValue] = (),
+    others: Sequence[Tensor] = (),
 ) -> None:
     """Pass some of the op's results to their users through a barrier with gradient marks."""
     if outputs and op.parent is not None:
@@ -58,20 +58,19 @@ def mark_gradients(module: ModuleOp) -> None:
         elif isinstance(op, tf.FusedBatchNormLike):
             for statistic in _differentiable(op.results[1:]):
                 mark_after(op, [statistic], {mhlo.STOP_GRADIENT: UnitAttr()})
-        elif isinstance(op, tf.SignOp) and element_kind(op.result) is Kind.COMPLEX:
+        elif isinstance(op, tf.SignOp) and op.result.kind is Kind.COMPLEX:
             _stop_at_operand(op, 0)
         for kind, positions in _WITHOUT_GRADIENT.items():
             for position in positions if isinstance(op, kind) else ():
                 _stop_at_operand(op, position)
 
 
-def _differentiable(values: Sequence[SSAValue]) -> list[SSAValue]:
-    inexact = (x for x in values if is_tensor(x) and element_kind(x) in Kind.INEXACT)
+def _differentiable(values: Sequence[Tensor]) -> list[Tensor]:
+    inexact = (x for x in values if is_tensor(x) and x.kind in Kind.INEXACT)
     return [x for x in inexact if x.first_use and not is_constant(x)]
 
 
 def _stop_at_operand(op: Operation, position: int) -> None:
     for x in _differentiable([op.operands[position]]):
-        b = Builder()
-        op.operands[position] = b.make(tf.StopGradientOp, x)
-        insert_built(b, op)
+        with building_before(op):
+            op.operands[position] = ops.make(tf.StopGradientOp, x)

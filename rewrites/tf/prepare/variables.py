@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr, SymbolRefAttr, i1
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
+from xdsl.ir import Attribute, BlockArgument, Operation
 from xdsl.utils.exceptions import VerifyException
 
 from ....dialects import tf
@@ -18,14 +18,13 @@ from ....dialects.core.opaque import OpaqueElements
 from ....dialects.core.ops import erase, is_terminator, name_of
 from ....dialects.core.positions import position_of
 from ....dialects.core.properties import ELEMENTS, INT, STRING, SYMBOL
-from ....dialects.core.tensors import element_kind, element_of, meet, require, shape_of
+from ....dialects.core.tensors import element_kind, meet, require
 from ....dialects.tf_type import is_resource
-from ...framework import tf_ops
-from ...framework.builder import Builder
-from ...framework.casts import CAST, cast
+from ...framework import Tensor, ops, tf_ops
+from ...framework.builder import building_before
+from ...framework.casts import CAST, cast, replace_op
 from ...framework.driving.driver import apply_rules
 from ...framework.driving.session import Session
-from ...framework.placing import insert_built, replace_op
 from ...hlo.calls.inlining import inline_calls
 from ...hlo.calls.reachability import erase_unused_functions, is_root
 from ..simplify.control_flow import drop_tf_loop_invariants
@@ -33,11 +32,11 @@ from .graphs import flatten_graphs, prune_graphs
 from .regions import give_regions
 
 _READERS = {
-    "tf.ReadVariableOp": lambda op, b, x: x,
-    "tf.ResourceGather": lambda op, b, x: _gather(op, b, x),
-    "tf.ResourceGatherNd": lambda op, b, x: b.make(tf.GatherNdOp, x, *op.operands[1:2]),
-    "tf.VariableShape": lambda op, b, x: tf_ops.constant(b, shape_of(x), element_of(op.results[0])),
-    "tf.VarIsInitializedOp": lambda op, b, x: tf_ops.constant(b, True, i1),
+    "tf.ReadVariableOp": lambda op, x: x,
+    "tf.ResourceGather": lambda op, x: _gather(op, x),
+    "tf.ResourceGatherNd": lambda op, x: ops.make(tf.GatherNdOp, x, *op.operands[1:2]),
+    "tf.VariableShape": lambda op, x: tf_ops.constant(x.shape, op.results[0].element),
+    "tf.VarIsInitializedOp": lambda op, x: tf_ops.constant(True, i1),
 }
 _WRITERS = "tf.AssignVariableOp", "tf.AssignAddVariableOp", "tf.AssignSubVariableOp"
 _PASS_STATE = "take what changes as an argument, and return its new value"
@@ -56,7 +55,7 @@ def freeze_variables(module: ModuleOp, session: Session) -> None:
     _bring_uses_to_bindings(module, session)
     functions = [function for function in functions_of(module).values() if function.body.blocks]
     bound = {f: {x: name for x, name in _bound_inputs(f) if name in tensors} for f in functions}
-    handles: dict[str, list[SSAValue]] = {name: [] for name in tensors}
+    handles: dict[str, list[Tensor]] = {name: [] for name in tensors}
     for argument, name in (pair for inputs in bound.values() for pair in inputs.items()):
         handles[name].append(argument)
     for name, tensor in tensors.items():
@@ -110,16 +109,16 @@ def freeze_named_variables(
             if name_of(op) in ("tf.VariableV2", "tf.VarHandleOp"):
                 name = STRING.decode(op.get_attr_or_prop("shared_name")) or ""
                 named.setdefault(name, []).append(op)
-        for name, ops in named.items():
-            if not any(_is_written(op.results[0]) for op in ops):
-                for op in ops:
-                    constant = (b := Builder()).make(tf.ConstOp, value=read(name))
-                    insert_built(b, op)
+        for name, handles in named.items():
+            if not any(_is_written(op.results[0]) for op in handles):
+                for op in handles:
+                    with building_before(op):
+                        constant = ops.make(tf.ConstOp, value=read(name))
                     _read_from(op.results[0], constant)
                     replace_op(op, [constant])
 
 
-def _is_written(handle: SSAValue) -> bool:
+def _is_written(handle: Tensor) -> bool:
     """Only for a resource. An op that writes through a reference stays, and never runs."""
     return any(name_of(op) not in _READERS for op in _uses(handle).users)
 
@@ -181,7 +180,7 @@ class _Uses(NamedTuple):
     users: list[Operation]
 
 
-def _uses(handle: SSAValue) -> _Uses:
+def _uses(handle: Tensor) -> _Uses:
     aliases, copies, users = [handle] if is_resource(handle) else [], [], list[Operation]()
     for alias in aliases:
         for use in alias.uses:
@@ -194,7 +193,7 @@ def _uses(handle: SSAValue) -> _Uses:
     return _Uses(copies, users)
 
 
-def _drop_idle_counter(handles: Sequence[SSAValue], type: Attribute) -> None:
+def _drop_idle_counter(handles: Sequence[Tensor], type: Attribute) -> None:
     """Forget an integer variable that only feeds itself.
 
     Keras's random layers advance their seeds even in inference, where nothing uses the numbers.
@@ -224,35 +223,33 @@ def _value_of(tensor: Operation) -> Dense | OpaqueElements:
 
 
 def _freeze(argument: BlockArgument, value: Dense | OpaqueElements) -> None:
-    b = Builder()
-    constant = b.make(tf.ConstOp, value=value)
-    if not is_resource(argument):  # Older dumps bind a tensor that cannot change as it is.
-        argument.replace_all_uses_with(cast(b, constant, argument.type))
-    assert argument.block.first_op is not None
-    insert_built(b, argument.block.first_op)
+    with building_before(argument.block.first_op):
+        constant = ops.make(tf.ConstOp, value=value)
+        if not is_resource(argument):  # Older dumps bind a tensor that cannot change as it is.
+            argument.replace_all_uses_with(cast(constant, argument.type))
     _read_from(argument, constant)
 
 
-def _read_from(handle: SSAValue, constant: SSAValue) -> None:
-    b, (copies, readers) = Builder(), _uses(handle)
+def _read_from(handle: Tensor, constant: Tensor) -> None:
+    copies, readers = _uses(handle)
     for op in readers:
         try:
             require(len(op.results) == 1, "expects one result")
-            read, declared = _READERS[name_of(op)](op, b, constant), op.results[0]
+            with building_before(op):
+                read, declared = _READERS[name_of(op)](op, constant), op.results[0]
             require(meet(read.type, declared.type), "gives {}, not {}", read, declared)
         except VerifyException as failure:
             raise op_error(op, str(failure)) from None
-        insert_built(b, op)
         replace_op(op, [read])
     for op in dict.fromkeys(copies):
         if op.parent is not None:
             replace_op(op, op.operands)
 
 
-def _gather(op: Operation, b: Builder, x: SSAValue) -> SSAValue:
+def _gather(op: Operation, x: Tensor) -> Tensor:
     require(len(op.operands) == 2, "expects a variable and indices")
     batch = INT.decode(op.get_attr_or_prop("batch_dims")) or 0
-    return b.make(tf.GatherV2Op, x, op.operands[1], tf_ops.integers(b, batch), batch_dims=batch)
+    return ops.make(tf.GatherV2Op, x, op.operands[1], tf_ops.integers(batch), batch_dims=batch)
 
 
 def _erase_arguments(function: FuncOp, arguments: list[BlockArgument]) -> None:

@@ -1,11 +1,10 @@
 """Rules that drop ops which change nothing."""
 
 from ....dialects import tf
-from ...framework.builder import Builder
-from ...framework.rules import Declined, Outcome, rule
+from ...framework import Declined, Outcome, rule
 
 
 @rule(tf.IdentityOp)
-def drop_tf_identity(op: tf.IdentityOp, b: Builder) -> Outcome:
+def drop_tf_identity(op: tf.IdentityOp) -> Outcome:
     """Identity(x) = x"""
     return Declined("it has a custom gradient") if tf.is_overridden(op) else op.input

@@ -4,19 +4,18 @@ One optional may hold another type in each branch, so no tensor can stand for it
 branch of the gradient reads it, and that can compute the value again.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from xdsl.ir import Block, OpResult, Region, SSAValue
+from xdsl.ir import OpResult
 
 from ....dialects import tf
-from ....dialects.core.ops import captured_by, returned_by
+from ....dialects.core.ops import body_of, captured_by, returned_by
 from ....dialects.core.tensors import meet
-from ....dialects.core.values import defined_by, is_pure
+from ....dialects.core.values import is_pure
 from ....dialects.tf_type import is_variant
-from ...framework.builder import Builder, built_by
+from ...framework import Declined, Outcome, Tensor, defined_by, ops, rule, tf_ops
 from ...framework.casts import before_copies
-from ...framework.ops.control_flow import inline_region
-from ...framework.rules import Declined, Outcome, rule
 
 
 def _is_optional(result: OpResult) -> bool:
@@ -36,16 +35,16 @@ def _choice(op: tf.BranchRegionLike) -> object:
 
 
 def _with_branches(
-    b: Builder, op: tf.BranchRegionLike, branches: Sequence[Builder], kept: Sequence[OpResult]
-) -> list[SSAValue]:
-    regions = [Region(Block(built_by(branch))) for branch in branches]
+    op: tf.BranchRegionLike, branch: Callable[[int], list[Tensor]], kept: Sequence[OpResult]
+) -> list[Tensor]:
+    regions = [tf_ops.region([], partial(branch, i)) for i in range(len(op.regions))]
     new = type(op).make(op.selector, type=[x.type for x in kept], regions=regions)
     new.properties = dict(op.properties)
-    return list(b.insert(new).results)
+    return list(ops.insert(new).results)
 
 
 @rule(tf.OptionalGetValueOp)
-def take_value_of_optional(op: tf.OptionalGetValueOp, b: Builder) -> Outcome:
+def take_value_of_optional(op: tf.OptionalGetValueOp) -> Outcome:
     """OptionalGetValue(OptionalFromValue(x)) = x"""
     if (source := defined_by(before_copies(op.optional), tf.OptionalFromValueOp)) is None:
         return Declined("the operand is not made by tf.OptionalFromValue")
@@ -56,9 +55,9 @@ def take_value_of_optional(op: tf.OptionalGetValueOp, b: Builder) -> Outcome:
 
 
 @rule(tf.BranchRegionLike)
-def recompute_optionals(op: tf.BranchRegionLike, b: Builder) -> Outcome:
+def recompute_optionals(op: tf.BranchRegionLike) -> Outcome:
     """IfRegion(p, f(o), g(o)) = IfRegion(p, f(u()), g(v())), for an optional IfRegion(p, u, v)"""
-    reads: dict[tf.BranchRegionLike, dict[SSAValue, int]] = {}
+    reads: dict[tf.BranchRegionLike, dict[Tensor, int]] = {}
     for x in filter(is_variant, captured_by(op)):
         source = before_copies(x)
         earlier = defined_by(source, tf.BranchRegionLike)
@@ -68,26 +67,29 @@ def recompute_optionals(op: tf.BranchRegionLike, b: Builder) -> Outcome:
                 reads.setdefault(earlier, {})[x] = source.index
     if not reads or not all(map(is_pure, reads)):
         return Declined("it reads no optional of a pure conditional that chooses alike")
-    branches = [Builder() for _ in op.regions]
-    for i, branch in enumerate(branches):
-        values: dict[SSAValue, SSAValue] = {}
+
+    def branch(i: int) -> list[Tensor]:
+        values: dict[Tensor, Tensor] = {}
         for earlier, positions in reads.items():
-            again = inline_region(branch, earlier.regions[i])
+            again = ops.inline_region(earlier.regions[i])
             values |= {x: again[position] for x, position in positions.items()}
-        for inner in op.regions[i].block.ops:
-            branch.insert(inner.clone(values))
-    return _with_branches(b, op, branches, op.results)
+        for inner in body_of(op.regions[i].block):
+            ops.insert(inner.clone(values))
+        return [values.get(x, x) for x in returned_by(op.regions[i])]
+
+    return _with_branches(op, branch, op.results)
 
 
 @rule(tf.BranchRegionLike)
-def drop_unread_optionals(op: tf.BranchRegionLike, b: Builder) -> Outcome:
+def drop_unread_optionals(op: tf.BranchRegionLike) -> Outcome:
     """IfRegion(p, (x, optional), (y, optional)) = IfRegion(p, x, y), if it is unread"""
     kept = [x for x in op.results if x.first_use or not _is_optional(x)]
     if len(kept) == len(op.results):
         return Declined("it gives no optional that is unread")
-    branches = [Builder() for _ in op.regions]
-    for branch, region in zip(branches, op.regions, strict=True):
-        values = inline_region(branch, region)
-        branch.make_all(tf.YieldOp, *(values[x.index] for x in kept))
-    new = dict(zip(kept, _with_branches(b, op, branches, kept), strict=True))
-    return [new.get(x) or b.make(tf.OptionalNoneOp, type=x.type) for x in op.results]
+
+    def branch(i: int) -> list[Tensor]:
+        values = ops.inline_region(op.regions[i])
+        return [values[x.index] for x in kept]
+
+    new = dict(zip(kept, _with_branches(op, branch, kept), strict=True))
+    return [new.get(x) or ops.make(tf.OptionalNoneOp, type=x.type) for x in op.results]

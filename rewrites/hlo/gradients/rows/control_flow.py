@@ -4,29 +4,26 @@ from collections.abc import Sequence
 from functools import partial
 
 from xdsl.dialects.builtin import i32
-from xdsl.ir import Region, SSAValue
+from xdsl.ir import Region
 
 from .....dialects import mhlo
 from .....dialects.core.elements import Kind
 from .....dialects.core.ops import captured_by, erase
-from .....dialects.core.tensors import element_of, is_static, shape_of, size_of
+from .....dialects.core.tensors import is_static, size_of
 from .....dialects.core.values import is_dead, is_pure
-from ....framework.builder import Builder, built_by
+from ....framework import Declined, Tensor, ops
 from ....framework.casts import cast
-from ....framework.ops.control_flow import for_loop, inline_region, while_loop
-from ....framework.ops.structured import read_at, write_at
-from ....framework.rules import Declined
 from ..activity import kind_held_by
 from ..reverse import backpropagate
-from ..table import Backward, Gradients, gradient
+from ..table import Gradients, gradient, wants
 from ..trip_counts import is_invariant, most_trips
 
 _MAX_TAPE_ELEMENTS = 1 << 28
 _HAS_EFFECTS = Declined("an op inside it has effects, which would happen twice")
-_Values = Sequence[SSAValue]
+_Values = Sequence[Tensor]
 
 
-def _inexact(values: _Values) -> list[SSAValue]:
+def _inexact(values: _Values) -> list[Tensor]:
     """Those that get a cotangent.
 
     Other values that vary, such as the bits of a float, still count as sources, so that making a
@@ -36,99 +33,95 @@ def _inexact(values: _Values) -> list[SSAValue]:
 
 
 def _pull_through(
-    b: Builder,
-    region: Region,
-    arguments: _Values,
-    sources: _Values,
-    cotangents: Sequence[SSAValue | None],
-) -> dict[SSAValue, SSAValue]:
+    region: Region, arguments: _Values, sources: _Values, cotangents: Sequence[Tensor | None]
+) -> dict[Tensor, Tensor]:
     """Run the region again, and give the sources' cotangents for those of what it returns."""
-    start, results = len(built_by(b)), inline_region(b, region, *arguments)
-    return backpropagate(b, built_by(b)[start:], sources, zip(results, cotangents, strict=True))
+    start, results = len(ops.built()), ops.inline_region(region, *arguments)
+    return backpropagate(ops.built()[start:], sources, zip(results, cotangents, strict=True))
 
 
 @gradient(mhlo.BranchOp)
-def branch(op: mhlo.BranchOp, b: Backward, *cotangents: SSAValue | None) -> Gradients:
+def branch(op: mhlo.BranchOp, *cotangents: Tensor | None) -> Gradients:
     """The gradient of the branch that was taken."""
     if not is_pure(op):
         return _HAS_EFFECTS
-    sources = [x for x in captured_by(op) if b.wants(x)]
+    sources = [x for x in captured_by(op) if wants(x)]
     outer = _inexact(sources)
 
-    def backward(region: Region, b: Builder) -> list[SSAValue]:
-        found = _pull_through(b, region, (), sources, cotangents)
-        return [found.get(x) or b.full_like(x, 0) for x in outer]
+    def backward(region: Region) -> list[Tensor]:
+        found = _pull_through(region, (), sources, cotangents)
+        return [found.get(x) or ops.full_like(x, 0) for x in outer]
 
-    regions = [b.region([], partial(backward, region)) for region in op.regions]
-    return dict(zip(outer, b.make_all(type(op), *op.operands, regions=regions), strict=True))
+    regions = [ops.region([], partial(backward, region)) for region in op.regions]
+    return dict(zip(outer, ops.make_all(type(op), *op.operands, regions=regions), strict=True))
 
 
 @gradient(mhlo.WhileOp)
-def loop(op: mhlo.WhileOp, b: Backward, *cotangents: SSAValue | None) -> Gradients:
+def loop(op: mhlo.WhileOp, *cotangents: Tensor | None) -> Gradients:
     """A loop that undoes the steps, last first."""
     if not is_pure(op):
         return _HAS_EFFECTS
     inside = (x for inner in op.body.ops for x in captured_by(inner))
-    captured = [x for x in dict.fromkeys(inside) if b.wants(x) and not op.is_ancestor(x.owner)]
+    captured = [x for x in dict.fromkeys(inside) if wants(x) and not op.is_ancestor(x.owner)]
     outer = _inexact(captured)
-    step, live = _backward_step(op, b, captured, [i for i, g in enumerate(cotangents) if g])
+    step, live = _backward_step(op, captured, [i for i, g in enumerate(cotangents) if g])
     state = step.block.args[: len(op.operands)]
     needed = [x.index for x in state if x.first_use and not is_invariant(op, x.index)]
     limit = most_trips(op)
     if limit is not None and not _fits_on_tape([state[i] for i in needed], limit):
         limit = None
-    count, tapes = _record(op, b, [] if limit is None else needed, limit or 1)
+    count, tapes = _record(op, [] if limit is None else needed, limit or 1)
 
-    def state_before(b: Builder, trip: SSAValue) -> _Values:
+    def state_before(trip: Tensor) -> _Values:
         if needed and not tapes:  # With no tape, each step runs the loop again from its start.
-            return for_loop(b, trip, op.operands, lambda b, _, *xs: inline_region(b, op.body, *xs))
-        return [read_at(b, tapes[i], trip) if i in tapes else x for i, x in enumerate(op.operands)]
+            return ops.for_loop(trip, op.operands, lambda _, *xs: ops.inline_region(op.body, *xs))
+        return [ops.read_at(tapes[i], trip) if i in tapes else x for i, x in enumerate(op.operands)]
 
-    def goes_on(b: Builder, done: SSAValue, *_: SSAValue) -> SSAValue:
-        more = b.compare("LT", done, count)
+    def goes_on(done: Tensor, *_: Tensor) -> Tensor:
+        more = done < count
         # The limit is redundant, but gives this loop a tape too in a second derivative.
-        return more if limit is None else b.and_(more, b.compare("LT", done, limit))
+        return more if limit is None else more & (done < limit)
 
-    def undo(b: Builder, done: SSAValue, *carried: SSAValue) -> list[SSAValue]:
-        done = b.add(done, 1)
-        return [done, *inline_region(b, step, *state_before(b, b.subtract(count, done)), *carried)]
+    def undo(done: Tensor, *carried: Tensor) -> list[Tensor]:
+        done = done + 1
+        return [done, *ops.inline_region(step, *state_before(count - done), *carried)]
 
-    starts = [cotangents[i] or b.full_like(op.results[i], 0) for i in live]
-    starts += [b.full_like(x, 0) for x in outer]
+    starts = [cotangents[i] or ops.full_like(op.results[i], 0) for i in live]
+    starts += [ops.full_like(x, 0) for x in outer]
     types = step.block.arg_types[len(state) :]
-    starts = [cast(b, x, type) for x, type in zip(starts, types, strict=True)]
-    _, *ends = while_loop(b, [b.constant(0, i32), *starts], goes_on, undo)
+    starts = [cast(x, type) for x, type in zip(starts, types, strict=True)]
+    _, *ends = ops.while_loop([ops.constant(0, i32), *starts], goes_on, undo)
     step.drop_all_references()
-    totals: dict[SSAValue, SSAValue] = {}
+    totals: dict[Tensor, Tensor] = {}
     for x, part in zip([*(op.operands[i] for i in live), *outer], ends, strict=True):
-        totals[x] = b.make(mhlo.AddOp, totals[x], part) if x in totals else part
+        totals[x] = ops.make(mhlo.AddOp, totals[x], part) if x in totals else part
     return totals
 
 
 def _backward_step(
-    op: mhlo.WhileOp, b: Backward, captured: _Values, live: list[int]
+    op: mhlo.WhileOp, captured: _Values, live: list[int]
 ) -> tuple[Region, list[int]]:
     """A region from a step's state and the cotangents after it, to the cotangents before it.
 
     These are of the positions that it also returns, which include `live`, and then of `captured`.
     """
     types, reached, outer = op.body.block.arg_types, set(live), _inexact(captured)
-    varied = [x.index for x in op.results if b.wants(x)]
+    varied = [x.index for x in op.results if wants(x)]
 
-    def body(b: Builder, *arguments: SSAValue) -> list[SSAValue]:
+    def body(*arguments: Tensor) -> list[Tensor]:
         state, carried = arguments[: len(types)], arguments[len(types) :]
         after = dict(zip(live, carried, strict=False))
         sources = [*(state[i] for i in varied), *captured]
-        found = _pull_through(b, op.body, state, sources, list(map(after.get, range(len(types)))))
+        found = _pull_through(op.body, state, sources, list(map(after.get, range(len(types)))))
         reached.update(i for i in varied if state[i] in found)
         totals = zip(outer, carried[len(live) :], strict=True)
         return [
-            *(found.get(state[i]) or b.full_like(state[i], 0) for i in live),
-            *(b.make(mhlo.AddOp, old, found[x]) if x in found else old for x, old in totals),
+            *(found.get(state[i]) or ops.full_like(state[i], 0) for i in live),
+            *(ops.make(mhlo.AddOp, old, found[x]) if x in found else old for x, old in totals),
         ]
 
     while True:  # A cotangent that reaches more of the state must be carried too.
-        step = b.region([*types, *(types[i] for i in live), *(x.type for x in outer)], body)
+        step = ops.region([*types, *(types[i] for i in live), *(x.type for x in outer)], body)
         if len(reached) == len(live):
             break
         step.drop_all_references()
@@ -148,20 +141,20 @@ def _fits_on_tape(values: _Values, trips: int) -> bool:
 
 
 def _record(
-    op: mhlo.WhileOp, b: Builder, taped: Sequence[int], length: int
-) -> tuple[SSAValue, dict[int, SSAValue]]:
+    op: mhlo.WhileOp, taped: Sequence[int], length: int
+) -> tuple[Tensor, dict[int, Tensor]]:
     """Runs the loop, to count its trips and to keep what some of its state was before each."""
     state = op.body.block.args
 
-    def cond(b: Builder, _: SSAValue, *values: SSAValue) -> list[SSAValue]:
-        return inline_region(b, op.cond, *values[len(taped) :])
+    def cond(_: Tensor, *values: Tensor) -> list[Tensor]:
+        return ops.inline_region(op.cond, *values[len(taped) :])
 
-    def body(b: Builder, trip: SSAValue, *values: SSAValue) -> list[SSAValue]:
+    def body(trip: Tensor, *values: Tensor) -> list[Tensor]:
         tapes, xs = values[: len(taped)], values[len(taped) :]
-        written = [write_at(b, tape, xs[i], trip) for tape, i in zip(tapes, taped, strict=True)]
-        return [b.add(trip, 1), *written, *inline_region(b, op.body, *xs)]
+        written = [ops.write_at(tape, xs[i], trip) for tape, i in zip(tapes, taped, strict=True)]
+        return [trip + 1, *written, *ops.inline_region(op.body, *xs)]
 
-    blanks = [b.full([length, *shape_of(state[i])], 0, element_of(state[i])) for i in taped]
-    inits = [cast(b, x, y.type) for x, y in zip(op.operands, state, strict=True)]
-    count, *ends = while_loop(b, [b.constant(0, i32), *blanks, *inits], cond, body)
+    blanks = [ops.full([length, *state[i].shape], 0, state[i].element) for i in taped]
+    inits = [cast(x, y.type) for x, y in zip(op.operands, state, strict=True)]
+    count, *ends = ops.while_loop([ops.constant(0, i32), *blanks, *inits], cond, body)
     return count, dict(zip(taped, ends, strict=False))

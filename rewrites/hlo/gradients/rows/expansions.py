@@ -30,7 +30,7 @@ _RULES = [
 
 ROWS = [
     *(gradient(*rule.roots)(through(rule.function)) for rule in _RULES),
-    gradient(mhlo.MapOp)(through(lambda op, b: mapped(b, op.computation, *op.inputs))),
+    gradient(mhlo.MapOp)(through(lambda op: mapped(op.computation, *op.inputs))),
     # It reads only the shape of their operand.
-    gradient(chlo.ConstantLikeOp)(lambda op, b, g: ()),
+    gradient(chlo.ConstantLikeOp)(lambda op, g: ()),
 ]

@@ -4,92 +4,87 @@ import math
 from collections.abc import Callable, Sequence
 
 from xdsl.dialects.builtin import i32, i64
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
 from .....dialects import chlo, mhlo
 from .....dialects.core.elements import compute_type, integer_type
 from .....dialects.core.ops import returned_by
-from .....dialects.core.tensors import dims_of, element_of, is_empty, other_axes, rank_of, shape_of
-from ....framework.builder import Builder, Size
-from ....framework.ops import structured as structured_ops
-from ....framework.ops.control_flow import inline_region
-from ....framework.rules import Declined
+from .....dialects.core.tensors import dims_of, is_empty, other_axes
+from ....framework import Declined, Size, Tensor, ops
 from ...expand.ties import ties_go_to_all
 from ..shapes import minus
-from ..table import Backward, Gradients, gradient
+from ..table import Gradients, gradient
 
 
-def _per_component(
-    b: Builder, indices: SSAValue, axes: mhlo.SliceAxes, by_axis: Sequence[Size]
-) -> SSAValue:
+def _per_component(indices: Tensor, axes: mhlo.SliceAxes, by_axis: Sequence[Size]) -> Tensor:
     """For each component of the index vectors, the entry for the operand axis that it indexes."""
-    vector = b.convert(b.shape_vector([by_axis[axis] for axis in axes.indexed]), i64)
-    if axes.vector == rank_of(indices):
-        return b.broadcast(b.reshape(vector, []), b.sizes(indices))
-    return b.broadcast(vector, b.sizes(indices), [axes.vector])
+    vector = ops.convert(ops.shape_vector([by_axis[axis] for axis in axes.indexed]), i64)
+    if axes.vector == indices.rank:
+        return ops.broadcast(ops.reshape(vector, []), ops.sizes(indices))
+    return ops.broadcast(vector, ops.sizes(indices), [axes.vector])
 
 
 def _clamped(
-    b: Builder, indices: SSAValue, axes: mhlo.SliceAxes, low: Sequence[Size], high: Sequence[Size]
-) -> SSAValue:
+    indices: Tensor, axes: mhlo.SliceAxes, low: Sequence[Size], high: Sequence[Size]
+) -> Tensor:
     if not axes.indexed:
         return indices
-    if element_of(indices) == integer_type(64, unsigned=True):
-        indices = b.minimum(indices, 1 << 62)  # So that it stays positive as an i64.
-    least, greatest = (_per_component(b, indices, axes, bound) for bound in (low, high))
-    return b.clamp(least, b.convert(indices, i64), greatest)
+    if indices.element == integer_type(64, unsigned=True):
+        indices = ops.minimum(indices, 1 << 62)  # So that it stays positive as an i64.
+    least, greatest = (_per_component(indices, axes, bound) for bound in (low, high))
+    return ops.clamp(least, ops.convert(indices, i64), greatest)
 
 
-def _slice_sizes(b: Builder, axes: mhlo.SliceAxes, slices: SSAValue) -> list[Size]:
-    sizes = b.sizes(slices)
+def _slice_sizes(axes: mhlo.SliceAxes, slices: Tensor) -> list[Size]:
+    sizes = ops.sizes(slices)
     window = dict(zip(axes.operand_window, (sizes[axis] for axis in axes.window), strict=True))
     return [window.get(axis, 1) for axis in range(axes.operand_rank)]
 
 
 @gradient(mhlo.GatherLike)
-def gather(op: mhlo.GatherLike, b: Builder, g: SSAValue) -> Gradients:
+def gather(op: mhlo.GatherLike, g: Tensor) -> Gradients:
     """A scatter drops the indices that a gather clamps, so they are clamped first."""
     x, axes = op.operand, op.axes
-    room = [minus(b, *pair) for pair in zip(b.sizes(x), _slice_sizes(b, axes, g), strict=True)]
-    indices = _clamped(b, op.start_indices, axes, [0] * len(room), room)
+    room = [minus(*pair) for pair in zip(ops.sizes(x), _slice_sizes(axes, g), strict=True)]
+    indices = _clamped(op.start_indices, axes, [0] * len(room), room)
     numbers = mhlo.ScatterDimensions(*axes)
-    return structured_ops.scatter(b, mhlo.AddOp, b.full_like(x, 0), indices, g, numbers)
+    return ops.scatter(mhlo.AddOp, ops.full_like(x, 0), indices, g, numbers)
 
 
 class _Scatter:
     """Moves values between the shapes of a scatter's input and of its updates."""
 
-    def __init__(self, op: mhlo.ScatterOp, b: Builder) -> None:
-        self._op, self._b = op, b
+    def __init__(self, op: mhlo.ScatterOp) -> None:
+        self._op = op
 
-    def write(self, combiner: structured_ops.Combiner, x: SSAValue, updates: SSAValue) -> SSAValue:
+    def write(self, combiner: ops.Combiner, x: Tensor, updates: Tensor) -> Tensor:
         indices, numbers = self._op.scatter_indices, self._op.scatter_dimension_numbers
-        return structured_ops.scatter(self._b, combiner, x, indices, updates, numbers)
+        return ops.scatter(combiner, x, indices, updates, numbers)
 
-    def read(self, x: SSAValue) -> SSAValue:
+    def read(self, x: Tensor) -> Tensor:
         """Gives zero for a window that is dropped."""
-        b, axes, indices = self._b, self._op.axes, self._op.scatter_indices
+        axes, indices = self._op.axes, self._op.scatter_indices
         updates = self._op.updates[0]
-        sizes = _slice_sizes(b, axes, updates)
+        sizes = _slice_sizes(axes, updates)
         if is_empty(x):
-            return b.full_like(updates, 0, element_of(x))
-        windows = structured_ops.gather(b, x, indices, mhlo.GatherDimensions(*axes), sizes)
+            return ops.full_like(updates, 0, x.element)
+        windows = ops.gather(x, indices, mhlo.GatherDimensions(*axes), sizes)
         if not axes.indexed:
             return windows
-        room = [minus(b, *pair) for pair in zip(b.sizes(x), sizes, strict=True)]
-        starts = b.convert(indices, i64)  # A ui64 that turns negative was out of range as well.
-        fits = b.compare("EQ", starts, _clamped(b, starts, axes, [0] * len(room), room))
-        if axes.vector < rank_of(indices):
-            fits = b.reduce(mhlo.AndOp, fits, True, [axes.vector])
-        grid = other_axes(rank_of(updates), axes.window)
-        return b.select(b.broadcast(fits, b.sizes(windows), grid), windows, 0)
+        room = [minus(*pair) for pair in zip(ops.sizes(x), sizes, strict=True)]
+        starts = ops.convert(indices, i64)  # A ui64 that turns negative was out of range as well.
+        fits = ops.equal(starts, _clamped(starts, axes, [0] * len(room), room))
+        if axes.vector < indices.rank:
+            fits = ops.reduce(mhlo.AndOp, fits, True, [axes.vector])
+        grid = other_axes(updates.rank, axes.window)
+        return ops.select(ops.broadcast(fits, ops.sizes(windows), grid), windows, 0)
 
 
 @gradient(mhlo.ScatterOp)
-def scatter(op: mhlo.ScatterOp, b: Backward, *cotangents: SSAValue | None) -> Gradients:
+def scatter(op: mhlo.ScatterOp, *cotangents: Tensor | None) -> Gradients:
     body, count = op.update_computation, len(op.inputs)
     arguments, returned = body.block.args, returned_by(body)
-    parts: list[tuple[SSAValue | None, SSAValue | None]] = []
+    parts: list[tuple[Tensor | None, Tensor | None]] = []
     for i, g in enumerate(cotangents):
         old, new, last = arguments[i], arguments[count + i], returned[i].owner
         operands = tuple(last.operands) if isinstance(last, Operation) else ()
@@ -97,57 +92,57 @@ def scatter(op: mhlo.ScatterOp, b: Backward, *cotangents: SSAValue | None) -> Gr
         if g is None or returned[i] is old:
             parts.append((g, None))
         elif returned[i] is new:
-            parts.append(_overwrite(op, b, g))
+            parts.append(_overwrite(op, g))
         elif isinstance(last, mhlo.SubtractOp) and operands == (old, new):
-            parts.append((g, b.negate(_Scatter(op, b).read(g))))
+            parts.append((g, -_Scatter(op).read(g)))
         elif combine and set(operands) == {old, new}:
-            x, updates = (b.convert(xs[i], element_of(g)) for xs in (op.inputs, op.updates))
-            parts.append(combine(_Scatter(op, b), b, g, op.results[i], x, updates))
+            x, updates = (ops.convert(xs[i], g.element) for xs in (op.inputs, op.updates))
+            parts.append(combine(_Scatter(op), g, op.results[i], x, updates))
         else:
             return Declined("its body does not overwrite, add, subtract, multiply or take extremes")
     return [*(part[0] for part in parts), None, *(part[1] for part in parts)]
 
 
-def _overwrite(op: mhlo.ScatterOp, b: Builder, g: SSAValue) -> tuple[SSAValue, SSAValue]:
+def _overwrite(op: mhlo.ScatterOp, g: Tensor) -> tuple[Tensor, Tensor]:
     """Of the updates to one position, only the one that stays gets the cotangent, or all."""
-    s, updates = _Scatter(op, b), op.updates[0]
+    s, updates = _Scatter(op), op.updates[0]
     to_updates = s.read(g)
     if not (op.unique_indices or ties_go_to_all(op)):
-        shape = shape_of(updates)
-        names = b.reshape(b.iota([math.prod(shape)], 0, i64), shape)
-        kept = s.write(structured_ops.overwrite, b.full_like(g, 0, i64), names)
-        to_updates = b.select(b.compare("EQ", s.read(kept), names), to_updates, 0)
-    zeros = b.full_like(updates, 0, element_of(g))
-    return s.write(structured_ops.overwrite, g, zeros), to_updates
+        shape = updates.shape
+        names = ops.reshape(ops.iota([math.prod(shape)], 0, i64), shape)
+        kept = s.write(ops.overwrite, ops.full_like(g, 0, i64), names)
+        to_updates = ops.select(ops.equal(s.read(kept), names), to_updates, 0)
+    zeros = ops.full_like(updates, 0, g.element)
+    return s.write(ops.overwrite, g, zeros), to_updates
 
 
-def _sum(s: _Scatter, b: Builder, g: SSAValue, *_: SSAValue) -> tuple[SSAValue, SSAValue]:
+def _sum(s: _Scatter, g: Tensor, *_: Tensor) -> tuple[Tensor, Tensor]:
     return g, s.read(g)
 
 
 def _extreme(
-    s: _Scatter, b: Builder, g: SSAValue, best: SSAValue, x: SSAValue, updates: SSAValue
-) -> tuple[SSAValue, SSAValue]:
+    s: _Scatter, g: Tensor, best: Tensor, x: Tensor, updates: Tensor
+) -> tuple[Tensor, Tensor]:
     """The input and the updates that equal the result share its cotangent."""
-    wide = compute_type(element_of(g))
-    stays = b.convert(b.compare("EQ", x, best), wide)
-    wins = b.convert(b.compare("EQ", updates, s.read(best)), wide)
-    share = b.divide(b.convert(g, wide), s.write(mhlo.AddOp, stays, wins))
-    return b.multiply(stays, share), b.multiply(wins, s.read(share))
+    wide = compute_type(g.element)
+    stays = ops.convert(ops.equal(x, best), wide)
+    wins = ops.convert(ops.equal(updates, s.read(best)), wide)
+    share = ops.convert(g, wide) / s.write(mhlo.AddOp, stays, wins)
+    return stays * share, wins * s.read(share)
 
 
 def _product(
-    s: _Scatter, b: Builder, g: SSAValue, _: SSAValue, x: SSAValue, updates: SSAValue
-) -> tuple[SSAValue, SSAValue]:
+    s: _Scatter, g: Tensor, _: Tensor, x: Tensor, updates: Tensor
+) -> tuple[Tensor, Tensor]:
     """An update gets the product of the others, which is zero if another of them is."""
-    is_zero = b.compare("EQ", updates, 0)
-    factors, own = b.select(is_zero, 1, updates), b.convert(is_zero, i32)
-    zeros = s.read(s.write(mhlo.AddOp, b.full_like(x, 0, i32), own))
-    others = b.divide(s.read(s.write(mhlo.MulOp, b.multiply(g, x), factors)), factors)
-    return s.write(mhlo.MulOp, g, updates), b.select(b.compare("EQ", zeros, own), others, 0)
+    is_zero = ops.equal(updates, 0)
+    factors, own = ops.select(is_zero, 1, updates), ops.convert(is_zero, i32)
+    zeros = s.read(s.write(mhlo.AddOp, ops.full_like(x, 0, i32), own))
+    others = s.read(s.write(mhlo.MulOp, g * x, factors)) / factors
+    return s.write(mhlo.MulOp, g, updates), ops.select(ops.equal(zeros, own), others, 0)
 
 
-_COMBINING: dict[type, Callable[..., tuple[SSAValue, SSAValue]]] = {
+_COMBINING: dict[type, Callable[..., tuple[Tensor, Tensor]]] = {
     mhlo.AddOp: _sum,
     mhlo.MaxOp: _extreme,
     mhlo.MinOp: _extreme,
@@ -155,27 +150,27 @@ _COMBINING: dict[type, Callable[..., tuple[SSAValue, SSAValue]]] = {
 }
 
 
-def _put_back(b: Builder, x: SSAValue, g: SSAValue, origins: SSAValue, axis: int) -> SSAValue:
-    rest = other_axes(rank_of(x), [axis])
-    numbers = mhlo.ScatterDimensions((), (axis,), rest, rest, (axis,), rank_of(x))
-    return structured_ops.scatter(b, mhlo.AddOp, b.full_like(x, 0), origins, g, numbers)
+def _put_back(x: Tensor, g: Tensor, origins: Tensor, axis: int) -> Tensor:
+    rest = other_axes(x.rank, [axis])
+    numbers = mhlo.ScatterDimensions((), (axis,), rest, rest, (axis,), x.rank)
+    return ops.scatter(mhlo.AddOp, ops.full_like(x, 0), origins, g, numbers)
 
 
 @gradient(mhlo.SortOp)
-def sort(op: mhlo.SortOp, b: Builder, *cotangents: SSAValue | None) -> Gradients:
+def sort(op: mhlo.SortOp, *cotangents: Tensor | None) -> Gradients:
     """Sorts the positions along with the inputs, to see where each element came from."""
 
-    def compare(b: Builder, *pairs: SSAValue) -> SSAValue:
-        return inline_region(b, op.comparator, *pairs[:-2])[0]
+    def compare(*pairs: Tensor) -> Tensor:
+        return ops.inline_region(op.comparator, *pairs[:-2])[0]
 
     first, axis = op.inputs[0], op.axis
-    length = dims_of(first)[axis] or shape_of(first)[axis]
-    positions = b.broadcast(b.iota([length], 0), b.sizes(first), [axis])
-    origins = structured_ops.sort(b, [*op.inputs, positions], axis, compare)[-1]
+    length = dims_of(first)[axis] or first.shape[axis]
+    positions = ops.broadcast(ops.iota([length], 0), ops.sizes(first), [axis])
+    origins = ops.sort([*op.inputs, positions], axis, compare)[-1]
     pairs = zip(op.inputs, cotangents, strict=True)
-    return [g and _put_back(b, x, g, origins, axis) for x, g in pairs]
+    return [g and _put_back(x, g, origins, axis) for x, g in pairs]
 
 
 @gradient(mhlo.TopKOp, chlo.TopKOp)
-def top_k(op: mhlo.TopKOp, b: Builder, g: SSAValue, _: None) -> Gradients:
-    return _put_back(b, op.operand, g, op.indices, rank_of(g) - 1)
+def top_k(op: mhlo.TopKOp, g: Tensor, _: None) -> Gradients:
+    return _put_back(op.operand, g, op.indices, g.rank - 1)

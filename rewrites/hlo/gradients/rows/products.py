@@ -2,26 +2,23 @@
 
 from collections.abc import Sequence
 
-from xdsl.ir import SSAValue
-
 from .....dialects import mhlo
 from .....dialects.core.permutation import Permutation
-from .....dialects.core.tensors import NotKnown, dims_of, element_of, shape_of
-from ....framework.builder import Builder
-from ....framework.ops.shorthand import transposed
+from .....dialects.core.tensors import NotKnown, dims_of
+from ....framework import Tensor, ops
 from ...expand import convolutions
-from ..table import Backward, Gradients, gradient
+from ..table import Gradients, gradient, wants
 
 
 @gradient(mhlo.DotLike)
-def dot(op: mhlo.DotLike, b: Backward, g: SSAValue) -> Gradients:
-    return [_dot_factor(op, b, g, i) if b.wants(x) else None for i, x in enumerate(op.operands)]
+def dot(op: mhlo.DotLike, g: Tensor) -> Gradients:
+    return [_dot_factor(op, g, i) if wants(x) else None for i, x in enumerate(op.operands)]
 
 
-def _dot_factor(op: mhlo.DotLike, b: Builder, g: SSAValue, side: int) -> SSAValue:
+def _dot_factor(op: mhlo.DotLike, g: Tensor, side: int) -> Tensor:
     """The cotangent times the other operand, in whichever order needs no transpose."""
     own, theirs = op.axes[side], op.axes[1 - side]
-    other, batch = b.convert(op.operands[1 - side], element_of(g)), tuple(range(len(own.batch)))
+    other, batch = ops.convert(op.operands[1 - side], g.element), tuple(range(len(own.batch)))
     start = len(batch) + (0 if side else len(own.free))
     summed = tuple(range(start, start + len(theirs.free)))
     restored = Permutation.sorting(theirs.contracting).apply(own.contracting)
@@ -30,14 +27,14 @@ def _dot_factor(op: mhlo.DotLike, b: Builder, g: SSAValue, side: int) -> SSAValu
     else:
         order = own.batch + own.free + restored
         factors, numbers = (g, other), (batch, theirs.batch, summed, theirs.free)
-    product = b.dot_general(*factors, mhlo.DotDimensions(*numbers), precision=op.precision_config)
-    return transposed(b, product, Permutation(order).inverse)
+    product = ops.dot_general(*factors, mhlo.DotDimensions(*numbers), precision=op.precision_config)
+    return ops.transposed(product, Permutation(order).inverse)
 
 
 @gradient(mhlo.ConvolutionOp)
-def convolution(op: mhlo.ConvolutionOp, b: Backward, g: SSAValue) -> Gradients:
-    to_input = _convolution_input(op, b, g) if b.wants(op.lhs) else None
-    to_kernel = _convolution_kernel(op, b, g) if b.wants(op.rhs) else None
+def convolution(op: mhlo.ConvolutionOp, g: Tensor) -> Gradients:
+    to_input = _convolution_input(op, g) if wants(op.lhs) else None
+    to_kernel = _convolution_kernel(op, g) if wants(op.rhs) else None
     weights = convolutions.weights_of(op)
     # A mapping cannot hold two gradients for one value.
     return (
@@ -65,39 +62,36 @@ def _spans(op: mhlo.ConvolutionOp) -> list[tuple[mhlo.WindowAxis, int, int, int]
     return spans
 
 
-def _flip_axes(
-    op: mhlo.ConvolutionOp, b: Builder, kernel: SSAValue, *, that_it_reverses: bool
-) -> SSAValue:
+def _flip_axes(op: mhlo.ConvolutionOp, kernel: Tensor, *, that_it_reverses: bool) -> Tensor:
     """Flip either the spatial axes that the op's `window_reversal` names, or the others."""
     spatial = op.dimension_numbers.kernel_spatial_dimensions
     pairs = zip(spatial, op.reversals, strict=True)
     axes = [axis for axis, is_reversed in pairs if is_reversed == that_it_reverses]
-    return b.reverse(kernel, axes) if axes else kernel
+    return ops.reverse(kernel, axes) if axes else kernel
 
 
-def _move_groups(b: Builder, x: SSAValue, groups: int, source: int, target: int) -> SSAValue:
+def _move_groups(x: Tensor, groups: int, source: int, target: int) -> Tensor:
     """The groups that are the major part of one axis become that of another."""
     if groups == 1:
         return x
-    shape = list(shape_of(x))
+    shape = list(x.shape)
     shape[source] //= groups
-    split = b.reshape(x, [*shape[:source], groups, *shape[source:]])
+    split = ops.reshape(x, [*shape[:source], groups, *shape[source:]])
     order = [axis for axis in range(len(shape) + 1) if axis != source]
     order.insert(target, source)
     shape[target] *= groups
-    return b.reshape(transposed(b, split, order), shape)
+    return ops.reshape(ops.transposed(split, order), shape)
 
 
-def _convolution_input(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAValue:
+def _convolution_input(op: mhlo.ConvolutionOp, g: Tensor) -> Tensor:
     """The cotangent, spread out by the strides, under the reversed kernel."""
     lhs, rhs, result = op.dimension_numbers.orders
     groups = op.feature_group_count * op.batch_group_count
-    weights = b.convert(convolutions.weights_of(op), element_of(g))
-    kernel = _move_groups(b, weights, groups, rhs[1], rhs[0])
+    weights = ops.convert(convolutions.weights_of(op), g.element)
+    kernel = _move_groups(weights, groups, rhs[1], rhs[0])
     gradient = convolutions.convolution(
-        b,
         g,
-        _flip_axes(op, b, kernel, that_it_reverses=False),
+        _flip_axes(op, kernel, that_it_reverses=False),
         mhlo.ConvDimensions.of_orders(result, _swapped(rhs), lhs),
         strides=[axis.base_dilation for axis in op.window],
         padding=[
@@ -110,10 +104,10 @@ def _convolution_input(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAVa
         skips_holes=groups == 1 or dims_of(op.rhs)[rhs[0]] != 1,  # As TensorFlow's kernels do.
         precision=op.precision_config,
     )
-    return _move_groups(b, gradient, op.batch_group_count, lhs[1], lhs[0])
+    return _move_groups(gradient, op.batch_group_count, lhs[1], lhs[0])
 
 
-def _convolution_kernel(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAValue:
+def _convolution_kernel(op: mhlo.ConvolutionOp, g: Tensor) -> Tensor:
     """The input under the cotangent, with the roles of the batch and the features exchanged.
 
     As in TensorFlow, the padding of a plain convolution in up to two dimensions counts as zeros.
@@ -122,8 +116,7 @@ def _convolution_kernel(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAV
     skips_holes = convolutions.weights_of(op) is not op.rhs  # As the gradient of an input does.
     is_transposed = skips_holes or any(axis.base_dilation > 1 for axis in op.window)
     gradient = convolutions.convolution(
-        b,
-        b.convert(op.lhs, element_of(g)),
+        ops.convert(op.lhs, g.element),
         g,
         mhlo.ConvDimensions.of_orders(_swapped(lhs), result, rhs),
         strides=op.rhs_dilation,
@@ -138,4 +131,4 @@ def _convolution_kernel(op: mhlo.ConvolutionOp, b: Builder, g: SSAValue) -> SSAV
         skips_holes=is_transposed or len(op.window) > 2,
         precision=op.precision_config,
     )
-    return _flip_axes(op, b, gradient, that_it_reverses=True)
+    return _flip_axes(op, gradient, that_it_reverses=True)

@@ -1,75 +1,67 @@
 """Gradients of reductions and of pooling."""
 
 from xdsl.dialects.builtin import i1
-from xdsl.ir import SSAValue
 
 from .....dialects import mhlo, tf
 from .....dialects.core.elements import Kind, compute_type, value_range
 from .....dialects.core.tensors import (
     NotKnown,
     dims_of,
-    element_kind,
-    element_of,
     other_axes,
-    rank_of,
 )
 from .....dialects.core.values import splat_of
-from ....framework.builder import Builder
-from ....framework.ops import structured as structured_ops
-from ....framework.ops.control_flow import inline_region
-from ....framework.ops.shorthand import total
-from ....framework.rules import Declined
+from ....framework import Declined, Tensor, ops
 from ....tf.legalize.pools import to_every_maximum
 from ...expand.ties import ties_go_to_all
 from ..folds import reduce_as_tree, reduce_window_by_doubling
 from ..reverse import through
-from ..table import Backward, Gradients, gradient
+from ..table import Gradients, gradient, wants
 
 _EXTREMES = mhlo.MaxOp, mhlo.MinOp
 
 
 @gradient(mhlo.ReduceOp)
-def reduce(op: mhlo.ReduceOp, b: Backward, *cotangents: SSAValue | None) -> Gradients:
+def reduce(op: mhlo.ReduceOp, *cotangents: Tensor | None) -> Gradients:
     """A sum spreads its cotangent. A maximum shares it among the elements that are equal to it."""
     combiner, g = mhlo.combiner_of(op.body), cotangents[0]
     if g is None or combiner not in (mhlo.AddOp, *_EXTREMES):
-        return through(reduce_as_tree)(op, b, *cotangents)
+        return through(reduce_as_tree)(op, *cotangents)
     x, init = op.operands
 
-    def spread(reduced: SSAValue) -> SSAValue:
-        return b.broadcast(reduced, b.sizes(x), other_axes(rank_of(x), op.dimensions))
+    def spread(reduced: Tensor) -> Tensor:
+        return ops.broadcast(reduced, ops.sizes(x), other_axes(x.rank, op.dimensions))
 
     if combiner is mhlo.AddOp:
-        return spread(g), total(b, g)
-    (best,), wide = op.results, compute_type(element_of(g))
-    wins = b.convert(b.compare("EQ", b.convert(x, element_of(best)), spread(best)), wide)
-    count = total(b, wins, op.dimensions)
+        return spread(g), ops.total(g)
+    (best,), wide = op.results, compute_type(g.element)
+    wins = ops.convert(ops.equal(ops.convert(x, best.element), spread(best)), wide)
+    count = ops.total(wins, op.dimensions)
     # The initial value is not one of the elements, so it gets nothing from a tie.
-    init_wins = b.and_(b.compare("EQ", count, 0), b.compare("EQ", best, best))
-    share = b.divide(b.convert(g, wide), b.select(init_wins, 1, count))
-    to_init = total(b, b.select(init_wins, g, 0)) if b.wants(init) else None
-    return b.make(mhlo.MulOp, wins, spread(share)), to_init
+    init_wins = ops.equal(count, 0) & ops.equal(best, best)
+    share = ops.convert(g, wide) / ops.select(init_wins, 1, count)
+    to_init = ops.total(ops.select(init_wins, g, 0)) if wants(init) else None
+    return ops.make(mhlo.MulOp, wins, spread(share)), to_init
 
 
 @gradient(mhlo.ReduceWindowOp)
-def reduce_window(op: mhlo.ReduceWindowOp, b: Backward, *cotangents: SSAValue | None) -> Gradients:
+def reduce_window(op: mhlo.ReduceWindowOp, *cotangents: Tensor | None) -> Gradients:
     combiner, g = mhlo.combiner_of(op.body), cotangents[0]
-    if g is not None and not b.wants(op.init_values[0]):
+    if g is not None and not wants(op.init_values[0]):
         if combiner is mhlo.AddOp:
-            return _window_sums(op, b, g)
+            return _window_sums(op, g)
         is_plain = all(
             a.base_dilation == a.dilation == 1 and min(a.low, a.high) >= 0 for a in op.window
         )
         if combiner is mhlo.MaxOp and is_plain and ties_go_to_all(op):
             pairs = zip(op.window_dimensions, op.window, strict=True)
             windows = [tf.Window(size, a.stride, 1, a.low, a.high) for size, a in pairs]
-            return to_every_maximum(b, op.inputs[0], op.results[0], g, windows=windows)
-        if combiner in _EXTREMES and is_plain and element_kind(g) is Kind.FLOAT:
-            return _window_extremes(op, b, g, combiner is mhlo.MinOp)
-    return through(reduce_window_by_doubling)(op, b, *cotangents)
+            return to_every_maximum(op.inputs[0], op.results[0], g, windows=windows)
+        if combiner in _EXTREMES and is_plain and g.kind is Kind.FLOAT:
+            return _window_extremes(op, g, combiner is mhlo.MinOp)
+    return through(reduce_window_by_doubling)(op, *cotangents)
 
 
-def _window_sums(op: mhlo.ReduceWindowOp, b: Builder, g: SSAValue) -> SSAValue:
+def _window_sums(op: mhlo.ReduceWindowOp, g: Tensor) -> Tensor:
     """Each element gets the sum over the windows that it is in."""
     padding: list[tuple[int, int]] = []
     for axis, size, window in zip(
@@ -83,8 +75,7 @@ def _window_sums(op: mhlo.ReduceWindowOp, b: Builder, g: SSAValue) -> SSAValue:
             starts = mhlo.dilated(axis.positions(size, window), axis.stride)
             high = mhlo.dilated(size, axis.base_dilation) + axis.low - starts
         padding.append((reach - axis.low, high))
-    return structured_ops.reduce_window(
-        b,
+    return ops.reduce_window(
         mhlo.AddOp,
         g,
         0,
@@ -96,16 +87,15 @@ def _window_sums(op: mhlo.ReduceWindowOp, b: Builder, g: SSAValue) -> SSAValue:
     )
 
 
-def _window_extremes(op: mhlo.ReduceWindowOp, b: Builder, g: SSAValue, least: bool) -> SSAValue:
+def _window_extremes(op: mhlo.ReduceWindowOp, g: Tensor, least: bool) -> Tensor:
     """Each cotangent goes to the first extreme of its window, unless the initial value wins."""
-    x, init = (b.convert(operand, element_of(g)) for operand in op.operands)
-    lowest, highest = value_range(element_of(g))
+    x, init = (ops.convert(operand, g.element) for operand in op.operands)
+    lowest, highest = value_range(g.element)
     identity = highest if least else lowest
     if (known := splat_of(init)) is None or known != identity:
-        is_beaten = b.or_(b.compare("NE", op.results[0], init), b.compare("EQ", init, identity))
-        g = b.select(is_beaten, g, 0)
-    return structured_ops.select_and_scatter(
-        b,
+        is_beaten = ops.not_equal(op.results[0], init) | ops.equal(init, identity)
+        g = ops.select(is_beaten, g, 0)
+    return ops.select_and_scatter(
         x,
         g,
         op.window_dimensions,
@@ -116,25 +106,25 @@ def _window_extremes(op: mhlo.ReduceWindowOp, b: Builder, g: SSAValue, least: bo
 
 
 @gradient(mhlo.SelectAndScatterOp)
-def select_and_scatter(op: mhlo.SelectAndScatterOp, b: Backward, g: SSAValue) -> Gradients:
+def select_and_scatter(op: mhlo.SelectAndScatterOp, g: Tensor) -> Gradients:
     """The source gets the cotangent at the place that each window selects."""
     if mhlo.combiner_of(op.scatter) is not mhlo.AddOp:
         return Declined("its scatter region is not a sum")
 
-    def choose(b: Builder, *triples: SSAValue) -> list[SSAValue]:
+    def choose(*triples: Tensor) -> list[Tensor]:
         olds, news = triples[:3], triples[3:]
-        (keeps,) = inline_region(b, op.select, olds[0], news[0])
-        keeps = b.or_(b.not_(news[2]), b.and_(olds[2], keeps))
-        return [b.select(keeps, old, new) for old, new in zip(olds, news, strict=True)]
+        (keeps,) = ops.inline_region(op.select, olds[0], news[0])
+        keeps = ~news[2] | olds[2] & keeps
+        return [ops.select(keeps, old, new) for old, new in zip(olds, news, strict=True)]
 
-    inputs = op.operand, g, b.full_like(g, True, i1)  # The last tells elements from padding.
-    _, selected, _ = b.make_all(
+    inputs = op.operand, g, ops.full_like(g, True, i1)  # The last tells elements from padding.
+    _, selected, _ = ops.make_all(
         mhlo.ReduceWindowOp,
         *inputs,
-        *(b.scalar(0, x) for x in inputs),
-        regions=[structured_ops.combining(b, choose, *inputs)],
+        *(ops.scalar(0, x) for x in inputs),
+        regions=[ops.combining(choose, *inputs)],
         window_dimensions=op.window_shape,
         window_strides=op.window_strides,
         padding=op.padding,
     )
-    return None, selected, total(b, g)
+    return None, selected, ops.total(g)
