@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Sequence
-from functools import reduce
 
 from ....dialects import mhlo, tf
 from ....dialects.core.base import properties_of
@@ -12,10 +11,9 @@ from ....dialects.core.tensors import (
     Dims,
     dims_of,
     is_empty,
-    is_static,
-    with_dims,
 )
 from ...framework import Outcome, Tensor, ops
+from ...hlo.expand.taps import positions_by_tap, to_every_maximum
 from ...hlo.expand.ties import give_ties_to_all
 from .base import legalization, result_shape, zero_result
 from .steps import cut, narrowed, unless_nan, with_margins
@@ -92,53 +90,14 @@ def legalize_computed_pool(op: tf.ComputedPoolOp) -> Outcome:
     return ops.make(op.FIXED, *op.operands[:-2], **properties_of(op.as_fixed))
 
 
-def _positions_by_tap(w: tf.Window, length: int) -> list[range]:
-    """For each tap of a window, the positions that it meets on the padded axis."""
-    reach = mhlo.dilated(w.count(length), w.stride)
-    return [range(at, at + reach, w.stride) for at in range(0, w.extent, w.dilation)]
-
-
 @legalization(tf.ExtractImagePatchesOp)
 def legalize_image_patches(op: tf.ExtractImagePatchesOp) -> Outcome:
     """ExtractImagePatches(x) = concatenate(a strided slice of pad(x) for each tap of the window)"""
     shape = op.images.shape
     windows = op.windows(shape)
     x = with_margins(op.images, margins(windows))
-    taps = map(_positions_by_tap, windows, shape)
+    taps = map(positions_by_tap, windows, shape)
     return ops.concatenate([cut(x, ranges) for ranges in itertools.product(*taps)], 3)
-
-
-def _cut_axis(x: Tensor, axis: int, kept: range) -> Tensor:
-    """The sizes of the other axes may be unknown."""
-    if is_static(x):
-        return ops.slice_axis(x, axis, kept.start, kept.stop, kept.step)
-    defaults = [0] * x.rank, ops.sizes(x), [1] * x.rank, dims_of(x)
-    *bounds, dims = (
-        [*whole[:axis], own, *whole[axis + 1 :]]
-        for whole, own in zip(defaults, (kept.start, kept.stop, kept.step, len(kept)), strict=True)
-    )
-    vectors = map(ops.shape_vector, bounds)
-    return ops.make(mhlo.RealDynamicSliceOp, x, *vectors, type=with_dims(x, dims))
-
-
-def _unfolded(x: Tensor, axis: int, w: tf.Window, length: int) -> Tensor:
-    """Along one axis, what the first tap of each window meets, then the second, and so on."""
-    x = with_margins(x, [(w.low, w.high) if i == axis else (0, 0) for i in range(x.rank)])
-    return ops.concatenate([_cut_axis(x, axis, tap) for tap in _positions_by_tap(w, length)], axis)
-
-
-def _folded(x: Tensor, axis: int, w: tf.Window, length: int) -> Tensor:
-    """The transpose of `_unfolded`: each position gets the sum over the taps that meet it."""
-
-    def on_axis(amount: int) -> list[int]:
-        return [amount if i == axis else 0 for i in range(x.rank)]
-
-    parts: list[Tensor] = []
-    for i, tap in enumerate(_positions_by_tap(w, length)):
-        part = _cut_axis(x, axis, range(i * len(tap), (i + 1) * len(tap)))
-        low, high = on_axis(tap.start - w.low), on_axis(length + w.low - tap.stop)
-        parts.append(ops.padded(part, low, high, on_axis(w.stride - 1)))
-    return reduce(ops.add, parts)
 
 
 @legalization(tf.MaxPool3DGradOp)
@@ -147,17 +106,3 @@ def legalize_max_pool_3d_grad(op: tf.MaxPool3DGradOp) -> Outcome:
     if is_empty(op.grad):
         return zero_result(op)
     return to_every_maximum(*op.operands, windows=op.windows(dims_of(op.orig_input)))
-
-
-def to_every_maximum(*pool: Tensor, windows: Sequence[tf.Window]) -> Tensor:
-    """Given a pool's input, its result and a cotangent of that, the cotangent of the input."""
-    axes = [i for i, w in enumerate(windows) if (w.size, w.stride, w.low, w.high) != (1, 1, 0, 0)]
-    lengths = tf.all_known(dims_of(pool[0])[axis] for axis in axes)
-    x, y, dy = (ops.widened(value) for value in pool)
-    for axis, length in zip(axes, lengths, strict=True):
-        x = _unfolded(x, axis, windows[axis], length)
-        y, dy = (ops.concatenate([z] * windows[axis].size, axis) for z in (y, dy))
-    dx = ops.select(ops.abs(x - y) < tf.MaxPool3DGradOp.TIE, dy, 0)
-    for axis, length in zip(axes, lengths, strict=True):
-        dx = _folded(dx, axis, windows[axis], length)
-    return narrowed(dx, pool[0])
