@@ -25,6 +25,8 @@ lint: $(VENV)/.installed-lint
 docs: $(VENV)/.installed-test
 	$(BIN)/python tests/support/op_page.py
 	$(BIN)/python tests/support/rule_page.py
+	$(BIN)/python tests/support/pass_page.py
+	$(BIN)/python tests/support/function_page.py
 
 bench: $(VENV)/.installed-oracle
 	$(BIN)/python benchmarks/kernels.py

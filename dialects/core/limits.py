@@ -1,4 +1,4 @@
-"""The limits past which xhlo refuses a program at once. docs/semantics.md explains them."""
+"""The limits past which xhlo refuses a program. docs/reference/semantics.md explains them."""
 
 import math
 

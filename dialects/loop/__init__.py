@@ -1,4 +1,4 @@
-"""The loop dialect: nests of loads and stores on buffers. docs/loop-dialect.md describes it."""
+"""The loop dialect: nests of loads and stores on buffers. See docs/reference/loop-dialect.md."""
 
 from ..core.base import dialect_in
 from .accesses import *

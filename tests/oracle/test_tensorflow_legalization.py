@@ -55,7 +55,7 @@ PROGRAMS = {
 }
 
 # Where the legalization is not what TensorFlow's kernels compute: a function, its argument, and
-# the legalization's answer. docs/tensorflow.md lists these.
+# the legalization's answer. docs/tasks/tensorflow.md lists these.
 DIFFERENCES = {
     "empty_sum": (tf.reduce_sum, np.float32([]), np.float32(-0.0)),
     "add_zero": (lambda x: x + 0.0, np.float32([-0.0]), np.float32([-0.0])),

@@ -1,4 +1,4 @@
-"""Each limit of docs/semantics.md, from just below and just above."""
+"""Each limit of docs/reference/semantics.md, from just below and just above."""
 
 import io
 import sys

@@ -45,7 +45,7 @@ def test_the_page_of_ops_is_current():
 
 
 def _rows_quoted_in_the_guide():
-    guide = (ROOT / "docs/adding-an-op.md").read_text(encoding="utf-8")
+    guide = (ROOT / "docs/internals/adding-an-op.md").read_text(encoding="utf-8")
     rows = re.findall(r"(?m)^\| `([\w/]+\.py)` \| `(.*)` \|$", guide)
     return rows + [("*/**/movement.py", x) for x in re.findall(r"(?s)```text\n(.*?)```", guide)]
 

@@ -2,11 +2,17 @@
 
 import re
 
+import function_page
+import pass_page
 import pytest
 from pages import PAGES, ROOT, run_page
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_examples_run_as_shown(page, tmp_path):
     run_page(page, tmp_path)
 
@@ -20,7 +26,7 @@ def anchors_of(page):
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_and_paths_lead_somewhere(page):
     prose = prose_of(page)
     for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose):
@@ -28,6 +34,15 @@ def test_links_and_paths_lead_somewhere(page):
         assert target.exists() and (not anchor or anchor in anchors_of(target)), (file, anchor)
     for folder, rest in re.findall(r"(?<=[` ])(\w+)/([\w./]*)`", prose):
         assert not (ROOT / folder).is_dir() or (ROOT / folder / rest).exists(), (folder, rest)
+
+
+def test_the_page_of_passes_is_current():
+    assert pass_page.PAGE.read_text(encoding="utf-8") == pass_page.pass_page(), "run `make docs`"
+
+
+def test_the_page_of_functions_is_current():
+    text = function_page.PAGE.read_text(encoding="utf-8")
+    assert text == function_page.function_page(), "run `make docs`"
 
 
 @pytest.mark.parametrize(

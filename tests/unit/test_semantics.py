@@ -1,4 +1,4 @@
-"""docs/semantics.md, on every engine."""
+"""docs/reference/semantics.md, on every engine."""
 
 import os
 import subprocess

@@ -73,11 +73,10 @@ def test_one_source_of_rules_needs_no_list():
         assert merge_transposes in load_rules(source)
 
 
-def test_the_manual_names_all_that_is_public_in_a_builder_and_a_rule():
-    section = (ROOT / "docs/writing-a-rule.md").read_text("utf-8").partition("## What a rule")[2]
-    named = {*re.findall(r"`(\w+)", section), "match_and_rewrite"}
-    public = {x for x in (*xhlo.ops.__all__, *dir(merge_transposes)) if not x.startswith("_")}
-    assert public - named == set()
+def test_the_manual_names_all_that_is_public_in_a_rule():
+    page = (ROOT / "docs/tasks/writing-a-rule.md").read_text(encoding="utf-8")
+    named = {*re.findall(r"`(\w+)", page.partition("## What a rule")[2]), "match_and_rewrite"}
+    assert {x for x in dir(merge_transposes) if not x.startswith("_")} <= named
 
 
 @rule(mhlo.SubtractOp)

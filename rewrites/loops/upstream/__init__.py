@@ -1,1 +1,1 @@
-"""Turns the loop dialect into upstream MLIR. docs/upstream-mlir.md describes the result."""
+"""Turns the loop dialect into upstream MLIR. docs/tasks/upstream-mlir.md describes the result."""

@@ -1,7 +1,7 @@
 """Vector forms of the common functions.
 
-The coefficients, lowest degree first, are minimax fits to relative error. docs/native-engine.md
-gives the errors that result.
+The coefficients, lowest degree first, are minimax fits to relative error.
+docs/tasks/native-engine.md gives the errors that result.
 """
 
 import math
