@@ -9,8 +9,9 @@ from xdsl.dialects.func import FuncOp
 
 from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error
-from ..dialects.core.functions import entry_function, is_lowered, module_of
+from ..dialects.core.functions import is_lowered, module_of
 from ..dialects.core.positions import position_of
+from ..dialects.entry import entry_function
 from ..rewrites.framework.checking.checker import Miscompile
 from ..rewrites.framework.checking.comparison import Comparison
 from ..rewrites.framework.checking.runs import Runner

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from xdsl.dialects.builtin import ModuleOp
 
 from ..dialects.core.errors import UsageError
-from ..dialects.core.functions import entry_function, module_of
+from ..dialects.core.functions import module_of
 from ..dialects.core.ops import name_of
+from ..dialects.entry import entry_function
 from .api import require_module
 from .passes import pass_class
 from .running import run_passes

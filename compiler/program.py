@@ -11,8 +11,9 @@ from xdsl.ir import Attribute
 from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error
 from ..dialects.core.forks import delaying_forks
-from ..dialects.core.functions import entry_function, module_of
+from ..dialects.core.functions import module_of
 from ..dialects.core.tensors import Shape, is_static, is_tensor, shape_of
+from ..dialects.entry import entry_function
 from ..rewrites.hlo.expand.constraints import guard_dynamic_ops
 from ..runtime.probes import probing
 from .arguments import Signature

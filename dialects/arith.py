@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, ClassVar
 
 from xdsl.dialects import arith
-from xdsl.dialects.builtin import i1
+from xdsl.dialects.builtin import IntegerType, Signedness, i1
 from xdsl.ir import Attribute, Block, Dialect, Operation, SSAValue
 from xdsl.irdl import irdl_op_definition, traits_def
 from xdsl.parser import Parser
@@ -15,6 +15,7 @@ from xdsl.printer import Printer
 from xdsl.traits import Pure
 
 from .core.base import ConstantLike, define
+from .core.elements import bits_of, index
 from .core.opaque import OpaqueElements
 from .core.tensors import common_dims, element_of, is_tensor, require, with_element
 
@@ -22,6 +23,26 @@ CASTS = (
     *(arith.IndexCastOp, arith.ExtSIOp, arith.ExtUIOp, arith.TruncIOp, arith.ExtFOp),
     *(arith.TruncFOp, arith.SIToFPOp, arith.UIToFPOp, arith.FPToSIOp, arith.FPToUIOp),
 )
+_PREDICATE_COUNTS = {"arith.cmpi": 10, "arith.cmpf": 16}
+
+
+def verify_further(op: Any) -> None:
+    """The checks that xDSL's ops lack."""
+    if op.name in ("arith.constant", "arith.select"):
+        return
+    ends = op.operands[0], op.results[0]
+    source, target = scalars = [getattr(x.type, "element_type", x.type) for x in ends]
+    for value, scalar in zip(ends, scalars, strict=True):
+        sign = scalar.signedness.data if isinstance(scalar, IntegerType) else None
+        require(sign is not Signedness.UNSIGNED, "expects signless integers, but got {}", value)
+    if op.name in ("arith.extf", "arith.truncf"):
+        narrow, wide = scalars if op.name == "arith.extf" else (target, source)
+        require(bits_of(narrow) < bits_of(wide), "cannot cast {} to {}", *ends)
+    elif op.name == "arith.bitcast":
+        require(index not in scalars, "cannot cast {} to {}", *ends)
+    elif count := _PREDICATE_COUNTS.get(op.name):
+        predicate = op.predicate.value.data
+        require(0 <= predicate < count, "has the unknown predicate {}", predicate)
 
 
 def scalar_type(value: SSAValue) -> Attribute:

@@ -11,9 +11,6 @@ from .text.syntax import ONE_TYPE, OPERAND_TYPES, Keywords
 class PrintOp(ObserverOp):
     operand = operand_def()
 
-    def infer(self) -> Types:
-        return []
-
 
 @define("interpreter.probe", syntax=Keywords(ONE_TYPE, probe_id="probe_id"))
 class ProbeOp(ObserverOp):

@@ -73,9 +73,6 @@ class MeshOp(TensorOp):
     sym_name = prop(SYMBOL_NAME)
     mesh = prop(_MESH)
 
-    def infer(self) -> Types:
-        return []
-
 
 class HintOp(TensorOp):
     FOLDS: ClassVar[bool] = False
@@ -98,9 +95,6 @@ ReshardOp = member(_ShardingOp, "sdy.reshard", syntax=_SHARDED)
 @define("sdy.sharding_group", syntax=_GROUPED, has_effects=True)
 class ShardingGroupOp(HintOp):
     group_id = prop(INT)
-
-    def infer(self) -> Types:
-        return []
 
 
 class _BlockArguments(Piece):

@@ -242,9 +242,6 @@ class AssumingYieldOp(ShapeOp):
     values = var_operand_def()
     traits = traits_def(IsTerminator())
 
-    def infer(self) -> Types:
-        return []
-
 
 class _Assumed(Body):
     """A terminator without operands may be left out."""

@@ -15,7 +15,8 @@ from ..compiler.progress import activity
 from ..compiler.specialize import as_callable
 from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error, UsageError, counted
-from ..dialects.core.functions import entry_function, functions_of, is_public
+from ..dialects.core.functions import functions_of, is_public
+from ..dialects.entry import entry_function
 from ..runtime.profiling import Profile, profiling
 from . import flags
 from .archives import read_archive, write_results

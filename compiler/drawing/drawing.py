@@ -8,8 +8,8 @@ from pathlib import PurePath
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.core.errors import Error, UsageError, suggestion
-from ...dialects.core.functions import entry_function
 from ...dialects.core.positions import Position, position_of
+from ...dialects.entry import entry_function
 from ...dialects.text.files import STANDARD_STREAM, check_output, replacing
 from ..api import apply, require_module
 from .buffer_flow import BufferFlow

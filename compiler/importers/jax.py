@@ -9,7 +9,8 @@ from xdsl.dialects.func import FuncOp
 
 from ...dialects import mhlo
 from ...dialects.core.errors import Error
-from ...dialects.core.functions import NARROWS_ARGUMENTS, entry_function
+from ...dialects.core.functions import NARROWS_ARGUMENTS
+from ...dialects.entry import entry_function
 from ...dialects.text.reader import parse
 from ...rewrites.framework import ops
 from ...rewrites.framework.builder import building_before

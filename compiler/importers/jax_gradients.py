@@ -14,8 +14,8 @@ from xdsl.ir import Attribute, Operation
 
 from ...dialects import mhlo, sdy
 from ...dialects.core.elements import element_for
-from ...dialects.core.functions import entry_function
 from ...dialects.core.tensors import tensor_type
+from ...dialects.entry import entry_function
 from ...dialects.text.reader import parse
 from ...rewrites.framework.casts import replace_op
 from ...rewrites.hlo.calls.inlining import inline_calls

@@ -15,7 +15,8 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from ...dialects import mhlo
 from ...dialects import tf as tf_ops
 from ...dialects.core.errors import Error
-from ...dialects.core.functions import entry_function, functions_of
+from ...dialects.core.functions import functions_of
+from ...dialects.entry import entry_function
 from ...dialects.tf_executor import CONTROL, GraphOp, IslandOp, YieldOp
 from ...rewrites.framework import ops
 from ...rewrites.framework.builder import Builder

@@ -7,8 +7,8 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects.core.dense import Dense, dense, is_splat, stored_elements
-from ...dialects.core.functions import functions_of, is_public, symbols_used_by
-from ...dialects.core.ops import captured_by, erase, is_terminator, returned_by
+from ...dialects.core.functions import functions_of, is_public
+from ...dialects.core.ops import captured_by, erase, is_terminator, returned_by, symbols_used_by
 from ...dialects.core.tensors import element_of, shape_of
 
 

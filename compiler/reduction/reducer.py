@@ -10,8 +10,8 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation
 
 from ...dialects.core.errors import Error
-from ...dialects.core.functions import functions_of, symbols_used_by
-from ...dialects.core.ops import body_of, captured_by, is_terminator, returned_by
+from ...dialects.core.functions import functions_of
+from ...dialects.core.ops import body_of, captured_by, is_terminator, returned_by, symbols_used_by
 from ...dialects.core.positions import position_of
 from ...dialects.core.tensors import is_static, shape_of, size_of
 from ...dialects.core.verify import verify

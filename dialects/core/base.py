@@ -39,6 +39,10 @@ class _PlainChecks(ABCMeta):
     __subclasscheck__ = type.__subclasscheck__
 
 
+class BufferOp(IRDLOperation, metaclass=_PlainChecks):
+    """An op of the level below tensors."""
+
+
 class TensorOp(IRDLOperation, metaclass=_PlainChecks):
     PROPS: ClassVar[Mapping[str, Prop]] = {}
     SYNTAX: ClassVar[Syntax | None] = None
@@ -61,7 +65,7 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
 
         It runs before the results exist when the op is built without a type.
         """
-        raise NotImplementedError(self.name)
+        return []
 
     def may_fail(self) -> bool:
         """Whether some values make it raise. It may still be merged with a twin, or repeated."""

@@ -15,6 +15,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator
 from xdsl.utils.exceptions import DiagnosticException
 
+from .base import BufferOp
 from .errors import Error, one_line, op_error
 from .functions import functions_of
 from .limits import MAX_NESTING, TOO_DEEP, excess_of
@@ -145,7 +146,7 @@ class _Verifier:
             verify_op(op)
             for node in op.regions[0].ops:
                 verify_op(node)
-        elif op.name.startswith("loop."):  # First: the ops inside read its axes.
+        elif isinstance(op, BufferOp):  # First: the ops inside read its axes.
             verify_op(op)
         elif isinstance(op, FuncOp):  # First: its terminator reads its type.
             _blame(op, _check_header)

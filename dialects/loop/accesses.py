@@ -8,7 +8,6 @@ from xdsl.dialects.builtin import AffineMapAttr, i1
 from xdsl.ir import Attribute, SSAValue
 from xdsl.ir.affine import AffineMap
 from xdsl.irdl import (
-    IRDLOperation,
     irdl_op_definition,
     operand_def,
     prop_def,
@@ -21,6 +20,7 @@ from xdsl.printer import Printer
 from xdsl.traits import Pure
 
 from ..core.affine import Expr, Var, from_xdsl, to_xdsl
+from ..core.base import BufferOp
 from ..core.elements import index
 from ..core.tensors import element_of, reject, require, shape_of
 from .buffers import is_buffer, register_type, require_buffer, require_writable, storage_of
@@ -71,7 +71,7 @@ def _parse_subscripts(parser: Parser) -> tuple[AffineMapAttr, Sequence[SSAValue]
     return AffineMapAttr(AffineMap(len(operands), 0, tuple(results))), operands
 
 
-class MapOp(IRDLOperation):
+class MapOp(BufferOp):
     FIRST_INDEX: ClassVar[int] = 0
     """How many operands come before the indices."""
 

@@ -6,10 +6,11 @@ from typing import Self
 
 from xdsl.dialects.builtin import IntegerType, MemRefType, NoneAttr
 from xdsl.ir import Attribute, OpResult, SSAValue
-from xdsl.irdl import IRDLOperation, irdl_op_definition, operand_def, prop_def, result_def
+from xdsl.irdl import irdl_op_definition, operand_def, prop_def, result_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
+from ..core.base import BufferOp
 from ..core.dense import Dense
 from ..core.elements import Kind, integer_type
 from ..core.errors import op_error
@@ -70,7 +71,7 @@ def require_writable(buffer: SSAValue) -> None:
 
 
 @irdl_op_definition
-class AllocOp(IRDLOperation):
+class AllocOp(BufferOp):
     """A buffer that holds nothing until it is written, and lives until its last use."""
 
     name = "loop.alloc"
@@ -82,7 +83,7 @@ class AllocOp(IRDLOperation):
 
 
 @irdl_op_definition
-class ConstantOp(IRDLOperation):
+class ConstantOp(BufferOp):
     name = "loop.constant"
     result = result_def()
     value = prop_def(Dense | OpaqueElements)
@@ -118,7 +119,7 @@ class ConstantOp(IRDLOperation):
 
 
 @irdl_op_definition
-class ViewOp(IRDLOperation):
+class ViewOp(BufferOp):
     """The same memory under another shape."""
 
     name = "loop.view"

@@ -5,18 +5,12 @@ from typing import Self
 
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Block, Region, SSAValue
-from xdsl.irdl import (
-    IRDLOperation,
-    irdl_op_definition,
-    operand_def,
-    region_def,
-    traits_def,
-    var_region_def,
-)
+from xdsl.irdl import irdl_op_definition, operand_def, region_def, traits_def, var_region_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import NoTerminator
 
+from ..core.base import BufferOp
 from ..core.elements import index
 from ..core.tensors import require
 from .nests import parse_keyword_attributes, print_body
@@ -27,7 +21,7 @@ def _require_no_arguments(regions: Sequence[Region]) -> None:
 
 
 @irdl_op_definition
-class WhileOp(IRDLOperation):
+class WhileOp(BufferOp):
     """`loop.while { ...  loop.condition %go  ... }` repeats until the condition is false."""
 
     name = "loop.while"
@@ -42,7 +36,7 @@ class WhileOp(IRDLOperation):
 
 
 @irdl_op_definition
-class ConditionOp(IRDLOperation):
+class ConditionOp(BufferOp):
     """Leaves the enclosing `loop.while` if its operand is false."""
 
     name = "loop.condition"
@@ -54,7 +48,7 @@ class ConditionOp(IRDLOperation):
 
 
 @irdl_op_definition
-class CaseOp(IRDLOperation):
+class CaseOp(BufferOp):
     """`loop.case %i { ... }, { ... }` runs one branch: the last, if `%i` is out of range."""
 
     name = "loop.case"

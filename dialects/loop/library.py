@@ -5,17 +5,11 @@ from typing import Any, Self
 
 from xdsl.dialects.builtin import StringAttr, i64
 from xdsl.ir import Attribute, Block, SSAValue
-from xdsl.irdl import (
-    AttrSizedOperandSegments,
-    IRDLOperation,
-    irdl_op_definition,
-    prop_def,
-    var_operand_def,
-)
+from xdsl.irdl import AttrSizedOperandSegments, irdl_op_definition, prop_def, var_operand_def
 from xdsl.utils.exceptions import VerifyException
 
 from .. import mhlo
-from ..core.base import TensorOp
+from ..core.base import BufferOp, TensorOp
 from ..core.elements import Kind
 from ..core.properties import BOOL, INT, INT_LIST, Codec, list_of, one_of
 from ..core.tensors import (
@@ -56,7 +50,7 @@ def library_options(**values: object) -> dict[str, Attribute]:
 
 
 @irdl_op_definition
-class LibraryOp(IRDLOperation):
+class LibraryOp(BufferOp):
     """Calls a routine of the runtime, which fills the outputs. Attributes are its options."""
 
     name = "loop.library"

@@ -8,19 +8,13 @@ from typing import NamedTuple, Self
 
 from xdsl.dialects.builtin import ArrayAttr, DenseArrayBase, IntegerType, StringAttr, i64
 from xdsl.ir import Attribute, Block, BlockArgument, Region, SSAValue
-from xdsl.irdl import (
-    IRDLOperation,
-    irdl_op_definition,
-    opt_prop_def,
-    prop_def,
-    region_def,
-    traits_def,
-)
+from xdsl.irdl import irdl_op_definition, opt_prop_def, prop_def, region_def, traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import NoTerminator
 
 from ..core.affine import Expr, Var, variables_for
+from ..core.base import BufferOp
 from ..core.elements import index
 from ..core.limits import MAX_ELEMENTS, MAX_RANK
 from ..core.tensors import require
@@ -80,7 +74,7 @@ def print_body(printer: Printer, body: Region) -> None:
 
 
 @irdl_op_definition
-class NestOp(IRDLOperation):
+class NestOp(BufferOp):
     """`loop.nest (%i < 5 unroll 2, %j < 11 vector 8) reduce (%k < 7) { ... }`, outermost first."""
 
     name = "loop.nest"

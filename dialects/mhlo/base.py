@@ -9,7 +9,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import IsTerminator
 
-from ..core.base import ConstantLike, Syntax, TensorOp, Types, define
+from ..core.base import ConstantLike, Syntax, TensorOp, define
 from ..core.operators import var_operand_def
 from ..core.ops import returned_by
 from ..core.tensors import require, require_compatible
@@ -63,9 +63,6 @@ class TerminatorOp(TensorOp):
 
     values = var_operand_def()
     traits = traits_def(IsTerminator())
-
-    def infer(self) -> Types:
-        return []
 
 
 @define("mhlo.return")

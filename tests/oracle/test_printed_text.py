@@ -12,8 +12,8 @@ from xdsl.dialects.builtin import ModuleOp
 
 import xhlo
 from xhlo.dialects.core.dense import Dense, to_array
-from xhlo.dialects.core.functions import functions_of, symbols_used_by
-from xhlo.dialects.core.ops import name_of
+from xhlo.dialects.core.functions import functions_of
+from xhlo.dialects.core.ops import name_of, symbols_used_by
 from xhlo.tools.chunks import SEPARATOR
 
 LIT = ROOT / "tests/lit"

@@ -13,8 +13,8 @@ from special_values import all_pairs, dtype_named, special_values
 import xhlo
 from xhlo.dialects.core.dense import dense
 from xhlo.dialects.core.elements import dtype_of
-from xhlo.dialects.core.functions import entry_function
 from xhlo.dialects.core.tensors import element_of, shape_of
+from xhlo.dialects.entry import entry_function
 from xhlo.dialects.text.literals import spell_elements
 
 PLAIN, SCHEDULED = "xhlo-to-loops", "xhlo-to-loops,xhlo-schedule"

@@ -7,8 +7,8 @@ from collections import Counter
 from itertools import permutations
 
 from xhlo.dialects import mhlo
-from xhlo.dialects.core.functions import entry_function
 from xhlo.dialects.core.tensors import rank_of, shape_of, size_of
+from xhlo.dialects.entry import entry_function
 
 KINDS = (
     *["transpose"] * 4,

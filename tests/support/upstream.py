@@ -13,8 +13,8 @@ import pytest
 import xhlo
 from xhlo.dialects.core.dense import dense
 from xhlo.dialects.core.elements import bits_of, dtype_of
-from xhlo.dialects.core.functions import entry_function
 from xhlo.dialects.core.tensors import element_of, shape_of, size_of
+from xhlo.dialects.entry import entry_function
 from xhlo.dialects.text.literals import spell_elements
 
 LOWERING = [

@@ -17,8 +17,8 @@ from xhlo.analysis.indexing.relations import Indexing, result_maps
 from xhlo.analysis.indexing.simplify import simplify
 from xhlo.analysis.indexing.table import operand_maps
 from xhlo.dialects import mhlo
-from xhlo.dialects.core.functions import entry_function
 from xhlo.dialects.core.tensors import shape_of, tensor_type
+from xhlo.dialects.entry import entry_function
 from xhlo.runtime.tensor.interpreter import Frame
 
 

@@ -10,7 +10,7 @@ from programs import LOOP_ENGINES, assert_same
 import xhlo
 from xhlo.analysis.races import unproven_axes
 from xhlo.dialects import loop
-from xhlo.dialects.core.functions import entry_function
+from xhlo.dialects.entry import entry_function
 from xhlo.runtime.loops.unwritten import writes_before_reading
 
 each_engine = pytest.mark.parametrize("engine", LOOP_ENGINES)

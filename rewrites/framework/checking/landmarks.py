@@ -19,8 +19,8 @@ from ....dialects.core.base import Elementwise
 from ....dialects.core.dense import Dense, is_splat, stored_elements, to_array
 from ....dialects.core.elements import Array, Kind, dtype_of, kind_of
 from ....dialects.core.errors import Error
-from ....dialects.core.functions import functions_of, symbols_used_by
-from ....dialects.core.ops import is_terminator
+from ....dialects.core.functions import functions_of
+from ....dialects.core.ops import is_terminator, symbols_used_by
 from ....dialects.core.tensors import element_kind, element_of, is_static, size_of
 from ....runtime.numerics import convert, decode
 from ....runtime.tensor.interpreter import Frame

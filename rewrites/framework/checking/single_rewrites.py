@@ -7,7 +7,7 @@ from xdsl.ir import Operation
 
 from ....dialects.core.base import ConstantLike
 from ....dialects.core.dense import Dense
-from ....dialects.core.functions import symbols_used_by
+from ....dialects.core.ops import symbols_used_by
 from ..driving.changes import Change, structure_of
 from .comparison import Comparison
 from .fragments import Fragment, effects_replaced_by

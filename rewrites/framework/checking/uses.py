@@ -12,8 +12,8 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import IRDLOperation
 
-from ....dialects.core.functions import functions_of, symbols_used_by
-from ....dialects.core.ops import captured_by
+from ....dialects.core.functions import functions_of
+from ....dialects.core.ops import captured_by, symbols_used_by
 from ....dialects.core.tensors import dims_if_ranked, is_static, is_tensor
 from ....dialects.core.values import is_constant
 

@@ -6,8 +6,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ....dialects.core.functions import functions_of, is_public, symbols_used_by
-from ....dialects.core.ops import erase
+from ....dialects.core.functions import functions_of, is_public
+from ....dialects.core.ops import erase, symbols_used_by
 
 
 def erase_unused_functions(module: ModuleOp) -> None:

@@ -9,8 +9,10 @@ from xdsl.ir import Attribute
 from ....dialects import mhlo
 from ....dialects.core.elements import Kind
 from ....dialects.core.errors import Error
-from ....dialects.core.functions import entry_function, is_lowered, symbols_used_by
+from ....dialects.core.functions import is_lowered
+from ....dialects.core.ops import symbols_used_by
 from ....dialects.core.tensors import NotKnown
+from ....dialects.entry import entry_function
 from ...framework import Tensor, ops
 from ...framework.builder import building_before
 from ...framework.casts import cast

@@ -15,9 +15,9 @@ from ....dialects import mhlo, tf
 from ....dialects.core.base import TensorOp
 from ....dialects.core.dense import Dense
 from ....dialects.core.errors import op_error
-from ....dialects.core.functions import has_unknown_sizes, symbols_used_by
+from ....dialects.core.functions import has_unknown_sizes
 from ....dialects.core.limits import MAX_NESTING
-from ....dialects.core.ops import blocks_of, returned_by
+from ....dialects.core.ops import blocks_of, returned_by, symbols_used_by
 from ....dialects.core.tensors import is_static, with_dims
 from ....dialects.core.values import dense_of, is_dead
 from ...framework.casts import CAST, cast_operands, replace_op

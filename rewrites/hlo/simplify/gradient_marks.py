@@ -3,7 +3,8 @@
 from xdsl.dialects.builtin import ModuleOp
 
 from ....dialects import mhlo
-from ....dialects.core.functions import functions_of, symbols_used_by
+from ....dialects.core.functions import functions_of
+from ....dialects.core.ops import symbols_used_by
 from ....dialects.core.values import is_constant
 from ...framework import Declined, Outcome, rule
 from ...framework.casts import GRADIENT_BLOCKS, replace_op

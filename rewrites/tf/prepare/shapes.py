@@ -5,9 +5,10 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 
 from ....dialects.core.errors import Error, UsageError
-from ....dialects.core.functions import entry_function, functions_of, is_lowered
+from ....dialects.core.functions import functions_of, is_lowered
 from ....dialects.core.limits import MAX_RANK
 from ....dialects.core.tensors import is_tensor, meet, with_dims
+from ....dialects.entry import entry_function
 from ....dialects.tf_type import read_dims
 from ...framework.casts import CAST
 from ...framework.driving.driver import apply_rules

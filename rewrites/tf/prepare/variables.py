@@ -13,12 +13,13 @@ from ....dialects.core.base import IdentityLike
 from ....dialects.core.dense import Dense
 from ....dialects.core.elements import Kind
 from ....dialects.core.errors import Error, op_error
-from ....dialects.core.functions import entry_function, functions_of, symbols_used_by
+from ....dialects.core.functions import functions_of
 from ....dialects.core.opaque import OpaqueElements
-from ....dialects.core.ops import erase, is_terminator, name_of
+from ....dialects.core.ops import erase, is_terminator, name_of, symbols_used_by
 from ....dialects.core.positions import position_of
 from ....dialects.core.properties import ELEMENTS, INT, STRING, SYMBOL
 from ....dialects.core.tensors import element_kind, meet, require
+from ....dialects.entry import entry_function
 from ....dialects.tf_type import is_resource
 from ...framework import Tensor, ops, tf_ops
 from ...framework.builder import building_before
