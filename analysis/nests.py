@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -12,7 +13,7 @@ from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue, Use
 
 from ..dialects import loop
 from ..dialects.core.affine import Expr, Var, linearize
-from ..dialects.core.tensors import Shape, shape_of, size_of
+from ..dialects.core.tensors import Shape, element_of, shape_of, size_of
 from ..dialects.core.values import defined_by
 from .sums import total_type
 
@@ -57,6 +58,10 @@ class Place:
     def storage(self) -> SSAValue:
         return loop.storage_of(self.buffer)
 
+    @property
+    def element(self) -> Attribute:
+        return element_of(self.buffer)
+
     @cached_property
     def address(self) -> Expr:
         """The element's position in the flat buffer."""
@@ -77,8 +82,15 @@ class Place:
         """Whether the axes alone decide the element, which is certainly in the buffer."""
         return not self.unproven and all(expr.is_static for expr in self.subscripts)
 
+    def stride(self, variable: Var) -> int | None:
+        return self.address.stride(variable)
 
-Subscripted = Place
+    def flattened(self) -> Self:
+        return type(self)(self.buffer, (math.prod(self.shape),), (self.address,))
+
+    def substitute(self, replacements: Mapping[Var, Expr]) -> Self:
+        subscripts = tuple(expr.substitute(replacements) for expr in self.subscripts)
+        return type(self)(self.buffer, self.shape, subscripts)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis import sums
+from ..analysis.sums import total_type
 from ..dialects.core.elements import (
     Array,
     Kind,
@@ -17,8 +17,6 @@ from ..dialects.core.elements import (
     kind_of,
     value_range,
 )
-
-LONG_SUM = sums.LONG_SUM
 
 
 @cache
@@ -32,7 +30,7 @@ def compute_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 
 def total_dtype(dtype: np.dtype[Any], terms: int) -> np.dtype[Any]:
-    return dtype_of(sums.total_type(element_for(dtype), terms))
+    return dtype_of(total_type(element_for(dtype), terms))
 
 
 def decode(x: Array) -> Array:

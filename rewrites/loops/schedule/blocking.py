@@ -16,12 +16,13 @@ from xdsl.dialects import arith
 from xdsl.dialects.builtin import AnyFloat, FloatAttr, IntegerAttr
 
 from ....analysis.contractions import Contraction
+from ....analysis.nests import Place
 from .cache_blocks import Copy, Operand, Options, choose_blocks
 from .epilogues import Reduction
 from .packing import needed_for, pack
 from .register_tiles import RegisterTile
 from .transforms import fitted, plain, temporary_over, unrolled, vectorized
-from .tree import Band, Compute, Load, Loop, Place, Step, Store, accesses
+from .tree import Band, Compute, Load, Loop, Step, Store, accesses
 from .vectors import arithmetic_cost, lanes_for
 
 LONGEST_WINDOW_UNROLLED = 5

@@ -7,9 +7,10 @@ from enum import Enum, auto
 from typing import Literal, NamedTuple, TypeAlias
 
 from ....analysis.machine import Machine
-from ....runtime.products import LONG_SUM_OF_PRODUCTS
+from ....analysis.nests import Place
+from ....analysis.sums import LONG_SUM_OF_PRODUCTS
 from .register_tiles import RegisterTile
-from .tree import Loop, Place
+from .tree import Loop
 from .vectors import SWEEP, SWEPT_ROWS, is_tall
 
 Packing: TypeAlias = Literal["auto", "none", "rows", "columns", "both"]

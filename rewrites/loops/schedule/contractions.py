@@ -7,11 +7,11 @@ from dataclasses import replace
 from ....analysis.contractions import Contraction
 from ....analysis.machine import block_sizes
 from ....analysis.nests import Nest
+from ....analysis.sums import LONG_SUM
 from ....dialects import loop
 from ....dialects.core.affine import ceil_div
 from ....dialects.core.elements import bits_of
 from ....runtime.loops.native.support import why_not_compiled
-from ....runtime.numerics import LONG_SUM
 from .blocking import LONGEST_WINDOW_UNROLLED, Blocking
 from .cache_blocks import MOST_BLOCKS_SUMMED, Options
 from .epilogues import Reduction, find_epilogue

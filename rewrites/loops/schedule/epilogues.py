@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ....analysis.dependences import is_injective, stays_put
 from ....analysis.invariants import written_by
-from ....analysis.nests import Nest, filled_before
+from ....analysis.nests import Nest, Place, filled_before
 from ....dialects import loop
 from ....dialects.core.affine import Expr
 from ....dialects.core.ops import captured_by
@@ -17,7 +17,7 @@ from .candidates import is_schedulable
 from .schedule import Schedule
 from .storage import erase_if_unused, is_private
 from .transforms import plain, temporary_over
-from .tree import Band, Compute, Load, Loop, Place, Step, Store, accesses, substitute
+from .tree import Band, Compute, Load, Loop, Step, Store, accesses, substitute
 
 _FURTHEST = 16
 """The ops that are searched for an epilogue, which keeps the search linear."""
@@ -96,7 +96,7 @@ class Reduction:
 
     def is_constant(self, place: Place) -> bool:
         """Whether a copy of the buffer, made just before the nest, need only be made once."""
-        owner = place.storage and place.storage.owner
+        owner = place.storage.owner
         return isinstance(owner, loop.ConstantOp) and isinstance(self.nests[0].parent_op(), FuncOp)
 
     def split(self, whole: Loop, size: int) -> "tuple[Reduction, Loop, Loop]":

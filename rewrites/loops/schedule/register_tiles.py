@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from ....analysis.machine import Machine
+from ....analysis.nests import Place
 from ....dialects.core.affine import ceil_div
 from ....dialects.core.elements import bits_of
 from .epilogues import Reduction
-from .tree import Load, Loop, Place, accesses
+from .tree import Load, Loop, accesses
 from .vectors import access_cost, lanes_for
 
 _MOST_ROWS = 14

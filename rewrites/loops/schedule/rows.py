@@ -12,7 +12,7 @@ from typing import NamedTuple
 from xdsl.ir import Block, Operation, SSAValue
 
 from ....analysis.machine import Machine
-from ....analysis.nests import Nest
+from ....analysis.nests import Nest, Place
 from ....dialects import loop
 from ....dialects.core.affine import Expr
 from ....dialects.core.tensors import element_of, size_of
@@ -22,7 +22,7 @@ from .candidates import is_schedulable, is_scheduled
 from .schedule import Schedule
 from .storage import erase_if_unused, is_private
 from .transforms import fitted, simplified
-from .tree import Band, Loop, Place, Step, Temporary, accesses, map_places, substitute
+from .tree import Band, Loop, Step, Temporary, accesses, map_places, substitute
 
 _FEWEST_ROWS = 8
 _ROWS_IN_CACHE = 4
@@ -34,14 +34,14 @@ class _Member(NamedTuple):
     band: Band
     """Its first loop runs over rows."""
     written: set[SSAValue]
-    is_by_row: dict[SSAValue | None, bool]
+    is_by_row: dict[SSAValue, bool]
     """For each buffer, whether each iteration of that loop keeps to its own share of it."""
 
 
 def fuse_rows(block: Block, machine: Machine) -> None:
     schedule = Schedule()
     for group in list(_groups(schedule, block)):
-        storages = {x: None for member in group for x in member.is_by_row if x}
+        storages = {x: None for member in group for x in member.is_by_row}
         rows = _common_rows(group)
         row_bytes = sum(map(bytes_of, storages)) // rows + 1
         is_worthwhile = _ROWS_IN_CACHE * row_bytes <= machine.l2_bytes < rows * row_bytes
@@ -72,7 +72,7 @@ def _member(schedule: Schedule, op: Operation) -> _Member | None:
     band = simplified(schedule, schedule.lift(op), may_reorder=False)
     if not band.loops or not band.loops[0].is_parallel:
         return None
-    row, is_by_row = band.loops[0], defaultdict[SSAValue | None, bool](lambda: True)
+    row, is_by_row = band.loops[0], defaultdict[SSAValue, bool](lambda: True)
     for place in (access.place for access in accesses(band.body)):
         share, rest = place.stride(row.var) or 0, place.address.substitute({row.var: Expr()})
         if share == 1 and rest.terms:  # A transposed read needs tiles that span many rows.
@@ -104,9 +104,9 @@ def _fuse(schedule: Schedule, group: Sequence[_Member], rows: int, height: int) 
         position = row.var.expr * part.extent + part.var.expr
         bands.append(Band([part, *rest], substitute(member.band.body, {first.var: position})))
     whole, blocks, inside = schedule.split(Band([row], bands), row, height)
-    written = [x for member in group for x in member.is_by_row if x and x in member.written]
-    local: dict[SSAValue | None, Temporary] = {
-        x: Temporary((size_of(x) // rows * inside.extent,), element_of(x))
+    written = [x for member in group for x in member.is_by_row if x in member.written]
+    local = {
+        x: Temporary.of((size_of(x) // rows * inside.extent,), element_of(x))
         for x in written
         if is_private(x, ops)
     }
@@ -114,7 +114,7 @@ def _fuse(schedule: Schedule, group: Sequence[_Member], rows: int, height: int) 
     def shrunk(place: Place) -> Place:
         if (buffer := local.get(place.storage)) is None:
             return place
-        return Place(buffer, buffer.shape, (place.address.substitute({blocks.var: Expr()}),))
+        return buffer.at(place.address.substitute({blocks.var: Expr()}))
 
     bands = [
         Band([inside, *x.loops], map_places(x.body, shrunk))
@@ -122,5 +122,5 @@ def _fuse(schedule: Schedule, group: Sequence[_Member], rows: int, height: int) 
         if isinstance(x, Band)
     ]
     schedule.replace(ops, schedule.peel([Band([blocks], [*local.values(), *bands])]))
-    for storage in filter(None, local):
+    for storage in local:
         erase_if_unused(storage)

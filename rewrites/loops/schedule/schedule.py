@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from xdsl.ir import Operation, Use
 
+from ....analysis.nests import Place
 from ....dialects import loop
 from ....dialects.core.affine import Expr, Var, ceil_div
 from ....dialects.core.ops import erase
-from ....dialects.core.tensors import shape_of
-from .tree import Band, Compute, Index, Load, Loop, Place, Step, Store, substitute
+from .tree import Band, Compute, Index, Load, Loop, Step, Store, substitute
 from .writer import write_before
 
 _FIRST_NEW_VARIABLE = 1 << 20
@@ -43,7 +43,7 @@ class Schedule:
             return Index(op.result, op.subscripts(self.variables)[0])
         if not isinstance(op, loop.LoadOp | loop.StoreOp):
             return Compute(op.results[0], op, tuple(op.operands))
-        place = Place(op.buffer, shape_of(op.buffer), op.subscripts(self.variables))
+        place = Place.of(op, self.variables)
         if isinstance(op, loop.LoadOp):
             return Load(op.result, place)
         return Store(op.value, place, op.mask)

@@ -6,13 +6,13 @@ from dataclasses import replace
 from xdsl.ir import Attribute
 
 from ....analysis.indexing.splitting import find_cut
+from ....analysis.nests import Place
 from ....dialects.core.affine import Expr, Var, ceil_div
 from .schedule import Schedule
 from .tree import (
     Band,
     Index,
     Loop,
-    Place,
     Temporary,
     accesses,
     map_places,
@@ -56,8 +56,8 @@ def plain(loop: Loop) -> Loop:
 def temporary_over(loops: Sequence[Loop], element: Attribute) -> tuple[Temporary, Place]:
     """A buffer with an element for each iteration of the loops, padded to whole vectors."""
     loops = [loop for loop in loops if loop.extent > 1]
-    buffer = Temporary(tuple(x.extent + -x.extent % x.lanes for x in loops), element)
-    return buffer, Place(buffer, buffer.shape, tuple(loop.var.expr for loop in loops))
+    buffer = Temporary.of(tuple(x.extent + -x.extent % x.lanes for x in loops), element)
+    return buffer, buffer.at(*(loop.var.expr for loop in loops))
 
 
 def simplified(schedule: Schedule, band: Band, *, may_reorder: bool) -> Band:

@@ -2,54 +2,31 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from ....analysis.nests import Subscripted
+from ....analysis.nests import Place
 from ....dialects import loop
 from ....dialects.core.affine import Expr, Var, ceil_div
-from ....dialects.core.tensors import Shape, element_of
-
-
-@dataclass(frozen=True, eq=False)
-class Temporary:
-    """As a step, this allocates the buffer."""
-
-    shape: Shape
-    element: Attribute
+from ....dialects.core.tensors import Shape, shape_of
 
 
 @dataclass(frozen=True)
-class Place(Subscripted):
-    """An element of a buffer, which is viewed under `shape`."""
+class Temporary:
+    """Allocates a buffer. Until the tree is written, `result` belongs to an op in no block."""
 
-    buffer: SSAValue | Temporary
-    shape: Shape
-    subscripts: tuple[Expr, ...]
+    result: SSAValue
 
-    @property
-    def element(self) -> Attribute:
-        buffer = self.buffer
-        return buffer.element if isinstance(buffer, Temporary) else element_of(buffer)
+    @staticmethod
+    def of(shape: Shape, element: Attribute) -> Temporary:
+        type = loop.buffer_type(shape, element)
+        return Temporary(loop.AllocOp.create(result_types=[type]).result)
 
-    @property
-    def storage(self) -> SSAValue | None:
-        """`None` for a temporary."""
-        return None if isinstance(self.buffer, Temporary) else loop.storage_of(self.buffer)
-
-    def flattened(self) -> Place:
-        return Place(self.buffer, (math.prod(self.shape),), (self.address,))
-
-    def substitute(self, replacements: Mapping[Var, Expr]) -> Place:
-        subscripts = tuple(expr.substitute(replacements) for expr in self.subscripts)
-        return Place(self.buffer, self.shape, subscripts)
-
-    def stride(self, variable: Var) -> int | None:
-        return self.address.stride(variable)
+    def at(self, *subscripts: Expr) -> Place:
+        return Place(self.result, shape_of(self.result), subscripts)
 
 
 # A scalar is named by the SSA value that it was lifted from, or by any new object.

@@ -8,15 +8,15 @@ from xdsl.ir import SSAValue
 
 from ....analysis.dependences import only_accumulates, why_not_reordered
 from ....analysis.machine import Machine
-from ....analysis.nests import Nest
+from ....analysis.nests import Nest, Place
+from ....analysis.sums import LONG_SUM
 from ....dialects import loop as loop_dialect
 from ....dialects.core.affine import ceil_div
 from ....dialects.core.elements import bits_of, index
 from ....runtime.loops.native.arithmetic import cost_of
-from ....runtime.numerics import LONG_SUM
 from .schedule import Schedule
 from .transforms import simplified, unrolled, vectorized
-from .tree import Band, Compute, Index, Load, Loop, Place, Step, Store, accesses
+from .tree import Band, Compute, Index, Load, Loop, Step, Store, accesses
 
 SWEEP, SWEPT_ROWS = 2048, 8
 """A tall buffer is read a few long rows at a time."""

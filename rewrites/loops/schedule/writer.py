@@ -5,10 +5,11 @@ from collections.abc import Hashable, Sequence
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
+from ....analysis.nests import Place
 from ....dialects import loop
 from ....dialects.core.affine import Expr, Var
 from ....dialects.core.tensors import Shape, element_of, shape_of
-from .tree import Band, Compute, Index, Load, Place, Step, Store, Temporary
+from .tree import Band, Compute, Index, Load, Step, Store, Temporary
 
 
 def write_before(anchor: Operation, steps: Sequence[Step], variables: loop.Variables) -> None:
@@ -31,7 +32,7 @@ class _Writer:
             op.location = step.op.location if isinstance(step, Compute) else self.anchor.location
             block.add_op(op)
             if not isinstance(step, Band | Store):
-                self.values[step if isinstance(step, Temporary) else step.result] = op.results[0]
+                self.values[step.result] = op.results[0]
 
     def _op_for(self, step: Step) -> Operation:
         match step:
@@ -42,8 +43,8 @@ class _Writer:
                     self.axes.add(x.var)
                 self.write(body, op.body.block)
                 return op
-            case Temporary(shape, element):
-                return loop.AllocOp.create(result_types=[loop.buffer_type(shape, element)])
+            case Temporary(result):
+                return loop.AllocOp.create(result_types=[result.type])
             case Load(_, place):
                 variables = self._bound(*place.subscripts)
                 return loop.LoadOp.of(self._buffer(place), place.subscripts, variables)
@@ -80,7 +81,7 @@ class _Writer:
             type = loop.buffer_type(place.shape, element_of(buffer))
             view = loop.ViewOp.create(operands=[buffer], result_types=[type])
             view.location, self.views[buffer, place.shape] = self.anchor.location, view.result
-            if isinstance(place.buffer, Temporary):
+            if place.buffer in self.values:
                 assert isinstance(buffer.owner, Operation)
                 Rewriter.insert_op(view, InsertPoint.after(buffer.owner))
             else:

@@ -3,14 +3,11 @@
 import math
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import f64
 from xdsl.ir import Attribute
 
 from ....analysis.dependences import innermost_band
 from ....analysis.nests import Accumulation, Nest
-from ....dialects.core.elements import Kind, complex128, compute_type, kind_of
 from ....dialects.core.tensors import size_of
-from ....runtime.numerics import LONG_SUM
 
 
 class Total(NamedTuple):
@@ -35,25 +32,15 @@ def plan_totals(nest: Nest) -> Totals:
     if not nest.is_perfect or terms <= 1:
         return totals
     for accumulation in nest.accumulations.values():
-        store, load = accumulation.store, accumulation.load
-        wide = _type_for(accumulation, terms)
         stays = bool(inner) and _stays(nest, accumulation, outer)
         # Copying the buffer must not cost more than the nest does.
-        can_shadow = load.buffer is store.buffer and size_of(store.buffer) <= nest.iterations
-        if wide != store.value.type and can_shadow and not (stays and inner_terms == terms):
+        can_shadow = size_of(accumulation.store.buffer) <= nest.iterations
+        wide = accumulation.type_of_copy(terms)
+        if wide and can_shadow and not (stays and inner_terms == terms):
             totals.shadowed.append(Total(accumulation, wide))
         elif stays:
-            totals.carried.append(Total(accumulation, wide))
+            totals.carried.append(Total(accumulation, accumulation.total_type(terms)))
     return totals
-
-
-def _type_for(accumulation: Accumulation, terms: int) -> Attribute:
-    element = accumulation.term.type
-    if accumulation.combiner != "add" or kind_of(element) not in Kind.INEXACT:
-        return element
-    if terms <= LONG_SUM:
-        return compute_type(element)
-    return complex128 if kind_of(element) is Kind.COMPLEX else f64
 
 
 def _stays(nest: Nest, accumulation: Accumulation, outer: int) -> bool:

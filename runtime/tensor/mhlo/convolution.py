@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
+from ....analysis.sums import LONG_SUM
 from ....dialects import mhlo
 from ....dialects.core.elements import Array
 from ....dialects.mhlo import WindowAxis
-from ... import numerics, products
+from ... import products
 from ..table import meaning, result_dtype
 from .contractions import as_factor
 from .windows import windows_of
@@ -43,7 +44,7 @@ def convolution(op: mhlo.ConvolutionLike, lhs: Array, rhs: Array, *padding: Arra
 def _multiply_patches(patches: Array, kernel: Array, result: Array) -> None:
     """`result[p..., g, o] = sum(patches[p..., g, i, w...] * kernel[w..., i, g, o])`"""
     *window, features, groups, outputs = kernel.shape
-    if features == 1 and groups > outputs and math.prod(window) <= numerics.LONG_SUM:
+    if features == 1 and groups > outputs and math.prod(window) <= LONG_SUM:
         for offset in np.ndindex(*window):  # Depthwise: the matrices would be too thin for BLAS.
             result += patches[(..., *offset)] * kernel[offset][0]
         return

@@ -38,5 +38,4 @@ def taps(windows: Windows, *arrays: Array) -> Iterator[tuple[Any, ...]]:
 
 
 def accumulator(shape: Sequence[int], like: Array, windows: Windows) -> Array:
-    is_long = like.dtype.kind == "f" and math.prod(w.size for w in windows) > numerics.LONG_SUM
-    return np.zeros(shape, np.float64 if is_long else like.dtype)
+    return np.zeros(shape, numerics.total_dtype(like.dtype, math.prod(w.size for w in windows)))
