@@ -14,7 +14,7 @@ from ..dialects.core.forks import delaying_forks
 from ..dialects.core.functions import module_of
 from ..dialects.core.tensors import Shape, is_static, is_tensor, shape_of
 from ..dialects.entry import entry_function
-from ..rewrites.hlo.expand.constraints import guard_dynamic_ops
+from ..rewrites.hlo.building.constraints import guard_dynamic_ops
 from ..runtime.probes import probing
 from .arguments import Signature
 from .engines import Executable, build, check_engine

@@ -40,12 +40,6 @@ _CANONICAL = (
     + rules("tf.simplify")
     + rules("hlo.simplify", "transposes")
 )
-_WITHOUT_LOWERING = (
-    rules("hlo.expand", "accumulators", "batch_norm", "computed_bounds", "formulas", "shorthands")
-    + rules("hlo.simplify.dynamic_operands:make_convolution_static")
-    + rules("hlo.simplify.dynamic_operands:make_gather_static")
-    + rules("hlo.expand", "single_device", "top_k", "triangular_solve", "variadic", "windows")
-)
 _SCHEDULE = "loops.schedule.passes"
 
 PASSES = {
@@ -122,11 +116,11 @@ PASSES = {
     "chlo-legalize-to-hlo": Entry("Decompose CHLO ops into MHLO.", rules("hlo.chlo")),
     "hlo-legalize-to-stablehlo": Entry(
         "Spell the module in StableHLO. Fusions are inlined, and other ops that it lacks encoded.",
-        "hlo.expand.spellings:to_stablehlo",
+        "hlo.eliminate.spellings:to_stablehlo",
     ),
     "stablehlo-legalize-to-hlo": Entry(
         "Spell the module in MHLO, where the custom calls that encode its ops become those ops.",
-        "hlo.expand.spellings:to_mhlo",
+        "hlo.eliminate.spellings:to_mhlo",
     ),
     "mhlo-flatten-tuples": Entry(
         "Pass the members of tuples one by one, through calls, loops, branches and signatures.",
@@ -134,8 +128,8 @@ PASSES = {
     ),
     "mhlo-eliminate-zero-sized": Entry(
         "Replace empty tensors with constants, and the ops that take them with what they give.",
-        rules("hlo.expand.zero_sized"),
-        "hlo.expand.zero_sized:bypass_empty_arguments",
+        rules("hlo.eliminate.zero_sized"),
+        "hlo.eliminate.zero_sized:bypass_empty_arguments",
     ),
     "mhlo-simplify": Entry(
         "Canonicalize, and apply the rules that make MHLO faster but less plain.",
@@ -148,19 +142,19 @@ PASSES = {
     ),
     "mhlo-expand-gather": Entry(
         "Turn each gather of known shape into a loop of dynamic slices.",
-        rules("hlo.expand.gather_loop"),
+        rules("hlo.eliminate.gather_scatter:expand_gather"),
     ),
     "mhlo-expand-scatter": Entry(
         "Turn each scatter of known shape into a loop of dynamic slices and updates.",
-        rules("hlo.expand.scatter_loop"),
+        rules("hlo.eliminate.gather_scatter:expand_scatter"),
     ),
     "mhlo-expand-triangular-solve": Entry(
         "Turn each triangular solve of known shape into products and loops over rows.",
-        rules("hlo.expand", "triangular_solve", "solve_loop"),
+        rules("hlo", "expand.triangular_solve", "eliminate.small_solves"),
     ),
     "mhlo-legalize-quant-to-math": Entry(
         "Replace quantised types by their storage types, and ops on them by explicit arithmetic.",
-        "hlo.expand.quantization:to_storage_types",
+        "hlo.eliminate.quantization:to_storage_types",
     ),
     "mhlo-differentiate": Entry(
         "Replace the entry by its gradient, which also takes a cotangent for each result. It "
@@ -182,8 +176,10 @@ PASSES = {
     # From MHLO to loops
     "mhlo-expand-for-loops": Entry(
         "Expand the ops that have no lowering of their own into ops that have one.",
-        "hlo.expand.quantization:to_storage_types",
-        _WITHOUT_LOWERING,
+        "hlo.eliminate.quantization:to_storage_types",
+        rules("hlo.simplify.dynamic_operands:make_convolution_static")
+        + rules("hlo.simplify.dynamic_operands:make_gather_static")
+        + rules("hlo.expand"),
     ),
     "mhlo-fuse": Entry(
         "Group ops into fusions, whose inner values need no buffers.", "loops.lowering.fusion:fuse"

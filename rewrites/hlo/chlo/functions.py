@@ -13,7 +13,7 @@ from ....runtime.formulas.table import ON_DECODED, ON_STORED
 from ...framework import Declined, Outcome, ops, rule
 from ...framework.rules import Rule
 from ...framework.tracing import trace, trace_decoded
-from ..expand import complex_functions
+from ..building import complex_functions
 
 
 def _legalizing(kind: type[Operation], meaning: str, function: Callable[..., Outcome]) -> Rule:

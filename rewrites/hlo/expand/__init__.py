@@ -1,1 +1,1 @@
-"""Rules that write an op in terms of plainer ones, for a consumer that lacks it."""
+"""Rules that write the ops which have no lowering to loops in terms of those that have one."""

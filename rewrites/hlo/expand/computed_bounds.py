@@ -4,7 +4,7 @@ from xdsl.dialects.builtin import i64
 
 from ....dialects import mhlo
 from ...framework import Outcome, Tensor, ops, rule
-from .constraints import guard_constraints
+from ..building.constraints import guard_constraints
 
 
 def _bound(vector: Tensor, axis: int) -> Tensor:

@@ -8,7 +8,7 @@ from ....runtime.formulas.bits import fused_multiply_add, reduce_precision
 from ....runtime.numerics import complex_atan2
 from ...framework import Declined, Outcome, rule
 from ...framework.tracing import trace, trace_decoded
-from . import complex_functions
+from ..building import complex_functions
 
 _ON_COMPLEX = {
     mhlo.AcosOp: complex_functions.acos,

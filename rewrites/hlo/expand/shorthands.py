@@ -3,8 +3,8 @@
 from ....dialects import mhlo
 from ....dialects.core.elements import compute_type
 from ...framework import Outcome, ops, rule
-from . import einsum
-from .einsum import Term
+from ..building import einsum
+from ..building.einsum import Term
 
 
 @rule(mhlo.BroadcastOp)

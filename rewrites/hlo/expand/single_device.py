@@ -3,7 +3,7 @@
 from ....dialects import mhlo, sdy
 from ....dialects.core.base import TensorOp
 from ...framework import Declined, Outcome, ops, rule
-from .custom_calls import expand_call
+from ..building.regions import expand_call
 
 
 @rule(mhlo.OptimizationBarrierOp, mhlo.CopyOp, sdy.HintOp)

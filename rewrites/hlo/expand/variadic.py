@@ -1,11 +1,12 @@
-"""Rules for reductions of several inputs."""
+"""Rules for the ops that carry several values together: reductions, and top-k."""
 
 import math
 
 from ....dialects import mhlo
 from ....dialects.core.base import properties_of
+from ....dialects.core.elements import Kind
 from ....dialects.core.tensors import element_of, other_axes
-from ...framework import Declined, Outcome, ops, rule
+from ...framework import Declined, Outcome, Tensor, ops, rule
 from .regrouping import selects_in_any_grouping
 
 SELECTION_BLOCK = 16
@@ -44,3 +45,18 @@ def select_in_blocks(op: mhlo.ReduceOp) -> Outcome:
         )
     winners = ops.remake_all(op, *blocks, *op.init_values, dimensions=[len(kept) + 1])
     return ops.remake_all(op, *winners, *op.init_values, dimensions=[len(kept)])
+
+
+@rule(mhlo.TopKOp)
+def sort_for_top_k(op: mhlo.TopKOp) -> Outcome:
+    """topk(x, k) = slice(sort(x, iota), k)"""
+
+    def comes_first(x: Tensor, y: Tensor, *_: Tensor) -> Tensor:
+        order = "TOTALORDER" if x.kind is Kind.FLOAT else None
+        direction = "GT" if op.largest else "LT"
+        return ops.make(mhlo.CompareOp, x, y, comparison_direction=direction, compare_type=order)
+
+    shape = op.operand.shape
+    axis = len(shape) - 1
+    ordered = ops.sort([op.operand, ops.iota(shape, axis)], axis, comes_first)
+    return [ops.slice_axis(x, axis, 0, op.k) for x in ordered]

@@ -11,9 +11,8 @@ from ....dialects.core.base import properties_of
 from ....dialects.core.elements import compute_type
 from ....dialects.core.tensors import size_of
 from ...framework import Declined, Operand, Outcome, Size, Tensor, ops, rule
-from .constraints import guard_constraints
-from .doubling import window_totals
-from .mapping import mapped
+from ..building.constraints import guard_constraints
+from ..building.regions import mapped, window_totals
 
 LONG_WINDOW = 32
 """Past this many, windows that overlap share their work."""

@@ -14,8 +14,7 @@ from ....analysis.reducers import is_log_add_exp
 from ....dialects import mhlo
 from ....dialects.core.tensors import other_axes
 from ...framework import Tensor, ops
-from ..expand.doubling import window_totals
-from ..expand.mapping import mapped
+from ..building.regions import mapped, window_totals
 
 _Values = Sequence[Tensor]
 

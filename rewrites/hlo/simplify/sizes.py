@@ -8,7 +8,7 @@ from ....dialects.core.elements import value_range
 from ....dialects.core.tensors import dims_of, is_static, shape_of
 from ....dialects.core.values import constant_of, ints_of, is_constant
 from ...framework import Declined, Outcome, defined_by, ops, rule
-from ..expand.custom_calls import expand_call
+from ..building.regions import expand_call
 
 
 @rule(mhlo.GetDimensionSizeOp, quantized=True)

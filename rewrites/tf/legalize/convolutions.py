@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ....dialects import mhlo, tf
 from ....dialects.core.tensors import dims_of, is_empty
 from ...framework import Declined, Outcome, Tensor, ops
-from ...hlo.expand import convolutions
+from ...hlo.building import convolutions
 from .base import legalization, result_shape, zero_result
 from .windows import backward_margins, margins
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from ....dialects import tf
 from ....dialects.core.tensors import dims_of
 from ...framework import Declined, Outcome, ops
-from ...hlo.expand.einsum import Term, diagonal_only, product, summed, without_broadcasts
+from ...hlo.building.einsum import Term, diagonal_only, product, summed, without_broadcasts
 from .base import legalization, result_shape
 from .steps import narrowed
 

@@ -18,7 +18,7 @@ from ....dialects.tf.checking import PRECONDITIONS, constant_array
 from ...framework import Outcome, Tensor, defined_by, ops
 from ...framework.casts import before_copies
 from ...framework.rules import Rule
-from ...hlo.expand.guards import guard
+from ...hlo.building.guards import guard
 from .base import zeros
 from .steps import cut
 from .systems import factored

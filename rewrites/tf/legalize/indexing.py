@@ -15,7 +15,7 @@ from ....dialects.core.tensors import (
 )
 from ....dialects.core.values import constant_of, is_constant
 from ...framework import Declined, Outcome, Tensor, ops
-from ...hlo.expand.ties import give_ties_to_all
+from ...hlo.building.ties import give_ties_to_all
 from ...hlo.simplify.folding import FEW_ELEMENTS, MAX_FOLDED_ELEMENTS
 from .base import legalization, result_shape, zero_result
 from .steps import (

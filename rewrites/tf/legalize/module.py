@@ -14,8 +14,8 @@ from ...framework.casts import cast, replace_op
 from ...framework.driving.driver import apply_rules
 from ...framework.driving.session import Session
 from ...framework.library import rules_in
+from ...hlo.building.guards import LIMIT
 from ...hlo.calls.inlining import inline_calls
-from ...hlo.expand.guards import LIMIT
 from ..lists.decomposition import decompose_lists
 from ..prepare.graphs import flatten_graphs
 from ..prepare.overrides import mark_gradients

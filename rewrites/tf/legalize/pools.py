@@ -13,8 +13,8 @@ from ....dialects.core.tensors import (
     is_empty,
 )
 from ...framework import Outcome, Tensor, ops
-from ...hlo.expand.taps import positions_by_tap, to_every_maximum
-from ...hlo.expand.ties import give_ties_to_all
+from ...hlo.building.taps import positions_by_tap, to_every_maximum
+from ...hlo.building.ties import give_ties_to_all
 from .base import legalization, result_shape, zero_result
 from .steps import cut, narrowed, unless_nan, with_margins
 from .windows import backward_margins, margins

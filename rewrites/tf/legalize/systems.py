@@ -7,7 +7,7 @@ from ....dialects import mhlo, tf
 from ....dialects.core.elements import dtype_of
 from ....dialects.core.tensors import is_empty
 from ...framework import Outcome, Tensor, ops
-from ...hlo.expand.pivots import swapped_rows
+from ...hlo.building.pivots import swapped_rows
 from .base import legalization, result_shape
 from .steps import narrowed
 

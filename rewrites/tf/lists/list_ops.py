@@ -21,7 +21,7 @@ from ....dialects.core.tensors import (
 from ....dialects.core.values import ints_of, is_constant
 from ...framework import Size, Tensor, ops
 from ...framework.casts import cast
-from ...hlo.expand.guards import LIMIT, guard
+from ...hlo.building.guards import LIMIT, guard
 from .layouts import Layout, may_lengthen
 
 _WOULD_LENGTHEN = "has the computed index {}, but cannot lengthen a list of {} that is one tensor"

@@ -2,11 +2,11 @@
 
 from .....dialects import chlo, mhlo
 from ....framework.library import rules_in
+from ...building.regions import mapped
 from ...chlo.broadcasts import legalize_chlo_broadcast
 from ...chlo.sequences import legalize_chlo_ragged_dot, legalize_chlo_scan
+from ...eliminate.spellings import inline_fusion
 from ...expand import batch_norm, single_device
-from ...expand.fusions import inline_fusion
-from ...expand.mapping import mapped
 from ...expand.shorthands import einsum_to_dot, index_select_to_gather, unary_einsum_to_reduce
 from ...simplify.dynamic_operands import make_convolution_static
 from ..reverse import through

@@ -11,7 +11,7 @@ from .....dialects.core.elements import compute_type, integer_type
 from .....dialects.core.ops import returned_by
 from .....dialects.core.tensors import dims_of, is_empty, other_axes
 from ....framework import Declined, Size, Tensor, ops
-from ...expand.ties import ties_go_to_all
+from ...building.ties import ties_go_to_all
 from ..shapes import minus
 from ..table import Gradients, gradient
 

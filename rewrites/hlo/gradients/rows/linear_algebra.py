@@ -10,8 +10,8 @@ from .....dialects import mhlo
 from .....dialects.core.permutation import Permutation
 from .....dialects.core.tensors import dims_of
 from ....framework import Declined, Tensor, ops
-from ...expand.custom_calls import expand_call
-from ...expand.pivots import swapped_rows
+from ...building.pivots import swapped_rows
+from ...building.regions import expand_call
 from ..reverse import through
 from ..table import Gradients, gradient
 

@@ -6,7 +6,7 @@ from .....dialects import mhlo
 from .....dialects.core.permutation import Permutation
 from .....dialects.core.tensors import NotKnown, dims_of
 from ....framework import Tensor, ops
-from ...expand import convolutions
+from ...building import convolutions
 from ..table import Gradients, gradient, wants
 
 

@@ -11,8 +11,8 @@ from .....dialects.core.tensors import (
 )
 from .....dialects.core.values import splat_of
 from ....framework import Declined, Tensor, ops
-from ...expand.taps import to_every_maximum
-from ...expand.ties import ties_go_to_all
+from ...building.taps import to_every_maximum
+from ...building.ties import ties_go_to_all
 from ..folds import reduce_as_tree, reduce_window_by_doubling
 from ..reverse import through
 from ..table import Gradients, gradient, wants

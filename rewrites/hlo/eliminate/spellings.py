@@ -1,4 +1,4 @@
-"""Rules for the ops that MHLO has and StableHLO lacks, which travel as custom calls."""
+"""Rules for the ops that MHLO has and StableHLO lacks, most of which travel as custom calls."""
 
 from collections.abc import Sequence
 
@@ -13,10 +13,16 @@ from ...framework import Declined, Outcome, ops, rule
 from ...framework.driving.driver import Driver
 from ...framework.driving.session import Session
 from ...framework.rules import Rule
-from . import fusions, shorthands
-from .custom_calls import expand_call
+from ..building.regions import expand_call
+from ..expand import shorthands
 
 _TYPED_FFI = 4
+
+
+@rule(mhlo.FusionOp, quantized=True)
+def inline_fusion(op: mhlo.FusionOp) -> Outcome:
+    """fusion(f)(x, ...) = f(x, ...)"""
+    return ops.inline_region(op.fused_computation, *op.inputs)
 
 
 @rule(mhlo.MhloOp, quantized=True)
@@ -64,7 +70,7 @@ def respell(module: ModuleOp, rules: Sequence[Rule], session: Session) -> None:
 
 
 def to_stablehlo(module: ModuleOp, session: Session) -> None:
-    respell(module, [fusions.inline_fusion, encode_mhlo_only_op], session)
+    respell(module, [inline_fusion, encode_mhlo_only_op], session)
     set_spelling(module, stablehlo=True)
 
 

@@ -17,7 +17,7 @@ from ....dialects.core.tensors import (
 from ....dialects.core.values import is_pure, may_fail
 from ...framework import Declined, Outcome, Tensor, ops, rule
 from ...framework.builder import building_before
-from . import windows
+from ..expand import windows
 
 
 def _has_empty_axis(x: Tensor) -> bool:

@@ -79,7 +79,7 @@ def to_storage_types(module: ModuleOp, session: Session) -> None:
     types = (x.type for x in values_in(module))
     if all(_stored(type) is type for type in chain(types, (f.function_type for f in functions))):
         return
-    apply_rules(module, rules_in("hlo.expand.quantization"), session)
+    apply_rules(module, rules_in("hlo.eliminate.quantization"), session)
     for op in module.walk():
         if isinstance(op, _CODING) and involves_quantized(op):
             raise op_error(op, "cannot be turned into arithmetic: a rank is not known")

@@ -5,7 +5,7 @@ from xdsl.dialects.builtin import i32
 from ....dialects import mhlo
 from ....dialects.core.tensors import size_of
 from ...framework import Declined, Outcome, Tensor, ops, rule
-from .triangular_solve import BLOCK, is_plain, matmul
+from ..expand.triangular_solve import BLOCK, is_plain, matmul
 
 
 @rule(mhlo.TriangularSolveOp)

@@ -1,0 +1,1 @@
+"""What several rules build with, here and in `rewrites/tf`. It holds no rule itself."""
