@@ -39,11 +39,10 @@ func.func @unknown_gather(%a: tensor<?x3xf32>, %b: tensor<4x1xi32>) -> tensor<4x
 }
 
 // CHECK-LABEL: @scatter(
-// CHECK: "mhlo.pad"{{.*}} -> tensor<7x3xf32>
 // CHECK: mhlo.while
 // CHECK: mhlo.add{{.*}} : tensor<1x3xf32>
+// CHECK: mhlo.select{{.*}}tensor<1x3xf32>
 // CHECK: mhlo.dynamic_update_slice
-// CHECK: "mhlo.slice"
 // CHECK-NOT: mhlo.scatter
 func.func @scatter(%a: tensor<5x3xf32>, %b: tensor<4x1xi32>, %c: tensor<4x3xf32>) -> tensor<5x3xf32> {
   %r = "mhlo.scatter"(%a, %b, %c) <{scatter_dimension_numbers = #mhlo.scatter<update_window_dims = [1], inserted_window_dims = [0], scatter_dims_to_operand_dims = [0], index_vector_dim = 1>}> ({
