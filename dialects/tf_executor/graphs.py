@@ -18,7 +18,7 @@ from ..core.ops import captured_by, name_of, returned_by
 from ..core.positions import position_of
 from ..core.tensors import require, require_compatible
 from ..text.attribute_reader import AttributeReader
-from ..text.syntax import OPERANDS, parse_operands
+from ..text.syntax import ATTRIBUTES, INPUT_TYPES, OPERANDS, Form, IfOperands
 from ..text.writer import Writer
 from .nodes import CONTROL, ExecutorOp, NextIterationSourceOp
 
@@ -29,31 +29,15 @@ def _data(types: Sequence[Attribute]) -> list[Attribute]:
     return [type for type in types if type != CONTROL]
 
 
-class _TerminatorSyntax:
-    """`%a, %b : type, type {attributes}`."""
-
-    def parse(self, parser: Parser, kind: type[TensorOp]) -> TensorOp:
-        operands, types, start = parse_operands(parser), [], parser.pos
-        if operands:
-            parser.parse_punctuation(":")
-            types = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
-        values = parser.resolve_operands(operands, types, start)
-        return kind.create(operands=values, attributes=parser.parse_optional_attr_dict())
-
-    def print(self, printer: Printer, op: TensorOp) -> None:
-        if op.operands:
-            OPERANDS.print(printer, op)
-            printer.print_string(" : ")
-            printer.print_list(op.operand_types, printer.print_attribute)
-        printer.print_op_attributes(op.attributes)
+_TERMINATOR = Form(OPERANDS, IfOperands(" : ", INPUT_TYPES), ATTRIBUTES)
 
 
-@define("tf_executor.fetch", syntax=_TerminatorSyntax())
+@define("tf_executor.fetch", syntax=_TERMINATOR)
 class FetchOp(ExecutorOp):
     traits = traits_def(IsTerminator())
 
 
-@define("tf_executor.yield", syntax=_TerminatorSyntax())
+@define("tf_executor.yield", syntax=_TERMINATOR)
 class YieldOp(ExecutorOp):
     traits = traits_def(IsTerminator())
 
