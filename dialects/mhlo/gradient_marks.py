@@ -32,7 +32,8 @@ FORWARD = "xhlo.forward"
 TRANSPOSED = "xhlo.transposed"
 """Beside `BACKWARD`: for each operand, its permutation of what the functions take."""
 TIES = "xhlo.ties"
-"""On `maximum`, `minimum`, `clamp` and `abs`: which operand gets the cotangent where they tie."""
+"""On `maximum`, `minimum`, `clamp` and `abs`: which operand gets the cotangent where they tie.
+On `power`, "first" lets a base of 0 win over an exponent of 0, so that the slope is NaN."""
 JAX_GRADIENTS = "xhlo.jax_gradients"
 """On a function, a unit: it came from JAX with its marks, and follows JAX's conventions."""
 

@@ -24,6 +24,7 @@ def tied(*shape):
 
 KINKS = np.float32([-100, -6, -1, -0.5, -0.0, 0, 0.5, 1, 2, 6, 7, 100])
 PAIRS = [x.ravel() for x in np.meshgrid(*[np.float32([-2, -1, 0, 1, 2, 3])] * 2)]
+SPECIAL = np.float32([0, -0.0, 2, np.inf, np.nan])
 POSITIVE = np.float32([0.1, 0.5, 1, 2, 3, 7.5, 8, 30])
 UNIT = np.float32([-0.99, -0.5, 0, 0.25, 0.9, 0.999])
 COMPLEX = [normal(2, 3, 3, dtype=np.complex64) for _ in range(2)]
@@ -83,6 +84,8 @@ CASES = {
     "clip_by_value": (tf.clip_by_value, tied(30), tied(30) - 1, tied(30) + 1),
     "ClipByValue": (lambda x: raw.ClipByValue(t=x, clip_value_min=0, clip_value_max=6), KINKS),
     "powers": (lambda x: x**2 + x**1 + x**3 + 2**x, KINKS[1:-1]),
+    "zeroth powers": (lambda x: x**0, SPECIAL),
+    "powers of special bases": (tf.pow, *np.meshgrid(SPECIAL, np.float32([0, 1, 2]))),
     "stop_gradient": (lambda x: x + tf.stop_gradient(tf.round(x) - x) * x, KINKS),
     "extremes": (lambda x: tf.reduce_max(x, [0, 2]) + tf.reduce_min(x), tied(3, 4, 2)),
     "extremes of infinities": (tf.reduce_max, np.float32([-np.inf] * 4)),
