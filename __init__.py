@@ -10,13 +10,13 @@ from .dialects.core.forks import delaying_forks
 
 if TYPE_CHECKING:
     from .compiler.api import apply as apply
-    from .compiler.api import compare as compare
     from .compiler.api import compile as compile
+    from .compiler.api import grad as grad
     from .compiler.api import list_rules as list_rules
     from .compiler.api import load as load
+    from .compiler.comparing import compare as compare
     from .compiler.drawing.drawing import Drawing as Drawing
     from .compiler.drawing.drawing import graph as graph
-    from .compiler.gradients import grad as grad
     from .compiler.importers.jax import from_jax as from_jax
     from .compiler.importers.tensorflow import from_tensorflow as from_tensorflow
     from .compiler.program import Program as Program
@@ -55,14 +55,14 @@ _HOMES = {
     "Rule": "rewrites.framework.rules",
     "Tensor": "rewrites.framework",
     "apply": "compiler.api",
-    "compare": "compiler.api",
+    "compare": "compiler.comparing",
     "compile": "compiler.api",
     "constant_of": "dialects.core.values",
     "defined_by": "dialects.core.values",
     "element_of": "dialects.core.tensors",
     "from_jax": "compiler.importers.jax",
     "from_tensorflow": "compiler.importers.tensorflow",
-    "grad": "compiler.gradients",
+    "grad": "compiler.api",
     "graph": "compiler.drawing.drawing",
     "list_rules": "compiler.api",
     "load": "compiler.api",

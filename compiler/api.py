@@ -1,30 +1,57 @@
 """The functions of the public API that tie the layers together."""
 
+import operator
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TextIO
 
-from numpy.typing import ArrayLike
 from xdsl.dialects.builtin import ModuleOp
 
+from ..dialects.core.errors import UsageError
 from ..dialects.core.forks import delaying_forks
-from ..dialects.text.files import display_name
+from ..dialects.core.functions import module_of
+from ..dialects.core.ops import name_of
+from ..dialects.entry import entry_function
+from ..dialects.text.files import display_name, read_text
 from ..dialects.text.reader import parse
 from ..rewrites.framework.driving.loading import RuleSource, load_rules
 from ..rewrites.framework.library import all_rules
 from ..rewrites.framework.rules import NamedPattern
-from .importers.tensorflow import program_text
+from .importers.frameworks import using
+from .passes import pass_class
 from .pipelines import parse_pipeline
 from .program import Program
 from .progress import activity
 from .running import run_passes
+from .specialize import as_callable
 from .watching import watched_session
+
+_SAVED_MODEL_FILES = "saved_model.pb", "saved_model.pbtxt"
 
 
 def require_module(module: object) -> None:
     if not isinstance(module, ModuleOp):
         given = type(module).__name__
         raise TypeError(f"expected a module, as xhlo.load and xhlo.parse give, but got {given}")
+
+
+def program_text(path: str | os.PathLike[str]) -> str:
+    """The MLIR text in a file, or that TensorFlow gives for a SavedModel or a frozen GraphDef."""
+    file = Path(path)
+    folder = file.parent if file.name in _SAVED_MODEL_FILES else file
+    if os.path.exists(file) and any(os.path.isfile(folder / name) for name in _SAVED_MODEL_FILES):
+        with using("tensorflow", f"read the SavedModel {folder}") as tf:
+            from .importers.tf_files import saved_model_text
+
+            return saved_model_text(tf, os.path.abspath(folder))
+    if file.suffix in (".pb", ".pbtxt") and os.path.isfile(file) and find_spec("tensorflow"):
+        with using("tensorflow", f"read {file} as a GraphDef") as tf:
+            from .importers.tf_files import graph_def_text
+
+            return graph_def_text(tf, file)
+    return read_text(path)
 
 
 def load(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
@@ -80,25 +107,34 @@ def compile(module: ModuleOp, entry: str | None = None, engine: str = "auto") ->
     return Program(module, entry, engine)
 
 
-@delaying_forks()
-def compare(
-    first: ModuleOp,
-    second: ModuleOp,
-    inputs: Sequence[ArrayLike] | None = None,
+def grad(
+    module: ModuleOp,
+    arguments: int | Iterable[int] | None = None,
     *,
+    keep_results: bool = False,
     entry: str | None = None,
-    engine: str = "auto",
-    seed: int = 0,
-    fast_math: bool = False,
-) -> int:
-    """Raise `Miscompile` unless two programs agree, up to rounding, on given or seeded inputs.
+) -> ModuleOp:
+    """A new module, whose entry takes the arguments and then a cotangent for each result.
 
-    It returns how many sets of inputs they agreed on.
+    It returns the gradients of the arguments at these positions, by default all that are float or
+    complex. With `keep_results` the forward results come before them.
     """
-    from .comparing import compare_programs
+    require_module(module)
+    positions = None if arguments is None else _positions(arguments)
+    function = as_callable(entry_function(module, entry))
+    result, entry = module_of(function), function.sym_name.data
+    options = {"arguments": positions, "keep_results": keep_results, "entry": entry}
+    run_passes(result, "xhlo-prepare")
+    # CHLO's functions have shorter and more exact derivatives than their formulas in MHLO do.
+    if any(name_of(op).startswith(("tf.", "shape.")) for op in result.walk()):
+        run_passes(result, "xhlo-legalize-prepared")
+    run_passes(result, [pass_class("mhlo-differentiate")(**options)])
+    return result
 
-    require_module(first)
-    require_module(second)
-    return compare_programs(
-        first, second, inputs, entry=entry, engine=engine, seed=seed, fast_math=fast_math
-    )
+
+def _positions(arguments: int | Iterable[int]) -> list[int]:
+    listed = arguments if isinstance(arguments, Iterable) else [arguments]
+    try:
+        return list(map(operator.index, listed))
+    except TypeError:
+        raise UsageError(f"arguments must be positions, but got {arguments!r}") from None

@@ -9,6 +9,7 @@ from xdsl.dialects.func import FuncOp
 
 from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error
+from ..dialects.core.forks import delaying_forks
 from ..dialects.core.functions import is_lowered, module_of
 from ..dialects.core.positions import position_of
 from ..dialects.entry import entry_function
@@ -17,6 +18,7 @@ from ..rewrites.framework.checking.comparison import Comparison
 from ..rewrites.framework.checking.runs import Runner
 from ..rewrites.framework.checking.samples import Trial
 from ..rewrites.framework.checking.verdicts import Different, Same, Unchecked
+from .api import require_module
 from .arguments import Signature
 from .engines import check_engine
 from .program import Program
@@ -48,16 +50,23 @@ def runner_for(module: ModuleOp, entry: str | None) -> Runner:
     return Runner(function, module_of(function))
 
 
-def compare_programs(
+@delaying_forks()
+def compare(
     first: ModuleOp,
     second: ModuleOp,
-    inputs: Sequence[ArrayLike] | None,
+    inputs: Sequence[ArrayLike] | None = None,
     *,
-    entry: str | None,
-    engine: str,
-    seed: int,
-    fast_math: bool,
+    entry: str | None = None,
+    engine: str = "auto",
+    seed: int = 0,
+    fast_math: bool = False,
 ) -> int:
+    """Raise `Miscompile` unless two programs agree, up to rounding, on given or seeded inputs.
+
+    It returns how many sets of inputs they agreed on.
+    """
+    require_module(first)
+    require_module(second)
     check_engine(engine)
     a, b = runner_for(first, entry), runner_for(second, entry)
     if inputs is not None or engine != "auto":

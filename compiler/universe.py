@@ -3,10 +3,10 @@
 Every run of every xDSL tool imports this file, so it loads nothing else until it is asked to.
 """
 
+import pkgutil
 from functools import partial
+from typing import Any
 
-from xdsl.ir import Dialect
-from xdsl.passes import ModulePass
 from xdsl.universe import XDSL_UNIVERSE, Universe
 
 from ..rewrites.passes import NAMES
@@ -15,19 +15,8 @@ _DIALECTS = "tf", "tf_executor", "tf_type", "mhlo", "chlo", "loop"
 _OWN_PREFIXES = "xhlo-", "xla-", "tf-", "mhlo-", "chlo-", "loop-", "convert-loop-"
 
 
-def _dialect(name: str) -> Dialect:
-    from ..dialects.registry import load_dialect
-    from .xdsl_dialects import guarded
-
-    dialect = load_dialect(name)
-    assert dialect is not None
-    return guarded(dialect)
-
-
-def _pass(name: str, alias: str) -> type[ModulePass]:
-    from .xdsl_passes import module_pass
-
-    return module_pass(name, alias)
+def _adapted(adapter: str, *names: str) -> Any:
+    return pkgutil.resolve_name(f"{__package__}.xdsl_adapters:{adapter}")(*names)
 
 
 def _alias(name: str) -> str:
@@ -37,9 +26,9 @@ def _alias(name: str) -> str:
 
 
 UNIVERSE = Universe(
-    all_dialects={name: partial(_dialect, name) for name in _DIALECTS},
+    all_dialects={name: partial(_adapted, "guarded_dialect", name) for name in _DIALECTS},
     all_passes={
-        _alias(name): partial(_pass, name, _alias(name))
+        _alias(name): partial(_adapted, "module_pass", name, _alias(name))
         for name in NAMES
         if "stablehlo" not in name  # That spelling is the work of our own reader and writer.
     },

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute
 
-from ..compiler.api import compare, compile, load
+from ..compiler.api import compile, load
 from ..compiler.engines import ENGINES, check_engine
 from ..compiler.program import Program
 from ..compiler.progress import activity
@@ -143,6 +143,8 @@ def _run_program(program: Program, settings: Settings) -> None:
 
 
 def _compare(settings: Settings) -> int:
+    from ..compiler.comparing import compare  # A plain run starts sooner without the checker.
+
     first, second = (
         load(path, allow_unregistered=settings.allow_unregistered_dialect)
         for path in (settings.file, settings.compare)

@@ -1,29 +1,30 @@
-"""Importing from TensorFlow: functions, Keras models, SavedModels and GraphDefs.
+"""Importing TensorFlow's functions and Keras models.
 
 TensorFlow only translates them. None of its pipelines run, since their folds change results.
 """
 
 import importlib
-import os
 import re
 from collections.abc import Callable
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.core.dense import Dense, dense
-from ...dialects.core.elements import element_for
 from ...dialects.core.errors import Error
-from ...dialects.text.files import read_text
 from ...dialects.text.reader import parse
+from ...rewrites.framework.driving.driver import apply_rules
+from ...rewrites.framework.driving.session import Session
+from ...rewrites.tf.prepare.graphs import flatten_graphs, prune_graphs
+from ...rewrites.tf.prepare.variables import freeze_captures
+from ...rewrites.tf.simplify.identities import drop_tf_identity
+from ..running import run_passes
 from .frameworks import using
+from .tf_gradients import carry_gradients
+from .tf_nodes import Nodes, compute_unknown_constants
 
-_SAVED_MODEL_FILES = "saved_model.pb", "saved_model.pbtxt"
-_REFERENCE = re.compile(r"!tf_type\.(b?f(?:loat)?\d+|half|bool|u?int\d+|complex\d+)ref\b")
-_NOT_OUTPUTS = re.compile(r"Placeholder.*|NoOp|Const|Assert|Assign.*|Save.*|Restore.*|Exit")
+_NUMERIC = re.compile(r"bool|b?float|u?int|complex")
+_CANNOT_FREEZE = "the function uses a resource that cannot be frozen, such as a lookup table"
 
 
 def from_tensorflow(function: Callable[..., Any], /, *example_args: Any) -> ModuleOp:
@@ -32,23 +33,8 @@ def from_tensorflow(function: Callable[..., Any], /, *example_args: Any) -> Modu
     An example is an array, or a `tf.TensorSpec` to leave sizes open. None is needed if the
     function has a signature, or the model its inputs.
     """
-    from .tf_functions import import_function
-
     with using("tensorflow", "trace the function") as tf:
         return import_function(tf, _concrete(tf, function, example_args))
-
-
-def program_text(path: str | os.PathLike[str]) -> str:
-    """The MLIR text in a file, or that TensorFlow gives for a SavedModel or a frozen GraphDef."""
-    file = Path(path)
-    folder = file.parent if file.name in _SAVED_MODEL_FILES else file
-    if os.path.exists(file) and any(os.path.isfile(folder / name) for name in _SAVED_MODEL_FILES):
-        with using("tensorflow", f"read the SavedModel {folder}") as tf:
-            return _saved_model_text(tf, os.path.abspath(folder))
-    if file.suffix in (".pb", ".pbtxt") and os.path.isfile(file) and find_spec("tensorflow"):
-        with using("tensorflow", f"read {file} as a GraphDef") as tf:
-            return _graph_def_text(tf, file)
-    return read_text(path)
 
 
 def _concrete(tf: Any, function: Any, examples: tuple[Any, ...]) -> Any:
@@ -82,76 +68,43 @@ def _for_inference(tf: Any, model: Any, *, takes_leaves: bool) -> Any:
     return run
 
 
-def _saved_model_text(tf: Any, folder: str) -> str:
-    """Its objects' functions if it has any, as TensorFlow 2 saves them; else its signatures."""
-    try:
-        text = tf.mlir.experimental.convert_saved_model(folder, "")
-        if "func.func" in text:
-            return text
-    except tf.errors.OpError:
-        pass
-    return _signatures_text(tf, folder)
+def import_function(tf: Any, function: Any, orders: int = 2) -> ModuleOp:
+    """Custom gradients are kept up to a derivative of this order, since one may call itself.
+
+    The tensors of other graphs that the function captures stay, as its last arguments.
+    """
+    # TensorFlow's own freezing fails on the gradient of a loop, and spoils the function.
+    if (captures := _captured_values(tf, function)) is None:
+        freezing = importlib.import_module("tensorflow.python.framework.convert_to_constants")
+        function = freezing.convert_variables_to_constants_v2(function, lower_control_flow=False)
+        if any(x.dtype == tf.resource for x in function.inputs):
+            raise Error(_CANNOT_FREEZE)
+    text = tf.mlir.experimental.convert_function(function, pass_pipeline="", show_debug_info=True)
+    module, nodes = parse(text, "<tensorflow>"), Nodes(function.graph)
+    if orders:
+        carry_gradients(tf, module, nodes, lambda f: import_function(tf, f, orders - 1))
+    compute_unknown_constants(tf, module, nodes)
+    if captures:
+        freeze_captures(module, captures, Session())
+    return tidy(module)
 
 
-def _signatures_text(tf: Any, folder: str) -> str:
-    from ...dialects.text.writer import to_text
-    from ...rewrites.framework.driving.session import Session
-    from ...rewrites.tf.prepare.variables import freeze_named_variables
-    from .tf_functions import tidy
-
-    # The public converter, which would also read the variables, always runs the standard pipeline.
-    converters = importlib.import_module("tensorflow.python.pywrap_mlir")
-    convert = converters.experimental_convert_saved_model_v1_to_mlir_lite
-    text = _REFERENCE.sub(_referenced, convert(folder, "", "serve", True, False))
-    module = parse(text, "<tensorflow>")
-    with tf.Graph().as_default() as graph, tf.compat.v1.Session() as session:
-        loading = importlib.import_module("tensorflow.python.saved_model.loader_impl")
-        loading.SavedModelLoader(folder).load(session, ["serve"])
-        nodes = {
-            node.get_attr("shared_name").decode() or node.name: node
-            for node in graph.get_operations()
-            if node.type in ("VariableV2", "VarHandleOp")
-        }
-
-        def read(name: str) -> Dense:
-            (value,), dtype = nodes[name].outputs, nodes[name].get_attr("dtype")
-            if value.dtype == tf.resource:
-                value = tf.raw_ops.ReadVariableOp(resource=value, dtype=dtype)
-            return dense(np.asarray(session.run(value)))
-
-        freeze_named_variables(module, read, Session())
-    return to_text(tidy(module))
+def tidy(module: ModuleOp) -> ModuleOp:
+    """Leave plain ops with known shapes, each next to its operands, as a rule expects them."""
+    prune_graphs(module)
+    flatten_graphs(module, partly=True)
+    run_passes(module, "tf-functional-control-flow-to-regions,inline", verifies=False)
+    apply_rules(module, [drop_tf_identity], Session())
+    run_passes(module, "tf-shape-inference")
+    return module
 
 
-def _referenced(type: re.Match[str]) -> str:
-    """A reference to a frozen variable is just a tensor."""
-    name = {"half": "float16", "bfloat16": "bf16"}.get(type[1], type[1])
-    return name if re.fullmatch(r"b?f\d+", name) else str(element_for(np.dtype(name)))
-
-
-def _graph_def_text(tf: Any, file: Path) -> str:
-    from ...dialects.text.writer import to_text
-    from .tf_functions import import_function
-
-    # The name of a custom gradient in a file may be that of another one in this process.
-    return to_text(import_function(tf, _graph_function(tf, file), orders=0))
-
-
-def _graph_function(tf: Any, file: Path) -> Any:
-    """A function from the graph's placeholders to the nodes that nothing else uses."""
-    graph_def = tf.compat.v1.GraphDef()
-    if file.suffix == ".pb":
-        graph_def.ParseFromString(file.read_bytes())
-    else:
-        importlib.import_module("google.protobuf.text_format").Parse(file.read_bytes(), graph_def)
-    function = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(graph_def, name=""), [])
-    nodes = [function.graph.get_operation_by_name(node.name) for node in graph_def.node]
-    used = {name.lstrip("^").partition(":")[0] for node in graph_def.node for name in node.input}
-    ends = [n for n in nodes if n.name not in used and not _NOT_OUTPUTS.fullmatch(n.type)]
-    # A traced function names its results Identity, Identity_1, ..., in whatever order they stand.
-    if results := [node for node in ends if re.fullmatch(r"Identity(_\d+)?", node.name)]:
-        ends = sorted(results, key=lambda node: (len(node.name), node.name))
-    if not ends:
-        raise Error(f"{file} has no node that could be an output")
-    feeds = [node.outputs[0] for node in nodes if node.type == "Placeholder"]
-    return function.prune(feeds, [output for node in ends for output in node.outputs])
+def _captured_values(tf: Any, function: Any) -> list[Dense | None] | None:
+    """None at all, unless each is a tensor or a plain variable that holds numbers."""
+    variables = {id(variable.handle): variable for variable in function.variables}
+    held = [variables.get(id(x), x) for x in function.captured_inputs]
+    if all(_NUMERIC.match(x.dtype.name) for x in held):
+        return [None if tf.is_symbolic_tensor(x) else dense(x.numpy()) for x in held]
+    if any(map(tf.is_symbolic_tensor, held)):
+        raise Error(_CANNOT_FREEZE)
+    return None

@@ -44,7 +44,7 @@ class Frame:
         self._functions = functions_of(module) if module else {}
         self._values: ChainMap[SSAValue, Any] = ChainMap()
         self._schedules: dict[Block, list[tuple[Operation, list[SSAValue]]]] = {}
-        self._steps_left = max_steps
+        self.steps_left = max_steps
         self._call_depth = 0
 
     def value_of(self, value: SSAValue) -> Any:
@@ -118,9 +118,9 @@ class Frame:
             self._call_depth -= levels
 
     def _take_step(self, op: Operation | None) -> None:
-        if self._steps_left is not None:
-            self._steps_left -= 1
-            if self._steps_left < 0:
+        if self.steps_left is not None:
+            self.steps_left -= 1
+            if self.steps_left < 0:
                 raise CannotRun("the run is past its step budget", op)
 
     def _run(

@@ -9,6 +9,7 @@ import xhlo
 from xhlo import Miscompile, element_of
 from xhlo.dialects import mhlo, tf
 from xhlo.dialects.core.tensors import tensor_type
+from xhlo.rewrites.framework.checking.hints import Hints
 from xhlo.rewrites.framework.checking.samples import Sampler
 
 
@@ -289,5 +290,5 @@ def test_sound_rule_passes(name):
 
 
 def test_inputs_can_be_drawn_from_types_alone():
-    trials = Sampler([tensor_type([4], f16)]).trials(100)
+    trials = Sampler([tensor_type([4], f16)], [Hints()]).trials(100)
     assert {65504, 2**-24, 0.5, np.inf} <= {float(x) for trial in trials for x in trial.arrays[0]}

@@ -79,8 +79,7 @@ class Checker(Observer):
         module = enclosing(_place_of(change), ModuleOp)
         verdict, fragment = self._judge.judge(change, module)
         if isinstance(verdict, Different):
-            assert fragment is not None
-            raise _wrong_rewrite(change, fragment, verdict, module)
+            raise _wrong_rewrite(fragment, verdict, module)
         if isinstance(verdict, Same):
             self.checked_rules[change.rule.name] += 1
         elif verdict.needs_context and self._pass:
@@ -155,7 +154,7 @@ class Checker(Observer):
             runners = Runner(was[key], before), Runner(now[key], after)
             verdict = Comparison(*runners, fast_math=self._fast_math).on_samples()
             if isinstance(verdict, Different):
-                notes = [f"before:\n{_listing(was[key])}", f"after:\n{_listing(now[key])}"]
+                notes = list(_listings(was[key], now[key]))
                 notes += [f"it applied {', '.join(dict.fromkeys(rules))}"] * bool(rules)
                 message = f"pass {name} changes the result of @{key}"
                 raise Miscompile(name, message, was[key], [*notes, *verdict.notes()])
@@ -203,22 +202,20 @@ def _is_in_loops(change: Change) -> bool:
     return op is not None
 
 
-def _wrong_rewrite(
-    change: Change, fragment: Fragment, verdict: Different, module: ModuleOp | None
-) -> Miscompile:
-    stablehlo = module is not None and is_stablehlo(module)
-    before, after = (_listing(function, stablehlo) for function in fragment.functions())
+def _wrong_rewrite(fragment: Fragment, verdict: Different, module: ModuleOp | None) -> Miscompile:
+    change, functions = fragment.change, fragment.functions()
+    for function in functions:
+        set_spelling(ModuleOp([function]), stablehlo=module is not None and is_stablehlo(module))
     notes = [str(change.rule)] if change.rule.equation else []
-    notes += [f"before:\n{before}", f"after:\n{after}", *verdict.notes()]
+    notes += [*_listings(*functions), *verdict.notes()]
     message = f"rule {change.rule.name} changes the result of '{name_of(change.op)}'"
     return Miscompile(change.rule.name, message, change.op, notes)
 
 
-def _listing(function: FuncOp, stablehlo: bool = False) -> str:
-    """The body of a function, indented, and cut short if it is long."""
-    if function.parent is None:
-        set_spelling(ModuleOp([function]), stablehlo=stablehlo)
-    lines = to_text(function, elide_larger_than=LARGEST_SHOWN_CONSTANT).splitlines()[1:-1]
-    if (extra := len(lines) - _MOST_SHOWN_LINES) > 1:
-        lines[_MOST_SHOWN_LINES:] = [f"  ... and {extra:,} more lines"]
-    return textwrap.indent(textwrap.dedent("\n".join(lines)), "  ")
+def _listings(before: FuncOp, after: FuncOp) -> Iterator[str]:
+    """The body of each function, indented, and cut short if it is long."""
+    for title, function in ("before", before), ("after", after):
+        lines = to_text(function, elide_larger_than=LARGEST_SHOWN_CONSTANT).splitlines()[1:-1]
+        if (extra := len(lines) - _MOST_SHOWN_LINES) > 1:
+            lines[_MOST_SHOWN_LINES:] = [f"  ... and {extra:,} more lines"]
+        yield f"{title}:\n" + textwrap.indent(textwrap.dedent("\n".join(lines)), "  ")

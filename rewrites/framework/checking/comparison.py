@@ -9,7 +9,7 @@ import numpy as np
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Attribute
 
-from ....dialects.core.elements import Array, Kind, dtype_of, element_for, kind_of
+from ....dialects.core.elements import Array, Kind, dtype_of, element_for
 from ....dialects.core.errors import Error
 from ....dialects.core.tensors import (
     dims_if_ranked,
@@ -24,10 +24,10 @@ from ....dialects.core.tensors import (
 from ....runtime.memory import require_block_fits
 from ....runtime.tensor.interpreter import CannotRun
 from .differences import Doubt, Mismatch, first_mismatch
-from .hints import hints_for
+from .hints import Hints, dtypes_among, hints_for
 from .noise import Noise
 from .runs import Runner, leaves
-from .samples import Hints, Sampler, Trial
+from .samples import Sampler, Trial
 from .sizes import concrete_types
 from .verdicts import Different, Same, Unchecked, Verdict
 
@@ -92,9 +92,9 @@ class Comparison:
         ops = [op for side in (self._first, self._second) for op in side.function.walk()]
         values = [*types, *(x.type for op in ops for x in op.results)]
         elements = sum(size_of(x) for x in values if is_static(x))
-        if self._has_size_limit and elements > _MOST_ELEMENTS_RUN:
-            return Unchecked(f"it is over the size limit of {_MOST_ELEMENTS_RUN:,} elements")
         if elements > _MOST_ELEMENTS_RUN:
+            if self._has_size_limit:
+                return Unchecked(f"it is over the size limit of {_MOST_ELEMENTS_RUN:,} elements")
             require_block_fits(self._first.function.body.block)
             require_block_fits(self._second.function.body.block)
         cost = elements + _ELEMENTS_PER_OP * len(ops)
@@ -119,22 +119,21 @@ class Comparison:
                     break
         return Same(passed) if passed else skipped
 
+    @np.errstate(all="ignore")
     def _try(self, trial: Trial) -> Verdict:
+        expected = None
         try:
             expected = self._first.run(trial.arrays)
-        except CannotRun as failure:
-            return Unchecked(failure.message)
-        except Error as failure:
-            if trial.tamer:
-                return self._try(trial.tamer())
-            return Unchecked(f"on drawn inputs, {failure.message}", needs_context=True)
-        self._ordinary = self._ordinary or trial.arrays
-        try:
+            self._ordinary = self._ordinary or trial.arrays
             actual = self._second.run(trial.arrays)
         except CannotRun as failure:
             return Unchecked(failure.message)
         except Error as failure:
-            return Different(trial, f"it fails: {failure.message}")
+            if expected is not None:
+                return Different(trial, f"it fails: {failure.message}")
+            if trial.tamer:
+                return self._try(trial.tamer())
+            return Unchecked(f"on drawn inputs, {failure.message}", needs_context=True)
         if len(expected) != len(actual):
             return Different(trial, f"it gives {len(actual)} results in place of {len(expected)}")
         mismatch = first_mismatch(expected, actual, fast_math=self._fast_math)
@@ -160,8 +159,7 @@ class Comparison:
                 noisy = self._run_noisily(side, arrays, noise)
                 for doubt, x, y in zip(doubts, exact, noisy, strict=False):
                     if doubt and x.shape == doubt.spread.shape:
-                        with np.errstate(all="ignore"):
-                            doubt.add(x, y, is_original=side is self._first or self._fast_math)
+                        doubt.add(x, y, is_original=side is self._first or self._fast_math)
             mismatch = first_mismatch(expected, actual, doubts, fast_math=self._fast_math)
             if mismatch is None:
                 break
@@ -170,10 +168,8 @@ class Comparison:
     def _new_noise(self, sides: list[Runner]) -> Noise:
         noise = self._noise = Noise()
         if self._second.is_lowered:  # It is not run with noise, so its types must tell.
-            types = (x.type for op in self._second.function.walk() for x in op.results)
-            elements = (getattr(type, "element_type", type) for type in types)
-            noise.made_in_second = {dtype_of(x) for x in elements if kind_of(x) is Kind.FLOAT}
-            noise.rounded_in_second = noise.made_in_second
+            values = (x for op in self._second.function.walk() for x in op.results)
+            noise.made_in_second = noise.rounded_in_second = dtypes_among(values, Kind.FLOAT)
         for side in sides:  # Ordinary values show which ops round.
             self._run_noisily(side, self._ordinary or [], noise)
         noise.keeps_roundings = not self._fast_math
@@ -182,8 +178,7 @@ class Comparison:
     def _run_noisily(self, side: Runner, arrays: list[Array], noise: Noise) -> list[Any]:
         noise.is_original = side is self._first
         try:
-            with np.errstate(all="ignore"):
-                return side.run_noisily(arrays, noise)
+            return side.run_noisily(arrays, noise)
         except Error:
             return []
 

@@ -90,8 +90,7 @@ def first_mismatch(
             return Mismatch(i, None, a, b)
         if a.tobytes() == b.tobytes():
             continue
-        with np.errstate(all="ignore"):
-            differs = ~_agrees(a, b, doubts[i] if doubts else None, fast_math)
+        differs = ~_agrees(a, b, doubts[i] if doubts else None, fast_math)
         if differs.any():
             index = tuple(map(int, np.unravel_index(differs.argmax(), a.shape)))
             return Mismatch(i, index, a[index], b[index], int(differs.sum()))

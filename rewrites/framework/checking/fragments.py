@@ -70,7 +70,7 @@ class Fragment:
     """The changed ops and some `context` before them. Any other value is an argument."""
 
     def __init__(self, change: Change, context: Iterable[Operation] = ()) -> None:
-        self._change, self.context = change, list(context)
+        self.change, self.context = change, list(context)
         was, now = ([pair[side] for pair in change.pairs] for side in (0, 1))
         ops = {*change.old, *change.new, *self.context}
         self._before = _Cone.of(was, change.as_it_was, ops, effects_replaced_by(change))
@@ -92,7 +92,7 @@ class Fragment:
             more = dict.fromkeys(x.op for x in fragment._arguments if isinstance(x, OpResult))
             if not more or len(fragment.context) > _LARGEST_CONTEXT:
                 return
-            yield (fragment := Fragment(self._change, [*fragment.context, *more]))
+            yield (fragment := Fragment(self.change, [*fragment.context, *more]))
 
     def as_the_rule_saw_it(self) -> "Fragment | None":
         """With just the context in which the rule does the same again.
@@ -104,12 +104,12 @@ class Fragment:
         found = next((wider for wider in self.wider() if wider._is_reproduced()), None)
         for op in reversed(found.context if found else []):
             assert found is not None
-            narrower = Fragment(self._change, (x for x in found.context if x is not op))
+            narrower = Fragment(self.change, (x for x in found.context if x is not op))
             found = narrower if narrower._is_reproduced() else found
         return found
 
     def _is_reproduced(self) -> bool:
-        change, copies = self._change, dict[SSAValue, SSAValue]()
+        change, copies = self.change, dict[SSAValue, SSAValue]()
         if not self.is_closed:
             return False
         function = self._before.function(self._arguments, copies)

@@ -11,7 +11,7 @@ from xdsl.ir import Operation
 from ....dialects import mhlo
 from ....dialects.core.base import Elementwise
 from ....dialects.core.elements import Array, Kind, finfo
-from ....runtime.numerics import convert, kind_for, make_complex
+from ....runtime.numerics import compute_dtype, convert, kind_for, make_complex
 from ....runtime.tensor.interpreter import Frame
 
 _CONTRACTIONS = re.compile(r"dot|matmul|einsum|conv(?!ert)|fft|solve|cholesky", re.IGNORECASE)
@@ -34,11 +34,7 @@ def is_inexact(x: Any) -> bool:
 
 def is_narrow(dtype: np.dtype[Any]) -> bool:
     """Whether a float is computed in f32, and then rounded once."""
-    return _epsilon(dtype) > _epsilon(np.dtype(np.float32))
-
-
-def _epsilon(dtype: np.dtype[Any]) -> float:
-    return float(finfo(dtype).eps)
+    return compute_dtype(dtype) != dtype
 
 
 def widened(x: Array) -> Array:
@@ -47,29 +43,7 @@ def widened(x: Array) -> Array:
 
 def rounding_error(dtype: np.dtype[Any]) -> float:
     """How far an op may be off, relatively."""
-    return _epsilon(dtype) * (1 if is_narrow(dtype) else _ULPS_OF_AN_OP)
-
-
-def jiggled(x: Any, random: np.random.Generator) -> Any:
-    """The value with a rounding error in each element."""
-    if not is_inexact(x):
-        return x
-    wide, error = widened(x), rounding_error(x.dtype)
-
-    def noise() -> Array:
-        return random.choice([-error, 0, error], x.shape)
-
-    if x.dtype.kind == "c":  # An error in one part is relative to the whole.
-        moved = wide + make_complex(noise(), noise()) * np.abs(wide)
-    else:
-        moved = wide * (1 + noise())
-    moved = np.asarray(moved).astype(x.dtype)
-    return np.where(np.isfinite(moved) & (wide != 0), moved, x)
-
-
-def any_result(random: np.random.Generator) -> Array:
-    """What a sum may come to once it has overflowed."""
-    return np.array([np.nan, np.inf, -np.inf, 0][random.integers(4)])
+    return float(finfo(dtype).eps) * (1 if is_narrow(dtype) else _ULPS_OF_AN_OP)
 
 
 def _has_full_range(x: Any) -> bool:
@@ -93,7 +67,26 @@ class Noise:
         """The steps that both programs take alike, and which so explain no difference."""
         self.made_in_second: set[np.dtype[Any]] = set()
         self.rounded_in_second: set[np.dtype[Any]] = set()
+        self.rounders: set[Operation] = set()
+        """The ops that are seen to round, on these inputs or on others."""
         self._coarsest = 0.0
+
+    def jiggled(self, x: Any) -> Any:
+        """The value with a rounding error in each element."""
+        if not is_inexact(x):
+            return x
+        wide, error = widened(x), rounding_error(x.dtype)
+        errors = [self.random.choice([-error, 0, error], x.shape) for _ in _parts(x)]
+        if x.dtype.kind == "c":  # An error in one part is relative to the whole.
+            moved = wide + make_complex(*errors) * np.abs(wide)
+        else:
+            moved = wide * (1 + errors[0])
+        moved = np.asarray(moved).astype(x.dtype)
+        return np.where(np.isfinite(moved) & (wide != 0), moved, x)
+
+    def any_result(self) -> Array:
+        """What a sum may come to once it has overflowed."""
+        return np.array([np.nan, np.inf, -np.inf, 0][self.random.integers(4)])
 
     def allows(self, results: Sequence[Any]) -> bool:
         error = max((rounding_error(x.dtype) for x in results if is_inexact(x)), default=0)
@@ -121,14 +114,14 @@ def _fingerprint(operands: Sequence[Any], results: Sequence[Any]) -> int:
 class RecordingFrame(Frame):
     """Notes what each op on floats takes and gives."""
 
-    def __init__(self, module: ModuleOp | None, max_steps: int, steps: set[int]) -> None:
-        super().__init__(module, max_steps)
-        self._steps = steps
+    def __init__(self, module: ModuleOp | None) -> None:
+        super().__init__(module)
+        self.steps: set[int] = set()
 
     def evaluate(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
         results = super().evaluate(op, operands)
         if operands and any(map(is_inexact, results)):
-            self._steps.add(_fingerprint(operands, results))
+            self.steps.add(_fingerprint(operands, results))
         return results
 
 
@@ -140,44 +133,35 @@ class NoisyFrame(Frame):
     a convolution's padding makes of an infinity.
     """
 
-    def __init__(
-        self, module: ModuleOp | None, max_steps: int, noise: Noise, rounders: set[Operation]
-    ) -> None:
-        """`rounders` gathers the ops that are seen to round, on these inputs or on others."""
-        super().__init__(module, max_steps)
-        self._noise, self._random, self._rounders = noise, noise.random, rounders
+    STEPS_PER_OP = 5
+
+    def __init__(self, module: ModuleOp | None, noise: Noise) -> None:
+        super().__init__(module)
+        self._noise = noise
 
     def evaluate(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
-        results = super().evaluate(op, operands)
-        if operands and not self._noise.is_original:
-            self._noise.made_in_second.update(x.dtype for x in filter(is_inexact, results))
-        if not (operands and self._noise.allows(results)) or op.name.lower().endswith(_RUN_OTHERS):
+        noise, results = self._noise, super().evaluate(op, operands)
+        in_second = {x.dtype for x in results if is_inexact(x) and not noise.is_original}
+        noise.made_in_second.update(in_second if operands else ())
+        if not (operands and noise.allows(results)) or op.name.lower().endswith(_RUN_OTHERS):
             return results
-        if self._noise.must_be_kept(op, results[0]):
+        if noise.must_be_kept(op, results[0]) or _fingerprint(operands, results) in noise.shared:
             return results
-        if self._noise.shared and _fingerprint(operands, results) in self._noise.shared:
-            return results
-        with np.errstate(all="ignore"):
-            # A sum may come out whole in this order of its terms, and not in another.
-            is_plain = _is_correctly_rounded(op, results[0])
-            may_round = op in self._rounders and not is_plain
-            if may_round or any(_was_rounded(x, operands) for x in results):
-                self._rounders.add(op)
-                if not self._noise.is_original:
-                    self._noise.rounded_in_second.update(
-                        x.dtype for x in filter(is_inexact, results)
-                    )
-                if not (is_plain and self._noise.keeps_roundings):
-                    results = super().evaluate(op, [jiggled(x, self._random) for x in operands])
-                results = [jiggled(x, self._random) for x in results]
-            rounds = op in self._rounders
-            is_complex = any(is_inexact(x) and x.dtype.kind == "c" for x in operands)
-            infinities_vary = (rounds and is_complex) or _multiplies_padding(op)
-            if infinities_vary and self._random.random() < 0.5:
-                results = super().evaluate(op, list(map(_made_finite, operands)))
-            if (rounds and not isinstance(op, Elementwise)) or _CONTRACTIONS.search(op.name):
-                results = list(map(self._with_any_zeros, results))
-                results = self._with_any_overflows(op, operands, results)
+        # A sum may come out whole in this order of its terms, and not in another.
+        is_plain = _is_correctly_rounded(op, results[0])
+        may_round = op in noise.rounders and not is_plain
+        if may_round or any(_was_rounded(x, operands) for x in results):
+            noise.rounders.add(op)
+            noise.rounded_in_second |= in_second
+            if not (is_plain and noise.keeps_roundings):
+                results = super().evaluate(op, list(map(noise.jiggled, operands)))
+            results = list(map(noise.jiggled, results))
+        rounds = op in noise.rounders
+        is_complex = any(is_inexact(x) and x.dtype.kind == "c" for x in operands)
+        if ((rounds and is_complex) or _multiplies_padding(op)) and noise.random.random() < 0.5:
+            results = super().evaluate(op, list(map(_made_finite, operands)))
+        if (rounds and not isinstance(op, Elementwise)) or _CONTRACTIONS.search(op.name):
+            return self._with_any_overflows(op, operands, list(map(self._with_any_zeros, results)))
         return results
 
     def _with_any_overflows(
@@ -188,7 +172,7 @@ class NoisyFrame(Frame):
             Frame.evaluate(self, op, [_beside_one(x, pick) for x in operands])
             for pick in (np.maximum, np.minimum)
         )
-        anything, is_vast = any_result(self._random), any(map(has_vast_values, operands))
+        anything, is_vast = self._noise.any_result(), any(map(has_vast_values, operands))
 
         def blurred(x: Any, large: Any, small: Any) -> Any:
             if not (_has_full_range(x) and x.shape == large.shape == small.shape):
@@ -203,10 +187,8 @@ class NoisyFrame(Frame):
     def _with_any_zeros(self, x: Any) -> Any:
         if not is_inexact(x):
             return x
-        parts = [
-            np.where((part == 0) & (self._random.random(x.shape) < 0.5), -part, part)
-            for part in _parts(x)
-        ]
+        random = self._noise.random.random
+        parts = [np.where((part == 0) & (random(x.shape) < 0.5), -part, part) for part in _parts(x)]
         return make_complex(*parts) if x.dtype.kind == "c" else parts[0]
 
 
@@ -233,7 +215,7 @@ def _was_rounded(result: Any, operands: Sequence[Any]) -> bool:
     if not is_inexact(result):
         return False
     made = _magnitudes(result)
-    is_small_and_whole = (made == np.round(made)) & (made * _epsilon(result.dtype) < 0.5)
+    is_small_and_whole = (made == np.round(made)) & (made * float(finfo(result.dtype).eps) < 0.5)
     made = made[np.isfinite(made) & ~is_small_and_whole]
     if not made.size:
         return False

@@ -14,7 +14,7 @@ from ....dialects.core.functions import is_lowered
 from ....runtime.loops.executable import Step, Values
 from ....runtime.loops.vector.engine import VectorExecutable
 from ....runtime.tensor.interpreter import CannotRun, Frame
-from .noise import Noise, NoisyFrame, RecordingFrame, any_result, has_vast_values, jiggled
+from .noise import Noise, NoisyFrame, RecordingFrame, has_vast_values
 
 _MAX_STEPS = 20_000
 """How many ops a run may take beyond those that it needs without any loop."""
@@ -43,50 +43,41 @@ class Runner:
         self.module = module
         self._max_steps = _MAX_STEPS + 2 * sum(1 for _ in function.walk())
         self._loops: _BudgetedLoops | None = None
-        self._frame = _ReusedFrame(module)
-        self._rounders: set[Operation] = set()
+        self._frame = Frame(module)
+        """It keeps its schedules, which take a third as long to make as a small program to run."""
 
     def run(self, arrays: Sequence[Array]) -> list[Any]:
         if not self.is_lowered:
-            return self._call(self._frame.with_steps(self._max_steps), arrays)
+            return self._call(self._frame, arrays)
         self._loops = self._loops or _BudgetedLoops(self.function)
         self._loops.steps_left = self._max_steps
         return self._loops(arrays)
 
     def steps_taken(self, arrays: Sequence[Array]) -> set[int]:
         """A fingerprint of each op's operands and results, where `run` goes op by op."""
-        steps: set[int] = set()
+        frame = RecordingFrame(self.module)
         if not self.is_lowered:
-            self._call(RecordingFrame(self.module, self._max_steps, steps), arrays)
-        return steps
+            self._call(frame, arrays)
+        return frame.steps
 
     def run_noisily(self, arrays: Sequence[Array], noise: Noise) -> list[Any]:
         """What another order of operations, or another math library, might have given."""
-        if self.is_lowered:
-            results = self.run([jiggled(x, noise.random) for x in arrays])
-            if any(map(has_vast_values, arrays)) and any(map(_reduces, self.function.walk())):
-                anything = any_result(noise.random)
-                return [np.full(x.shape, anything).astype(x.dtype) for x in results]
-            return [jiggled(x, noise.random) for x in results]
-        max_steps = 5 * self._max_steps  # It runs each op up to five times.
-        return self._call(NoisyFrame(self.module, max_steps, noise, self._rounders), arrays)
+        if not self.is_lowered:
+            return self._call(NoisyFrame(self.module, noise), arrays, NoisyFrame.STEPS_PER_OP)
+        results = self.run([noise.jiggled(x) for x in arrays])
+        if any(map(has_vast_values, arrays)) and any(map(_reduces, self.function.walk())):
+            anything = noise.any_result()
+            return [np.full(x.shape, anything).astype(x.dtype) for x in results]
+        return list(map(noise.jiggled, results))
 
-    def _call(self, frame: Frame, arrays: Sequence[Array]) -> list[Any]:
-        supply = iter(arrays)
+    def _call(self, frame: Frame, arrays: Sequence[Array], steps_per_op: int = 1) -> list[Any]:
+        frame.steps_left, supply = steps_per_op * self._max_steps, iter(arrays)
         arguments = [_nested(type, supply) for type in self.function.body.block.arg_types]
         return list(leaves(frame.call(self.function, *arguments)))
 
 
 def _reduces(op: Operation) -> bool:
     return isinstance(op, loop.NestOp) and any(axis.kind == loop.REDUCE for axis in op.axes)
-
-
-class _ReusedFrame(Frame):
-    """It keeps its schedules, which take a third as long to make as a small program to run."""
-
-    def with_steps(self, count: int) -> Frame:
-        self._steps_left = count
-        return self
 
 
 class _BudgetedLoops(VectorExecutable):

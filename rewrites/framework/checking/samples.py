@@ -14,7 +14,8 @@ from ....dialects.core.elements import Array, Kind, dtype_of, finfo
 from ....dialects.core.tensors import dims_agree, element_kind, element_of, shape_of, size_of
 from ....runtime.numerics import make_complex
 from . import numbers
-from .uses import Role, Use
+from .hints import Hints
+from .uses import Role
 
 _SPECIALS = len(numbers.SPECIAL_FLOATS)
 """A prime, so that stepping through them at two different paces meets every pair."""
@@ -25,17 +26,6 @@ _MOST_BORROWED = 8
 _MOST_UNIFORM_ROUNDS = 4
 _MOST_TENSORS = 3
 _LARGEST_SIZING = 128
-
-
-class Hints(NamedTuple):
-    """What is known of how one argument is used. The defaults serve where there is no program."""
-
-    use: Use = Use()
-    landmarks: Sequence[float] = ()
-    other_landmarks: Sequence[float] = ()
-    tensors: Sequence[Array] = ()
-    dtypes: frozenset[numbers.Dtype] = frozenset()
-    """The types that its values may pass through."""
 
 
 class Trial(NamedTuple):
@@ -52,6 +42,8 @@ class _Argument:
         self.kind, self.dtype, self.use = element_kind(type), dtype_of(element_of(type)), hints.use
         self.is_integer = self.kind in Kind.INTEGER
         self.role = hints.use.role if self.is_integer else Role.DATA
+        self.is_divisor = self.is_integer and hints.use.is_divisor
+        self.most_caution = len(self.use.bounds) + 1 if self.role is Role.INDEX else self.is_divisor
         self.tensors = [x for x in hints.tensors if dims_agree(x.shape, self.shape[-x.ndim :])]
         # No two libraries agree on complex numbers that overflow, so those get no extremes.
         dtype = self.dtype if self.kind in Kind.REAL else np.dtype(float)
@@ -101,10 +93,8 @@ class _Recipe(NamedTuple):
 class Sampler:
     """Draws values of static types. It never sees a program, but only hints."""
 
-    def __init__(
-        self, types: Sequence[Attribute], hints: Sequence[Hints] | None = None, seed: int = 0
-    ) -> None:
-        pairs = zip(types, hints or [Hints()] * len(types), strict=True)
+    def __init__(self, types: Sequence[Attribute], hints: Sequence[Hints], seed: int = 0) -> None:
+        pairs = zip(types, hints, strict=True)
         self._arguments = [_Argument(i, *pair) for i, pair in enumerate(pairs)]
         self._random = np.random.default_rng(seed)
 
@@ -122,7 +112,7 @@ class Sampler:
             rounds = math.ceil(_SPECIALS ** min(len(self._arguments), 2) / smallest)
             kinds = (
                 self._ordinary(min(rounds, _MOST_ORDINARY_ROUNDS)),
-                self._special(rounds, smallest),
+                (self._special(i * smallest) for i in range(rounds)),
                 self._sweep("the program's own numbers and their neighbours", False),
                 self._sweep("values that overflow, underflow or round", True),
                 self._uniform(),
@@ -150,10 +140,9 @@ class Sampler:
             yield _Recipe("signed zeros", self._zeros, is_special=True)
             yield _Recipe("distinct values", self._distinct)
 
-    def _special(self, rounds: int, smallest: int) -> Iterator[_Recipe]:
+    def _special(self, start: int) -> _Recipe:
         description = "NaN, infinities, signed zeros and integer extremes"
-        for i in range(rounds):
-            yield _Recipe(description, partial(self._pairs, i * smallest), True, is_wild=True)
+        return _Recipe(description, partial(self._pairs, start), True, is_wild=True)
 
     def _sweep(self, description: str, is_far: bool) -> Iterator[_Recipe]:
         """All arguments go through their values in step. Then they meet at random."""
@@ -207,12 +196,9 @@ class Sampler:
     def _trial(self, recipe: _Recipe, caution: int = 0) -> Trial:
         """With more `caution` divisors are not 0, and indices keep to ever shorter axes."""
         arrays = [self._array(x, recipe, caution) for x in self._arguments]
-        steps = [len(x.use.bounds) + 1 if x.role is Role.INDEX else 1 for x in self._risky()]
-        tamer = partial(self._trial, recipe, caution + 1) if caution < max([0, *steps]) else None
+        can_be_tamed = any(caution < x.most_caution for x in self._arguments)
+        tamer = partial(self._trial, recipe, caution + 1) if can_be_tamed else None
         return Trial(recipe.description, arrays, recipe.is_special, tamer)
-
-    def _risky(self) -> Iterator[_Argument]:
-        return (x for x in self._arguments if x.role in (Role.INDEX, Role.DIVISOR))
 
     def _array(self, x: _Argument, recipe: _Recipe, caution: int) -> Array:
         if x.kind is Kind.BOOL:
@@ -233,7 +219,7 @@ class Sampler:
             values = make_complex(values, recipe.draw(x.imaginary_part()))
         with np.errstate(all="ignore"):
             values = values.astype(x.dtype)
-        if caution and x.use.is_divisor and x.is_integer:
+        if caution and x.is_divisor:
             values[values == 0] = 1
         return values.reshape(x.shape)
 

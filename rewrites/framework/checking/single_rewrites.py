@@ -23,28 +23,29 @@ class RewriteJudge:
     def __init__(self) -> None:
         self._known_good: set[Hashable] = set()
 
-    def judge(self, change: Change, module: ModuleOp | None) -> tuple[Verdict, Fragment | None]:
+    def judge(self, change: Change, module: ModuleOp | None) -> tuple[Verdict, Fragment]:
         """A `Different` comes with the fragment that shows it."""
+        fragment = Fragment(change)
         if not (change.pairs or effects_replaced_by(change)):
             reason = "it replaces no value that could be compared"
-            return Unchecked(reason, needs_context=True), None
-        fragment, fast_math = Fragment(change), change.rule.fast_math
-        verdict = self._run(fragment, module, fast_math) if fragment.is_closed else None
+            return Unchecked(reason, needs_context=True), fragment
+        verdict = self._run(fragment, module) if fragment.is_closed else None
         if verdict is None or isinstance(verdict, Different):
             # The rule may rely on what it saw of the ops that come before.
             seen = fragment.as_the_rule_saw_it() or [fragment, *fragment.wider()][-1]
             if verdict is None or seen is not fragment:
-                fragment, verdict = seen, self._run(seen, module, fast_math)
+                fragment, verdict = seen, self._run(seen, module)
             if isinstance(verdict, Different) and not fragment.is_closed:
-                return Unchecked("it draws on values from too far away", needs_context=True), None
+                verdict = Unchecked("it draws on values from too far away", needs_context=True)
+                return verdict, fragment
         if isinstance(verdict, Unchecked) and verdict.needs_context:
             for wider in fragment.wider():  # Shapes, say, must come from the ops that make them.
-                if not isinstance(found := self._run(wider, module, fast_math), Unchecked):
+                if not isinstance(found := self._run(wider, module), Unchecked):
                     return found, wider
         return verdict, fragment
 
-    def _run(self, fragment: Fragment, module: ModuleOp | None, fast_math: bool) -> Verdict:
-        functions = fragment.functions()
+    def _run(self, fragment: Fragment, module: ModuleOp | None) -> Verdict:
+        functions, fast_math = fragment.functions(), fragment.change.rule.fast_math
         is_light = not any(_is_heavy(op) for function in functions for op in function.walk())
         key = (fast_math, *map(structure_of, functions)) if is_light else None
         if key in self._known_good:

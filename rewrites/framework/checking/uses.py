@@ -2,7 +2,8 @@
 
 import operator
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from functools import reduce
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import IRDLOperation
 
 from ....dialects.core.functions import functions_of
-from ....dialects.core.ops import captured_by, symbols_used_by
+from ....dialects.core.ops import blocks_of, captured_by, symbols_used_by
 from ....dialects.core.tensors import dims_if_ranked, is_static, is_tensor
 from ....dialects.core.values import is_constant
 
@@ -31,9 +32,8 @@ class Role(IntEnum):
     """What an integer is used for. Where it has several uses, the greatest counts."""
 
     DATA = 0
-    DIVISOR = 1
-    INDEX = 2
-    SIZE = 3
+    INDEX = 1
+    SIZE = 2
 
 
 class Use(NamedTuple):
@@ -48,28 +48,23 @@ class Use(NamedTuple):
     """As the bounds of a range or the ids of segments do, though they are not sizes."""
 
     def joined(self, other: "Use") -> "Use":
-        if other is _DATA or self is _DATA:
-            return self if other is _DATA else other
         role, bounds, *_ = max(self, other)
         return Use(role, bounds, *map(operator.or_, self[2:], other[2:]))
 
 
-_DATA = Use()
-
-
-def uses_of_arguments(function: FuncOp, module: ModuleOp | None) -> list[Use]:
-    """How each argument is used, directly or through the values that it goes into."""
-    uses: dict[SSAValue, Use] = {}
-    for op in function.walk(reverse=True, region_first=True):
-        inner = (x for region in op.regions for block in region.blocks for x in block.args)
-        onward = reduce(Use.joined, (uses.get(x, _DATA) for x in (*op.results, *inner)), _DATA)
+def uses_in(function: FuncOp, module: ModuleOp | None) -> Mapping[SSAValue, Use]:
+    """How each value is used, directly or through the values that it goes into."""
+    uses = defaultdict[SSAValue, Use](Use)
+    for op in function.body.walk(reverse=True, region_first=True):
+        given = *op.results, *(x for block in blocks_of(op) for x in block.args)
+        onward = [uses[x] for x in given if x in uses]
         if module and not op.regions and _calls_for_sizes(op, module):
-            onward = Use(Role.SIZE)
-        for value in captured_by(op) if onward is not _DATA and op is not function else ():
-            uses[value] = uses.get(value, _DATA).joined(onward)
+            onward = [Use(Role.SIZE)]
+        for value in captured_by(op) if onward else ():
+            uses[value] = reduce(Use.joined, onward, uses[value])
         for value, use in direct_uses(op):
-            uses[value] = uses.get(value, _DATA).joined(use)
-    return [uses.get(argument, _DATA) for argument in function.args]
+            uses[value] = uses[value].joined(use)
+    return uses
 
 
 def _calls_for_sizes(op: Operation, module: ModuleOp) -> bool:
@@ -90,7 +85,7 @@ def direct_uses(op: Operation) -> Iterator[tuple[SSAValue, Use]]:
     if not isinstance(op, IRDLOperation) or not op.operands:
         return
     if len(op.operands) == 2 and _DIVISIONS.search(op.name):
-        yield op.operands[1], Use(Role.DIVISOR, is_divisor=True)
+        yield op.operands[1], Use(is_divisor=True)
     if _BRANCHINGS.search(op.name):
         yield op.operands[0], Use(picks_a_branch=True)
     has_open_result = any(is_tensor(x) and not is_static(x) for x in op.results)
