@@ -44,15 +44,17 @@ def test_the_page_of_ops_is_current():
     assert PAGE.read_text(encoding="utf-8") == op_page(), "run `make docs`"
 
 
-def _rows_quoted_in_the_guide():
-    guide = (ROOT / "docs/internals/adding-an-op.md").read_text(encoding="utf-8")
-    rows = re.findall(r"(?m)^\| `([\w/]+\.py)` \| `(.*)` \|$", guide)
-    return rows + [("*/**/movement.py", x) for x in re.findall(r"(?s)```text\n(.*?)```", guide)]
+def _code_quoted_in_the_guides():
+    guides = "".join(x.read_text("utf-8") for x in sorted(ROOT.glob("docs/internals/adding-*.md")))
+    rows = re.findall(r"(?m)^\| `([\w/]+\.py)` \| `(.*)` \|$", guides)
+    return rows + [("", code) for code in re.findall(r"(?s)```text\n(.*?)```", guides)]
 
 
-@pytest.mark.parametrize(("files", "code"), _rows_quoted_in_the_guide(), ids=lambda x: x[:30])
-def test_the_guide_quotes_real_code(files, code):
-    assert any(code in path.read_text(encoding="utf-8") for path in ROOT.glob(files))
+@pytest.mark.parametrize(("file", "code"), _code_quoted_in_the_guides(), ids=lambda x: x[:30])
+def test_the_guides_quote_real_code(file, code):
+    layers = "dialects", "analysis", "runtime", "rewrites"
+    paths = [ROOT / file] if file else [x for at in layers for x in (ROOT / at).rglob("*.py")]
+    assert any(code in path.read_text(encoding="utf-8") for path in paths)
 
 
 def test_every_elementwise_op_has_a_meaning_and_a_lowering():

@@ -36,6 +36,12 @@ def test_links_and_paths_lead_somewhere(page):
         assert not (ROOT / folder).is_dir() or (ROOT / folder / rest).exists(), (folder, rest)
 
 
+def test_the_index_lists_every_page():
+    index = (ROOT / "docs/README.md").read_text(encoding="utf-8")
+    pages = [page.relative_to(ROOT / "docs").as_posix() for page in ROOT.glob("docs/*/*.md")]
+    assert pages and not [page for page in pages if f"({page})" not in index]
+
+
 def test_the_page_of_passes_is_current():
     assert pass_page.PAGE.read_text(encoding="utf-8") == pass_page.pass_page(), "run `make docs`"
 
