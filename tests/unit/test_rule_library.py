@@ -1,4 +1,4 @@
-"""Every rule of the library is documented, and in the lit tests fires, checked, and declines."""
+"""The lit tests check each rewrite. In them every rule fires, can be checked, and declines."""
 
 import io
 import re
@@ -12,14 +12,18 @@ from rule_page import PAGE, rule_page
 import xhlo
 from xhlo.compiler.running import run_passes
 from xhlo.rewrites.framework.checking.checker import Checker, Miscompile
+from xhlo.rewrites.framework.checking.comparison import Comparison
+from xhlo.rewrites.framework.checking.verdicts import Unchecked
 from xhlo.rewrites.framework.driving.loading import load_rules
-from xhlo.rewrites.framework.driving.session import Observer, Session
+from xhlo.rewrites.framework.driving.session import Session
 from xhlo.rewrites.framework.library import all_rules
 from xhlo.rewrites.framework.rules import RuleFailed
 from xhlo.tools.chunks import split
 from xhlo.tools.opt import read_arguments
 
-RUN_LINE = re.compile(r"// RUN: xhlo-opt %s (.*?)\s*(?: 2>&1| \d?> |\||$)", re.MULTILINE)
+FILES = sorted(x for x in (ROOT / "tests/lit/rewrites").rglob("*.mlir") if "Inputs" not in x.parts)
+RUN_LINE = re.compile(r"(?:RUN:|\|) (?:not )?xhlo-opt( .*?)??\s*(?= \d?>| <| \||$)", re.MULTILINE)
+ONLY_REPORT = {"loop-detect-contractions", "print-indexing-maps"}
 CONTINUATION = re.compile(r"\\\n\s*// RUN:")
 
 # The rules that accept every valid op of their kind, and why.
@@ -58,21 +62,54 @@ NEVER_DECLINE = {
 }
 
 
-class Refusals(Observer):
+def runs_of(file):
+    """The settings of each `xhlo-opt` in the file's RUN lines."""
+    for flags in RUN_LINE.findall(CONTINUATION.sub("", file.read_text(encoding="utf-8"))):
+        yield read_arguments(shlex.split(flags.replace("%S", file.parent.as_posix())))
+
+
+def test_every_lit_test_of_a_rewrite_checks_values():
+    def can_be_checked(step):
+        return not step.changes_meaning and step.name not in ONLY_REPORT
+
+    unchecked = [
+        str(file.relative_to(ROOT))
+        for file in FILES
+        for settings in runs_of(file)
+        if not settings.check_rewrites and any(map(can_be_checked, settings.passes))
+    ]
+    assert unchecked == [], "add --check-rewrites to their RUN lines"
+
+
+def test_the_lit_tests_mirror_the_rewrites():
+    folders = {file.parent.relative_to(ROOT / "tests/lit") for file in FILES}
+    assert [folder for folder in folders if not (ROOT / folder).is_dir()] == []
+
+
+class Census(Checker):
+    """Notes the rules that decline, and checks each rule only until that has worked once."""
+
     def __init__(self):
-        self.rules = set()
+        super().__init__()
+        self.declining = set()
 
     def declined(self, rule, op, outcome):
-        self.rules.add(rule)
+        self.declining.add(rule)
+
+    def rewriting(self, change):
+        if change.rule.name not in self.checked_rules:
+            super().rewriting(change)
+
+    def _check_pass(self, name, before, after, state):
+        if state.deferred:
+            super()._check_pass(name, before, after, state)
 
 
-def replay(file, checker_for, refusals):
-    """Does what the file's RUN lines do, and yields the faults that checking finds."""
+def replay(file, census):
+    """Does what the file's RUN lines do, and yields the faults of rules."""
     text = file.read_text(encoding="utf-8")
-    for flags in RUN_LINE.findall(CONTINUATION.sub("", text)):
-        settings = read_arguments(shlex.split(flags.replace("%S", str(file.parent))))
-        observers = [checker_for[settings.fast_math], refusals]
-        session = Session(settings.fast_math, observers, io.StringIO(), load_rules(settings.load))
+    for settings in filter(lambda x: x.file == "%s", runs_of(file)):
+        session = Session(settings.fast_math, [census], io.StringIO(), load_rules(settings.load))
         for chunk in split(text, str(file), at_separators=settings.split_input_file):
             try:
                 module = xhlo.parse(
@@ -89,21 +126,29 @@ def replay(file, checker_for, refusals):
                     raise
 
 
-def test_every_rule_fires_checked_and_declines_in_the_lit_tests():
-    checkers = {fast_math: Checker(fast_math=fast_math) for fast_math in (False, True)}
-    refusals = Refusals()
-    files = [x for x in (ROOT / "tests/lit/rewrites").rglob("*.mlir") if "Inputs" not in x.parts]
-    faults = [x for file in sorted(files) for x in replay(file, checkers, refusals)]
-    checked = {name for checker in checkers.values() for name in checker.checked_rules}
-    warnings = [warning for checker in checkers.values() for warning in checker.warnings()]
+def until_one_runs(comparison, trials, on=Comparison.on):
+    """lit tries every set of inputs. One is enough to show that the checker can run a rewrite."""
+    verdict = on(comparison, [])
+    for trial in trials:
+        verdict = on(comparison, [trial])
+        if not (isinstance(verdict, Unchecked) and verdict.needs_context):
+            break
+    return verdict
+
+
+def test_every_rule_fires_checked_and_declines_in_the_lit_tests(monkeypatch):
+    monkeypatch.setattr(Comparison, "on", until_one_runs)
+    census = Census()
+    faults = [fault for file in FILES for fault in replay(file, census)]
+    checked, warnings = census.checked_rules, census.warnings()
     for rule in all_rules():
         if rule.name not in checked:
             reasons = [x for x in warnings if re.search(rf"rule {rule.name}\b", x)]
             faults.append(reasons[0] if reasons else f"{rule.name} never fires")
         reason = NEVER_DECLINE.get(rule.name)
-        if rule in refusals.rules and reason:
+        if rule in census.declining and reason:
             faults.append(f"{rule.name} declines, but is in NEVER_DECLINE because {reason}")
-        if rule not in refusals.rules and not reason:
+        if rule not in census.declining and not reason:
             faults.append(f"{rule.name} never declines: add a case where it must not fire")
     if faults:
         pytest.fail("\n".join(faults), pytrace=False)

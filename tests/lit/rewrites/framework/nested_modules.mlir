@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --xla-legalize-tf | FileCheck %s
+// RUN: xhlo-opt %s --xla-legalize-tf --check-rewrites | FileCheck %s
 
 // A name in a nested module means a function of that module, whatever the outer one defines.
 // CHECK-LABEL: module @inner

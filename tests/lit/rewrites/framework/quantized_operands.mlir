@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s -p 'apply-rules{names=drop_tf_identity,legalize_pass_through,legalize_assert,split_shape_n,drop_hint,expand_quantize}' | FileCheck %s
+// RUN: xhlo-opt %s -p 'apply-rules{names=drop_tf_identity,legalize_pass_through,legalize_assert,split_shape_n,drop_hint,expand_quantize}' --check-rewrites | FileCheck %s
 
 // A rule that does not say `quantized=True` leaves every op on quantised values alone.
 

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --inline --cse --dce | FileCheck %s
+// RUN: xhlo-opt %s --inline --cse --dce --check-rewrites | FileCheck %s
 
 // CHECK-NOT: @twice
 func.func private @twice(%x: tensor<3xf32>) -> tensor<3xf32> {

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --mhlo-flatten-tuples | FileCheck %s
+// RUN: xhlo-opt %s --mhlo-flatten-tuples --check-rewrites | FileCheck %s
 
 !pair = tuple<tensor<i1>, tuple<tensor<2xf32>, tuple<>>>
 

@@ -1,5 +1,5 @@
-// RUN: xhlo-opt %s --mhlo-expand-for-loops | FileCheck %s
-// RUN: xhlo-opt %s --stablehlo-legalize-to-hlo | not grep 'unary_einsum"'
+// RUN: xhlo-opt %s --mhlo-expand-for-loops --check-rewrites | FileCheck %s
+// RUN: xhlo-opt %s --stablehlo-legalize-to-hlo --check-rewrites | not grep 'unary_einsum"'
 
 // CHECK-LABEL: @fused_multiply_add
 // CHECK: stablehlo.multiply {{.*}} : tensor<4xf64>

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --mhlo-expand-for-loops | FileCheck %s
+// RUN: xhlo-opt %s --mhlo-expand-for-loops --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: @complex_functions
 // CHECK: mhlo.sqrt {{.*}} : tensor<4xcomplex<f64>>

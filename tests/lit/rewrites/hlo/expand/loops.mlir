@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --mhlo-expand-gather --mhlo-expand-scatter --mhlo-expand-triangular-solve | FileCheck %s
+// RUN: xhlo-opt %s --mhlo-expand-gather --mhlo-expand-scatter --mhlo-expand-triangular-solve --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: @gather(
 // CHECK: mhlo.while

@@ -1,6 +1,7 @@
-// RUN: xhlo-opt %s --mhlo-legalize-quant-to-math | FileCheck %s
-// RUN: xhlo-opt %s --mhlo-legalize-quant-to-math | not grep quant
-// RUN: xhlo-opt %s --xhlo-optimize | FileCheck %s --check-prefix=KEPT
+// RUN: xhlo-opt %s --mhlo-legalize-quant-to-math --check-rewrites > %t
+// RUN: FileCheck %s < %t
+// RUN: not grep quant %t
+// RUN: xhlo-opt %s --xhlo-optimize --check-rewrites | FileCheck %s --check-prefix=KEPT
 
 !a = tensor<4x!quant.uniform<u8:f32, 0.5:128>>
 !b = tensor<4x!quant.uniform<u8:f32, 0.25:3>>

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --mhlo-legalize-quant-to-math | FileCheck %s
+// RUN: xhlo-opt %s --mhlo-legalize-quant-to-math --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: module @inner
 // CHECK: func.func private @elsewhere(tensor<2xi8>) -> tensor<2xi8>

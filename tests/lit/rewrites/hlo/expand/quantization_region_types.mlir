@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --mhlo-legalize-quant-to-math | FileCheck %s
+// RUN: xhlo-opt %s --mhlo-legalize-quant-to-math --check-rewrites | FileCheck %s
 
 !narrow = !quant.uniform<i8:f32, 0.5:3>
 !wide = !quant.uniform<i32:f32, 0.25>

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --mhlo-simplify | FileCheck %s
+// RUN: xhlo-opt %s --mhlo-simplify --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: @known_padding(
 // CHECK-NEXT: mhlo.convolution(%arg0, %arg1){{.*}}pad = {{\[\[}}1, 0]]

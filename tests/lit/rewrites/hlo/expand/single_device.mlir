@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --mhlo-expand-for-loops | FileCheck %s
+// RUN: xhlo-opt %s --mhlo-expand-for-loops --check-rewrites | FileCheck %s
 
 sdy.mesh @mesh = <["x"=1, "y"=2]>
 

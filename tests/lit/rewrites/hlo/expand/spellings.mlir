@@ -1,5 +1,5 @@
-// RUN: xhlo-opt %s --hlo-legalize-to-stablehlo | FileCheck %s
-// RUN: xhlo-opt %s --hlo-legalize-to-stablehlo --stablehlo-legalize-to-hlo | FileCheck %s --check-prefix=BACK
+// RUN: xhlo-opt %s --hlo-legalize-to-stablehlo --check-rewrites | FileCheck %s
+// RUN: xhlo-opt %s --hlo-legalize-to-stablehlo --stablehlo-legalize-to-hlo --check-rewrites | FileCheck %s --check-prefix=BACK
 
 func.func @main(%x: tensor<5xf32>) -> tensor<2xf32> {
   // CHECK: %0 = stablehlo.negate %arg0

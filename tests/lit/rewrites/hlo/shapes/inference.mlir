@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --split-input-file --verify-diagnostics --tf-shape-inference | FileCheck %s
+// RUN: xhlo-opt %s --split-input-file --verify-diagnostics --tf-shape-inference --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: func.func @permutation_from_rank({{.*}}) -> tensor<4x?x2xf32>
 // CHECK-NEXT: %cst = "tf.Const"() <{value = dense<[2, 1, 0]>
@@ -59,11 +59,14 @@ func.func @through_islands(%x: tensor<2x3xf32>) -> tensor<*xf32> {
 // One value keeps its shape, and the other grows along one axis.
 // CHECK-LABEL: func.func @loop({{.*}}) -> (tensor<2x3xf32>, tensor<?x3xf32>)
 // CHECK: mhlo.while({{.*}}) : tensor<2x3xf32>, tensor<?x3xf32>
-func.func @loop(%p: tensor<i1>, %x: tensor<2x3xf32>) -> (tensor<?x?xf32>, tensor<?x?xf32>) {
+func.func @loop(%x: tensor<2x3xf32>) -> (tensor<?x?xf32>, tensor<?x?xf32>) {
   %any = tensor.cast %x : tensor<2x3xf32> to tensor<?x?xf32>
   %0:2 = mhlo.while(%a = %any, %b = %any) : tensor<?x?xf32>, tensor<?x?xf32>
   cond {
-    mhlo.return %p : tensor<i1>
+    %rows = "mhlo.get_dimension_size"(%b) {dimension = 0 : i64} : (tensor<?x?xf32>) -> tensor<i32>
+    %six = mhlo.constant dense<6> : tensor<i32>
+    %more = mhlo.compare LT, %rows, %six : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    mhlo.return %more : tensor<i1>
   } do {
     %1 = mhlo.negate %a : tensor<?x?xf32>
     %2 = "mhlo.concatenate"(%a, %b) {dimension = 0 : i64} : (tensor<?x?xf32>, tensor<?x?xf32>) -> tensor<?x?xf32>

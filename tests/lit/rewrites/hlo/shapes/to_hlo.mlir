@@ -1,7 +1,7 @@
 // RUN: xhlo-opt %s | FileCheck %s --check-prefix=TEXT
-// RUN: xhlo-opt %s --canonicalize | FileCheck %s --check-prefix=FOLD
-// RUN: xhlo-opt %s --shape-legalize-to-hlo | FileCheck %s
-// RUN: xhlo-opt %s -p 'apply-rules{names=legalize_shape_of,legalize_dim,legalize_shape_op,assume_constraint,legalize_extract,legalize_from_elements,legalize_arith,take_sizes_as_integers}' | FileCheck %s --check-prefix=UNFOLDED
+// RUN: xhlo-opt %s --canonicalize --check-rewrites | FileCheck %s --check-prefix=FOLD
+// RUN: xhlo-opt %s --shape-legalize-to-hlo --check-rewrites | FileCheck %s
+// RUN: xhlo-opt %s -p 'apply-rules{names=legalize_shape_of,legalize_dim,legalize_shape_op,assume_constraint,legalize_extract,legalize_from_elements,legalize_arith,take_sizes_as_integers}' --check-rewrites | FileCheck %s --check-prefix=UNFOLDED
 
 // TEXT-LABEL: func.func @known
 // TEXT-NEXT: %0 = shape.shape_of %arg0 : tensor<2x1xf32> -> tensor<2xindex>

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --mhlo-simplify | FileCheck %s
+// RUN: xhlo-opt %s --mhlo-simplify --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: @compute_first
 // CHECK-NEXT: dense<3.000000e+00> : tensor<6xf32>

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --canonicalize | FileCheck %s
+// RUN: xhlo-opt %s --canonicalize --check-rewrites | FileCheck %s
 
 !h = tensor<4xf16>
 !b = tensor<4xbf16>

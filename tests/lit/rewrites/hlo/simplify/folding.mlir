@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --canonicalize | FileCheck %s
+// RUN: xhlo-opt %s --canonicalize --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: @small
 // CHECK-NEXT: dense<[0, 1, 4]>

@@ -1,5 +1,5 @@
-// RUN: xhlo-opt %s --canonicalize | FileCheck %s
-// RUN: xhlo-opt %s --mhlo-drop-gradient-marks | FileCheck %s --check-prefix=DROPPED
+// RUN: xhlo-opt %s --canonicalize --check-rewrites | FileCheck %s
+// RUN: xhlo-opt %s --mhlo-drop-gradient-marks --check-rewrites | FileCheck %s --check-prefix=DROPPED
 
 // CHECK-LABEL: @main
 // DROPPED-LABEL: @main

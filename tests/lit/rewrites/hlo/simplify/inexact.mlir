@@ -1,5 +1,5 @@
-// RUN: xhlo-opt %s --canonicalize --fast-math | FileCheck %s
-// RUN: xhlo-opt %s --canonicalize | FileCheck %s --check-prefix=EXACT
+// RUN: xhlo-opt %s --canonicalize --fast-math --check-rewrites | FileCheck %s
+// RUN: xhlo-opt %s --canonicalize --check-rewrites | FileCheck %s --check-prefix=EXACT
 
 !f = tensor<4xf32>
 

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --canonicalize | FileCheck %s
+// RUN: xhlo-opt %s --canonicalize --check-rewrites | FileCheck %s
 
 !m = tensor<4x6xf32>
 

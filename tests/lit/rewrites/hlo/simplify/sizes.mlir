@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --canonicalize | FileCheck %s
+// RUN: xhlo-opt %s --canonicalize --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: @known
 func.func @known(%x: tensor<4x6xf32>, %v: tensor<f32>) -> (tensor<30x20xf32>, tensor<10x9xf32>, tensor<2x3xf32>, tensor<6x4xf32>, tensor<6x2x4xf32>, tensor<i32>) {

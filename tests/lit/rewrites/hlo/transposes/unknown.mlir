@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --mhlo-optimize-transposes=report --allow-unregistered-dialect 2>%t | FileCheck %s
+// RUN: xhlo-opt %s --mhlo-optimize-transposes=report --allow-unregistered-dialect --check-rewrites 2>%t | FileCheck %s
 // RUN: FileCheck %s --check-prefix=REPORT <%t
 
 // CHECK-LABEL: func @unknown_op

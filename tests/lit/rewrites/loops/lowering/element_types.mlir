@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --split-input-file --verify-diagnostics --mhlo-lower-to-loops | FileCheck %s
+// RUN: xhlo-opt %s --split-input-file --verify-diagnostics --mhlo-lower-to-loops --check-rewrites | FileCheck %s
 
 // Upstream's `arith.bitcast` does not take an index.
 // CHECK-LABEL: @index_bits(

@@ -1,5 +1,5 @@
-// RUN: xhlo-opt %s --mhlo-fuse --allow-unregistered-dialect | FileCheck %s
-// RUN: xhlo-opt %s --mhlo-fuse --hlo-legalize-to-stablehlo --allow-unregistered-dialect | FileCheck %s --check-prefix=STABLE
+// RUN: xhlo-opt %s --mhlo-fuse --allow-unregistered-dialect --check-rewrites | FileCheck %s
+// RUN: xhlo-opt %s --mhlo-fuse --hlo-legalize-to-stablehlo --allow-unregistered-dialect --check-rewrites | FileCheck %s --check-prefix=STABLE
 
 // STABLE-NOT: fusion
 // STABLE: stablehlo.exponential

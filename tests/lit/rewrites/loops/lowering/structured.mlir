@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --mhlo-expand-for-loops --mhlo-lower-to-loops | FileCheck %s
+// RUN: xhlo-opt %s --mhlo-expand-for-loops --mhlo-lower-to-loops --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: @grouped_convolution(
 // CHECK: loop.nest ({{.*}} < 1, {{.*}} < 2, {{.*}} < 2, {{.*}} < 3) reduce ({{.*}} < 3, {{.*}} < 4)

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --split-input-file --verify-diagnostics --mhlo-lower-to-loops | FileCheck %s
+// RUN: xhlo-opt %s --split-input-file --verify-diagnostics --mhlo-lower-to-loops --check-rewrites | FileCheck %s
 
 // The row is an axis, not a counter in memory. An upper triangle is solved from the bottom.
 // CHECK-LABEL: @upper(

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s -p 'xhlo-to-loops,loop-optimize-contractions{cpu=sandybridge}' | filecheck %s
+// RUN: xhlo-opt %s -p 'xhlo-to-loops,loop-optimize-contractions{cpu=sandybridge}' --check-rewrites | filecheck %s
 
 // The model's sizes for f64 are Mr 4, Nr 8, Kc 256, Mc 96 and Nc 2048.
 // CHECK-LABEL: @blis

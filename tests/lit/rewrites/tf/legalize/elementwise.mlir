@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --xla-legalize-tf | FileCheck %s
+// RUN: xhlo-opt %s --xla-legalize-tf --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: func.func @broadcasts(
 // CHECK: "mhlo.broadcast_in_dim"(%arg0) <{broadcast_dimensions = dense<[0, 1]>

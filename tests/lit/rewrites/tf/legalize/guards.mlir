@@ -1,6 +1,6 @@
-// RUN: xhlo-opt %s --xhlo-optimize | filecheck %s
-// RUN: xhlo-opt %s --xhlo-optimize --xla-legalize-tf | filecheck %s --check-prefix=PLAIN
-// RUN: xhlo-opt %s --xhlo-to-loops --convert-loop-to-scf | xhlo-opt | filecheck %s --check-prefix=SCF
+// RUN: xhlo-opt %s --xhlo-optimize --check-rewrites | filecheck %s
+// RUN: xhlo-opt %s --xhlo-optimize --xla-legalize-tf --check-rewrites | filecheck %s --check-prefix=PLAIN
+// RUN: xhlo-opt %s --xhlo-to-loops --convert-loop-to-scf --check-rewrites | xhlo-opt | filecheck %s --check-prefix=SCF
 
 // PLAIN: func.func @computed_index(
 // PLAIN-NOT: mhlo.compare

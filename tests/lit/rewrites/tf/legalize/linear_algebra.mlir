@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --xla-legalize-tf | FileCheck %s
+// RUN: xhlo-opt %s --xla-legalize-tf --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: func.func @einsum(
 // CHECK: lhs_batching_dimensions = [1], rhs_batching_dimensions = [1], lhs_contracting_dimensions = [2]

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --xla-legalize-tf | FileCheck %s
+// RUN: xhlo-opt %s --xla-legalize-tf --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: func.func @both_flags
 // CHECK-NEXT: %0 = "mhlo.transpose"(%arg0) <{permutation = dense<[1, 0]> : tensor<2xi64>}> : (tensor<7x5xf32>) -> tensor<5x7xf32>

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --xla-legalize-tf | FileCheck %s
+// RUN: xhlo-opt %s --xla-legalize-tf --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: func.func @segment_max(
 // CHECK: mhlo.scatter

@@ -1,5 +1,5 @@
-// RUN: xhlo-opt %s --split-input-file --xla-legalize-tf | FileCheck %s
-// RUN: xhlo-opt %s --split-input-file --canonicalize | FileCheck %s --check-prefix=TF
+// RUN: xhlo-opt %s --split-input-file --xla-legalize-tf --check-rewrites | FileCheck %s
+// RUN: xhlo-opt %s --split-input-file --canonicalize --check-rewrites | FileCheck %s --check-prefix=TF
 
 // The value that the body passes on is no longer carried.
 // CHECK-LABEL: func.func @loop

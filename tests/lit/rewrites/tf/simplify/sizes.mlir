@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --canonicalize | FileCheck %s
+// RUN: xhlo-opt %s --canonicalize --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: func.func @equal_bounds(
 // CHECK-NEXT: dense<6>

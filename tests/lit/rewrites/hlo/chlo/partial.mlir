@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --chlo-legalize-to-hlo | FileCheck %s
+// RUN: xhlo-opt %s --chlo-legalize-to-hlo --check-rewrites | FileCheck %s
 
 // An op stays if a constant or an operand would have to be broadcast to an unknown rank.
 

@@ -1,5 +1,6 @@
-// RUN: xhlo-opt %s --chlo-legalize-to-hlo | FileCheck %s
-// RUN: xhlo-opt %s --chlo-legalize-to-hlo | not grep chlo
+// RUN: xhlo-opt %s --chlo-legalize-to-hlo --check-rewrites > %t
+// RUN: FileCheck %s < %t
+// RUN: not grep chlo %t
 
 !f = tensor<4xf32>
 !h = tensor<4xbf16>

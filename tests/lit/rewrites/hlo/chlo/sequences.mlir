@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --chlo-legalize-to-hlo --mhlo-expand-for-loops | FileCheck %s
+// RUN: xhlo-opt %s --chlo-legalize-to-hlo --mhlo-expand-for-loops --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: @scans
 // CHECK: stablehlo.while

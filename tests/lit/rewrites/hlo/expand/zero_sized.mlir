@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --mhlo-eliminate-zero-sized | FileCheck %s
+// RUN: xhlo-opt %s --mhlo-eliminate-zero-sized --check-rewrites | FileCheck %s
 
 // CHECK-LABEL: @results
 func.func @results(%x: tensor<0x3xf32>, %d: tensor<0x?xf32>) -> (tensor<3x0xf32>, tensor<0x3xf32>, tensor<0x?xf32>) {
