@@ -15,9 +15,11 @@ from ..dialects.core.positions import position_of
 from ..dialects.entry import entry_function
 from ..rewrites.framework.checking.checker import Miscompile
 from ..rewrites.framework.checking.comparison import Comparison
+from ..rewrites.framework.checking.noise import Noise
 from ..rewrites.framework.checking.runs import Runner
 from ..rewrites.framework.checking.samples import Trial
 from ..rewrites.framework.checking.verdicts import Different, Same, Unchecked
+from ..runtime.tensor.interpreter import CannotRun
 from .api import require_module
 from .arguments import Signature
 from .engines import check_engine
@@ -41,6 +43,12 @@ class EngineRunner(Runner):
 
     def steps_taken(self, arrays: Sequence[Array]) -> set[int]:
         return set()  # An engine may take others.
+
+    def run_noisily(self, arrays: Sequence[Array], noise: Noise) -> list[Any]:
+        try:
+            return super().run_noisily(arrays, noise)
+        except CannotRun:  # An engine may drop an op that has no meaning, if nothing needs it.
+            return self._run_with_noise_outside(arrays, noise)
 
 
 def runner_for(module: ModuleOp, entry: str | None) -> Runner:

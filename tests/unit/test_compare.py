@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import xhlo
@@ -39,3 +40,11 @@ def test_only_the_given_inputs_are_tried(call_on, engine):
 def test_programs_that_cannot_agree(other, message):
     with pytest.raises(xhlo.Error, match=message):
         xhlo.compare(xhlo.parse(SCALED), xhlo.parse(other))
+
+
+def test_rounding_is_allowed_for_beside_an_op_that_only_the_loop_engines_drop():
+    text = SCALED.replace("return", "mhlo.custom_call @mystery() : () -> ()\nreturn")
+    quotient = text.replace("multiply", "divide").replace("[1.0, 2.0]", "3.0")
+    product = text.replace("[1.0, 2.0]", "0.33333334")
+    assert np.float32(5) / 3 != np.float32(5) * np.float32(1 / 3)
+    assert xhlo.compare(xhlo.parse(quotient), xhlo.parse(product), [[5, 7]], engine="vector")

@@ -64,6 +64,9 @@ class Runner:
         """What another order of operations, or another math library, might have given."""
         if not self.is_lowered:
             return self._call(NoisyFrame(self.module, noise), arrays, NoisyFrame.STEPS_PER_OP)
+        return self._run_with_noise_outside(arrays, noise)
+
+    def _run_with_noise_outside(self, arrays: Sequence[Array], noise: Noise) -> list[Any]:
         results = self.run([noise.jiggled(x) for x in arrays])
         if any(map(has_vast_values, arrays)) and any(map(_reduces, self.function.walk())):
             anything = noise.any_result()
