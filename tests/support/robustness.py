@@ -1,18 +1,26 @@
 """The contract for any text at all: a diagnostic, or a program that works everywhere."""
 
-import re
 import signal
 from contextlib import contextmanager, suppress
+from unittest.mock import patch
 
-from programs import ENGINES, assert_same
+import numpy as np
+from programs import ENGINES
 
 import xhlo
 from xhlo.compiler.comparing import EngineRunner, runner_for
 from xhlo.compiler.running import run_passes
+from xhlo.dialects.core.elements import bits_of
 from xhlo.dialects.core.functions import functions_of
+from xhlo.dialects.core.tensors import is_static, is_tensor
 from xhlo.dialects.core.verify import verify
-from xhlo.rewrites.framework.checking.comparison import Comparison, Different
+from xhlo.rewrites.framework.checking.comparison import Comparison
+from xhlo.rewrites.framework.checking.runs import Runner
 from xhlo.rewrites.framework.checking.samples import Trial
+from xhlo.rewrites.framework.checking.verdicts import Different, Unchecked
+from xhlo.rewrites.framework.rules import RuleFailed
+from xhlo.runtime.loops import scalar
+from xhlo.runtime.loops.scalar_ops import scalar_function
 from xhlo.runtime.memory import bytes_of
 from xhlo.tools.values import random_values
 
@@ -20,7 +28,6 @@ MEMORY_LIMIT = "8M"
 """For XHLO_MEMORY_LIMIT, so that a mutant's huge tensor is refused rather than computed."""
 _MOST_BYTES_FUSED = 8 << 20
 _SECONDS_TO_COMPILE, _SECONDS_TO_RUN = 20, 0.5
-_MAY_BE_UNDEFINED = re.compile(r"arith\.(\w*div[su]i|rem[su]i|sh[lr]|fpto)").match
 
 
 class TooSlow(BaseException):
@@ -53,17 +60,17 @@ def fate_of(text):
             return "refused"
         _check_printing(module)
         for pipeline in "canonicalize", "xhlo-to-loops":
-            _check_pipeline(module.clone(), pipeline)
+            _check_pipeline(module, pipeline)
     entry = next(iter(functions_of(module)), None)
     return "ran" if entry and _run_everywhere(module, entry) else "read"
 
 
 @contextmanager
 def _perhaps_refused():
-    """A step may refuse a program, but may not go round in circles or exhaust the memory."""
+    """A step may refuse a program, but may not crash, go round in circles or exhaust the memory."""
     try:
         yield
-    except xhlo.DoesNotSettle:
+    except (xhlo.DoesNotSettle, RuleFailed):
         raise
     except xhlo.Error as error:
         assert "out of memory" not in error.message
@@ -71,15 +78,21 @@ def _perhaps_refused():
 
 def _check_pipeline(module, pipeline):
     with _perhaps_refused():
-        run_passes(module, pipeline, verifies=False)
+        run_passes(changed := module.clone(), pipeline, verifies=False)
         try:
-            verify(module)
+            verify(changed)
         except xhlo.Error as error:
-            # Folding may show that a tf op's operand was wrong all along.
-            is_excused = error.message.startswith("'tf.") or "limit" in error.message
-            assert is_excused, f"{pipeline} built a wrong program: {error}"
+            # Folding may bring to light that an operand was wrong all along.
+            assert _always_fails(module), f"{pipeline} built a wrong program: {error}"
         else:
-            _check_printing(module)
+            _check_printing(changed)
+
+
+def _always_fails(module):
+    """Whether some function, run with no pass before it, raises on each input that is drawn."""
+    runners = (Runner(x, module) for x in functions_of(module).values() if x.body.blocks)
+    verdicts = (Comparison(runner, runner).on_samples() for runner in runners)
+    return any(isinstance(x, Unchecked) and x.reason.startswith("on drawn") for x in verdicts)
 
 
 def _check_printing(module):
@@ -104,37 +117,72 @@ def _run_everywhere(module, entry):
         return False  # It may fuse, and so fit in memory, but it would take too long.
     if any(map(_is_long_nest, module.walk())):
         runners.pop("native", None)  # No signal interrupts a compiled nest.
-    results = {}
+    ran, finished = [], {}
     for engine, runner in runners.items():
         # A loop may rightly never end, and `scalar` takes minutes where the others take seconds.
         with _time_to_run(may_be_slow=_may_not_end(module) or engine == "scalar"):
-            results[engine] = runner.run(arguments)
-    if "tensor" in results:
-        _compare_with_tensor({engine: runners[engine] for engine in results}, arguments)
-    elif "scalar" in results and not any(_MAY_BE_UNDEFINED(op.name) for op in module.walk()):
-        _compare_with_scalar(results)  # Only `scalar` sees a read of unwritten memory.
-    return bool(results)
+            with _perhaps_refused():
+                runner.run(arguments)
+                ran.append(engine)
+            # Where sizes are unknown, a loop engine lowers only now, and so may refuse now.
+            if engine in ran or _is_static(runner.function):
+                finished[engine] = runner
+    if reference := next((engine for engine in ("tensor", "scalar") if engine in ran), None):
+        _compare(finished, reference, arguments)
+    return bool(ran)
 
 
 @contextmanager
 def _time_to_run(may_be_slow):
     excused, seconds = ([TooSlow], _SECONDS_TO_RUN) if may_be_slow else ([], _SECONDS_TO_COMPILE)
-    with suppress(*excused), within(seconds), _perhaps_refused():
+    with suppress(*excused), within(seconds):
         yield
 
 
-def _compare_with_tensor(runners, arguments):
-    tensor = runners.pop("tensor")
-    for engine, runner in runners.items():
+def _compare(runners, reference, arguments):
+    for engine in sorted(runners.keys() - {reference}):
         with within(_SECONDS_TO_COMPILE):
-            verdict = Comparison(tensor, runner).on(iter([Trial("drawn", arguments)]))
-        assert not isinstance(verdict, Different), "\n".join(verdict.notes("tensor", engine))
+            comparison = Comparison(runners[reference], runners[engine])
+            verdict = comparison.on([Trial("drawn", arguments)])
+            if isinstance(verdict, Different):
+                is_excused = reference == "scalar" and _meets_undefined(
+                    runners["scalar"], arguments
+                )
+                assert is_excused, "\n".join(verdict.notes(reference, engine))
 
 
-def _compare_with_scalar(results):
-    for arrays in results.values():
-        for actual, expected in zip(arrays, results["scalar"], strict=True):
-            assert_same(actual, expected, 1e-4 if expected.itemsize > 2 else 0.25)
+def _meets_undefined(runner, arguments):
+    """Whether a loop program gives an op operands for which `arith` defines no result."""
+    met = []
+
+    def watched(op):
+        function = scalar_function(op)
+        return lambda *operands: met.append(_is_undefined(op, *operands)) or function(*operands)
+
+    with patch.object(scalar, "scalar_function", watched):
+        EngineRunner(runner, "scalar").run(arguments)
+    return any(met)
+
+
+def _is_undefined(op, *operands):
+    name = op.name.removeprefix("arith.")
+    if name in ("fptosi", "fptoui"):
+        count = 2 ** bits_of(op.result.type)
+        least = -count // 2 if name == "fptosi" else 0
+        return not least <= np.trunc(float(operands[0])) < least + count
+    if name in ("shli", "shrsi", "shrui"):
+        return not 0 <= int(operands[1]) < bits_of(op.result.type)
+    if name.endswith(("divsi", "divui", "remsi", "remui")):
+        x, y = map(int, operands)
+        return y == 0 or (
+            name.endswith("si") and (x, y) == (-(2 ** (bits_of(op.result.type) - 1)), -1)
+        )
+    return False
+
+
+def _is_static(function):
+    values = (*function.args, *(x for op in function.walk() for x in op.results))
+    return all(map(is_static, filter(is_tensor, values)))
 
 
 def _may_not_end(module):
