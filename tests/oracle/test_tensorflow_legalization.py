@@ -105,12 +105,13 @@ def test_programs_agree_with_their_legalization(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", DIFFERENCES)
-def test_known_differences(tmp_path, name):
+def test_known_differences(tmp_path, capsys, name):
     function, argument, answer = DIFFERENCES[name]
     theirs = legalized(ours := unfolded(function, [argument]))
     for text, expected in (ours, function(tf.constant(argument)).numpy()), (theirs, answer):
         assert_same(xhlo.compile(xhlo.parse(text), engine="tensor")(argument), expected)
     assert not agree(tmp_path, ours, theirs, save(tmp_path, [argument]))
+    assert "first differs at" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -129,10 +130,12 @@ def test_the_cases_in_a_folder(tmp_path, case):
     # TensorFlow's own answers decide who is right, down to the signs of zeros.
     programs = (xhlo.compile(xhlo.parse(text), engine="tensor") for text in (ours, theirs))
     results = [program.run(*read_archive(str(archive))) for program in programs]
+    disputes = 0
     with np.load(archive) as answers:
         for i, (actual, other) in enumerate(zip(*results, strict=True)):
             assert_same(actual, expected := answers[f"out{i}"], 1e-4)
+            assert_same(other, expected, 1e-4)
             disputed = (actual == 0) & (other == 0) & (np.signbit(actual) != np.signbit(other))
             assert_same(actual[disputed], expected[disputed])
-            assert np.allclose(actual, other, 1e-4, 1e-4, True) or np.isinf(actual).any()
-    pytest.xfail("TensorFlow's legalization differs from its kernels in the sign of a zero")
+            disputes += disputed.sum()
+    assert disputes, "the programs differ, and not in the sign of a zero"

@@ -223,7 +223,7 @@ def test_exp_in_f64_is_within_its_documented_error():
     actual, exact = mapped("math.exp", x), np.exp(x.astype(np.longdouble))
     rounded = exact.astype(np.float64)
     assert_same(actual[~np.isfinite(rounded)], rounded[~np.isfinite(rounded)])
-    assert np.nanmax((np.abs(actual - exact) / np.spacing(rounded))[np.isfinite(rounded)]) <= 1.5
+    assert (np.abs(actual - exact) / np.spacing(rounded))[np.isfinite(rounded)].max() <= 1.5
 
 
 def test_a_tall_buffer_is_summed_a_few_rows_at_a_time():
