@@ -1,5 +1,6 @@
 """The installed commands. This file imports little, so that Ctrl-C is quiet from the start."""
 
+import gc
 import importlib
 import os
 import signal
@@ -14,7 +15,10 @@ def _launch(tool: str) -> int:
     # There is nothing to tidy up yet, and NumPy turns an interrupted import into other errors.
     if is_default := signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.disable()  # What is imported lasts until the end, so no collection need ever walk it.
     module = importlib.import_module(f".{tool}", __package__)
+    gc.freeze()
+    gc.enable()
     if is_default:
         signal.signal(signal.SIGINT, signal.default_int_handler)
     return module.main()
