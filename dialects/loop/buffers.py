@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Self
 
 from xdsl.dialects.builtin import IntegerType, MemRefType, NoneAttr
-from xdsl.ir import Attribute, OpResult, SSAValue
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 from xdsl.irdl import irdl_op_definition, operand_def, prop_def, result_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
@@ -65,6 +65,20 @@ def storage_of(buffer: SSAValue) -> SSAValue:
     return buffer
 
 
+def views_of(buffer: SSAValue) -> list[SSAValue]:
+    """The buffer and all its views, each after its source."""
+    found = [buffer]
+    for source in found:
+        found += [use.operation.result for use in source.uses if isinstance(use.operation, ViewOp)]
+    return found
+
+
+def users_of(buffer: SSAValue) -> list[Operation]:
+    """The ops that use the buffer's memory, directly or through views."""
+    users = (use.operation for view in views_of(buffer) for use in view.uses)
+    return [op for op in users if not isinstance(op, ViewOp)]
+
+
 def require_writable(buffer: SSAValue) -> None:
     is_allocated = isinstance(storage_of(buffer).owner, AllocOp)
     require(is_allocated, "writes to an argument or a constant; only allocations are writable")
@@ -77,6 +91,10 @@ class AllocOp(BufferOp):
     name = "loop.alloc"
     result = result_def()
     assembly_format = "attr-dict `:` type($result)"
+
+    @classmethod
+    def of(cls, shape: Iterable[int], element: Attribute) -> Self:
+        return cls.create(result_types=[buffer_type(shape, element)])
 
     def verify_(self) -> None:
         require_buffer(self.result)
@@ -126,6 +144,10 @@ class ViewOp(BufferOp):
     source = operand_def()
     result = result_def()
     assembly_format = "$source attr-dict `:` type($source) `to` type($result)"
+
+    @classmethod
+    def of(cls, source: SSAValue, shape: Iterable[int]) -> Self:
+        return cls.create(operands=[source], result_types=[buffer_type(shape, element_of(source))])
 
     def verify_(self) -> None:
         source, result = self.source, self.result

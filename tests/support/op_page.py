@@ -11,7 +11,7 @@ from xhlo.analysis.indexing.table import OPERAND_MAPS
 from xhlo.dialects import mhlo, sdy
 from xhlo.dialects.registry import ops_of
 from xhlo.rewrites.framework.library import rules_in
-from xhlo.rewrites.loops.lowering.tables import ELEMENTS, NESTS, SCALARS
+from xhlo.rewrites.loops.lowering.tables import ELEMENTS, NESTS
 from xhlo.rewrites.passes import PASSES
 from xhlo.runtime.tensor.table import MEANINGS
 
@@ -74,8 +74,7 @@ def _replacing_rules():
 
 
 def way_to_loops(kind):
-    lacks_scalar_code = issubclass(kind, mhlo.ElementwiseOp) and not SCALARS.get(kind)
-    if NESTS.get(kind) or (ELEMENTS.get(kind) and not lacks_scalar_code):
+    if NESTS.get(kind) or ELEMENTS.get(kind):
         return "fused" if ELEMENTS.get(kind) else "nests"
     rules = [rule.name for rule in _replacing_rules() if issubclass(kind, rule.roots)]
     rules += [f"--{name}" for ops, name in _PASSES.items() if re.fullmatch(ops, kind.name)]

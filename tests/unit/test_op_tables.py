@@ -12,7 +12,7 @@ from xhlo.dialects.core.base import Elementwise
 from xhlo.dialects.core.discovery import Row, collect
 from xhlo.dialects.registry import ops_of
 from xhlo.rewrites.framework.library import rules_in
-from xhlo.rewrites.loops.lowering.tables import SCALARS
+from xhlo.rewrites.loops.lowering.tables import ELEMENTS
 from xhlo.rewrites.passes import PASSES
 from xhlo.runtime.tensor.table import MEANINGS
 
@@ -66,4 +66,4 @@ def test_every_elementwise_op_has_a_meaning_and_a_lowering():
     for kind in (*mhlo.DIALECT.operations, *chlo.DIALECT.operations):
         if issubclass(kind, Elementwise):
             assert MEANINGS.get(kind), kind.name
-            assert SCALARS.get(kind) or kind in rewritten, kind.name
+            assert ELEMENTS.get(kind) or kind in rewritten, kind.name

@@ -1,13 +1,11 @@
 """The body of a nest that is being built."""
 
 from collections import ChainMap
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
 
-from xdsl.dialects.builtin import i64
+from xdsl.dialects.builtin import LocationAttr, i64
 from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
-from ....analysis.indexing.maps import IndexingMap
 from ....analysis.indexing.table import has_identity_maps, operand_maps
 from ....dialects import loop
 from ....dialects.core.affine import Expr
@@ -18,10 +16,7 @@ from ....dialects.core.tensors import element_of, rank_of
 from ....dialects.core.values import splat_of
 from .emitter import Emitter, Scalar
 from .plan import MAX_DEPTH
-from .tables import ELEMENTS, SCALARS
-
-if TYPE_CHECKING:
-    from .lowering import Lowering
+from .tables import ELEMENTS
 
 Index = Sequence[Expr]
 
@@ -34,9 +29,16 @@ class Body(Emitter):
     That is all there is to fusion.
     """
 
-    def __init__(self, lowering: "Lowering", block: Block, parallel_axes: int = 0) -> None:
-        super().__init__(block, lowering.location)
-        self.lowering, self.variables = lowering, loop.Variables()
+    def __init__(
+        self,
+        block: Block,
+        location: LocationAttr,
+        buffers: Mapping[SSAValue, SSAValue],
+        lower_inside: "Callable[[Body, Region, Sequence[Scalar]], list[Scalar]]",
+        parallel_axes: int = 0,
+    ) -> None:
+        super().__init__(block, location)
+        self._buffers, self._lower_inside, self.variables = buffers, lower_inside, loop.Variables()
         axes = [self.variables.of(x).expr for x in block.args if x.type == index]
         self.index, self.reduced = tuple(axes[:parallel_axes]), tuple(axes[parallel_axes:])
         self._known: ChainMap[tuple[SSAValue, tuple[Expr, ...]], Scalar] = ChainMap()
@@ -50,42 +52,24 @@ class Body(Emitter):
     def _new_element(self, tensor: SSAValue, at: Index) -> Scalar:
         if (splat := splat_of(tensor)) is not None:
             return self.constant(splat, element_of(tensor))
-        if tensor in self.lowering.buffers:
-            return self.load(self.lowering.buffers[tensor], at)
+        if tensor in self._buffers:
+            return self.load(self._buffers[tensor], at)
         assert isinstance(tensor, OpResult)
         if (compute := ELEMENTS.get(type(tensor.op))) is None:
             raise op_error(tensor.op, "cannot be computed an element at a time")
         return compute(self, tensor.op, at)
 
-    def elements(
-        self,
-        tensors: Sequence[SSAValue],
-        maps: Sequence[IndexingMap],
-        at: Index,
-        ranges: Index = (),
-    ) -> list[Scalar]:
-        """An element of each tensor: the one to which its map sends an index."""
-        pairs = zip(tensors, maps, strict=True)
-        return [self.element(tensor, map.apply(at, ranges)) for tensor, map in pairs]
-
-    def operand_elements(self, op: Operation, at: Index) -> list[Scalar]:
+    def operand_elements(self, op: Operation, at: Index, ranges: Index = ()) -> list[Scalar]:
         """Those that element `at` of the op's result is made from."""
         if has_identity_maps(op):
             return [self.element(operand, at) for operand in op.operands]
-        return self.elements(op.operands, operand_maps(op), at)
-
-    def apply(
-        self, kind: type[Operation], *operands: Scalar, op: Operation | None = None
-    ) -> Scalar:
-        """What an elementwise MHLO op computes. `op` is needed if its properties matter."""
-        compute = SCALARS.get(kind)
-        assert compute is not None, f"{kind.name} has no scalar lowering"
-        return compute(self, op, *operands)
+        pairs = zip(op.operands, operand_maps(op), strict=True)
+        return [self.element(operand, map.apply(at, ranges)) for operand, map in pairs]
 
     def inline(self, region: Region, *arguments: Scalar) -> list[Scalar]:
         """What a region on scalars returns."""
         if not _is_arithmetic(region):
-            return self._lower_inside(region, arguments)
+            return self._lower_inside(self, region, arguments)
         outer = self._known
         bound = zip(region.block.args, arguments, strict=True)
         self._known = outer.new_child({(argument, ()): x for argument, x in bound})
@@ -96,16 +80,6 @@ class Body(Emitter):
         self._known = outer
         return results
 
-    def _lower_inside(self, region: Region, arguments: Sequence[Scalar]) -> list[Scalar]:
-        """Lower a region that holds more than arithmetic, on buffers private to the iteration."""
-        own = self.block.parent
-        assert own is not None
-        with self.lowering.inside(own):
-            buffers = [self.lowering.allocate((), x.element) for x in arguments]
-            for x, buffer in zip(arguments, buffers, strict=True):
-                self.store(x, buffer)
-            return [self.load(result) for result in self.lowering.lower_region(region, buffers)]
-
     def load(self, buffer: SSAValue, at: Index = ()) -> Scalar:
         op = self.insert(loop.LoadOp.of(buffer, at, self.variables))
         return Scalar(op.result, element_of(buffer))
@@ -113,7 +87,31 @@ class Body(Emitter):
     def store(
         self, x: Scalar, buffer: SSAValue, at: Index = (), mask: Scalar | None = None
     ) -> None:
-        self.insert(loop.StoreOp.of(x.value, buffer, at, self.variables, mask and mask.value))
+        """In the buffer's element type."""
+        value = self.convert(x, element_of(buffer)).value
+        self.insert(loop.StoreOp.of(value, buffer, at, self.variables, mask and mask.value))
+
+    def combine(
+        self,
+        combiner: Region,
+        totals: Sequence[SSAValue],
+        at: Index,
+        terms: Sequence[Scalar],
+        mask: Scalar | None = None,
+    ) -> None:
+        """Combine the terms into the totals. A total that is only overwritten is not read."""
+        terms = [self.convert(x, element_of(total)) for x, total in zip(terms, totals, strict=True)]
+        olds = [
+            term if argument.first_use is None else self.load(total, at)
+            for term, total, argument in zip(terms, totals, combiner.block.args, strict=False)
+        ]
+        for new, total in zip(self.inline(combiner, *olds, *terms), totals, strict=True):
+            self.store(new, total, at, mask)
+
+    def add_product(self, total: SSAValue, lhs: Scalar, rhs: Scalar) -> None:
+        """`total += lhs * rhs`, at the parallel index. The total must be of a compute type."""
+        product = self.convert(lhs, element_of(total)) * self.convert(rhs, element_of(total))
+        self.store(self.load(total, self.index) + product, total, self.index)
 
     def as_scalar(self, subscript: Expr) -> Scalar:
         """A subscript as a value of type `index`."""
@@ -128,9 +126,8 @@ class Body(Emitter):
     def confined(self, position: Scalar, size: int) -> tuple[Expr, Scalar]:
         """A subscript that is the position if that is in `[0, size)`, and whether it is."""
         position = self.convert(position, i64)
-        inside = self.compare("LT", self.convert(position, UI64), size)
-        safe = self.select(inside, position, self.like(position, 0))
-        return self.as_subscript(safe, 0, size - 1), inside
+        inside = self.convert(position, UI64) < size
+        return self.as_subscript(self.select(inside, position, 0), 0, size - 1), inside
 
 
 def _is_arithmetic(region: Region) -> bool:

@@ -1,12 +1,16 @@
-"""Emits scalar arithmetic, remembering the signedness that `arith` forgets."""
+"""Emits scalar arithmetic, remembering the signedness that `arith` forgets.
 
-from collections.abc import Sequence
-from functools import partial, reduce
-from typing import Any, NamedTuple, TypeVar
+While an emitter is open, the operators of scalars build into it, with the meaning of MHLO's ops.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 from xdsl.dialects import arith
-from xdsl.dialects.builtin import FloatAttr, IntegerAttr, LocationAttr, i1, i64
+from xdsl.dialects.builtin import ComplexType, FloatAttr, IntegerAttr, LocationAttr, i1, i64
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ....dialects import loop
@@ -20,12 +24,15 @@ from ....dialects.core.elements import (
     real_type,
     value_range,
 )
+from ....dialects.core.operators import OPEN_BUILDER, Operators
 from ....dialects.registry import find_op
 
 OpT = TypeVar("OpT", bound=Operation)
+_Operators: Any = Operators  # Its annotations speak of tensors.
 
 
-class Scalar(NamedTuple):
+@dataclass(eq=False)
+class Scalar(_Operators):
     value: SSAValue
     element: Attribute
 
@@ -34,10 +41,75 @@ class Scalar(NamedTuple):
         return kind_of(self.element)
 
 
+Operand: TypeAlias = Scalar | complex
+"""A number takes the type of the scalar beside it."""
+Recipe: TypeAlias = Callable[..., Scalar]
+"""A function of an emitter and the operands."""
+
+
+def by_kind(**recipes: str | Recipe) -> Recipe:
+    """Computes on decoded operands, in one way for each `Kind` of them.
+
+    A string names an upstream op, which is in `arith` unless it says otherwise.
+    """
+    table = {kind: recipe for name, recipe in recipes.items() for kind in Kind[name]}
+
+    def compute(emitter: "Emitter", *operands: Operand) -> Scalar:
+        scalars = list(map(emitter.decode, emitter.alike(*operands)))
+        if isinstance(recipe := table[scalars[0].kind], str):
+            return emitter.emit(recipe if "." in recipe else f"arith.{recipe}", *scalars)
+        return recipe(emitter, *scalars)
+
+    return compute
+
+
+def dividing(name: str, by_zero: Callable[[Scalar], Operand]) -> Recipe:
+    """For integers. `arith` leaves both x / 0 and the least value / -1 undefined."""
+
+    def divide(emitter: "Emitter", a: Scalar, b: Scalar) -> Scalar:
+        upstream = f"arith.{name}{'s' if a.kind is Kind.SIGNED else 'u'}i"
+        if emitter.known_value(b) not in (None, 0, -1):
+            return emitter.emit(upstream, a, b)
+        is_unsafe = is_zero = emitter.equal(b, 0)
+        if a.kind is Kind.SIGNED:
+            is_unsafe |= emitter.equal(a, value_range(a.element)[0]) & emitter.equal(b, -1)
+        result = emitter.emit(upstream, a, emitter.select(is_unsafe, 1, b))
+        return emitter.select(is_zero, by_zero(a), result)
+
+    return divide
+
+
+def _extreme(name: str, of_bools: str, direction: str) -> Recipe:
+    return by_kind(
+        BOOL=of_bools,
+        SIGNED=f"{name}si",
+        UNSIGNED=f"{name}ui",
+        FLOAT=f"{name}imumf",
+        COMPLEX=lambda emitter, a, b: emitter.select(emitter.compare(direction, a, b), a, b),
+    )
+
+
 class Emitter:
+    add = by_kind(BOOL="ori", INTEGER="addi", FLOAT="addf", COMPLEX="complex.add")
+    subtract = by_kind(INTEGER="subi", FLOAT="subf", COMPLEX="complex.sub")
+    multiply = by_kind(BOOL="andi", INTEGER="muli", FLOAT="mulf", COMPLEX="complex.mul")
+    divide = by_kind(INTEGER=dividing("div", lambda _: -1), FLOAT="divf", COMPLEX="complex.div")
+    negate = by_kind(INTEGER=lambda _, x: 0 - x, FLOAT="negf", COMPLEX="complex.neg")
+    and_, or_, xor = by_kind(BITS="andi"), by_kind(BITS="ori"), by_kind(BITS="xori")
+    not_ = by_kind(BITS=lambda _, x: x ^ -1)
+    maximum, minimum = _extreme("max", "ori", "GT"), _extreme("min", "andi", "LT")
+
     def __init__(self, block: Block, location: LocationAttr) -> None:
         self.block, self.location = block, location
         self._constants: dict[tuple[bytes, Attribute], Scalar] = {}
+
+    @contextmanager
+    def opened(self) -> Iterator[Self]:
+        token = OPEN_BUILDER.set(self)
+        try:
+            yield self
+        finally:
+            OPEN_BUILDER.reset(token)
 
     def insert(self, op: OpT) -> OpT:
         op.location = self.location
@@ -45,11 +117,7 @@ class Emitter:
         return op
 
     def emit(
-        self,
-        name: str,
-        *operands: Scalar,
-        element: Attribute | None = None,
-        **properties: Attribute,
+        self, name: str, *operands: Scalar, element: Attribute | None = None, **properties: Any
     ) -> Scalar:
         """An upstream op, whose result is like its last operand unless `element` is given."""
         kind: Any = find_op(name)
@@ -69,30 +137,30 @@ class Emitter:
         type: Any = loop.register_type(element)
         if kind_of(element) is Kind.COMPLEX:
             parts = (self.constant(part, real_type(element)) for part in (array.real, array.imag))
-            return self.emit("complex.create", *parts, element=element)
+            return self.make_complex(*parts)
         if kind_of(element) is Kind.FLOAT:
             return self.emit("arith.constant", element=element, value=FloatAttr(float(array), type))
         value = IntegerAttr(int(array.astype(dtype_of(type))), type)
         return self.emit("arith.constant", element=element, value=value)
 
-    def like(self, x: Scalar, value: complex) -> Scalar:
-        return self.constant(value, x.element)
+    def alike(self, *operands: Operand) -> list[Scalar]:
+        element = next(x.element for x in operands if isinstance(x, Scalar))
+        return [x if isinstance(x, Scalar) else self.constant(x, element) for x in operands]
 
     def known_value(self, x: Scalar) -> float | None:
         """The number, if `x` is a real constant. An integer reads as signed."""
         op = x.value.owner
         return op.value.value.data if isinstance(op, arith.ConstantOp) else None  # pyright: ignore[reportAttributeAccessIssue]
 
-    def select(self, condition: Scalar, on_true: Scalar, on_false: Scalar) -> Scalar:
-        return self.emit("arith.select", condition, on_true, on_false)
+    def select(self, condition: Scalar, on_true: Operand, on_false: Operand) -> Scalar:
+        return self.emit("arith.select", condition, *self.alike(on_true, on_false))
 
-    def all_of(self, conditions: Sequence[Scalar]) -> Scalar:
-        return reduce(partial(self.emit, "arith.andi"), conditions)
+    def equal(self, a: Scalar, b: Operand) -> Scalar:
+        return self.compare("EQ", a, b)
 
-    def compare(self, direction: str, a: Scalar, b: Scalar | complex) -> Scalar:
+    def compare(self, direction: str, a: Scalar, b: Operand) -> Scalar:
         """`direction` is EQ, NE, LT, LE, GT or GE. Complex numbers are ordered by their parts."""
-        b = b if isinstance(b, Scalar) else self.like(a, b)
-        order = direction.lower()
+        (a, b), order = self.alike(a, b), direction.lower()
         if a.kind is Kind.COMPLEX:
             return self._compare_complex(direction, a, b)
         if a.kind is Kind.FLOAT:
@@ -107,7 +175,11 @@ class Emitter:
             return self.emit("complex.eq" if direction == "EQ" else "complex.neq", a, b, element=i1)
         reals, imags = (self.real(a), self.real(b)), (self.imag(a), self.imag(b))
         by_imag, by_real = self.compare(direction, *imags), self.compare(direction, *reals)
-        return self.select(self.compare("EQ", *reals), by_imag, by_real)
+        return self.select(self.equal(*reals), by_imag, by_real)
+
+    def make_complex(self, real: Scalar, imag: Scalar) -> Scalar:
+        part: Any = real.element
+        return self.emit("complex.create", real, imag, element=ComplexType(part))
 
     def real(self, z: Scalar) -> Scalar:
         if z.kind is not Kind.COMPLEX:
@@ -116,7 +188,7 @@ class Emitter:
 
     def imag(self, z: Scalar) -> Scalar:
         if z.kind is not Kind.COMPLEX:
-            return self.like(z, 0)
+            return self.constant(0, z.element)
         return self.emit("complex.im", z, element=real_type(z.element))
 
     def bitcast(self, x: Scalar, element: Attribute) -> Scalar:
@@ -141,7 +213,7 @@ class Emitter:
             return self._convert_index(x, element)
         if target is Kind.COMPLEX:
             parts = [self.convert(y, real_type(element)) for y in (self.real(x), self.imag(x))]
-            return self.emit("complex.create", *parts, element=element)
+            return self.make_complex(*parts)
         if source is Kind.COMPLEX:
             return self.convert(self.real(x), element)
         if target is Kind.BOOL:
@@ -171,6 +243,6 @@ class Emitter:
             return self.emit("arith.extf" if is_wider else "arith.truncf", x, element=element)
         name = "arith.fptosi" if kind_of(element) is Kind.SIGNED else "arith.fptoui"
         result, (low, high) = self.emit(name, x, element=element), value_range(element)
-        result = self.select(self.compare("LE", x, float(low)), self.like(result, low), result)
-        result = self.select(self.compare("GE", x, float(high)), self.like(result, high), result)
-        return self.select(self.compare("NE", x, x), self.like(result, 0), result)
+        result = self.select(x <= float(low), low, result)
+        result = self.select(x >= float(high), high, result)
+        return self.select(self.compare("NE", x, x), 0, result)

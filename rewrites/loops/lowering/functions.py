@@ -3,9 +3,10 @@
 from collections import defaultdict
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation
+from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.ir import Block, Operation
 
+from ....dialects import loop
 from ....dialects.core.advice import advice_for
 from ....dialects.core.elements import Kind
 from ....dialects.core.errors import Error, op_error
@@ -15,7 +16,8 @@ from ....dialects.core.positions import position_of
 from ....dialects.core.spelling import set_spelling
 from ....dialects.core.tensors import element_kind, is_static
 from ...framework.casts import CAST
-from .lowering import can_lower, lower_function
+from .lowering import Lowering
+from .tables import ELEMENTS, NESTS
 
 _ABOUT_SIZES = (
     "--tf-shape-inference=input-arg-shapes=2,3:4 gives the arguments shapes, as xhlo.compile does",
@@ -28,14 +30,21 @@ def lower_functions(module: ModuleOp) -> None:
     _require_lowerings(functions)
     for function in functions:
         _require_buffer_types(function)
-        lower_function(function)
+        block = Block(arg_types=map(loop.buffer_type_for, function.args))
+        lowering = Lowering(block, function)
+        lowering.insert(ReturnOp(*lowering.lower_region(function.body, block.args)))
+        function.body.detach_block(0)
+        function.body.add_block(block)
+        function.update_function_type()
     set_spelling(module, stablehlo=False)
 
 
 def _require_lowerings(functions: list[FuncOp]) -> None:
     missing: dict[str, list[Operation]] = defaultdict(list)
     for op in (op for function in functions for op in function.body.walk()):
-        if not (can_lower(op) or is_terminator(op)):
+        if not (
+            NESTS.get(type(op)) or ELEMENTS.get(type(op)) or op.name == CAST or is_terminator(op)
+        ):
             missing[name_of(op)].append(op)
     if missing:
         notes = [

@@ -13,7 +13,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ....dialects import loop
 from ....dialects.core.ops import erase
-from ....dialects.core.tensors import size_of
+from ....dialects.core.tensors import shape_of, size_of
 
 
 def elide_copies(block: Block, copies: Iterable[Operation]) -> None:
@@ -71,7 +71,7 @@ def _redundant_copies(
 
 def _replace_allocation(block: Block, allocation: loop.AllocOp, buffer: SSAValue) -> None:
     if allocation.result.type != buffer.type:
-        view = loop.ViewOp.create(operands=[buffer], result_types=[allocation.result.type])
+        view = loop.ViewOp.of(buffer, shape_of(allocation.result))
         view.location, buffer = allocation.location, view.result
         block.insert_op_before(view, allocation)
     allocation.result.replace_all_uses_with(buffer)
@@ -80,17 +80,12 @@ def _replace_allocation(block: Block, allocation: loop.AllocOp, buffer: SSAValue
 
 def _accesses_inside(block: Block, buffer: SSAValue) -> Iterator[Operation]:
     """The ops that read or write the memory, and the ops around them up to the block."""
-    aliases = [buffer]
-    while aliases:
-        for use in aliases.pop().uses:
-            if isinstance(use.operation, loop.ViewOp):
-                aliases.append(use.operation.result)
-                continue
-            path = [use.operation]
-            while path[-1].parent is not block and (parent := path[-1].parent_op()):
-                path.append(parent)
-            if path[-1].parent is block:
-                yield from path
+    for user in loop.users_of(buffer):
+        path = [user]
+        while path[-1].parent is not block and (parent := path[-1].parent_op()):
+            path.append(parent)
+        if path[-1].parent is block:
+            yield from path
 
 
 def _copied_by(op: Operation) -> tuple[SSAValue, SSAValue] | None:

@@ -3,9 +3,8 @@
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ....dialects import loop
@@ -17,7 +16,8 @@ from ...framework.casts import CAST
 from ...framework.rules import Rewrite, propose
 from ...hlo.expand import accumulators, windows
 from .body import Body, Index
-from .tables import ELEMENTS, NESTS
+from .emitter import Scalar
+from .tables import NESTS
 
 OpT = TypeVar("OpT", bound=Operation)
 
@@ -30,19 +30,6 @@ _PREPARATIONS = (
     accumulators.widen_reduce,
 )
 """What the rows take for granted, in case `mhlo-expand-for-loops` has not run."""
-
-
-def can_lower(op: Operation) -> bool:
-    return op.name == CAST or bool(NESTS.get(type(op)) or ELEMENTS.get(type(op)))
-
-
-def lower_function(function: FuncOp) -> None:
-    block = Block(arg_types=map(loop.buffer_type_for, function.args))
-    lowering = Lowering(block, function)
-    lowering.insert(ReturnOp(*lowering.lower_region(function.body, block.args)))
-    function.body.detach_block(0)
-    function.body.add_block(block)
-    function.update_function_type()
 
 
 def _preparation_of(op: Operation) -> Rewrite | None:
@@ -91,22 +78,19 @@ class Lowering:
         return self.buffers[tensor]
 
     def allocate(self, shape: Shape, element: Attribute) -> SSAValue:
-        type = loop.buffer_type(shape, element)
-        return self.insert(loop.AllocOp.create(result_types=[type])).result
+        return self.insert(loop.AllocOp.of(shape, element)).result
 
     def allocate_like(self, tensor: SSAValue) -> SSAValue:
         return self.allocate(shape_of(tensor), element_of(tensor))
 
     def view(self, buffer: SSAValue, shape: Shape) -> SSAValue:
-        type = loop.buffer_type(shape, element_of(buffer))
-        return self.insert(loop.ViewOp.create(operands=[buffer], result_types=[type])).result
+        return self.insert(loop.ViewOp.of(buffer, shape)).result
 
     def copy(self, tensor: SSAValue, target: SSAValue | None = None) -> SSAValue:
         """Write a tensor into `target`, or into a new buffer that the caller may change."""
         target = target or self.allocate_like(tensor)
         for body in self.nest(shape_of(tensor)):
-            x = body.convert(body.element(tensor, body.index), element_of(target))
-            body.store(x, target, body.index)
+            body.store(body.element(tensor, body.index), target, body.index)
         return target
 
     def copy_buffer(self, source: SSAValue, target: SSAValue) -> Operation | None:
@@ -121,10 +105,11 @@ class Lowering:
         """Set every element to a number, or to a tensor of rank 0."""
         element = element_of(target)
         for body in self.nest(shape_of(target)):
-            if isinstance(scalar, SSAValue):
-                x = body.convert(body.element(scalar), element)
-            else:
-                x = body.constant(scalar, element)
+            x = (
+                body.element(scalar)
+                if isinstance(scalar, SSAValue)
+                else body.constant(scalar, element)
+            )
             body.store(x, target, body.index)
         return target
 
@@ -133,7 +118,8 @@ class Lowering:
         if 0 not in (*parallel, *reduce):
             axes = [loop.Axis(n) for n in parallel] + [loop.Axis(n, loop.REDUCE) for n in reduce]
             op = loop.NestOp.over(axes)
-            yield Body(self, op.body.block, len(parallel))
+            with self.scalars(op.body.block, len(parallel)).opened() as body:
+                yield body
             self.insert(op)  # Last, so that any buffer made for the body stands before it.
 
     def nest_of_kinds(self, axes: Sequence[loop.Axis]) -> Iterator[tuple[Body, Index]]:
@@ -144,25 +130,29 @@ class Lowering:
             yield body, order.inverse.apply(body.index + body.reduced)
 
     def call(
-        self,
-        routine: str,
-        inputs: Sequence[SSAValue],
-        op: Operation,
-        options: Mapping[str, Attribute],
+        self, routine: str, inputs: Sequence[SSAValue], op: Operation, options: Mapping[str, Any]
     ) -> list[SSAValue]:
         """New buffers for the op's results, which a library routine fills from other buffers."""
         outputs = list(map(self.allocate_like, op.results))
         self.insert(loop.LibraryOp.of(routine, inputs, outputs, options))
         return outputs
 
-    def scalars(self) -> Body:
-        """Emits scalar code here, outside any nest."""
-        return Body(self, self.block)
+    def scalars(self, block: Block | None = None, parallel_axes: int = 0) -> Body:
+        """Emits scalar code in the block of a nest, or else here."""
+        return Body(block or self.block, self.location, self.buffers, self._lower_in, parallel_axes)
+
+    def _lower_in(self, body: Body, region: Region, arguments: Sequence[Scalar]) -> list[Scalar]:
+        """Lower a region that holds more than arithmetic, on buffers private to the iteration."""
+        with self.inside(body.block):
+            buffers = [self.allocate((), x.element) for x in arguments]
+            for x, buffer in zip(arguments, buffers, strict=True):
+                body.store(x, buffer)
+            return [body.load(result) for result in self.lower_region(region, buffers)]
 
     @contextmanager
-    def inside(self, region: Region) -> Iterator[None]:
-        """Lower into a region of a loop op. The buffers that are made there are forgotten after."""
+    def inside(self, block: Block) -> Iterator[None]:
+        """Lower into a block of a loop op. The buffers that are made there are forgotten after."""
         outer = self.block, self.buffers
-        self.block, self.buffers = region.block, self.buffers.new_child()
+        self.block, self.buffers = block, self.buffers.new_child()
         yield
         self.block, self.buffers = outer

@@ -1,4 +1,4 @@
-"""The three ways in which an op can lower. Their rows are in `ops/`."""
+"""The two ways in which an op can lower. Their rows are in `rows/`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,8 +7,6 @@ from ....dialects.core.discovery import OpTable
 
 _ROWS = f"{__package__}.rows"
 
-SCALARS = OpTable[Callable[..., Any]](_ROWS)
-"""`(emitter, op, *scalars) -> scalar`: what an elementwise op does to one element."""
 ELEMENTS = OpTable[Callable[..., Any]](_ROWS)
 """`(body, op, index) -> scalar`: one element of the result. Such an op fuses into its users."""
 NESTS = OpTable[Callable[..., Any]](_ROWS)

@@ -1,8 +1,9 @@
-"""The nests that a schedule may change."""
+"""The nests and buffers that a schedule may change."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation, SSAValue
 
 from ....analysis.nests import Nest
 from ....dialects import loop
@@ -15,12 +16,8 @@ def perfect_nests(module: ModuleOp, rank: int = 0) -> Iterator[Nest]:
     """
     for op in [op for op in module.walk() if isinstance(op, loop.NestOp)]:
         is_wanted = op.parent is not None and rank in (0, len(op.extents))
-        if is_wanted and not _has_regions(op) and is_schedulable(nest := Nest(op)):
+        if is_wanted and is_schedulable(nest := Nest(op)):
             yield nest
-
-
-def _has_regions(op: loop.NestOp) -> bool:
-    return any(inner.regions for inner in op.body.ops)
 
 
 def is_schedulable(nest: Nest) -> bool:
@@ -30,3 +27,9 @@ def is_schedulable(nest: Nest) -> bool:
 
 def is_scheduled(nest: Nest) -> bool:
     return any(axis.step > 1 for axis in nest.op.axes)
+
+
+def is_private(buffer: SSAValue, nests: Sequence[Operation]) -> bool:
+    """Whether these perfect nests, in the block that allocates the buffer, are its only users."""
+    is_local = buffer.owner.parent is nests[0].parent
+    return is_local and all(op.parent_op() in nests for op in loop.users_of(buffer))

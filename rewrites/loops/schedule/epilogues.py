@@ -13,9 +13,8 @@ from ....dialects import loop
 from ....dialects.core.affine import Expr
 from ....dialects.core.ops import captured_by
 from ....dialects.core.tensors import size_of
-from .candidates import is_schedulable
+from .candidates import is_private, is_schedulable
 from .schedule import Schedule
-from .storage import erase_if_unused, is_private
 from .transforms import plain, temporary_over
 from .tree import Band, Compute, Load, Loop, Step, Store, accesses, substitute
 
@@ -154,5 +153,4 @@ class Reduction:
         return Band([x for x in self.band.loops if x.is_parallel], body)
 
     def commit(self, peeled: Sequence[Step]) -> None:
-        self.schedule.replace(self.nests, peeled)
-        erase_if_unused(self.total)
+        self.schedule.replace(self.nests, peeled, spare=[self.total])

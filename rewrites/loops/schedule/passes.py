@@ -15,12 +15,13 @@ from ....analysis.upstream_loops import ForOp, perfectly_nested, read_nest
 from ....dialects import loop
 from ....dialects.core.affine import ceil_div
 from ....dialects.core.errors import UsageError
+from ....dialects.core.limits import MAX_ELEMENTS
+from ....dialects.core.positions import position_of
 from ....runtime.loops.native.support import why_not_compiled
 from ...framework.driving.session import Session
 from .cache_blocks import Options, Packing
 from .candidates import is_scheduled, perfect_nests
 from .contractions import MOST_COLUMNS, MOST_ROWS, optimize
-from .diagnostics import remark, require_sizes
 from .epilogues import Reduction, find_epilogue
 from .packing import pack_loads, reread_loads, why_not_packed
 from .rows import fuse_rows
@@ -30,14 +31,34 @@ from .tree import Band
 from .vectors import vectorize_nest
 
 
+def _remark(session: Session, op: Operation, message: str) -> None:
+    prefix = f"{position}: " if (position := position_of(op)) else ""
+    print(f"{prefix}remark: {message}", file=session.log)
+
+
+def _require_sizes(
+    least: int = 1, most: int = MAX_ELEMENTS, /, **options: int | None
+) -> dict[str, int]:
+    """The options that are given, each of which must be in this range."""
+    given = {name: size for name, size in options.items() if size is not None}
+    for name, size in given.items():
+        option = f"option '{name.replace('_', '-')}'"
+        if not least <= size <= most:
+            bound = f"at least {least}" if size < least else f"at most {most}"
+            raise UsageError(f"{option} must be {bound}, not {size}")
+        if name == "vector_bits" and size.bit_count() > 1:
+            raise UsageError(f"{option} must be a power of 2, not {size}")
+    return given
+
+
 def fuse_epilogues(module: ModuleOp, session: Session) -> None:
     for nest in perfect_nests(module):
         if not nest.reduced:
             continue
         if isinstance(epilogue := find_epilogue(nest), str):
-            remark(session, nest.op, f"not fused: {epilogue}")
+            _remark(session, nest.op, f"not fused: {epilogue}")
         elif (fused := Reduction.of(nest).fused(epilogue)) is None:
-            remark(session, nest.op, "not fused: the two nests cut the result into different axes")
+            _remark(session, nest.op, "not fused: the two nests cut the result into different axes")
         else:
             fused.commit(fused.schedule.peel([fused.per_element()]))
 
@@ -54,7 +75,7 @@ def detect_contractions(module: ModuleOp, session: Session) -> None:
             continue
         found = nest if isinstance(nest, str) else find_contraction(nest)
         message = f"not a contraction: {found}" if isinstance(found, str) else _sets(found)
-        remark(session, op, message)
+        _remark(session, op, message)
 
 
 def _sets(found: Contraction) -> str:
@@ -89,7 +110,7 @@ def optimize_contractions(
     fuse: bool = True,
     report: bool = False,
 ) -> None:
-    described = require_sizes(
+    described = _require_sizes(
         vector_bits=vector_bits,
         fma_latency=fma_latency,
         fma_throughput=fma_throughput,
@@ -98,22 +119,22 @@ def optimize_contractions(
         l2_bytes=l2_bytes,
         l2_ways=l2_ways,
     )
-    described |= require_sizes(0, registers=registers)
+    described |= _require_sizes(0, registers=registers)
     machine = replace(MACHINES.get(cpu) or host(), **described)
-    sizes = require_sizes(1, MOST_ROWS, mr=mr) | require_sizes(1, MOST_COLUMNS, nr=nr)
-    sizes |= require_sizes(kc=kc, mc=mc, nc=nc)
+    sizes = _require_sizes(1, MOST_ROWS, mr=mr) | _require_sizes(1, MOST_COLUMNS, nr=nr)
+    sizes |= _require_sizes(kc=kc, mc=mc, nc=nc)
     options = Options(machine, **sizes, pack=pack, fuse=fuse)
     for nest in perfect_nests(module):
         if is_scheduled(nest) or isinstance(found := find_contraction(nest), str):
             continue
         if (reason := optimize(found, options)) and report:
-            remark(session, nest.op, f"not scheduled: {reason}")
+            _remark(session, nest.op, f"not scheduled: {reason}")
 
 
 def fuse_row_blocks(
     module: ModuleOp, session: Session, *, l1_bytes: int | None = None, l2_bytes: int | None = None
 ) -> None:
-    machine = replace(host(), **require_sizes(l1_bytes=l1_bytes, l2_bytes=l2_bytes))
+    machine = replace(host(), **_require_sizes(l1_bytes=l1_bytes, l2_bytes=l2_bytes))
     nests = (op for op in module.walk() if isinstance(op, loop.NestOp))
     for block in dict.fromkeys(op.parent for op in nests):
         if block is not None and not isinstance(block.parent_op(), loop.NestOp):
@@ -121,7 +142,7 @@ def fuse_row_blocks(
 
 
 def vectorize(module: ModuleOp, session: Session, *, vector_bits: int | None = None) -> None:
-    machine = replace(host(), **require_sizes(vector_bits=vector_bits))
+    machine = replace(host(), **_require_sizes(vector_bits=vector_bits))
     for nest in perfect_nests(module):
         if nest.iterations > 1 and not is_scheduled(nest) and not why_not_compiled(nest.op):
             vectorize_nest(nest, machine)
@@ -133,7 +154,7 @@ def interchange(module: ModuleOp, session: Session, *, order: tuple[int, ...] = 
     for nest in perfect_nests(module, rank=len(order)):
         axes = [nest.axes[i] for i in order] or [*nest.parallel, *nest.reduced]
         if reason := why_not_reordered(nest, axes):
-            remark(session, nest.op, f"not interchanged: {reason}")
+            _remark(session, nest.op, f"not interchanged: {reason}")
         elif axes != nest.axes:
             schedule = Schedule()
             band = schedule.lift(nest.op)
@@ -155,7 +176,7 @@ def tile_nests(module: ModuleOp, session: Session, *, sizes: tuple[int, ...] = (
         if sum(x.extent % size > 0 for x, size in tiled.items()) > _MOST_PARTIAL_AXES:
             reason = f"more than {_MOST_PARTIAL_AXES} axes would have partial tiles"
         if reason:
-            remark(session, nest.op, f"not tiled: {reason}")
+            _remark(session, nest.op, f"not tiled: {reason}")
         elif tiled:
             schedule = Schedule()
             band = tile(schedule, schedule.lift(nest.op), own)
@@ -174,18 +195,18 @@ def unroll(module: ModuleOp, session: Session, *, factors: tuple[int, ...] = (4,
         ]
         reasons = (why_not_jammed(nest, axes, i) for i, axis in enumerate(axes) if axis.unroll > 1)
         if reason := next(filter(None, reasons), None):
-            remark(session, nest.op, f"not unrolled: {reason}")
+            _remark(session, nest.op, f"not unrolled: {reason}")
         else:
             nest.op.properties = loop.NestOp.over(axes).properties
 
 
 def pack(module: ModuleOp, session: Session, *, depth: int = 0) -> None:
-    require_sizes(0, depth=depth)
+    _require_sizes(0, depth=depth)
     for nest in perfect_nests(module):
         loads: list[loop.LoadOp] = []
         for load in reread_loads(nest, depth):
             if reason := why_not_packed(nest, load):
-                remark(session, load, f"not packed: {reason}")
+                _remark(session, load, f"not packed: {reason}")
             else:
                 loads.append(load)
         if loads:

@@ -18,9 +18,8 @@ from ....dialects.core.affine import Expr
 from ....dialects.core.tensors import element_of, size_of
 from ....runtime.loops.native.support import why_not_compiled
 from ....runtime.memory import bytes_of
-from .candidates import is_schedulable, is_scheduled
+from .candidates import is_private, is_schedulable, is_scheduled
 from .schedule import Schedule
-from .storage import erase_if_unused, is_private
 from .transforms import fitted, simplified
 from .tree import Band, Loop, Step, Temporary, accesses, map_places, substitute
 
@@ -121,6 +120,4 @@ def _fuse(schedule: Schedule, group: Sequence[_Member], rows: int, height: int) 
         for x in whole.body
         if isinstance(x, Band)
     ]
-    schedule.replace(ops, schedule.peel([Band([blocks], [*local.values(), *bands])]))
-    for storage in local:
-        erase_if_unused(storage)
+    schedule.replace(ops, schedule.peel([Band([blocks], [*local.values(), *bands])]), spare=local)

@@ -2,10 +2,10 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from xdsl.ir import Operation, Use
+from xdsl.ir import Operation, SSAValue, Use
 
 from ....analysis.nests import Place
 from ....dialects import loop
@@ -100,11 +100,19 @@ class Schedule:
         yield from [(0, whole)] if whole else []
         yield from ((start, 1) for start in range(whole, reached))
 
-    def replace(self, old: Sequence[Operation], steps: Sequence[Step]) -> None:
-        """Put peeled steps where the last of the old nests stands, and erase those."""
+    def replace(
+        self, old: Sequence[Operation], steps: Sequence[Step], spare: Iterable[SSAValue] = ()
+    ) -> None:
+        """Put peeled steps where the last of the old nests stands, and erase those.
+
+        The spare buffers and their views go too, if nothing uses them now.
+        """
         write_before(old[-1], steps, self.variables)
         for op in old:
             erase(op)
+        for view in (view for buffer in spare for view in reversed(loop.views_of(buffer))):
+            if view.first_use is None and isinstance(view.owner, Operation):
+                erase(view.owner)
 
 
 def _is_subscript(use: Use) -> bool:

@@ -22,8 +22,7 @@ class Temporary:
 
     @staticmethod
     def of(shape: Shape, element: Attribute) -> Temporary:
-        type = loop.buffer_type(shape, element)
-        return Temporary(loop.AllocOp.create(result_types=[type]).result)
+        return Temporary(loop.AllocOp.of(shape, element).result)
 
     def at(self, *subscripts: Expr) -> Place:
         return Place(self.result, shape_of(self.result), subscripts)

@@ -8,7 +8,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from ....analysis.nests import Place
 from ....dialects import loop
 from ....dialects.core.affine import Expr, Var
-from ....dialects.core.tensors import Shape, element_of, shape_of
+from ....dialects.core.tensors import Shape, shape_of
 from .tree import Band, Compute, Index, Load, Step, Store, Temporary
 
 
@@ -78,8 +78,7 @@ class _Writer:
         if shape_of(buffer) == place.shape:
             return buffer
         if (buffer, place.shape) not in self.views:
-            type = loop.buffer_type(place.shape, element_of(buffer))
-            view = loop.ViewOp.create(operands=[buffer], result_types=[type])
+            view = loop.ViewOp.of(buffer, place.shape)
             view.location, self.views[buffer, place.shape] = self.anchor.location, view.result
             if place.buffer in self.values:
                 assert isinstance(buffer.owner, Operation)

@@ -46,7 +46,7 @@ def plan_totals(nest: Nest) -> Totals:
 def _stays(nest: Nest, accumulation: Accumulation, outer: int) -> bool:
     """Whether the element is known before the inner axes start, and is always written."""
     store = accumulation.store
-    for variable in (v for expr in nest.accesses[store].subscripts for v in expr.variables()):
+    for variable in nest.accesses[store].variables:
         is_computed = nest.variables.value(variable).owner.parent is nest.op.body.block
         if is_computed or (variable in nest.axes[outer:] and variable.extent > 1):
             return False

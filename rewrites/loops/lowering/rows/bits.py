@@ -1,18 +1,17 @@
 """The ops that see an element's bits, and so depend on the width of its stored type."""
 
-from typing import Any
+from functools import reduce
 
 from xdsl.dialects.builtin import ComplexType
 from xdsl.ir import Attribute, Operation
 
 from .....dialects import mhlo
 from .....dialects.core.affine import Expr
-from .....dialects.core.discovery import Row
-from .....dialects.core.elements import Kind, bits_of, compute_type, integer_type, real_type
+from .....dialects.core.elements import Kind, bits_of, integer_type, real_type
 from .....dialects.core.tensors import element_of
 from ..body import Body, Index
 from ..emitter import Scalar
-from ..tables import ELEMENTS, SCALARS
+from ..tables import ELEMENTS
 
 
 def _unsigned(bits: int) -> Attribute:
@@ -25,53 +24,40 @@ def _bits_in(body: Body, x: Scalar) -> Scalar:
     return body.convert(body.bitcast(x, _unsigned(width)), _unsigned(max(width, 8)))
 
 
-@SCALARS.row(mhlo.PopulationCountOp)
-def count_ones(body: Body, _op: Operation | None, x: Scalar) -> Scalar:
-    return body.convert(body.emit("math.ctpop", _bits_in(body, x)), compute_type(x.element))
+@ELEMENTS.row(mhlo.PopulationCountOp, mhlo.ClzOp)
+def count_bits(body: Body, op: Operation, at: Index) -> Scalar:
+    (x,), counts_zeros = body.operand_elements(op, at), isinstance(op, mhlo.ClzOp)
+    count = body.emit("math.ctlz" if counts_zeros else "math.ctpop", _bits_in(body, x))
+    padding = bits_of(count.element) - bits_of(x.element)
+    return body.convert(count - padding if counts_zeros and padding else count, x.element)
 
 
-@SCALARS.row(mhlo.ClzOp)
-def count_leading_zeros(body: Body, _op: Operation | None, x: Scalar) -> Scalar:
-    count = body.emit("math.ctlz", _bits_in(body, x))
-    if padding := bits_of(count.element) - bits_of(x.element):
-        count = body.emit("arith.subi", count, body.like(count, padding))
-    return body.convert(count, compute_type(x.element))
+_SHIFTS: dict[type[Operation], str] = {
+    mhlo.ShiftLeftOp: "arith.shli",
+    mhlo.ShiftRightArithmeticOp: "arith.shrsi",
+    mhlo.ShiftRightLogicalOp: "arith.shrui",
+}
 
 
-def _shift(kind: type[Operation], name: str) -> Row[Any]:
+@ELEMENTS.row(*_SHIFTS)
+def shift(body: Body, op: Operation, at: Index) -> Scalar:
     """`arith` leaves a shift by the width or more undefined."""
-
-    def shift(body: Body, _op: Operation | None, x: Scalar, amount: Scalar) -> Scalar:
-        element, width = x.element, bits_of(x.element)
-        keeps_sign = kind is mhlo.ShiftRightArithmeticOp
-        x = body.decode(body.bitcast(x, integer_type(width))) if keeps_sign else _bits_in(body, x)
-        amount = _bits_in(body, amount)
-        if (known := body.known_value(amount)) is not None and 0 <= known < width:
-            shifted = body.emit(name, x, amount)
-        else:
-            limited = body.emit("arith.minui", amount, body.like(amount, width - 1))
-            shifted = body.emit(name, x, limited)
-            if not keeps_sign:
-                fits = body.compare("LT", amount, width)
-                shifted = body.select(fits, shifted, body.like(shifted, 0))
-        return body.convert(shifted, element)
-
-    return SCALARS.row(kind)(shift)
-
-
-SHIFTS = [
-    _shift(mhlo.ShiftLeftOp, "arith.shli"),
-    _shift(mhlo.ShiftRightArithmeticOp, "arith.shrsi"),
-    _shift(mhlo.ShiftRightLogicalOp, "arith.shrui"),
-]
+    x, amount = body.operand_elements(op, at)
+    name, element, width = _SHIFTS[type(op)], x.element, bits_of(x.element)
+    keeps_sign = isinstance(op, mhlo.ShiftRightArithmeticOp)
+    x = body.decode(body.bitcast(x, integer_type(width))) if keeps_sign else _bits_in(body, x)
+    amount = _bits_in(body, amount)
+    if (known := body.known_value(amount)) is not None and 0 <= known < width:
+        return body.convert(body.emit(name, x, amount), element)
+    shifted = body.emit(name, x, body.minimum(amount, width - 1))
+    return body.convert(shifted if keeps_sign else body.select(amount < width, shifted, 0), element)
 
 
 def _from_bits(body: Body, bits: Scalar, element: Attribute) -> Scalar:
     """The element that the low bits of an unsigned integer spell."""
     if isinstance(element, ComplexType):
-        high = body.emit("arith.shrui", bits, body.like(bits, bits_of(real_type(element))))
-        parts = (_from_bits(body, part, real_type(element)) for part in (bits, high))
-        return body.emit("complex.create", *parts, element=element)
+        high = body.emit("arith.shrui", *body.alike(bits, bits_of(real_type(element))))
+        return body.make_complex(*(_from_bits(body, x, real_type(element)) for x in (bits, high)))
     if bits_of(element) == 1:
         return body.emit("arith.trunci", bits, element=element)
     return body.bitcast(body.convert(bits, _unsigned(bits_of(element))), element)
@@ -79,13 +65,10 @@ def _from_bits(body: Body, bits: Scalar, element: Attribute) -> Scalar:
 
 def _join(body: Body, parts: list[Scalar], element: Attribute) -> Scalar:
     """The element whose bits are those of the real parts, the lowest first."""
-    wide, total = _unsigned(max(bits_of(element), 8)), None
-    for i, part in enumerate(parts):
-        bits = body.convert(_bits_in(body, part), wide)
-        bits = body.emit("arith.shli", bits, body.like(bits, i * bits_of(part.element)))
-        total = body.emit("arith.ori", total, bits) if total else bits
-    assert total is not None
-    return _from_bits(body, total, element)
+    wide, width = _unsigned(max(bits_of(element), 8)), bits_of(parts[0].element)
+    widened = (body.convert(_bits_in(body, part), wide) for part in parts)
+    placed = (body.emit("arith.shli", *body.alike(x, i * width)) for i, x in enumerate(widened))
+    return _from_bits(body, reduce(body.or_, placed), element)
 
 
 @ELEMENTS.row(mhlo.BitcastConvertOp)
@@ -99,11 +82,11 @@ def bitcast_convert(body: Body, op: mhlo.BitcastConvertOp, at: Index) -> Scalar:
         if parts[0].kind is not Kind.COMPLEX:
             return _join(body, parts, element)
         halves = (_join(body, [body.real(z), body.imag(z)], real_type(element)) for z in parts)
-        return body.emit("complex.create", *halves, element=element)
+        return body.make_complex(*halves)
     whole, position = body.element(op.operand, at[:-1]), body.as_scalar(at[-1])
     if whole.kind is Kind.COMPLEX:
-        half = body.select(body.compare("EQ", position, 0), body.real(whole), body.imag(whole))
+        half = body.select(body.equal(position, 0), body.real(whole), body.imag(whole))
         return _from_bits(body, _bits_in(body, half), element)
     bits = _bits_in(body, whole)
-    offset = body.emit("arith.muli", body.convert(position, bits.element), body.like(bits, target))
+    offset = body.convert(position, bits.element) * target
     return _from_bits(body, body.emit("arith.shrui", bits, offset), element)

@@ -34,12 +34,12 @@ def while_loop(lowering: Lowering, op: mhlo.WhileOp) -> list[SSAValue]:
         lowering.buffer(init) if new is old else lowering.copy(init) for init, old, new in carried
     ]
     lowered = lowering.insert(loop.WhileOp.create(regions=[Region(Block())]))
-    with lowering.inside(lowered.body):
+    with lowering.inside(lowered.body.block):
         (go,) = lowering.lower_region(op.cond, state)
         lowering.insert(loop.ConditionOp.create(operands=[lowering.scalars().load(go).value]))
     # The body shares no buffer with the condition. One that it returned would become the state,
     # and be written before the loop has decided to go on.
-    with lowering.inside(lowered.body):
+    with lowering.inside(lowered.body.block):
         _assign(lowering, state, lowering.lower_region(op.body, state))
     return state
 
@@ -47,13 +47,13 @@ def while_loop(lowering: Lowering, op: mhlo.WhileOp) -> list[SSAValue]:
 @NESTS.row(mhlo.BranchOp)
 def branch(lowering: Lowering, op: mhlo.BranchOp) -> list[SSAValue]:
     results = list(map(lowering.allocate_like, op.results))
-    scalars = lowering.scalars()
-    selector = scalars.element(op.operands[0])
-    if isinstance(op, mhlo.IfOp):
-        selector = scalars.select(selector, scalars.constant(0, index), scalars.constant(1, index))
-    lowered = loop.CaseOp.of(scalars.convert(selector, index).value, len(op.regions))
+    with lowering.scalars().opened() as scalars:
+        selector = scalars.element(op.operands[0])
+        if isinstance(op, mhlo.IfOp):
+            selector = scalars.select(selector, scalars.constant(0, index), 1)
+        lowered = loop.CaseOp.of(scalars.convert(selector, index).value, len(op.regions))
     for source, target in zip(op.regions, lowering.insert(lowered).regions, strict=True):
-        with lowering.inside(target):
+        with lowering.inside(target.block):
             _assign(lowering, results, lowering.lower_region(source, []))
     return results
 

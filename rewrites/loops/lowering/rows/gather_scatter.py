@@ -1,9 +1,10 @@
 """Lowering of the ops that read or write at positions which are data.
 
-Every such position passes through `_clamped` or `Body.confined`, so none can leave its buffer.
+Every such position passes through `_start` or `Body.confined`, so none can leave its buffer.
 """
 
 from collections.abc import Sequence
+from functools import reduce
 
 from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
@@ -14,20 +15,10 @@ from .....dialects.core.affine import Expr
 from .....dialects.core.elements import Kind
 from .....dialects.core.tensors import element_of, rank_of, shape_of, size_of
 from .....dialects.core.values import splat_of
-from ..accumulating import combine_at
 from ..body import UI64, Body, Index
 from ..emitter import Scalar
 from ..lowering import Lowering
 from ..tables import ELEMENTS, NESTS
-
-
-def _clamped(body: Body, x: Scalar, low: int, high: int) -> Scalar:
-    """An integer of any type, as an i64 in `[low, high]`. `low` is not positive."""
-    if x.kind is Kind.UNSIGNED:
-        x = body.convert(x, UI64)
-    else:
-        x = body.apply(mhlo.MaxOp, body.convert(x, i64), body.constant(low, i64))
-    return body.convert(body.apply(mhlo.MinOp, x, body.like(x, high)), i64)
 
 
 def _start(body: Body, indices: SSAValue, at: Index, room: int) -> Expr:
@@ -36,7 +27,9 @@ def _start(body: Body, indices: SSAValue, at: Index, room: int) -> Expr:
         return Expr.of(0)
     if (constant := splat_of(indices)) is not None:
         return Expr.of(min(max(int(constant), 0), room))
-    return body.as_subscript(_clamped(body, body.element(indices, at), 0, room), 0, room)
+    x = body.element(indices, at)
+    x = body.convert(x, UI64) if x.kind is Kind.UNSIGNED else body.maximum(body.convert(x, i64), 0)
+    return body.as_subscript(body.minimum(x, room), 0, room)
 
 
 def _moved(
@@ -102,6 +95,6 @@ def scatter(lowering: Lowering, op: mhlo.ScatterOp) -> list[SSAValue]:
             subscripts[axis] += start
             conditions.append(inside)
         terms = [body.element(update, at) for update in op.updates]
-        mask = body.all_of(conditions) if conditions else None
-        combine_at(body, op.update_computation, totals, subscripts, terms, mask)
+        mask = reduce(body.and_, conditions) if conditions else None
+        body.combine(op.update_computation, totals, subscripts, terms, mask)
     return totals

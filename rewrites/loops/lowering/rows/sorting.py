@@ -37,26 +37,25 @@ def _along(body: Body, op: mhlo.SortOp, position: Scalar) -> Index:
 def _exchanged(body: Body, op: mhlo.SortOp, order: SSAValue, mask: Scalar) -> Scalar:
     """An element of the order after one stage. Ties keep their order, so the sort is stable."""
     place = body.convert(body.as_scalar(body.index[op.axis]), i64)
-    partner = body.apply(mhlo.XorOp, place, mask)
-    partner = body.select(body.compare("LT", partner, shape_of(order)[op.axis]), partner, place)
+    partner = place ^ mask
+    partner = body.select(partner < shape_of(order)[op.axis], partner, place)
     pair = body.load(order, body.index), body.load(order, _along(body, op, partner))
-    early, late = body.apply(mhlo.MinOp, *pair), body.apply(mhlo.MaxOp, *pair)
+    early, late = body.minimum(*pair), body.maximum(*pair)
     indices = _along(body, op, late), _along(body, op, early)
     elements = (body.element(x, at) for x in op.inputs for at in indices)
     (is_inverted,) = body.inline(op.comparator, *elements)
-    is_upper = body.compare("GT", place, partner)
-    return body.select(body.apply(mhlo.XorOp, is_inverted, is_upper), late, early)
+    return body.select(is_inverted ^ (place > partner), late, early)
 
 
 def _network_order(lowering: Lowering, op: mhlo.SortOp) -> SSAValue:
     shape = shape_of(op.inputs[0])
     order, scratch = (lowering.allocate(shape, i64) for _ in range(2))
     for body in lowering.nest(shape):
-        body.store(body.convert(body.as_scalar(body.index[op.axis]), i64), order, body.index)
+        body.store(body.as_scalar(body.index[op.axis]), order, body.index)
     masks = exchange_masks(shape[op.axis])
     table = lowering.insert(loop.ConstantOp.of(dense(masks, i64))).result
     stages = loop.NestOp.over([loop.Axis(len(masks), loop.REDUCE)])
-    with lowering.inside(stages.body):
+    with lowering.inside(stages.body.block):
         stage = lowering.scalars()
         mask = stage.load(table, stage.reduced)
         for body in lowering.nest(shape):

@@ -1,4 +1,4 @@
-"""Lowering of custom calls and checks to library calls."""
+"""The ops that become calls of library routines."""
 
 from typing import NoReturn
 
@@ -8,9 +8,37 @@ from xdsl.ir import Operation, SSAValue
 from .....dialects import check, loop, mhlo, sdy
 from .....dialects.core.dense import Dense
 from .....dialects.core.errors import op_error
+from .....dialects.core.tensors import size_of
 from .....runtime.targets import TARGETS, why_unknown
 from ..lowering import Lowering
 from ..tables import NESTS
+
+
+def _call(lowering: Lowering, op: Operation, routine: str, **options: object) -> list[SSAValue]:
+    if not any(map(size_of, op.results)):
+        return list(map(lowering.allocate_like, op.results))
+    inputs = list(map(lowering.buffer, op.operands[:2]))  # The third operand of `rng` is a shape.
+    return lowering.call(routine, inputs, op, loop.library_options(**options))
+
+
+@NESTS.row(mhlo.FftOp)
+def fft(lowering: Lowering, op: mhlo.FftOp) -> list[SSAValue]:
+    return _call(lowering, op, "fft", type=op.fft_type, length=op.fft_length)
+
+
+@NESTS.row(mhlo.CholeskyOp)
+def cholesky(lowering: Lowering, op: mhlo.CholeskyOp) -> list[SSAValue]:
+    return _call(lowering, op, "cholesky", lower=op.lower)
+
+
+@NESTS.row(mhlo.RngBitGeneratorOp)
+def rng_bit_generator(lowering: Lowering, op: mhlo.RngBitGeneratorOp) -> list[SSAValue]:
+    return _call(lowering, op, "rng_bit_generator", algorithm=op.rng_algorithm)
+
+
+@NESTS.row(mhlo.RngOp)
+def rng(lowering: Lowering, op: mhlo.RngOp) -> list[SSAValue]:
+    return _call(lowering, op, "rng", distribution=op.rng_distribution)
 
 
 @NESTS.row(mhlo.CustomCallOp)
