@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from xdsl.dialects.builtin import StringAttr, i32, i64
+from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Attribute, Region
 
 from ...dialects import tf
@@ -15,6 +16,7 @@ from ...dialects.core.operators import Tensor, open_builder
 from ...dialects.core.permutation import Permutation
 from ...dialects.core.tensors import Shape
 from . import ops
+from .casts import cast
 
 UNCONFIGURED: dict[str, Any] = dict.fromkeys(
     ("config", "config_proto", "executor_type"), StringAttr("")
@@ -42,6 +44,13 @@ def transpose(x: Tensor, perm: Permutation) -> Tensor:
 def region(types: Sequence[Attribute], body: Callable[..., Sequence[Tensor]]) -> Region:
     """A region that yields `body(*arguments)`."""
     return open_builder().region(types, lambda _, *arguments: body(*arguments), tf.YieldOp)
+
+
+def call(callee: FuncOp, arguments: Sequence[Tensor]) -> list[Tensor]:
+    """A `func.call`, which wants the very types that TensorFlow only wants compatible ones for."""
+    type = callee.function_type
+    arguments = [cast(x, t) for x, t in zip(arguments, type.inputs, strict=True)]
+    return list(ops.insert(CallOp(callee.sym_name.data, arguments, type.outputs.data)).results)
 
 
 def shape_at_rank(x: Tensor, rank: int) -> Shape:

@@ -11,16 +11,15 @@ from ...framework import Declined, Outcome, rule, tf_ops
 from ...framework.driving.driver import apply_rules
 from ...framework.driving.session import Session
 from ...framework.rules import Rule
-from .reordering import WINDOWED_IMAGES, data_format_of, rebuilt, reordering
+from .reordering import IMAGES, data_format_of, reordered
 
 _BIASES = tf.BiasAddOp, tf.BiasAddGradOp
-_WITH_A_FORMAT = *WINDOWED_IMAGES, *_BIASES, tf.FusedBatchNormLike, tf.FusedBatchNormGradV3Op
 
 
 def _assigning(target: str) -> Rule:
     equation = f"op(x) = Transpose(op(Transpose(x)) in the format {target})"
 
-    @rule(*_WITH_A_FORMAT, name=f"assign_{target.lower()}", equation=equation)
+    @rule(*IMAGES, name=f"assign_{target.lower()}", equation=equation)
     def assign(op: TensorOp) -> Outcome:
         source = data_format_of(op)
         if source == target:
@@ -28,10 +27,7 @@ def _assigning(target: str) -> Rule:
         rank = op.operands[0].rank if isinstance(op, _BIASES) else len(source)
         if rank != len(target):
             return Declined("it does not work on two-dimensional images")
-        perm = Permutation(map(source.index, target))
-        change = reordering(op, perm)
-        images = [tf_ops.transpose(op.operands[i], perm) for i in change.images]
-        return rebuilt(op, change, images)
+        return reordered(op, Permutation(map(source.index, target)), tf_ops.transpose)
 
     return assign
 

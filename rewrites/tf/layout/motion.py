@@ -1,5 +1,6 @@
 """Rules that move a transpose across the op after it, or the one before it."""
 
+from contextlib import suppress
 from typing import Literal
 
 from xdsl.dialects.builtin import ModuleOp
@@ -7,14 +8,14 @@ from xdsl.dialects.builtin import ModuleOp
 from ....dialects import tf
 from ....dialects.core.base import TensorOp
 from ....dialects.core.permutation import Permutation
-from ....dialects.core.tensors import dims_if_ranked, rank_of
+from ....dialects.core.tensors import NotKnown, dims_if_ranked, is_static, rank_of
 from ....dialects.core.values import constant_of, is_constant
 from ...framework import Declined, Outcome, Tensor, defined_by, rule, tf_ops
 from ...framework.driving.driver import Driver, apply_rules
 from ...framework.driving.session import Session
 from ...hlo.simplify import cse
 from ...hlo.simplify.transposes import drop_identity_transpose, merge_transposes
-from .reordering import data_format_of, rebuilt, reordering
+from .reordering import data_format_of, reordered
 
 _IN_ANY_ORDER = tf.ElementwiseOp, tf.IdentityOp, tf.PadLike, tf.ConcatV2Op
 _IN_EITHER_FORMAT = tf.MaxPoolOp, tf.AvgPoolOp, tf.FusedBatchNormLike
@@ -25,26 +26,24 @@ def _known_perm(op: object) -> Permutation | None:
     return op.perm if isinstance(op, tf.TransposeOp) and is_constant(op.permutation) else None
 
 
-def _transposed_for_free(x: Tensor, perm: Permutation) -> Tensor | None:
+def _transposed_for_free(x: Tensor, perm: Permutation) -> Tensor:
     """Without a new transpose: it cancels one, folds into a constant, or is only a reshape."""
-    if (dims := dims_if_ranked(x)) == ():
+    if dims_if_ranked(x) == ():
         return x
     if (inner := defined_by(x, tf.TransposeOp)) and _known_perm(inner) == perm.inverse:
         return inner.x
-    if dims is None or None in dims:
-        return None
-    shape = tf_ops.shape_at_rank(x, len(perm))
-    if is_constant(x):
-        array = constant_of(x).reshape(shape).transpose(perm)
-        return tf_ops.constant(array, x.element)
-    if perm.moves_only_unit_axes(shape):
-        return tf_ops.reshape(x, perm.apply(shape))
-    return None
+    if is_static(x):
+        shape = tf_ops.shape_at_rank(x, len(perm))
+        if is_constant(x):
+            return tf_ops.constant(constant_of(x).reshape(shape).transpose(perm), x.element)
+        if perm.moves_only_unit_axes(shape):
+            return tf_ops.reshape(x, perm.apply(shape))
+    raise NotKnown("another operand would need a transpose")
 
 
 def _transposed_anyhow(x: Tensor, perm: Permutation) -> Tensor:
-    if (free := _transposed_for_free(x, perm)) is not None:
-        return free
+    with suppress(NotKnown):
+        return _transposed_for_free(x, perm)
     if x.rank < len(perm):
         x = tf_ops.reshape(x, tf_ops.shape_at_rank(x, len(perm)))
     return tf_ops.transpose(x, perm)
@@ -62,11 +61,7 @@ def sink_transposes(op: TensorOp) -> Outcome:
     has_format = isinstance(op, _IN_EITHER_FORMAT)
     if has_format and "".join(perm.apply(data_format_of(op))) not in _FORMATS:
         return Declined("the transpose does not turn one data format into the other")
-    change = reordering(op, perm)
-    images = [x for i in change.images if (x := _transposed_for_free(op.operands[i], perm))]
-    if len(images) < len(change.images):
-        return Declined("another operand would need a transpose")
-    return rebuilt(op, change, images)
+    return reordered(op, perm, _transposed_for_free)
 
 
 @rule(*_IN_ANY_ORDER)
@@ -79,9 +74,7 @@ def hoist_transposes(op: TensorOp) -> Outcome:
     perms = {_known_perm(use.operation) if use.index == 0 else None for use in op.results[0].uses}
     if len(perms) != 1 or (perm := perms.pop()) is None or perm.is_identity:
         return Declined("its users are not all transposes by one constant")
-    change = reordering(op, perm)
-    images = [_transposed_anyhow(op.operands[i], perm) for i in change.images]
-    return rebuilt(op, change, images)
+    return reordered(op, perm, _transposed_anyhow)
 
 
 _CANCELLING = [drop_identity_transpose, merge_transposes]

@@ -7,11 +7,7 @@ times its gradient would be NaN.
 
 from ....dialects import tf
 from ...framework import Outcome, Tensor, ops
-from .base import legalization
-from .formulas import formula, zero_factor
-from .steps import (
-    narrowed,
-)
+from .base import formula, legalization, wide, zero_factor
 
 _SELU_FLOOR = tf.SELU_SCALE * tf.SELU_ALPHA
 
@@ -20,7 +16,7 @@ _SELU_FLOOR = tf.SELU_SCALE * tf.SELU_ALPHA
 def legalize_leaky_relu(op: tf.LeakyReluOp | tf.LeakyReluGradOp) -> Outcome:
     """LeakyReluGrad(g, x) = select(x > 0, g, alpha * g); LeakyRelu(x) is the same with g = x"""
     g, x = op.operands[0], op.operands[-1]
-    leak = narrowed(ops.widened(g) * op.alpha, g)
+    leak = ops.convert(ops.widened(g) * op.alpha, g.element)
     return ops.select(x > 0, g, leak)
 
 
@@ -39,16 +35,12 @@ def _softplus(x: Tensor) -> Tensor:
     return ops.select(is_positive, x, 0) + ops.log1p(small)
 
 
-def _softsign_grad(g: Tensor, x: Tensor) -> Tensor:
-    return g / _square(ops.abs(x) + 1)
-
-
 def _square(x: Tensor) -> Tensor:
     return x * x
 
 
 def _masked(g: Tensor, mask: Tensor) -> Tensor:
-    return g * narrowed(mask, g)
+    return g * ops.convert(mask, g.element)
 
 
 def _elu_grad(g: Tensor, y: Tensor) -> Tensor:
@@ -70,65 +62,29 @@ ACTIVATIONS = [
     formula(
         tf.Relu6Op, "(x) = minimum(6, maximum(0, x))", lambda x: ops.minimum(6, ops.maximum(0, x))
     ),
-    formula(tf.SeluOp, "(x) = scale * select(x < 0, alpha * (exp(x) - 1), x)", _selu, wide=True),
-    formula(tf.SoftplusOp, "(x) = max(x, 0) + log(1 + exp(-|x|))", _softplus, wide=True),
-    formula(
-        tf.SoftsignOp,
-        "(x) = x / (|x| + 1)",
-        lambda x: x / (ops.abs(x) + 1),
-        wide=True,
-    ),
+    wide(tf.SeluOp, "(x) = scale * select(x < 0, alpha * (exp(x) - 1), x)", _selu),
+    wide(tf.SoftplusOp, "(x) = max(x, 0) + log(1 + exp(-|x|))", _softplus),
+    wide(tf.SoftsignOp, "(x) = x / (|x| + 1)", lambda x: x / (abs(x) + 1)),
 ]
 
 DERIVATIVES = [
-    formula(tf.EluGradOp, "(g, y) = select(y < 0, (y + 1) * g, g)", _elu_grad, wide=True),
-    formula(
+    wide(tf.EluGradOp, "(g, y) = select(y < 0, (y + 1) * g, g)", _elu_grad),
+    wide(
         tf.ReciprocalGradOp,
         "(y, g) = -g * conj(y)², or 0 if g is",
         zero_factor(1, lambda y, g: -g * _square(ops.conjugate(y))),
-        wide=True,
     ),
-    formula(
-        tf.Relu6GradOp,
-        "(g, x) = g * (0 < x < 6)",
-        lambda g, x: _masked(g, (x > 0) & (x < 6)),
-    ),
+    formula(tf.Relu6GradOp, "(g, x) = g * (0 < x < 6)", lambda g, x: _masked(g, (x > 0) & (x < 6))),
     formula(tf.ReluGradOp, "(g, x) = g * (x > 0)", lambda g, x: _masked(g, x > 0)),
-    formula(
-        tf.RsqrtGradOp,
-        "(y, g) = -g * conj(y)³ / 2, or 0 if g is",
-        zero_factor(1, _rsqrt_grad),
-        wide=True,
-    ),
-    formula(
-        tf.SeluGradOp,
-        "(g, y) = g * select(y >= 0, scale, y + scale * alpha)",
-        _selu_grad,
-        wide=True,
-    ),
-    formula(
-        tf.SigmoidGradOp,
-        "(y, g) = g * y * (1 - y)",
-        lambda y, g: g * y * (1 - y),
-        wide=True,
-    ),
-    formula(
-        tf.SoftplusGradOp,
-        "(g, x) = g * logistic(x)",
-        lambda g, x: g * ops.logistic(x),
-        wide=True,
-    ),
-    formula(tf.SoftsignGradOp, "(g, x) = g / (|x| + 1)²", _softsign_grad, wide=True),
-    formula(
+    wide(tf.RsqrtGradOp, "(y, g) = -g * conj(y)³ / 2, or 0 if g is", zero_factor(1, _rsqrt_grad)),
+    wide(tf.SeluGradOp, "(g, y) = g * select(y >= 0, scale, y + scale * alpha)", _selu_grad),
+    wide(tf.SigmoidGradOp, "(y, g) = g * y * (1 - y)", lambda y, g: g * y * (1 - y)),
+    wide(tf.SoftplusGradOp, "(g, x) = g * logistic(x)", lambda g, x: g * ops.logistic(x)),
+    wide(tf.SoftsignGradOp, "(g, x) = g / (|x| + 1)²", lambda g, x: g / _square(abs(x) + 1)),
+    wide(
         tf.SqrtGradOp,
         "(y, g) = g / (2 * conj(y)), or 0 if g is",
         zero_factor(1, lambda y, g: g * 0.5 / ops.conjugate(y)),
-        wide=True,
     ),
-    formula(
-        tf.TanhGradOp,
-        "(y, g) = g * (1 - y²)",
-        lambda y, g: g * (1 - _square(y)),
-        wide=True,
-    ),
+    wide(tf.TanhGradOp, "(y, g) = g * (1 - y²)", lambda y, g: g * (1 - _square(y))),
 ]

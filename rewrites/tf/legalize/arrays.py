@@ -1,16 +1,13 @@
-"""Legalization of the TensorFlow ops that rearrange, repeat or pad one array."""
+"""Legalization of the TensorFlow ops that rearrange, repeat, pad, join or split arrays."""
+
+from itertools import accumulate, pairwise
 
 from ....dialects import tf
-from ....dialects.core.tensors import dims_of
+from ....dialects.core.tensors import dims_of, rank_of, shape_of
 from ....dialects.core.values import ints_of
-from ...framework import Outcome, Size, ops
+from ...framework import Outcome, ops
+from ..steps import entries, with_margins
 from .base import legalization, result_shape
-from .steps import (
-    entries,
-    narrowed,
-    with_margins,
-    with_size,
-)
 
 
 @legalization(tf.TransposeLike)
@@ -73,9 +70,9 @@ def legalize_roll(op: tf.RollOp) -> Outcome:
     for axis, shift in zip(axes, entries(op.shift), strict=True):
         size = shape[axis]
         if not isinstance(shift, int):
-            rest = ops.remainder(shift, size)
+            rest = shift % size
             start = ops.select(rest < 0, ops.scalar(0, rest), size) - rest
-            starts: list[Size] = with_size([0] * len(shape), axis, start)
+            starts = [start if i == axis else 0 for i in range(x.rank)]
             x = ops.dynamic_slice(ops.concatenate([x, x], axis), starts, shape)
         elif start := -shift % size:
             parts = ops.slice_axis(x, axis, start, size), ops.slice_axis(x, axis, 0, start)
@@ -117,4 +114,36 @@ def legalize_mirror_pad_grad(op: tf.MirrorPadGradOp) -> Outcome:
                 margin = ops.reverse(ops.slice_axis(dy, axis, start, start + count), [axis])
                 total = total + with_margins(margin, pairs)
         dy = total
-    return narrowed(dy, op.result)
+    return dy
+
+
+@legalization(tf.PackOp)
+def legalize_pack(op: tf.PackOp) -> Outcome:
+    """Pack(xs) = concatenate(each x, with a new axis)"""
+    sizes = ops.sizes(op.values[0])
+    axis = tf.wrap_axis(op.axis, len(sizes) + 1)
+    sizes.insert(axis, 1)
+    return ops.concatenate([ops.reshape(x, sizes) for x in op.values], axis)
+
+
+@legalization(tf.UnpackOp)
+def legalize_unpack(op: tf.UnpackOp) -> Outcome:
+    """Unpack(x) = reshape(slice(x)), for each position on the axis"""
+    axis, shape = tf.wrap_axis(op.axis, op.value.rank), result_shape(op)
+    parts = (ops.slice_axis(op.value, axis, i, i + 1) for i in range(len(op.output)))
+    return [ops.reshape(part, shape) for part in parts]
+
+
+@legalization(tf.ConcatLike)
+def legalize_concat(op: tf.ConcatLike) -> Outcome:
+    """ConcatV2(xs, axis) = concatenate(xs, axis)"""
+    rank = max(map(rank_of, op.values))
+    return ops.concatenate(op.values, tf.wrap_axis(tf.int_of(op.axis), rank))
+
+
+@legalization(tf.SplitLike)
+def legalize_split(op: tf.SplitLike) -> Outcome:
+    """Split(x) = slice(x), for each part"""
+    axis = op.axis
+    ends = accumulate((shape_of(type)[axis] for type in op.inferred_types()), initial=0)
+    return [ops.slice_axis(op.value, axis, start, stop) for start, stop in pairwise(ends)]

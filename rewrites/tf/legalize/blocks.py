@@ -4,11 +4,8 @@ from ....dialects import tf
 from ....dialects.core.permutation import Permutation
 from ....dialects.core.values import ints_of
 from ...framework import Outcome, ops
+from ..steps import cut, with_margins
 from .base import legalization, result_shape
-from .steps import (
-    cut,
-    with_margins,
-)
 
 
 def _phases_first(count: int, rank: int) -> Permutation:

@@ -1,13 +1,14 @@
-"""Legalization of TensorFlow's convolutions, and of their gradients."""
+"""Legalization of TensorFlow's convolutions, their gradients, and its Fourier transforms."""
 
 from collections.abc import Sequence
 
 from ....dialects import mhlo, tf
 from ....dialects.core.tensors import dims_of, is_empty
+from ....dialects.core.values import ints_of
 from ...framework import Declined, Outcome, Tensor, ops
 from ...hlo.building import convolutions
+from ..steps import backward_margins, margins, resized
 from .base import legalization, result_shape, zero_result
-from .windows import backward_margins, margins
 
 
 def _orders(op: tf.ConvolutionLike) -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -48,11 +49,9 @@ def _with_groups_on_inputs(filter: Tensor, groups: int) -> Tensor:
     return ops.reshape(moved, [*window, groups * inner, outer // groups])
 
 
-@legalization(tf.ConvBackpropInputOp)
+@legalization(tf.ConvBackpropInputOp, zero_if_empty=["out_backprop"])
 def legalize_conv_backprop_input(op: tf.ConvBackpropInputOp) -> Outcome:
     """Conv2DBackpropInput(w, dy) = convolution(dy dilated by the strides, reverse(w))"""
-    if is_empty(op.out_backprop):
-        return zero_result(op)
     shape, filter = result_shape(op), op.filter.shape
     windows, (image, kernel) = op.windows(shape, filter), _orders(op)
     weights, groups = op.filter, op.groups(shape[op.channel_axis], filter)
@@ -76,11 +75,9 @@ def _covered_margins(w: tf.Window, length: int) -> tuple[int, int]:
     return w.low, end - w.low - length
 
 
-@legalization(tf.ConvBackpropFilterOp)
+@legalization(tf.ConvBackpropFilterOp, zero_if_empty=["input", "out_backprop"])
 def legalize_conv_backprop_filter(op: tf.ConvBackpropFilterOp) -> Outcome:
     """Conv2DBackpropFilter(x, dy) = convolution(x, dy dilated by the strides), over the batch"""
-    if is_empty(op.input) or is_empty(op.out_backprop):
-        return zero_result(op)
     shape, filter = op.input.shape, result_shape(op)
     windows, (image, kernel) = op.windows(shape, filter), _orders(op)
     lengths = (shape[axis] for axis in op.spatial_axes)
@@ -95,3 +92,16 @@ def legalize_conv_backprop_filter(op: tf.ConvBackpropFilterOp) -> Outcome:
         skips_holes=len(windows) == 3,
     )
     return ops.reshape(gradient, filter)
+
+
+@legalization(tf.FourierOp)
+def legalize_fourier(op: tf.FourierOp) -> Outcome:
+    """FFT(x) = fft(x); a real transform first crops x to its length"""
+    x, *given = op.operands
+    if is_empty(x):
+        return zero_result(op)
+    lengths = ints_of(given[0]) if given else tf.all_known(dims_of(x)[-op.AXES :])
+    taken = tf.all_known(tf.spectrum_dims(lengths)) if op.TRANSFORM == "IRFFT" else lengths
+    if dims_of(x)[-op.AXES :] != taken:
+        x = resized(x, taken)
+    return ops.make(mhlo.FftOp, x, fft_type=op.TRANSFORM, fft_length=lengths)

@@ -10,68 +10,39 @@ from ....dialects.core.base import TensorOp
 from ....dialects.core.elements import Kind, bits_of, integer_type
 from ....dialects.core.tensors import shape_of
 from ...framework import Outcome, Tensor, ops
-from .base import legalization
-from .formulas import formula, unless_zero, zero_factor
-from .steps import (
-    narrowed,
-)
+from .base import formula, legalization, wide, zero_factor
 
+_NAMESAKES = (
+    (chlo, "Acos Acosh Asin Asinh Atan Atanh Cosh Erfc Lgamma NextAfter Polygamma Sinh Zeta"),
+    (mhlo, "Add Atan2 Ceil Complex Div Erf Exp Expm1 Floor Imag IsFinite Log Log1p Mul Neg Pow"),
+    (mhlo, "Real Rsqrt Sqrt Tan Tanh"),
+)
 _COUNTERPARTS: dict[type[tf.TfOp], type[TensorOp]] = {
-    tf.AcosOp: chlo.AcosOp,
-    tf.AcoshOp: chlo.AcoshOp,
-    tf.AddOp: mhlo.AddOp,
+    getattr(tf, f"{name}Op"): getattr(dialect, f"{name}Op")
+    for dialect, names in _NAMESAKES
+    for name in names.split()
+} | {
     tf.AddV2Op: mhlo.AddOp,
-    tf.AsinOp: chlo.AsinOp,
-    tf.AsinhOp: chlo.AsinhOp,
-    tf.AtanOp: chlo.AtanOp,
-    tf.Atan2Op: mhlo.Atan2Op,
-    tf.AtanhOp: chlo.AtanhOp,
     tf.BitwiseAndOp: mhlo.AndOp,
     tf.BitwiseOrOp: mhlo.OrOp,
     tf.BitwiseXorOp: mhlo.XorOp,
-    tf.CeilOp: mhlo.CeilOp,
-    tf.ComplexOp: mhlo.ComplexOp,
     tf.ComplexAbsOp: mhlo.AbsOp,
     tf.CosOp: mhlo.CosineOp,
-    tf.CoshOp: chlo.CoshOp,
-    tf.DivOp: mhlo.DivOp,
-    tf.ErfOp: mhlo.ErfOp,
-    tf.ErfcOp: chlo.ErfcOp,
     tf.ErfinvOp: chlo.ErfInvOp,
-    tf.ExpOp: mhlo.ExpOp,
-    tf.Expm1Op: mhlo.Expm1Op,
-    tf.FloorOp: mhlo.FloorOp,
-    tf.ImagOp: mhlo.ImagOp,
     tf.InvertOp: mhlo.NotOp,
-    tf.IsFiniteOp: mhlo.IsFiniteOp,
-    tf.LgammaOp: chlo.LgammaOp,
-    tf.LogOp: mhlo.LogOp,
-    tf.Log1pOp: mhlo.Log1pOp,
     tf.LogicalAndOp: mhlo.AndOp,
     tf.LogicalNotOp: mhlo.NotOp,
     tf.LogicalOrOp: mhlo.OrOp,
     tf.MaximumOp: mhlo.MaxOp,
     tf.MinimumOp: mhlo.MinOp,
     tf.ModOp: mhlo.RemOp,
-    tf.MulOp: mhlo.MulOp,
-    tf.NegOp: mhlo.NegOp,
-    tf.NextAfterOp: chlo.NextAfterOp,
-    tf.PolygammaOp: chlo.PolygammaOp,
-    tf.PowOp: mhlo.PowOp,
-    tf.RealOp: mhlo.RealOp,
     tf.RealDivOp: mhlo.DivOp,
     tf.RintOp: mhlo.RoundNearestEvenOp,
-    tf.RsqrtOp: mhlo.RsqrtOp,
     tf.SelectV2Op: mhlo.SelectOp,
     tf.SigmoidOp: mhlo.LogisticOp,
     tf.SinOp: mhlo.SineOp,
-    tf.SinhOp: chlo.SinhOp,
-    tf.SqrtOp: mhlo.SqrtOp,
     tf.SubOp: mhlo.SubtractOp,
-    tf.TanOp: mhlo.TanOp,
-    tf.TanhOp: mhlo.TanhOp,
     tf.TruncateModOp: mhlo.RemOp,
-    tf.ZetaOp: chlo.ZetaOp,
 }
 _DIRECTIONS: dict[type[tf.TfOp], str] = {
     tf.EqualOp: "EQ",
@@ -104,7 +75,7 @@ def legalize_comparison(op: tf.ComparisonOp) -> Outcome:
 @legalization(tf.PopulationCountOp)
 def legalize_population_count(op: tf.PopulationCountOp) -> Outcome:
     """PopulationCount(x) = convert(popcnt(x))"""
-    return narrowed(ops.make(mhlo.PopulationCountOp, op.x), op.result)
+    return ops.make(mhlo.PopulationCountOp, op.x)
 
 
 @legalization(tf.SelectOp)
@@ -120,7 +91,7 @@ def _truncated(x: Tensor, count: int) -> Tensor:
     if x.kind is Kind.COMPLEX:
         return ops.make_complex(_truncated(ops.real(x), count), _truncated(ops.imag(x), count))
     bits = ops.bitcast(x, integer_type(bits_of(x.element)))
-    return ops.select(ops.not_equal(x, x), x, ops.bitcast(bits & -1 << count, x.element))
+    return ops.select(ops.is_nan(x), x, ops.bitcast(bits & -1 << count, x.element))
 
 
 @legalization(tf.CastOp)
@@ -128,14 +99,10 @@ def legalize_cast(op: tf.CastOp) -> Outcome:
     """Cast(x) = convert(x); through f32 to 16 bits, and through i64 from negative to unsigned"""
     x = _truncated(op.x, count) if (count := op.truncated_bits) else op.x
     if not op.wraps_negatives:
-        return narrowed(ops.convert(x, f32) if op.rounds_twice else x, op.result)
-    x = ops.real(x) if _is(Kind.COMPLEX, x) else x
-    wrapped = narrowed(ops.convert(x, i64), op.result)
-    return ops.select(x < 0, wrapped, narrowed(x, op.result))
-
-
-def _is(kind: Kind, x: Tensor) -> bool:
-    return x.kind in kind
+        return ops.convert(x, f32) if op.rounds_twice else x
+    x = ops.real(x) if x.kind is Kind.COMPLEX else x
+    wrapped = ops.convert(ops.convert(x, i64), op.result.element)
+    return ops.select(x < 0, wrapped, ops.convert(x, op.result.element))
 
 
 def _needs_flooring(rest: Tensor, y: Tensor) -> Tensor:
@@ -146,21 +113,21 @@ def _needs_flooring(rest: Tensor, y: Tensor) -> Tensor:
 
 def _floor_div(x: Tensor, y: Tensor) -> Tensor:
     quotient = x / y
-    if not _is(Kind.SIGNED, x):
-        return ops.floor(quotient) if _is(Kind.FLOAT, x) else quotient
-    return ops.select(_needs_flooring(ops.remainder(x, y), y), quotient - 1, quotient)
+    if x.kind is not Kind.SIGNED:
+        return ops.floor(quotient) if x.kind is Kind.FLOAT else quotient
+    return ops.select(_needs_flooring(x % y, y), quotient - 1, quotient)
 
 
 def _floor_mod(x: Tensor, y: Tensor) -> Tensor:
-    rest = ops.remainder(x, y)
-    if _is(Kind.UNSIGNED, x):
+    rest = x % y
+    if x.kind is Kind.UNSIGNED:
         return rest
     return ops.select(_needs_flooring(rest, y), rest + y, rest)
 
 
 def _truncate_div(x: Tensor, y: Tensor) -> Tensor:
     quotient = x / y
-    if _is(Kind.INTEGER, x):
+    if x.kind in Kind.INTEGER:
         return quotient
     return ops.select(quotient < 0, ops.ceil(quotient), ops.floor(quotient))
 
@@ -169,19 +136,19 @@ def _shift_count(y: Tensor) -> Tensor:
     return ops.clamp(0, y, bits_of(y.element) - 1)
 
 
-def _right_shift(x: Tensor, y: Tensor) -> Tensor:
-    shift = ops.shift_right_arithmetic if _is(Kind.SIGNED, x) else ops.shift_right_logical
-    return shift(x, _shift_count(y))
-
-
 def _squared_difference(x: Tensor, y: Tensor) -> Tensor:
     difference = x - y
-    if not _is(Kind.COMPLEX, x):
+    if x.kind is not Kind.COMPLEX:
         return difference * difference
     real, imag = ops.real(difference), ops.imag(difference)
     cross = real * imag
-    size = real * real + imag * imag
-    return ops.make_complex(size, cross - cross)
+    return ops.make_complex(real * real + imag * imag, cross - cross)
+
+
+def _div_no_nan(x: Tensor, y: Tensor) -> Tensor:
+    """The division sees 1s where `y` is 0, so that no gradient is NaN."""
+    is_zero = ops.equal(y, 0)
+    return ops.select(is_zero, 0, ops.select(is_zero, 1, x) / ops.select(is_zero, 1, y))
 
 
 def _digamma(x: Tensor) -> Tensor:
@@ -189,24 +156,23 @@ def _digamma(x: Tensor) -> Tensor:
 
 
 def _sign(x: Tensor) -> Tensor:
-    if not _is(Kind.COMPLEX, x):
+    if x.kind is not Kind.COMPLEX:
         return ops.sign(x)
-    parts = (part / ops.abs(x) for part in (ops.real(x), ops.imag(x)))
+    parts = (part / abs(x) for part in (ops.real(x), ops.imag(x)))
     return ops.select(ops.equal(x, 0), x, ops.make_complex(*parts))
 
 
 def _clip(x: Tensor, low: Tensor, high: Tensor) -> Tensor:
-    if _is(Kind.COMPLEX, x):
-        return ops.make_complex(
-            *(_clip(*map(part, (x, low, high))) for part in (ops.real, ops.imag))
-        )
+    if x.kind is Kind.COMPLEX:
+        parts = (_clip(*map(part, (x, low, high))) for part in (ops.real, ops.imag))
+        return ops.make_complex(*parts)
     x = ops.select(x > high, high, x)
     return ops.select(x < low, low, x)
 
 
 FORMULAS = [
-    formula(tf.AbsOp, "(x) = abs(x)", lambda x: x if _is(Kind.UNSIGNED, x) else ops.abs(x)),
-    formula(tf.AddNOp, "(x, y, ...) = x + y + ...", lambda *xs: reduce(ops.add, xs), wide=True),
+    formula(tf.AbsOp, "(x) = abs(x)", lambda x: x if x.kind is Kind.UNSIGNED else abs(x)),
+    wide(tf.AddNOp, "(x, y, ...) = x + y + ...", lambda *xs: reduce(ops.add, xs)),
     formula(
         tf.AngleOp, "(z) = atan2(imag(z), real(z))", lambda z: ops.atan2(ops.imag(z), ops.real(z))
     ),
@@ -217,42 +183,42 @@ FORMULAS = [
     ),
     formula(tf.ConjOp, "(z) = complex(real(z), -imag(z))", ops.conjugate),
     formula(tf.DigammaOp, "(x) = digamma(x), or -inf if x is 0", _digamma),
-    formula(tf.DivNoNanOp, "(x, y) = x / y, or 0 if y is", unless_zero(1, ops.divide)),
+    formula(tf.DivNoNanOp, "(x, y) = x / y, or 0 if y is", _div_no_nan),
     formula(tf.FloorDivOp, "(x, y) = x / y, rounded down", _floor_div),
     formula(tf.FloorModOp, "(x, y) = remainder(x, y), moved to the sign of y", _floor_mod),
     formula(tf.InvOp, "(x) = 1 / x", lambda x: 1 / x),
-    formula(tf.IsInfOp, "(x) = abs(x) == inf", lambda x: ops.equal(ops.abs(x), math.inf)),
-    formula(tf.IsNanOp, "(x) = x != x", lambda x: ops.not_equal(x, x)),
+    formula(tf.IsInfOp, "(x) = abs(x) == inf", lambda x: ops.equal(abs(x), math.inf)),
+    formula(tf.IsNanOp, "(x) = x != x", ops.is_nan),
     formula(
         tf.LeftShiftOp,
         "(x, n) = shift_left(x, n clamped to less than the width)",
-        lambda x, y: x << _shift_count(y),
+        lambda x, n: x << _shift_count(n),
     ),
     formula(tf.MulNoNanOp, "(x, y) = x * y, or 0 if y is", zero_factor(1, ops.multiply)),
     formula(tf.OnesLikeOp, "(x) = 1", lambda x: ops.full_like(x, 1)),
     formula(tf.ReciprocalOp, "(x) = 1 / x", lambda x: 1 / x),
-    formula(tf.RightShiftOp, "(x, n) = x >> n, clamped to less than the width", _right_shift),
+    formula(
+        tf.RightShiftOp,
+        "(x, n) = x >> n, clamped to less than the width",
+        lambda x, n: x >> _shift_count(n),
+    ),
     formula(
         tf.RoundOp,
         "(x) = round_nearest_even(x)",
-        lambda x: ops.round_even(x) if _is(Kind.FLOAT, x) else x,
+        lambda x: ops.round_even(x) if x.kind is Kind.FLOAT else x,
     ),
     formula(tf.SignOp, "(x) = sign(x); each part of a complex x is divided by |x|", _sign),
     formula(tf.SquareOp, "(x) = x * x", lambda x: x * x),
-    formula(tf.SquaredDifferenceOp, "(x, y) = |x - y|²", _squared_difference, wide=True),
+    wide(tf.SquaredDifferenceOp, "(x, y) = |x - y|²", _squared_difference),
     formula(tf.TruncateDivOp, "(x, y) = x / y, rounded toward zero", _truncate_div),
     formula(tf.XdivyOp, "(x, y) = x / y, or 0 if x is", zero_factor(0, ops.divide)),
-    formula(
+    wide(
         tf.Xlog1pyOp,
         "(x, y) = x * log(1 + y), or 0 if x is",
         zero_factor(0, lambda x, y: x * ops.log1p(y)),
-        wide=True,
     ),
-    formula(
-        tf.XlogyOp,
-        "(x, y) = x * log(y), or 0 if x is",
-        zero_factor(0, lambda x, y: x * ops.log(y)),
-        wide=True,
+    wide(
+        tf.XlogyOp, "(x, y) = x * log(y), or 0 if x is", zero_factor(0, lambda x, y: x * ops.log(y))
     ),
     formula(tf.ZerosLikeOp, "(x) = 0", lambda x: ops.full_like(x, 0)),
 ]

@@ -5,9 +5,6 @@ from ....dialects.core.elements import Kind, bits_of, real_type
 from ....dialects.core.tensors import size_of
 from ...framework import Outcome, Tensor, ops
 from .base import legalization, result_shape
-from .steps import (
-    narrowed,
-)
 
 
 @legalization(tf.BitcastOp)
@@ -57,4 +54,4 @@ def legalize_fake_quant(op: tf.FakeQuantLike) -> Outcome:
     level = ops.floor(steps - (zero - first) + 0.5)
     rounded = _with_gradient_of(level * step, clamped)
     is_unset = ops.equal(low, 0) & ops.equal(high, 0)
-    return narrowed(ops.select(is_unset, 0, rounded), op.result)
+    return ops.select(is_unset, 0, rounded)

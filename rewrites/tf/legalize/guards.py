@@ -1,26 +1,24 @@
 """Traces the preconditions of a TensorFlow op, so that they become guards."""
 
 import dataclasses
-import math
 from functools import wraps
 from typing import Any
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
-from numpy.typing import DTypeLike
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Operation
 
 from ....dialects import tf
-from ....dialects.core.elements import Array, Kind, dtype_of, value_range
+from ....dialects.core.elements import Array, Kind, value_range
 from ....dialects.core.tensors import NotKnown, is_static, size_of
 from ....dialects.tf.checking import PRECONDITIONS, constant_array
 from ...framework import Outcome, Tensor, defined_by, ops
 from ...framework.casts import before_copies
 from ...framework.rules import Rule
 from ...hlo.building.guards import guard
+from ..steps import cut
 from .base import zeros
-from .steps import cut
 from .systems import factored
 
 
@@ -57,36 +55,35 @@ class _Guards:
     def require(self, holds: Any, complaint: str, *quoted: Any) -> None:
         if isinstance(holds, _Operand) or not np.all(holds):
             self.must_fail |= not isinstance(holds, _Operand)
-            values = (
-                self._value(x) if isinstance(x, _Operand) or np.ndim(x) else x for x in quoted
-            )
-            guard(self._op, self._value(holds), complaint, *values)
+            values = (x if _is_number(x) else _value(x) for x in quoted)
+            guard(self._op, _value(holds), complaint, *values)
 
     def is_regular(self, matrices: Any, *, adjoint: bool) -> Any:
         """`cse` shares the factors with the legalization."""
-        return _Operand(factored(self._value(matrices), adjoint=adjoint)[2]) == 0
+        return _Operand(factored(_value(matrices), adjoint=adjoint)[2]) == 0
 
-    def _value(self, x: Any) -> Tensor:
-        return x.value if isinstance(x, _Operand) else ops.constant(x)
+
+def _is_number(x: Any) -> bool:
+    return not isinstance(x, _Operand) and not np.ndim(x)
+
+
+def _value(x: Any) -> Tensor:
+    return x.value if isinstance(x, _Operand) else ops.constant(x)
 
 
 class _Operand(NDArrayOperatorsMixin):
     """A value that has `==` and indexing too. Integers of any types meet in one that holds all."""
 
     def __init__(self, value: Tensor) -> None:
-        self.value, self.dtype = value, dtype_of(value.element)
+        self.value = value
 
     @property
     def ndim(self) -> int:
         return self.value.rank
 
-    def astype(self, dtype: DTypeLike) -> "_Operand":
-        return _Operand(self.value.astype(dtype))
-
     @property
     def shape(self) -> tuple[Any, ...]:
-        sizes = ops.sizes(self.value)
-        return tuple(_Operand(n) if isinstance(n, Tensor) else n for n in sizes)
+        return tuple(_Operand(n) if isinstance(n, Tensor) else n for n in ops.sizes(self.value))
 
     @property
     def size(self) -> int | None:
@@ -98,15 +95,13 @@ class _Operand(NDArrayOperatorsMixin):
     __index__ = item
 
     def reshape(self, shape: Any) -> Any:
-        whole = math.prod(self.value.shape)
-        return _Operand(ops.reshape(self.value, [whole] if shape == -1 else shape))
+        return _Operand(ops.reshape(self.value, [size_of(self.value)] if shape == -1 else shape))
 
     def __getitem__(self, key: Any) -> Any:
         items = list(key) if isinstance(key, tuple) else [key]
         if items[0] is ... and not is_static(self.value):  # The leading sizes need not be known.
             kept, at = ops.sizes(self.value)[: self.ndim + 1 - len(items)], items[1:]
-            starts, sizes = [0] * len(kept) + at, kept + [1] * len(at)
-            part = ops.dynamic_slice(self.value, starts, sizes)
+            part = ops.dynamic_slice(self.value, [0] * len(kept) + at, kept + [1] * len(at))
             return _Operand(ops.reshape(part, kept))
         shape = self.value.shape
         if items[0] is ...:
@@ -117,9 +112,7 @@ class _Operand(NDArrayOperatorsMixin):
         return _Operand(ops.reshape(cut(self.value, ranges), kept))
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **_: Any) -> Any:
-        plain = [
-            x if isinstance(x, _Operand) or np.ndim(x) else np.asarray(x).item() for x in inputs
-        ]
+        plain = [np.asarray(x).item() if _is_number(x) else getattr(x, "value", x) for x in inputs]
         if any(x is (ufunc is np.bitwise_and) for x in plain):  # x & True, or x | False.
             return self
         if ufunc is np.bitwise_and and any(x is False for x in plain) and self.size:
@@ -127,12 +120,12 @@ class _Operand(NDArrayOperatorsMixin):
         if self.value.kind in Kind.INTEGER:
             dtype = np.int32 if all(map(_fits_i32, plain)) else np.int64
             plain = [x if isinstance(x, int) else x.astype(dtype) for x in plain]
-        return _Operand(ufunc(*(x.value if isinstance(x, _Operand) else x for x in plain)))
+        return _Operand(ufunc(*plain))
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         assert function is np.sort
         return _Operand(ops.sort([self.value], 0)[0])
 
 
-def _fits_i32(x: int | Array | _Operand) -> bool:
+def _fits_i32(x: int | Array | Tensor) -> bool:
     return abs(x) <= value_range(i32)[1] if isinstance(x, int) else np.can_cast(x.dtype, np.int32)

@@ -6,23 +6,16 @@ from xdsl.dialects.builtin import f32, i32
 
 from ....dialects import mhlo, tf
 from ....dialects.core.elements import Array
-from ....dialects.core.tensors import dims_of, other_axes
+from ....dialects.core.tensors import dims_of
 from ....dialects.core.values import constant_of, ints_of
 from ...framework import Outcome, Tensor, ops
+from ..steps import along, scatter_slices, take_known, with_axis
 from .base import legalization, result_shape
-from .steps import (
-    narrowed,
-    take_known,
-    with_size,
-)
 
 
 def _weighted(x: Tensor, weights: Array, axis: int) -> Tensor:
-    if (weights == 1).all():
-        return x
-    return ops.make(
-        mhlo.MulOp, x, ops.broadcast(ops.constant(weights, x.element), ops.sizes(x), [axis])
-    )
+    is_plain = (weights == 1).all()
+    return x if is_plain else along(mhlo.MulOp, x, ops.constant(weights, x.element), [axis])
 
 
 def _resized_axes(op: tf.ResizeLike) -> list[tuple[int, int, int]]:
@@ -74,8 +67,7 @@ def legalize_resample(op: tf.ResampleLike) -> Outcome:
             ops.broadcast(ops.constant(table), ops.sizes(windows), [axis, axis + 1])
             for table in (pixels < 0, weights)
         )
-        shares = ops.select(is_absent, 0, windows * factors)
-        x = ops.reduce(mhlo.AddOp, shares, 0, [axis])
+        x = ops.total(ops.select(is_absent, 0, windows * factors), [axis])
     return x
 
 
@@ -85,15 +77,9 @@ def legalize_resize_grad(op: tf.ResizeGradLike) -> Outcome:
     dy = ops.widened(op.grads)
     for axis in 2, 1:
         shape, old = dy.shape, result_shape(op)[axis]
-        dimensions = mhlo.ScatterDimensions(
-            update_window_dims=other_axes(4, [axis]),
-            inserted_window_dims=(axis,),
-            scatter_dims_to_operand_dims=(axis,),
-            index_vector_dim=1,
-        )
-        total = ops.full(with_size(shape, axis, old), 0, dy.element)
+        total = ops.full(with_axis(shape, axis, old), 0, dy.element)
         for at, weights in zip(*op.taps(old, shape[axis]), strict=True):
             shares, pixels = _weighted(dy, weights, axis), ops.constant(at, i32)
-            total = ops.scatter(mhlo.AddOp, total, pixels, shares, dimensions)
+            total = scatter_slices(mhlo.AddOp, total, pixels, shares, 1, axis)
         dy = total
-    return narrowed(dy, op.result)
+    return dy

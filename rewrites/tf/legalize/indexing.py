@@ -1,30 +1,24 @@
 """Legalization of the TensorFlow ops that read or write at computed indices."""
 
-import math
-
 import numpy as np
 from xdsl.dialects.builtin import i64
 
 from ....dialects import mhlo, tf
-from ....dialects.core.base import TensorOp
-from ....dialects.core.tensors import (
-    dims_of,
-    is_empty,
-    other_axes,
-    size_of,
-)
+from ....dialects.core.tensors import dims_of, other_axes, size_of
 from ....dialects.core.values import constant_of, is_constant
-from ...framework import Declined, Outcome, Tensor, ops
+from ...framework import Declined, Outcome, ops
 from ...hlo.building.ties import give_ties_to_all
 from ...hlo.simplify.folding import FEW_ELEMENTS, MAX_FOLDED_ELEMENTS
-from .base import legalization, result_shape, zero_result
-from .steps import (
+from ..steps import (
     as_indices,
-    narrowed,
+    combiner_of,
+    identity_of,
     one_hot_mask,
+    scatter_slices,
     take_known,
     unless_nan,
 )
+from .base import legalization, result_shape, zero_result
 
 
 @legalization(tf.GatherLike)
@@ -55,51 +49,19 @@ def legalize_gather_nd(op: tf.GatherNdOp) -> Outcome:
         return result
     indices = as_indices(op.indices)
     limits = ops.constant(op.params.shape[:depth], indices.element)
-    inside = (indices >= 0) & (indices < limits)
-    inside = ops.reduce(mhlo.AndOp, inside, True, [len(grid)])
+    inside = ops.reduce(mhlo.AndOp, (indices >= 0) & (indices < limits), True, [len(grid)])
     return ops.select(ops.broadcast(inside, shape, range(len(grid))), result, 0)
-
-
-def scatter_slices(
-    combiner: ops.Combiner, x: Tensor, indices: Tensor, updates: Tensor, grid: int
-) -> Tensor:
-    """The first `grid` axes of the indices and of the updates count the slices of `x`."""
-    if is_empty(updates):
-        return x
-    indexed = tuple(range(x.rank - (updates.rank - grid)))
-    dimensions = mhlo.ScatterDimensions(
-        update_window_dims=tuple(range(grid, updates.rank)),
-        inserted_window_dims=indexed,
-        scatter_dims_to_operand_dims=indexed,
-        index_vector_dim=grid,
-    )
-    if combiner not in (mhlo.AddOp, mhlo.MulOp):
-        return ops.scatter(combiner, x, indices, updates, dimensions)
-    wide = ops.widened(x), indices, ops.widened(updates)
-    return narrowed(ops.scatter(combiner, *wide, dimensions), x)
-
-
-_COMBINERS: dict[type[TensorOp], ops.Combiner] = {
-    tf.TensorScatterAddOp: mhlo.AddOp,
-    tf.TensorScatterMaxOp: mhlo.MaxOp,
-    tf.TensorScatterMinOp: mhlo.MinOp,
-    tf.TensorScatterSubOp: mhlo.AddOp,
-    tf.TensorScatterUpdateOp: ops.overwrite,
-    tf.UnsortedSegmentMaxOp: mhlo.MaxOp,
-    tf.UnsortedSegmentMinOp: mhlo.MinOp,
-    tf.UnsortedSegmentProdOp: mhlo.MulOp,
-    tf.UnsortedSegmentSumOp: mhlo.AddOp,
-}
 
 
 @legalization(tf.TensorScatterOp)
 def legalize_tensor_scatter(op: tf.TensorScatterOp) -> Outcome:
     """TensorScatterAdd(x, indices, updates) = scatter(add, x, indices, updates), and so on"""
     updates = -op.updates if isinstance(op, tf.TensorScatterSubOp) else op.updates
-    if (combiner := _COMBINERS[type(op)]) in (mhlo.MaxOp, mhlo.MinOp):
-        updates = unless_nan(updates, -math.inf if combiner is mhlo.MaxOp else math.inf)
+    combiner = ops.overwrite if isinstance(op, tf.TensorScatterUpdateOp) else combiner_of(op)
+    if combiner in (mhlo.MaxOp, mhlo.MinOp):
+        updates = unless_nan(updates, identity_of(combiner, updates))
     result = scatter_slices(combiner, op.tensor, op.indices, updates, op.indices.rank - 1)
-    if isinstance(op, tf.TensorScatterUpdateOp) and result is not op.tensor:
+    if combiner is ops.overwrite and result is not op.tensor:
         give_ties_to_all(result)
     return result
 
@@ -107,16 +69,14 @@ def legalize_tensor_scatter(op: tf.TensorScatterOp) -> Outcome:
 @legalization(tf.ScatterNdOp)
 def legalize_scatter_nd(op: tf.ScatterNdOp) -> Outcome:
     """ScatterNd(indices, updates) = scatter(add, zeros, indices, updates)"""
-    zeros = zero_result(op)
-    return scatter_slices(mhlo.AddOp, zeros, op.indices, op.updates, op.indices.rank - 1)
+    return scatter_slices(mhlo.AddOp, zero_result(op), op.indices, op.updates, op.indices.rank - 1)
 
 
 @legalization(tf.UnsortedSegmentOp)
 def legalize_unsorted_segments(op: tf.UnsortedSegmentOp) -> Outcome:
     """UnsortedSegmentSum(x, ids) = scatter(add, zeros, ids, x), and so on"""
     empty = ops.full(result_shape(op), op.empty_value, op.result.element)
-    ids = op.segment_ids
-    return scatter_slices(_COMBINERS[type(op)], empty, ids, op.data, ids.rank)
+    return scatter_slices(combiner_of(op), empty, op.segment_ids, op.data, op.segment_ids.rank)
 
 
 @legalization(tf.StitchOp)

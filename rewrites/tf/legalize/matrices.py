@@ -9,8 +9,8 @@ from ....dialects import mhlo, tf
 from ....dialects.core.tensors import dims_of, is_empty, size_of
 from ....dialects.core.values import ints_of
 from ...framework import Outcome, Tensor, ops
+from ..steps import resized, with_one_batch
 from .base import legalization, result_shape
-from .steps import narrowed, resized
 
 
 def _rows_and_columns(x: Tensor) -> tuple[Tensor, Tensor]:
@@ -100,9 +100,8 @@ def legalize_main_diag_part(op: tf.MatrixDiagPartOp | tf.DiagPartOp) -> Outcome:
     """MatrixDiagPart(x) = MatrixDiagPartV3(x, 0); DiagPart makes one matrix of x first"""
     x, shape = op.input, result_shape(op)
     x = ops.reshape(x, [math.prod(shape)] * 2) if isinstance(op, tf.DiagPartOp) else x
-    return ops.reshape(
-        ops.make(tf.MatrixDiagPartV3Op, x, ops.constant(0, i64), ops.scalar(0, x)), shape
-    )
+    diagonals = ops.make(tf.MatrixDiagPartV3Op, x, ops.constant(0, i64), ops.scalar(0, x))
+    return ops.reshape(diagonals, shape)
 
 
 @legalization(tf.MatrixSetDiagOp)
@@ -119,9 +118,8 @@ def legalize_cross(op: tf.CrossOp) -> Outcome:
         [ops.slice_axis(vectors, axis, i, i + 1) for i in range(3)]
         for vectors in (ops.widened(op.a), ops.widened(op.b))
     )
-    pairs = (1, 2), (2, 0), (0, 1)
-    parts = [x[i] * y[j] - x[j] * y[i] for i, j in pairs]
-    return narrowed(ops.concatenate(parts, axis), op.result)
+    parts = [x[i] * y[j] - x[j] * y[i] for i, j in ((1, 2), (2, 0), (0, 1))]
+    return ops.concatenate(parts, axis)
 
 
 @legalization(tf.CholeskyOp)
@@ -134,16 +132,7 @@ def legalize_cholesky(op: tf.CholeskyOp) -> Outcome:
 @legalization(tf.MatrixTriangularSolveOp)
 def legalize_triangular_solve(op: tf.MatrixTriangularSolveOp) -> Outcome:
     """MatrixTriangularSolve(a, y) = triangular_solve(a, y), batches broadcast"""
-    shapes = ops.sizes(op.matrix), ops.sizes(op.rhs)
-    batch = ops.broadcast_sizes(*(sizes[:-2] for sizes in shapes))
-    return ops.make(
-        mhlo.TriangularSolveOp,
-        *(
-            ops.broadcast(x, batch + sizes[-2:])
-            for x, sizes in zip(op.operands, shapes, strict=True)
-        ),
-        left_side=True,
-        lower=op.lower,
-        unit_diagonal=False,
-        transpose_a="ADJOINT" if op.adjoint else "NO_TRANSPOSE",
-    )
+    transpose = "ADJOINT" if op.adjoint else "NO_TRANSPOSE"
+    options = {"lower": op.lower, "unit_diagonal": False, "transpose_a": transpose}
+    a, y = with_one_batch(*op.operands)
+    return ops.make(mhlo.TriangularSolveOp, a, y, left_side=True, **options)

@@ -3,14 +3,13 @@
 from functools import cache
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.dialects.func import CallOp
 
 from ....dialects import mhlo, tf
 from ....dialects.core.functions import functions_of, has_unknown_sizes, module_of
 from ....dialects.core.ops import erase, name_of
-from ...framework import ops
+from ...framework import tf_ops
 from ...framework.builder import building_before
-from ...framework.casts import cast, replace_op
+from ...framework.casts import replace_op
 from ...framework.driving.driver import apply_rules
 from ...framework.driving.session import Session
 from ...framework.library import rules_in
@@ -64,8 +63,6 @@ def _prepare_within_signatures(module: ModuleOp, session: Session) -> None:
 def _legalize_calls(module: ModuleOp) -> None:
     functions_in = cache(functions_of)
     for op in [op for op in module.walk() if isinstance(op, tf.CallLike)]:
-        type = functions_in(module_of(op))[op.f].function_type
         with building_before(op):
-            arguments = [cast(x, t) for x, t in zip(op.operands, type.inputs, strict=True)]
-            call = ops.insert(CallOp(op.f, arguments, type.outputs.data))
-        replace_op(op, call.results)
+            results = tf_ops.call(functions_in(module_of(op))[op.f], op.operands)
+        replace_op(op, results)

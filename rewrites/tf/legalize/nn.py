@@ -6,18 +6,13 @@ from ....dialects import mhlo, tf
 from ....dialects.core.base import TensorOp
 from ....dialects.core.tensors import dims_of, other_axes
 from ...framework import Outcome, Tensor, ops
+from ..steps import along, one_hot_mask, product
 from .base import legalization, zeros
-from .steps import narrowed, one_hot_mask, product
-
-
-def _along(kind: type[TensorOp], x: Tensor, vector: Tensor, axis: int) -> Tensor:
-    """`x` combined with a value for each position on an axis."""
-    return ops.make(kind, x, ops.broadcast(vector, ops.sizes(x), [axis]))
 
 
 def _by_row(kind: type[TensorOp], x: Tensor, rows: Tensor) -> Tensor:
     """`x` combined with a value for each of its rows."""
-    return ops.make(kind, x, ops.broadcast(rows, ops.sizes(x), range(rows.rank)))
+    return along(kind, x, rows, range(rows.rank))
 
 
 def _row_sums(x: Tensor) -> Tensor:
@@ -31,14 +26,14 @@ def _channel_sums(x: Tensor, axis: int) -> Tensor:
 @legalization(tf.BiasAddLike)
 def legalize_bias_add(op: tf.BiasAddLike) -> Outcome:
     """BiasAdd(x, bias) = add(x, bias broadcast along the channels)"""
-    return _along(mhlo.AddOp, op.value, op.bias, op.channel_axis(op.value.rank))
+    return along(mhlo.AddOp, op.value, op.bias, [op.channel_axis(op.value.rank)])
 
 
 @legalization(tf.BiasAddGradOp)
 def legalize_bias_add_grad(op: tf.BiasAddGradOp) -> Outcome:
     """BiasAddGrad(dy) = the sum of dy for each channel"""
     dy = ops.widened(op.out_backprop)
-    return narrowed(_channel_sums(dy, op.channel_axis(dy.rank)), op.result)
+    return _channel_sums(dy, op.channel_axis(dy.rank))
 
 
 def _shifted(logits: Tensor) -> Tensor:
@@ -55,13 +50,13 @@ def _log_softmax(logits: Tensor) -> Tensor:
 def legalize_softmax(op: tf.SoftmaxLike) -> Outcome:
     """Softmax(x) = e / sum(e), where e = exp(x - max(x))"""
     weights = ops.exp(_shifted(op.logits))
-    return narrowed(_by_row(mhlo.DivOp, weights, _row_sums(weights)), op.result)
+    return _by_row(mhlo.DivOp, weights, _row_sums(weights))
 
 
 @legalization(tf.LogSoftmaxOp)
 def legalize_log_softmax(op: tf.SoftmaxLike) -> Outcome:
     """LogSoftmax(x) = s - log(sum(exp(s))), where s = x - max(x)"""
-    return narrowed(_log_softmax(op.logits), op.result)
+    return _log_softmax(op.logits)
 
 
 @legalization(tf.SoftmaxCrossEntropyWithLogitsOp)
@@ -77,7 +72,7 @@ def legalize_cross_entropy(op: tf.SoftmaxCrossEntropyWithLogitsOp) -> Outcome:
     excess, frozen = (ops.make(tf.StopGradientOp, x) for x in (_row_sums(labels), level))
     term = (excess - 1) * (level - frozen)
     loss = loss - ops.select(ops.is_finite(term), term, 0)
-    return [narrowed(x, op.loss) for x in (loss, ops.exp(logs) - labels)]
+    return loss, ops.exp(logs) - labels
 
 
 @legalization(tf.SparseSoftmaxCrossEntropyWithLogitsOp)
@@ -88,16 +83,14 @@ def legalize_sparse_cross_entropy(op: tf.SparseSoftmaxCrossEntropyWithLogitsOp) 
     is_valid = ops.reduce(mhlo.OrOp, hot, False, [1])
     poison = ops.select(is_valid, ops.scalar(0, logs), math.nan)
     loss = _row_sums(ops.select(hot, -logs, 0)) + poison
-    backprop = _by_row(mhlo.AddOp, ops.exp(logs) - narrowed(hot, logs), poison)
-    return [narrowed(x, op.loss) for x in (loss, backprop)]
+    return loss, _by_row(mhlo.AddOp, ops.exp(logs) - ops.convert(hot, logs.element), poison)
 
 
 @legalization(tf.L2LossOp)
 def legalize_l2_loss(op: tf.L2LossOp) -> Outcome:
     """L2Loss(x) = sum(x²) / 2"""
     x = ops.widened(op.t)
-    total = ops.reduce(mhlo.AddOp, x * x, 0, range(x.rank))
-    return narrowed(total * 0.5, op.result)
+    return ops.reduce(mhlo.AddOp, x * x, 0, range(x.rank)) * 0.5
 
 
 @legalization(tf.LRNOp)
@@ -107,27 +100,15 @@ def legalize_lrn(op: tf.LRNOp) -> Outcome:
     radius = min(op.depth_radius, *tf.all_known(dims_of(x)[3:]))
     window, padding = [1, 1, 1, 2 * radius + 1], [(0, 0)] * 3 + [(radius, radius)]
     sums = ops.reduce_window(mhlo.AddOp, x * x, 0, window, padding=padding)
-    scale = ops.power(sums * op.alpha + op.bias, op.beta)
-    return narrowed(x / scale, op.result)
+    return x / (sums * op.alpha + op.bias) ** op.beta
 
 
 def _batch_count(x: Tensor, axis: int) -> Tensor:
     return product([n for i, n in enumerate(ops.sizes(x)) if i != axis], x.element)
 
 
-def _batch_norm_results(op: tf.TfOp, *computed: Tensor) -> list[Tensor]:
-    scratch = op.inferred_types()[len(computed) :]
-    return [
-        *(narrowed(x, result) for x, result in zip(computed, op.results, strict=False)),
-        *(zeros(type) for type in scratch),
-    ]
-
-
-def _moving_average(op: tf.FusedBatchNormLike, old: Tensor, new: Tensor) -> Tensor:
-    if not op.reads_statistics:
-        return new
-    rate = op.exponential_avg_factor
-    return old * (1 - rate) + new * rate
+def _with_scratch(op: tf.TfOp, *computed: Tensor) -> list[Tensor]:
+    return [*computed, *map(zeros, op.inferred_types()[len(computed) :])]
 
 
 @legalization(tf.FusedBatchNormLike)
@@ -137,22 +118,23 @@ def legalize_batch_norm(op: tf.FusedBatchNormLike) -> Outcome:
     In training, the mean and the variance are those of the batch.
     """
     scale, offset, *running = (ops.widened(vector) for vector in op.operands[1:])
-    x, axis = narrowed(op.x, scale), op.channel_axis
+    x, axis = ops.convert(op.x, scale.element), op.channel_axis
     if op.is_training:
         count = _batch_count(x, axis)
         mean = _channel_sums(x, axis) / count
-        centered = _along(mhlo.SubtractOp, x, mean, axis)
+        centered = along(mhlo.SubtractOp, x, mean, [axis])
         variance = _channel_sums(centered * centered, axis) / count
         unbiased = variance * (count / ops.maximum(count - 1, 1))
-        running = [
-            _moving_average(op, *pair) for pair in zip(running, (mean, unbiased), strict=True)
-        ]
+        rate, fresh = op.exponential_avg_factor, (mean, unbiased)
+        pairs = zip(running, fresh, strict=True)
+        averages = (old * (1 - rate) + new * rate for old, new in pairs)
+        running = list(averages if op.reads_statistics else fresh)
     else:
         mean, variance = running
-        centered = _along(mhlo.SubtractOp, x, mean, axis)
+        centered = along(mhlo.SubtractOp, x, mean, [axis])
     factor = scale * ops.rsqrt(variance + op.epsilon)
-    y = _along(mhlo.AddOp, _along(mhlo.MulOp, centered, factor, axis), offset, axis)
-    return _batch_norm_results(op, y, *running, mean, variance)
+    y = along(mhlo.AddOp, along(mhlo.MulOp, centered, factor, [axis]), offset, [axis])
+    return _with_scratch(op, y, *running, mean, variance)
 
 
 @legalization(tf.FusedBatchNormGradLike)
@@ -162,14 +144,14 @@ def legalize_batch_norm_grad(op: tf.FusedBatchNormGradLike) -> Outcome:
     In training, the first also loses what flows through the batch's mean and variance.
     """
     scale, mean, variance = (ops.widened(vector) for vector in op.operands[2:5])
-    dy, x, axis = narrowed(op.y_backprop, scale), narrowed(op.x, scale), op.channel_axis
+    dy, x = (ops.convert(image, scale.element) for image in (op.y_backprop, op.x))
+    axis = op.channel_axis
     inverse = ops.rsqrt(variance + op.epsilon)
-    normal = _along(mhlo.MulOp, _along(mhlo.SubtractOp, x, mean, axis), inverse, axis)
+    normal = along(mhlo.MulOp, along(mhlo.SubtractOp, x, mean, [axis]), inverse, [axis])
     sums = _channel_sums(dy * normal, axis), _channel_sums(dy, axis)
     if op.is_training:
         count = _batch_count(x, axis)
         stretch, shift = (total / count for total in sums)
-        dy = _along(mhlo.SubtractOp, dy, shift, axis)
-        dy = dy - _along(mhlo.MulOp, normal, stretch, axis)
-    dx = _along(mhlo.MulOp, dy, scale * inverse, axis)
-    return _batch_norm_results(op, dx, *sums)
+        dy = along(mhlo.SubtractOp, dy, shift, [axis])
+        dy = dy - along(mhlo.MulOp, normal, stretch, [axis])
+    return _with_scratch(op, along(mhlo.MulOp, dy, scale * inverse, [axis]), *sums)

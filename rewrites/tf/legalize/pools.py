@@ -7,17 +7,12 @@ from collections.abc import Sequence
 from ....dialects import mhlo, tf
 from ....dialects.core.base import properties_of
 from ....dialects.core.elements import value_range
-from ....dialects.core.tensors import (
-    Dims,
-    dims_of,
-    is_empty,
-)
+from ....dialects.core.tensors import Dims, dims_of
 from ...framework import Outcome, Tensor, ops
 from ...hlo.building.taps import positions_by_tap, to_every_maximum
 from ...hlo.building.ties import give_ties_to_all
-from .base import legalization, result_shape, zero_result
-from .steps import cut, narrowed, unless_nan, with_margins
-from .windows import backward_margins, margins
+from ..steps import along, backward_margins, cut, margins, unless_nan, with_margins
+from .base import legalization, result_shape
 
 
 def _pool(
@@ -38,11 +33,9 @@ def legalize_max_pool(op: tf.MaxPoolLike) -> Outcome:
     return result
 
 
-@legalization(tf.MaxPoolGradOp)
+@legalization(tf.MaxPoolGradOp, zero_if_empty=["grad"])
 def legalize_max_pool_grad(op: tf.MaxPoolGradLike) -> Outcome:
     """MaxPoolGrad(x, y, dy) = select_and_scatter(x, dy), to the first maximum of each window"""
-    if is_empty(op.grad):
-        return zero_result(op)
     windows = op.windows(dims_of(op.orig_input))
     sizes, strides = [w.size for w in windows], [w.stride for w in windows]
     return ops.select_and_scatter(
@@ -58,7 +51,7 @@ def _per_pixel(x: Tensor, dims: Dims, windows: Sequence[tf.Window]) -> Tensor:
         return x / whole
     weights = ops.constant(whole, x.element, tf.all_known([dims[axis] for axis in axes]))
     counts = _pool(mhlo.AddOp, weights, 0, [windows[axis] for axis in axes])
-    return ops.make(mhlo.DivOp, x, ops.broadcast(counts, ops.sizes(x), axes))
+    return along(mhlo.DivOp, x, counts, axes)
 
 
 @legalization(tf.AvgPoolLike)
@@ -67,21 +60,18 @@ def legalize_avg_pool(op: tf.AvgPoolLike) -> Outcome:
     dims = dims_of(op.input)
     windows = op.windows(dims)
     sums = _pool(mhlo.AddOp, ops.widened(op.input), 0, windows)
-    return narrowed(_per_pixel(sums, dims, windows), op.result)
+    return _per_pixel(sums, dims, windows)
 
 
-@legalization(tf.AvgPoolGradLike)
+@legalization(tf.AvgPoolGradLike, zero_if_empty=["grad"])
 def legalize_avg_pool_grad(op: tf.AvgPoolGradLike) -> Outcome:
     """AvgPoolGrad(dy) = reduce_window(add, dy / count, spread out by the strides)"""
-    if is_empty(op.grad):
-        return zero_result(op)
     shape = result_shape(op)
     windows = op.windows(shape)
     shares = _per_pixel(ops.widened(op.grad), shape, windows)
     low, high = zip(*map(backward_margins, windows, shape), strict=True)
     spread = ops.pad(shares, 0, low, high, [w.stride - 1 for w in windows])
-    sums = ops.reduce_window(mhlo.AddOp, spread, 0, [w.size for w in windows])
-    return narrowed(sums, op.result)
+    return ops.reduce_window(mhlo.AddOp, spread, 0, [w.size for w in windows])
 
 
 @legalization(tf.ComputedPoolOp)
@@ -100,9 +90,7 @@ def legalize_image_patches(op: tf.ExtractImagePatchesOp) -> Outcome:
     return ops.concatenate([cut(x, ranges) for ranges in itertools.product(*taps)], 3)
 
 
-@legalization(tf.MaxPool3DGradOp)
+@legalization(tf.MaxPool3DGradOp, zero_if_empty=["grad"])
 def legalize_max_pool_3d_grad(op: tf.MaxPool3DGradOp) -> Outcome:
     """MaxPool3DGrad(x, y, dy) = the sum of dy over the windows whose y is within 1e-5 of x"""
-    if is_empty(op.grad):
-        return zero_result(op)
     return to_every_maximum(*op.operands, windows=op.windows(dims_of(op.orig_input)))

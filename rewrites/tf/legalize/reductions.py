@@ -7,41 +7,15 @@ from functools import partial
 from xdsl.dialects.builtin import f64, i32, i64
 
 from ....dialects import mhlo, tf
-from ....dialects.core.base import TensorOp
-from ....dialects.core.elements import Kind, compute_type, integer_type, kind_of, value_range
+from ....dialects.core.elements import Kind, compute_type, integer_type, kind_of
 from ....dialects.core.tensors import dims_of, other_axes
 from ...framework import Outcome, Tensor, ops
+from ..steps import combiner_of, identity_of, product, unless_nan
 from .base import legalization
-from .steps import (
-    narrowed,
-    product,
-    unless_nan,
-)
-
-_COMBINERS: dict[type[TensorOp], type[TensorOp]] = {
-    tf.AllOp: mhlo.AndOp,
-    tf.AnyOp: mhlo.OrOp,
-    tf.ArgMaxOp: mhlo.MaxOp,
-    tf.ArgMinOp: mhlo.MinOp,
-    tf.CumprodOp: mhlo.MulOp,
-    tf.CumsumOp: mhlo.AddOp,
-    tf.CumulativeLogsumexpOp: mhlo.MaxOp,  # For its identity.
-    tf.MaxOp: mhlo.MaxOp,
-    tf.MinOp: mhlo.MinOp,
-    tf.ProdOp: mhlo.MulOp,
-    tf.SumOp: mhlo.AddOp,
-}
-
-
-def identity_of(combiner: type[TensorOp], x: Tensor) -> float:
-    if combiner in (mhlo.MaxOp, mhlo.MinOp):
-        least, greatest = value_range(x.element)
-        return least if combiner is mhlo.MaxOp else greatest
-    return int(combiner in (mhlo.MulOp, mhlo.AndOp))
 
 
 def _finish(op: tf.ReductionOp, reduced: Tensor) -> Tensor:
-    reduced = narrowed(reduced, op.result)
+    reduced = ops.convert(reduced, op.result.element)
     if not op.keep_dims:
         return reduced
     axes = op.axes
@@ -64,7 +38,7 @@ def legalize_reduction(op: tf.ReductionOp) -> Outcome:
     """Sum(x) = reduce(add, x, 0), and so on"""
     if _combines_nothing(op):
         return _without_axes(op)
-    combiner = _COMBINERS[type(op)]
+    combiner = combiner_of(op)
     x = ops.widened(op.input) if combiner in (mhlo.AddOp, mhlo.MulOp) else op.input
     return _finish(op, ops.reduce(combiner, x, identity_of(combiner, x), op.axes))
 
@@ -89,7 +63,7 @@ def legalize_euclidean_norm(op: tf.ReductionOp) -> Outcome:
     squares = x * ops.conjugate(x)
     summed = ops.total(ops.real(squares) if kind is Kind.COMPLEX else squares, op.axes)
     if kind in Kind.INTEGER:
-        summed = ops.convert(narrowed(summed, op.input), f64)
+        summed = ops.convert(ops.convert(summed, op.input.element), f64)
     # The same value, but at 0 the gradient is TensorFlow's 0 and not NaN.
     return _finish(op, ops.select(ops.equal(summed, 0), 0, ops.sqrt(summed)))
 
@@ -97,14 +71,13 @@ def legalize_euclidean_norm(op: tf.ReductionOp) -> Outcome:
 @legalization(tf.ArgExtremumOp)
 def legalize_arg_extremum(op: tf.ArgExtremumOp) -> Outcome:
     """ArgMax(x) = the least position at which x is max(x), with -inf for NaN"""
-    x, axis, sizes, combiner = op.input, op.axis, ops.sizes(op.input), _COMBINERS[type(op)]
+    x, axis, sizes, combiner = op.input, op.axis, ops.sizes(op.input), combiner_of(op)
     (length,) = tf.all_known([dims_of(x)[axis]])
     x = unless_nan(x, identity_of(combiner, x))
     best = ops.reduce(combiner, x, identity_of(combiner, x), [axis])
     wins = ops.equal(x, ops.broadcast(best, sizes, other_axes(len(sizes), [axis])))
     positions = ops.broadcast(ops.iota([length], 0, i32 if length < 2**31 else i64), sizes, [axis])
-    first = ops.reduce(mhlo.MinOp, ops.select(wins, positions, length), length, [axis])
-    return narrowed(first, op.result)
+    return ops.reduce(mhlo.MinOp, ops.select(wins, positions, length), length, [axis])
 
 
 def _log_add_exp(x: Tensor, y: Tensor) -> Tensor:
@@ -118,7 +91,7 @@ def _log_add_exp(x: Tensor, y: Tensor) -> Tensor:
 @legalization(tf.ScanOp)
 def legalize_scan(op: tf.ScanOp) -> Outcome:
     """Cumsum(x) = x plus itself shifted by 1, that plus itself shifted by 2, then by 4, ..."""
-    x, combiner = ops.widened(op.x), _COMBINERS[type(op)]
+    x, combiner = ops.widened(op.x), combiner_of(op)
     axis = tf.wrap_axis(tf.int_of(op.axis), x.rank)
     (length,) = tf.all_known([dims_of(x)[axis]])
 
@@ -131,18 +104,16 @@ def legalize_scan(op: tf.ScanOp) -> Outcome:
             x = combine(shifted(x, 1 << step, identity), x)
         return x
 
-    steps, identity = max(length - 1, 1).bit_length(), identity_of(combiner, x)
+    steps, is_log = max(length - 1, 1).bit_length(), isinstance(op, tf.CumulativeLogsumexpOp)
+    identity = -math.inf if is_log else identity_of(combiner, x)
     if op.exclusive:
         x = shifted(x, 1, identity)
-    if isinstance(op, tf.CumulativeLogsumexpOp):
+    if is_log:
         # NaN counts as the total before it, so it doubles all the terms before it.
-        doublings = scanned(ops.convert(ops.not_equal(x, x), x.element), ops.add, 0)
-        gain = doublings * math.log(2)
-        terms = unless_nan(x, identity) - gain
-        x = scanned(terms, partial(_log_add_exp), identity) + gain
-    else:
-        x = scanned(x, partial(ops.make, combiner), identity)
+        gain = scanned(ops.convert(ops.is_nan(x), x.element), ops.add, 0) * math.log(2)
+        return scanned(unless_nan(x, identity) - gain, _log_add_exp, identity) + gain
+    x = scanned(x, partial(ops.make, combiner), identity)
     meets_padding = op.exclusive or length < 1 << steps
     if not meets_padding and combiner is mhlo.AddOp and x.kind in Kind.INEXACT:
         x = x + 0  # The last sum must start from 0.0 too, in case all its terms are -0.0.
-    return narrowed(x, op.result)
+    return x

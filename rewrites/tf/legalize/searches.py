@@ -3,12 +3,9 @@
 from xdsl.dialects.builtin import f32, f64, i32, i64
 
 from ....dialects import mhlo, tf
-from ....dialects.core.tensors import dims_of, is_empty, size_of
+from ....dialects.core.tensors import dims_of, size_of
 from ...framework import Outcome, Tensor, ops
-from .base import legalization, result_shape, zero_result
-from .steps import (
-    narrowed,
-)
+from .base import legalization, result_shape
 
 
 def _bisect(rows: Tensor, values: Tensor, *, after_equals: bool) -> Tensor:
@@ -30,8 +27,7 @@ def _bisect(rows: Tensor, values: Tensor, *, after_equals: bool) -> Tensor:
 @legalization(tf.BoundOp)
 def legalize_bound(op: tf.BoundOp) -> Outcome:
     """LowerBound(rows, x) = a binary search, unrolled, with a gather at each step"""
-    places = _bisect(op.sorted_inputs, op.values, after_equals=op.AFTER_EQUALS)
-    return narrowed(places, op.result)
+    return _bisect(op.sorted_inputs, op.values, after_equals=op.AFTER_EQUALS)
 
 
 @legalization(tf.BucketizeOp)
@@ -45,18 +41,15 @@ def legalize_bucketize(op: tf.BucketizeOp) -> Outcome:
 @legalization(tf.TopKLike)
 def legalize_top_k(op: tf.TopKLike) -> Outcome:
     """TopKV2(x, k) = topk(x, k), for a constant k"""
-    values, indices = ops.top_k(op.input, op.count())
-    return values, narrowed(indices, op.indices)
+    return ops.top_k(op.input, op.count())
 
 
-@legalization(tf.InTopKV2Op)
+@legalization(tf.InTopKV2Op, zero_if_empty=["predictions"])
 def legalize_in_top_k(op: tf.InTopKV2Op) -> Outcome:
     """InTopKV2(x, t, k) = t is in range, x is finite, and fewer than k of x exceed x[t]"""
     x, targets = op.predictions, ops.convert(op.targets, i64)
-    if is_empty(x):
-        return zero_result(op)
     score = ops.broadcast(ops.take(x, targets, 1, batch_rank=1), x.shape, [0])
-    better = ops.reduce(mhlo.AddOp, ops.convert(x > score, i64), 0, [1])
+    better = ops.total(ops.convert(x > score, i64), [1])
     in_range = (targets >= 0) & (targets < x.shape[1])
     is_valid = in_range & ops.reduce(mhlo.AndOp, ops.is_finite(x), True, [1])
     return is_valid & (better < ops.convert(op.k, i64))
@@ -78,5 +71,4 @@ def legalize_bincount(op: tf.DenseBincountOp) -> Outcome:
     )
     zeros = ops.full(result_shape(op), 0, weights.element)
     combiner = mhlo.MaxOp if op.binary_output else mhlo.AddOp
-    counts = ops.scatter(combiner, zeros, bins, weights, dimensions)
-    return narrowed(counts, op.result)
+    return ops.scatter(combiner, zeros, bins, weights, dimensions)

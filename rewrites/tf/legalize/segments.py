@@ -4,17 +4,12 @@ import numpy as np
 from xdsl.dialects.builtin import i64
 
 from ....dialects import mhlo, tf
-from ....dialects.core.base import TensorOp
 from ....dialects.core.tensors import is_empty
 from ....dialects.core.values import constant_of
 from ...framework import Declined, Outcome, ops
 from ...hlo.simplify.folding import MAX_FOLDED_ELEMENTS
+from ..steps import along, combiner_of, identity_of, scatter_slices, take_known
 from .base import legalization, result_shape, zeros
-from .indexing import scatter_slices
-from .reductions import identity_of
-from .steps import narrowed, take_known
-
-_COMBINERS: dict[str, type[TensorOp]] = {"max": mhlo.MaxOp, "min": mhlo.MinOp, "prod": mhlo.MulOp}
 
 
 @legalization(tf.SegmentLike)
@@ -25,20 +20,18 @@ def legalize_segments(op: tf.SegmentLike) -> Outcome:
         return ops.full(shape, int(op.COMBINES == "prod"), op.result.element)
     if isinstance(op, tf.SparseSegmentOp):
         rows = ops.take(rows, op.indices, 0)
-    combiner, element = _COMBINERS.get(op.COMBINES, mhlo.AddOp), rows.element
+    combiner, element = combiner_of(op), rows.element
     start = ops.full(shape, identity_of(combiner, rows), element)
     result = scatter_slices(combiner, start, ids, rows, 1)
     if op.COMBINES in ("sum", "prod"):
-        return narrowed(result, op.result)
+        return result
     ones = ops.full_like(ids, 1, i64)
     sizes = scatter_slices(mhlo.AddOp, ops.full(shape[:1], 0, i64), ids, ones, 1)
     if op.COMBINES in ("max", "min"):
-        result = ops.select(ops.broadcast(sizes > 0, shape, [0]), result, 0)
-    else:
-        divisors = ops.convert(ops.maximum(sizes, 1), element)
-        divisors = ops.sqrt(divisors) if op.COMBINES == "sqrt_n" else divisors
-        result = result / ops.broadcast(divisors, shape, [0])
-    return narrowed(result, op.result)
+        return ops.select(ops.broadcast(sizes > 0, shape, [0]), result, 0)
+    divisors = ops.convert(ops.maximum(sizes, 1), element)
+    divisors = ops.sqrt(divisors) if op.COMBINES == "sqrt_n" else divisors
+    return along(mhlo.DivOp, result, divisors, [0])
 
 
 @legalization(tf.DynamicPartitionOp)
@@ -58,9 +51,7 @@ def legalize_dynamic_partition(op: tf.DynamicPartitionOp) -> Outcome:
 def legalize_sparse_to_dense(op: tf.SparseToDenseOp) -> Outcome:
     """SparseToDense(indices, s, values, default) = scatter(broadcast(default), indices, values)"""
     matrix = tf.all_known(op.as_matrix(op.sparse_indices.shape))
-    indices, values = (
-        ops.reshape(op.sparse_indices, matrix),
-        ops.broadcast(op.sparse_values, matrix[:1]),
-    )
+    indices = ops.reshape(op.sparse_indices, matrix)
+    values = ops.broadcast(op.sparse_values, matrix[:1])
     defaults = ops.broadcast(op.default_value, result_shape(op))
     return scatter_slices(ops.overwrite, defaults, indices, values, 1)

@@ -6,11 +6,8 @@ from ....dialects import tf
 from ....dialects.core.tensors import size_of
 from ...framework import Outcome, ops
 from ..simplify import sizes as tf_sizes
+from ..steps import product
 from .base import legalization, result_shape, zero_result
-from .steps import (
-    narrowed,
-    product,
-)
 
 # Rules run in order of definition, so what the types tell is folded first.
 FOLDS = [tf_sizes.fold_known_shape, tf_sizes.split_shape_n]
@@ -19,7 +16,7 @@ FOLDS = [tf_sizes.fold_known_shape, tf_sizes.split_shape_n]
 @legalization(tf.ShapeOp)
 def legalize_shape(op: tf.ShapeOp) -> Outcome:
     """Shape(x) = concatenate(get_dimension_size(x, axis), ...)"""
-    return narrowed(ops.shape_vector(ops.sizes(op.input)), op.result)
+    return ops.shape_vector(ops.sizes(op.input))
 
 
 @legalization(tf.SizeOp)
@@ -45,7 +42,7 @@ def legalize_range(op: tf.RangeOp) -> Outcome:
     """Range(start, limit, delta) = start + iota * delta, once its length is known"""
     start, delta = ops.widened(op.start), ops.widened(op.delta)
     steps = ops.iota(result_shape(op), 0, start.element)
-    return narrowed(start + steps * delta, op.result)
+    return start + steps * delta
 
 
 @legalization(tf.BroadcastArgsOp)

@@ -3,14 +3,11 @@
 from typing import Any, NamedTuple
 
 from ....dialects import tf
-from ....dialects.core.tensors import Shape, is_empty
+from ....dialects.core.tensors import Shape
 from ....dialects.core.values import ints_of
 from ...framework import Outcome, Size, Tensor, ops
+from ..steps import cut, entries
 from .base import legalization, result_shape, zero_result
-from .steps import (
-    cut,
-    entries,
-)
 
 
 class _Span(NamedTuple):
@@ -77,11 +74,9 @@ def legalize_strided_slice(op: tf.StridedSliceOp) -> Outcome:
     return ops.reshape(_flipped(_take(op.input, spans), spans), shape)
 
 
-@legalization(tf.StridedSliceGradOp)
+@legalization(tf.StridedSliceGradOp, zero_if_empty=["dy"])
 def legalize_strided_slice_grad(op: tf.StridedSliceGradOp) -> Outcome:
     """StridedSliceGrad(dy) = pad(reverse(reshape(dy)), 0), putting it where the slice was"""
-    if is_empty(op.dy):
-        return zero_result(op)
     shape = result_shape(op)
     spans = _spans(op, shape, op.dy.shape)
     dy = _flipped(ops.reshape(op.dy, [span.length for span in spans]), spans)
@@ -90,12 +85,12 @@ def legalize_strided_slice_grad(op: tf.StridedSliceGradOp) -> Outcome:
     if all(isinstance(start, int) for start in starts):
         rest = [size - at - s.extent for size, at, s in zip(shape, starts, spans, strict=True)]
         return ops.pad(dy, 0, starts, rest, gaps)
-    spread = ops.pad(dy, 0, none, none, gaps) if any(gaps) else dy
+    spread = ops.padded(dy, none, none, gaps)
     return ops.dynamic_update_slice(zero_result(op), spread, starts)
 
 
 @legalization(tf.XlaDynamicUpdateSliceOp)
 def legalize_update_slice(op: tf.XlaDynamicUpdateSliceOp) -> Outcome:
     """XlaDynamicUpdateSlice(x, update, at) = dynamic_update_slice(x, update, at[0], at[1], ...)"""
-    starts = [ops.entry(op.indices, i) for i in range(len(op.input.shape))]
+    starts = [ops.entry(op.indices, i) for i in range(op.input.rank)]
     return ops.dynamic_update_slice(op.input, op.update, starts)

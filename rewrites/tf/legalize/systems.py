@@ -9,7 +9,6 @@ from ....dialects.core.tensors import is_empty
 from ...framework import Outcome, Tensor, ops
 from ...hlo.building.pivots import swapped_rows
 from .base import legalization, result_shape
-from .steps import narrowed
 
 _GETRF = dict(zip("fdFD", mhlo.lapack_targets("getrf"), strict=True))
 """By NumPy's letter for the element type."""
@@ -38,7 +37,7 @@ def legalize_solve(op: tf.MatrixInverseOp | tf.MatrixSolveOp) -> Outcome:
     for is_lower in True, False:
         options = {"lower": is_lower, "unit_diagonal": is_lower, "transpose_a": "NO_TRANSPOSE"}
         y = ops.make(mhlo.TriangularSolveOp, lu, y, left_side=True, **options)
-    return narrowed(y, op.result)
+    return y
 
 
 @legalization(tf.DeterminantLike)
@@ -56,5 +55,4 @@ def legalize_determinant(op: tf.DeterminantLike) -> Outcome:
         signs = ops.sign(diagonal) + 0  # The sign of -0.0 is 0.0 here.
         sign = ops.reduce(mhlo.MulOp, ops.select(stays, signs, -signs), 1, [axis])
         log = ops.convert(ops.total(ops.log(ops.abs(diagonal)), [axis]), a.element)
-    results = [sign, log] if len(op.results) == 2 else [sign * ops.exp(log)]
-    return [narrowed(x, op.matrix) for x in results]
+    return [sign, log] if len(op.results) == 2 else sign * ops.exp(log)

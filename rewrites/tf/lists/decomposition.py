@@ -82,10 +82,8 @@ def _cast_guess(op: tf.ListOp, layout: Layout) -> None:
     rows = () if hasattr(op, "item") else dims_of(elements, len(layout.shape))[:1]
     made = ops.insert(make_cast(elements, with_dims(elements, rows + layout.shape[1:])))
     # The guess may already have answered a question about a size, so the cast must not die unseen.
-    ops.insert(
-        mhlo.CustomCallOp.make(
-            *made.results, call_target_name=_GUESS, has_side_effect=True, type=[]
-        )
+    ops.make_all(
+        mhlo.CustomCallOp, *made.results, call_target_name=_GUESS, has_side_effect=True, type=[]
     )
     made.attributes[_GUESS] = UnitAttr()
     op.operands[op.operands.index(elements)] = made.results[0]

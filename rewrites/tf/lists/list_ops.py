@@ -22,6 +22,7 @@ from ....dialects.core.values import ints_of, is_constant
 from ...framework import Size, Tensor, ops
 from ...framework.casts import cast
 from ...hlo.building.guards import LIMIT, guard
+from ..steps import scatter_slices
 from .layouts import Layout, may_lengthen
 
 _WOULD_LENGTHEN = "has the computed index {}, but cannot lengthen a list of {} that is one tensor"
@@ -178,24 +179,16 @@ def _scatter(
         buffer, indices = op.source, held.checked(op.indices, 1, lengthens=may_lengthen(op))
     count, shape = dims_of(op.indices, 1), shape_of(held.layout.item)
     items = cast(op.items, with_dims(op.items, count + shape))
-    axes = mhlo.ScatterDimensions(
-        update_window_dims=tuple(range(1, 1 + len(shape))),
-        inserted_window_dims=(0,),
-        scatter_dims_to_operand_dims=(0,),
-        index_vector_dim=1,
-    )
-    return [ops.scatter(ops.overwrite, buffer, indices, items, axes)]
+    return [scatter_slices(ops.overwrite, buffer, indices, items, 1)]
 
 
 @_row(tf.TensorListConcatV2Op)
 def _concatenate(op: tf.TensorListConcatV2Op, held: HeldList) -> list[Tensor]:
     require(shape := shape_of(held.layout.item), "cannot concatenate scalars")
     (each, *rest), length = shape, held.length
-    rows = length * each if isinstance(length, int) else length * each
-    return [
-        ops.reshape(held.first(op.source, length), [rows, *rest]),
-        ops.full([length], each, i64),
-    ]
+    rows = length * each
+    joined = ops.reshape(held.first(op.source, length), [rows, *rest])
+    return [joined, ops.full([length], each, i64)]
 
 
 @_row(tf.TensorListLengthOp)

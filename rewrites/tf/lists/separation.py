@@ -74,7 +74,7 @@ def _operands(op: tf.ListOp, known: dict[Tensor, Any]) -> Iterator[Any]:
             yield constant_of(value) if given is None or isinstance(given, _StandIn) else given
 
 
-def _results(family: Family) -> dict[Tensor, Any] | None:
+def _results(family: Family) -> dict[Tensor, Any]:
     known: dict[Tensor, Any] = {}
     for op in family.ops:
         results: Any
@@ -85,9 +85,9 @@ def _results(family: Family) -> dict[Tensor, Any] | None:
         elif isinstance(op, tf.ListOp) and not (op.elements and is_variant(op.elements)):
             results = evaluate(op, list(_operands(op, known)))
         else:
-            return None
+            raise NotKnown("what {} does to a list is unknown", op.name)
         if isinstance(results, Declined) or len(getattr(results[0], "items", ())) > _MAX_LENGTH:
-            return None
+            raise NotKnown("the elements that {} touches are unknown or too many", op.name)
         known.update(zip(op.results, results, strict=True))
     return known
 
@@ -97,8 +97,6 @@ def separate(family: Family) -> bool:
     try:
         known = _results(family)
     except NotKnown:
-        return False
-    if known is None:
         return False
     reads: dict[Tensor, Tensor] = {}
     for op in family.ops:

@@ -1,6 +1,7 @@
 """Makes constants of the variables of a SavedModel, or of those that a function captures."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr, SymbolRefAttr, i1
@@ -54,27 +55,18 @@ def freeze_variables(module: ModuleOp, session: Session) -> None:
     if not tensors:
         return
     _bring_uses_to_bindings(module, session)
-    functions = [function for function in functions_of(module).values() if function.body.blocks]
-    bound = {f: {x: name for x, name in _bound_inputs(f) if name in tensors} for f in functions}
-    handles: dict[str, list[Tensor]] = {name: [] for name in tensors}
+    bound = {f: dict(_bound_inputs(f)) for f in functions_of(module).values() if f.body.blocks}
+    handles = defaultdict[str, list[Tensor]](list)
     for argument, name in (pair for inputs in bound.values() for pair in inputs.items()):
         handles[name].append(argument)
     for name, tensor in tensors.items():
         if (value := ELEMENTS.decode(tensor.get_attr_or_prop("value"))) is not None:
             _drop_idle_counter(handles[name], value.type)
-    written = {
-        name
-        for inputs in bound.values()
-        for argument, name in inputs.items()
-        if _is_written(argument)
-    }
-    for function, inputs in bound.items():
-        frozen = [argument for argument, name in inputs.items() if name not in written]
-        for argument in frozen:
-            _freeze(argument, _value_of(tensors[inputs[argument]]))
-        _erase_arguments(function, frozen)
-    for name in tensors.keys() - written:
-        replace_op(tensors[name], [])
+    frozen = {name: op for name, op in tensors.items() if not any(map(_is_written, handles[name]))}
+    for f, inputs in bound.items():
+        _freeze(f, {x: _value_of(frozen[name]) for x, name in inputs.items() if name in frozen})
+    for tensor in frozen.values():
+        replace_op(tensor, [])
 
 
 def freeze_captures(module: ModuleOp, values: Sequence[Dense | None], session: Session) -> None:
@@ -89,8 +81,7 @@ def freeze_captures(module: ModuleOp, values: Sequence[Dense | None], session: S
             if name_of(op) not in _READERS:
                 problem = "does more than read a variable, so the function cannot be frozen"
                 raise Error(f"'{name_of(op)}' op {problem}", position_of(op), [_PASS_STATE])
-        _freeze(argument, value)
-    _erase_arguments(entry, list(captures))
+    _freeze(entry, captures)
     signature = entry.attributes.get("tf.entry_function")
     if isinstance(signature, DictionaryAttr):
         names = (STRING.decode(signature.data.get("inputs")) or "").split(",")[: len(entry.args)]
@@ -105,11 +96,10 @@ def freeze_named_variables(
     _drop_restoring(module)
     _bring_uses_to_bindings(module, session)
     for function in functions_of(module).values():
-        named: dict[str, list[Operation]] = {}
+        named = defaultdict[str, list[Operation]](list)
         for op in function.walk():
             if name_of(op) in ("tf.VariableV2", "tf.VarHandleOp"):
-                name = STRING.decode(op.get_attr_or_prop("shared_name")) or ""
-                named.setdefault(name, []).append(op)
+                named[STRING.decode(op.get_attr_or_prop("shared_name")) or ""].append(op)
         for name, handles in named.items():
             if not any(_is_written(op.results[0]) for op in handles):
                 for op in handles:
@@ -223,12 +213,22 @@ def _value_of(tensor: Operation) -> Dense | OpaqueElements:
     return value
 
 
-def _freeze(argument: BlockArgument, value: Dense | OpaqueElements) -> None:
-    with building_before(argument.block.first_op):
-        constant = ops.make(tf.ConstOp, value=value)
-        if not is_resource(argument):  # Older dumps bind a tensor that cannot change as it is.
-            argument.replace_all_uses_with(cast(constant, argument.type))
-    _read_from(argument, constant)
+def _freeze(function: FuncOp, values: Mapping[BlockArgument, Dense | OpaqueElements]) -> None:
+    """The function loses these arguments."""
+    if not values:
+        return
+    attributes = _argument_attributes(function)
+    function.arg_attrs = ArrayAttr(attributes[x.index] for x in function.args if x not in values)
+    function.attributes.pop("tf._input_shapes", None)
+    for argument, value in values.items():
+        with building_before(argument.block.first_op):
+            constant = ops.make(tf.ConstOp, value=value)
+            if not is_resource(argument):  # Older dumps bind a tensor that cannot change as it is.
+                argument.replace_all_uses_with(cast(constant, argument.type))
+        _read_from(argument, constant)
+    for argument in reversed(list(values)):
+        function.body.block.erase_arg(argument)
+    function.update_function_type()
 
 
 def _read_from(handle: Tensor, constant: Tensor) -> None:
@@ -251,14 +251,3 @@ def _gather(op: Operation, x: Tensor) -> Tensor:
     require(len(op.operands) == 2, "expects a variable and indices")
     batch = INT.decode(op.get_attr_or_prop("batch_dims")) or 0
     return ops.make(tf.GatherV2Op, x, op.operands[1], tf_ops.integers(batch), batch_dims=batch)
-
-
-def _erase_arguments(function: FuncOp, arguments: list[BlockArgument]) -> None:
-    if not arguments:
-        return
-    erased, attributes = set(arguments), _argument_attributes(function)
-    function.arg_attrs = ArrayAttr(attributes[x.index] for x in function.args if x not in erased)
-    function.attributes.pop("tf._input_shapes", None)
-    for argument in reversed(arguments):
-        function.body.block.erase_arg(argument)
-    function.update_function_type()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from xdsl.ir import Region
 
 from ....dialects import tf
+from ....dialects.core.base import properties_of
 from ....dialects.core.ops import returned_by
 from ....dialects.core.values import constant_of
 from ...framework import Declined, Outcome, Tensor, ops, rule, tf_ops
@@ -54,10 +55,7 @@ def drop_tf_loop_invariants(op: tf.WhileRegionOp) -> Outcome:
 
         return tf_ops.region([types[i] for i in kept], body)
 
-    loop = tf.WhileRegionOp.make(
-        *(op.operands[i] for i in kept),
-        type=[op.result_types[i] for i in kept],
-        regions=[narrowed(op.cond, [0]), narrowed(op.body, kept)],
-    )
-    loop.properties = dict(op.properties)
-    return ops.replaced(op.operands, kept, ops.insert(loop).results)
+    inits, types = [op.operands[i] for i in kept], [op.result_types[i] for i in kept]
+    regions = [narrowed(op.cond, [0]), narrowed(op.body, kept)]
+    loop = ops.make_all(tf.WhileRegionOp, *inits, type=types, regions=regions, **properties_of(op))
+    return ops.replaced(op.operands, kept, loop)

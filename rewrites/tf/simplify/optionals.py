@@ -10,6 +10,7 @@ from functools import partial
 from xdsl.ir import OpResult
 
 from ....dialects import tf
+from ....dialects.core.base import properties_of
 from ....dialects.core.ops import body_of, captured_by, returned_by
 from ....dialects.core.tensors import meet
 from ....dialects.core.values import is_pure
@@ -38,9 +39,8 @@ def _with_branches(
     op: tf.BranchRegionLike, branch: Callable[[int], list[Tensor]], kept: Sequence[OpResult]
 ) -> list[Tensor]:
     regions = [tf_ops.region([], partial(branch, i)) for i in range(len(op.regions))]
-    new = type(op).make(op.selector, type=[x.type for x in kept], regions=regions)
-    new.properties = dict(op.properties)
-    return list(ops.insert(new).results)
+    types = [x.type for x in kept]
+    return ops.make_all(type(op), op.selector, type=types, regions=regions, **properties_of(op))
 
 
 @rule(tf.OptionalGetValueOp)

@@ -1,28 +1,26 @@
 """Rules that answer TensorFlow's questions about shapes, as far as the types allow."""
 
+from typing import Any
+
 import numpy as np
 
 from ....dialects import tf
-from ....dialects.core.elements import Kind, dtype_of
+from ....dialects.core.elements import Kind
 from ....dialects.core.tensors import rank_of, shape_of, size_of
 from ....dialects.core.values import constant_of, is_constant
-from ...framework import Declined, Outcome, Tensor, defined_by, ops, rule, tf_ops
+from ...framework import Declined, Outcome, defined_by, ops, rule, tf_ops
 
-_ANSWERS = {tf.ShapeOp: shape_of, tf.RankOp: rank_of, tf.SizeOp: size_of}
-
-
-def _constant(integers: object, like: Tensor) -> Outcome:
-    exact = np.array(integers, np.int64)
-    stored = exact.astype(dtype_of(like.element))
-    if (stored != exact).any():
-        return Declined(f"{exact.tolist()} does not fit {like.element}")
-    return tf_ops.constant(stored, like.element)
+_ANSWERS: dict[type, Any] = {tf.ShapeOp: shape_of, tf.RankOp: rank_of, tf.SizeOp: size_of}
 
 
 @rule(*_ANSWERS)
 def fold_known_shape(op: tf.SizeQueryOp) -> Outcome:
     """Shape(x), Rank(x) or Size(x) = a constant, if the type of x tells it"""
-    return _constant(_ANSWERS[type(op)](op.input), op.result)  # pyright: ignore[reportArgumentType]
+    exact = np.array(_ANSWERS[type(op)](op.input), np.int64)
+    stored = exact.astype(op.result.dtype)
+    if (stored != exact).any():
+        return Declined(f"{exact.tolist()} does not fit {op.result.element}")
+    return tf_ops.constant(stored, op.result.element)
 
 
 @rule(tf.ShapeNOp)
