@@ -120,7 +120,7 @@ class _Operand(NDArrayOperatorsMixin):
         if self.value.kind in Kind.INTEGER:
             dtype = np.int32 if all(map(_fits_i32, plain)) else np.int64
             plain = [x if isinstance(x, int) else x.astype(dtype) for x in plain]
-        return _Operand(ufunc(*plain))
+        return _Operand(ufunc(*(np.array(x) if isinstance(x, bool) else x for x in plain)))
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         assert function is np.sort

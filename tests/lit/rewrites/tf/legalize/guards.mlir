@@ -49,3 +49,13 @@ func.func @folded_later(%x: tensor<i32>) -> tensor<i32> {
   mhlo.custom_call @xhlo.guard(%holds, %x) {has_side_effect = true} : (tensor<i1>, tensor<i32>) -> ()
   return %x : tensor<i32>
 }
+
+// Where the slices are empty, TensorFlow does not look at the indices.
+// CHECK-LABEL: func.func @empty_slices(
+// CHECK-NOT: xhlo.guard
+// CHECK: return
+func.func @empty_slices(%x: tensor<0x5xi32>, %i: tensor<2xi64>) -> tensor<0x2xi32> {
+  %axis = "tf.Const"() {value = dense<1> : tensor<i32>} : () -> tensor<i32>
+  %0 = "tf.GatherV2"(%x, %i, %axis) : (tensor<0x5xi32>, tensor<2xi64>, tensor<i32>) -> tensor<0x2xi32>
+  return %0 : tensor<0x2xi32>
+}
