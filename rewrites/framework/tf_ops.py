@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from xdsl.dialects.builtin import StringAttr, i32, i64
 from xdsl.dialects.func import CallOp, FuncOp
-from xdsl.ir import Attribute, Region
+from xdsl.ir import Attribute, Region, SSAValue
 
 from ...dialects import tf
 from ...dialects.core.dense import dense
@@ -46,7 +46,7 @@ def region(types: Sequence[Attribute], body: Callable[..., Sequence[Tensor]]) ->
     return open_builder().region(types, lambda _, *arguments: body(*arguments), tf.YieldOp)
 
 
-def call(callee: FuncOp, arguments: Sequence[Tensor]) -> list[Tensor]:
+def call(callee: FuncOp, arguments: Sequence[SSAValue]) -> list[Any]:
     """A `func.call`, which wants the very types that TensorFlow only wants compatible ones for."""
     type = callee.function_type
     arguments = [cast(x, t) for x, t in zip(arguments, type.inputs, strict=True)]

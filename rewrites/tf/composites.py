@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr, UnitAttr, f32
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from ...dialects import tf
 from ...dialects.core.ops import enclosing
-from ..framework import Declined, Outcome, Tensor, rule
+from ...dialects.core.tensors import element_of
+from ..framework import Declined, Outcome, rule
 from ..framework.builder import Builder
 from ..framework.driving.driver import Driver
 from ..framework.driving.session import Session
@@ -60,7 +61,7 @@ def lift_composite(op: Operation, b: Builder) -> Outcome:
         return Declined(f"the product's chain ends at '{chain[-1].name}'")
     product, words = _PRODUCTS[type(head)], [_FOLLOWERS[type(x)] for x in chain[1:]]
     followers = f"_with_{'_and_'.join(words)}" if words else ""
-    is_quantizable = op.results[0].element == f32
+    is_quantizable = element_of(op.results[0]) == f32
     return outline(
         b,
         chain,
@@ -98,7 +99,7 @@ def _chain_from(product: Operation) -> list[Operation]:
 
 
 def _partitioned_call(
-    is_quantizable: bool, callee: str, operands: Sequence[Tensor], types: Sequence[Attribute]
+    is_quantizable: bool, callee: str, operands: Sequence[SSAValue], types: Sequence[Attribute]
 ) -> Operation:
     call = tf.PartitionedCallOp.make(*operands, f=callee, type=types, **UNCONFIGURED)
     call.attributes |= _QUANTIZABLE if is_quantizable else {}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from xdsl.ir import Attribute, Operation, Region
+from xdsl.ir import Attribute, Operation, Region, SSAValue
 
 from ....dialects import mhlo
 from ....dialects.core.base import TensorOp, properties_of, retype
@@ -27,12 +27,12 @@ def insert(op: OpT) -> OpT:
     return op
 
 
-def make(kind: type[TensorOp], *operands: Tensor, **settings: Any) -> Tensor:
+def make(kind: type[TensorOp], *operands: SSAValue, **settings: Any) -> Tensor:
     """The result of a new op. See `TensorOp.make` for the settings."""
     return make_all(kind, *operands, **settings)[0]
 
 
-def make_all(kind: type[TensorOp], *operands: Tensor, **settings: Any) -> list[Tensor]:
+def make_all(kind: type[TensorOp], *operands: SSAValue, **settings: Any) -> list[Tensor]:
     return list(insert(kind.make(*operands, **settings)).results)
 
 

@@ -32,6 +32,7 @@ def _spans(op: tf.StridedSliceLike, whole: Shape, part: Shape) -> list[_Span]:
             next(lengths)
             continue
         size = next(sizes)
+        first: Any
         if isinstance(item, slice):
             first, length, step = item.start, next(lengths), item.step
         else:

@@ -1,9 +1,10 @@
 """Replaces lists with tensors. Where a length can change, a scalar that holds it goes along."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp, UnitAttr, i32
-from xdsl.ir import Operation, OpResult, SSAValues
+from xdsl.ir import Operation, OpResult, SSAValue, SSAValues
 from xdsl.utils.exceptions import VerifyException
 
 from ....dialects import mhlo, tf
@@ -81,18 +82,18 @@ def _cast_guess(op: tf.ListOp, layout: Layout) -> None:
     assert elements is not None
     rows = () if hasattr(op, "item") else dims_of(elements, len(layout.shape))[:1]
     made = ops.insert(make_cast(elements, with_dims(elements, rows + layout.shape[1:])))
+    made.attributes[_GUESS] = UnitAttr()
     # The guess may already have answered a question about a size, so the cast must not die unseen.
     ops.make_all(
         mhlo.CustomCallOp, *made.results, call_target_name=_GUESS, has_side_effect=True, type=[]
     )
-    made.attributes[_GUESS] = UnitAttr()
     op.operands[op.operands.index(elements)] = made.results[0]
 
 
 class _Decomposition:
-    def __init__(self, layouts: dict[Tensor, Layout]) -> None:
+    def __init__(self, layouts: dict[SSAValue, Layout]) -> None:
         self._layouts = layouts
-        self._lengths: dict[Tensor, Tensor] = {}
+        self._lengths: dict[SSAValue, Any] = {}
         self._replaced: list[tuple[Operation, Sequence[Tensor]]] = []
 
     def run(self, module: ModuleOp) -> None:
@@ -102,7 +103,7 @@ class _Decomposition:
         for op, values in reversed(self._replaced):  # A replacement may use an earlier op.
             replace_op(op, values)
 
-    def _varying(self, values: Sequence[Tensor]) -> list[Tensor]:
+    def _varying(self, values: Sequence[SSAValue]) -> list[SSAValue]:
         return [x for x in values if x in self._layouts and self._layouts[x].varies]
 
     def _inside(self, owner: Operation) -> None:

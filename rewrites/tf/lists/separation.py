@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from xdsl.ir import SSAValue
 
 from ....dialects import tf
 from ....dialects.core.dense import dense
@@ -63,7 +64,7 @@ def _built(x: Any) -> Tensor:
     return ops.make(tf.ConstOp, value=dense(x, element_for(x.dtype)))
 
 
-def _operands(op: tf.ListOp, known: dict[Tensor, Any]) -> Iterator[Any]:
+def _operands(op: tf.ListOp, known: dict[SSAValue, Any]) -> Iterator[Any]:
     for (name, _), value in zip(op.get_irdl_definition().operands, op.operands, strict=True):
         given = known.get(value)
         if name in ("item", "items", "joined"):
@@ -74,8 +75,8 @@ def _operands(op: tf.ListOp, known: dict[Tensor, Any]) -> Iterator[Any]:
             yield constant_of(value) if given is None or isinstance(given, _StandIn) else given
 
 
-def _results(family: Family) -> dict[Tensor, Any]:
-    known: dict[Tensor, Any] = {}
+def _results(family: Family) -> dict[SSAValue, Any]:
+    known: dict[SSAValue, Any] = {}
     for op in family.ops:
         results: Any
         if is_copy(op) and all(x in known for x in op.operands):
@@ -98,7 +99,7 @@ def separate(family: Family) -> bool:
         known = _results(family)
     except NotKnown:
         return False
-    reads: dict[Tensor, Tensor] = {}
+    reads: dict[SSAValue, Tensor] = {}
     for op in family.ops:
         with building_before(op):
             reads |= {x: _built(known[x]) for x in op.results if not is_variant(x)}

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr, UnitAttr
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from ....dialects import mhlo, tf
 from ....dialects.core.elements import Kind
 from ....dialects.core.ops import name_of
-from ....dialects.core.tensors import is_tensor
+from ....dialects.core.tensors import element_kind, is_tensor
 from ....dialects.core.values import is_constant
-from ...framework import Tensor, ops
+from ...framework import ops
 from ...framework.builder import building_before
 
 _LOST = (
@@ -31,9 +31,9 @@ _WITHOUT_GRADIENT: dict[type[tf.TfOp], tuple[int, ...]] = {
 
 def mark_after(
     op: Operation,
-    outputs: Sequence[Tensor],
+    outputs: Sequence[SSAValue],
     marks: Mapping[str, Attribute],
-    others: Sequence[Tensor] = (),
+    others: Sequence[SSAValue] = (),
 ) -> None:
     """Pass some of the op's results to their users through a barrier with gradient marks."""
     if outputs and op.parent is not None:
@@ -65,8 +65,8 @@ def mark_gradients(module: ModuleOp) -> None:
                 _stop_at_operand(op, position)
 
 
-def _differentiable(values: Sequence[Tensor]) -> list[Tensor]:
-    inexact = (x for x in values if is_tensor(x) and x.kind in Kind.INEXACT)
+def _differentiable(values: Sequence[SSAValue]) -> list[SSAValue]:
+    inexact = (x for x in values if is_tensor(x) and element_kind(x) in Kind.INEXACT)
     return [x for x in inexact if x.first_use and not is_constant(x)]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr, SymbolRefAttr, i1
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute, BlockArgument, Operation
+from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ....dialects import tf
@@ -56,7 +56,7 @@ def freeze_variables(module: ModuleOp, session: Session) -> None:
         return
     _bring_uses_to_bindings(module, session)
     bound = {f: dict(_bound_inputs(f)) for f in functions_of(module).values() if f.body.blocks}
-    handles = defaultdict[str, list[Tensor]](list)
+    handles = defaultdict[str, list[SSAValue]](list)
     for argument, name in (pair for inputs in bound.values() for pair in inputs.items()):
         handles[name].append(argument)
     for name, tensor in tensors.items():
@@ -109,7 +109,7 @@ def freeze_named_variables(
                     replace_op(op, [constant])
 
 
-def _is_written(handle: Tensor) -> bool:
+def _is_written(handle: SSAValue) -> bool:
     """Only for a resource. An op that writes through a reference stays, and never runs."""
     return any(name_of(op) not in _READERS for op in _uses(handle).users)
 
@@ -171,7 +171,7 @@ class _Uses(NamedTuple):
     users: list[Operation]
 
 
-def _uses(handle: Tensor) -> _Uses:
+def _uses(handle: SSAValue) -> _Uses:
     aliases, copies, users = [handle] if is_resource(handle) else [], [], list[Operation]()
     for alias in aliases:
         for use in alias.uses:
@@ -184,7 +184,7 @@ def _uses(handle: Tensor) -> _Uses:
     return _Uses(copies, users)
 
 
-def _drop_idle_counter(handles: Sequence[Tensor], type: Attribute) -> None:
+def _drop_idle_counter(handles: Sequence[SSAValue], type: Attribute) -> None:
     """Forget an integer variable that only feeds itself.
 
     Keras's random layers advance their seeds even in inference, where nothing uses the numbers.
@@ -231,7 +231,7 @@ def _freeze(function: FuncOp, values: Mapping[BlockArgument, Dense | OpaqueEleme
     function.update_function_type()
 
 
-def _read_from(handle: Tensor, constant: Tensor) -> None:
+def _read_from(handle: SSAValue, constant: Tensor) -> None:
     copies, readers = _uses(handle)
     for op in readers:
         try:

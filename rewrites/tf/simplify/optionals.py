@@ -6,8 +6,9 @@ branch of the gradient reads it, and that can compute the value again.
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
-from xdsl.ir import OpResult
+from xdsl.ir import OpResult, SSAValue
 
 from ....dialects import tf
 from ....dialects.core.base import properties_of
@@ -57,7 +58,7 @@ def take_value_of_optional(op: tf.OptionalGetValueOp) -> Outcome:
 @rule(tf.BranchRegionLike)
 def recompute_optionals(op: tf.BranchRegionLike) -> Outcome:
     """IfRegion(p, f(o), g(o)) = IfRegion(p, f(u()), g(v())), for an optional IfRegion(p, u, v)"""
-    reads: dict[tf.BranchRegionLike, dict[Tensor, int]] = {}
+    reads: dict[tf.BranchRegionLike, dict[SSAValue, int]] = {}
     for x in filter(is_variant, captured_by(op)):
         source = before_copies(x)
         earlier = defined_by(source, tf.BranchRegionLike)
@@ -69,7 +70,7 @@ def recompute_optionals(op: tf.BranchRegionLike) -> Outcome:
         return Declined("it reads no optional of a pure conditional that chooses alike")
 
     def branch(i: int) -> list[Tensor]:
-        values: dict[Tensor, Tensor] = {}
+        values: dict[SSAValue, Any] = {}
         for earlier, positions in reads.items():
             again = ops.inline_region(earlier.regions[i])
             values |= {x: again[position] for x, position in positions.items()}
