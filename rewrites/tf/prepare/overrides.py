@@ -10,7 +10,7 @@ from ....dialects.core.elements import Kind
 from ....dialects.core.ops import name_of
 from ....dialects.core.tensors import element_kind, is_tensor
 from ....dialects.core.values import is_constant
-from ...framework import ops
+from ...framework import defined_by, ops
 from ...framework.builder import building_before
 
 _LOST = (
@@ -71,6 +71,7 @@ def _differentiable(values: Sequence[SSAValue]) -> list[SSAValue]:
 
 
 def _stop_at_operand(op: Operation, position: int) -> None:
-    for x in _differentiable([op.operands[position]]):
+    x = op.operands[position]
+    if _differentiable([x]) and not defined_by(x, tf.StopGradientOp):
         with building_before(op):
             op.operands[position] = ops.make(tf.StopGradientOp, x)
