@@ -4,12 +4,12 @@ A node only names its gradient, which is a Python function. That is traced here.
 hold any tensor of the node's graph or of those around it, so calls are inlined first.
 """
 
-import importlib
 from collections.abc import Callable, Mapping, Sequence
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr, UnitAttr
-from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ...dialects import mhlo
@@ -18,8 +18,6 @@ from ...dialects.core.errors import Error
 from ...dialects.core.functions import functions_of
 from ...dialects.entry import entry_function
 from ...dialects.tf_executor import CONTROL, GraphOp, IslandOp, YieldOp
-from ...rewrites.framework import ops
-from ...rewrites.framework.builder import Builder
 from ...rewrites.framework.casts import replace_op
 from ...rewrites.hlo.calls.inlining import inline_calls
 from ...rewrites.hlo.calls.reachability import erase_unused_functions
@@ -73,9 +71,7 @@ def carry_gradients(
 
 
 def _trace(tf: Any, node: Any, import_function: Callable[[Any], ModuleOp]) -> _Backward:
-    gradient = importlib.import_module("tensorflow.python.framework.ops").get_gradient_function(
-        node
-    )
+    gradient = resolve_name("tensorflow.python.framework.ops:get_gradient_function")(node)
     outputs = [y for y in node.outputs if _is_inexact(y)]
     inputs: list[int] = []
 
@@ -83,14 +79,11 @@ def _trace(tf: Any, node: Any, import_function: Callable[[Any], ModuleOp]) -> _B
     def backward(*cotangents: Any) -> list[Any]:
         given = iter(map(tf.math.conj, cotangents))
         arguments = [next(given) if _is_inexact(y) else None for y in node.outputs]
-        parts = (
-            tf.nest.flatten(gradient(node, *arguments)) if gradient else [None] * len(node.inputs)
-        )
-        if len(parts) != len(node.inputs):
+        found = gradient(node, *arguments) if gradient else [None] * len(node.inputs)
+        if len(parts := tf.nest.flatten(found)) != len(node.inputs):
             raise ValueError("it returns the wrong number of gradients")
-        inputs[:] = [
-            i for i, x in enumerate(node.inputs) if parts[i] is not None and _is_inexact(x)
-        ]
+        with_part = (i for i, part in enumerate(parts) if part is not None)
+        inputs[:] = [i for i in with_part if _is_inexact(node.inputs[i])]
         return [tf.math.conj(fitted(parts[i], node.inputs[i])) for i in inputs]
 
     def fitted(part: Any, x: Any) -> Any:
@@ -118,11 +111,10 @@ def _adapted(traced: FuncOp, outputs: int, places: Sequence[int]) -> FuncOp:
     known |= {place: x.type for place, x in zip(places, reads, strict=True)}
     types = [known[place] for place in sorted(known)]
     block = Block(arg_types=[*types, *cotangents])
-    given = [*block.args[len(types) :], *(block.args[place] for place in places)]
-    with Builder() as builder:
-        results = ops.inline_region(traced.body, *given)
-    block.add_ops([*builder.built, ReturnOp(*results)])
-    signature = block.arg_types, [x.type for x in results]
+    values = dict[SSAValue, SSAValue](zip(reads, (block.args[i] for i in places), strict=True))
+    values.update(zip(traced.args[:outputs], block.args[len(types) :], strict=True))
+    block.add_ops(op.clone(values) for op in traced.body.ops)
+    signature = block.arg_types, traced.function_type.outputs.data
     return FuncOp(traced.sym_name.data, signature, Region(block), "private")
 
 

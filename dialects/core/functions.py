@@ -1,12 +1,14 @@
 """The functions of a module."""
 
+from collections.abc import Iterable, Mapping
+
 from xdsl.dialects.builtin import MemRefType, ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
 from .base import BufferOp
 from .errors import Error
-from .ops import blocks_of, enclosing, values_in
+from .ops import blocks_of, enclosing, symbols_used_by, values_in
 from .tensors import is_static, is_tensor
 
 NARROWS_ARGUMENTS = "xhlo.narrows_arguments"
@@ -15,6 +17,15 @@ NARROWS_ARGUMENTS = "xhlo.narrows_arguments"
 
 def functions_of(module: ModuleOp) -> dict[str, FuncOp]:
     return {op.sym_name.data: op for op in module.ops if isinstance(op, FuncOp)}
+
+
+def reached_among(functions: Mapping[str, FuncOp], names: Iterable[str]) -> set[FuncOp]:
+    """The functions of these names, and those that they need, however indirectly."""
+    unreached, pending = dict(functions), [names]
+    while pending and unreached:
+        found = [unreached.pop(name) for name in pending.pop() if name in unreached]
+        pending += map(symbols_used_by, found)
+    return {function for name, function in functions.items() if name not in unreached}
 
 
 def module_of(op: Operation) -> ModuleOp:

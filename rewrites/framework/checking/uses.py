@@ -13,7 +13,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import IRDLOperation
 
-from ....dialects.core.functions import functions_of
+from ....dialects.core.functions import functions_of, reached_among
 from ....dialects.core.ops import blocks_of, captured_by, symbols_used_by
 from ....dialects.core.tensors import dims_if_ranked, is_static, is_tensor
 from ....dialects.core.values import is_constant
@@ -54,11 +54,12 @@ class Use(NamedTuple):
 
 def uses_in(function: FuncOp, module: ModuleOp | None) -> Mapping[SSAValue, Use]:
     """How each value is used, directly or through the values that it goes into."""
-    uses = defaultdict[SSAValue, Use](Use)
+    uses, functions = defaultdict[SSAValue, Use](Use), functions_of(module) if module else {}
     for op in function.body.walk(reverse=True, region_first=True):
         given = *op.results, *(x for block in blocks_of(op) for x in block.args)
         onward = [uses[x] for x in given if x in uses]
-        if module and not op.regions and _calls_for_sizes(op, module):
+        callees = [] if op.regions else list(symbols_used_by(op))
+        if callees and any(map(_has_varying_size, reached_among(functions, callees))):
             onward = [Use(Role.SIZE)]
         for value in captured_by(op) if onward else ():
             uses[value] = reduce(Use.joined, onward, uses[value])
@@ -67,18 +68,9 @@ def uses_in(function: FuncOp, module: ModuleOp | None) -> Mapping[SSAValue, Use]
     return uses
 
 
-def _calls_for_sizes(op: Operation, module: ModuleOp) -> bool:
-    """Whether a function that the op calls, however indirectly, has a size that is no constant."""
-    pending, seen = list(symbols_used_by(op)), set[str]()
-    functions = functions_of(module) if pending else {}
-    while pending:
-        if (name := pending.pop()) in functions and name not in seen:
-            seen.add(name)
-            pending += symbols_used_by(functions[name])
-            uses = (found for inner in functions[name].walk() for found in direct_uses(inner))
-            if any(use.role is Role.SIZE and not is_constant(x) for x, use in uses):
-                return True
-    return False
+def _has_varying_size(function: FuncOp) -> bool:
+    uses = (found for op in function.walk() for found in direct_uses(op))
+    return any(use.role is Role.SIZE and not is_constant(x) for x, use in uses)
 
 
 def direct_uses(op: Operation) -> Iterator[tuple[SSAValue, Use]]:

@@ -6,7 +6,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ....dialects.core.functions import functions_of, is_public
+from ....dialects.core.functions import functions_of, is_public, reached_among
 from ....dialects.core.ops import erase, symbols_used_by
 
 
@@ -23,13 +23,8 @@ def is_root(op: Operation) -> bool:
 
 def keep_reachable(module: ModuleOp, roots: Iterable[Operation]) -> None:
     """Erase every function that the roots do not need."""
-    unreached, pending = functions_of(module), list(roots)
-    for root in pending:
-        if isinstance(root, FuncOp):
-            del unreached[root.sym_name.data]
-    while pending and unreached:
-        pending += [
-            unreached.pop(name) for name in symbols_used_by(pending.pop()) if name in unreached
-        ]
-    for function in unreached.values():
+    kept = set(roots)
+    others = {name: f for name, f in functions_of(module).items() if f not in kept}
+    needed = reached_among(others, (name for root in kept for name in symbols_used_by(root)))
+    for function in set(others.values()) - needed:
         erase(function)

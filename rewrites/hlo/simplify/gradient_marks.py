@@ -3,7 +3,7 @@
 from xdsl.dialects.builtin import ModuleOp
 
 from ....dialects import mhlo
-from ....dialects.core.functions import functions_of
+from ....dialects.core.functions import functions_of, reached_among
 from ....dialects.core.ops import symbols_used_by
 from ....dialects.core.values import is_constant
 from ...framework import Declined, Outcome, rule
@@ -28,10 +28,5 @@ def drop_gradient_marks(module: ModuleOp) -> None:
         if op.name in GRADIENT_BLOCKS or (is_barrier and mhlo.has_gradient_mark(op)):
             named.update(symbols_used_by(op))
             replace_op(op, op.operands)
-    functions, pending = functions_of(module), list(named)
-    while pending:  # What only the barriers needed goes with them.
-        found = set(symbols_used_by(functions[pending.pop()])) & functions.keys() - named
-        named |= found
-        pending += found
-    unneeded = {functions[name] for name in named}
+    unneeded = reached_among(functions_of(module), named)  # Unless something else needs them too.
     keep_reachable(module, (op for op in module.ops if op not in unneeded or is_root(op)))
