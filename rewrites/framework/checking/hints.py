@@ -22,7 +22,7 @@ from ....dialects.core.dense import Dense, is_splat, stored_elements, to_array
 from ....dialects.core.elements import Array, Kind, dtype_of, kind_of
 from ....dialects.core.errors import Error
 from ....dialects.core.functions import functions_of
-from ....dialects.core.ops import is_terminator, symbols_used_by, values_in
+from ....dialects.core.ops import is_terminator, symbols_used_by
 from ....dialects.core.tensors import element_kind, element_of, is_static, size_of
 from ....runtime.numerics import convert, decode
 from ....runtime.tensor.interpreter import Frame
@@ -101,7 +101,8 @@ class _Landmarks:
 
     def _visit(self, function: FuncOp) -> None:
         self._visited.add(function)
-        self.dtypes |= dtypes_among(values_in(function), Kind.REAL)
+        results = (x for op in function.walk() for x in op.results)
+        self.dtypes |= dtypes_among([*function.args, *results], Kind.REAL)
         for op in function.body.walk():
             self._fold(op)
         for op in function.walk(reverse=True, region_first=True):
