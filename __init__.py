@@ -30,14 +30,15 @@ if TYPE_CHECKING:
     from .dialects.core.values import splat_of as splat_of
     from .dialects.text.reader import parse as parse
     from .dialects.text.writer import to_text as to_text
+    from .rewrites.framework import Declined as Declined
+    from .rewrites.framework import Kind as Kind
+    from .rewrites.framework import Outcome as Outcome
     from .rewrites.framework import Tensor as Tensor
-    from .rewrites.framework import ops as ops
+    from .rewrites.framework import inexact as inexact
     from .rewrites.framework.builder import Builder as Builder
     from .rewrites.framework.checking.checker import Miscompile as Miscompile
     from .rewrites.framework.driving.cycles import DoesNotSettle as DoesNotSettle
     from .rewrites.framework.outlining import outline as outline
-    from .rewrites.framework.rules import Declined as Declined
-    from .rewrites.framework.rules import Outcome as Outcome
     from .rewrites.framework.rules import Rule as Rule
     from .rewrites.framework.rules import rule as rule
 
@@ -45,12 +46,13 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "Builder": "rewrites.framework.builder",
-    "Declined": "rewrites.framework.rules",
+    "Declined": "rewrites.framework",
     "DoesNotSettle": "rewrites.framework.driving.cycles",
     "Drawing": "compiler.drawing.drawing",
     "Error": "dialects.core.errors",
+    "Kind": "rewrites.framework",
     "Miscompile": "rewrites.framework.checking.checker",
-    "Outcome": "rewrites.framework.rules",
+    "Outcome": "rewrites.framework",
     "Program": "compiler.program",
     "Rule": "rewrites.framework.rules",
     "Tensor": "rewrites.framework",
@@ -64,9 +66,9 @@ _HOMES = {
     "from_tensorflow": "compiler.importers.tensorflow",
     "grad": "compiler.api",
     "graph": "compiler.drawing.drawing",
+    "inexact": "rewrites.framework",
     "list_rules": "compiler.api",
     "load": "compiler.api",
-    "ops": "rewrites.framework",
     "outline": "rewrites.framework.outlining",
     "parse": "dialects.text.reader",
     "rank_of": "dialects.core.tensors",
@@ -80,6 +82,8 @@ __all__ = list(_HOMES)  # pyright: ignore[reportUnsupportedDunderAll]
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("ops", "patterns"):
+        return importlib.import_module(f".{name}", __name__)
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     with delaying_forks():
@@ -87,4 +91,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*_HOMES, "__version__"]
+    return [*_HOMES, "ops", "patterns", "__version__"]

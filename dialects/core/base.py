@@ -48,6 +48,8 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
     SYNTAX: ClassVar[Syntax | None] = None
     HAS_EFFECTS: ClassVar[bool] = False
     """Whether the op must run even when nothing uses its results."""
+    COMMUTES: ClassVar[bool] = False
+    """Whether a chain of such ops may take its operands in any order, rounding aside."""
     FOLDS: ClassVar[bool] = True
     """False for the ops that must stay even when all their operands are constants."""
     ONLY_TENSORS: ClassVar[bool] = True

@@ -85,7 +85,7 @@ class Operators:
     __or__, __ror__ = _both_ways("or_")
     __xor__, __rxor__ = _both_ways("xor")
     __lshift__, __rlshift__ = _both_ways("shift_left")
-    __rshift__, __matmul__ = _binary("shift_right"), _binary("dot")
+    __rshift__, __matmul__ = _binary("shift_right"), _binary("matmul")
     __lt__, __le__ = _binary("compare LT"), _binary("compare LE")
     __gt__, __ge__ = _binary("compare GT"), _binary("compare GE")
     __neg__, __invert__, __abs__ = _unary("negate"), _unary("not_"), _unary("abs")

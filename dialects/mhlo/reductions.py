@@ -29,9 +29,6 @@ from ..text.syntax import ATTRIBUTES, FUNCTIONAL, Draft, Form, Piece, parse_argu
 from ..text.writer import Writer
 from .attributes import INTS
 from .base import MhloOp, ReturnOp, require_signature
-from .elementwise import AddOp, AndOp, MaxOp, MinOp, MulOp, OrOp, XorOp
-
-_COMMUTATIVE = (AddOp, AndOp, MaxOp, MinOp, MulOp, OrOp, XorOp)
 
 
 def combiner_region(kind: type[Operation], element: Attribute) -> Region:
@@ -50,7 +47,9 @@ def combiners_of(region: Region) -> list[type[TensorOp]] | None:
         return None
     kinds: list[type[TensorOp]] = []
     for i, op in enumerate(result.owner for result in results):
-        if not isinstance(op, _COMMUTATIVE) or {*op.operands} != {*arguments[i :: len(results)]}:
+        if not (isinstance(op, TensorOp) and op.COMMUTES):
+            return None
+        if {*op.operands} != {*arguments[i :: len(results)]}:
             return None
         if involves_quantized(op):  # It is then no function of the stored integers alone.
             return None

@@ -86,22 +86,32 @@ TanhOp = member(UnaryOp, "tf.Tanh", accepts=Kind.INEXACT, numpy=np.tanh)
 
 # Add also joins strings.
 AddOp = member(BinaryOp, "tf.Add", accepts=Kind.NUMBER | Kind.OTHER, numpy=np.add)
-AddV2Op = member(BinaryOp, "tf.AddV2", numpy=np.add)
+AddV2Op = member(BinaryOp, "tf.AddV2", commutes=True, numpy=np.add)
 Atan2Op = member(BinaryOp, "tf.Atan2", accepts=Kind.FLOAT, numpy=np.arctan2)
-BitwiseAndOp = member(BinaryOp, "tf.BitwiseAnd", accepts=Kind.INTEGER, numpy=np.bitwise_and)
-BitwiseOrOp = member(BinaryOp, "tf.BitwiseOr", accepts=Kind.INTEGER, numpy=np.bitwise_or)
-BitwiseXorOp = member(BinaryOp, "tf.BitwiseXor", accepts=Kind.INTEGER, numpy=np.bitwise_xor)
+BitwiseAndOp = member(
+    BinaryOp, "tf.BitwiseAnd", commutes=True, accepts=Kind.INTEGER, numpy=np.bitwise_and
+)
+BitwiseOrOp = member(
+    BinaryOp, "tf.BitwiseOr", commutes=True, accepts=Kind.INTEGER, numpy=np.bitwise_or
+)
+BitwiseXorOp = member(
+    BinaryOp, "tf.BitwiseXor", commutes=True, accepts=Kind.INTEGER, numpy=np.bitwise_xor
+)
 DivOp = member(BinaryOp, "tf.Div")
 DivNoNanOp = member(BinaryOp, "tf.DivNoNan", accepts=Kind.INEXACT)
 FloorDivOp = member(BinaryOp, "tf.FloorDiv", accepts=Kind.REAL)
 FloorModOp = member(BinaryOp, "tf.FloorMod", accepts=Kind.REAL)
 LeftShiftOp = member(BinaryOp, "tf.LeftShift", accepts=Kind.INTEGER)
-LogicalAndOp = member(BinaryOp, "tf.LogicalAnd", accepts=Kind.BOOL, numpy=np.logical_and)
-LogicalOrOp = member(BinaryOp, "tf.LogicalOr", accepts=Kind.BOOL, numpy=np.logical_or)
-MaximumOp = member(BinaryOp, "tf.Maximum", accepts=Kind.REAL)
-MinimumOp = member(BinaryOp, "tf.Minimum", accepts=Kind.REAL)
+LogicalAndOp = member(
+    BinaryOp, "tf.LogicalAnd", commutes=True, accepts=Kind.BOOL, numpy=np.logical_and
+)
+LogicalOrOp = member(
+    BinaryOp, "tf.LogicalOr", commutes=True, accepts=Kind.BOOL, numpy=np.logical_or
+)
+MaximumOp = member(BinaryOp, "tf.Maximum", commutes=True, accepts=Kind.REAL)
+MinimumOp = member(BinaryOp, "tf.Minimum", commutes=True, accepts=Kind.REAL)
 ModOp = member(BinaryOp, "tf.Mod", accepts=Kind.REAL)
-MulOp = member(BinaryOp, "tf.Mul", numpy=np.multiply)
+MulOp = member(BinaryOp, "tf.Mul", commutes=True, numpy=np.multiply)
 MulNoNanOp = member(BinaryOp, "tf.MulNoNan", accepts=Kind.INEXACT)
 NextAfterOp = member(BinaryOp, "tf.NextAfter", accepts=Kind.FLOAT)
 PolygammaOp = member(BinaryOp, "tf.Polygamma", accepts=Kind.FLOAT)

@@ -22,6 +22,9 @@ class Builder:
     function of `ops` is also a method, which builds into this builder.
     """
 
+    records = False
+    """Whether it is reading a pattern, and so builds nothing."""
+
     def __init__(self) -> None:
         self.built: list[Operation] = []
         self.functions: list[NewFunction] = []

@@ -13,7 +13,7 @@ from ...dialects.core.ops import captured_by, enclosing, name_of
 from ...dialects.core.values import is_pure
 from .builder import Builder
 from .new_functions import ATTR_MAP, NewFunction
-from .rules import Declined, Outcome
+from .outcomes import Declined, Outcome
 
 _MakeCall: TypeAlias = Callable[[str, Sequence[SSAValue], Sequence[Attribute]], Operation]
 """From the callee's name, the operands and the result types."""

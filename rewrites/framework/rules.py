@@ -4,44 +4,55 @@ import inspect
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from types import FrameType
 from typing import Any, TypeAlias
 
 from xdsl.ir import Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
+from xdsl.rewriter import InsertPoint
 from xdsl.utils.exceptions import VerifyException
 
+from ...dialects import mhlo
 from ...dialects.core.base import retype
-from ...dialects.core.elements import involves_quantized
+from ...dialects.core.elements import Kind, involves_quantized
 from ...dialects.core.errors import Error, op_error
 from ...dialects.core.operators import open_builder
-from ...dialects.core.tensors import NotKnown, meet
+from ...dialects.core.ops import captured_by
+from ...dialects.core.tensors import NotKnown, element_kind, meet
 from .builder import Builder, inherit_location
 from .casts import keep_declared_type
 from .new_functions import FunctionPlacer, NewFunction
+from .outcomes import Attempt, Declined, Outcome, inexact
+from .patterns.left_side import LeftSide
+from .patterns.quoting import Equation, quoted
+from .placing import make_room, why_not_together
 
-
-@dataclass(frozen=True)
-class Declined:
-    reason: str
-
-
-Outcome: TypeAlias = SSAValue | Sequence[SSAValue] | Declined
 RuleFunction: TypeAlias = Callable[..., Outcome]
 """It takes the matched op, and may take the open `Builder` after it."""
 
 
 @dataclass(frozen=True)
 class Rewrite:
-    """`values`, which `new_ops` define where they are not there already, replace `op`'s results."""
+    """`values` replace the results of the roots, the first of which the rule was tried on."""
 
     rule: "Rule"
-    op: Operation
+    roots: Sequence[Operation]
     new_ops: Sequence[Operation]
     values: Sequence[SSAValue]
-    functions: Sequence[NewFunction] = ()
+    functions: Sequence[NewFunction]
     """Those that the new ops call, and that the module lacks."""
+    is_inexact: bool
+
+    @property
+    def pairs(self) -> list[tuple[SSAValue, SSAValue]]:
+        return list(zip((x for op in self.roots for x in op.results), self.values, strict=True))
+
+    def make_room(self) -> Operation:
+        """The op before which the new ones go."""
+        if len(self.roots) == 1:
+            return self.roots[0]
+        return make_room(self.roots, _inputs(self.new_ops, self.values))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +61,15 @@ class NamedPattern(RewritePattern):
 
     name: str
     roots: tuple[type[Operation], ...]
-    equation: str
+    spelled: object
+    """Its text is the equation."""
     function: Callable[..., Any]
     fast_math: bool = False
     """Whether the rule is inexact, and so runs only under `--fast-math`."""
+
+    @property
+    def equation(self) -> str:
+        return str(self.spelled)
 
     def __str__(self) -> str:
         return f"{self.name}: {self.equation}" if self.equation else self.name
@@ -102,30 +118,47 @@ class Rule(NamedPattern):
 
     quantized: bool = False
     """Whether the rule allows for quantised types. No other sees them, except in a transpose."""
+    left_side: LeftSide | None = None
+    """Without one, its pattern is any op of its roots."""
+    examples: Sequence[str] = ()
+    """Programs on which it fires, for `check_rule` where it cannot find any."""
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         if isinstance(op, self.roots) and isinstance(rewrite := propose(self, op), Rewrite):
-            rewriter.insert(rewrite.new_ops)
+            insert = partial(
+                rewriter.insert, insertion_point=InsertPoint.before(rewrite.make_room())
+            )
+            insert(rewrite.new_ops)
             for new in rewrite.functions:
                 FunctionPlacer().place(new)
-            for old, new in zip(op.results, rewrite.values, strict=True):
-                keep_declared_type(old, new, rewriter.insert)
-            rewriter.replace(op, [], rewrite.values)
+            for old, new in rewrite.pairs:
+                keep_declared_type(old, new, insert)
+                rewriter.replace_all_uses_with(old, new)
+            for root in rewrite.roots:
+                rewriter.erase(root)
 
 
-def propose(rule: Rule, op: Operation) -> Rewrite | Declined:
+def propose(
+    rule: Rule, op: Operation, fast_math: bool = False, explains: bool = False
+) -> Rewrite | Declined:
     """What the rule would do to an op of one of its roots. The program is not changed."""
     if involves_quantized(op) and not (rule.quantized or op.name == "mhlo.transpose"):
         return Declined("the op is on quantised values")
-    b = Builder()
-    if isinstance(values := _call(rule, op, b), Declined):
-        b.discard()
-        return values
-    new_ops = b.built
-    _check_values(rule, op, values)
-    _fit_types(rule, op, values, new_ops)
-    inherit_location(new_ops, op)
-    return Rewrite(rule, op, new_ops, values, b.functions)
+    b = Attempt(op, fast_math or rule.fast_math, explains)
+    if not isinstance(values := _call(rule, op, b), Declined):
+        _check_values(rule, op, values)
+        if len(b.roots) == 1 or not (reason := why_not_together(b.roots, _inputs(b.built, values))):
+            _fit_types(rule, b.roots, values, b.built)
+            inherit_location(b.built, op)
+            is_inexact = rule.fast_math or b.is_inexact
+            return Rewrite(rule, b.roots, b.built, values, b.functions, is_inexact)
+        values = Declined(reason)
+    b.discard()
+    return values
+
+
+def _inputs(new_ops: Sequence[Operation], values: Sequence[SSAValue]) -> list[SSAValue]:
+    return [*values, *(x for new in new_ops for x in captured_by(new))]
 
 
 def _call(rule: Rule, op: Operation, b: Builder) -> list[Any] | Declined:
@@ -155,39 +188,72 @@ def _check_values(rule: Rule, op: Operation, values: Sequence[object]) -> None:
             raise RuleFailed(rule, "returns the op's own result; return Declined instead", op)
 
 
-def _fit_types(rule: Rule, op: Operation, values: list[SSAValue], new_ops: list[Operation]) -> None:
+def _fit_types(
+    rule: Rule, roots: Sequence[Operation], values: list[SSAValue], new_ops: list[Operation]
+) -> None:
     """A new value gets all that was known of the result that it replaces."""
-    types = [meet(old.type, new.type) for old, new in zip(op.results, values, strict=False)]
-    if len(values) != len(op.results) or None in types:
-        was, now = (", ".join(str(x.type) for x in xs) for xs in (op.results, values))
-        raise RuleFailed(rule, f"replaces a result of type {was} with {now}", op)
+    olds = [x for op in roots for x in op.results]
+    types = [meet(old.type, new.type) for old, new in zip(olds, values, strict=False)]
+    if len(values) != len(olds) or None in types:
+        was, now = (", ".join(str(x.type) for x in xs) for xs in (olds, values))
+        raise RuleFailed(rule, f"replaces a result of type {was} with {now}", roots[0])
     for value, type in zip(values, types, strict=True):
         if type is not None and type is not value.type and value.owner in new_ops:
             retype(value, type)
 
 
 def rule(
-    *roots: type[Operation],
-    name: str | None = None,
-    equation: str | None = None,
+    *left: type[Operation] | Callable[..., Any],
+    when: Callable[..., object] | None = None,
+    only_for: Kind | None = None,
+    exact_for: Kind | None = None,
     fast_math: bool = False,
     quantized: bool = False,
+    name: str | None = None,
+    equation: str | None = None,
+    examples: Sequence[str] = (),
 ) -> Callable[[RuleFunction], Rule]:
-    """Make a rule of a function. The first paragraph of its docstring is its equation."""
+    """Make a rule of a function that gives the right side of an equation.
+
+    The left side is a pattern, whose variables the function takes by name, or else the classes of
+    an op, which the function takes. `when` is a guard on the same. `only_for` and `exact_for` name
+    kinds of element: on others the rule declines, or needs `--fast-math`.
+    """
+    classes = tuple(x for x in left if isinstance(x, type) and issubclass(x, Operation))
+    is_formula = len(left) == 1 and inspect.isfunction(left[0])
+    if not (is_formula or (left and classes == left)):
+        raise TypeError("@rule takes a pattern, or the classes of ops as in @rule(mhlo.AddOp)")
 
     def decorate(function: RuleFunction) -> Rule:
-        text = first_paragraph(equation or function.__doc__)
-        takes_builder = _takes_two(function)
+        side = LeftSide(left[0], function, when) if is_formula else None
+        takes_builder = not side and _takes_two(function)
 
         @wraps(function)
         def apply(op: Operation, builder: Builder | None = None) -> Outcome:
+            if only_for and not _is_on(op, only_for):
+                return Declined(f"the elements are not {only_for}")
+            if exact_for and not _is_on(op, exact_for):
+                inexact(f"it is exact only for {exact_for}")
+            if side:
+                return side(op)
+            if when and not when(op):
+                return Declined(f"`{quoted(when)}` does not hold")
             return function(op, builder or open_builder()) if takes_builder else function(op)
 
-        return Rule(name or function.__name__, roots, text, apply, fast_math, quantized)
+        text: object = first_paragraph(equation or function.__doc__)
+        if side and not equation:
+            text = Equation(side, function, str(text), only_for, exact_for)
+        roots = side.pattern.kinds() if side else classes
+        called = name or function.__name__
+        return Rule(called, roots, text, apply, fast_math, quantized, side, examples)
 
-    if not roots or not all(isinstance(x, type) and issubclass(x, Operation) for x in roots):
-        raise TypeError("@rule takes the classes of the ops to match, as in @rule(mhlo.AddOp)")
     return decorate
+
+
+def _is_on(op: Operation, kinds: Kind) -> bool:
+    """A comparison is on what it compares, and any other op on what it gives."""
+    values = op.operands if isinstance(op, mhlo.CompareOp) else op.results
+    return all(element_kind(x) in kinds for x in values)
 
 
 def _takes_two(function: RuleFunction) -> bool:

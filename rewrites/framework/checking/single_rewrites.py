@@ -45,7 +45,7 @@ class RewriteJudge:
         return verdict, fragment
 
     def _run(self, fragment: Fragment, module: ModuleOp | None) -> Verdict:
-        functions, fast_math = fragment.functions(), fragment.change.rule.fast_math
+        functions, fast_math = fragment.functions(), fragment.change.is_inexact
         is_light = not any(_is_heavy(op) for function in functions for op in function.walk())
         key = (fast_math, *map(structure_of, functions)) if is_light else None
         if key in self._known_good:

@@ -90,6 +90,7 @@ class Change:
     """The ops that it inserted or changed in place."""
     pairs: Sequence[tuple[SSAValue, SSAValue]]
     """Values from before and after that the rest of the program takes to be equal."""
+    is_inexact: bool
 
     def as_it_was(self, value: SSAValue) -> Picture | None:
         return self._old_definers.get(value) or as_it_is(value)

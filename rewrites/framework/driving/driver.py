@@ -1,6 +1,6 @@
 """Applies rules until none fires. A rule only proposes: the driver replaces and erases."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence, Set
 from contextlib import ExitStack
 
 from xdsl.ir import Operation, OpResult, SSAValue
@@ -9,12 +9,13 @@ from ....dialects.core.ops import captured_by, erase
 from ....dialects.core.values import is_dead
 from ..casts import keep_declared_type
 from ..new_functions import FunctionPlacer
-from ..rules import Declined, NamedPattern, Rewrite, Rule, propose
+from ..outcomes import Declined
+from ..rules import NamedPattern, Rewrite, Rule, propose
 from .changes import Change, Picture
 from .cycles import CycleWatch
-from .patterns import Album, Edits, Pattern
 from .session import Session
 from .validity import check_connections
+from .xdsl_patterns import Album, Edits, XdslPattern
 
 
 def apply_rules(
@@ -30,11 +31,17 @@ def _is_trusted(rule: NamedPattern) -> bool:
     return isinstance(rule, Rule) and home.startswith("xhlo.rewrites.")
 
 
+def _may_match(rule: NamedPattern, makers: Set[type]) -> bool:
+    needed = rule.left_side.producers if isinstance(rule, Rule) and rule.left_side else ()
+    return all(any(issubclass(maker, kinds) for maker in makers) for kinds in needed)
+
+
 class Driver:
     def __init__(self, rules: Sequence[NamedPattern], session: Session) -> None:
         self._rules = [rule for rule in rules if session.fast_math or not rule.fast_math]
         self._untrusted = {rule for rule in self._rules if not _is_trusted(rule)}
-        self._by_kind: dict[type[Operation], list[NamedPattern]] = {}
+        self._by_kinds: dict[Hashable, list[NamedPattern]] = {}
+        self._fast_math = session.fast_math
         self._observers = session.observers
         self._worklist: dict[Operation, None] = {}  # A stack without duplicates.
         self._cycles: CycleWatch | None = None
@@ -64,10 +71,7 @@ class Driver:
 
     def rewrite(self, op: Operation) -> Rewrite | Edits | None:
         """Apply the first rule that accepts the op."""
-        kind = type(op)
-        if kind not in self._by_kind:
-            self._by_kind[kind] = [rule for rule in self._rules if issubclass(kind, rule.roots)]
-        for rule in self._by_kind[kind]:
+        for rule in self._rules_for(op):
             outcome = self._apply(rule, op) if isinstance(rule, Rule) else self._edit(rule, op)
             if not isinstance(outcome, Declined):
                 return outcome
@@ -75,22 +79,37 @@ class Driver:
                 observer.declined(rule, op, outcome)
         return None
 
+    def _rules_for(self, op: Operation) -> list[NamedPattern]:
+        """Rules are looked up by the op's class and by those of its operands' ops.
+
+        An observer is told why each rule of the op's class declines, so then none is left out.
+        """
+        key = kind, makers = type(op), frozenset([type(x.owner) for x in op.operands])
+        if (rules := self._by_kinds.get(key)) is None:
+            rules = self._by_kinds[key] = [
+                rule
+                for rule in self._rules
+                if issubclass(kind, rule.roots) and (self._observers or _may_match(rule, makers))
+            ]
+        return rules
+
     def _apply(self, rule: Rule, op: Operation) -> Rewrite | Declined:
-        if isinstance(rewrite := propose(rule, op), Declined):
+        rewrite = propose(rule, op, self._fast_math, explains=bool(self._observers))
+        if isinstance(rewrite, Declined):
             return rewrite
         if rule in self._untrusted:
             check_connections(rewrite)
-        block, pairs = op.parent, list(zip(op.results, rewrite.values, strict=True))
+        block, pairs, first = op.parent, rewrite.pairs, rewrite.make_room()
         assert block is not None
-        block.insert_ops_before(rewrite.new_ops, op)
+        block.insert_ops_before(rewrite.new_ops, first)
         placed = [self._placer.place(new) for new in rewrite.functions]
         if self._observers:
             swallowed = (x for new in rewrite.functions for x in new.swallowed)
-            before = {x: Picture.of(x) for x in (*swallowed, op)}
-            self._tell(Change(rule, op, before, rewrite.new_ops, pairs))
-        users = [use.operation for old in op.results for use in old.uses]
+            before = {x: Picture.of(x) for x in (*swallowed, *rewrite.roots)}
+            self._tell(Change(rule, op, before, rewrite.new_ops, pairs, rewrite.is_inexact))
+        users = [use.operation for old, _ in pairs for use in old.uses]
         for old, new in pairs:
-            keep_declared_type(old, new, lambda cast: block.insert_op_before(cast, op))
+            keep_declared_type(old, new, lambda cast: block.insert_op_before(cast, first))
             old.replace_all_uses_with(new)
         made = [x for new in reversed(rewrite.new_ops) for x in new.walk(reverse=True)]
         if self._album:
@@ -98,12 +117,13 @@ class Driver:
         if self._cycles:
             self._cycles.record(rule, op, reversed(made))
         self._push(users)
-        self._erase(op)
+        for root in rewrite.roots:
+            self._erase(root)
         self._push(made)
         return rewrite
 
     def _edit(self, pattern: NamedPattern, op: Operation) -> Edits | Declined:
-        assert isinstance(pattern, Pattern)
+        assert isinstance(pattern, XdslPattern)
         edits = pattern.edit(op)
         if isinstance(edits, Declined):
             if self._album and self._album.has_changed(op):  # Without telling the rewriter.

@@ -14,7 +14,7 @@ from xdsl.pattern_rewriter import RewritePattern
 from ....dialects.core.errors import Error, UsageError
 from ....dialects.core.positions import Position, SourceName
 from ..rules import NamedPattern, describe, where_raised
-from .patterns import Pattern
+from .xdsl_patterns import XdslPattern
 
 RuleSource: TypeAlias = RewritePattern | type[RewritePattern] | ModuleType | str | os.PathLike[str]
 """A rule, an xDSL pattern or its class, or a Python module or file that has some."""
@@ -42,7 +42,7 @@ def _named(pattern: object) -> NamedPattern:
             raise Error(message, None, ["give an instance in place of the class"]) from failure
     if not isinstance(pattern, RewritePattern):
         raise UsageError(f"{pattern!r} is neither a rule nor a RewritePattern")
-    return pattern if isinstance(pattern, NamedPattern) else Pattern.of(pattern)
+    return pattern if isinstance(pattern, NamedPattern) else XdslPattern.of(pattern)
 
 
 def _rules_of(module: ModuleType) -> list[NamedPattern]:

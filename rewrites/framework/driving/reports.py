@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from graphlib import TopologicalSorter
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, OpResult, SSAValue
@@ -16,7 +16,8 @@ from ....dialects.core.spelling import is_stablehlo
 from ....dialects.core.values import is_pure
 from ....dialects.text.numbering import name_values
 from ....dialects.text.writer import Writer
-from ..rules import Declined, NamedPattern, root_names
+from ..outcomes import Declined
+from ..rules import NamedPattern, root_names
 from .changes import Change, Picture
 from .session import LARGEST_SHOWN_CONSTANT, Observer
 
@@ -86,12 +87,19 @@ def _removed_by(change: Change) -> list[Picture]:
     return [removed[op] for op in TopologicalSorter[Any](needs).static_order()]
 
 
+class _Verdict(NamedTuple):
+    text: str
+    """Verdicts with the same text are reported as one."""
+    position: str
+    obstacle: str = ""
+
+
 class Explanation(Observer):
-    """Says what became of each op that some rules could have matched."""
+    """Says what became of the ops that some rules could have matched."""
 
     def __init__(self, rules: Iterable[NamedPattern]) -> None:
         self._rules = {rule.name: rule for rule in rules}  # By name, since a pass may wrap one.
-        self._verdicts: dict[str, dict[Operation, str]] = {name: {} for name in self._rules}
+        self._verdicts: dict[str, dict[Operation, _Verdict]] = {name: {} for name in self._rules}
         self._offered: set[str] = set()
         self._makers: dict[Operation, str] = {}
 
@@ -102,32 +110,43 @@ class Explanation(Observer):
 
     def declined(self, rule: NamedPattern, op: Operation, outcome: Declined) -> None:
         if rule.name in self._verdicts:  # An op is tried again when its neighbours change.
-            self._verdicts[rule.name][op] = self._line(rule, op, "declined", f": {outcome.reason}")
+            verdict = self._verdict(rule, op, "declined", f": {outcome.reason}")
+            obstacle = _at(outcome.at) if outcome.at and outcome.at is not op else ""
+            self._verdicts[rule.name][op] = verdict._replace(obstacle=obstacle)
 
     def rewriting(self, change: Change) -> None:
         op = change.op
         for name, rule in self._rules.items():
             verdicts = self._verdicts[name]
             if name == change.rule.name:
-                verdicts[op] = self._line(rule, op, "rewrote")
+                verdicts[op] = self._verdict(rule, op, "rewrote")
             elif name in self._offered and isinstance(op, rule.roots) and op not in verdicts:
                 first = f": {change.rule.name} rewrote it first"
-                verdicts[op] = self._line(rule, op, "was not tried on", first)
+                verdicts[op] = self._verdict(rule, op, "was not tried on", first)
         self._makers.update({new: change.rule.name for new in change.new if new not in change.old})
 
-    def _line(self, rule: NamedPattern, op: Operation, verb: str, ending: str = "") -> str:
+    def _verdict(self, rule: NamedPattern, op: Operation, verb: str, ending: str = "") -> _Verdict:
         origin = f" (made by {self._makers[op]})" if op in self._makers else ""
-        return f"{_at(op)}remark: {rule.name} {verb} '{name_of(op)}'{origin}{ending}"
+        return _Verdict(f"{rule.name} {verb} '{name_of(op)}'{origin}{ending}", _at(op))
 
     def __str__(self) -> str:
         lines: list[str] = []
         for name, rule in self._rules.items():
+            groups: dict[str, list[_Verdict]] = {}
+            for verdict in self._verdicts[name].values():
+                groups.setdefault(verdict.text, []).append(verdict)
+            for first, *others in groups.values():
+                count = f" ({len(others) + 1} times)" if others else ""
+                lines.append(f"{first.position}remark: {first.text}{count}")
+                lines += [f"{first.obstacle}note: the match stopped here"] * bool(first.obstacle)
+            if groups:
+                continue
             if name in self._offered:
                 reason = f"the passes met no live op that is a {root_names(rule)}"
             else:
                 flag = "; it needs --fast-math" * rule.fast_math
                 reason = f"none of the passes applies it{flag}"
-            lines += self._verdicts[name].values() or [f"remark: {name} was never tried: {reason}"]
+            lines.append(f"remark: {name} was never tried: {reason}")
         return "\n".join(lines)
 
 

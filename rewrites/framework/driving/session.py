@@ -10,7 +10,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
-from ..rules import Declined, NamedPattern
+from ..outcomes import Declined
+from ..rules import NamedPattern
 from .changes import Change
 
 LARGEST_SHOWN_CONSTANT = 32

@@ -8,25 +8,25 @@ from ....dialects.core.ops import captured_by, is_graph, name_of
 from ....dialects.core.verify import verify_op
 from ..rules import Rewrite, RuleFailed
 from .changes import Change
-from .patterns import Pattern
+from .xdsl_patterns import XdslPattern
 
 
 def check_connections(rewrite: Rewrite) -> None:
     """The slips of a new rule, found before its ops go into the program."""
-    rule, op, made = rewrite.rule, rewrite.op, set(rewrite.new_ops)
+    rule, op, made = rewrite.rule, rewrite.roots[0], set(rewrite.new_ops)
     if len(made) < len(rewrite.new_ops) or any(new.parent for new in made):
         raise RuleFailed(rule, "inserts an op that is in the builder or the program already", op)
     for value in (*rewrite.values, *(x for new in rewrite.new_ops for x in captured_by(new))):
-        if value.owner is op:
+        if value.owner in rewrite.roots:
             raise RuleFailed(rule, "uses the result that it replaces", op)
         if isinstance(value, OpResult) and value.op.parent is None and value.op not in made:
             message = f"uses a '{name_of(value.op)}' that was not inserted"
-            raise RuleFailed(rule, message, op, ["build it with b.make, or give it to b.insert"])
+            raise RuleFailed(rule, message, op, ["use ops.make, or give it to ops.insert"])
 
 
 def verify_change(change: Change) -> None:
     """The new ops, and for a pattern, which has placed and connected them itself, their users."""
-    ops, is_pattern = list(change.new), isinstance(change.rule, Pattern)
+    ops, is_pattern = list(change.new), isinstance(change.rule, XdslPattern)
     if is_pattern:
         ops += [use.operation for _, value in change.pairs for use in value.uses]
     try:

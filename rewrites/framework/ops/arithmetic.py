@@ -1,5 +1,6 @@
 """Elementwise ops, whose operands broadcast as in NumPy, and reductions."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -14,8 +15,8 @@ from ....dialects.core.tensors import (
     dims_if_ranked,
     with_element,
 )
-from .making import make, make_giving
-from .movement import Operand, Size, as_dims, broadcast, full, scalar, sizes_of
+from .making import make, make_giving, matchable
+from .movement import Operand, Size, as_dims, broadcast, full, reshape, scalar, sizes_of
 
 
 def _unary(kind: type[TensorOp]) -> Callable[[Tensor], Tensor]:
@@ -26,6 +27,7 @@ def _binary(kind: type[TensorOp]) -> Callable[[Operand, Operand], Tensor]:
     return lambda x, y: elementwise(kind, x, y)
 
 
+@matchable
 def elementwise(kind: type[TensorOp], *operands: Operand, **settings: Any) -> Tensor:
     return make(kind, *aligned(*operands), **settings)
 
@@ -73,17 +75,20 @@ tan = _unary(mhlo.TanOp)
 tanh = _unary(mhlo.TanhOp)
 
 
+@matchable
 def clamp(low: Operand, x: Tensor, high: Operand) -> Tensor:
     """Each bound is a scalar, or has the shape of `x`."""
     return make(mhlo.ClampOp, scalar(low, x), x, scalar(high, x))
 
 
+@matchable
 def bitcast(x: Tensor, element: Attribute) -> Tensor:
     if x.element == element:
         return x
     return make_giving(element, mhlo.BitcastConvertOp, x)
 
 
+@matchable
 def compare(direction: str, x: Operand, y: Operand) -> Tensor:
     return elementwise(mhlo.CompareOp, x, y, comparison_direction=direction)
 
@@ -111,6 +116,7 @@ def select(pred: Tensor, on_true: Operand, on_false: Operand) -> Tensor:
     return elementwise(mhlo.SelectOp, pred, on_true, on_false)
 
 
+@matchable
 def convert(x: Tensor, element: Attribute) -> Tensor:
     if x.element == element:
         return x
@@ -123,15 +129,34 @@ def conjugate(x: Tensor) -> Tensor:
     return make(mhlo.ComplexOp, real(x), negate(imag(x)))
 
 
-def reduce(combiner: type[TensorOp], x: Tensor, init: Operand, axes: Iterable[int]) -> Tensor:
+@matchable
+def reduce(
+    combiner: type[TensorOp], x: Tensor, init: Operand, axes: Iterable[int], keepdims: bool = False
+) -> Tensor:
+    """Negative axes count from the end."""
     body = mhlo.combiner_region(combiner, x.element)
-    return make(mhlo.ReduceOp, x, scalar(init, x), dimensions=tuple(axes), regions=[body])
+    axes = tuple(axis + x.rank if axis < 0 else axis for axis in axes)
+    y = make(mhlo.ReduceOp, x, scalar(init, x), dimensions=axes, regions=[body])
+    return reshape(y, [1 if i in axes else n for i, n in enumerate(sizes_of(x))]) if keepdims else y
 
 
+@matchable
+def matmul(lhs: Tensor, rhs: Tensor) -> Tensor:
+    """`lhs @ rhs`. The right is a vector, a matrix, or a stack with the left's batch axes."""
+    return dot_general(lhs, rhs, matmul_dimensions(lhs.rank, rhs.rank))
+
+
+def matmul_dimensions(left: int, right: int) -> mhlo.DotDimensions:
+    batch = tuple(range(right - 2))
+    return mhlo.DotDimensions(batch, batch, (left - 1,), (len(batch),))
+
+
+@matchable
 def dot(lhs: Tensor, rhs: Tensor) -> Tensor:
     return make(mhlo.DotOp, lhs, rhs, precision_config=("DEFAULT", "DEFAULT"))
 
 
+@matchable
 def dot_general(
     lhs: Tensor,
     rhs: Tensor,
@@ -184,7 +209,14 @@ def widened(x: Tensor) -> Tensor:
     return convert(x, compute_type(x.element))
 
 
-def total(x: Tensor, axes: Iterable[int] | None = None) -> Tensor:
+@matchable
+def total(x: Tensor, axes: Iterable[int] | None = None, keepdims: bool = False) -> Tensor:
     """The sum over some axes, by default all."""
     axes = tuple(range(x.rank) if axes is None else axes)
-    return reduce(mhlo.AddOp, x, 0, axes) if axes else x
+    return reduce(mhlo.AddOp, x, 0, axes, keepdims) if axes else x
+
+
+@matchable
+def mean(x: Tensor, axes: Iterable[int] | None = None, keepdims: bool = False) -> Tensor:
+    axes = tuple(range(x.rank) if axes is None else axes)
+    return total(x, axes, keepdims) / math.prod(x.shape[axis] for axis in axes)

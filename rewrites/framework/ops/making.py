@@ -1,7 +1,8 @@
 """Builds any op, into the builder that is open."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from xdsl.ir import Attribute, Operation, Region, SSAValue
 
@@ -15,6 +16,7 @@ from ....dialects.core.tensors import (
 )
 
 OpT = TypeVar("OpT", bound=Operation)
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def built() -> list[Operation]:
@@ -27,11 +29,25 @@ def insert(op: OpT) -> OpT:
     return op
 
 
+def matchable(function: F) -> F:
+    """In a pattern, the function stands for the op that it would build."""
+
+    @wraps(function)
+    def build(*arguments: Any, **settings: Any) -> Any:
+        if (builder := open_builder()).records:
+            return builder.record(function, *arguments, **settings)
+        return function(*arguments, **settings)
+
+    return cast(F, build)
+
+
+@matchable
 def make(kind: type[TensorOp], *operands: SSAValue, **settings: Any) -> Tensor:
     """The result of a new op. See `TensorOp.make` for the settings."""
-    return make_all(kind, *operands, **settings)[0]
+    return insert(kind.make(*operands, **settings)).results[0]
 
 
+@matchable
 def make_all(kind: type[TensorOp], *operands: SSAValue, **settings: Any) -> list[Tensor]:
     return list(insert(kind.make(*operands, **settings)).results)
 

@@ -1,6 +1,7 @@
 """Constants, sizes, and the ops that only move data."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
@@ -21,7 +22,7 @@ from ....dialects.core.tensors import (
     with_dims,
     with_element,
 )
-from .making import insert, make
+from .making import insert, make, matchable
 
 Operand: TypeAlias = Tensor | complex
 """A value, or a Python number that takes the element type of the operands beside it."""
@@ -47,6 +48,7 @@ def full_like(x: Tensor, value: complex, element: Attribute | None = None) -> Te
     return full(sizes_of(x), value, element or x.element)
 
 
+@matchable
 def iota(shape: Sequence[int], axis: int, element: Attribute = i32) -> Tensor:
     return make(mhlo.IotaOp, iota_dimension=axis, type=tensor_type(shape, element))
 
@@ -80,10 +82,12 @@ def as_dims(sizes: Sequence[Size]) -> list[Dim]:
     return [None if isinstance(size, Tensor) else int(size) for size in sizes]
 
 
+@matchable
 def transpose(x: Tensor, perm: Iterable[int]) -> Tensor:
     return make(mhlo.TransposeOp, x, permutation=Permutation(perm))
 
 
+@matchable
 def reshape(x: Tensor, sizes: Sequence[Size]) -> Tensor:
     type = with_dims(x, as_dims(sizes))
     if not is_static(type):
@@ -91,6 +95,7 @@ def reshape(x: Tensor, sizes: Sequence[Size]) -> Tensor:
     return x if x.type == type else _rearrange(mhlo.ReshapeOp, x, type=type)
 
 
+@matchable
 def broadcast(x: Tensor, sizes: Sequence[Size], axes: Iterable[int] | None = None) -> Tensor:
     """Axis `i` of `x` becomes axis `axes[i]`; by default the last axes are aligned."""
     rank, type = len(sizes), with_dims(x, as_dims(sizes))
@@ -110,6 +115,7 @@ def _rearrange(kind: type[TensorOp], x: Tensor, **settings: Any) -> Tensor:
     return op.results[0]
 
 
+@matchable
 def slice(x: Tensor, ranges: Sequence[range]) -> Tensor:
     return make(
         mhlo.SliceOp,
@@ -126,16 +132,25 @@ def slice_axis(x: Tensor, axis: int, start: int, stop: int, step: int = 1) -> Te
     return slice(x, ranges)
 
 
+@matchable
 def concatenate(values: Sequence[Tensor], axis: int) -> Tensor:
     if len(values) == 1:
         return values[0]
     return make(mhlo.ConcatenateOp, *values, dimension=axis)
 
 
+def split(x: Tensor, lengths: Iterable[int], axis: int) -> list[Tensor]:
+    """The pieces that `concatenate` would join."""
+    ends = accumulate(lengths, initial=0)
+    return [slice_axis(x, axis, start, stop) for start, stop in pairwise(ends)]
+
+
+@matchable
 def reverse(x: Tensor, axes: Iterable[int]) -> Tensor:
     return make(mhlo.ReverseOp, x, dimensions=tuple(axes))
 
 
+@matchable
 def pad(
     x: Tensor,
     value: Operand,

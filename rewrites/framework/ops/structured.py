@@ -14,7 +14,7 @@ from ....dialects.core.base import TensorOp
 from ....dialects.core.operators import Tensor
 from ....dialects.core.tensors import other_axes, tensor_type
 from .arithmetic import compare, convert
-from .making import make, make_all, make_giving, region
+from .making import make, make_all, make_giving, matchable, region
 from .movement import (
     Operand,
     Size,
@@ -131,6 +131,7 @@ def select_and_scatter(
     )
 
 
+@matchable
 def gather(
     x: Tensor, indices: Tensor, dimensions: mhlo.GatherDimensions, sizes: Sequence[Size]
 ) -> Tensor:
@@ -182,6 +183,7 @@ def _starts(starts: Sequence[Size]) -> list[Tensor]:
     return [convert(x, element) if isinstance(x, Tensor) else constant(x, element) for x in starts]
 
 
+@matchable
 def dynamic_slice(x: Tensor, starts: Sequence[Size], sizes: Sequence[Size]) -> Tensor:
     """Sizes that are values give a `dynamic_gather`, which clamps its starts in the same way."""
     if as_shape(sizes) is None:
@@ -193,6 +195,7 @@ def dynamic_slice(x: Tensor, starts: Sequence[Size], sizes: Sequence[Size]) -> T
     return make(mhlo.DynamicSliceOp, x, *_starts(starts), slice_sizes=sizes)
 
 
+@matchable
 def dynamic_update_slice(x: Tensor, update: Tensor, starts: Sequence[Size]) -> Tensor:
     return make(mhlo.DynamicUpdateSliceOp, x, update, *_starts(starts))
 

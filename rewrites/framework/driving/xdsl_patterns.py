@@ -12,7 +12,8 @@ from xdsl.traits import IsolatedFromAbove
 from ....dialects.core.errors import Error
 from ....dialects.core.tensors import NotKnown
 from ..builder import inherit_location
-from ..rules import Declined, NamedPattern, crash_of, first_paragraph
+from ..outcomes import Declined
+from ..rules import NamedPattern, crash_of, first_paragraph
 from .changes import Change, Picture
 
 
@@ -49,7 +50,7 @@ class Edits(PatternRewriter):
 
 
 @dataclass(frozen=True, eq=False)
-class Pattern(NamedPattern):
+class XdslPattern(NamedPattern):
     """Its function is the `match_and_rewrite` of an xDSL pattern, and its name is the class's."""
 
     @classmethod
@@ -112,7 +113,7 @@ class Album:
     def has_changed(self, op: Operation) -> bool:
         return op in self._pictures and not self._pictures[op].is_current()
 
-    def change_by(self, pattern: Pattern, op: Operation, edits: Edits) -> Change:
+    def change_by(self, pattern: XdslPattern, op: Operation, edits: Edits) -> Change:
         pictures = self._pictures
         inputs = pictures[op].operands if op in pictures else ()
         near = [op, *(x.op for x in inputs if isinstance(x, OpResult))]  # It may not have told.
@@ -132,7 +133,7 @@ class Album:
                     pairs[was, now] = None
         old = {x: pictures[x] for x in changed if x in pictures}
         self.retake([*edits.rewired, *users, *(inner for x in new for inner in x.walk())])
-        return Change(pattern, op, old, new, list(pairs))
+        return Change(pattern, op, old, new, list(pairs), pattern.fast_math)
 
 
 def _is_function(op: Operation) -> bool:

@@ -1,0 +1,42 @@
+"""What a rule gives: the values that replace its match, or the reason why it does not apply."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from xdsl.ir import Operation, SSAValue
+
+from ...dialects.core.operators import open_builder
+from ...dialects.core.tensors import NotKnown
+from .builder import Builder
+
+
+@dataclass(frozen=True)
+class Declined:
+    reason: str
+    at: Operation | None = None
+    """The op that is in the way, if it is not the one that the rule was tried on."""
+
+
+Outcome: TypeAlias = SSAValue | Sequence[SSAValue] | Declined
+
+
+class Attempt(Builder):
+    """The builder of one try of a rule, with what the rule and the driver tell each other."""
+
+    def __init__(self, op: Operation, fast_math: bool, explains: bool) -> None:
+        super().__init__()
+        self.fast_math, self.explains = fast_math, explains
+        self.roots: Sequence[Operation] = (op,)
+        """The ops whose results are replaced."""
+        self.matched: Sequence[Operation] = ()
+        """The ops that a pattern took, its roots included."""
+        self.is_inexact = False
+
+
+def inexact(reason: str = "the rewrite is inexact") -> None:
+    """From here on the rule may change a result, so it declines unless `--fast-math` is given."""
+    attempt = open_builder()
+    if not (isinstance(attempt, Attempt) and attempt.fast_math):
+        raise NotKnown("{}, so it needs --fast-math", reason)
+    attempt.is_inexact = True
