@@ -9,6 +9,7 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects.core.operators import open_builder
 from ...dialects.core.tensors import NotKnown
 from .builder import Builder
+from .savings import saving
 
 
 @dataclass(frozen=True)
@@ -40,3 +41,13 @@ def inexact(reason: str = "the rewrite is inexact") -> None:
     if not (isinstance(attempt, Attempt) and attempt.fast_math):
         raise NotKnown("{}, so it needs --fast-math", reason)
     attempt.is_inexact = True
+
+
+def unless_dearer(outcome: Outcome) -> Outcome:
+    """The outcome, if it lowers the program's cost. So such rules cannot undo one another."""
+    if outcome is None or isinstance(outcome, Declined):
+        return outcome
+    attempt, values = open_builder(), [outcome] if isinstance(outcome, SSAValue) else list(outcome)
+    if saving(attempt.roots, attempt.built, values) <= 0:
+        return Declined("the result would be no cheaper")
+    return values

@@ -23,7 +23,7 @@ from ...dialects.core.tensors import NotKnown, element_kind, meet
 from .builder import Builder, inherit_location
 from .casts import keep_declared_type
 from .new_functions import FunctionPlacer, NewFunction
-from .outcomes import Attempt, Declined, Outcome, inexact
+from .outcomes import Attempt, Declined, Outcome, inexact, unless_dearer
 from .patterns.left_side import LeftSide
 from .patterns.quoting import Equation, quoted
 from .placing import make_room, why_not_together
@@ -61,7 +61,7 @@ class NamedPattern(RewritePattern):
 
     name: str
     roots: tuple[type[Operation], ...]
-    spelled: object
+    _spelled: object
     """Its text is the equation."""
     function: Callable[..., Any]
     fast_math: bool = False
@@ -69,7 +69,7 @@ class NamedPattern(RewritePattern):
 
     @property
     def equation(self) -> str:
-        return str(self.spelled)
+        return str(self._spelled)
 
     def __str__(self) -> str:
         return f"{self.name}: {self.equation}" if self.equation else self.name
@@ -207,6 +207,7 @@ def rule(
     when: Callable[..., object] | None = None,
     only_for: Kind | None = None,
     exact_for: Kind | None = None,
+    if_cheaper: bool = False,
     fast_math: bool = False,
     quantized: bool = False,
     name: str | None = None,
@@ -217,12 +218,14 @@ def rule(
 
     The left side is a pattern, whose variables the function takes by name, or else the classes of
     an op, which the function takes. `when` is a guard on the same. `only_for` and `exact_for` name
-    kinds of element: on others the rule declines, or needs `--fast-math`.
+    kinds of element: on others the rule declines, or needs `--fast-math`. With `if_cheaper` it
+    declines unless the program's cost falls.
     """
     classes = tuple(x for x in left if isinstance(x, type) and issubclass(x, Operation))
     is_formula = len(left) == 1 and inspect.isfunction(left[0])
+    is_formula = is_formula and "op" not in inspect.signature(left[0]).parameters  # A bare @rule.
     if not (is_formula or (left and classes == left)):
-        raise TypeError("@rule takes a pattern, or the classes of ops as in @rule(mhlo.AddOp)")
+        raise TypeError("@rule takes the classes of ops, as in @rule(mhlo.AddOp), or a pattern")
 
     def decorate(function: RuleFunction) -> Rule:
         side = LeftSide(left[0], function, when) if is_formula else None
@@ -235,10 +238,11 @@ def rule(
             if exact_for and not _is_on(op, exact_for):
                 inexact(f"it is exact only for {exact_for}")
             if side:
-                return side(op)
+                return side(op, unless_dearer if if_cheaper else None)
             if when and not when(op):
                 return Declined(f"`{quoted(when)}` does not hold")
-            return function(op, builder or open_builder()) if takes_builder else function(op)
+            outcome = function(op, builder or open_builder()) if takes_builder else function(op)
+            return unless_dearer(outcome) if if_cheaper else outcome
 
         text: object = first_paragraph(equation or function.__doc__)
         if side and not equation:

@@ -306,3 +306,14 @@ def test_a_slip_in_a_pattern_is_named():
         rule(lambda x: x)(lambda x: x)
     with pytest.raises(TypeError, match="use a guard"):
         rule(lambda x: -x if x < 0 else x)(lambda x: x)
+
+
+def test_the_cost_decides_a_law_that_can_run_either_way():
+    @rule(lambda x, ranges: ops.slice(ops.exp(x), ranges), if_cheaper=True)
+    def slice_first(x, ranges):
+        return ops.exp(ops.slice(x, ranges))
+
+    alone = program(lambda a: ops.slice(ops.exp(a), [range(2)]), [9])
+    assert names(rewrite(alone, slice_first)[0]) == ["slice", "exponential"]
+    both = program(lambda a: (ops.slice(y := ops.exp(a), [range(2)]), y), [9])
+    assert "no cheaper" in rewrite(both, slice_first)[1][0]

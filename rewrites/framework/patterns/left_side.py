@@ -26,11 +26,12 @@ _EXTRAS = "op", "matched"
 
 
 def _form_of(annotation: Any) -> Form | None:
-    if annotation in ("constant", "splat"):
-        return annotation
+    if annotation in (Constant, Splat):
+        return get_args(annotation)[1]
     if annotation in (int, float, complex):
         return "number"
-    return next(filter(None, map(_form_of, get_args(annotation))), None)
+    forms: list[Any] = [_form_of(x) for x in get_args(annotation)]
+    return next(filter(None, forms), None)
 
 
 class LeftSide:
@@ -42,7 +43,9 @@ class LeftSide:
     ) -> None:
         self._function = function
         self._wanted = inspect.signature(function, eval_str=True).parameters
-        forms = {name: _form_of(x.annotation) for name, x in self._wanted.items()}
+        forms: dict[str, Form | None] = {
+            name: _form_of(x.annotation) for name, x in self._wanted.items()
+        }
         names = inspect.signature(formula).parameters
         with Recorder():
             made = formula(*(Variable(name, forms.get(name)) for name in names))
@@ -85,14 +88,15 @@ class LeftSide:
                 else:
                     yield found
 
-    def __call__(self, op: Operation) -> Outcome:
-        """The outcome for the first match that the function accepts."""
+    def __call__(self, op: Operation, judge: Callable[[Outcome], Outcome] | None) -> Outcome:
+        """The outcome for the first match that the function accepts, and then the judge."""
         attempt: Attempt = open_builder()
         search, declined = Search(attempt.explains), None
         if self._is_open_ended and self._is_inside_another(op, attempt):
             return Declined("it is a part of a larger match")
         for found in self._matches(op, search):
             outcome = self._right_side(op, found, attempt)
+            outcome = judge(outcome) if judge else outcome
             if not isinstance(outcome, Declined):
                 return outcome
             declined = declined or outcome

@@ -5,7 +5,7 @@ among those of the formula, counted from the end as NumPy aligns them.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from xdsl.ir import OpResult, SSAValue
@@ -34,7 +34,7 @@ def trailing(axes: Axes, x: SSAValue) -> Axes:
 
 
 class Placed(NamedTuple):
-    value: SSAValue
+    value: Any
     axes: Axes | None
 
     def as_operand(self) -> SSAValue:
