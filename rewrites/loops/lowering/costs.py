@@ -13,23 +13,9 @@ from .tables import ELEMENTS
 _MAX_REPEATED_WORK = 3
 """In loads and cheap ops: about what it costs to store an element and load it twice."""
 
-_CHEAP = (
-    mhlo.AddOp,
-    mhlo.AndOp,
-    mhlo.CompareOp,
-    mhlo.ComplexOp,
-    mhlo.ConvertOp,
-    mhlo.ImagOp,
-    mhlo.MaxOp,
-    mhlo.MinOp,
-    mhlo.NegOp,
-    mhlo.NotOp,
-    mhlo.OrOp,
-    mhlo.RealOp,
-    mhlo.SelectOp,
-    mhlo.SubtractOp,
-    mhlo.XorOp,
-)
+_CHEAP_ARITHMETIC = mhlo.AddOp, mhlo.SubtractOp, mhlo.NegOp, mhlo.MaxOp, mhlo.MinOp
+_LOGIC = mhlo.AndOp, mhlo.OrOp, mhlo.XorOp, mhlo.NotOp, mhlo.CompareOp, mhlo.SelectOp
+_CONVERSIONS = mhlo.ConvertOp, mhlo.ComplexOp, mhlo.RealOp, mhlo.ImagOp
 _CHEAP_UNLESS_COMPLEX = mhlo.AbsOp, mhlo.MulOp
 
 
@@ -54,7 +40,7 @@ def _own_work(op: Operation) -> float:
         return 0
     if isinstance(op, _CHEAP_UNLESS_COMPLEX):
         return math.inf if element_kind(op.operands[0]) is Kind.COMPLEX else 1
-    return 1 if isinstance(op, _CHEAP) else math.inf
+    return 1 if isinstance(op, _CHEAP_ARITHMETIC + _LOGIC + _CONVERSIONS) else math.inf
 
 
 class Costs:

@@ -42,9 +42,8 @@ def lower_functions(module: ModuleOp) -> None:
 def _require_lowerings(functions: list[FuncOp]) -> None:
     missing: dict[str, list[Operation]] = defaultdict(list)
     for op in (op for function in functions for op in function.body.walk()):
-        if not (
-            NESTS.get(type(op)) or ELEMENTS.get(type(op)) or op.name == CAST or is_terminator(op)
-        ):
+        has_row = NESTS.get(type(op)) or ELEMENTS.get(type(op))
+        if not (has_row or op.name == CAST or is_terminator(op)):
             missing[name_of(op)].append(op)
     if missing:
         notes = [

@@ -103,13 +103,9 @@ class Lowering:
 
     def fill(self, target: SSAValue, scalar: SSAValue | complex) -> SSAValue:
         """Set every element to a number, or to a tensor of rank 0."""
-        element = element_of(target)
+        is_tensor = isinstance(scalar, SSAValue)
         for body in self.nest(shape_of(target)):
-            x = (
-                body.element(scalar)
-                if isinstance(scalar, SSAValue)
-                else body.constant(scalar, element)
-            )
+            x = body.element(scalar) if is_tensor else body.constant(scalar, element_of(target))
             body.store(x, target, body.index)
         return target
 

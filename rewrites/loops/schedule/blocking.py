@@ -8,7 +8,6 @@ for a block of nc columns:
 Each of the three may be several loops, so convolutions and tensor contractions take this form too.
 """
 
-import math
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -21,8 +20,8 @@ from .cache_blocks import Copy, Operand, Options, choose_blocks
 from .epilogues import Reduction
 from .packing import needed_for, pack
 from .register_tiles import RegisterTile
-from .transforms import fitted, plain, temporary_over, unrolled, vectorized
-from .tree import Band, Compute, Load, Loop, Step, Store, accesses
+from .transforms import fitted, temporary_over
+from .tree import Band, Compute, Load, Loop, Step, Store, accesses, iterations
 from .vectors import arithmetic_cost, lanes_for
 
 LONGEST_WINDOW_UNROLLED = 5
@@ -30,16 +29,6 @@ _SHALLOW = 32
 """With fewer terms than this in a sum, the loops around its ends would take a visible share."""
 _LIGHT_EPILOGUE, _HEAVY_EPILOGUE = 12, 60
 """In instructions. A light one may be unrolled over a whole tile, and a heavy one not at all."""
-
-
-class _Roles(NamedTuple):
-    """The loops, but for the two that the register tile spans."""
-
-    parallel: list[Loop]
-    batch: list[Loop]
-    rows: list[Loop]
-    columns: list[Loop]
-    summed: list[Loop]
 
 
 class _TileLoops(NamedTuple):
@@ -87,7 +76,7 @@ class Blocking:
 
         The last loop steps over tiles of `unit` iterations, of which `whole` are not partial.
         """
-        room = max(1, size // unit) if size else math.prod(x.extent for x in loops)
+        room = max(1, size // unit) if size else iterations(loops)
         for i, x in reversed(list(enumerate(loops))):
             if x.extent > room:
                 count = whole if whole and i == len(loops) - 1 else x.extent
@@ -97,43 +86,36 @@ class Blocking:
             room //= x.extent
         return [], list(loops)
 
-    def _roles(self) -> _Roles:
-        loops, a, b = self.reduction.band.loops, self._source(self.a), self._source(self.b)
-        others = [x for x in loops if x.is_parallel and x not in (self.tile.row, self.tile.column)]
-        rows = [x for x in others if x.var not in b.variables]
-        columns = [x for x in others if x.var not in a.variables]
-        batch = [x for x in others if x not in rows and x not in columns]
-        summed = [x for x in loops if not x.is_parallel]
-        summed.sort(key=lambda x: -abs(a.stride(x.var) or 0))
-        return _Roles(others, batch, rows, columns, summed)
-
     def _split_tile(self) -> _TileLoops:
         tile = self.tile
         panels, across = self._split(tile.column, tile.width)
-        across = unrolled(vectorized(across, self.lanes))
+        across = across.vectorized(self.lanes).unrolled()
         if tile.row is None:
             return _TileLoops([], panels, [], across)
         tiles, down = self._split(tile.row, tile.height)
-        return _TileLoops([tiles], panels, [unrolled(down)], across)
+        return _TileLoops([tiles], panels, [down.unrolled()], across)
 
     def build(self) -> list[Step]:
-        roles = self._roles()
-        if self.tile.column.var in self._source(self.a).variables:
-            return self._in_place(roles)
-        return self._in_blocks(roles)
+        band, a = self.reduction.band, self._source(self.a)
+        # The loops that the register tile does not span.
+        others = [x for x in band.parallel if x not in (self.tile.row, self.tile.column)]
+        summed = sorted(band.reduced, key=lambda x: -abs(a.stride(x.var) or 0))
+        is_shared = self.tile.column.var in a.variables
+        return self._in_place(others, summed) if is_shared else self._in_blocks(others, summed)
 
-    def _in_place(self, roles: _Roles) -> list[Step]:
+    def _in_place(self, others: list[Loop], summed: list[Loop]) -> list[Step]:
         """Where both operands have the columns, nothing is reused enough to be worth packing."""
         tiles, panels, down, across = self._split_tile()
-        summed = roles.summed
         if summed and summed[-1].extent <= LONGEST_WINDOW_UNROLLED:
-            summed = [*summed[:-1], unrolled(summed[-1])]
+            summed = [*summed[:-1], summed[-1].unrolled()]
         kernel = self._micro_kernel([*down, across], summed, self.reduction.update, is_whole=True)
-        return [Band([*roles.parallel, *tiles, panels], kernel)]
+        return [Band([*others, *tiles, panels], kernel)]
 
-    def _in_blocks(self, roles: _Roles) -> list[Step]:
+    def _in_blocks(self, others: list[Loop], summed: list[Loop]) -> list[Step]:
         """The loops have the names of BLIS: `c` over cache blocks, and `r` over register tiles."""
-        tile, (_, batch, rows, columns, summed) = self.tile, roles
+        tile, in_a, in_b = self.tile, self._source(self.a).variables, self._source(self.b).variables
+        rows, columns = ([x for x in others if x.var not in used] for used in (in_b, in_a))
+        batch = [x for x in others if x not in rows and x not in columns]
         a = self._operand(self.a, [*rows, tile.row] if tile.row else rows)
         b = self._operand(self.b, [*columns, tile.column])
         blocks = choose_blocks(
@@ -159,7 +141,7 @@ class Blocking:
         steps = _inside([*ir, *jr] if blocks.keeps_rows else [*jr, *ir], kernel)
         steps = _inside(pc, [*some_b, *_inside(ic, [*some_a, *steps])])
         if pc:  # The blocks of a sum meet in memory.
-            block = [*ic, *ir, *map(plain, down), *jr, plain(across)]
+            block = [*ic, *ir, *map(Loop.plain, down), *jr, across.plain()]
             begin = reduction.begin(reduction.place) if reduction.start else []
             steps = [Band(block, begin), *steps, Band(block, reduction.finish(reduction.place))]
         if b.is_constant:
@@ -198,18 +180,18 @@ class Blocking:
                 Store(new, reduction.place),
             ]
         kernel = Band([*points, *summed], reduction.redirected(update, place))
-        depth = math.prod(x.extent for x in summed)
+        depth = iterations(summed)
         return [buffer, self._around(points, begin, 0), kernel, self._around(points, finish, depth)]
 
     def _around(self, points: list[Loop], steps: list[Step], depth: int) -> Band:
         """A loop over the tile, unrolled as far as pays."""
         if any(x.place.stride(points[-1].var) not in (0, 1) for x in accesses(steps)):
-            return Band(list(map(plain, points)), steps)
+            return Band(list(map(Loop.plain, points)), steps)
         cost = arithmetic_cost(steps)
         if cost == 0 or (depth < _SHALLOW and cost < _LIGHT_EPILOGUE):
             return Band(points, steps)
-        across = points[-1] if cost < _HEAVY_EPILOGUE else unrolled(points[-1], 1)
-        return Band([*map(plain, points[:-1]), across], steps)
+        across = points[-1] if cost < _HEAVY_EPILOGUE else points[-1].unrolled(1)
+        return Band([*map(Loop.plain, points[:-1]), across], steps)
 
     def _zero(self) -> Compute:
         """The identity of addition: 0.0 would lose the sign of -0.0."""

@@ -1,6 +1,5 @@
 """Chooses how a contraction is blocked for the caches, and what is packed when."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -10,7 +9,7 @@ from ....analysis.machine import Machine
 from ....analysis.nests import Place
 from ....analysis.sums import LONG_SUM_OF_PRODUCTS
 from .register_tiles import RegisterTile
-from .tree import Loop
+from .tree import Loop, iterations
 from .vectors import SWEEP, SWEPT_ROWS, is_tall
 
 Packing: TypeAlias = Literal["auto", "none", "rows", "columns", "both"]
@@ -50,7 +49,7 @@ class Operand(NamedTuple):
 
     @property
     def extent(self) -> int:
-        return math.prod(loop.extent for loop in self.own)
+        return iterations(self.own)
 
 
 class Copy(Enum):
@@ -80,14 +79,14 @@ def choose_blocks(
     has_windows: bool,
 ) -> Blocks:
     """`a` has the rows and `b` the columns. The last of `summed` is innermost."""
+    packs_a, packs_b = (options.pack in (own, "both", "auto") for own in ("rows", "columns"))
     if not options.machine.registers:
-        packs_a, packs_b = (options.pack in (own, "both", "auto") for own in ("rows", "columns"))
         columns = Copy.WHOLE if b.is_constant else Copy.BY_BLOCK
         copies = Copy.BY_BLOCK if packs_a else Copy.NEVER, columns if packs_b else Copy.NEVER
         return Blocks(options.kc, options.mc, options.nc, *copies)
 
     room = options.machine.l2_bytes // element_bytes // 2  # For the block of columns.
-    depth = math.prod(x.extent for x in summed)
+    depth = iterations(summed)
     longest, shortest = min(room // tile.columns, LONG_SUM_OF_PRODUCTS), depth // MOST_BLOCKS_SUMMED
     kc = min(options.kc or max(longest, shortest, 1), depth)
     nc = options.nc or max(tile.width, room // kc)
@@ -97,8 +96,6 @@ def choose_blocks(
         if not packs_b and len(summed) == 1 and is_tall([b.place], tile.column, summed[0]):
             kc = options.kc or max(SWEPT_ROWS * min(a.extent, _MOST_SWEEPS), shortest)
             nc = options.nc or SWEEP
-    else:
-        packs_a, packs_b = (options.pack in (own, "both") for own in ("rows", "columns"))
 
     is_few = kc == depth and nc < b.extent < _ENOUGH_BLOCKS * nc and not has_windows
     columns = Copy.WHOLE if b.is_constant or is_few else Copy.BY_BLOCK

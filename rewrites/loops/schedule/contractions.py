@@ -18,7 +18,7 @@ from .epilogues import Reduction, find_epilogue
 from .packing import needed_for
 from .register_tiles import RegisterTile, best_tile
 from .transforms import simplified
-from .tree import accesses
+from .tree import accesses, iterations
 from .vectors import lanes_for, vectorize_rest
 
 MOST_ROWS, MOST_COLUMNS = 32, 256
@@ -71,6 +71,6 @@ def _fastest(
         reduction = replace(reduction, band=band)
         if tile := best_tile(reduction, options.machine, options.mr, options.nr):
             # An epilogue that is left to itself takes about a cycle an element.
-            elements = math.prod(x.extent for x in band.loops if x.is_parallel)
+            elements = iterations(band.parallel)
             choices.append((tile.cycles + (0 if reduction.epilogue else elements), reduction, tile))
     return min(choices, key=lambda choice: choice[0])[1:] if choices else None

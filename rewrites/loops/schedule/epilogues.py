@@ -15,7 +15,7 @@ from ....dialects.core.ops import captured_by
 from ....dialects.core.tensors import size_of
 from .candidates import is_private, is_schedulable
 from .schedule import Schedule
-from .transforms import plain, temporary_over
+from .transforms import temporary_over
 from .tree import Band, Compute, Load, Loop, Step, Store, accesses, substitute
 
 _FURTHEST = 16
@@ -71,7 +71,7 @@ class Reduction:
     def of(nest: Nest) -> "Reduction":
         schedule, (store,), fill = Schedule(), nest.stores, filled_before(nest)
         band = schedule.lift(nest.op)
-        band = Band(list(map(plain, band.loops)), [*band.body, Band([], [])])
+        band = Band(list(map(Loop.plain, band.loops)), [*band.body, Band([], [])])
         start = fill and Compute(fill[1].result, fill[1])
         nests = [fill[0], nest.op] if fill else [nest.op]
         return Reduction(schedule, band, nest.accesses[store].storage, start, [*nests])
@@ -147,10 +147,9 @@ class Reduction:
     def per_element(self) -> Band:
         """Each total goes through the epilogue as soon as it is complete."""
         buffer, place = temporary_over([], self.place.element)
-        reduced = [x for x in self.band.loops if not x.is_parallel]
-        inner = Band(reduced, self.redirected(self.update, place))
+        inner = Band(self.band.reduced, self.redirected(self.update, place))
         body = [buffer, *self.begin(place), inner, *self.finish(place)]
-        return Band([x for x in self.band.loops if x.is_parallel], body)
+        return Band(self.band.parallel, body)
 
     def commit(self, peeled: Sequence[Step]) -> None:
         self.schedule.replace(self.nests, peeled, spare=[self.total])

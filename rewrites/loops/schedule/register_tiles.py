@@ -11,7 +11,7 @@ from ....analysis.nests import Place
 from ....dialects.core.affine import ceil_div
 from ....dialects.core.elements import bits_of
 from .epilogues import Reduction
-from .tree import Load, Loop, accesses
+from .tree import Load, Loop, accesses, iterations
 from .vectors import access_cost, lanes_for
 
 _MOST_ROWS = 14
@@ -66,10 +66,8 @@ class _Model:
         loads = (x for x in reduction.update if isinstance(x, Load))
         self.reduction = reduction
         self.operands = [x.place for x in loads if not reduction.is_total(x)]
-        self.parallel = [x for x in reduction.band.loops if x.is_parallel]
-        self.reduced = [x for x in reduction.band.loops if not x.is_parallel]
-        self.depth = math.prod(x.extent for x in self.reduced)
-        self.elements = math.prod(x.extent for x in self.parallel)
+        self.parallel, self.reduced = reduction.band.parallel, reduction.band.reduced
+        self.depth, self.elements = iterations(self.reduced), iterations(self.parallel)
         finish = [x.place for x in accesses(reduction.epilogue) if not reduction.is_total(x)]
         self.finish = [*finish, reduction.place] if reduction.is_kept else finish
 

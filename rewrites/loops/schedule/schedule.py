@@ -1,7 +1,6 @@
 """Lifts nests to trees, splits their loops, and keeps track of the partial tiles that leaves."""
 
 import itertools
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -11,7 +10,7 @@ from ....analysis.nests import Place
 from ....dialects import loop
 from ....dialects.core.affine import Expr, Var, ceil_div
 from ....dialects.core.ops import erase
-from .tree import Band, Compute, Index, Load, Loop, Step, Store, substitute
+from .tree import Band, Compute, Index, Load, Loop, Step, Store, iterations, substitute
 from .writer import write_before
 
 _FIRST_NEW_VARIABLE = 1 << 20
@@ -125,7 +124,7 @@ def _is_worth_distributing(loops: Sequence[Loop]) -> bool:
 
     Threads share only the loops of one band, but partial tiles lose the cache of their neighbours.
     """
-    outside = math.prod(x.extent for x in loops[:-1])
+    outside = iterations(loops[:-1])
     return all(x.is_parallel for x in loops) and outside < _MANY <= loops[-1].extent
 
 

@@ -1,7 +1,6 @@
 """The transformations that schedules are composed of. Their callers check that they are legal."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from xdsl.ir import Attribute
 
@@ -9,16 +8,7 @@ from ....analysis.indexing.splitting import find_cut
 from ....analysis.nests import Place
 from ....dialects.core.affine import Expr, Var, ceil_div
 from .schedule import Schedule
-from .tree import (
-    Band,
-    Index,
-    Loop,
-    Temporary,
-    accesses,
-    map_places,
-    substitute,
-    walk,
-)
+from .tree import Band, Index, Loop, Temporary, accesses, map_places, substitute, walk
 
 
 def tile(schedule: Schedule, band: Band, sizes: Sequence[int]) -> Band:
@@ -38,19 +28,6 @@ def fitted(count: int, size: int) -> int:
     divisors = (n for n in range(size, size // 3, -1) if count % n == 0)
     larger = (n for n in range(size + 1, 2 * size) if count % n == 0)
     return next(divisors, 0) or next(larger, 0) or ceil_div(count, ceil_div(count, size))
-
-
-def vectorized(loop: Loop, lanes: int, unroll: int = 1) -> Loop:
-    return replace(loop, lanes=lanes, unroll=unroll)
-
-
-def unrolled(loop: Loop, factor: int | None = None) -> Loop:
-    return replace(loop, unroll=factor or loop.vectors)
-
-
-def plain(loop: Loop) -> Loop:
-    """Neither vectorised nor unrolled."""
-    return Loop(loop.var, loop.kind)
 
 
 def temporary_over(loops: Sequence[Loop], element: Attribute) -> tuple[Temporary, Place]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import methodcaller
 from typing import TypeAlias
 
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -79,6 +81,16 @@ class Loop:
         """How many it takes to hold its iterations."""
         return ceil_div(self.extent, self.lanes)
 
+    def vectorized(self, lanes: int, unroll: int = 1) -> Loop:
+        return replace(self, lanes=lanes, unroll=unroll)
+
+    def unrolled(self, factor: int | None = None) -> Loop:
+        return replace(self, unroll=factor or self.vectors)
+
+    def plain(self) -> Loop:
+        """Neither vectorised nor unrolled."""
+        return Loop(self.var, self.kind)
+
     @property
     def axis(self) -> loop.Axis:
         unroll = min(self.unroll, self.vectors)
@@ -96,8 +108,20 @@ class Band:
     def is_perfect(self) -> bool:
         return not any(isinstance(step, Band | Temporary) for step in self.body)
 
+    @property
+    def parallel(self) -> list[Loop]:
+        return [x for x in self.loops if x.is_parallel]
+
+    @property
+    def reduced(self) -> list[Loop]:
+        return [x for x in self.loops if not x.is_parallel]
+
 
 Step: TypeAlias = Load | Store | Index | Compute | Temporary | Band
+
+
+def iterations(loops: Iterable[Loop]) -> int:
+    return math.prod(x.extent for x in loops)
 
 
 def walk(steps: Sequence[Step]) -> Iterator[Step]:
@@ -111,29 +135,24 @@ def accesses(steps: Sequence[Step]) -> list[Load | Store]:
     return [step for step in walk(steps) if isinstance(step, Load | Store)]
 
 
-def map_places(steps: Sequence[Step], change: Callable[[Place], Place]) -> list[Step]:
-    return _rebuilt(steps, change, lambda expr: expr)
-
-
-def substitute(steps: Sequence[Step], replacements: Mapping[Var, Expr]) -> list[Step]:
-    return _rebuilt(
-        steps,
-        lambda place: place.substitute(replacements),
-        lambda expr: expr.substitute(replacements),
-    )
-
-
-def _rebuilt(
-    steps: Sequence[Step], place: Callable[[Place], Place], expr: Callable[[Expr], Expr]
+def map_places(
+    steps: Sequence[Step],
+    place: Callable[[Place], Place],
+    index: Callable[[Expr], Expr] = lambda expr: expr,
 ) -> list[Step]:
     def rebuilt(step: Step) -> Step:
         match step:
             case Load() | Store():
                 return replace(step, place=place(step.place))
             case Index():
-                return Index(step.result, expr(step.expr))
+                return Index(step.result, index(step.expr))
             case Band():
-                return Band(step.loops, _rebuilt(step.body, place, expr))
+                return Band(step.loops, map_places(step.body, place, index))
         return step
 
     return list(map(rebuilt, steps))
+
+
+def substitute(steps: Sequence[Step], replacements: Mapping[Var, Expr]) -> list[Step]:
+    moved = methodcaller("substitute", replacements)
+    return map_places(steps, moved, moved)

@@ -15,8 +15,8 @@ from ....dialects.core.affine import ceil_div
 from ....dialects.core.elements import bits_of, index
 from ....runtime.loops.native.arithmetic import cost_of
 from .schedule import Schedule
-from .transforms import simplified, unrolled, vectorized
-from .tree import Band, Compute, Index, Load, Loop, Step, Store, accesses
+from .transforms import simplified
+from .tree import Band, Compute, Index, Load, Loop, Step, Store, accesses, iterations
 
 SWEEP, SWEPT_ROWS = 2048, 8
 """A tall buffer is read a few long rows at a time."""
@@ -66,11 +66,11 @@ def vectorize_nest(nest: Nest, machine: Machine) -> None:
     schedule = Schedule()
     band = schedule.lift(nest.op)
     if why_not_reordered(nest, [*nest.parallel, *nest.reduced]) is None:
-        band = Band(sorted(band.loops, key=lambda x: not x.is_parallel), band.body)
+        band = Band(band.parallel + band.reduced, band.body)
         is_sum = only_accumulates(nest, nest.reduced)
         band = _vectorize(schedule, band, machine, may_split_sums=is_sum)
     elif band.loops[-1].is_parallel:
-        last = vectorized(band.loops[-1], lanes_for(band.body, machine))
+        last = band.loops[-1].vectorized(lanes_for(band.body, machine))
         band = Band([*band.loops[:-1], last], band.body)
     schedule.replace([nest.op], schedule.peel([band]))
 
@@ -79,12 +79,11 @@ def _vectorize(
     schedule: Schedule, band: Band, machine: Machine, *, may_split_sums: bool = False
 ) -> Band:
     """The band's parallel loops must be outside its reduce loops."""
-    may_reorder = may_split_sums or all(x.is_parallel for x in band.loops)
+    may_reorder = may_split_sums or not band.reduced
     band = simplified(schedule, band, may_reorder=may_reorder)
     lanes, places = lanes_for(band.body, machine), [x.place for x in accesses(band.body)]
     size = arithmetic_cost(band.body) + len(places)
-    parallel = _by_stride([x for x in band.loops if x.is_parallel], band)
-    reduced = [x for x in band.loops if not x.is_parallel]
+    parallel, reduced = _by_stride(band.parallel, band), band.reduced
     candidates = parallel + (reduced if may_split_sums else [])
     choices = (_choice(schedule, band, x, lanes) for x in reversed(candidates))
     best = min([*choices, _Choice(size)], key=lambda choice: choice.cost)
@@ -94,11 +93,11 @@ def _vectorize(
     parallel = [x for x in parallel if x not in (best.loop, best.across)]
     if may_split_sums:
         reduced = _by_stride([x for x in reduced if x != best.loop], band)
-    most = 2 if all(x.is_parallel for x in band.loops) else 4  # Totals need more to overlap.
+    most = 4 if band.reduced else 2  # Totals need more to overlap.
     copies = max(n for n in (1, 2, most) if n == 1 or n * size <= _LONGEST_UNROLLED)
     if not best.loop.is_parallel:
-        return Band([*parallel, *reduced, vectorized(best.loop, lanes, copies)], band.body)
-    along = vectorized(best.loop, lanes, copies)
+        return Band([*parallel, *reduced, best.loop.vectorized(lanes, copies)], band.body)
+    along = best.loop.vectorized(lanes, copies)
     if best.across is None and len(reduced) == 1 and is_tall(places, along, reduced[0]):
         band, blocks, along = schedule.split(Band([along, *reduced], band.body), along, SWEEP)
         height = max(SWEPT_ROWS, ceil_div(reduced[0].extent, LONG_SUM))
@@ -106,7 +105,9 @@ def _vectorize(
         return Band([*parallel, blocks, sweeps, along, rows], band.body)
     if best.across is None:
         return Band([*parallel, along, *reduced], band.body)
-    return _transposed(schedule, band, parallel, best.across, best.loop, reduced, lanes, size)
+    band, blocks, across, along = _transposed_blocks(schedule, band, best.across, best.loop)
+    across = across.unrolled(lanes if size <= _LONGEST_UNROLLED else 2)
+    return Band([*parallel, *blocks, across, along.vectorized(lanes), *reduced], band.body)
 
 
 def is_tall(places: Iterable[Place], columns: Loop, rows: Loop) -> bool:
@@ -115,28 +116,16 @@ def is_tall(places: Iterable[Place], columns: Loop, rows: Loop) -> bool:
     return is_far and columns.extent >= _WIDE_ROW and rows.extent > 4 * SWEPT_ROWS
 
 
-def _transposed(
-    schedule: Schedule,
-    band: Band,
-    outer: list[Loop],
-    across: Loop,
-    along: Loop,
-    reduced: list[Loop],
-    lanes: int,
-    size: int,
-) -> Band:
+def _transposed_blocks(
+    schedule: Schedule, band: Band, across: Loop, along: Loop
+) -> tuple[Band, list[Loop], Loop, Loop]:
     """Square tiles go through registers, and blocks of tiles keep to few pages."""
-    blocks, tiles = list[Loop](), list[Loop]()
-    for loop in across, along:
+    blocks, inside = list[Loop](), [across, along]
+    for i, loop in enumerate(inside):
         if loop.extent > 2 * _TRANSPOSED_BLOCK:
-            band, block, loop = schedule.split(band, loop, _TRANSPOSED_BLOCK)
+            band, block, inside[i] = schedule.split(band, loop, _TRANSPOSED_BLOCK)
             blocks.append(block)
-        tiles.append(loop)
-    inner = [
-        unrolled(tiles[0], lanes if size <= _LONGEST_UNROLLED else 2),
-        vectorized(tiles[1], lanes),
-    ]
-    return Band([*outer, *blocks, *inner, *reduced], band.body)
+    return band, blocks, inside[0], inside[1]
 
 
 def _by_stride(loops: list[Loop], band: Band) -> list[Loop]:
@@ -152,6 +141,7 @@ def _by_stride(loops: list[Loop], band: Band) -> list[Loop]:
 def _choice(schedule: Schedule, band: Band, loop: Loop, lanes: int) -> _Choice:
     lanes = min(lanes, loop.extent)
     varying = _varying(schedule, band.body, loop)
+    long_enough = [x for x in band.parallel if x.extent >= _SHORTEST_TRANSPOSED]
     cost, across = float(arithmetic_cost(band.body)), None
     for access in accesses(band.body):
         place = access.place
@@ -159,11 +149,7 @@ def _choice(schedule: Schedule, band: Band, loop: Loop, lanes: int) -> _Choice:
             v.kind != "d" and schedule.variables.value(v) in varying for v in place.variables
         )
         stride = None if is_gathered else place.stride(loop.var)
-        rows = [
-            x
-            for x in band.loops
-            if x.is_parallel and x.extent >= _SHORTEST_TRANSPOSED and place.stride(x.var) == 1
-        ]
+        rows = [x for x in long_enough if place.stride(x.var) == 1]
         is_tile = isinstance(access, Load) and loop.is_parallel and place.is_static
         if is_tile and stride and abs(stride) > 2 and rows and across in (None, rows[0]):
             cost, across = cost + _TRANSPOSE_COST, rows[0]
@@ -173,7 +159,7 @@ def _choice(schedule: Schedule, band: Band, loop: Loop, lanes: int) -> _Choice:
             cost += access_cost(stride, lanes)
     cost *= ceil_div(loop.extent, lanes) / loop.extent
     if not loop.is_parallel:
-        cost += _HORIZONTAL_COST / math.prod(x.extent for x in band.loops if not x.is_parallel)
+        cost += _HORIZONTAL_COST / iterations(band.reduced)
     return _Choice(cost, loop, across)
 
 

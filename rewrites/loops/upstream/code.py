@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from xdsl.dialects import arith, memref, scf
 from xdsl.dialects.builtin import IntegerAttr, LocationAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.rewriter import InsertPoint, Rewriter
 
 from ....dialects.core.affine import Division, Expr, Var
 from ....dialects.core.elements import index
@@ -74,12 +75,9 @@ class Code(Emitter):
             wrapped = (value + 2**63) % 2**64 - 2**63
             op = arith.ConstantOp(IntegerAttr(wrapped, index))
             op.location = self.location
-            if self._numbers:
-                self._entry.insert_op_after(op, next(reversed(self._numbers.values())))
-            elif (first := self._entry.first_op) is not None:
-                self._entry.insert_op_before(op, first)
-            else:
-                self._entry.add_op(op)
+            last = next(reversed(self._numbers.values()), None)
+            point = InsertPoint.after(last) if last else InsertPoint.at_start(self._entry)
+            Rewriter.insert_op(op, point)
             self._numbers[value] = op
         return self._numbers[value].result
 

@@ -87,9 +87,8 @@ class _Converter:
                 return self._case(op)
             case loop.LibraryOp() if op.routine.data == GUARD:
                 holds = code.load(self.values[op.inputs[0]], [])
-                code.insert(
-                    cf.AssertOp(holds, STRING.decode(op.attributes.get("error_message")) or "")
-                )
+                message = STRING.decode(op.attributes.get("error_message"))
+                code.insert(cf.AssertOp(holds, message or ""))
             case loop.LibraryOp():
                 code.insert(CallOp(self.symbols.routine_for(op), self._mapped(op.operands), []))
             case ReturnOp():

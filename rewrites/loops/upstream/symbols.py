@@ -9,6 +9,7 @@ from xdsl.dialects import builtin, memref
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr, UnitAttr
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation
+from xdsl.rewriter import InsertPoint, Rewriter
 
 from ....dialects import loop
 from ....dialects.core.dense import Dense
@@ -93,8 +94,6 @@ class Symbols:
 
     def _add(self, symbol: Operation, user: Operation) -> None:
         symbol.location = user.location
-        if self._last is not None:
-            self._block.insert_op_after(symbol, self._last)
-        elif (first := self._block.first_op) is not None:
-            self._block.insert_op_before(symbol, first)
+        point = InsertPoint.after(self._last) if self._last else InsertPoint.at_start(self._block)
+        Rewriter.insert_op(symbol, point)
         self._last = symbol

@@ -24,6 +24,10 @@ def _unsigned_power(body: Body, a: Scalar, b: Scalar) -> Scalar:
     return body.emit("math.ipowi", a, body.select(b >= period, smaller, b))
 
 
+def _logistic(body: Body, x: Scalar) -> Scalar:
+    return body.divide(1, 1 + _RECIPES[mhlo.ExpOp](body, -x))
+
+
 def _real_sign(body: Body, x: Scalar) -> Scalar:
     return body.select(x > 0, 1, body.select(x < 0, -1, x))
 
@@ -80,7 +84,7 @@ _RECIPES: dict[type[Operation], Recipe] = {
     mhlo.DivOp: Body.divide,
     mhlo.ImagOp: by_kind(INEXACT=Body.imag),
     mhlo.IsFiniteOp: by_kind(FLOAT=lambda body, x: body.emit("math.absf", x) < math.inf),
-    mhlo.LogisticOp: by_kind(INEXACT=lambda body, x: 1 / (1 + _RECIPES[mhlo.ExpOp](body, -x))),
+    mhlo.LogisticOp: by_kind(INEXACT=_logistic),
     mhlo.MaxOp: Body.maximum,
     mhlo.MinOp: Body.minimum,
     mhlo.MulOp: Body.multiply,
