@@ -92,6 +92,11 @@ class SliceAxes(NamedTuple):
         """The grid axis that is paired with each of `operand_batch`."""
         return tuple(axis - (axis > self.vector) for axis in self.indices_batch)
 
+    def slice_sizes(self, sizes: Sequence[Any]) -> list[Any]:
+        """The size of one slice on each axis of the operand, given the sizes of the slices."""
+        window = dict(zip(self.operand_window, self.window, strict=True))
+        return [sizes[window[axis]] if axis in window else 1 for axis in range(self.operand_rank)]
+
     def grid_first(self, rank: int) -> Permutation:
         """The transpose that takes slices of this rank to `[grid..., window...]`."""
         return Permutation(other_axes(rank, self.window) + self.window)

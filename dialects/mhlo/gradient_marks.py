@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias, get_args
 
 from xdsl.dialects.builtin import StringAttr, SymbolRefAttr
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ..core.elements import Kind
 from ..core.permutation import Permutation
@@ -57,6 +57,16 @@ def ties_of(op: Operation) -> str:
 def mark_ties(op: Operation, ties: Ties) -> None:
     if element_kind(op.results[0]) is Kind.FLOAT:
         op.attributes.setdefault(TIES, StringAttr(ties))
+
+
+def give_ties_to_all(result: SSAValue) -> None:
+    """Mark an op that chooses, so that its cotangent goes whole to more than what it chose."""
+    assert isinstance(result.owner, Operation)
+    result.owner.attributes[TIES] = StringAttr("all")
+
+
+def ties_go_to_all(op: Operation) -> bool:
+    return op.attributes.get(TIES) == StringAttr("all")
 
 
 def marked_transposes(op: Operation) -> list[Permutation]:

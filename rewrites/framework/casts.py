@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from xdsl.ir import Attribute, Operation, OpResult, SSAValue
+from xdsl.ir import Attribute, Operation, OpResult, Region, SSAValue
 
 from ...dialects.core.base import IdentityLike, TensorOp, retype
 from ...dialects.core.ops import erase, name_of
@@ -25,6 +25,12 @@ def make_cast(value: SSAValue, type: Attribute, origin: object = None) -> Operat
 
 def cast(value: SSAValue, type: Attribute) -> Any:
     return value if value.type == type else ops.insert(make_cast(value, type)).results[0]
+
+
+def inline_with_casts(region: Region, arguments: Sequence[SSAValue]) -> list[Any]:
+    """`ops.inline_region`, on arguments that are first cast to the types which it declares."""
+    pairs = zip(arguments, region.block.arg_types, strict=True)
+    return ops.inline_region(region, *(cast(x, type) for x, type in pairs))
 
 
 def before_copies(value: SSAValue) -> Any:

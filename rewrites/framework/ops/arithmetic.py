@@ -10,13 +10,9 @@ from ....dialects import mhlo
 from ....dialects.core.base import TensorOp
 from ....dialects.core.elements import Kind, compute_type
 from ....dialects.core.operators import Tensor
-from ....dialects.core.tensors import (
-    broadcast_dims,
-    dims_if_ranked,
-    with_element,
-)
+from ....dialects.core.tensors import broadcast_dims, dims_if_ranked, with_element
 from .making import make, make_giving, matchable
-from .movement import Operand, Size, as_dims, broadcast, full, reshape, scalar, sizes_of
+from .movement import Operand, Size, as_dims, broadcast, full, reshape, scalar, sizes
 
 
 def _unary(kind: type[TensorOp]) -> Callable[[Tensor], Tensor]:
@@ -137,7 +133,7 @@ def reduce(
     body = mhlo.combiner_region(combiner, x.element)
     axes = tuple(axis + x.rank if axis < 0 else axis for axis in axes)
     y = make(mhlo.ReduceOp, x, scalar(init, x), dimensions=axes, regions=[body])
-    return reshape(y, [1 if i in axes else n for i, n in enumerate(sizes_of(x))]) if keepdims else y
+    return reshape(y, [1 if i in axes else n for i, n in enumerate(sizes(x))]) if keepdims else y
 
 
 @matchable
@@ -194,12 +190,12 @@ def aligned(*operands: Operand) -> list[Tensor]:
     if len(values) == len(operands) and len(set(values)) == 1:
         return values  # Even if its rank is unknown.
     shaped = list(dict.fromkeys(x for x in values if dims_if_ranked(x) != ()))
-    sizes = broadcast_sizes(*map(sizes_of, shaped))
+    common = broadcast_sizes(*map(sizes, shaped))
 
     def spread(x: Operand) -> Tensor:
         if not isinstance(x, Tensor):
-            return full(sizes, x, values[-1].element)
-        return x if shaped == [x] else broadcast(x, sizes)
+            return full(common, x, values[-1].element)
+        return x if shaped == [x] else broadcast(x, common)
 
     return list(map(spread, operands))
 

@@ -1,9 +1,9 @@
 """Builds loops and branches. A callback builds into its own region."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from xdsl.ir import Region
+from xdsl.ir import Region, SSAValue
 
 from ....dialects import mhlo
 from ....dialects.core.operators import Tensor
@@ -41,9 +41,9 @@ def case(index: Tensor, branches: Sequence[_Callback]) -> list[Tensor]:
     return make_all(mhlo.CaseOp, index, regions=[region([], branch) for branch in branches])
 
 
-def inline_region(region: Region, *arguments: Tensor) -> list[Tensor]:
+def inline_region(region: Region, *arguments: SSAValue) -> list[Tensor]:
     """Copy a region's ops into the builder, and give what the region returns."""
-    values: dict[Tensor, Tensor] = dict(zip(region.block.args, arguments, strict=True))
+    values: dict[Any, Any] = dict(zip(region.block.args, arguments, strict=True))
     for op in body_of(region.block):
         insert(op.clone(values))
     return [values.get(value, value) for value in returned_by(region)]

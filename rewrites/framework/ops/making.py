@@ -10,10 +10,7 @@ from ....dialects import mhlo
 from ....dialects.core.base import TensorOp, properties_of, retype
 from ....dialects.core.elements import is_quantized
 from ....dialects.core.operators import Tensor, open_builder
-from ....dialects.core.tensors import (
-    tensor_type,
-    with_element,
-)
+from ....dialects.core.tensors import tensor_type, with_element
 
 OpT = TypeVar("OpT", bound=Operation)
 F = TypeVar("F", bound=Callable[..., Any])
@@ -52,12 +49,12 @@ def make_all(kind: type[TensorOp], *operands: SSAValue, **settings: Any) -> list
     return list(insert(kind.make(*operands, **settings)).results)
 
 
-def remake(op: TensorOp, *operands: Tensor, **changes: Any) -> Tensor:
+def remake(op: TensorOp, *operands: SSAValue, **changes: Any) -> Tensor:
     """An op like `op`, on other operands or with other properties."""
     return remake_all(op, *operands, **changes)[0]
 
 
-def remake_all(op: TensorOp, *operands: Tensor, **changes: Any) -> list[Tensor]:
+def remake_all(op: TensorOp, *operands: SSAValue, **changes: Any) -> list[Tensor]:
     regions = [region.clone() for region in op.regions]
     new = insert(type(op).make(*operands, regions=regions, **properties_of(op) | changes))
     if isinstance(op, mhlo.DEQUANTIZING) and is_quantized(op.results[0].type):
@@ -72,7 +69,7 @@ def region(types: Sequence[Attribute], body: Callable[..., Tensor | Sequence[Ten
 
 
 def make_giving(
-    element: Attribute, kind: type[TensorOp], *operands: Tensor, **settings: Any
+    element: Attribute, kind: type[TensorOp], *operands: SSAValue, **settings: Any
 ) -> Tensor:
     """An op that may choose its result's element type, but whose shape is inferred."""
     op = insert(kind.make(*operands, type=tensor_type(None, element), **settings))

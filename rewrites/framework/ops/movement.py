@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
 from xdsl.dialects.builtin import i32
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, SSAValue
 
 from ....dialects import mhlo
 from ....dialects.core.base import TensorOp, retype
@@ -17,6 +17,7 @@ from ....dialects.core.permutation import Permutation
 from ....dialects.core.tensors import (
     Dim,
     dims_of,
+    element_of,
     is_static,
     tensor_type,
     with_dims,
@@ -31,9 +32,7 @@ Size: TypeAlias = int | Tensor
 
 
 def constant(
-    values: ArrayLike,
-    element: Attribute | None = None,
-    shape: Sequence[int] | None = None,
+    values: ArrayLike, element: Attribute | None = None, shape: Sequence[int] | None = None
 ) -> Tensor:
     return make(mhlo.ConstantOp, value=dense(values, element, shape))
 
@@ -44,8 +43,8 @@ def full(sizes: Sequence[Size], value: complex, element: Attribute) -> Tensor:
     return broadcast(constant(value, element), sizes, ())
 
 
-def full_like(x: Tensor, value: complex, element: Attribute | None = None) -> Tensor:
-    return full(sizes_of(x), value, element or x.element)
+def full_like(x: SSAValue, value: complex, element: Attribute | None = None) -> Tensor:
+    return full(sizes(x), value, element or element_of(x))
 
 
 @matchable
@@ -53,14 +52,11 @@ def iota(shape: Sequence[int], axis: int, element: Attribute = i32) -> Tensor:
     return make(mhlo.IotaOp, iota_dimension=axis, type=tensor_type(shape, element))
 
 
-def sizes(x: Tensor) -> list[Size]:
+def sizes(x: SSAValue) -> list[Size]:
     return [
         make(mhlo.GetDimensionSizeOp, x, dimension=axis) if size is None else size
         for axis, size in enumerate(dims_of(x))
     ]
-
-
-sizes_of = sizes  # For the functions here, whose parameters hide the name.
 
 
 def shape_vector(sizes: Sequence[Size]) -> Tensor:
@@ -83,7 +79,7 @@ def as_dims(sizes: Sequence[Size]) -> list[Dim]:
 
 
 @matchable
-def transpose(x: Tensor, perm: Iterable[int]) -> Tensor:
+def transpose(x: SSAValue, perm: Iterable[int]) -> Tensor:
     return make(mhlo.TransposeOp, x, permutation=Permutation(perm))
 
 

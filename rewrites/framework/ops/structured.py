@@ -23,7 +23,7 @@ from .movement import (
     reshape,
     scalar,
     shape_vector,
-    sizes_of,
+    sizes,
     slice_axis,
 )
 
@@ -153,11 +153,11 @@ def take(x: Tensor, indices: Tensor, axis: int, batch_rank: int = 0) -> Tensor:
         start_index_map=(axis,),
         index_vector_dim=indices.rank,
     )
-    sizes = [
+    window = [
         (0 if size == 0 else 1) if i == axis or i in batch else size
-        for i, size in enumerate(sizes_of(x))
+        for i, size in enumerate(sizes(x))
     ]
-    return gather(x, indices, dimensions, sizes)
+    return gather(x, indices, dimensions, window)
 
 
 def scatter(

@@ -6,6 +6,7 @@ a zero picks the side of a cut.
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -43,9 +44,12 @@ def _finite(x: Any, y: Any) -> tuple[Any, Any, Any]:
     return shrunk(x), shrunk(y), np.where(is_infinite, math.inf, np.full_like(x, 1))
 
 
-def _root(x: Any, y: Any) -> _Parts:
-    root = np.sqrt(make_complex(x, y))
-    return root.real, root.imag
+def _applied(function: Callable[[Any], Any], x: Any, y: Any) -> _Parts:
+    z = function(make_complex(x, y))
+    return z.real, z.imag
+
+
+_root, _sin = partial(_applied, np.sqrt), partial(_applied, np.sin)
 
 
 def _unless_nan(angle: Any, x: Any, y: Any) -> Any:
@@ -79,11 +83,6 @@ def _atanh(*parts: Any) -> _Parts:
     scale = np.maximum(distance, 1)  # So that no square overflows.
     angle = np.arctan2(y / scale * 2, (1 - size) / scale * (1 + size) - y / scale * y)
     return real, np.where(np.isnan(parts[1]), math.nan, angle / 2)
-
-
-def _sin(x: Any, y: Any) -> _Parts:
-    z = np.sin(make_complex(x, y))
-    return z.real, z.imag
 
 
 acos, acosh, asin, atanh = map(_on_parts, (_acos, _acosh, _asin, _atanh))

@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import Operation
 
 from ....dialects import mhlo
+from ....dialects.core.base import TensorOp
 from ....dialects.core.tensors import dims_if_ranked, is_static
 from ....dialects.core.values import is_constant
 from ...framework import Tensor, ops
@@ -25,26 +26,20 @@ _SIZE_OPERANDS: dict[type, slice] = {
 }
 
 
-def _sizes(x: Tensor) -> Tensor:
-    return ops.convert(ops.shape_vector(ops.sizes(x)), i64)
-
-
 def _dilated(sizes: Tensor, steps: Tensor) -> Tensor:
     return ops.maximum((sizes - 1) * steps + 1, 0)
 
 
-def _padded(op: Operation, low: Tensor, high: Tensor, gap: Tensor) -> Tensor:
+def _padded(op: TensorOp, sizes: Tensor, low: Tensor, high: Tensor, gap: Tensor) -> Tensor:
     guard(op, gap >= 0, "has interior_padding {}, which is negative", gap)
-    return _dilated(_sizes(op.operands[0]), gap + 1) + (low + high)
+    return _dilated(sizes, gap + 1) + low + high
 
 
-def _sliced(op: Operation, start: Tensor, end: Tensor, step: Tensor) -> Tensor:
+def _sliced(op: TensorOp, sizes: Tensor, start: Tensor, end: Tensor, step: Tensor) -> Tensor:
     guard(op, step > 0, "has the stride {}, which is not positive", step)
-    sizes = _sizes(op.operands[0])
-    ordered = (start >= 0) & (start <= end)
-    fits = ordered & (end <= sizes)
+    fits = (start >= 0) & (start <= end) & (end <= sizes)
     guard(op, fits, "cannot take {}:{} from an axis of size {}", start, end, sizes)
-    return ops.select(ops.equal(start, end), 0, (end - (start + 1)) / step + 1)
+    return ops.select(ops.equal(start, end), 0, (end - start - 1) / step + 1)
 
 
 def _window_counts(op: mhlo.DynamicConvOp, padding: Tensor) -> Tensor:
@@ -61,22 +56,20 @@ def _window_counts(op: mhlo.DynamicConvOp, padding: Tensor) -> Tensor:
     return ops.select((padded > 0) & (slack >= 0), counts, 0)
 
 
-def guard_constraints(op: Operation) -> None:
+def guard_constraints(op: TensorOp) -> None:
     """For a dynamic op whose result's shape is known."""
     vectors = [ops.convert(x, i64) for x in op.operands[_SIZE_OPERANDS[type(op)]]]
     given, expected = vectors[0], op.results[0].shape
     match op:
-        case mhlo.DynamicPadOp():
-            given = _padded(op, *vectors)
-        case mhlo.RealDynamicSliceOp():
-            given = _sliced(op, *vectors)
+        case mhlo.DynamicPadOp() | mhlo.RealDynamicSliceOp():
+            sizes = ops.convert(ops.shape_vector(ops.sizes(op.operand)), i64)
+            given = (_padded if isinstance(op, mhlo.DynamicPadOp) else _sliced)(op, sizes, *vectors)
         case mhlo.DynamicConvOp():
             given = _window_counts(op, given)
             expected = op.dimension_numbers.orders[2].apply(expected)[2:]
         case mhlo.DynamicGatherOp(axes=axes):
-            window = dict(zip(axes.operand_window, (expected[i] for i in axes.window), strict=True))
-            expected = [window.get(axis, 1) for axis in range(axes.operand_rank)]
-            is_dropped = ops.constant([axis not in window for axis in range(axes.operand_rank)])
+            expected = axes.slice_sizes(expected)
+            is_dropped = ops.constant([i not in axes.operand_window for i in range(len(expected))])
             given = ops.select(is_dropped & ops.equal(given, 0), 1, given)
     sizes = ops.constant(expected, i64)
     guard(op, ops.equal(given, sizes), "gives size {}, but its type has {}", given, sizes)
@@ -90,7 +83,7 @@ def _guard_bound(op: mhlo.SetDimensionSizeOp) -> None:
             guard(op, fits, "has the size {}, over its bound of {}", op.size, bound)
 
 
-def _is_unchecked(op: Operation) -> bool:
+def _is_unchecked(op: TensorOp) -> bool:
     """Whether the op has a known shape, but sizes that no verifier has seen."""
     if type(op) not in _SIZE_OPERANDS or any(dims_if_ranked(x) is None for x in op.operands):
         return False
@@ -105,6 +98,6 @@ def guard_dynamic_ops(root: Operation) -> None:
         if isinstance(op, mhlo.SetDimensionSizeOp):
             with building_before(op):
                 _guard_bound(op)
-        elif _is_unchecked(op):
+        elif isinstance(op, TensorOp) and _is_unchecked(op):
             with building_before(op):
                 guard_constraints(op)

@@ -11,7 +11,6 @@ from ....dialects.core.dense import stored_elements
 from ....dialects.core.elements import Kind
 from ....dialects.core.values import dense_of
 from ...framework import Tensor, ops
-from .ties import give_ties_to_all, ties_go_to_all
 
 
 def convolution(
@@ -37,20 +36,17 @@ def convolution(
         return convolve(x, weights)
 
     def signs(y: Tensor) -> Tensor:
-        above, below = (ops.convert(ops.compare(side, y, 0), f32) for side in ("GT", "LT"))
-        return above - below
+        return ops.convert(y > 0, f32) - ops.convert(y < 0, f32)
 
     is_finite = ops.is_finite(weights)
-    stand_ins = ops.convert(signs(weights), weights.element)
-    tamed = ops.select(is_finite, weights, stand_ins)
-    give_ties_to_all(tamed)  # All the weights have a gradient, and not only the finite ones.
+    tamed = ops.select(is_finite, weights, ops.convert(signs(weights), weights.element))
+    mhlo.give_ties_to_all(tamed)  # All the weights have a gradient, not only the finite ones.
     result = convolve(x, tamed)
 
     def completed() -> Tensor:
         count = convolve(ops.full_like(x, 1, f32), ops.convert(~is_finite, f32))
         balance = convolve(signs(x), ops.select(is_finite, 0, signs(weights)))
-        infinity = balance * math.inf
-        missing = ops.select(ops.equal(ops.abs(balance), count), infinity, math.nan)
+        missing = ops.select(ops.equal(abs(balance), count), balance * math.inf, math.nan)
         total = result + ops.convert(missing, result.element)
         return ops.select(ops.equal(count, 0), result, total)
 
@@ -61,7 +57,7 @@ def convolution(
 def weights_of(op: mhlo.ConvolutionOp) -> Tensor:
     """Its kernel, or the weights that the kernel stands in for if `convolution` built it."""
     source = op.rhs.owner
-    if isinstance(source, mhlo.SelectOp) and ties_go_to_all(source):
+    if isinstance(source, mhlo.SelectOp) and mhlo.ties_go_to_all(source):
         return source.operands[1]
     return op.rhs
 

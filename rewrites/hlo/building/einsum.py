@@ -33,17 +33,11 @@ class Term(NamedTuple):
         return [label for label in self.labels if label not in other.labels]
 
 
-def _negative_zero(element: Attribute) -> complex:
-    """Adding it changes nothing, not even the sign of a zero."""
-    return complex(-0.0, -0.0) if kind_of(element) is Kind.COMPLEX else -0.0
-
-
 def diagonal_only(term: Term, zero: complex = 0) -> Tensor:
     """Zero wherever axes of one label are at different positions."""
     x, firsts = term.value, term.axes(term.labels)
     for axis in term.repeats:
-        positions = (ops.iota(x.shape, i) for i in (firsts[axis], axis))
-        x = ops.select(ops.compare("EQ", *positions), x, zero)
+        x = ops.select(ops.equal(ops.iota(x.shape, firsts[axis]), ops.iota(x.shape, axis)), x, zero)
     return x
 
 
@@ -62,7 +56,8 @@ def summed(term: Term, needed: Collection[Label], element: Attribute) -> Term:
     unneeded = [axis for axis, label in enumerate(term.labels) if label not in needed]
     if not (axes := sorted({*term.repeats, *unneeded})):
         return term
-    zero = 0 if unneeded else _negative_zero(element)  # A diagonal alone keeps its -0.0.
+    negative_zero = complex(-0.0, -0.0) if kind_of(element) is Kind.COMPLEX else -0.0
+    zero = 0 if unneeded else negative_zero  # So that a diagonal alone keeps the sign of a zero.
     wide = Term(ops.convert(term.value, compute_type(element)), term.labels)
     total = ops.reduce(mhlo.AddOp, diagonal_only(wide, zero), zero, axes)
     return Term(total, term.labels_without(axes))

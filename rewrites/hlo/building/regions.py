@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
+from typing import Any
 
-from xdsl.ir import Region
+from xdsl.ir import Region, SSAValue
 
 from ....dialects import mhlo
 from ....dialects.call_targets import equivalent_region
@@ -17,9 +18,9 @@ from ...framework import Declined, Outcome, Tensor, ops
 def mapped(region: Region, *operands: Tensor) -> list[Tensor]:
     """The region applied at each position of the operands."""
     shape = operands[0].shape
-    values: dict[Tensor, Tensor] = dict(zip(region.block.args, operands, strict=True))
+    values: dict[Any, Any] = dict(zip(region.block.args, operands, strict=True))
 
-    def spread(x: Tensor) -> Tensor:
+    def spread(x: SSAValue) -> Tensor:
         return ops.broadcast(values.get(x, x), shape)
 
     for op in body_of(region.block):

@@ -6,13 +6,14 @@ from typing import TypeAlias
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
 from ....dialects.core.errors import Error
 from ....dialects.core.functions import functions_of
 from ....dialects.core.limits import MAX_INLINED_OPS, MAX_NESTING, TOO_DEEP
-from ....dialects.core.ops import body_of, returned_by
-from ...framework.casts import make_cast, replace_op
+from ...framework import ops
+from ...framework.builder import building_before
+from ...framework.casts import inline_with_casts, replace_op
 from ...framework.new_functions import ATTR_MAP
 from .reachability import is_root, keep_reachable
 
@@ -76,19 +77,8 @@ def _callees_first(calls: _Calls) -> list[str]:
 
 
 def _inline(call: Operation, callee: FuncOp) -> None:
-    block, body = call.parent, callee.body.block
-    assert block is not None
-
-    def insert(op: Operation) -> None:
-        block.insert_op_before(op, call)
-
-    values: dict[SSAValue, SSAValue] = {}
-    for argument, operand in zip(body.args, call.operands, strict=True):
-        values[argument] = operand
-        if operand.type != argument.type:
-            insert(cast := make_cast(operand, argument.type, call))
-            values[argument] = cast.results[0]
-    for op in body_of(body):
-        insert(copy := op.clone(values))
-        copy.attributes.pop(ATTR_MAP, None)  # It means nothing outside the outlined function.
-    replace_op(call, [values[result] for result in returned_by(callee.body)])
+    with building_before(call):
+        results = inline_with_casts(callee.body, call.operands)
+        for copy in ops.built():
+            copy.attributes.pop(ATTR_MAP, None)  # It means nothing outside the outlined function.
+    replace_op(call, results)

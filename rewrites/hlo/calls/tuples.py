@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, ModuleOp, TupleType
-from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValues
+from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue, SSAValues
 
 from ....dialects import mhlo
 from ....dialects.core.ops import blocks_of
-from ...framework import Tensor, ops
+from ...framework import ops
 from ...framework.builder import building_before
 from ...framework.driving.driver import apply_rules
 from ...framework.driving.session import Session
@@ -66,22 +66,20 @@ def _leaves(*types: Attribute) -> list[Attribute]:
     return [leaf for leaves in nested for leaf in leaves]
 
 
-def _unpack(value: Tensor) -> list[Tensor]:
+def _unpack(value: SSAValue) -> list[SSAValue]:
     if not isinstance(value.type, TupleType):
         return [value]
-    members = (
-        ops.make(mhlo.GetTupleElementOp, value, index=i) for i in range(len(value.type.types))
-    )
-    return [leaf for member in members for leaf in _unpack(member)]
+    positions = range(len(value.type.types))
+    return [x for i in positions for x in _unpack(ops.make(mhlo.GetTupleElementOp, value, index=i))]
 
 
-def _pack(type: Attribute, leaves: Iterator[Tensor]) -> Tensor:
+def _pack(type: Attribute, leaves: Iterator[SSAValue]) -> SSAValue:
     if not isinstance(type, TupleType):
         return next(leaves)
     return ops.make(mhlo.TupleOp, *[_pack(member, leaves) for member in type.types])
 
 
-def _repack(old: Sequence[Tensor], new: Sequence[Tensor], before: Operation) -> None:
+def _repack(old: Sequence[SSAValue], new: Sequence[SSAValue], before: Operation) -> None:
     """Replace the old values by tuples of the new."""
     leaves = iter(new)
     with building_before(before):

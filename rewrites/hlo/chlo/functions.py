@@ -1,16 +1,15 @@
-"""CHLO's elementwise functions, constants and top_k."""
+"""CHLO's elementwise functions, implicit broadcasts, constants and top_k."""
 
 from collections.abc import Callable
-from typing import Any
 
 from xdsl.ir import Operation
 
 from ....dialects import chlo, mhlo
 from ....dialects.core.base import TensorOp
 from ....dialects.core.elements import Kind
-from ....dialects.core.tensors import element_kind
+from ....dialects.core.tensors import is_static
 from ....runtime.formulas.table import ON_DECODED, ON_STORED
-from ...framework import Declined, Outcome, ops, rule
+from ...framework import Declined, Outcome, Size, Tensor, ops, rule
 from ...framework.rules import Rule
 from ...framework.tracing import trace, trace_decoded
 from ..building import complex_functions
@@ -21,21 +20,18 @@ def _legalizing(kind: type[Operation], meaning: str, function: Callable[..., Out
     return rule(kind, name=name, equation=equation)(function)
 
 
-def _renaming(kind: type[Operation], twin: type[TensorOp]) -> Rule:
-    return _legalizing(kind, twin.name, lambda op: ops.make(twin, *op.operands))
+def _renamed(op: TensorOp) -> Outcome:
+    return ops.make(chlo.IN_MHLO[type(op)], *op.operands)
 
 
-def _tracing(kind: type[Operation], formula: Callable[..., Any]) -> Rule:
-    def decompose(op: TensorOp) -> Outcome:
-        if kind in ON_STORED:
-            return trace(formula, *op.operands)
-        return trace_decoded(formula, op)
-
-    return _legalizing(kind, "its formula in MHLO", decompose)
+def _traced(op: TensorOp) -> Outcome:
+    if formula := ON_STORED.get(type(op)):
+        return trace(formula, *op.operands)
+    return trace_decoded(ON_DECODED[type(op)], op)
 
 
-_RENAMED = [_renaming(kind, twin) for kind, twin in chlo.IN_MHLO.items()]
-_TRACED = [_tracing(kind, formula) for kind, formula in (ON_DECODED | ON_STORED).items()]
+_RENAMED = [_legalizing(kind, twin.name, _renamed) for kind, twin in chlo.IN_MHLO.items()]
+_TRACED = [_legalizing(kind, "its formula in MHLO", _traced) for kind in ON_DECODED | ON_STORED]
 
 
 @rule(chlo.AtanOp)
@@ -49,11 +45,10 @@ def legalize_chlo_atan(op: chlo.UnaryOp) -> Outcome:
 @rule(chlo.SquareOp)
 def legalize_chlo_square(op: chlo.UnaryOp) -> Outcome:
     """square(x) = x * x, and square(x + iy) = (x - y)(x + y) + 2ixy, which overflows later"""
-    if element_kind(z := op.operand) is not Kind.COMPLEX:
+    if (z := op.operand).kind is not Kind.COMPLEX:
         return z * z
-    x, y = ops.real(z), ops.imag(z)
-    cancels = ops.equal(ops.abs(x) - ops.abs(y), 0)
-    real = ops.select(cancels, 0, (x - y) * (x + y))
+    x, y = z.real, z.imag
+    real = ops.select(ops.equal(abs(x) - abs(y), 0), 0, (x - y) * (x + y))
     return ops.make_complex(real, x * y * 2)
 
 
@@ -75,3 +70,21 @@ def legalize_chlo_constant_like(op: chlo.ConstantLikeOp) -> Outcome:
 def legalize_chlo_top_k(op: chlo.TopKOp) -> Outcome:
     """top_k(x) = topk(x)"""
     return ops.make_all(mhlo.TopKOp, op.operand, k=op.k, largest=True)
+
+
+@rule(chlo.BroadcastingOp)
+def legalize_chlo_broadcast(op: chlo.BroadcastingOp) -> Outcome:
+    """broadcast_op(x, y) = op(broadcast(x), broadcast(y))"""
+    placed = list(zip(op.operands, op.placements(), strict=True))
+    rank = max(len(axes) for _, axes in placed)
+
+    def padded_sizes(x: Tensor, axes: range | tuple[int, ...]) -> list[Size]:
+        own = dict(zip(axes, ops.sizes(x), strict=True))
+        return [own.get(axis, 1) for axis in range(rank)]
+
+    if is_static(op.result):
+        sizes = op.result.shape
+    else:
+        sizes = ops.broadcast_sizes(*(padded_sizes(x, axes) for x, axes in placed))
+    operands = (ops.broadcast(x, sizes, axes) for x, axes in placed)
+    return ops.make(op.APPLIES, *operands, **op.settings)

@@ -19,9 +19,8 @@ def legalize_chlo_scan(op: chlo.ScanOp) -> Outcome:
         at = length - 1 - i if op.is_reverse else i
         items = (ops.read_at(x, at, axis) for x in op.inputs)
         results = ops.inline_region(op.body, *items, *state[count:])
-        return [ops.write_at(state[j], results[j], at, axis) for j in range(count)] + results[
-            count:
-        ]
+        written = [ops.write_at(state[j], results[j], at, axis) for j in range(count)]
+        return written + results[count:]
 
     state = [*outputs, *op.inits]
     return ops.for_loop(ops.constant(length, i64), state, step) if length else state
@@ -40,8 +39,7 @@ def _within_groups(op: chlo.RaggedDotOp, x: Tensor, labels: str) -> Tensor:
     axes = [labels.index(label) for label in op.size_labels]
     start, end = (ops.broadcast(bound, shape, axes) for bound in (ends - sizes, ends))
     position = ops.iota(shape, labels.index(op.ragged_label), i64)
-    inside = (start <= position) & (position < end)
-    return ops.select(inside, x, 0)
+    return ops.select((start <= position) & (position < end), x, 0)
 
 
 @rule(chlo.RaggedDotOp)

@@ -86,9 +86,7 @@ def expand_scatter(op: mhlo.ScatterOp) -> Outcome:
     if 0 in shape or size_of(op.updates[0]) == 0:
         return inputs
     table, extents = _IndexTable(axes, op.scatter_indices), op.updates[0].shape
-    window = dict(zip(axes.operand_window, (extents[axis] for axis in axes.window), strict=True))
-    sizes = [window.get(axis, 1) for axis in range(len(shape))]
-    perm = axes.grid_first(len(extents))
+    sizes, perm = axes.slice_sizes(extents), axes.grid_first(len(extents))
     updates = [
         ops.reshape(ops.transposed(x, perm), [table.rows, *sizes])
         for x in map(ops.convert, op.updates, elements)
@@ -98,8 +96,7 @@ def expand_scatter(op: mhlo.ScatterOp) -> Outcome:
         """A window that does not fit is written back as it was."""
         starts, fits = table.starts(row), ops.constant(True, i1)
         for axis in axes.indexed:
-            start, room = starts[axis], shape[axis] - sizes[axis]
-            fits = fits & ((start >= 0) & (start <= room))
+            fits &= (starts[axis] >= 0) & (starts[axis] <= shape[axis] - sizes[axis])
         olds = [ops.dynamic_slice(total, starts, sizes) for total in totals]
         news = _combined(op.update_computation, olds + [ops.read_at(x, row) for x in updates])
         return [

@@ -5,6 +5,7 @@ from xdsl.dialects.builtin import i32
 from ....dialects import mhlo
 from ....dialects.core.tensors import size_of
 from ...framework import Declined, Outcome, Tensor, ops, rule
+from ..building.matrices import triangle
 from ..expand.triangular_solve import BLOCK, is_plain, matmul
 
 
@@ -16,17 +17,14 @@ def solve_by_substitution(op: mhlo.TriangularSolveOp) -> Outcome:
         return op.b
     if not is_plain(op) or rows > BLOCK:
         return Declined(f"the equation is not a x = b with at most {BLOCK} rows")
-    down, across = (ops.iota(op.a.shape, len(batch) + i) for i in range(2))
-    off_diagonal = ops.select(ops.compare("GT" if op.lower else "LT", down, across), op.a, 0)
-    corner = [0] * len(batch)
+    off_diagonal, corner = triangle(op.a, "GT" if op.lower else "LT"), [0] * len(batch)
 
     def solve_row(step: Tensor, x: Tensor) -> Tensor:
         i = step if op.lower else rows - 1 - step
         weights = ops.dynamic_slice(off_diagonal, [*corner, i, 0], [*batch, 1, rows])
-        row = ops.dynamic_slice(op.b, [*corner, i, 0], [*batch, 1, columns])
-        row = row - matmul(weights, x)
+        row = ops.dynamic_slice(op.b, [*corner, i, 0], [*batch, 1, columns]) - matmul(weights, x)
         if not op.unit_diagonal:
-            row = row / ops.dynamic_slice(op.a, [*corner, i, i], [*batch, 1, 1])
+            row /= ops.dynamic_slice(op.a, [*corner, i, i], [*batch, 1, 1])
         return ops.dynamic_update_slice(x, row, [*corner, i, 0])
 
     return ops.for_loop(ops.constant(rows, i32), [ops.full_like(op.b, 0)], solve_row)

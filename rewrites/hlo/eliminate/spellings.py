@@ -78,9 +78,6 @@ def to_mhlo(module: ModuleOp, session: Session) -> None:
     for op in module.walk():
         if op.name == "mhlo.async_start":
             raise op_error(op, "has no spelling in MHLO, whose op of that name is another")
-    respell(
-        module,
-        [decode_mhlo_only_op, decode_typed_config, shorthands.unary_einsum_to_reduce],
-        session,
-    )
+    rules = [decode_mhlo_only_op, decode_typed_config, shorthands.unary_einsum_to_reduce]
+    respell(module, rules, session)
     set_spelling(module, stablehlo=False)

@@ -2,18 +2,13 @@
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Block
+from xdsl.ir import SSAValue
 
 from ....dialects import mhlo, tf
 from ....dialects.core.base import ConstantLike, TensorOp
 from ....dialects.core.elements import Kind
 from ....dialects.core.ops import blocks_of
-from ....dialects.core.tensors import (
-    dims_if_ranked,
-    is_empty,
-    is_static,
-    is_tensor,
-)
+from ....dialects.core.tensors import dims_if_ranked, element_kind, is_empty, is_static, is_tensor
 from ....dialects.core.values import is_pure, may_fail
 from ...framework import Declined, Outcome, Tensor, ops, rule
 from ...framework.builder import building_before
@@ -25,17 +20,9 @@ def _has_empty_axis(x: Tensor) -> bool:
     return 0 in (dims_if_ranked(x) or ())
 
 
-def _could_be_constant(x: Tensor) -> bool:
+def _could_be_constant(x: SSAValue) -> bool:
     """Whether an empty constant could take the value's place."""
-    return is_tensor(x) and is_empty(x) and x.kind in Kind.ANY
-
-
-def _bypass_empty_arguments(block: Block) -> None:
-    """Their users take constants instead. The arguments themselves stay in the signature."""
-    for argument in block.args:
-        if argument.first_use and block.first_op and _could_be_constant(argument):
-            with building_before(block.first_op):
-                argument.replace_all_uses_with(ops.full_like(argument, 0))
+    return is_tensor(x) and is_empty(x) and element_kind(x) in Kind.ANY
 
 
 def _filled(result: Tensor, scalar: Tensor) -> Tensor:
@@ -109,7 +96,9 @@ def empty_scatter_changes_nothing(op: mhlo.ScatterOp) -> Outcome:
 
 
 def bypass_empty_arguments(module: ModuleOp) -> None:
-    for op in list(module.walk()):
-        if isinstance(op, FuncOp | mhlo.WhileOp):
-            for block in blocks_of(op):
-                _bypass_empty_arguments(block)
+    """Their users take constants instead. The arguments themselves stay in the signature."""
+    holders = [op for op in module.walk() if isinstance(op, FuncOp | mhlo.WhileOp)]
+    for argument in (x for op in holders for block in blocks_of(op) for x in block.args):
+        if argument.first_use and _could_be_constant(argument):
+            with building_before(argument.block.first_op):
+                argument.replace_all_uses_with(ops.full_like(argument, 0))

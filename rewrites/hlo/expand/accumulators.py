@@ -1,9 +1,9 @@
 """Rules that make narrow floats accumulate in f32."""
 
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute
 
 from ....dialects import mhlo
-from ....dialects.core.base import properties_of
+from ....dialects.core.base import TensorOp, properties_of
 from ....dialects.core.elements import compute_type
 from ....dialects.core.tensors import with_element
 from ...framework import Declined, Outcome, ops, rule
@@ -12,7 +12,7 @@ _WIDE_ENOUGH = Declined("the result's type is wide enough")
 _NOT_ONE_NARROW_OP = Declined("the body is not one op on a storage type")
 
 
-def _wider_type(op: Operation) -> Attribute | None:
+def _wider_type(op: TensorOp) -> Attribute | None:
     """The compute type of the op's result, if that is not its own type."""
     element = op.results[0].element
     return None if compute_type(element) == element else compute_type(element)

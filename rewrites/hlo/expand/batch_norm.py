@@ -41,8 +41,7 @@ def expand_batch_norm_inference(op: mhlo.BatchNormInferenceOp) -> Outcome:
     """batch_norm_inference(x) = (x - mean) * (scale / sqrt(variance + epsilon)) + offset"""
     f = _Features(op)
     x, scale, offset, mean, variance = f.operands
-    centered = x - f.spread(mean)
-    return f.results(f.scaled(centered, scale, variance) + f.spread(offset))
+    return f.results(f.scaled(x - f.spread(mean), scale, variance) + f.spread(offset))
 
 
 @rule(mhlo.BatchNormTrainingOp)

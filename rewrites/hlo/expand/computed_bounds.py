@@ -34,8 +34,7 @@ def expand_dynamic_pad(op: mhlo.DynamicPadOp) -> Outcome:
         step = _bound(op.interior_padding, axis) + 1
         offsets = ops.iota([size], 0, i64) - _bound(op.edge_padding_low, axis)
         sources = offsets / step
-        inside = (offsets >= 0) & (sources < old[axis])
-        exists = inside & ops.equal(sources * step, offsets)
+        exists = (offsets >= 0) & (sources < old[axis]) & ops.equal(sources * step, offsets)
         x = ops.take(x, sources, axis)
         x = ops.select(ops.broadcast(exists, x.shape, [axis]), x, op.padding_value)
     return x

@@ -5,6 +5,7 @@ from ....dialects.core.elements import compute_type
 from ....dialects.core.permutation import Permutation
 from ....dialects.core.tensors import size_of
 from ...framework import Declined, Outcome, Tensor, ops, rule
+from ..building.matrices import contract
 
 BLOCK = 128
 _MOST_ROWS = 2**16
@@ -18,9 +19,7 @@ def is_plain(op: mhlo.TriangularSolveOp) -> bool:
 
 
 def matmul(x: Tensor, y: Tensor) -> Tensor:
-    batch = tuple(range(x.rank - 2))
-    dimensions = mhlo.DotDimensions(batch, batch, (len(batch) + 1,), (len(batch),))
-    return ops.dot_general(x, y, dimensions, precision=("HIGHEST", "HIGHEST"))
+    return contract(x, y, -1, -2, precision=("HIGHEST", "HIGHEST"))
 
 
 @rule(mhlo.TriangularSolveOp)

@@ -35,14 +35,12 @@ def select_in_blocks(op: mhlo.ReduceOp) -> Outcome:
         return Declined("the op is not a long reduction with few results")
     if mhlo.combiners_of(op.body) or not selects_in_any_grouping(op):
         return Declined("the body is not a selection that any grouping leaves the same")
-    blocks = []
+    blocks, count = list[Tensor](), -(-length // SELECTION_BLOCK)
     for x, init in zip(op.inputs, op.init_values, strict=True):
         x = ops.reshape(ops.transpose(x, [*other_axes(len(shape), axes), *axes]), [*kept, length])
         if missing := -length % SELECTION_BLOCK:
             x = ops.pad(x, init, [0] * len(kept) + [missing], [0] * (len(kept) + 1))
-        blocks.append(
-            ops.reshape(x, [*kept, (length + missing) // SELECTION_BLOCK, SELECTION_BLOCK])
-        )
+        blocks.append(ops.reshape(x, [*kept, count, SELECTION_BLOCK]))
     winners = ops.remake_all(op, *blocks, *op.init_values, dimensions=[len(kept) + 1])
     return ops.remake_all(op, *winners, *op.init_values, dimensions=[len(kept)])
 
@@ -56,7 +54,6 @@ def sort_for_top_k(op: mhlo.TopKOp) -> Outcome:
         direction = "GT" if op.largest else "LT"
         return ops.make(mhlo.CompareOp, x, y, comparison_direction=direction, compare_type=order)
 
-    shape = op.operand.shape
-    axis = len(shape) - 1
+    shape, axis = op.operand.shape, op.operand.rank - 1
     ordered = ops.sort([op.operand, ops.iota(shape, axis)], axis, comes_first)
     return [ops.slice_axis(x, axis, 0, op.k) for x in ordered]

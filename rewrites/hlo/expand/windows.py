@@ -10,7 +10,7 @@ from ....dialects import mhlo
 from ....dialects.core.base import properties_of
 from ....dialects.core.elements import compute_type
 from ....dialects.core.tensors import size_of
-from ...framework import Declined, Operand, Outcome, Size, Tensor, ops, rule
+from ...framework import Declined, Operand, Outcome, Tensor, ops, rule
 from ..building.constraints import guard_constraints
 from ..building.regions import mapped, window_totals
 
@@ -28,11 +28,9 @@ def _cropping(axes: Sequence[mhlo.WindowAxis]) -> list[tuple[int, int]]:
     return [(min(axis.low, 0), min(axis.high, 0)) for axis in axes]
 
 
-def _for_every_axis(
-    op: mhlo.ConvolutionLike, spatial: Sequence[mhlo.WindowAxis]
-) -> Sequence[mhlo.WindowAxis]:
-    whole = mhlo.WindowAxis()
-    return op.dimension_numbers.orders[0].inverse.apply([whole, whole, *spatial])
+def _padded_input(op: mhlo.ConvolutionLike, spatial: Sequence[mhlo.WindowAxis]) -> Tensor:
+    whole, order = mhlo.WindowAxis(), op.dimension_numbers.orders[0]
+    return _padded(op.lhs, 0, order.inverse.apply([whole, whole, *spatial]))
 
 
 @rule(mhlo.ConvolutionOp)
@@ -40,9 +38,8 @@ def pad_before_convolution(op: mhlo.ConvolutionOp) -> Outcome:
     """convolution(x, k, padding, lhs_dilation) = convolution(pad(x, 0), k)"""
     if not any(axis.pads for axis in op.window) or size_of(op.result) == 0:
         return Declined("no window holds padding")
-    x = _padded(op.lhs, 0, _for_every_axis(op, op.window))
     changes = {"padding": _cropping(op.window), "lhs_dilation": None}
-    return ops.remake(op, x, op.rhs, type=op.result.type, **changes)
+    return ops.remake(op, _padded_input(op, op.window), op.rhs, type=op.result.type, **changes)
 
 
 @rule(mhlo.ReduceWindowOp)
@@ -102,13 +99,10 @@ def slice_dynamic_padding(op: mhlo.DynamicConvOp) -> Outcome:
     ]
     # With a whole span of zeros on each side, clamping the start of the slice changes nothing.
     margins = [axis._replace(low=n, high=n) for axis, n in zip(axes, spans, strict=True)]
-    x = _padded(op.lhs, 0, _for_every_axis(op, margins))
+    x = _padded_input(op, margins)
     padding = ops.reshape(ops.convert(op.d_padding, i64), [2 * len(axes)])
-    starts: list[Size] = [0, 0]
-    for i, span in enumerate(spans):
-        starts.append(span - ops.entry(padding, 2 * i))
+    starts = [0, 0, *(span - ops.entry(padding, 2 * i) for i, span in enumerate(spans))]
     sizes = [*lhs_order.apply(x.shape)[:2], *spans]
-    in_place = lhs_order.inverse
-    x = ops.dynamic_slice(x, in_place.apply(starts), in_place.apply(sizes))
+    x = ops.dynamic_slice(x, lhs_order.inverse.apply(starts), lhs_order.inverse.apply(sizes))
     settings = properties_of(op) | {"padding": None, "lhs_dilation": None}
     return ops.make(mhlo.ConvolutionOp, x, op.rhs, type=op.result.type, **settings)

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import cast
 
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Data, Operation
+from xdsl.ir import Data, Operation, SSAValue
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
 from ....dialects import mhlo
 from ....dialects.core.functions import functions_of, module_of
-from ...framework import Tensor, ops
+from ...framework import Declined, Tensor, ops
 from ...framework.builder import building_before
-from ...framework.casts import cast, replace_op
+from ...framework.casts import inline_with_casts, replace_op
 from .activity import varied_by
 from .table import Gradients
 
@@ -33,10 +34,10 @@ class _Resolved(Data[FuncOp]):
 
 
 @contextmanager
-def custom_gradients(function: FuncOp, sources: Sequence[Tensor]) -> Iterator[None]:
+def custom_gradients(function: FuncOp, sources: Sequence[SSAValue]) -> Iterator[None]:
     """Make ready the custom gradients that vary with the sources, for the backward sweep."""
     marked = [_as_taken(op) for op in list(function.walk()) if mhlo.BACKWARD in op.attributes]
-    varied = varied_by(sources, function.body.ops) if marked else set[Tensor]()
+    varied = varied_by(sources, function.body.ops) if marked else set[SSAValue]()
     functions = functions_of(module_of(function))
     for op in marked:
         backward = mhlo.marked_function(op, mhlo.BACKWARD, functions)
@@ -46,7 +47,7 @@ def custom_gradients(function: FuncOp, sources: Sequence[Tensor]) -> Iterator[No
         if forward and not varied.isdisjoint(op.results):
             rest = op.operands[len(forward.function_type.outputs) :]
             with building_before(op):
-                op.operands = [*_call(forward, rest), *rest]
+                op.operands = [*inline_with_casts(forward.body, rest), *rest]
             del op.attributes[mhlo.BACKWARD]  # A second derivative is that of `forward`.
     yield
     for op in list(function.walk()):
@@ -59,32 +60,25 @@ def _as_taken(op: Operation) -> Operation:
     if not (perms := mhlo.marked_transposes(op)):
         return op
     with building_before(op):
-        operands = [
-            ops.transpose(x, perm.inverse) for x, perm in zip(op.operands, perms, strict=True)
-        ]
+        operands = map(ops.transpose, op.operands, (perm.inverse for perm in perms))
         new = ops.insert(mhlo.OptimizationBarrierOp.make(*operands))
         new.attributes = {key: x for key, x in op.attributes.items() if key != mhlo.TRANSPOSED}
-        results = [ops.transpose(y, perm) for y, perm in zip(new.results, perms, strict=True)]
+        results = list(map(ops.transpose, new.results, perms))
     replace_op(op, results)
     return new
 
 
-def is_custom(op: Operation) -> bool:
-    return _RESOLVED in op.attributes
-
-
-def pull_back(op: Operation, cotangents: Sequence[Tensor | None]) -> Gradients:
-    resolved = op.attributes[_RESOLVED]
-    assert isinstance(resolved, _Resolved)
-    count = len(resolved.data.args) - len(op.operands)
+def pull_back(op: Operation, *cotangents: Tensor | None) -> Gradients:
+    """The gradient of a barrier, with or without a mark."""
+    if (reason := op.attributes.get(mhlo.NO_GRADIENT)) is not None:
+        return Declined(str(getattr(reason, "data", reason)))
+    if _RESOLVED not in op.attributes:
+        return cotangents
+    backward = cast(_Resolved, op.attributes[_RESOLVED]).data
+    count = len(backward.args) - len(op.operands)
     given = [g or ops.full_like(y, 0) for y, g in zip(op.results[:count], cotangents, strict=False)]
-    parts = _call(resolved.data, [*op.results[:count], *op.operands[count:], *given])
+    parts = inline_with_casts(backward.body, [*op.results[:count], *op.operands[count:], *given])
     passed_on = list(cotangents[count:])
     for i, part in enumerate(parts):
         passed_on[i] = part if (g := passed_on[i]) is None else g + part
     return [None] * count + passed_on
-
-
-def _call(function: FuncOp, arguments: Sequence[Tensor]) -> list[Tensor]:
-    fitted = [cast(x, y.type) for x, y in zip(arguments, function.args, strict=True)]
-    return ops.inline_region(function.body, *fitted)

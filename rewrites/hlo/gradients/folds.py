@@ -50,11 +50,8 @@ def reduce_as_tree(op: mhlo.ReduceOp) -> list[Tensor]:
     kept, length = other_axes(len(shape), axes), math.prod(shape[axis] for axis in axes)
     if not length:
         return _from_inits(op, None)
-    flat = [length, *op.results[0].shape]
-    rows = [
-        ops.reshape(ops.transposed(x, [*axes, *kept]), flat)
-        for x in _in_result_types(op, op.inputs)
-    ]
+    flat, inputs = [length, *op.results[0].shape], _in_result_types(op, op.inputs)
+    rows = [ops.reshape(ops.transposed(x, [*axes, *kept]), flat) for x in inputs]
     if not _is_associative(op):
         return _in_order(op, length, lambda i: [ops.read_at(x, i) for x in rows])
     while length > 1:
@@ -71,21 +68,19 @@ def _of_each_window(op: mhlo.ReduceWindowOp, values: _Values, i: Tensor) -> _Val
     """Element `i` of each window over values that are already padded."""
     starts: list[Tensor] = []
     for along, size in zip(op.window[::-1], op.window_dimensions[::-1], strict=True):
-        starts.insert(0, ops.remainder(i, size) * along.dilation)
-        i = i / size
+        starts.insert(0, i % size * along.dilation)
+        i /= size
     counts = zip(op.results[0].shape, op.window, strict=True)
     ranges = [range(0, mhlo.dilated(n, along.stride), along.stride) for n, along in counts]
-    return [
-        ops.slice(ops.dynamic_slice(x, starts, [r.stop for r in ranges]), ranges) for x in values
-    ]
+    sizes = [r.stop for r in ranges]
+    return [ops.slice(ops.dynamic_slice(x, starts, sizes), ranges) for x in values]
 
 
 def reduce_window_by_doubling(op: mhlo.ReduceWindowOp) -> list[Tensor]:
     low, high = [axis.low for axis in op.window], [axis.high for axis in op.window]
     gaps = [axis.base_dilation - 1 for axis in op.window]
-    padded = [
-        ops.pad(*pair, low, high, gaps) for pair in zip(op.inputs, op.init_values, strict=True)
-    ]
+    pairs = zip(op.inputs, op.init_values, strict=True)
+    padded = [ops.pad(x, init, low, high, gaps) for x, init in pairs]
     values, combine = _in_result_types(op, padded), partial(mapped, op.body)
     if not _is_associative(op):
         size = math.prod(op.window_dimensions)

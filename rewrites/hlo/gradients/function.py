@@ -1,10 +1,11 @@
 """Turns a function into its gradient."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType, ModuleOp, StringAttr
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, SSAValue
 
 from ....dialects import mhlo
 from ....dialects.core.elements import Kind
@@ -39,35 +40,25 @@ def differentiate(function: FuncOp, positions: Sequence[int] | None, keep_result
             gradients = _gradients(function, sources, given)
             end.operands = list(end.operands) * keep_results + gradients
     except NotKnown as unknown:
-        raise Error(f"cannot differentiate @{_name(function)}: {unknown}", function) from None
+        name = function.sym_name.data
+        raise Error(f"cannot differentiate @{name}: {unknown}", function) from None
     function.function_type = FunctionType.from_lists(block.arg_types, end.operand_types)
     _describe(function, positions, len(given), keep_results)
 
 
-def _gradients(
-    function: FuncOp, sources: Sequence[Tensor], given: Sequence[Tensor]
-) -> list[Tensor]:
+def _gradients(function: FuncOp, sources: Sequence[SSAValue], given: Sequence[Any]) -> list[Tensor]:
     *body, end = function.body.ops
+    turn = (lambda x: x) if mhlo.JAX_GRADIENTS in function.attributes else ops.conjugate
     with building_before(end):
-        turn = (lambda x: x) if mhlo.JAX_GRADIENTS in function.attributes else ops.conjugate
-        seeds = [
-            (y, turn(g))
-            for y, g in zip(end.operands, given, strict=True)
-            if kind_held_by(y) in Kind.INEXACT
-        ]
+        pairs = zip(end.operands, given, strict=True)
+        seeds = [(y, turn(g)) for y, g in pairs if kind_held_by(y) in Kind.INEXACT]
         found = backpropagate(body, sources, seeds)
-        gradients = [
-            cast(turn(found[x]) if x in found else ops.full_like(x, 0), x.type) for x in sources
-        ]
-    return gradients
-
-
-def _name(function: FuncOp) -> str:
-    return function.sym_name.data
+        parts = [turn(found[x]) if x in found else ops.full_like(x, 0) for x in sources]
+        return [cast(g, x.type) for g, x in zip(parts, sources, strict=True)]
 
 
 def _checked(function: FuncOp, positions: Sequence[int] | None) -> Sequence[int]:
-    name, arguments = _name(function), function.args
+    name, arguments = function.sym_name.data, function.args
     if is_lowered(function):
         raise Error(f"@{name} is in the loop dialect; take the gradient before lowering", function)
     inexact = [x.index for x in arguments if kind_held_by(x) in Kind.INEXACT]

@@ -13,12 +13,12 @@ from typing import Any, TypeAlias, TypeGuard
 import numpy as np
 from xdsl.dialects.builtin import StringAttr, UnitAttr
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ....dialects import chlo, mhlo
 from ....dialects.core.elements import Kind
 from ....dialects.core.values import splat_of
-from ...framework import Tensor, defined_by, ops
+from ...framework import defined_by, ops
 from ...framework.builder import building_before
 from .activity import kind_held_by
 
@@ -33,7 +33,7 @@ _GIVE_ZEROS = (
 _FIRST_IS_ABOVE = {"GE": True, "GT": False, "LT": True, "LE": False}
 """Whether a comparison of equal values comes out as if the first were the greater."""
 
-_Term: TypeAlias = Tensor | float
+_Term: TypeAlias = SSAValue | float
 _Pair: TypeAlias = tuple[_Term, _Term]
 
 
@@ -62,7 +62,7 @@ def unless_zero(op: Operation, g: Any, product: Any) -> Any:
 
 
 def _let_zeros_win(body: Sequence[Operation]) -> None:
-    may_get_zero = set[Tensor]()
+    may_get_zero = set[SSAValue]()
     for op in reversed(body):
         gets_zero = not may_get_zero.isdisjoint(op.results)
         if gets_zero and isinstance(op, mhlo.DotLike | mhlo.ConvolutionOp):
@@ -77,7 +77,8 @@ def _keep_zero_factor(op: mhlo.SelectOp) -> None:
     """`x * y if x != 0 else 0`, as in xlogy, has the slope `y` at 0 too, if that is finite."""
     for direction, joint, main, special in ("NE", mhlo.OrOp, 1, 2), ("EQ", mhlo.AndOp, 2, 1):
         product, zero = defined_by(op.operands[main], mhlo.MulOp), op.operands[special]
-        if not product or not _is_plus_zero(term(zero)) or kind_held_by(zero) is not Kind.FLOAT:
+        is_plus_zero = isinstance(n := term(zero), float) and n == 0 and not np.signbit(n)
+        if not product or not is_plus_zero or kind_held_by(zero) is not Kind.FLOAT:
             continue
         both = defined_by(op.operands[0], joint)
         tests = [defined_by(x, mhlo.CompareOp) for x in (both or op).operands]
@@ -86,10 +87,6 @@ def _keep_zero_factor(op: mhlo.SelectOp) -> None:
             y = product.result
             with building_before(op):
                 op.operands[special] = ops.select(ops.is_finite(y), y + zero, zero)
-
-
-def _is_plus_zero(x: _Term) -> bool:
-    return isinstance(x, float) and x == 0 and not np.signbit(x)
 
 
 def _take_sides(body: Sequence[Operation]) -> None:
@@ -125,9 +122,9 @@ def _pair(x: _Term, y: _Term = 0.0) -> _Pair:
     is_swapped = False
     while True:
         x, y = term(x), term(y)
-        if isinstance(x, float) and isinstance(y, Tensor):
+        if isinstance(x, float) and isinstance(y, SSAValue):
             x, y, is_swapped = y, x, not is_swapped
-        if not isinstance(x, Tensor) or isinstance(y, Tensor):
+        if not isinstance(x, SSAValue) or isinstance(y, SSAValue):
             break
         if y == 0 and (difference := defined_by(x, mhlo.SubtractOp)):
             x, y = difference.operands
@@ -141,7 +138,7 @@ def _pair(x: _Term, y: _Term = 0.0) -> _Pair:
 def term(x: _Term) -> _Term:
     """The value before it was broadcast or converted, or its number if uniform."""
     spreads = mhlo.BroadcastInDimOp, mhlo.DynamicBroadcastInDimOp, mhlo.ConvertOp
-    while isinstance(x, Tensor):
+    while isinstance(x, SSAValue):
         if (number := splat_of(x)) is not None and kind_held_by(x) in Kind.REAL:
             return float(number)
         if not isinstance(x.owner, spreads):

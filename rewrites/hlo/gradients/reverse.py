@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import copy_context
 from typing import Any
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from ....dialects import mhlo
 from ....dialects.core.errors import Error, op_error
 from ....dialects.core.ops import captured_by, name_of
-from ....dialects.core.tensors import NotKnown, is_empty, is_tensor, meet
+from ....dialects.core.tensors import NotKnown, element_of, is_empty, is_tensor, meet
 from ...framework import Declined, Outcome, Tensor, ops
 from ...framework.builder import inherit_location
 from ...framework.casts import cast
@@ -22,15 +22,15 @@ _LEGALIZE_FIRST = "xla-legalize-tf must first turn it into MHLO, which may take 
 
 def backpropagate(
     body: Sequence[Operation],
-    sources: Sequence[Tensor],
-    seeds: Iterable[tuple[Tensor, Tensor | None]],
-) -> dict[Tensor, Tensor]:
+    sources: Sequence[SSAValue],
+    seeds: Iterable[tuple[SSAValue, Tensor | None]],
+) -> dict[SSAValue, Tensor]:
     """Given the cotangents of some values, those of the sources. One that is absent is zero."""
     varied = varied_by(sources, body)
-    cotangents: dict[Tensor, Tensor] = {}
+    cotangents: dict[SSAValue, Tensor] = {}
 
-    def accumulate(value: Tensor, part: Tensor) -> None:
-        part = ops.convert(part, value.element)
+    def accumulate(value: SSAValue, part: Tensor) -> None:
+        part = ops.convert(part, element_of(value))
         type = meet(part.type, value.type)
         assert type is not None, f"a cotangent of type {part.type} for a {value.type}"
         part, total = cast(part, type), cotangents.get(value)
@@ -54,16 +54,14 @@ def backpropagate(
     return {x: cotangents[x] for x in sources if x in cotangents}
 
 
-def _pull_back(
-    op: Operation, cotangents: Sequence[Tensor | None]
-) -> Iterable[tuple[Tensor, Gradient]]:
+def _pull_back(op: Operation, given: Sequence[Tensor | None]) -> Iterable[tuple[Any, Gradient]]:
     if (row := GRADIENTS.get(type(op))) is None:
         is_legalizable = op.name.startswith(("tf.", "tf_executor."))
         raise _no_gradient(op, "", [_LEGALIZE_FIRST] * is_legalizable)
     if held := [x for x in op.operands if wants(x) and not is_tensor(x)]:
         raise _no_gradient(op, f"it takes a {held[0].type}")
     try:
-        parts = row(op, *cotangents)
+        parts = row(op, *given)
     except (NotKnown, VerifyException) as failure:
         raise _no_gradient(op, str(failure)) from None
     if isinstance(parts, Declined):
@@ -85,7 +83,7 @@ def through(expand: Callable[[Any], Outcome]) -> Callable[..., Gradients]:
         if isinstance(outcome, Declined):
             return outcome
         body = ops.built()[start:]
-        results = [outcome] if isinstance(outcome, Tensor) else outcome
+        results = [outcome] if isinstance(outcome, SSAValue) else outcome
         inherit_location(body, op)
         sources = [x for x in captured_by(op) if wants(x)]
         try:

@@ -7,16 +7,16 @@ not. TensorFlow's convention is the conjugate of that, which is seen to at the f
 
 from collections.abc import Callable, Mapping, Sequence, Set
 from contextvars import ContextVar
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from xdsl.ir import SSAValue
 
 from ....dialects.core.discovery import OpTable
-from ...framework import Declined
+from ...framework import Declined, Tensor
 
-Gradient: TypeAlias = SSAValue | Declined | None
+Gradient: TypeAlias = Tensor | Declined | None
 """`None` is zero. A value may have any inexact element type: it is converted to the operand's."""
-Gradients: TypeAlias = SSAValue | Sequence[Gradient] | Mapping[SSAValue, Gradient] | Declined
+Gradients: TypeAlias = Tensor | Sequence[Gradient] | Mapping[Any, Gradient] | Declined
 """For the first operands in order, or by value. The other operands get zero."""
 
 GRADIENTS: OpTable[Callable[..., Gradients]] = OpTable(f"{__package__}.rows")

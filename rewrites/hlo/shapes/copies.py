@@ -21,23 +21,16 @@ class Functions:
 
     def __init__(self, module: ModuleOp) -> None:
         self._module, self.by_name = module, functions_of(module)
-        self._copies: dict[tuple[object, ...], FuncOp] = {}
-        self._originals: dict[str, str] = {}
+        self.copies: dict[tuple[object, ...], FuncOp] = {}
+        """By the name that was called, the types and the constants."""
+        self.originals: dict[str, str] = {}
         self._copy_counts = Counter[str]()
 
-    def is_copy(self, name: str) -> bool:
-        return name in self._originals
-
     def origin_of(self, name: str) -> str:
-        return self._originals.get(name, name)
+        return self.originals.get(name, name)
 
     def may_copy(self, name: str) -> bool:
         return self._copy_counts[self.origin_of(name)] < _MAX_COPIES
-
-    def find_copy(
-        self, name: str, types: Types, constants: Sequence[Dense | None]
-    ) -> FuncOp | None:
-        return self._copies.get((name, *types, *constants))
 
     def make_copy(self, name: str, types: Types, constants: Sequence[Dense | None]) -> FuncOp:
         """A private copy with these arguments, whose body is yet to be refined."""
@@ -49,8 +42,8 @@ class Functions:
         copy.sym_name, copy.sym_visibility = StringAttr(fresh), StringAttr("private")
         copy.attributes.pop("tf.entry_function", None)
         self._module.body.block.insert_op_after(copy, function)
-        self.by_name[fresh] = self._copies[name, *types, *constants] = copy
-        self._originals[fresh] = origin
+        self.by_name[fresh] = self.copies[name, *types, *constants] = copy
+        self.originals[fresh] = origin
         if copy.body.blocks:
             set_argument_types(copy, types)
             for argument, value in zip(copy.args, constants, strict=True):
@@ -65,7 +58,7 @@ class Functions:
         for name, function in self.by_name.items():
             if function not in used:
                 replace_op(function, [])
-            elif (original := self._originals.get(name)) in free:
+            elif (original := self.originals.get(name)) in free:
                 free.remove(original)
                 renamed[name], function.sym_name = original, StringAttr(original)
         for op in self._module.walk() if renamed else ():

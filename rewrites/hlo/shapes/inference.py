@@ -60,7 +60,10 @@ class ShapeInference:
         reached = [op for op in self._module.ops if is_root(op) or op not in callees]
         seen = set(reached)
         for op in reached:
-            if isinstance(op, FuncOp) and not self._functions.is_copy(name := op.sym_name.data):
+            if (
+                isinstance(op, FuncOp)
+                and (name := op.sym_name.data) not in self._functions.originals
+            ):
                 self._function(op, name, keep_signature=keep_signatures or name in called)
             for name in symbols_used_by(op) if called else ():
                 if (callee := self._functions.by_name.get(name)) and callee not in seen:
@@ -91,7 +94,7 @@ class ShapeInference:
         """The function, or a copy of it that is refined for these arguments."""
         function, origin = self._functions.by_name[name], self._functions.origin_of(name)
         types = narrowed(function.function_type.inputs.data, types)
-        if (copy := self._functions.find_copy(name, types, constants)) is not None:
+        if (copy := self._functions.copies.get((name, *types, *constants))) is not None:
             return copy
         at_limit = self._depth >= MAX_NESTING or not self._functions.may_copy(name)
         if at_limit or origin in self._open or not has_unknown_sizes(function):

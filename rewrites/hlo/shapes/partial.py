@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from xdsl.ir import Operation, OpResult
+from xdsl.ir import Operation, OpResult, SSAValue
 
 from ....dialects import mhlo, tf
 from ....dialects.core.base import Elementwise, IdentityLike, TensorOp
@@ -12,12 +12,15 @@ from ....dialects.core.elements import Array, Kind, dtype_of
 from ....dialects.core.tensors import (
     Dims,
     dims_if_ranked,
+    element_kind,
+    element_of,
     is_static,
     is_tensor,
+    shape_of,
     size_of,
 )
 from ....dialects.core.values import dense_of
-from ...framework import Declined, Outcome, Tensor, rule
+from ...framework import Declined, Outcome, rule
 from ..simplify.evaluation import constant_like, evaluate
 from ..simplify.folding import FEW_ELEMENTS, fold_constants
 
@@ -48,15 +51,15 @@ class _Partial(NamedTuple):
     known: Array
 
 
-def is_small(value: Tensor) -> bool:
+def is_small(value: SSAValue) -> bool:
     return is_tensor(value) and is_static(value) and size_of(value) <= FEW_ELEMENTS
 
 
-def holds_sizes(value: Tensor) -> bool:
-    return is_small(value) and value.kind in Kind.BITS
+def holds_sizes(value: SSAValue) -> bool:
+    return is_small(value) and element_kind(value) in Kind.BITS
 
 
-def _partial(value: Tensor, found: dict[Tensor, _Partial], depth: int = 0) -> _Partial:
+def _partial(value: SSAValue, found: dict[SSAValue, _Partial], depth: int = 0) -> _Partial:
     """What is known of a value that `holds_sizes`."""
     if value not in found:
         if (attr := dense_of(value)) is not None:
@@ -64,12 +67,12 @@ def _partial(value: Tensor, found: dict[Tensor, _Partial], depth: int = 0) -> _P
         elif isinstance(value, OpResult) and (results := _results(value.op, found, depth)):
             found[value] = results[value.index]
         else:
-            shape, dtype = value.shape, dtype_of(value.element)
+            shape, dtype = shape_of(value), dtype_of(element_of(value))
             found[value] = _Partial(np.ones(shape, dtype), np.zeros(shape, bool))
     return found[value]
 
 
-def _results(op: Operation, found: dict[Tensor, _Partial], depth: int) -> list[_Partial] | None:
+def _results(op: Operation, found: dict[SSAValue, _Partial], depth: int) -> list[_Partial] | None:
     if isinstance(op, tf.ShapeOp) and (dims := dims_if_ranked(op.input)) is not None:
         sizes = np.array([1 if n is None else n for n in dims])
         known = np.array([n is not None for n in dims], bool)
@@ -108,10 +111,8 @@ def requested_dims(op: Operation) -> Dims | None:
         return None
     if not holds_sizes(shape := op.operands[position]):
         return None
-    values, known = (array.reshape(-1).tolist() for array in _partial(shape, {}))
-    return tuple(
-        n if is_known and n >= 0 else None for n, is_known in zip(values, known, strict=True)
-    )
+    values, known = _partial(shape, {})
+    return tuple(np.where(known & (values >= 0), values, np.array(None)).reshape(-1).tolist())
 
 
 @rule(TensorOp)

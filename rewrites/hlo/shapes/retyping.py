@@ -1,6 +1,7 @@
 """Gives values narrower types in place, with casts for the users that need the old ones."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import TypeAlias
 
 from xdsl.dialects.builtin import FunctionType
@@ -27,10 +28,7 @@ def narrowed(declared: Types, known: Types) -> list[Attribute]:
 
 
 def joined(alternatives: Sequence[Types]) -> Types:
-    types = alternatives[0]
-    for other in alternatives[1:]:
-        types = list(map(join, types, other))
-    return types
+    return [reduce(join, types) for types in zip(*alternatives, strict=False)]
 
 
 def change_types(values: Sequence[SSAValue], types: Types) -> None:

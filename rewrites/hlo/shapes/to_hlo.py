@@ -5,18 +5,21 @@ rules for the users unwrap it again, so that in the end the wrappers are dead.
 """
 
 from functools import reduce
+from typing import Any, cast
 
 from xdsl.dialects import arith, tensor
 from xdsl.dialects.builtin import i1, i64
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from ....dialects import mhlo, shape
 from ....dialects.arith import CASTS, IndexCastOp, scalar_type
 from ....dialects.core.base import TensorOp
 from ....dialects.core.elements import Kind, bits_of, index, integer_type
 from ....dialects.core.tensors import (
+    element_of,
     is_tensor,
     require,
+    shape_of,
     size_of,
     with_element,
 )
@@ -55,7 +58,7 @@ def _plain(element: Attribute) -> Attribute:
     return i64 if element in (index, shape.SHAPE) else element
 
 
-def _unwrapped(value: Tensor) -> Tensor:
+def _unwrapped(value: Any) -> Tensor:
     if is_tensor(value) and value.element != index:
         return value
     if wrapper := defined_by(value, shape.FromExtentTensorOp):
@@ -63,16 +66,15 @@ def _unwrapped(value: Tensor) -> Tensor:
     if (wrapper := defined_by(value, tensor.ExtractOp)) and not wrapper.indices:
         return _unwrapped(wrapper.tensor)
     if is_tensor(value) and (wrapper := defined_by(value, arith.IndexCastOp)):
-        return ops.convert(_signed(wrapper.input), i64)
+        return ops.convert(_signed(cast(Tensor, wrapper.input)), i64)
     return ops.constant(known_value(value), _plain(scalar_type(value)))
 
 
-def _wrapped(x: Tensor, like: Tensor) -> Tensor:
+def _wrapped(x: Any, like: SSAValue) -> SSAValue:
     x = ops.convert(x, _plain(element := scalar_type(like)))
     if element in (index, shape.SHAPE):
-        x = ops.insert(
-            IndexCastOp.create(operands=[x], result_types=[with_element(x, index)])
-        ).result
+        to_index = IndexCastOp.create(operands=[x], result_types=[with_element(x, index)])
+        x = ops.insert(to_index).result
     if element == shape.SHAPE:
         return ops.make(shape.FromExtentTensorOp, x)
     return x if is_tensor(like) else ops.insert(tensor.ExtractOp(x, [], element)).result
@@ -148,7 +150,7 @@ def assume_constraint(op: shape.ConstraintOp) -> Outcome:
 
 @rule(tensor.ExtractOp)
 def legalize_extract(op: tensor.ExtractOp) -> Outcome:
-    """extract(x, index) = ops.dynamic_slice(x, index)"""
+    """extract(x, index) = dynamic_slice(x, index)"""
     if not op.indices:
         return Declined("it is a wrapper")
     x, *at = _operands(op)
@@ -163,14 +165,14 @@ def legalize_from_elements(op: tensor.FromElementsOp) -> Outcome:
     if not count:
         return Declined("it is a constant")
     joined = ops.concatenate([ops.reshape(x, [1]) for x in _operands(op)], 0)
-    return _wrapped(ops.reshape(joined, op.result.shape), op.result)
+    return _wrapped(ops.reshape(joined, shape_of(op.result)), op.result)
 
 
 @rule(*arith.Arith.operations)
 def legalize_arith(op: Operation) -> Outcome:
     """arith.op(x, ...) = its MHLO counterpart"""
     result, kind = op.results[0], getattr(op, "SCALAR", type(op))
-    makes_indices = is_tensor(result) and result.element == index
+    makes_indices = is_tensor(result) and element_of(result) == index
     if kind in (arith.ConstantOp, arith.IndexCastOp) and makes_indices:
         return Declined("it is a wrapper")
     if kind is arith.ConstantOp:
@@ -191,14 +193,14 @@ def _counterpart(op: Operation, kind: type[Operation], xs: list[Tensor]) -> Tens
     if isinstance(op, arith.CmpiOp):
         name = arith.CMPI_COMPARISON_OPERATIONS[op.predicate.value.data]  # As in "eq" or "ult".
         read = _unsigned if name.startswith("u") else _signed
-        return ops.compare(name[-2:].upper(), *(read(x) for x in xs))
+        return ops.compare(name[-2:].upper(), *map(read, xs))
     if isinstance(op, arith.CmpfOp):
         name = arith.CMPF_COMPARISON_OPERATIONS[op.predicate.value.data]
         return ops.compare(name[-2:].upper(), *xs) if name in _FLOAT_PREDICATES else None
     if xs[0].element == i1:  # In `arith` true + true wraps to false, but not in MHLO.
         return None
     if kind in _UNSIGNED:
-        return ops.elementwise(_UNSIGNED[kind], *(_unsigned(x) for x in xs))
+        return ops.elementwise(_UNSIGNED[kind], *map(_unsigned, xs))
     return ops.elementwise(_SIGNED[kind], *xs) if kind in _SIGNED else None
 
 

@@ -2,15 +2,15 @@
 
 from typing import Any, TypeAlias
 
-from xdsl.ir import Region
+from xdsl.ir import Region, SSAValue
 
 from ....dialects import mhlo, tf
 from ....dialects.core.base import TensorOp
 from ....dialects.core.ops import body_of, returned_by
 from ....dialects.core.values import constant_of, is_constant
-from ...framework import Declined, Tensor, ops
+from ...framework import Declined
 from ...framework.builder import building_before
-from ...framework.casts import cast, replace_op
+from ...framework.casts import inline_with_casts, replace_op
 from ..simplify.evaluation import evaluate
 from .partial import is_small
 
@@ -22,16 +22,11 @@ def unroll(loop: Loop, most_trips: int) -> int | None:
     if (trips := _trips(loop, most_trips)) is None:
         return None
     state = list(loop.operands)
-
-    def inlined(region: Region) -> list[Tensor]:
-        pairs = zip(state, region.block.arg_types, strict=True)
-        return ops.inline_region(region, *(cast(x, type) for x, type in pairs))
-
     with building_before(loop):
         for _ in range(trips):
-            inlined(loop.cond)  # It may check something.
-            state = inlined(loop.body)
-        inlined(loop.cond)
+            inline_with_casts(loop.cond, state)  # It may check something.
+            state = inline_with_casts(loop.body, state)
+        inline_with_casts(loop.cond, state)
     replace_op(loop, state)
     return trips
 
@@ -49,7 +44,7 @@ def _trips(loop: Loop, most: int) -> int | None:
 
 def _known_results(region: Region, arguments: list[Any]) -> list[Any]:
     """`None` stands for a value that is large, or not known until the program runs."""
-    known: dict[Tensor, Any] = dict(zip(region.block.args, arguments, strict=True))
+    known: dict[SSAValue, Any] = dict(zip(region.block.args, arguments, strict=True))
     for op in body_of(region.block):
         operands = [_value(x, known) for x in op.operands]
         is_cheap = isinstance(op, TensorOp) and not op.regions and all(map(is_small, op.results))
@@ -60,5 +55,5 @@ def _known_results(region: Region, arguments: list[Any]) -> list[Any]:
     return [_value(x, known) for x in returned_by(region)]
 
 
-def _value(x: Tensor, known: dict[Tensor, Any]) -> Any:
+def _value(x: SSAValue, known: dict[SSAValue, Any]) -> Any:
     return constant_of(x) if is_small(x) and is_constant(x) else known.get(x)

@@ -3,7 +3,7 @@
 import numpy as np
 from xdsl.dialects import arith, tensor
 from xdsl.dialects.builtin import IntegerAttr
-from xdsl.ir import Attribute, Operation, OpResult
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from ....dialects import shape
 from ....dialects.arith import scalar_type
@@ -11,14 +11,14 @@ from ....dialects.core.dense import dense, to_array
 from ....dialects.core.elements import Array, Kind, index, kind_of
 from ....dialects.core.tensors import dims_of, element_of, is_tensor
 from ....dialects.core.values import constant_of, dense_of
-from ...framework import Declined, Outcome, Tensor, ops, rule
+from ...framework import Declined, Outcome, ops, rule
 from .evaluation import evaluate
 from .folding import FEW_ELEMENTS
 
 _CONSTANTS = arith.ConstantOp, shape.ConstShapeOp, shape.ConstWitnessOp
 
 
-def known_value(value: Tensor) -> Array:
+def known_value(value: SSAValue) -> Array:
     """The value of a constant tensor, scalar, shape or witness."""
     if (attr := dense_of(value)) is not None:
         return to_array(attr)
@@ -29,7 +29,7 @@ def known_value(value: Tensor) -> Array:
     return constant_of(value)
 
 
-def _constant(array: Array, type: Attribute) -> Tensor:
+def _constant(array: Array, type: Attribute) -> SSAValue:
     if type == shape.WITNESS:
         return ops.make(shape.ConstWitnessOp, passing=bool(array))
     if type == shape.SHAPE:

@@ -16,13 +16,7 @@ from ....dialects.core.base import TensorOp
 from ....dialects.core.discovery import OpTable
 from ....dialects.core.elements import Kind
 from ....dialects.core.permutation import Permutation
-from ....dialects.core.tensors import (
-    Shape,
-    long_axes,
-    other_axes,
-    rank_of,
-    with_dims,
-)
+from ....dialects.core.tensors import Shape, element_kind, long_axes, other_axes, rank_of, with_dims
 from ...framework import Tensor, ops
 from .views import Order, may_reorder
 
@@ -62,35 +56,44 @@ def _keeping(axes: Sequence[int]) -> Callable[[Order], bool]:
 
 def _in_any_order(combiner: Region) -> bool:
     kind = mhlo.combiner_of(combiner)
-    rounds = kind is mhlo.MulOp and combiner.block.args[0].kind in Kind.INEXACT
+    rounds = kind is mhlo.MulOp and element_kind(combiner.block.args[0]) in Kind.INEXACT
     return kind is not None and not rounds
+
+
+_LISTS = {
+    *("start_indices", "limit_indices", "strides", "slice_sizes"),
+    *("edge_padding_low", "edge_padding_high", "interior_padding"),
+    *("window_dimensions", "window_strides", "base_dilations", "window_dilations", "padding"),
+}
+"""The properties that have an entry for each axis."""
+_END_WITH_STARTS = mhlo.DynamicSliceOp, mhlo.DynamicUpdateSliceOp
 
 
 def _uniform(
     op: TensorOp,
-    lists: Sequence[str] = (),
     changes: Callable[[Permutation], dict[str, Any]] = lambda _: {},
     ordered: Sequence[int] = (),
-    indexed: bool = False,
 ) -> Freedom:
     """For an op whose values of full rank are all transposed alike.
 
-    `lists` names the properties that have an entry for each axis. The `ordered` axes must keep
-    their relative order. An `indexed` op ends with an operand for each axis.
+    The `ordered` axes must keep their relative order.
     """
-    rank = op.results[0].rank
+    rank, lists = op.results[0].rank, [name for name in op.PROPS if name in _LISTS]
     labels = [range(rank) if x.rank == rank else () for x in (*op.operands, *op.results)]
 
     def rebuild(operands: Sequence[Tensor], orders: Orders) -> list[Tensor]:
         perm = orders[len(operands)]
         listed = {name: perm.apply(old) for name in lists if (old := getattr(op, name))}
-        if indexed:
+        if isinstance(op, _END_WITH_STARTS):
             operands = [*operands[:-rank], *perm.apply(operands[-rank:])]
         results = zip(op.results, orders[len(operands) :], strict=True)
         types = [with_dims(x, order.apply(x.shape)) for x, order in results]
         return ops.remake_all(op, *operands, type=types, **listed, **changes(perm))
 
     return Freedom(labels, rebuild, _keeping(ordered) if len(ordered) > 1 else None)
+
+
+SLICES = _freedom(mhlo.SliceOp, mhlo.PadOp, *_END_WITH_STARTS)(_uniform)
 
 
 @_freedom(mhlo.ElementwiseOp, chlo.ElementwiseOp, mhlo.BitcastConvertOp)
@@ -114,26 +117,6 @@ def gradient_mark(op: mhlo.OptimizationBarrierOp) -> Freedom | None:
     return Freedom([range(rank) for rank in ranks] * 2, rebuild)
 
 
-@_freedom(mhlo.SliceOp)
-def strided_slice(op: mhlo.SliceOp) -> Freedom:
-    return _uniform(op, ["start_indices", "limit_indices", "strides"])
-
-
-@_freedom(mhlo.PadOp)
-def pad(op: mhlo.PadOp) -> Freedom:
-    return _uniform(op, ["edge_padding_low", "edge_padding_high", "interior_padding"])
-
-
-@_freedom(mhlo.DynamicSliceOp)
-def dynamic_slice(op: mhlo.DynamicSliceOp) -> Freedom:
-    return _uniform(op, ["slice_sizes"], indexed=True)
-
-
-@_freedom(mhlo.DynamicUpdateSliceOp)
-def dynamic_update_slice(op: mhlo.DynamicUpdateSliceOp) -> Freedom:
-    return _uniform(op, indexed=True)
-
-
 @_freedom(mhlo.ConcatenateOp, mhlo.SortOp)
 def along_one_axis(op: mhlo.ConcatenateOp | mhlo.SortOp) -> Freedom:
     return _uniform(op, changes=lambda perm: {"dimension": perm.inverse[op.dimension]})
@@ -151,17 +134,15 @@ def batch_norm(op: mhlo.BatchNormOp) -> Freedom:
 
 @_freedom(mhlo.ReduceWindowOp)
 def reduce_window(op: mhlo.ReduceWindowOp) -> Freedom:
-    lists = "window_dimensions", "window_strides", "base_dilations", "window_dilations", "padding"
     is_extreme = mhlo.combiner_of(op.body) in (mhlo.MaxOp, mhlo.MinOp)
     breaks_ties = is_extreme and op.results[0].kind is Kind.FLOAT  # For its gradient.
     ordered = long_axes(op.window_dimensions) if breaks_ties or not _in_any_order(op.body) else ()
-    return _uniform(op, lists, ordered=ordered)
+    return _uniform(op, ordered=ordered)
 
 
 @_freedom(mhlo.SelectAndScatterOp)
 def select_and_scatter(op: mhlo.SelectAndScatterOp) -> Freedom:
-    lists = "window_dimensions", "window_strides", "padding"
-    return _uniform(op, lists, ordered=long_axes(op.window_shape))  # Their order breaks ties.
+    return _uniform(op, ordered=long_axes(op.window_shape))  # Their order breaks ties.
 
 
 @_freedom(mhlo.ReduceOp)
@@ -170,9 +151,8 @@ def reduce(op: mhlo.ReduceOp) -> Freedom:
     labels = [range(rank)] * count + [()] * count + [other_axes(rank, op.dimensions)] * count
 
     def rebuild(operands: Sequence[Tensor], orders: Orders) -> list[Tensor]:
-        return ops.remake_all(
-            op, *operands, dimensions=sorted(orders[0].inverse.then(op.dimensions))
-        )
+        axes = sorted(orders[0].inverse.then(op.dimensions))
+        return ops.remake_all(op, *operands, dimensions=axes)
 
     return Freedom(labels, rebuild, None if _in_any_order(op.body) else _keeping(op.dimensions))
 

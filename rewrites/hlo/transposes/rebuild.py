@@ -1,13 +1,14 @@
 """Rewrites a block in the axis orders that were chosen for it."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ....dialects import mhlo
 from ....dialects.core.ops import erase
 from ....dialects.core.permutation import Permutation
-from ....dialects.core.tensors import Shape, long_axes
+from ....dialects.core.tensors import Shape, long_axes, rank_of, shape_of
 from ....dialects.core.values import constant_of, is_dead
 from ...framework import Tensor, defined_by, ops
 from ...framework.builder import building_before
@@ -29,8 +30,8 @@ def rebuild(problem: Problem) -> None:
 class _Rebuilder:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        self._replaced: set[Tensor] = set()
-        self._copies: dict[Tensor, dict[Order, Tensor]] = {}
+        self._replaced: set[SSAValue] = set()
+        self._copies: dict[SSAValue, dict[Order, Tensor]] = {}
         """A tensor in each order that exists so far, the one it is made in first."""
 
     def visit(self, op: Operation) -> None:
@@ -40,15 +41,15 @@ class _Rebuilder:
         for user, index, value in list(operand_slots(op)):
             is_stale = value in self._problem.views or value in self._replaced
             if is_stale and not (changes and user is op):
-                user.operands[index] = self._read(value, Permutation.identity(value.rank))
+                user.operands[index] = self._read(value, Permutation.identity(rank_of(value)))
         if freedom and changes:
             operands = [self._read(x, perm) for x, perm in zip(op.operands, perms, strict=False)]
             results = freedom.rebuild(operands, perms)
             for old, new, perm in zip(op.results, results, perms[len(operands) :], strict=True):
-                self._copies[old] = {imposed(perm, long_axes(old.shape)): new}
+                self._copies[old] = {imposed(perm, long_axes(shape_of(old))): new}
                 self._replaced.add(old)
 
-    def _read(self, value: Tensor, perm: Permutation) -> Tensor:
+    def _read(self, value: Any, perm: Permutation) -> Tensor:
         """What `transpose(value, perm)` would be."""
         view = self._problem.view_of(value)
         if perm.is_identity and view.is_direct and view.source not in self._replaced:
@@ -63,7 +64,7 @@ class _Rebuilder:
         x = ops.reshape(x, [shape[i] for i in positions])
         return ops.broadcast(x, shape, positions)
 
-    def _in_order(self, source: Tensor, order: Order, like: Shape) -> Tensor:
+    def _in_order(self, source: Any, order: Order, like: Shape) -> Tensor:
         """If it can, a new copy has its axes of size 1 where `like` has."""
         copies = self._copies.setdefault(source, {long_axes(source.shape): source})
         if order not in copies:

@@ -7,7 +7,6 @@ from ....dialects import mhlo, tf
 from ....dialects.core.tensors import dims_of, other_axes, size_of
 from ....dialects.core.values import constant_of, is_constant
 from ...framework import Declined, Outcome, ops
-from ...hlo.building.ties import give_ties_to_all
 from ...hlo.simplify.folding import FEW_ELEMENTS, MAX_FOLDED_ELEMENTS
 from ..steps import (
     as_indices,
@@ -62,7 +61,7 @@ def legalize_tensor_scatter(op: tf.TensorScatterOp) -> Outcome:
         updates = unless_nan(updates, identity_of(combiner, updates))
     result = scatter_slices(combiner, op.tensor, op.indices, updates, op.indices.rank - 1)
     if combiner is ops.overwrite and result is not op.tensor:
-        give_ties_to_all(result)
+        mhlo.give_ties_to_all(result)
     return result
 
 

@@ -10,7 +10,6 @@ from ....dialects.core.elements import value_range
 from ....dialects.core.tensors import Dims, dims_of
 from ...framework import Outcome, Tensor, ops
 from ...hlo.building.taps import positions_by_tap, to_every_maximum
-from ...hlo.building.ties import give_ties_to_all
 from ..steps import along, backward_margins, cut, margins, unless_nan, with_margins
 from .base import legalization, result_shape
 
@@ -29,7 +28,7 @@ def legalize_max_pool(op: tf.MaxPoolLike) -> Outcome:
     windows = op.windows(dims_of(op.input))
     result = _pool(mhlo.MaxOp, unless_nan(op.input, least), least, windows)
     if isinstance(op, tf.MaxPool3DOp):
-        give_ties_to_all(result)
+        mhlo.give_ties_to_all(result)
     return result
 
 

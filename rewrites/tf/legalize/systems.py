@@ -7,7 +7,7 @@ from ....dialects import mhlo, tf
 from ....dialects.core.elements import dtype_of
 from ....dialects.core.tensors import is_empty
 from ...framework import Outcome, Tensor, ops
-from ...hlo.building.pivots import swapped_rows
+from ...hlo.building.matrices import swapped_rows
 from .base import legalization, result_shape
 
 _GETRF = dict(zip("fdFD", mhlo.lapack_targets("getrf"), strict=True))

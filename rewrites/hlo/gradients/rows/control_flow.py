@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from xdsl.dialects.builtin import i32
-from xdsl.ir import Region
+from xdsl.ir import Region, SSAValue
 
 from .....dialects import mhlo
 from .....dialects.core.elements import Kind
 from .....dialects.core.ops import captured_by, erase
-from .....dialects.core.tensors import is_static, size_of
+from .....dialects.core.tensors import element_of, is_static, shape_of, size_of
 from .....dialects.core.values import is_dead, is_pure
 from ....framework import Declined, Tensor, ops
 from ....framework.casts import cast
@@ -20,10 +20,10 @@ from ..trip_counts import is_invariant, most_trips
 
 _MAX_TAPE_ELEMENTS = 1 << 28
 _HAS_EFFECTS = Declined("an op inside it has effects, which would happen twice")
-_Values = Sequence[Tensor]
+_Values = Sequence[SSAValue]
 
 
-def _inexact(values: _Values) -> list[Tensor]:
+def _inexact(values: _Values) -> list[SSAValue]:
     """Those that get a cotangent.
 
     Other values that vary, such as the bits of a float, still count as sources, so that making a
@@ -34,7 +34,7 @@ def _inexact(values: _Values) -> list[Tensor]:
 
 def _pull_through(
     region: Region, arguments: _Values, sources: _Values, cotangents: Sequence[Tensor | None]
-) -> dict[Tensor, Tensor]:
+) -> dict[SSAValue, Tensor]:
     """Run the region again, and give the sources' cotangents for those of what it returns."""
     start, results = len(ops.built()), ops.inline_region(region, *arguments)
     return backpropagate(ops.built()[start:], sources, zip(results, cotangents, strict=True))
@@ -78,12 +78,11 @@ def loop(op: mhlo.WhileOp, *cotangents: Tensor | None) -> Gradients:
         return [ops.read_at(tapes[i], trip) if i in tapes else x for i, x in enumerate(op.operands)]
 
     def goes_on(done: Tensor, *_: Tensor) -> Tensor:
-        more = done < count
         # The limit is redundant, but gives this loop a tape too in a second derivative.
-        return more if limit is None else more & (done < limit)
+        return done < count if limit is None else (done < count) & (done < limit)
 
     def undo(done: Tensor, *carried: Tensor) -> list[Tensor]:
-        done = done + 1
+        done += 1
         return [done, *ops.inline_region(step, *state_before(count - done), *carried)]
 
     starts = [cotangents[i] or ops.full_like(op.results[i], 0) for i in live]
@@ -92,7 +91,7 @@ def loop(op: mhlo.WhileOp, *cotangents: Tensor | None) -> Gradients:
     starts = [cast(x, type) for x, type in zip(starts, types, strict=True)]
     _, *ends = ops.while_loop([ops.constant(0, i32), *starts], goes_on, undo)
     step.drop_all_references()
-    totals: dict[Tensor, Tensor] = {}
+    totals: dict[SSAValue, Tensor] = {}
     for x, part in zip([*(op.operands[i] for i in live), *outer], ends, strict=True):
         totals[x] = ops.make(mhlo.AddOp, totals[x], part) if x in totals else part
     return totals
@@ -154,7 +153,7 @@ def _record(
         written = [ops.write_at(tape, xs[i], trip) for tape, i in zip(tapes, taped, strict=True)]
         return [trip + 1, *written, *ops.inline_region(op.body, *xs)]
 
-    blanks = [ops.full([length, *state[i].shape], 0, state[i].element) for i in taped]
+    blanks = [ops.full([length, *shape_of(state[i])], 0, element_of(state[i])) for i in taped]
     inits = [cast(x, y.type) for x, y in zip(op.operands, state, strict=True)]
     count, *ends = ops.while_loop([ops.constant(0, i32), *blanks, *inits], cond, body)
     return count, dict(zip(taped, ends, strict=False))

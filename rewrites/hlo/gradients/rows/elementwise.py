@@ -47,10 +47,8 @@ def _digamma(g: Any, _: Any, x: Any) -> Any:
     return g * ops.select(is_below, pole * pole - slope, slope)
 
 
-def _by_second_operand(part: Any) -> tuple[Any, Any]:
-    return Declined("its derivative is known only for the second operand"), part
-
-
+_ROUNDING = mhlo.CeilOp, mhlo.FloorOp, mhlo.RoundNearestEvenOp, mhlo.RoundOp
+_BY_SECOND_ONLY = Declined("its derivative is known only for the second operand")
 _KEEP_ZERO = (
     *(mhlo.AddOp, mhlo.SubtractOp, mhlo.NegOp, mhlo.ConvertOp, mhlo.SelectOp, mhlo.SqrtOp),
     *(mhlo.RsqrtOp, mhlo.ComplexOp, mhlo.RealOp, mhlo.ImagOp, chlo.ConjOp),
@@ -58,6 +56,7 @@ _KEEP_ZERO = (
 """The ops whose formula gives zero for a zero cotangent as it stands."""
 
 _FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
+    **dict.fromkeys(_ROUNDING, lambda g, y, x: None),
     mhlo.AcosOp: lambda g, y, x: -g / ops.sqrt((1 - x) * (1 + x)),
     mhlo.AcoshOp: lambda g, y, x: g / (ops.sqrt(x - 1) * ops.sqrt(x + 1)),
     mhlo.AddOp: lambda g, z, x, y: (g, g),
@@ -66,7 +65,6 @@ _FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
     mhlo.Atan2Op: _atan2,
     mhlo.AtanhOp: lambda g, y, x: g / ((1 - x) * (1 + x)),
     mhlo.CbrtOp: lambda g, y, x: g / (3 * y * y),
-    mhlo.CeilOp: lambda g, y, x: None,
     mhlo.ComplexOp: lambda g, z, x, y: (g.real, -g.imag),
     mhlo.ConvertOp: lambda g, y, x: g,
     mhlo.CoshOp: lambda g, y, x: g * ops.make(mhlo.SinhOp, x),
@@ -75,7 +73,6 @@ _FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
     mhlo.ErfOp: lambda g, y, x: g * _ERF_SLOPE * ops.exp(-x * x),
     mhlo.ExpOp: lambda g, y, x: g * y,
     mhlo.Expm1Op: lambda g, y, x: g * ops.exp(x),
-    mhlo.FloorOp: lambda g, y, x: None,
     mhlo.ImagOp: lambda g, y, x: (
         ops.make_complex(ops.full_like(g, 0), -g) if x.kind is Kind.COMPLEX else None
     ),
@@ -88,8 +85,6 @@ _FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
     mhlo.PowOp: _power,
     mhlo.RealOp: lambda g, y, x: g,
     mhlo.RemOp: lambda g, z, x, y: (g, g * ops.round_even((z - x) / y)),
-    mhlo.RoundNearestEvenOp: lambda g, y, x: None,
-    mhlo.RoundOp: lambda g, y, x: None,
     mhlo.RsqrtOp: lambda g, y, x: zero_wins(g, -0.5 * g * y * (y * y)),
     mhlo.SelectOp: lambda g, z, pred, x, y: (None, ops.select(pred, g, 0), ops.select(pred, 0, g)),
     mhlo.SignOp: _sign,
@@ -107,12 +102,13 @@ _FORMULAS: dict[type[TensorOp], Callable[..., Any]] = {
     chlo.ErfcOp: lambda g, y, x: g * -_ERF_SLOPE * ops.exp(-x * x),
     chlo.LgammaOp: lambda g, y, x: g * ops.make(chlo.DigammaOp, x),
     chlo.NextAfterOp: lambda g, z, x, y: (g, None),
-    chlo.PolygammaOp: lambda g, y, n, x: _by_second_operand(
-        g * ops.make(chlo.PolygammaOp, n + 1, x)
+    chlo.PolygammaOp: lambda g, y, n, x: (
+        _BY_SECOND_ONLY,
+        g * ops.make(chlo.PolygammaOp, n + 1, x),
     ),
     chlo.SinhOp: lambda g, y, x: g * ops.make(chlo.CoshOp, x),
     chlo.SquareOp: lambda g, y, x: g * (2 * x),
-    chlo.ZetaOp: lambda g, y, s, q: _by_second_operand(-g * s * ops.make(chlo.ZetaOp, s + 1, q)),
+    chlo.ZetaOp: lambda g, y, s, q: (_BY_SECOND_ONLY, -g * s * ops.make(chlo.ZetaOp, s + 1, q)),
 }
 
 

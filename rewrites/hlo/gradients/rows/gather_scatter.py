@@ -11,44 +11,33 @@ from .....dialects.core.elements import compute_type, integer_type
 from .....dialects.core.ops import returned_by
 from .....dialects.core.tensors import dims_of, is_empty, other_axes
 from ....framework import Declined, Size, Tensor, ops
-from ...building.ties import ties_go_to_all
-from ..shapes import minus
 from ..table import Gradients, gradient
 
-
-def _per_component(indices: Tensor, axes: mhlo.SliceAxes, by_axis: Sequence[Size]) -> Tensor:
-    """For each component of the index vectors, the entry for the operand axis that it indexes."""
-    vector = ops.convert(ops.shape_vector([by_axis[axis] for axis in axes.indexed]), i64)
-    if axes.vector == indices.rank:
-        return ops.broadcast(ops.reshape(vector, []), ops.sizes(indices))
-    return ops.broadcast(vector, ops.sizes(indices), [axes.vector])
+_Parts = tuple[Tensor, Tensor]
+"""The cotangents of a scatter's input and of its updates."""
 
 
-def _clamped(
-    indices: Tensor, axes: mhlo.SliceAxes, low: Sequence[Size], high: Sequence[Size]
-) -> Tensor:
+def _clamped(indices: Tensor, axes: mhlo.SliceAxes, x: Tensor, sizes: Sequence[Size]) -> Tensor:
+    """The indices, moved so that slices of these sizes fit in `x`."""
     if not axes.indexed:
         return indices
     if indices.element == integer_type(64, unsigned=True):
         indices = ops.minimum(indices, 1 << 62)  # So that it stays positive as an i64.
-    least, greatest = (_per_component(indices, axes, bound) for bound in (low, high))
-    return ops.clamp(least, ops.convert(indices, i64), greatest)
-
-
-def _slice_sizes(axes: mhlo.SliceAxes, slices: Tensor) -> list[Size]:
-    sizes = ops.sizes(slices)
-    window = dict(zip(axes.operand_window, (sizes[axis] for axis in axes.window), strict=True))
-    return [window.get(axis, 1) for axis in range(axes.operand_rank)]
+    whole = ops.sizes(x)
+    room = ops.convert(ops.shape_vector([whole[i] - sizes[i] for i in axes.indexed]), i64)
+    if axes.vector == indices.rank:
+        room = ops.reshape(room, [])
+    else:
+        room = ops.broadcast(room, ops.sizes(indices), [axes.vector])
+    return ops.clamp(0, ops.convert(indices, i64), room)
 
 
 @gradient(mhlo.GatherLike)
 def gather(op: mhlo.GatherLike, g: Tensor) -> Gradients:
     """A scatter drops the indices that a gather clamps, so they are clamped first."""
     x, axes = op.operand, op.axes
-    room = [minus(*pair) for pair in zip(ops.sizes(x), _slice_sizes(axes, g), strict=True)]
-    indices = _clamped(op.start_indices, axes, [0] * len(room), room)
-    numbers = mhlo.ScatterDimensions(*axes)
-    return ops.scatter(mhlo.AddOp, ops.full_like(x, 0), indices, g, numbers)
+    indices = _clamped(op.start_indices, axes, x, axes.slice_sizes(ops.sizes(g)))
+    return ops.scatter(mhlo.AddOp, ops.full_like(x, 0), indices, g, mhlo.ScatterDimensions(*axes))
 
 
 class _Scatter:
@@ -63,17 +52,15 @@ class _Scatter:
 
     def read(self, x: Tensor) -> Tensor:
         """Gives zero for a window that is dropped."""
-        axes, indices = self._op.axes, self._op.scatter_indices
-        updates = self._op.updates[0]
-        sizes = _slice_sizes(axes, updates)
+        axes, indices, updates = self._op.axes, self._op.scatter_indices, self._op.updates[0]
+        sizes = axes.slice_sizes(ops.sizes(updates))
         if is_empty(x):
             return ops.full_like(updates, 0, x.element)
         windows = ops.gather(x, indices, mhlo.GatherDimensions(*axes), sizes)
         if not axes.indexed:
             return windows
-        room = [minus(*pair) for pair in zip(ops.sizes(x), sizes, strict=True)]
         starts = ops.convert(indices, i64)  # A ui64 that turns negative was out of range as well.
-        fits = ops.equal(starts, _clamped(starts, axes, [0] * len(room), room))
+        fits = ops.equal(starts, _clamped(starts, axes, x, sizes))
         if axes.vector < indices.rank:
             fits = ops.reduce(mhlo.AndOp, fits, True, [axes.vector])
         grid = other_axes(updates.rank, axes.window)
@@ -103,26 +90,19 @@ def scatter(op: mhlo.ScatterOp, *cotangents: Tensor | None) -> Gradients:
     return [*(part[0] for part in parts), None, *(part[1] for part in parts)]
 
 
-def _overwrite(op: mhlo.ScatterOp, g: Tensor) -> tuple[Tensor, Tensor]:
+def _overwrite(op: mhlo.ScatterOp, g: Tensor) -> _Parts:
     """Of the updates to one position, only the one that stays gets the cotangent, or all."""
     s, updates = _Scatter(op), op.updates[0]
     to_updates = s.read(g)
-    if not (op.unique_indices or ties_go_to_all(op)):
+    if not (op.unique_indices or mhlo.ties_go_to_all(op)):
         shape = updates.shape
         names = ops.reshape(ops.iota([math.prod(shape)], 0, i64), shape)
         kept = s.write(ops.overwrite, ops.full_like(g, 0, i64), names)
         to_updates = ops.select(ops.equal(s.read(kept), names), to_updates, 0)
-    zeros = ops.full_like(updates, 0, g.element)
-    return s.write(ops.overwrite, g, zeros), to_updates
+    return s.write(ops.overwrite, g, ops.full_like(updates, 0, g.element)), to_updates
 
 
-def _sum(s: _Scatter, g: Tensor, *_: Tensor) -> tuple[Tensor, Tensor]:
-    return g, s.read(g)
-
-
-def _extreme(
-    s: _Scatter, g: Tensor, best: Tensor, x: Tensor, updates: Tensor
-) -> tuple[Tensor, Tensor]:
+def _extreme(s: _Scatter, g: Tensor, best: Tensor, x: Tensor, updates: Tensor) -> _Parts:
     """The input and the updates that equal the result share its cotangent."""
     wide = compute_type(g.element)
     stays = ops.convert(ops.equal(x, best), wide)
@@ -131,9 +111,7 @@ def _extreme(
     return stays * share, wins * s.read(share)
 
 
-def _product(
-    s: _Scatter, g: Tensor, _: Tensor, x: Tensor, updates: Tensor
-) -> tuple[Tensor, Tensor]:
+def _product(s: _Scatter, g: Tensor, _: Tensor, x: Tensor, updates: Tensor) -> _Parts:
     """An update gets the product of the others, which is zero if another of them is."""
     is_zero = ops.equal(updates, 0)
     factors, own = ops.select(is_zero, 1, updates), ops.convert(is_zero, i32)
@@ -142,8 +120,8 @@ def _product(
     return s.write(mhlo.MulOp, g, updates), ops.select(ops.equal(zeros, own), others, 0)
 
 
-_COMBINING: dict[type, Callable[..., tuple[Tensor, Tensor]]] = {
-    mhlo.AddOp: _sum,
+_COMBINING: dict[type, Callable[..., _Parts]] = {
+    mhlo.AddOp: lambda s, g, *_: (g, s.read(g)),
     mhlo.MaxOp: _extreme,
     mhlo.MinOp: _extreme,
     mhlo.MulOp: _product,

@@ -8,9 +8,8 @@ from xdsl.dialects.builtin import IntegerAttr
 
 from .....dialects import mhlo
 from .....dialects.core.permutation import Permutation
-from .....dialects.core.tensors import dims_of
 from ....framework import Declined, Tensor, ops
-from ...building.pivots import swapped_rows
+from ...building.matrices import contract, swapped_rows, triangle
 from ...building.regions import expand_call
 from ..reverse import through
 from ..table import Gradients, gradient
@@ -29,24 +28,11 @@ def fft(op: mhlo.FftOp, g: Tensor) -> Gradients:
     # The inverse mirrors each frequency but the lowest, and the highest of an even length.
     copies = np.where(2 * np.arange(half) % length == 0, 1, 2)
     spectrum = ops.conjugate(ops.remake(op, g, fft_type="RFFT"))
-    weights = ops.constant(copies / math.prod(op.fft_length), spectrum.element)
-    return spectrum * weights
+    return spectrum * ops.constant(copies / math.prod(op.fft_length), spectrum.element)
 
 
 def _adjoint(x: Tensor) -> Tensor:
     return ops.conjugate(ops.transpose(x, Permutation.swap_last_two(x.rank)))
-
-
-def _contract(x: Tensor, y: Tensor, axis: int) -> Tensor:
-    """`xᵀ y` for axis -2, and `x yᵀ` for axis -1."""
-    batch, summed = tuple(range(x.rank - 2)), (x.rank + axis,)
-    return ops.dot_general(x, y, mhlo.DotDimensions(batch, batch, summed, summed))
-
-
-def _triangle(x: Tensor, direction: str) -> Tensor:
-    """The elements whose row compares so with their column, and zeros elsewhere."""
-    square = [dims_of(x)[-1] or x.shape[-1]] * 2
-    return ops.select(ops.compare(direction, ops.iota(square, 0), ops.iota(square, 1)), x, 0)
 
 
 @gradient(mhlo.TriangularSolveOp)
@@ -56,9 +42,9 @@ def triangular_solve(op: mhlo.TriangularSolveOp, g: Tensor) -> Gradients:
     a = ops.conjugate(op.a) if is_adjoint else op.a
     to_b = ops.remake(op, a, g, transpose_a="TRANSPOSE" if is_plain else "NO_TRANSPOSE")
     x, y = (to_b, op.result) if op.left_side == is_plain else (op.result, to_b)
-    to_a = -_contract(x, y, -1 if op.left_side else -2)
+    to_a = -(contract(x, y, -1, -1) if op.left_side else contract(x, y, -2, -2))
     read = ("G" if op.lower else "L") + ("T" if op.unit_diagonal else "E")
-    return _triangle(ops.conjugate(to_a) if is_adjoint else to_a, read), to_b
+    return triangle(ops.conjugate(to_a) if is_adjoint else to_a, read), to_b
 
 
 def _solve(a: Tensor, y: Tensor, **settings: Any) -> Tensor:
@@ -73,9 +59,9 @@ def cholesky(op: mhlo.CholeskyOp, g: Tensor) -> Gradients:
 
 def _cholesky(factor: Tensor, g: Tensor, is_lower: bool) -> Tensor:
     """The operand is taken to be Hermitian, and so is its gradient, as in TensorFlow."""
-    factor, g = (_triangle(x if is_lower else _adjoint(x), "GE") for x in (factor, g))
-    middle = _contract(factor, g, -2)
-    part = _solve(factor, _triangle(middle, "GE") + _triangle(middle, "GT"))
+    factor, g = (triangle(x if is_lower else _adjoint(x), "GE") for x in (factor, g))
+    middle = contract(factor, g, -2, -2)
+    part = _solve(factor, triangle(middle, "GE") + triangle(middle, "GT"))
     part = _solve(ops.conjugate(factor), part, left_side=False, transpose_a="NO_TRANSPOSE")
     return (part + _adjoint(part)) * 0.25
 
@@ -87,7 +73,7 @@ def custom_call(op: mhlo.CustomCallOp, *cotangents: Tensor | None) -> Gradients:
     if g and target in mhlo.lapack_targets("potrf"):
         uplo = op.options.get("uplo")
         is_lower = not isinstance(uplo, IntegerAttr) or uplo.value.data == ord("L")
-        untouched = _triangle(g, "LT" if is_lower else "GT")
+        untouched = triangle(g, "LT" if is_lower else "GT")
         return _cholesky(op.results[0], g, is_lower) + untouched
     if g and target in mhlo.lapack_targets("getrf"):
         return _lu(op.results[0], op.results[1], g)
@@ -99,9 +85,9 @@ def _lu(lu: Tensor, pivots: Tensor, g: Tensor) -> Gradients:
     size, columns = lu.shape[-2:]
     if size != columns:
         return Declined(f"{lu.type} is not square")
-    below, above = _triangle(g, "GT"), _triangle(g, "LE")
-    below = below + _triangle(_contract(_triangle(lu, "GT"), below, -2), "GT")
-    above = _triangle(_contract(above, _triangle(lu, "LE"), -1), "LE")
+    below, above = triangle(g, "GT"), triangle(g, "LE")
+    below += triangle(contract(triangle(lu, "GT"), below, -2, -2), "GT")
+    above = triangle(contract(above, triangle(lu, "LE"), -1, -1), "LE")
     part = _solve(lu, below + above, unit_diagonal=True)
     part = _solve(lu, part, left_side=False, lower=False)
     return swapped_rows(part, pivots, undo=True)

@@ -36,10 +36,9 @@ def convolution(op: mhlo.ConvolutionOp, g: Tensor) -> Gradients:
     to_input = _convolution_input(op, g) if wants(op.lhs) else None
     to_kernel = _convolution_kernel(op, g) if wants(op.rhs) else None
     weights = convolutions.weights_of(op)
-    # A mapping cannot hold two gradients for one value.
-    return (
-        (to_input, to_kernel) if weights in op.operands else {op.lhs: to_input, weights: to_kernel}
-    )
+    if weights in op.operands:  # A mapping cannot hold two gradients for one value.
+        return to_input, to_kernel
+    return {op.lhs: to_input, weights: to_kernel}
 
 
 def _swapped(order: Sequence[int]) -> tuple[int, ...]:
@@ -55,9 +54,8 @@ def _spans(op: mhlo.ConvolutionOp) -> list[tuple[mhlo.WindowAxis, int, int, int]
         if size is None or window is None:
             raise NotKnown("{} or {} has a spatial axis of unknown size", op.lhs, op.rhs)
         counts = size, window, axis.positions(size, window)
-        whole, extent, starts = map(
-            mhlo.dilated, counts, (axis.base_dilation, axis.dilation, axis.stride)
-        )
+        steps = axis.base_dilation, axis.dilation, axis.stride
+        whole, extent, starts = map(mhlo.dilated, counts, steps)
         spans.append((axis, whole, extent, starts))
     return spans
 

@@ -4,15 +4,10 @@ from xdsl.dialects.builtin import i1
 
 from .....dialects import mhlo, tf
 from .....dialects.core.elements import Kind, compute_type, value_range
-from .....dialects.core.tensors import (
-    NotKnown,
-    dims_of,
-    other_axes,
-)
+from .....dialects.core.tensors import NotKnown, dims_of, other_axes
 from .....dialects.core.values import splat_of
 from ....framework import Declined, Tensor, ops
 from ...building.taps import to_every_maximum
-from ...building.ties import ties_go_to_all
 from ..folds import reduce_as_tree, reduce_window_by_doubling
 from ..reverse import through
 from ..table import Gradients, gradient, wants
@@ -49,10 +44,9 @@ def reduce_window(op: mhlo.ReduceWindowOp, *cotangents: Tensor | None) -> Gradie
     if g is not None and not wants(op.init_values[0]):
         if combiner is mhlo.AddOp:
             return _window_sums(op, g)
-        is_plain = all(
-            a.base_dilation == a.dilation == 1 and min(a.low, a.high) >= 0 for a in op.window
-        )
-        if combiner is mhlo.MaxOp and is_plain and ties_go_to_all(op):
+        is_dense = all(a.base_dilation == a.dilation == 1 for a in op.window)
+        is_plain = is_dense and all(min(a.low, a.high) >= 0 for a in op.window)
+        if combiner is mhlo.MaxOp and is_plain and mhlo.ties_go_to_all(op):
             pairs = zip(op.window_dimensions, op.window, strict=True)
             windows = [tf.Window(size, a.stride, 1, a.low, a.high) for size, a in pairs]
             return to_every_maximum(op.inputs[0], op.results[0], g, windows=windows)
@@ -63,10 +57,8 @@ def reduce_window(op: mhlo.ReduceWindowOp, *cotangents: Tensor | None) -> Gradie
 
 def _window_sums(op: mhlo.ReduceWindowOp, g: Tensor) -> Tensor:
     """Each element gets the sum over the windows that it is in."""
-    padding: list[tuple[int, int]] = []
-    for axis, size, window in zip(
-        op.window, dims_of(op.inputs[0]), op.window_dimensions, strict=True
-    ):
+    padding, dims = list[tuple[int, int]](), dims_of(op.inputs[0])
+    for axis, size, window in zip(op.window, dims, op.window_dimensions, strict=True):
         if size is None and (axis.stride > 1 or axis.base_dilation > 1):
             raise NotKnown("it strides along an axis of {} of unknown size", op.inputs[0])
         reach = mhlo.dilated(window, axis.dilation) - 1
@@ -95,13 +87,9 @@ def _window_extremes(op: mhlo.ReduceWindowOp, g: Tensor, least: bool) -> Tensor:
     if (known := splat_of(init)) is None or known != identity:
         is_beaten = ops.not_equal(op.results[0], init) | ops.equal(init, identity)
         g = ops.select(is_beaten, g, 0)
+    window, direction = op.window_dimensions, "LE" if least else "GE"
     return ops.select_and_scatter(
-        x,
-        g,
-        op.window_dimensions,
-        strides=op.window_strides,
-        padding=op.padding,
-        direction="LE" if least else "GE",
+        x, g, window, strides=op.window_strides, padding=op.padding, direction=direction
     )
 
 
