@@ -7,9 +7,8 @@ from hypothesis import settings
 
 # TensorFlow's plain kernels define its ops. It reads this once, in whichever test imports it first.
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
-# The workers fill the cores already, and XLA takes far longer to optimise a test than to run it.
+# The workers fill the cores already.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
 # As in the commands: programs are many linked objects, which frequent collections only walk.
 gc.set_threshold(200_000, 50, 100)
 

@@ -63,11 +63,6 @@ def test_every_public_name_exists():
     assert all(callable(getattr(xhlo, name)) for name in set(xhlo.__all__) - {"Outcome", "ops"})
 
 
-def _wheel(source):
-    subprocess.run([sys.executable, "-m", "build", "--wheel", source], check=True)
-    return str(next(source.glob("dist/*.whl")))
-
-
 def _repository(source):
     identity = "-c", "user.name=xhlo", "-c", "user.email=xhlo@example.invalid"
     for command in ["init"], ["add", "."], [*identity, "commit", "-m", "All of it"]:
@@ -75,14 +70,14 @@ def _repository(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [_wheel, _repository])
-def test_an_install_runs_outside_the_checkout(package, tmp_path):
+def test_an_install_runs_outside_the_checkout(tmp_path):
+    """pip builds a wheel from a clone, which has only the files that Git does not ignore."""
     source, target = tmp_path / "source", tmp_path / "installed"
     shutil.copytree(
         ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "dist", "*.egg-info")
     )
     install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile", "--target"]
-    subprocess.run([*install, target, package(source)], check=True)
+    subprocess.run([*install, target, _repository(source)], check=True)
     assert {path.name for path in target.iterdir() if path.suffix != ".dist-info"} == {
         "bin",
         "xhlo",
