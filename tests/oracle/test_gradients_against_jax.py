@@ -125,14 +125,14 @@ def test_a_dump_of_a_smooth_function_has_its_true_derivative(position):
     text = jax.jit(lambda x: smooth(x)[position][0]).lower(x).as_text()
     expected = jax.jit(jax.grad(lambda x: smooth(x)[position][1].sum()))(x)
     program = xhlo.compile(xhlo.grad(xhlo.parse(text)), engine="tensor")
-    assert_all_same(program.run(x, np.ones_like(x)), [expected], 1e-3)
+    np.testing.assert_allclose(program(x, np.ones_like(x)), expected, rtol=1e-3, atol=1e-7)
 
 
 def test_a_half_precision_sigmoid_keeps_its_small_slopes():
-    x = np.float16([-11.5, -9, -6, 0])
+    x = np.float16([-11, -9, -6, 0])  # Further out, the sigmoid itself overflows to 0.
     gradient = xhlo.grad(xhlo.parse(jax.jit(jax.nn.sigmoid).lower(x).as_text()))
     actual = xhlo.compile(gradient, engine="tensor")(x, np.ones_like(x))
-    np.testing.assert_allclose(actual, 0.25 / np.cosh(np.float64(x) / 2) ** 2, 1e-2, 2e-5)
+    np.testing.assert_allclose(actual, 0.25 / np.cosh(np.float64(x) / 2) ** 2, 1e-2, 1e-7)
 
 
 def test_a_dump_of_softplus_has_its_curvature_at_the_tie():

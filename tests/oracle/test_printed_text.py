@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 import xla
+from jaxlib.mlir.ir import MLIRError
 from pages import ROOT
 from xdsl.dialects.builtin import ModuleOp
 
@@ -18,6 +19,7 @@ from xhlo.tools.chunks import SEPARATOR
 
 LIT = ROOT / "tests/lit"
 RUN = re.compile(r"RUN: xhlo-opt %s(.*?)(?: \||\d?>| -o |$)", re.MULTILINE)
+MAKES_LOOPS = re.compile(r"-to-loops|loop-")
 FOR_TENSORFLOW = {"builtin", "func", "arith", "tf", "tf_executor", "tf_saved_model", "tf_device"}
 # What tests write by hand, and xhlo keeps, though neither framework would have printed it.
 BEYOND_THE_FRAMEWORKS = re.compile(
@@ -57,7 +59,11 @@ def printed_by_lit(call):
     for path in sorted(LIT.rglob("*.mlir")):
         for run in dict.fromkeys(RUN.findall(path.read_text())):
             flags = [flag for flag in shlex.split(run) if flag != "--check-rewrites"]
-            for text in call("opt", str(path), *flags)[1].split(SEPARATOR):
+            if MAKES_LOOPS.search(run):
+                continue
+            status, printed, errors = call("opt", str(path), *flags)
+            assert status == 0 or "--verify-diagnostics" in flags, errors
+            for text in printed.split(SEPARATOR):
                 for part in each_function(xhlo.parse(text, allow_unregistered=True)):
                     yield path, part, xhlo.to_text(part, "--mlir-print-op-generic" in flags)
 
@@ -66,12 +72,12 @@ def test_what_lit_prints_reads_back(call):
     faults, read, excused = [], set(), set()
     for path, module, text in printed_by_lit(call):
         dialects = {name_of(op).partition(".")[0] for op in module.walk()}
-        if text in read or dialects & {"loop", "scf", "memref"}:
+        if text in read or text in excused or dialects & {"loop", "scf", "memref"}:
             continue
         is_tensorflows = dialects <= FOR_TENSORFLOW and re.search(r"\btf[._]", text)
         try:
             theirs = (by_tensorflow if is_tensorflows else by_jaxlib)(text)
-        except Exception as refusal:
+        except (MLIRError, tf.errors.OpError) as refusal:
             excused.add(text)
             if not BEYOND_THE_FRAMEWORKS.search(str(refusal)):
                 faults.append(f"{path}: {refusal}")

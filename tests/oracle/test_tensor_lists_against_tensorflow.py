@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 import tensorflow as tf
-from programs import assert_all_same
+from programs import assert_all_same, is_refusal
 from tf_programs import dump, specs_like, trace
 
 import xhlo
@@ -124,10 +124,10 @@ def test_random_list_program(seed):
         try:
             results = xhlo.compile(xhlo.apply(module, passes), engine=engine).run(*ARGUMENTS)
         except xhlo.Error as error:
-            is_refusal = re.search("cannot (be lowered|lower|lengthen)", str(error))
-            assert expected is None or is_refusal and (passes, engine) != ("dce", "tensor"), (
-                passes,
-                engine,
+            assert is_refusal(error), error
+            is_known_gap = re.search("cannot (be lowered|lower|lengthen)", str(error))
+            assert expected is None or (is_known_gap and (passes, engine) != ("dce", "tensor")), (
+                error
             )
         else:
             if expected is None:  # A list that is held in one tensor knows its shape.

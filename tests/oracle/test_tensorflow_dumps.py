@@ -1,5 +1,7 @@
 """Control flow, lists and unknown sizes, in each form of dump, against TensorFlow."""
 
+from functools import cache
+
 import keras
 import numpy as np
 import pytest
@@ -23,6 +25,11 @@ FORMS = {
 
 def traced(function, arguments, shapes=None):
     return trace(function, *specs_like(arguments, shapes))
+
+
+@cache
+def traced_with_open_rows(function):
+    return traced(function, (X, np.int32(0)), [[None, 3], []])
 
 
 def parsed(concrete, form="functional"):
@@ -95,7 +102,7 @@ def stack_of_rows(x, n):
 )
 def test_every_form_of_a_dump(function, form):
     calls = [(X, np.int32(n)) for n in (0, 5)]
-    concrete = traced(function, calls[0], [[None, 3], []])
+    concrete = traced_with_open_rows(function)
     check(parsed(concrete, form), concrete, calls)
 
 
@@ -215,7 +222,7 @@ def gradient_of_branches(x, n):
 @pytest.mark.parametrize("function", [gradient_of_branches, gradient_of_a_scan])
 def test_gradients_of_control_flow_reach_loops(function, form):
     calls = [(X, np.int32(n)) for n in range(3)]
-    concrete = traced(function, calls[0], [[None, 3], []])
+    concrete = traced_with_open_rows(function)
     check(parsed(concrete, form), concrete, calls)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from eager import Constant, run, written
-from programs import assert_same
+from programs import assert_same, is_refusal
 
 import xhlo
 
@@ -76,7 +76,7 @@ def outcome(function, *arguments, **attributes):
 
 def assert_same_outcome(actual, expected):
     if isinstance(expected, Exception):
-        assert isinstance(actual, xhlo.Error) and actual.position
+        assert is_refusal(actual), actual
     else:
         assert not isinstance(actual, Exception), actual
         for ours, theirs in zip(actual, expected, strict=True):

@@ -11,6 +11,7 @@ import xhlo
 from xhlo.compiler.engines import ENGINES as _ALL_ENGINES
 from xhlo.dialects.core.elements import element_for
 from xhlo.dialects.core.tensors import tensor_type
+from xhlo.rewrites.framework.rules import RuleFailed
 
 ENGINES = [engine for engine in _ALL_ENGINES if engine != "auto"]
 FAST_ENGINES = [engine for engine in ENGINES if engine != "scalar"]
@@ -95,6 +96,12 @@ def assert_all_same(actual, expected, tolerance=0.0, where=""):
         except AssertionError as failure:
             failure.add_note(f"in result {i} {where}")
             raise
+
+
+def is_refusal(error):
+    """A located error about the program, and not the failure of one of xhlo's own rules."""
+    is_ours = isinstance(error, RuleFailed | xhlo.DoesNotSettle)
+    return isinstance(error, xhlo.Error) and error.position is not None and not is_ours
 
 
 def check(text, arguments, results, tolerance=0.0, engines=ENGINES):
