@@ -18,6 +18,7 @@ from xhlo.dialects.entry import entry_function
 from xhlo.dialects.text.literals import spell_elements
 
 PLAIN, SCHEDULED = "xhlo-to-loops", "xhlo-to-loops,xhlo-schedule"
+ONE_ROUNDING = {"float16": 2**-10, "bfloat16": 2**-7}
 
 
 def assert_runs(module, arguments, expected, tolerance=0.0):
@@ -31,7 +32,7 @@ def assert_as_on_tensors(module, arguments, pipeline=PLAIN, tolerance=1e-4):
         return False
     expected = xhlo.compile(module, engine="tensor").run(*arguments)
     for actual, wanted in zip(upstream.run(lowered, arguments), expected, strict=True):
-        assert_same(actual, wanted, tolerance and (0.02 if wanted.itemsize == 2 else tolerance))
+        assert_same(actual, wanted, tolerance and ONE_ROUNDING.get(wanted.dtype.name, tolerance))
     return True
 
 
@@ -49,7 +50,7 @@ def test_random_programs(seed):
     graph = Graph(choices.randint)
     for name in choices.sample([name for name in GENERATORS if name != "sort"], 20):
         graph.step(name)
-    module = graph.module()
+    module = xhlo.apply(graph.module(), "xla-legalize-tf")  # Without guards, any index will do.
     assert assert_as_on_tensors(module, small_numbers(module), [PLAIN, SCHEDULED][seed % 2])
 
 
