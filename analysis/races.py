@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ..dialects import loop
 from ..dialects.core.affine import Expr, Var
@@ -34,6 +34,13 @@ def _keeps_apart(exprs: Sequence[Expr], axis: Var, is_fixed: Callable[[Var], boo
     return len(shared) == 1 and any(map(fit_in_a_step, [math.inf, *periods]))
 
 
+def _never_meet(x: Place, y: Place, is_fixed: Callable[[Var], bool]) -> bool:
+    """Whether a subscript of one is that of the other, moved by a constant, and neither varies."""
+    pairs = zip(x.subscripts, y.subscripts, strict=True) if x.shape == y.shape else ()
+    shifted = (a for a, b in pairs if a.terms == b.terms and a.constant != b.constant)
+    return any(all(map(is_fixed, a.variables())) for a in shifted)
+
+
 def _last_axes(nest: loop.NestOp, written: list[SSAValue]) -> dict[SSAValue, float]:
     """For each value inside, the last axis that it varies with. Infinite if it varies within it."""
     last: dict[SSAValue, float] = {x: x.index for x in nest.body.block.args}
@@ -50,9 +57,10 @@ def _last_axes(nest: loop.NestOp, written: list[SSAValue]) -> dict[SSAValue, flo
 def unproven_axes(nest: loop.NestOp) -> list[int]:
     """The parallel axes along which one iteration may touch an element that another writes."""
     variables, shared, whole = loop.Variables(), written_by(nest), set[SSAValue]()
-    accesses = defaultdict[SSAValue, list[Place]](list)
+    loads, stores = (defaultdict[SSAValue, list[Place]](list) for _ in range(2))
     for op in nest.body.walk():
         if isinstance(op, loop.AccessOp):
+            accesses = loads if isinstance(op, loop.LoadOp) else stores
             accesses[loop.storage_of(op.target)].append(Place.of(op, variables))
         elif isinstance(op, loop.LibraryOp):
             whole.update(map(loop.storage_of, op.operands))
@@ -62,7 +70,9 @@ def unproven_axes(nest: loop.NestOp) -> list[int]:
         def is_fixed(variable: Var) -> bool:
             return last.get(variables.value(variable), -1) < position
 
-        axis, all_of_it = variables.of(nest.body.block.args[position]), accesses[storage]
+        axis, written = variables.of(nest.body.block.args[position]), stores[storage]
+        read = [x for x in loads[storage] if not all(_never_meet(x, y, is_fixed) for y in written)]
+        all_of_it = written + read
         ways: list[Sequence[Expr]] = [[x.address for x in all_of_it]]
         if len({x.shape for x in all_of_it}) == 1:
             ways += zip(*(x.subscripts for x in all_of_it), strict=True)
@@ -74,3 +84,10 @@ def unproven_axes(nest: loop.NestOp) -> list[int]:
         if axis.kind == loop.PARALLEL and axis.extent > 1
         if not all(is_split(storage, i) for storage in shared)
     ]
+
+
+def order_unproven_axes(root: Operation) -> None:
+    """Loops that we did not lower may break their promises, so one that may race runs in order."""
+    for op in root.walk():
+        if isinstance(op, loop.NestOp) and (positions := unproven_axes(op)):
+            op.run_in_order(positions)

@@ -15,6 +15,7 @@ from ..dialects import loop
 from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error, UsageError, suggestion
 from ..dialects.core.functions import is_lowered, module_of
+from ..rewrites.framework.driving.session import Session
 from .running import run_around, run_passes
 
 Executable: TypeAlias = Callable[[Sequence[Array]], list[Array]]
@@ -65,8 +66,10 @@ def build(function: FuncOp, engine: str) -> Executable:
     ):
         from ..runtime.loops.native.engine import NativeExecutable
 
+        session = Session()
+        session.trusted = module_of(function)
         # Verifying would take as long as scheduling does.
-        run_passes(module_of(function), "xhlo-schedule", verifies=False)
+        run_passes(session.trusted, "xhlo-schedule", session, verifies=False)
         return NativeExecutable(function)
     from ..runtime.loops.vector.engine import VectorExecutable
 
@@ -78,12 +81,10 @@ def _made_safe(function: FuncOp) -> bool:
 
     An axis that may race runs in order instead. False if an unwritten element may be read.
     """
-    from ..analysis.races import unproven_axes
+    from ..analysis.races import order_unproven_axes
     from ..runtime.loops.unwritten import writes_before_reading
 
-    for op in function.walk():
-        if isinstance(op, loop.NestOp) and (positions := unproven_axes(op)):
-            op.run_in_order(positions)
+    order_unproven_axes(function)
     return writes_before_reading(function.body.block)
 
 

@@ -40,7 +40,11 @@ _CANONICAL = (
     + rules("tf.simplify")
     + rules("hlo.simplify", "transposes")
 )
-_SCHEDULE = "loops.schedule.passes"
+
+
+def _schedule(function: str) -> tuple[str, str]:
+    return "loops.schedule.candidates:distrust", f"loops.schedule.passes:{function}"
+
 
 PASSES = {
     # Any program
@@ -191,46 +195,46 @@ PASSES = {
     "loop-detect-contractions": Entry(
         "Report the index sets of each contraction, or why a nest is not one. It reads loop.nest, "
         "and perfect nests of affine.for and scf.for, and changes nothing.",
-        f"{_SCHEDULE}:detect_contractions",
+        "loops.schedule.passes:detect_contractions",
     ),
     "loop-optimize-contractions": Entry(
         "Give contractions the loops, packing, register tiles and fused epilogues of BLIS. `cpu` "
         "names a machine, and the options after it change its description. `mr`, `nr`, `kc`, `mc` "
         "and `nc` override the block sizes. `report` says why a contraction is left alone.",
-        f"{_SCHEDULE}:optimize_contractions",
+        *_schedule("optimize_contractions"),
     ),
     "loop-fuse-epilogues": Entry(
         "Fuse each reduction with the elementwise nest that reads it, and the fill that starts it.",
-        f"{_SCHEDULE}:fuse_epilogues",
+        *_schedule("fuse_epilogues"),
     ),
     "loop-fuse-rows": Entry(
         "Fuse neighbouring nests that work row by row, over blocks of rows that fit in the cache. "
         "Nests whose buffers all fit in `l2-bytes`, by default the host's, are left alone.",
-        f"{_SCHEDULE}:fuse_row_blocks",
+        *_schedule("fuse_row_blocks"),
     ),
     "loop-vectorize": Entry(
         "Give each perfect nest that has no schedule a vector axis, and the order, unrolling and "
         "tiles that suit it. `vector-bits` overrides the host's.",
-        f"{_SCHEDULE}:vectorize",
+        *_schedule("vectorize"),
     ),
     "loop-interchange": Entry(
         "Reorder the axes of each perfect nest that has as many as `order` names, where legal. "
         "`order=2,0,1` makes axis 2 the outermost. Without it, parallel axes move outside.",
-        f"{_SCHEDULE}:interchange",
+        *_schedule("interchange"),
     ),
     "loop-tile": Entry(
         "Tile each perfect nest that has an axis for each of `sizes`, where legal. A size of 0 "
         "leaves its axis whole. Without `sizes`, the last three axes are tiled by 32.",
-        f"{_SCHEDULE}:tile_nests",
+        *_schedule("tile_nests"),
     ),
     "loop-unroll": Entry(
         "Unroll the last axes of each perfect nest by `factors`, and jam the copies, where legal.",
-        f"{_SCHEDULE}:unroll",
+        *_schedule("unroll"),
     ),
     "loop-pack": Entry(
         "Copy what each perfect nest reads more than once to a buffer, in the order of reading. "
         "The copies are made inside the first `depth` axes, so tile first to pack each tile.",
-        f"{_SCHEDULE}:pack",
+        *_schedule("pack"),
     ),
     "convert-loop-to-scf": Entry(
         "Convert the loop dialect to upstream scf, memref, arith, math and complex, for mlir-opt.",

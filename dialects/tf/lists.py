@@ -24,7 +24,9 @@ from ..core.tensors import (
 from ..core.values import constant_of, ints_of
 from ..tf_type import is_variant, subtype_of
 from .base import DataOp, TfOp
-from .roles import DATA, INT_SCALAR, INT_TENSOR, INT_VECTOR, operand, operands
+from .roles import DATA, Role, operand, operands
+
+INT_TENSOR, INT_SCALAR, INT_VECTOR = (Role(False, ranks, True) for ranks in ((), (0,), (1,)))
 
 
 def partial_shape(sizes: list[int] | int) -> Dims | None:

@@ -22,13 +22,19 @@ class Role(AnyAttr):
     is_data: bool
     ranks: tuple[int, ...] = ()
     """Those that it may have; empty for any."""
+    takes_ui64: bool = False
 
     def check(self, name: str, value: SSAValue) -> None:
         if not self.is_data:
             is_integer = element_kind(value) in Kind.INTEGER
             require(is_integer, "expects integers for '{}', but got {}", name, value)
             is_too_wide = element_of(value) == _UINT64  # TensorFlow has no such kernels.
-            require(not is_too_wide, "expects i32 or i64 for '{}', but got {}", name, value)
+            require(
+                self.takes_ui64 or not is_too_wide,
+                "expects i32 or i64 for '{}', but got {}",
+                name,
+                value,
+            )
         dims, wanted = dims_if_ranked(value), " or ".join(map(str, self.ranks))
         fits = dims is None or not self.ranks or len(dims) in self.ranks
         require(fits, "expects rank {} for '{}', but got {}", wanted, name, value)

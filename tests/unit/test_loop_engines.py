@@ -173,6 +173,16 @@ def test_a_parallel_axis_that_races_runs_in_order(source, target, engine):
     assert_same(run(moved("(%i < 4, %j < 4 vector 4)", source, target), engine, a), expected)
 
 
+@pytest.mark.parametrize("passes", ["loop-interchange{order=1,0}", "loop-tile{sizes=2,2}"])
+def test_a_schedule_keeps_the_order_of_a_parallel_axis_that_races(passes):
+    a = np.arange(24, dtype=np.int32)
+    expected = a.copy()
+    for i, j in np.ndindex(4, 4):
+        expected[i * 4 + j + 3] = expected[i * 4 + j] + 1
+    text = moved("(%i < 4, %j < 4)", "%i * 4 + %j", "%i * 4 + %j + 3")
+    assert_same(run(xhlo.to_text(xhlo.apply(xhlo.parse(text), passes)), "scalar", a), expected)
+
+
 @each_engine
 @pytest.mark.parametrize(
     ("extent", "source", "target", "filled", "element"),

@@ -54,5 +54,7 @@ class Session(Context):
         self.fast_math, self.observers = fast_math, list(observers)
         self.log = log or sys.stderr
         """Where passes write their reports."""
+        self.trusted: ModuleOp | None = None
+        """A module whose `parallel` axes are known to be so."""
         self.rules = rules
         """The user's own, which `apply-rules` finds by name."""

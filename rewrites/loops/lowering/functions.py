@@ -16,6 +16,7 @@ from ....dialects.core.positions import position_of
 from ....dialects.core.spelling import set_spelling
 from ....dialects.core.tensors import element_kind, is_static
 from ...framework.casts import CAST
+from ...framework.driving.session import Session
 from .lowering import Lowering
 from .tables import ELEMENTS, NESTS
 
@@ -25,7 +26,9 @@ _ABOUT_SIZES = (
 )
 
 
-def lower_functions(module: ModuleOp) -> None:
+def lower_functions(module: ModuleOp, session: Session) -> None:
+    if not any(map(is_lowered, functions_of(module).values())):
+        session.trusted = module
     functions = [f for f in functions_of(module).values() if f.body.blocks and not is_lowered(f)]
     _require_lowerings(functions)
     for function in functions:

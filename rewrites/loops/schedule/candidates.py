@@ -6,7 +6,16 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 
 from ....analysis.nests import Nest
+from ....analysis.races import order_unproven_axes
 from ....dialects import loop
+from ...framework.driving.session import Session
+
+
+def distrust(module: ModuleOp, session: Session) -> None:
+    """Before the first schedule, since each relies on `parallel`."""
+    if session.trusted is not module:
+        order_unproven_axes(module)
+        session.trusted = module
 
 
 def perfect_nests(module: ModuleOp, rank: int = 0) -> Iterator[Nest]:
