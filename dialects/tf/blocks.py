@@ -42,7 +42,9 @@ class BatchBlocksOp(ArrayOp):
     def result_dims(self) -> Dims:
         fits = dims_agree(dims_of(self.margins, 2), [*dims_of(self.block_shape, 1), 2])
         require(fits, "expects a pair for each axis of the block, but got {}", self.margins)
-        return self.dims_for(dims_of(self.input), ints_of(self.block_shape), pairs_of(self.margins))
+        dims, (count,) = dims_of(self.input), dims_of(self.block_shape, 1)
+        require((count or 0) < len(dims), "the block has too many axes for shape {}", dims)
+        return self.dims_for(dims, ints_of(self.block_shape), pairs_of(self.margins))
 
 
 @define("tf.SpaceToBatchND")

@@ -125,7 +125,8 @@ def _run_everywhere(module, entry):
                 runner.run(arguments)
                 ran.append(engine)
             # Where sizes are unknown, a loop engine lowers only now, and so may refuse now.
-            if engine in ran or _is_static(runner.function):
+            # Where `tensor` raises the input is at fault, and the others need not notice.
+            if engine in ran or (engine != "tensor" and _is_static(runner.function)):
                 finished[engine] = runner
     if reference := next((engine for engine in ("tensor", "scalar") if engine in ran), None):
         _compare(finished, reference, arguments)

@@ -47,3 +47,19 @@ def test_strings_are_not_results():
     type = "tensor<100000x100000x!tf_type.string>"
     constant = f'"tf.Const"() {{value = dense<"a"> : {type}}} : () -> {type}'
     assert fate_of(f"func.func @f() -> {type} {{ %c = {constant} return %c : {type} }}") == "read"
+
+
+def test_a_block_is_held_to_the_rank_even_if_its_crops_are_unknown():
+    x, block, crops = "tensor<f32>", "tensor<1xi32>", "tensor<1x2xi32>"
+    text = f"""func.func @f(%x: {x}, %block: {block}, %crops: {crops}) {{
+      %0 = "tf.BatchToSpaceND"(%x, %block, %crops) : ({x}, {block}, {crops}) -> {x}
+      return }}"""
+    assert fate_of(text) == "refused"
+
+
+def test_a_vast_size_beside_an_unknown_one_crashes_no_rule():
+    x, row = f"tensor<?x{2**59}xf32>", f"tensor<{2**59}xf32>"
+    text = f"""func.func @f(%x: {x}, %row: {row}) -> {x} {{
+      %0 = "tf.Mul"(%x, %row) : ({x}, {row}) -> {x}
+      return %0 : {x} }}"""
+    assert fate_of(text) == "read"

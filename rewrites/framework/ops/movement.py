@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from numpy.typing import ArrayLike
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, SSAValue
+from xdsl.utils.exceptions import VerifyException
 
 from ....dialects import mhlo
 from ....dialects.core.base import TensorOp, retype
@@ -60,6 +61,8 @@ def sizes(x: SSAValue) -> list[Size]:
 
 
 def shape_vector(sizes: Sequence[Size]) -> Tensor:
+    if (most := max((n for n in sizes if not isinstance(n, Tensor)), default=0)) >= 2**31:
+        raise VerifyException(f"size {most} is over the limit of 2^31 - 1 for a computed shape")
     parts = [reshape(n, [1]) if isinstance(n, Tensor) else constant([n], i32) for n in sizes]
     return concatenate(parts, 0) if parts else constant([], i32)
 
