@@ -7,9 +7,9 @@ from functools import cache
 from typing import Any, ClassVar
 
 from xdsl.dialects import arith
-from xdsl.dialects.builtin import IntegerType, Signedness, i1
+from xdsl.dialects.builtin import IndexType, IntegerType, Signedness, i1
 from xdsl.ir import Attribute, Block, Dialect, Operation, SSAValue
-from xdsl.irdl import irdl_op_definition, traits_def
+from xdsl.irdl import IRDLOperation, base, irdl_op_definition, operand_def, result_def, traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import Pure
@@ -19,8 +19,25 @@ from .core.elements import bits_of, index
 from .core.opaque import OpaqueElements
 from .core.tensors import common_dims, element_of, is_tensor, require, with_element
 
+
+@irdl_op_definition
+class IndexCastUIOp(IRDLOperation):
+    """MLIR has it, and xDSL does not."""
+
+    name = "arith.index_castui"
+    input = operand_def(base(IntegerType) | base(IndexType))
+    result = result_def(base(IntegerType) | base(IndexType))
+    traits = traits_def(Pure())
+    assembly_format = "$input attr-dict `:` type($input) `to` type($result)"
+
+    def verify_(self) -> None:
+        ends = self.input, self.result
+        require([x.type for x in ends].count(index) == 1, "cannot cast {} to {}", *ends)
+
+
 CASTS = (
-    *(arith.IndexCastOp, arith.ExtSIOp, arith.ExtUIOp, arith.TruncIOp, arith.ExtFOp),
+    *(arith.IndexCastOp, IndexCastUIOp),
+    *(arith.ExtSIOp, arith.ExtUIOp, arith.TruncIOp, arith.ExtFOp),
     *(arith.TruncFOp, arith.SIToFPOp, arith.UIToFPOp, arith.FPToSIOp, arith.FPToUIOp),
 )
 _PREDICATE_COUNTS = {"arith.cmpi": 10, "arith.cmpf": 16}
@@ -176,6 +193,5 @@ class RemfOp(arith.FloatingPointLikeBinaryOperation):
 
 
 IndexCastOp = _extended(arith.IndexCastOp)
-DIALECT = Dialect(
-    "arith", [*map(_extended, arith.Arith.operations), RemfOp], list(arith.Arith.attributes)
-)
+OPS = *arith.Arith.operations, IndexCastUIOp, RemfOp
+DIALECT = Dialect("arith", list(map(_extended, OPS)), list(arith.Arith.attributes))

@@ -9,7 +9,16 @@ from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from .core.elements import Kind, QuantizedType, bits_of, integer_type, kind_of, value_range
+from .core.elements import (
+    Kind,
+    QuantizedType,
+    bits_of,
+    dtype_of,
+    finfo,
+    integer_type,
+    kind_of,
+    value_range,
+)
 from .core.tensors import dims_agree, dims_if_ranked, require
 from .text.literals import parse_f64, spell_f64
 
@@ -61,6 +70,10 @@ class UniformType(Data[Quantization], QuantizedType):
             )
             if not pairs:
                 parser.raise_error("expected at least one scale", start)
+            held = finfo(dtype_of(expressed))
+            for scale, _ in pairs:
+                if not float(held.smallest_subnormal) <= scale <= float(held.max):
+                    parser.raise_error(f"{expressed} cannot hold the scale {scale}", start)
         scales, zero_points = zip(*pairs, strict=True)
         return Quantization(storage, limits, expressed, axis, scales, zero_points)
 

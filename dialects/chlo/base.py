@@ -5,8 +5,9 @@ from xdsl.dialects.builtin import ComplexType, FloatAttr, IntegerAttr
 from .. import mhlo
 from ..core.base import ConstantLike, TensorOp, Types, define
 from ..core.operators import operand_def, result_def
-from ..core.properties import ANY, BOOL, INT, prop
+from ..core.properties import ANY, BOOL, INT, list_of, optional, prop
 from ..core.tensors import dims_if_ranked, element_of, require, tensor_type
+from ..mhlo.attributes import enum, struct
 
 
 class ChloOp(TensorOp):
@@ -53,3 +54,22 @@ class TopKOp(ChloOp):
         return True
 
     infer = mhlo.TopKOp.infer  # pyright: ignore[reportAssignmentType]
+
+
+RAGGED_DIMENSIONS = struct("ragged_dot", mhlo.RaggedDimensions, dialect="chlo")
+PRECISION = enum("precision", "DEFAULT", "HIGH", "HIGHEST", dialect="chlo")
+
+
+@define("chlo.ragged_dot")
+class RaggedDotOp(ChloOp, mhlo.RaggedDotLike):
+    ragged_dot_dimension_numbers = prop(RAGGED_DIMENSIONS)
+    precision_config = optional(list_of(PRECISION))
+
+    @property
+    def dimensions(self) -> mhlo.RaggedDimensions:
+        return self.ragged_dot_dimension_numbers
+
+
+@define("chlo.scan")
+class ScanOp(ChloOp, mhlo.ScanLike):
+    pass

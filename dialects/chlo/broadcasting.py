@@ -9,7 +9,7 @@ from xdsl.ir import Attribute
 
 from .. import mhlo
 from ..core.base import Syntax, TensorOp, Types, define, member
-from ..core.elements import Kind
+from ..core.elements import Kind, involves_quantized
 from ..core.operators import operand_def, result_def
 from ..core.properties import optional, prop
 from ..core.tensors import (
@@ -17,9 +17,11 @@ from ..core.tensors import (
     broadcast_dims,
     common_element,
     dims_of,
+    element_of,
     rank_of,
     require,
     require_axes,
+    require_runnable,
     tensor_type,
 )
 from ..mhlo.attributes import INTS, enum
@@ -71,8 +73,21 @@ class BroadcastingOp(ChloOp):
     def result_element(self) -> Attribute:
         return common_element(*self.operands, accepts=self.APPLIES.ACCEPTS)
 
+    def _quantized_element(self) -> Attribute | None:
+        """Upstream takes operands whose scales differ, and leaves the result's to its type."""
+        found = [mhlo.quantization_of(x) for x in (*self.operands[-2:], *self.results)]
+        if not all(found):
+            return None
+        fits = len({(q.storage, q.expressed) for q in found if q}) == 1
+        require(fits, "expects types that are quantised alike, but got {}", self.operands)
+        return self.declared_element(element_of(self.operands[-1]))
+
+    def check_runnable(self) -> None:
+        require_runnable(not involves_quantized(self), "has no meaning for quantised types")
+
     def infer(self) -> Types:
-        element, placements = self.result_element(), self.placements()
+        element = self._quantized_element() or self.result_element()
+        placements = self.placements()
         dims: Dims = (1,) * max(map(len, placements))
         for operand, axes in zip(self.operands, placements, strict=True):
             own = dict(zip(axes, dims_of(operand), strict=True))

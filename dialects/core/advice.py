@@ -9,9 +9,14 @@ from xdsl.ir import Operation
 from ..registry import module_for
 from .ops import dialect_of, enclosing, symbols_used_by
 
+WHY_UNKNOWN = "xhlo.why_unknown"
+"""The attribute that holds the fault of an op that was set aside. The writer does not print it."""
+
 
 def advice_for(op: Operation) -> str | None:
     """A dialect gives its own through a function of this name."""
+    if isinstance(fault := op.attributes.get(WHY_UNKNOWN), StringAttr):
+        return fault.data
     if cycle := _recursion_from(op):
         return (
             f"@{cycle[0]} is recursive ({' calls '.join(f'@{name}' for name in cycle)}); only the "

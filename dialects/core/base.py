@@ -15,7 +15,7 @@ from xdsl.traits import MemoryEffect, Pure
 from .elements import QuantizedType, involves_quantized
 from .operators import result_def
 from .properties import ELEMENTS, Codec, Prop, prop
-from .tensors import NotKnown, element_of, is_tensor, meet, require
+from .tensors import NotKnown, element_of, is_tensor, meet, require, require_runnable
 
 Types: TypeAlias = Attribute | Sequence[Attribute]
 OpT = TypeVar("OpT", bound="TensorOp")
@@ -54,6 +54,8 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
     """False for the ops that must stay even when all their operands are constants."""
     ONLY_TENSORS: ClassVar[bool] = True
     """False for the ops that also take or give tuples, tokens or scalars."""
+    MAY_MISSTATE_SHAPES: ClassVar[bool] = False
+    """Whether upstream takes any shape for its results, so that a wrong one is `Unrunnable`."""
     RESULT_NAME: ClassVar[str | None] = None
     """The name that MLIR prints for the result in place of a number."""
     if TYPE_CHECKING:  # They hold `Tensor`s, which xDSL's own types cannot say.
@@ -68,6 +70,9 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
         It runs before the results exist when the op is built without a type.
         """
         return []
+
+    def check_runnable(self) -> None:
+        """The checks that upstream lacks. They come last, so that they hide none that it has."""
 
     def may_fail(self) -> bool:
         """Whether some values make it raise. It may still be merged with a twin, or repeated."""
@@ -106,14 +111,17 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
         try:
             inferred = _infer(self)
         except NotKnown:
-            return declared
+            inferred = declared
         fits = len(inferred) == len(declared)
         require(fits, "expects {} results, but has {}", len(inferred), len(declared))
         refined: list[Attribute] = []
         for actual, expected in zip(declared, inferred, strict=True):
-            met = meet(actual, expected)
-            require(met is not None, "expects result type {}, but has {}", expected, actual)
+            if (met := meet(actual, expected)) is None:
+                is_lax = self.MAY_MISSTATE_SHAPES and element_of(actual) == element_of(expected)
+                check = require_runnable if is_lax else require
+                check(False, "expects result type {}, but has {}", expected, actual)
             refined.append(met or actual)
+        self.check_runnable()
         return refined
 
     def refine_types(self) -> None:

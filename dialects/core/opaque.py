@@ -31,7 +31,7 @@ class OpaqueType(_Verbatim, TypeAttribute):
 
 @irdl_attr_definition
 class OpaqueElements(_Verbatim):
-    """A constant whose values are not numbers at hand: strings, or elided weights."""
+    """A constant whose values are not numbers at hand: strings, variants, or elided weights."""
 
     name = "xhlo.opaque_elements"
     spelling: StringAttr

@@ -61,6 +61,15 @@ def require(condition: object, template: str, *subjects: object) -> None:
         reject(template, *subjects)
 
 
+class Unrunnable(VerifyException):
+    """A fault that upstream's verifier lets pass. The reader keeps such an op as an unknown one."""
+
+
+def require_runnable(condition: object, template: str, *subjects: object) -> None:
+    if not condition:
+        raise Unrunnable(_format(template, *subjects))
+
+
 def tensor_type(dims: Iterable[Dim] | None, element: Attribute) -> Attribute:
     """`tensor<DIMS x ELEMENT>`, unranked when `dims` is `None`."""
     return _tensor_type(None if dims is None else tuple(dims), element)

@@ -15,25 +15,30 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator
 from xdsl.utils.exceptions import DiagnosticException
 
-from .base import BufferOp
+from .base import BufferOp, TensorOp
 from .errors import Error, one_line, op_error
 from .functions import functions_of
 from .limits import MAX_NESTING, TOO_DEEP, excess_of
 from .ops import is_graph, is_terminator
 from .positions import position_of
-from .tensors import reject, require
+from .tensors import Unrunnable, reject, require
+from .unknown_ops import set_aside
 from .upstream import is_upstream, verify_upstream
 
 _VISIBILITIES = None, *map(StringAttr, ("public", "private", "nested"))
 
 
-def verify(root: Operation) -> None:
+def verify(root: Operation, *, as_upstream: bool = False) -> None:
     """Raise `Error` unless the op and all inside it are valid.
 
-    An op that names functions checks them in a method `verify_callees(functions)`.
+    An op that names functions checks them in a method `verify_callees(functions)`. With
+    `as_upstream`, an op that is only `Unrunnable` is set aside instead.
     """
     depth = -1 if isinstance(root, ModuleOp) else 0  # The module around a program is no level.
-    _Verifier(depth).visit(root, set())
+    verifier = _Verifier(depth, as_upstream=as_upstream)
+    verifier.visit(root, set())
+    for op, fault in verifier.unrunnable:
+        set_aside(op, fault)
 
 
 def verify_op(op: Operation) -> None:
@@ -96,7 +101,9 @@ def _is_terminator_of(owner: Operation, op: Operation | None) -> bool:
 
 
 class _Verifier:
-    def __init__(self, depth: int) -> None:
+    def __init__(self, depth: int, *, as_upstream: bool) -> None:
+        self.unrunnable: list[tuple[TensorOp, str]] = []
+        self._as_upstream = as_upstream
         self._functions: dict[str, FuncOp] = {}
         self._depth = depth
         self._checked_types: set[int] = set()
@@ -180,7 +187,12 @@ class _Verifier:
         if is_terminator(op) and isinstance(function := op.parent_op(), FuncOp):
             expected, actual = function.function_type.outputs.data, op.operand_types
             require(expected == actual, "expects to return {}, but got {}", expected, actual)
-        if not (isinstance(op, UnregisteredOp | ModuleOp) or is_graph(op)):
-            _check_alone(op)
-        if verify_callees := getattr(op, "verify_callees", None):
-            verify_callees(self._functions)
+        try:
+            if not (isinstance(op, UnregisteredOp | ModuleOp) or is_graph(op)):
+                _check_alone(op)
+            if verify_callees := getattr(op, "verify_callees", None):
+                verify_callees(self._functions)
+        except Unrunnable as fault:
+            if not (self._as_upstream and isinstance(op, TensorOp)):
+                raise
+            self.unrunnable.append((op, one_line(fault)))

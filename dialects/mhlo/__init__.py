@@ -4,6 +4,7 @@ Ops mean what https://openxla.org/stablehlo/spec says.
 """
 
 from ..core.base import dialect_in
+from .asynchronous import *
 from .base import *
 from .batch_norm import *
 from .bounds import *
@@ -15,12 +16,16 @@ from .convolution import *
 from .elementwise import *
 from .gather_scatter import *
 from .gradient_marks import *
+from .internal import *
+from .layouts import *
 from .linear_algebra import *
 from .movement import *
 from .quantized import *
+from .ragged_dot import *
 from .random import *
 from .reductions import *
 from .result_accuracy import *
+from .scan import *
 from .shorthands import *
 from .sizes import *
 from .sorting import *

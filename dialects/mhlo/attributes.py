@@ -135,6 +135,7 @@ def bracketed(
     *,
     dialect: str = "mhlo",
     in_stablehlo: Callable[[T], str] | None = None,
+    bases: Sequence[type] = (),
 ) -> Codec[T]:
     """`#mhlo.MNEMONIC<BODY>`. `in_stablehlo` gives the whole text, where its shape differs."""
 
@@ -146,7 +147,7 @@ def bracketed(
         return f"<{spell_body(value)}>"
 
     name = f"{dialect}.{mnemonic}"
-    return _defined(name, f"#{name}<...>", parse, spell, in_stablehlo=in_stablehlo)
+    return _defined(name, f"#{name}<...>", parse, spell, *bases, in_stablehlo=in_stablehlo)
 
 
 def bracketed_enum(mnemonic: str, *cases: str) -> Codec[str]:
@@ -171,15 +172,22 @@ _FIELD_CODECS: dict[object, Codec[Any]] = {
 }
 
 
+def _codec_of(field: dataclasses.Field[Any]) -> Codec[Any]:
+    return field.metadata.get("codec") or _FIELD_CODECS[field.type]
+
+
 def parse_fields(parser: AttrParser, record: type[T]) -> T:
     """`key = value, ...`, into a dataclass."""
     fields = {field.name: field for field in dataclasses.fields(record)}  # pyright: ignore[reportArgumentType]
     values: dict[str, object] = {}
     while key := parser.parse_optional_keyword_in(fields):
+        if key in values:
+            parser.raise_error(f"the field '{key}' is given twice")
         parser.parse_punctuation("=")
-        parse: Any = _FIELD_CODECS[fields[key].type].parse
+        parse: Any = _codec_of(fields[key]).parse
         values[key] = parse(parser)
-        parser.parse_optional_punctuation(",")
+        if not parser.parse_optional_punctuation(",") and parser.lexer.input.at(parser.pos) != ">":
+            parser.raise_error("expected ',' or '>'")
     if (unknown := parser.parse_optional_identifier()) is not None:
         parser.raise_error(f"unknown field '{unknown}'; expected one of {', '.join(fields)}")
     for key, field in fields.items():
@@ -191,7 +199,7 @@ def parse_fields(parser: AttrParser, record: type[T]) -> T:
 def spell_fields(record: Any) -> str:
     """A field that has its default is left out."""
     return ", ".join(
-        f"{field.name} = {_FIELD_CODECS[field.type].spell(value)}"
+        f"{field.name} = {_codec_of(field).spell(value)}"
         for field in dataclasses.fields(record)
         if (value := getattr(record, field.name)) != field.default
     )

@@ -34,6 +34,13 @@ class MhloOp(TensorOp):
     """Whether StableHLO has no such op."""
 
 
+class RefusedOp(MhloOp):
+    """It is checked and printed, but never run."""
+
+    HAS_EFFECTS: ClassVar[bool] = True
+    WHY_NOT: ClassVar[str] = "only XLA's own passes give it a meaning"
+
+
 class _GenericProperties(Piece):
     shows = ("value",)
 

@@ -1,14 +1,24 @@
 """Ops that name what they compute: a function of the module, or something outside it."""
 
+import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
 
-from xdsl.dialects.builtin import DictionaryAttr, f32, f64, i1, i32
+from xdsl.dialects.builtin import (
+    BytesAttr,
+    DictionaryAttr,
+    StringAttr,
+    TupleType,
+    f32,
+    f64,
+    i1,
+    i32,
+)
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation
 
 from ..core.base import Types, define
+from ..core.dense import Dense
 from ..core.elements import Kind, real_type
 from ..core.operators import var_operand_def, var_result_def
 from ..core.properties import (
@@ -34,25 +44,21 @@ from ..core.tensors import (
     rank_of,
     require,
     require_compatible,
+    require_runnable,
     tensor_type,
     with_dims,
 )
 from ..core.verify import callee_named
 from ..text.syntax import ATTRIBUTES, CALL_OPERANDS, FUNCTIONAL, Form, Keywords
-from .attributes import enum, struct
+from .attributes import enum
 from .base import MhloOp
+from .layouts import OUTPUT_OPERAND_ALIAS, require_aliases_fit, require_layouts_fit
 from .sizes import dims_given_by
 
-
-@dataclass(frozen=True)
-class OutputOperandAlias:
-    output_tuple_indices: tuple[int, ...]
-    operand_index: int
-    operand_tuple_indices: tuple[int, ...]
-
-
-OUTPUT_OPERAND_ALIAS = struct("output_operand_alias", OutputOperandAlias)
 CUSTOM_CALL_SCHEDULE = enum("custom_call_schedule", "NONE", "LATEST", "EARLIEST")
+
+TYPED_FFI = 4
+"""The `api_version` whose `backend_config` is a dictionary."""
 
 PLACEMENT_TARGETS = (
     "Sharding",
@@ -127,6 +133,7 @@ _RESULT_TYPES: dict[str, Callable[["CustomCallOp"], Types]] = {
 }
 
 
+_LAYOUTS = list_of(attribute(Dense, "a dense list of axes"))
 _CUSTOM_CALL = Form(" $call_target_name", CALL_OPERANDS, ATTRIBUTES, FUNCTIONAL)
 
 
@@ -140,8 +147,8 @@ class CustomCallOp(MhloOp):
     api_version = prop(INT32, 1)
     called_computations = prop(list_of(SYMBOL), ())
     custom_call_schedule = optional(CUSTOM_CALL_SCHEDULE)
-    operand_layouts = optional(list_of(ANY))
-    result_layouts = optional(list_of(ANY))
+    operand_layouts = optional(_LAYOUTS)
+    result_layouts = optional(_LAYOUTS)
     output_operand_aliases = optional(list_of(OUTPUT_OPERAND_ALIAS))
 
     @property
@@ -173,10 +180,25 @@ class CustomCallOp(MhloOp):
             return max(len(self.operands) - len(self.results), 0)
         return len(self.operands)
 
+    def verify_(self) -> None:
+        super().verify_()
+        require_aliases_fit(self, self.output_operand_aliases or ())
+        if (config := self.backend_config) is not None:
+            is_typed = self.api_version == TYPED_FFI
+            template = "expects a {} for the backend_config of api_version {}, but got {}"
+            fits = isinstance(config, DictionaryAttr if is_typed else StringAttr | BytesAttr)
+            wanted = "dictionary" if is_typed else "string"
+            require(fits, template, wanted, self.api_version, config)
+        taken, given, results = self.operand_layouts, self.result_layouts, self.result_types
+        fits = (taken is None) == (given is None)
+        require(fits, "expects layouts for both its operands and its results, or for neither")
+        if taken is not None and given is not None:
+            if len(results) == 1 and isinstance(results[0], TupleType):
+                results = results[0].types.data
+            require_layouts_fit(self.operand_types, taken, "operand")
+            require_layouts_fit(results, given, "result")
+
     def infer(self) -> Types:
-        for alias in self.output_operand_aliases or ():
-            index, count = alias.operand_index, len(self.operands)
-            require(0 <= index < count, "aliases operand {}, but has {} operands", index, count)
         if result_types := _RESULT_TYPES.get(self.call_target_name):
             return result_types(self)
         if shapes := self.operands[self.data_count :]:
@@ -185,7 +207,8 @@ class CustomCallOp(MhloOp):
 
     def verify_callees(self, functions: dict[str, FuncOp]) -> None:
         for name in self.called_computations:
-            callee_named(name, functions)
+            template = "refers to @{}, which is not a function of the module"
+            require_runnable(name in functions, template, name)
 
 
 @define("mhlo.composite", syntax=Form(" $name_", Keywords()), only_tensors=False, has_effects=True)
@@ -204,7 +227,8 @@ class CompositeOp(MhloOp):
         return self.decomposition
 
     def infer(self) -> Types:
-        require("." in self.name_.strip("."), "name '{}' must start with a namespace", self.name_)
+        is_name = re.fullmatch(r"[A-Za-z][\w$]*(\.[\w$]+)+", self.name_, re.ASCII)
+        require(is_name, "name '{}' must start with a namespace, and be that of an op", self.name_)
         raise NotKnown("@{} gives the types of the results", self.decomposition)
 
     def verify_callees(self, functions: dict[str, FuncOp]) -> None:

@@ -55,6 +55,29 @@ class DotAlgorithm:
     num_primitive_operations: int
     allow_imprecise_accumulation: bool
 
+    @property
+    def is_known(self) -> bool:
+        """Whether some hardware has it."""
+        types = self.lhs_precision_type, self.rhs_precision_type, self.accumulation_type
+        (lhs, rhs, total), steps = map(str, types), self.num_primitive_operations
+        if (self.lhs_component_count, self.rhs_component_count) != (1, 1):
+            return False
+        if lhs.startswith("f8") and rhs.startswith("f8"):
+            return steps == 1 and total == "f32"
+        is_plain = lhs == rhs and not self.allow_imprecise_accumulation
+        return is_plain and steps in _ALGORITHM_STEPS.get((lhs, total), ())
+
+
+_ALGORITHM_STEPS = {
+    ("f16", "f16"): [1],
+    ("f16", "f32"): [1],
+    ("bf16", "bf16"): [1],
+    ("bf16", "f32"): [1, 3, 6, 9],
+    ("tf32", "f32"): [1, 3],
+    ("f32", "f32"): [1],
+    ("f64", "f64"): [1],
+}
+
 
 def _parse_dimensions(parser: Parser) -> DotDimensions:
     """`batching_dims = [0] x [0], contracting_dims = [2] x [1]`"""
@@ -157,6 +180,7 @@ class DotGeneralOp(DotLike):
             counts = [algorithm.lhs_component_count, algorithm.rhs_component_count]
             counts.append(algorithm.num_primitive_operations)
             require(min(counts) > 0, "the algorithm's counts {} must be positive", counts)
+            require(algorithm.is_known, "has an algorithm that no hardware is known to support")
             precisions = self.precision_config or ()
             template = "cannot have both an algorithm and the precisions {}"
             require(set(precisions) <= {"DEFAULT"}, template, precisions)

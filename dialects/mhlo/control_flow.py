@@ -14,7 +14,7 @@ from xdsl.traits import IsolatedFromAbove
 from ..core.base import IdentityLike, Types, define
 from ..core.operators import operand_def, result_def, var_operand_def, var_result_def
 from ..core.ops import returned_by
-from ..core.properties import ANY, INT32, optional, prop
+from ..core.properties import INT32, list_of, optional, prop
 from ..core.tensors import (
     common_dims,
     dims_agree,
@@ -43,6 +43,7 @@ from ..text.syntax import (
 from .attributes import INTS, enum
 from .base import MhloOp, require_signature
 from .gradient_marks import verify_custom_gradient
+from .layouts import OUTPUT_OPERAND_ALIAS, require_aliases_fit
 
 _SAME_TYPES = Form(" : ", INPUT_TYPES, Implied(results=lambda x: [y.type for y in x.operands]))
 
@@ -159,8 +160,12 @@ class FusionOp(MhloOp):
     outputs = var_result_def()
     fused_computation = region_def("single_block")
     fusion_kind = optional(FUSION_KIND)
-    output_operand_aliases = optional(ANY)
+    output_operand_aliases = optional(list_of(OUTPUT_OPERAND_ALIAS))
     traits = traits_def(IsolatedFromAbove())
+
+    def verify_(self) -> None:
+        super().verify_()
+        require_aliases_fit(self, self.output_operand_aliases or ())
 
     def infer(self) -> Types:
         require_signature(self.fused_computation, self.operand_types, None, "the fused computation")

@@ -8,11 +8,20 @@ from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 
 from ..core.base import Types, define
-from ..core.elements import Kind
+from ..core.elements import Kind, bits_of
 from ..core.operators import operand_def
 from ..core.permutation import Permutation
 from ..core.properties import INT, optional, prop
-from ..core.tensors import Dim, Dims, common_element, dims_agree, dims_of, require, tensor_type
+from ..core.tensors import (
+    Dim,
+    Dims,
+    common_element,
+    dims_agree,
+    dims_of,
+    element_of,
+    require,
+    tensor_type,
+)
 from ..core.values import ints_of, is_constant
 from ..text.syntax import ATTRIBUTES, CALL_OPERANDS, FUNCTIONAL, Draft, Form, Pairs
 from .attributes import BOOLS, INTS, PADDING, bracketed, parse_fields, spell_fields
@@ -129,6 +138,8 @@ class ConvolutionLike(ProductOp):
 
     def infer(self) -> Types:
         element, orders = self.product_element(), self.dimension_numbers.orders
+        if any(bits_of(element_of(x)) != 8 for x in (self.lhs, self.rhs)):  # JAX mixes kinds of f8.
+            common_element(self.lhs, self.rhs)
         rank = len(orders[0])
         fits = all(order.is_valid and len(order) == rank for order in orders)
         require(fits, "dimension numbers {} must each name all of {} axes", orders, rank)
@@ -157,9 +168,10 @@ class _Window(Pairs):
     """`stride = [2], pad = [[0, 1]]`. MHLO writes the flags of `reverse` as numbers."""
 
     def read(self, parser: Parser, draft: Draft) -> None:
+        unread = dict(self.values)
         parser.parse_comma_separated_list(
             parser.Delimiter.BRACES,
-            lambda: self.values[parser.parse_keyword_in(self.names)].read(parser, draft),
+            lambda: unread.pop(parser.parse_keyword_in(unread)).read(parser, draft),
         )
 
     def print(self, printer: Printer, op: "ConvolutionOp") -> None:

@@ -24,6 +24,7 @@ from ..core.tensors import (
     element_of,
     is_tensor,
     require,
+    require_runnable,
     tensor_type,
     with_dims,
     with_element,
@@ -42,6 +43,7 @@ from ..text.syntax import (
 )
 from .attributes import enum
 from .base import MhloOp
+from .bounds import bounds_of
 from .result_accuracy import RESULT_ACCURACY
 
 
@@ -57,6 +59,14 @@ class ElementwiseOp(MhloOp, Elementwise):
     def infer(self) -> Types:
         element = common_element(*self.operands, accepts=self.ACCEPTS)
         return tensor_type(common_dims(*self.operands), self.result_element(element))
+
+    def verify_(self) -> None:
+        super().verify_()
+        for x in self.operands:
+            if bounds := bounds_of(x):
+                pairs = zip(dims_if_ranked(self.result) or (), bounds, strict=False)
+                fits = all(size is None or bound is None or size <= bound for size, bound in pairs)
+                require(fits, "cannot give {}, which is over the bounds of {}", self.result, x)
 
 
 class UnaryOp(ElementwiseOp):
@@ -133,12 +143,24 @@ MinOp = member(BinaryOp, "mhlo.minimum", commutes=True)
 MulOp = member(BinaryOp, "mhlo.multiply", commutes=True, numpy=np.multiply)
 OrOp = member(BinaryOp, "mhlo.or", commutes=True, accepts=Kind.BITS, numpy=np.bitwise_or)
 PowOp = member(BinaryOp, "mhlo.power", accepts=Kind.NUMBER)
-RemOp = member(BinaryOp, "mhlo.remainder", accepts=Kind.REAL)
+MulhiOp = member(BinaryOp, "mhlo.mulhi", accepts=Kind.INTEGER, mhlo_only=True)
 ShiftLeftOp = member(BinaryOp, "mhlo.shift_left", accepts=Kind.INTEGER)
 ShiftRightArithmeticOp = member(BinaryOp, "mhlo.shift_right_arithmetic", accepts=Kind.INTEGER)
 ShiftRightLogicalOp = member(BinaryOp, "mhlo.shift_right_logical", accepts=Kind.INTEGER)
 SubtractOp = member(BinaryOp, "mhlo.subtract", accepts=Kind.NUMBER, numpy=np.subtract)
 XorOp = member(BinaryOp, "mhlo.xor", commutes=True, accepts=Kind.BITS, numpy=np.bitwise_xor)
+
+
+@define("mhlo.remainder", accepts=Kind.REAL)
+class RemOp(BinaryOp):
+    def infer(self) -> Types:
+        if element_kind(self.lhs) is Kind.COMPLEX:
+            return tensor_type(common_dims(*self.operands), common_element(*self.operands))
+        return super().infer()
+
+    def check_runnable(self) -> None:
+        is_real = element_kind(self.lhs) is not Kind.COMPLEX
+        require_runnable(is_real, "has no meaning for the complex numbers of {}", self.lhs)
 
 
 @define("mhlo.fma", accepts=Kind.FLOAT)
@@ -252,9 +274,12 @@ class CompareOp(BinaryOp):
     compare_type = optional(COMPARISON_TYPE)
 
     def result_element(self, element: Attribute) -> Attribute:
-        fits = element_kind(self.lhs) in COMPARED_KINDS[self.compare_type or "NOTYPE"]
-        require(fits, "cannot compare {} as {}", self.lhs, self.compare_type)
         return i1
+
+    def check_runnable(self) -> None:
+        kinds = COMPARED_KINDS[self.compare_type or "NOTYPE"] | Kind.QUANTIZED
+        fits = element_kind(self.lhs) in kinds
+        require_runnable(fits, "cannot compare {} as {}", self.lhs, self.compare_type)
 
 
 def _unless_scalar(*values: SSAValue) -> list[SSAValue]:

@@ -13,6 +13,7 @@ from ..core.permutation import Permutation
 from ..core.properties import INT, prop
 from ..core.tensors import (
     Dim,
+    Dims,
     Typed,
     common_element,
     dims_agree,
@@ -22,7 +23,7 @@ from ..core.tensors import (
     rank_of,
     require,
     require_axes,
-    shape_of,
+    require_runnable,
     size_of,
     tensor_type,
     with_dims,
@@ -30,6 +31,7 @@ from ..core.tensors import (
 from ..text.syntax import ATTRIBUTES, FUNCTIONAL, ONE_TYPE, OPERANDS, Draft, Form, Keywords, Piece
 from .attributes import INTS, PERMUTATION
 from .base import MhloOp
+from .bounds import bounds_of
 
 
 class RearrangeOp(MhloOp):
@@ -41,6 +43,18 @@ class RearrangeOp(MhloOp):
 
 def _require_static(result: Typed) -> None:
     require(is_static(result), "expects a result of known shape, but has {}", result)
+
+
+class _ToDeclaredShape(RearrangeOp):
+    """Upstream also lets the result have one bounded size, which no operand gives."""
+
+    def declared_dims(self) -> Dims:
+        if not any(bounds_of(self.result)) or dims_of(self.result).count(None) != 1:
+            _require_static(self.result)
+        return dims_of(self.result)
+
+    def check_runnable(self) -> None:
+        require_runnable(is_static(self.result), "has the unknown result shape {}", self.result)
 
 
 @define("mhlo.transpose", syntax=Keywords(dims="permutation"), generic_in_mhlo=True)
@@ -58,13 +72,17 @@ class TransposeOp(RearrangeOp):
         return with_dims(self.operand, perm.apply(dims_of(self.operand, len(perm))))
 
 
+def require_same_size(operand: Typed, result: Typed) -> None:
+    fits = not (is_static(operand) and is_static(result)) or size_of(operand) == size_of(result)
+    require(fits, "cannot reshape {} to {}", operand, result)
+
+
 @define("mhlo.reshape", syntax=Keywords())
-class ReshapeOp(RearrangeOp):
+class ReshapeOp(_ToDeclaredShape):
     def infer(self) -> Types:
-        _require_static(self.result)
-        fits = not is_static(self.operand) or size_of(self.operand) == size_of(self.result)
-        require(fits, "cannot reshape {} to {}", self.operand, self.result)
-        return with_dims(self.operand, shape_of(self.result))
+        dims = self.declared_dims()
+        require_same_size(self.operand, self.result)
+        return with_dims(self.operand, dims)
 
 
 def require_broadcastable(operand: Typed, axes: tuple[int, ...], result: Typed) -> None:
@@ -76,13 +94,13 @@ def require_broadcastable(operand: Typed, axes: tuple[int, ...], result: Typed) 
 
 
 @define("mhlo.broadcast_in_dim", syntax=Keywords(dims="broadcast_dimensions"), generic_in_mhlo=True)
-class BroadcastInDimOp(RearrangeOp):
+class BroadcastInDimOp(_ToDeclaredShape):
     broadcast_dimensions = prop(INTS)
 
     def infer(self) -> Types:
-        _require_static(self.result)
+        dims = self.declared_dims()
         require_broadcastable(self.operand, self.broadcast_dimensions, self.result)
-        return with_dims(self.operand, shape_of(self.result))
+        return with_dims(self.operand, dims)
 
 
 @define("mhlo.reverse", syntax=Keywords(ONE_TYPE, dims="dimensions"), generic_in_mhlo=True)

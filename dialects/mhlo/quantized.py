@@ -12,13 +12,14 @@ from dataclasses import replace
 from xdsl.ir import Attribute, Block, Operation
 
 from ..core.base import TensorOp, Types, define, infer_quantized
-from ..core.elements import Kind, bits_of, involves_quantized, is_quantized
+from ..core.elements import Kind, bits_of, integer_type, involves_quantized, is_quantized
 from ..core.operators import operand_def, result_def
 from ..core.tensors import (
     Typed,
     common_element,
     dims_of,
     element_of,
+    reject,
     require,
     shape_of,
     type_of,
@@ -28,7 +29,9 @@ from ..quant import Quantization, UniformType
 from ..text.syntax import ONE_TYPE, Keywords
 from .base import ConstantOp, MhloOp
 from .batch_norm import BatchNormOp
-from .contractions import ProductOp
+from .collectives import CollectivePermuteOp
+from .contractions import DotGeneralOp, ProductOp
+from .convolution import ConvolutionLike
 from .elementwise import AddOp, CompareOp, ConvertOp, ElementwiseOp, IsFiniteOp
 from .gather_scatter import DynamicSliceOp, DynamicUpdateSliceOp, GatherLike, ScatterOp
 from .linear_algebra import CholeskyOp, TriangularSolveOp
@@ -62,6 +65,7 @@ _BROADCASTS, _RESHAPES = (BroadcastInDimOp, DynamicBroadcastInDimOp), (ReshapeOp
 _ONLY_PER_TENSOR = (
     *(ElementwiseOp, ReductionOp, SelectAndScatterOp, SortOp),
     *(RearrangeOp, ConcatenateOp, PadOp, DynamicPadOp),
+    *(CholeskyOp, TriangularSolveOp, CollectivePermuteOp),
     *(GatherLike, ScatterOp, DynamicSliceOp, RealDynamicSliceOp, DynamicUpdateSliceOp),
 )
 
@@ -123,13 +127,15 @@ def _infer_quantized(op: MhloOp) -> Types:
         require(isinstance(op, AddOp), "expects one scale for a tensor, but got {}", per_axis[0])
     if isinstance(op, ConstantOp) and (q := quantization_of(op.result)):
         stored = common_element(op.value.type, accepts=Kind.INTEGER)
-        fits = bits_of(stored) == bits_of(q.storage)
+        fits = stored in (q.storage, integer_type(bits_of(q.storage)))
         require(fits, "cannot hold {} in {}", op.value.type, op.result)
         return with_element(op.value.type, element_of(op.result))
     if not isinstance(op, DEQUANTIZING):
         return op.infer()
     if isinstance(op, ElementwiseOp) and not isinstance(op, ConvertOp):
         _require_quantized_alike(op)
+    if op.results and isinstance(op, DotGeneralOp | ConvolutionLike):
+        _require_quantized_product(op)
     if op.results:
         with on_floats(op) as twin:
             types = zip(twin.inferred_types(), op.results, strict=True)
@@ -147,12 +153,41 @@ def _inferred_on_floats(op: TensorOp, element: Attribute | None) -> Attribute:
 
 
 def _require_quantized_alike(op: ElementwiseOp) -> None:
-    """Predicates aside, all values are quantised, and only `add` may mix storage types."""
+    """Predicates aside, all values are quantised, with one storage type and along one axis."""
     numbers = [x for x in (*op.operands, *op.results) if bits_of(element_of(x)) > 1]
     found = [quantization_of(x) for x in numbers]
-    storages = {q.storage for q in found if q}
-    fits = (all(found) or not storages) and (len(storages) <= 1 or isinstance(op, AddOp))
+    storages = {q and q.storage for q in found}
+    axes = [q.axis for q in found if q]
+    given = set(axes[: len(op.operands)]) - {None}
+    fits = len(storages) <= 1 and (not op.results or given == set(axes[-1:]) - {None})
     require(fits, "expects types that are quantised alike, but got {}", numbers)
+
+
+def _require_quantized_product(op: DotGeneralOp | ConvolutionLike) -> None:
+    """Either all three values are quantised, or only the weights are."""
+    values = op.lhs, op.rhs, op.result
+    lhs, rhs, result = map(quantization_of, values)
+    if rhs is None or (lhs is None) != (result is None):
+        reject("expects all of {} to be quantised, or only the second", values)
+    common_element(*map(expressed_type, values))
+    if lhs and result:
+        require(lhs.axis is None, "expects one scale for a tensor, but got {}", op.lhs)
+        fits = bits_of(lhs.storage) == bits_of(rhs.storage)
+        require(fits, "expects operands stored in as many bits, but got {}", values[:2])
+        fits = rhs.axis is not None or result.axis is None
+        require(fits, "expects one scale for {}, as {} has", op.result, op.rhs)
+    if isinstance(op, DotGeneralOp):
+        require(not any(rhs.zero_points), "expects zero points of 0 in {}", op.rhs)
+        is_summed = rhs.axis in op.dimensions.rhs_contracting_dimensions
+        require(not is_summed, "cannot contract the quantised axis of {}", op.rhs)
+        return
+    numbers = op.dimension_numbers
+    for x, q, axis in (
+        (op.rhs, rhs, numbers.kernel_output_feature_dimension),
+        (op.result, result, numbers.output_feature_dimension),
+    ):
+        fits = q is None or q.axis in (None, axis)
+        require(fits, "expects {} to be quantised along its output features, axis {}", x, axis)
 
 
 def moved_element(op: TensorOp) -> Attribute:

@@ -6,7 +6,18 @@ from ..core.base import Types, define
 from ..core.elements import Kind, bits_of
 from ..core.operators import operand_def, result_def
 from ..core.properties import prop
-from ..core.tensors import common_element, dims_of, is_static, require, tensor_type
+from ..core.tensors import (
+    common_element,
+    dims_agree,
+    dims_if_ranked,
+    dims_of,
+    element_kind,
+    element_of,
+    is_static,
+    require,
+    require_runnable,
+    tensor_type,
+)
 from ..text.syntax import Keywords
 from .attributes import bracketed_enum
 from .base import MhloOp
@@ -28,14 +39,19 @@ class RngBitGeneratorOp(MhloOp):
     rng_algorithm = prop(RNG_ALGORITHM)
 
     def infer(self) -> Types:
-        state = self.initial_state
-        (size,), width = dims_of(state, 1), bits_of(common_element(state, accepts=Kind.INTEGER))
-        allowed = [128] if self.rng_algorithm == "THREE_FRY" else [128, 192]
-        fits = width >= 32 and (size is None or size * width in allowed)
-        require(fits, "expects a state whose bit count is one of {}, but got {}", allowed, state)
-        common_element(self.output, accepts=Kind.REAL)
+        for x in self.initial_state, self.output:
+            common_element(x, accepts=Kind.REAL)
         require(is_static(self.output), "expects an output of known shape, but has {}", self.output)
-        return [state.type, self.output.type]
+        return [self.initial_state.type, self.output.type]
+
+    def check_runnable(self) -> None:
+        state = self.initial_state
+        allowed = [128] if self.rng_algorithm == "THREE_FRY" else [128, 192]
+        width, dims = bits_of(element_of(state)), dims_if_ranked(state)
+        has_size = any(dims_agree(dims, [bits // width]) for bits in allowed)
+        fits = element_kind(state) in Kind.INTEGER and width >= 32 and has_size
+        template = "expects a vector of integers whose bit count is one of {}, but got {}"
+        require_runnable(fits, template, allowed, state)
 
 
 @define(

@@ -17,14 +17,17 @@ from ..core.tensors import (
     Dims,
     common_dims,
     common_element,
-    dims_of,
+    dims_agree,
+    dims_if_ranked,
     element_of,
     is_tensor,
     other_axes,
     require,
     require_axes,
+    require_runnable,
     tensor_type,
 )
+from ..quant import UniformType
 from ..text.syntax import ATTRIBUTES, FUNCTIONAL, Draft, Form, Piece, parse_argument
 from ..text.writer import Writer
 from .attributes import INTS
@@ -63,19 +66,24 @@ def combiner_of(region: Region) -> type[TensorOp] | None:
     return kinds[0] if len(kinds) == 1 else None
 
 
-def accumulator_elements(body: Region, inputs: Sequence[SSAValue]) -> list[Attribute]:
-    """Check a reducer. Its element types may be wider than those of the inputs."""
+def accumulator_elements(
+    body: Region, inputs: Sequence[SSAValue], inits: Sequence[SSAValue] = ()
+) -> list[Attribute]:
+    """Check a reducer, on scalars or on the shapes of `inits`. Its types may be wider."""
     count = len(inputs)
     require(len(body.blocks) == 1, "expects a body")
     arguments = body.block.args
     require(len(arguments) == 2 * count, "expects a body of {} arguments", 2 * count)
     elements = [element_of(argument) for argument in arguments[:count]]
-    scalars = [tensor_type((), element) for element in elements]
-    require_signature(body, scalars * 2, scalars, "the body")
+    shapes = [dims_if_ranked(x) or () for x in inits] or [()] * count
+    types = list(map(tensor_type, shapes, elements))
+    require_signature(body, types * 2, types, "the body")
     for value, wide in zip(inputs, elements, strict=True):
         narrow = element_of(value)
         kinds = kind_of(narrow) | kind_of(wide)
         is_wider = (len(kinds) == 1 or kinds is Kind.INTEGER) and bits_of(narrow) <= bits_of(wide)
+        if isinstance(narrow, UniformType) and isinstance(wide, UniformType):
+            is_wider &= narrow.data.expressed == wide.data.expressed
         require(narrow == wide or is_wider, "cannot accumulate {} in {}", value, wide)
     return elements
 
@@ -99,7 +107,9 @@ class _Reduction(Piece):
             parser.parse_optional_punctuation(",")
         combiner = None
         if parser.parse_optional_keyword("applies"):
-            combiner = parser._get_op_by_name(parser.parse_identifier())
+            start, combiner = parser.pos, parser._get_op_by_name(parser.parse_identifier())
+            if not getattr(combiner, "COMMUTES", False):
+                parser.raise_error("'applies' needs a commutative op of two operands", start)
         draft.names = inputs + inits
         _ACROSS.read(parser, draft)
         if combiner is None:
@@ -162,10 +172,23 @@ class ReductionOp(MhloOp):
         require(self.inputs, "expects at least one input")
         for value, init in zip(self.inputs, self.init_values, strict=True):
             common_element(value, init)
-            dims_of(init, 0)
-        elements = accumulator_elements(self.body, self.inputs)
+        elements = accumulator_elements(self.body, self.inputs, self.init_values)
         dims = self.result_dims(common_dims(*self.inputs))
+        for init in self.init_values:
+            room = iter(self.accumulator_room(dims) or ())
+            sizes = dims_if_ranked(init) or ()
+            fits = all(any(dims_agree([size], [other]) for other in room) for size in sizes)
+            require(fits, "expects a tensor of rank 0, but got {}", init)
         return [tensor_type(dims, element) for element in elements]
+
+    def accumulator_room(self, result: Sequence[Dim] | None) -> Sequence[Dim] | None:
+        """Upstream lets the shape of an initial value be any subsequence of this one."""
+        return result
+
+    def check_runnable(self) -> None:
+        for init in self.init_values:
+            is_scalar = not dims_if_ranked(init)
+            require_runnable(is_scalar, "expects a tensor of rank 0, but got {}", init)
 
 
 @define("mhlo.reduce", syntax=Form(_Reduction()))

@@ -2,6 +2,7 @@
 
 import re
 import string
+from typing import ClassVar
 
 from ..core.base import Types, define
 from ..core.elements import Kind
@@ -40,7 +41,7 @@ class BroadcastOp(RearrangeOp):
         return with_dims(self.operand, sizes + dims_of(self.operand))
 
 
-@define("mhlo.torch_index_select")
+@define("mhlo.torch_index_select", may_misstate_shapes=True)
 class TorchIndexSelectOp(MhloOp):
     """`take(operand, index, dim)`, for each position in the first `batch_dims` axes of both."""
 
@@ -111,6 +112,8 @@ def _einsum_dims(config: str, *operands: Typed) -> list[Dim]:
 
 @define("mhlo.einsum", syntax=Keywords(config="einsum_config"), generic_in_mhlo=True)
 class EinsumOp(ProductOp):
+    MAY_MISSTATE_SHAPES: ClassVar[bool] = True
+
     einsum_config = prop(QUOTED)
 
     @property

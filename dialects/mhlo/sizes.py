@@ -11,9 +11,9 @@ from ..core.tensors import (
     Dims,
     common_element,
     dims_agree,
+    dims_if_ranked,
     dims_of,
     element_of,
-    is_static,
     rank_of,
     require,
     require_axes,
@@ -27,7 +27,7 @@ from ..text.syntax import Keywords
 from .attributes import INTS
 from .base import MhloOp
 from .elementwise import AddOp
-from .movement import padded_dims, require_broadcastable, sliced_dims
+from .movement import padded_dims, require_broadcastable, require_same_size, sliced_dims
 
 
 def _require_entry_per_axis(operand: SSAValue, *vectors: SSAValue) -> None:
@@ -102,6 +102,9 @@ class DynamicPadOp(MhloOp):
         element, amounts = common_element(self.operand, self.padding_value), self.operands[2:]
         dims_of(self.padding_value, 0)
         _require_entry_per_axis(self.operand, *amounts)
+        if is_constant(self.interior_padding):
+            gaps = ints_of(self.interior_padding)
+            require(min(gaps, default=0) >= 0, "interior_padding {} is negative", gaps)
         if all(map(is_constant, amounts)):
             return tensor_type(padded_dims(self.operand, *map(ints_of, amounts)), element)
         return tensor_type([None] * rank_of(self.operand), element)
@@ -137,9 +140,8 @@ class DynamicReshapeOp(MhloOp):
 
     def infer(self) -> Attribute:
         type = with_dims(self.operand, dims_given_by(self.output_shape))
-        if is_static(type) and is_static(self.operand):
-            fits = size_of(type) == size_of(self.operand)
-            require(fits, "cannot reshape {} to {}", self.operand, type)
+        for result in type, *self.results:
+            require_same_size(self.operand, result)
         return type
 
 
@@ -158,5 +160,10 @@ class DynamicBroadcastInDimOp(MhloOp):
 
     def infer(self) -> Attribute:
         type = with_dims(self.operand, dims_given_by(self.output_dimensions))
-        require_broadcastable(self.operand, self.broadcast_dimensions, type)
+        axes = self.broadcast_dimensions
+        hints = (self.known_expanding_dimensions or ()) + (self.known_nonexpanding_dimensions or ())
+        require_axes(hints, len(axes), "the known expanding and nonexpanding dimensions")
+        for result in type, *self.results:
+            if dims_if_ranked(result) is not None:
+                require_broadcastable(self.operand, axes, result)
         return type

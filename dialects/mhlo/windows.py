@@ -107,6 +107,9 @@ class ReduceWindowOp(ReductionOp):
     def result_dims(self, dims: Dims | None) -> Dims:
         return _pooled_dims(self.window, dims, self.window_dimensions)
 
+    def accumulator_room(self, result: Sequence[Dim] | None) -> Sequence[Dim]:
+        return self.window_dimensions
+
 
 @define("mhlo.select_and_scatter")
 class SelectAndScatterOp(MhloOp):

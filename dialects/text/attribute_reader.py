@@ -36,7 +36,7 @@ from ..core.elements import Kind, index, kind_of
 from ..core.limits import MAX_ALIAS_PARTS, MAX_INTEGER_BITS, MAX_NESTING, TOO_DEEP, excess_of
 from ..core.opaque import OpaqueAttr, OpaqueElements, OpaqueType
 from ..core.tensors import element_kind, is_static
-from ..registry import find_attribute
+from ..registry import find_attribute, in_memory_name
 from .affine_reader import AffineReader
 from .lexer import STRING, Lexer
 from .literals import BadLiteral, read_decimal, read_hex
@@ -52,6 +52,8 @@ _DICTIONARY = re.compile(r"\{[^{}\n]{0,500}+\}")
 _PROPERTIES = re.compile(r"<\{[^{}\n]{0,500}+\}>")
 
 _LITERAL_BODY = re.compile(rf'(?:[^>"/]++|//[^\n]*+|{STRING})*+>')
+_ELEMENTS = "dense", "dense_resource", "sparse"
+_TENSOR_PROTO = re.compile(r"#tf_type<\s*tensor_proto\b")
 _HEX_START = re.compile(r'\s*"0x')
 _ALIAS_DEFINITION = re.compile(r"\n[ \t]*(?=#[\w$.-]+\s*=\s*loc\b)")
 _MNEMONIC = re.compile(r"<\s*([\w$.]*)")
@@ -109,6 +111,8 @@ class AttributeReader(Parser):
         start = self.pos
         with self.nested():
             type = super().parse_optional_type()
+        if verify_encoding := getattr(getattr(type, "encoding", None), "verify_encoding", None):
+            verify_encoding(type)
         if isinstance(type, IntegerType) and type.signedness.data is Signedness.SIGNED:
             return IntegerType(type.width)  # StableHLO's si32 and i32 mean the same.
         if excess := excess_of(type):
@@ -120,6 +124,14 @@ class AttributeReader(Parser):
         if isinstance(type, IntegerType) and type.bitwidth > MAX_INTEGER_BITS:
             self.raise_error(f"{type} is wider than the limit of {MAX_INTEGER_BITS} bits", start)
         return type
+
+    def parse_ranked_shape(self) -> tuple[list[int], Attribute]:
+        """xDSL's loses its place at a space before the element type, as in `2 x f32`."""
+        dims: list[int] = []
+        while self._current_token.kind in (MLIRTokenKind.INTEGER_LIT, MLIRTokenKind.QUESTION):
+            dims.append(self.parse_shape_dimension())
+            self.parse_shape_delimiter()
+        return dims, self.expect(self.parse_optional_type, "expected an element type")
 
     def parse_affine_map(self) -> AffineMap:
         return AffineReader(self._parser_state).parse_affine_map()
@@ -138,7 +150,9 @@ class AttributeReader(Parser):
 
     def parse_optional_attribute(self) -> Attribute | None:
         token = self._current_token
-        if token.kind is MLIRTokenKind.BARE_IDENT and token.text in ("dense", "dense_resource"):
+        if token.kind is MLIRTokenKind.BARE_IDENT and token.text in _ELEMENTS:
+            return self._parse_elements()
+        if token.kind is MLIRTokenKind.HASH_IDENT and _TENSOR_PROTO.match(self.text, self.pos):
             return self._parse_elements()
         with self.nested():
             attr = super().parse_optional_attribute()
@@ -192,6 +206,8 @@ class AttributeReader(Parser):
         type = self.parse_type()
         if not (isinstance(type, TensorType) and is_static(type)):
             self.raise_error(f"a constant needs a tensor type of known shape, not {type}", start)
+        if not keyword.startswith("dense"):
+            return OpaqueElements(StringAttr(self.text[start : rest.end()]), type)
         body = slice(first, rest.end() - 1)
         if is_resource := keyword == "dense_resource":
             digits = self._blobs.get(self.text[body].strip().strip('"'))
@@ -236,6 +252,8 @@ class AttributeReader(Parser):
             mnemonic = _MNEMONIC.match(self.text, self.pos)
             name += f".{mnemonic[1] if mnemonic else ''}"
         kind = find_attribute(name)
+        if kind is None and is_type and in_memory_name(name).startswith("mhlo."):
+            self.raise_error(f"unknown type '!{name}'")
         if kind is None or issubclass(kind, TypeAttribute) != is_type:
             body = f"<{self._parse_dialect_symbol_body()}>" if has_body else ""
             spelling = StringAttr(sigil + attr_or_dialect_name + body)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from functools import cache
 from typing import Any, Self
 
 from xdsl.dialects.builtin import (
@@ -32,6 +31,7 @@ from ..core.forks import delaying_forks
 from ..core.limits import MAX_NESTING, TOO_DEEP
 from ..core.positions import Position, SourceName
 from ..core.spelling import set_spelling
+from ..core.unknown_ops import unknown_op
 from ..core.upstream import is_upstream, rejecting_failures
 from ..core.verify import verify
 from ..registry import find_op, in_memory_name, ops_of
@@ -40,7 +40,7 @@ from .attribute_reader import AttributeReader
 from .formats import explained, refuse_other_formats, with_newlines
 from .resources import parse_section
 
-_OPEN_DIALECTS = ("tf", "tf_device", "tf_executor", "tf_saved_model")
+_OPEN_DIALECTS = ("tf", "tf_device", "tf_executor", "tf_saved_model", "quant")
 """Ops of these dialects are kept even when xhlo does not define them."""
 _ONE_BARE_RESULT = ArrayAttr([DictionaryAttr({})])
 """It says nothing, but xDSL would print the function's result in brackets."""
@@ -63,7 +63,7 @@ def parse(
         message = _REWORDED.get(failure.msg, failure.msg)
         error = Error(message, _position(text, source, failure.span.start))
         raise explained(error, text, first_line) from None
-    verify(module)
+    verify(module, as_upstream=True)
     return module
 
 
@@ -71,9 +71,6 @@ def _position(text: str, source: SourceName, offset: int) -> Position:
     offset = min(offset, len(text.rstrip()))
     line = source.first_line + text.count("\n", 0, offset)
     return Position(source, line, offset - text.rfind("\n", 0, offset))
-
-
-_unregistered_op = cache(UnregisteredOp.with_name)
 
 
 class _Reader(AttributeReader):
@@ -193,7 +190,7 @@ class _Reader(AttributeReader):
         if (kind := find_op(name)) and kind is not UnregisteredOp:
             return kind
         if dialect in _OPEN_DIALECTS or self._allow_unregistered:
-            return _unregistered_op(name)
+            return unknown_op(name)
         if known := ops_of(in_memory_name(name).partition(".")[0]):
             names = [f"{dialect}.{op.partition('.')[2]}" for op in known if op != name]
             self.raise_error(f"unknown op '{name}'{suggestion(name, names)}", span)

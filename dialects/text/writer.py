@@ -9,6 +9,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Data, Operation, SSAValue
 from xdsl.printer import Printer
 
+from ..core.advice import WHY_UNKNOWN
 from ..core.base import TensorOp
 from ..core.dense import Dense, is_splat
 from ..core.ops import name_of
@@ -17,7 +18,7 @@ from ..core.tensors import size_of
 from .literals import spell_elements
 from .numbering import name_values
 
-_HIDDEN_ATTRIBUTES = (STABLEHLO_MARK, "op_name__")
+_HIDDEN_ATTRIBUTES = (STABLEHLO_MARK, WHY_UNKNOWN, "op_name__")
 _MAX_CACHED_SPELLING = 1000
 
 

@@ -56,7 +56,7 @@ class TransposeLike(ArrayOp):
         return self.perm.apply(dims) if is_constant(self.permutation) else [None] * len(dims)
 
 
-@define("tf.Transpose")
+@define("tf.Transpose", may_misstate_shapes=False)
 class TransposeOp(TransposeLike):
     pass
 
@@ -80,7 +80,7 @@ def reshaped_dims(requested: Sequence[Dim], shape: Shape | None) -> Dims:
     return dims
 
 
-@define("tf.Reshape")
+@define("tf.Reshape", may_misstate_shapes=False)
 class ReshapeOp(ArrayOp):
     tensor, shape = operands(DATA, INT_OR_VECTOR)
 

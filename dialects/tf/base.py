@@ -43,6 +43,7 @@ class DataOp(TfOp):
     """An op whose operands are data of one element type, or integers that say what to do."""
 
     ACCEPTS: ClassVar[Kind | None] = None
+    MAY_MISSTATE_SHAPES: ClassVar[bool] = True
 
     def data_operands(self) -> list[SSAValue]:
         """Check each operand against its role, and give those that are data."""

@@ -91,7 +91,7 @@ class ConvBackpropFilterOp(ConvolutionLike):
         return dims
 
 
-Conv2DOp = member(ConvOp, "tf.Conv2D")
+Conv2DOp = member(ConvOp, "tf.Conv2D", may_misstate_shapes=False)
 Conv2DBackpropFilterOp = member(ConvBackpropFilterOp, "tf.Conv2DBackpropFilter")
 Conv2DBackpropInputOp = member(ConvBackpropInputOp, "tf.Conv2DBackpropInput")
 

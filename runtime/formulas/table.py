@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from xdsl.ir import Operation
 
-from ...dialects import chlo
+from ...dialects import chlo, mhlo
 from ...dialects.core.elements import Array
 from . import bits, special
 
@@ -25,5 +25,6 @@ ON_DECODED: dict[type[Operation], Callable[..., Array]] = {
 }
 ON_STORED: dict[type[Operation], Callable[..., Array]] = {
     chlo.MulhiOp: bits.multiply_high,
+    mhlo.MulhiOp: bits.multiply_high,
     chlo.NextAfterOp: bits.next_after,
 }

@@ -126,10 +126,10 @@ def _cast(op: Operation) -> Function | None:
     match op.name.removeprefix("arith."):
         case "bitcast":
             return lambda x: numerics.bits_in(x).view(dtype)
-        case "extui" | "uitofp":
-            return lambda x: as_unsigned(x).astype(dtype)
-        case "trunci" | "index_cast" if dtype == np.bool_:
+        case "trunci" | "index_cast" | "index_castui" if dtype == np.bool_:
             return lambda x: (x & 1) != 0
+        case "extui" | "uitofp" | "index_castui":
+            return lambda x: as_unsigned(x).astype(dtype)
         case "fptosi" | "fptoui" if dtype == np.bool_:
             return lambda x: np.trunc(numerics.decode(x)) != 0
         case "fptoui":

@@ -46,8 +46,8 @@ def constant_like(op: chlo.ConstantLikeOp, x: Array) -> Array:
     return np.broadcast_to(np.array(op.number).astype(result_dtype(op)), x.shape)
 
 
-@control(chlo.ScanOp)
-def scan(op: chlo.ScanOp, frame: Frame, *operands: Array) -> list[Array]:
+@control(mhlo.ScanLike)
+def scan(op: mhlo.ScanLike, frame: Frame, *operands: Array) -> list[Array]:
     inputs = [np.moveaxis(x, op.dimension, 0) for x in operands[: len(op.inputs)]]
     carries, count = list(operands[len(inputs) :]), len(op.outputs)
     length = op.common_length([len(x) for x in inputs]) or 0
@@ -64,8 +64,8 @@ def scan(op: chlo.ScanOp, frame: Frame, *operands: Array) -> list[Array]:
     return [*(np.stack(row, op.dimension) for row in rows), *carries]
 
 
-@arithmetic(chlo.RaggedDotOp)
-def ragged_dot(op: chlo.RaggedDotOp, lhs: Array, rhs: Array, sizes: Array) -> Array:
+@arithmetic(mhlo.RaggedDotLike)
+def ragged_dot(op: mhlo.RaggedDotLike, lhs: Array, rhs: Array, sizes: Array) -> Array:
     """A plain product for each group, of the parts of the operands that belong to it."""
     left, right, result = op.labels
     wide = decode(np.zeros((), result_dtype(op))).dtype

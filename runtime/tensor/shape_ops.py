@@ -7,11 +7,11 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from xdsl.dialects import arith, tensor
+from xdsl.dialects import tensor
 from xdsl.ir import Operation
 
 from ...dialects import shape
-from ...dialects.arith import RemfOp, on_scalars, scalar_type
+from ...dialects.arith import OPS, on_scalars, scalar_type
 from ...dialects.core.dense import Dense, to_array
 from ...dialects.core.elements import Array, dtype_of
 from ...dialects.core.tensors import broadcast_dims, require, shape_of
@@ -84,7 +84,7 @@ def from_elements(op: tensor.FromElementsOp, *elements: Array) -> Array:
     return np.array(elements, dtype_of(scalar_type(op.result))).reshape(shape_of(op.result))
 
 
-@meaning(*arith.Arith.operations, RemfOp)
+@meaning(*OPS)
 def scalar_arithmetic(op: Operation, *operands: Array) -> Array:
     if isinstance(value := op.properties.get("value"), Dense):
         return to_array(value)

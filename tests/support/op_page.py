@@ -58,7 +58,7 @@ _SWITCH_AND_MERGE = r"tf_executor\.(Enter|Exit|LoopCond|Merge|NextIteration\..*|
 def is_refused(kind):
     """It parses and prints, but running it is an error that says why."""
     is_unfed = re.fullmatch(rf"tf\.Placeholder|{_SWITCH_AND_MERGE}", kind.name)
-    return is_unfed or issubclass(kind, mhlo.CommunicationOp | sdy.ManualComputationOp)
+    return is_unfed or issubclass(kind, mhlo.RefusedOp | sdy.ManualComputationOp)
 
 
 def is_structure(kind):

@@ -2,13 +2,13 @@
 
 from xdsl.dialects.builtin import i64
 
-from ....dialects import chlo, mhlo
+from ....dialects import mhlo
 from ....dialects.core.tensors import element_of, shape_of
 from ...framework import Declined, Outcome, Tensor, ops, rule
 
 
-@rule(chlo.ScanOp)
-def legalize_chlo_scan(op: chlo.ScanOp) -> Outcome:
+@rule(mhlo.ScanLike)
+def legalize_chlo_scan(op: mhlo.ScanLike) -> Outcome:
     """scan(x, c) = a while loop that slices x, runs the body, and updates slices of the outputs"""
     axis, length, count = op.dimension, op.length, len(op.outputs)
     if length is None:
@@ -26,7 +26,7 @@ def legalize_chlo_scan(op: chlo.ScanOp) -> Outcome:
     return ops.for_loop(ops.constant(length, i64), state, step) if length else state
 
 
-def _within_groups(op: chlo.RaggedDotOp, x: Tensor, labels: str) -> Tensor:
+def _within_groups(op: mhlo.RaggedDotLike, x: Tensor, labels: str) -> Tensor:
     """A stack of tensors like `x`, one for each group, that are zero outside that group.
 
     `labels` name the axes of the stack. `x` may lack the first, which counts the groups.
@@ -42,8 +42,8 @@ def _within_groups(op: chlo.RaggedDotOp, x: Tensor, labels: str) -> Tensor:
     return ops.select((start <= position) & (position < end), x, 0)
 
 
-@rule(chlo.RaggedDotOp)
-def legalize_chlo_ragged_dot(op: chlo.RaggedDotOp) -> Outcome:
+@rule(mhlo.RaggedDotLike)
+def legalize_chlo_ragged_dot(op: mhlo.RaggedDotLike) -> Outcome:
     """ragged_dot(x, y, sizes) = a product for each group, with zeros outside that group"""
 
     def product(x: Tensor, y: Tensor, equation: str) -> Tensor:

@@ -16,8 +16,6 @@ from ...framework.rules import Rule
 from ..building.regions import expand_call
 from ..expand import shorthands
 
-_TYPED_FFI = 4
-
 
 @rule(mhlo.FusionOp, quantized=True)
 def inline_fusion(op: mhlo.FusionOp) -> Outcome:
@@ -58,7 +56,7 @@ def decode_typed_config(op: mhlo.CustomCallOp) -> Outcome:
         return Declined("it has no typed configuration in an attribute")
     call = ops.insert(op.clone())
     call.attributes = attributes
-    call.properties |= {"api_version": INT32.encode(_TYPED_FFI), "backend_config": config}
+    call.properties |= {"api_version": INT32.encode(mhlo.TYPED_FFI), "backend_config": config}
     return call.results
 
 
@@ -76,7 +74,7 @@ def to_stablehlo(module: ModuleOp, session: Session) -> None:
 
 def to_mhlo(module: ModuleOp, session: Session) -> None:
     for op in module.walk():
-        if op.name == "mhlo.async_start":
+        if isinstance(op, mhlo.AsyncStartOp) and op.body:
             raise op_error(op, "has no spelling in MHLO, whose op of that name is another")
     rules = [decode_mhlo_only_op, decode_typed_config, shorthands.unary_einsum_to_reduce]
     respell(module, rules, session)

@@ -6,7 +6,7 @@ from ...framework import Declined, Outcome, ops, rule
 from ..building.regions import expand_call
 
 
-@rule(mhlo.OptimizationBarrierOp, mhlo.CopyOp, sdy.HintOp)
+@rule(mhlo.OptimizationBarrierOp, mhlo.CopyOp, mhlo.AnnotationOp, sdy.HintOp)
 def drop_hint(op: TensorOp) -> Outcome:
     """optimization_barrier(x) = copy(x) = sharding_constraint(x) = x"""
     return op.operands[: len(op.results)]

@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import i1, i64
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ....dialects import mhlo, shape
-from ....dialects.arith import CASTS, IndexCastOp, scalar_type
+from ....dialects.arith import CASTS, IndexCastOp, IndexCastUIOp, scalar_type
 from ....dialects.core.base import TensorOp
 from ....dialects.core.elements import Kind, bits_of, index, integer_type
 from ....dialects.core.tensors import (
@@ -168,7 +168,7 @@ def legalize_from_elements(op: tensor.FromElementsOp) -> Outcome:
     return _wrapped(ops.reshape(joined, shape_of(op.result)), op.result)
 
 
-@rule(*arith.Arith.operations)
+@rule(*arith.Arith.operations, IndexCastUIOp)
 def legalize_arith(op: Operation) -> Outcome:
     """arith.op(x, ...) = its MHLO counterpart"""
     result, kind = op.results[0], getattr(op, "SCALAR", type(op))
@@ -206,7 +206,7 @@ def _counterpart(op: Operation, kind: type[Operation], xs: list[Tensor]) -> Tens
 
 def _cast(kind: type[Operation], x: Tensor, element: Attribute) -> Tensor:
     """What gives the cast's result when MHLO converts it to `element`."""
-    if kind in (arith.ExtUIOp, arith.UIToFPOp):
+    if kind in (arith.ExtUIOp, arith.UIToFPOp, IndexCastUIOp) and element != i1:
         return _unsigned(x)
     if kind is arith.FPToUIOp:
         return ops.convert(x, integer_type(max(bits_of(element), 8), unsigned=True))

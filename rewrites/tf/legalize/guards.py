@@ -27,8 +27,8 @@ def with_guards(rule: Rule) -> Rule:
 
     @wraps(rule.function)
     def guarded(op: tf.TfOp) -> Outcome:
-        is_on_numbers = all(x.kind is not Kind.OTHER for x in op.results)
-        if is_on_numbers and (row := PRECONDITIONS.get(type(op))):
+        row = PRECONDITIONS.get(type(op))
+        if row and all(x.kind is not Kind.OTHER for x in op.results):
             guards = _Guards(op)
             with np.errstate(all="ignore"):
                 row(op, guards, *(_traced(x) for x in op.operands))

@@ -22,6 +22,7 @@ from ..prepare.regions import give_regions
 from ..prepare.shapes import infer_shapes
 from .guards import with_guards
 
+_LEGALIZED = "tf.", "tf_executor.", "chlo.", "mhlo.mulhi", "mhlo.ragged_dot", "mhlo.scan"
 _RULES = (
     "tf.simplify.control_flow:drop_tf_loop_invariants",
     "tf.simplify.optionals",
@@ -36,7 +37,7 @@ _RULES = (
 def legalize_module(
     module: ModuleOp, session: Session, *, guards: bool = False, prepared: bool = False
 ) -> None:
-    if any(name_of(op).startswith(("tf.", "tf_executor.", "chlo.")) for op in module.walk()):
+    if any(name_of(op).startswith(_LEGALIZED) for op in module.walk()):
         if not prepared:
             _prepare_within_signatures(module, session)
         mark_gradients(module)

@@ -50,8 +50,8 @@ def rng(op: mhlo.RngOp, a: Array, b: Array, shape: Array) -> Array:
     return sample(op.rng_distribution, a, b, tuple(shape.tolist()))
 
 
-@meaning(mhlo.CommunicationOp)
-def communicate(op: mhlo.CommunicationOp, *_operands: Any) -> NoReturn:
+@meaning(mhlo.RefusedOp)
+def refuse(op: mhlo.RefusedOp, *_operands: Any) -> NoReturn:
     raise CannotRun.of(op, f"cannot be run: {op.WHY_NOT}")
 
 
@@ -63,6 +63,7 @@ def manual_computation(op: sdy.ManualComputationOp, frame: Frame, *tensors: Any)
 
 
 ROWS = [
+    meaning(mhlo.AnnotationOp)(lambda op, x, *_token: (x,)),
     meaning(mhlo.ProcessIdOp)(lambda op: np.zeros((), np.uint32)),
     meaning(sdy.ShardingGroupOp)(lambda op, _x: []),
 ]

@@ -67,14 +67,6 @@ func.func @f(%x: tensor<f32>) {
 
 // -----
 
-func.func @f() {
-  // expected-error @+1 {{refers to @missing, which is not a function of the module}}
-  mhlo.custom_call @g() {called_computations = [@missing]} : () -> ()
-  return
-}
-
-// -----
-
 func.func @f(%x: tensor<4x3xf32>, %s: tensor<3xi32>) {
   // expected-error @+1 {{expects an entry for each axis of tensor<4x3xf32>, but got tensor<3xi32>}}
   %0 = mhlo.real_dynamic_slice %x, %s, %s, %s : (tensor<4x3xf32>, tensor<3xi32>, tensor<3xi32>, tensor<3xi32>) -> tensor<?x?xf32>

@@ -93,14 +93,6 @@ func.func @bad(%x: tensor<4xf32>, %y: tensor<3xf32>) {
 
 // -----
 
-func.func @bad(%x: tensor<1xui64>) {
-  // expected-error @+1 {{bit count is one of [128], but got tensor<1xui64>}}
-  %0:2 = stablehlo.rng_bit_generator %x, algorithm = THREE_FRY : (tensor<1xui64>) -> (tensor<1xui64>, tensor<ui8>)
-  return
-}
-
-// -----
-
 func.func @bad(%x: tensor<4xf32>) {
   // expected-error @+1 {{the scale 0.0 must be positive and finite}}
   %0 = stablehlo.uniform_quantize %x : (tensor<4xf32>) -> tensor<4x!quant.uniform<i8:f32, 0.0>>

@@ -105,3 +105,12 @@ func.func @others(%x: !f) -> (!i, tensor<2xi32>) {
   %values, %indices = chlo.top_k(%x, k = 2) : !f -> (tensor<2xf32>, tensor<2xi32>)
   return %0, %indices : !i, tensor<2xi32>
 }
+
+// CHECK-LABEL: func.func @high_half_in_mhlo(
+// CHECK: mhlo.multiply
+// CHECK: mhlo.mulhi %arg1, %arg2
+func.func @high_half_in_mhlo(%x: tensor<3xi16>, %y: tensor<*xi16>, %z: tensor<*xi16>) -> (tensor<3xi16>, tensor<*xi16>) {
+  %0 = mhlo.mulhi %x, %x : tensor<3xi16>
+  %1 = mhlo.mulhi %y, %z : tensor<*xi16>
+  return %0, %1 : tensor<3xi16>, tensor<*xi16>
+}

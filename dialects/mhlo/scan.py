@@ -1,6 +1,7 @@
 """A loop along one axis that carries values from slice to slice."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from xdsl.dialects.builtin import DenseArrayBase, i32
 from xdsl.ir import Attribute
@@ -8,8 +9,7 @@ from xdsl.irdl import AttrSizedOperandSegments, AttrSizedResultSegments, region_
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from .. import mhlo
-from ..core.base import Types, define
+from ..core.base import Syntax, TensorOp, Types, define
 from ..core.operators import var_operand_def, var_result_def
 from ..core.ops import returned_by
 from ..core.properties import BOOL, INT, optional, prop
@@ -33,7 +33,7 @@ from ..text.syntax import (
     Piece,
     Tolerated,
 )
-from .base import ChloOp
+from .base import MhloOp, require_signature
 
 
 class _Scan(Piece):
@@ -53,14 +53,15 @@ class _Scan(Piece):
             carried = min(len(draft.names) - inputs, len(group))
             draft.properties[key] = DenseArrayBase.from_list(i32, [len(group) - carried, carried])
 
-    def print(self, printer: Printer, op: "ScanOp") -> None:
+    def print(self, printer: Printer, op: "ScanLike") -> None:
         self._INPUTS.print(printer, op)
         self._REST.print(printer, op)
 
 
-@define("chlo.scan", syntax=Form(_Scan()))
-class ScanOp(ChloOp):
+class ScanLike(TensorOp):
     """The body takes a slice of each input and the carries, and gives output slices and carries."""
+
+    SYNTAX: ClassVar[Syntax | None] = Form(_Scan())
 
     inputs = var_operand_def()
     inits = var_operand_def()
@@ -93,7 +94,7 @@ class ScanOp(ChloOp):
             require_axes([axis], rank_of(x), "dimension")
             slices.append(with_dims(x, dims_of(x)[:axis] + dims_of(x)[axis + 1 :]))
         carries = [x.type for x in self.inits]
-        mhlo.require_signature(self.body, slices + carries, None, "the body")
+        require_signature(self.body, slices + carries, None, "the body")
         returned, length = returned_by(self.body), self.length
         require_compatible(carries, returned[count:], "the body to carry")
         is_valid = (length or 0) >= 0 and (self.inputs or length is not None)
@@ -103,3 +104,8 @@ class ScanOp(ChloOp):
             require_axes([axis], rank_of(x) + 1, "dimension")
             outputs.append(with_dims(x, (*dims_of(x)[:axis], length, *dims_of(x)[axis:])))
         return outputs + carries
+
+
+@define("mhlo.scan", mhlo_only=True)
+class ScanOp(MhloOp, ScanLike):
+    pass
