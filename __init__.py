@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from .rewrites.framework.builder import Builder as Builder
     from .rewrites.framework.checking.checker import Miscompile as Miscompile
     from .rewrites.framework.driving.cycles import DoesNotSettle as DoesNotSettle
+    from .rewrites.framework.fuzzing.check import check_rule as check_rule
     from .rewrites.framework.outlining import outline as outline
     from .rewrites.framework.rules import Rule as Rule
     from .rewrites.framework.rules import rule as rule
@@ -57,6 +58,7 @@ _HOMES = {
     "Rule": "rewrites.framework.rules",
     "Tensor": "rewrites.framework",
     "apply": "compiler.api",
+    "check_rule": "rewrites.framework.fuzzing.check",
     "compare": "compiler.comparing",
     "compile": "compiler.api",
     "constant_of": "dialects.core.values",

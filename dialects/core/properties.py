@@ -46,6 +46,8 @@ class Codec(Generic[T]):
     to_stablehlo: Callable[[Attribute], Attribute] = _unchanged
     definition: Any = None
     """The attribute that it brings into a dialect, if it is bound to a public name there."""
+    cases: tuple[T, ...] = ()
+    """All its values, if they are few."""
 
 
 class Prop(property):
@@ -116,6 +118,7 @@ def one_of(*choices: str) -> Codec[str]:
         "one of " + ", ".join(f'"{choice}"' for choice in choices),
         lambda attr: attr.data if isinstance(attr, StringAttr) and attr.data in choices else None,
         StringAttr,
+        cases=choices,
     )
 
 
@@ -146,6 +149,7 @@ BOOL = Codec[bool](
     lambda value: BoolAttr.from_bool(bool(value)),
     Parser.parse_boolean,
     lambda value: str(value).lower(),
+    cases=(False, True),
 )
 FLOAT = Codec[float](
     "a float",

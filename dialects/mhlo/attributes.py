@@ -125,7 +125,8 @@ def enum(mnemonic: str, *cases: str, dialect: str = "mhlo") -> Codec[str]:
         return case
 
     description = f"#{dialect}<{mnemonic} ...>"
-    return _defined(f"{dialect}.{mnemonic}", description, parse, str, SpacedOpaqueSyntaxAttribute)
+    codec = _defined(f"{dialect}.{mnemonic}", description, parse, str, SpacedOpaqueSyntaxAttribute)
+    return dataclasses.replace(codec, cases=cases)
 
 
 def bracketed(

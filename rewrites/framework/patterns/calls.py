@@ -40,6 +40,8 @@ class Call(Pattern):
     """From a value for each of the arguments, the op's result."""
     shown: Sequence[Any] | None = None
     """The arguments as they were written, where that is not how they are matched."""
+    parameters: Sequence[str] = field(default=(), kw_only=True)
+    """The names of the first arguments. The others are operands."""
     result: int = field(default=0, kw_only=True)
     keeps_axes: bool = field(default=False, kw_only=True)
     """For a reduction: whether it has `keepdims`, and so is a view of the op's result."""

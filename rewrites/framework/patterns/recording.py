@@ -75,7 +75,8 @@ def _any_op(kind: Any, *operands: Any, **properties: Any) -> Call:
     shown = [*operands, *(f"{key}={spelled(x)}" for key, x in properties.items())]
     is_binary = len(operands) == 2 and not properties and not isinstance(operands[1], Rest)
     node = Binary if is_binary else Call
-    return node(name, classes, [*properties.values(), *operands], read, build, shown)
+    arguments = [*properties.values(), *operands]
+    return node(name, classes, arguments, read, build, shown, parameters=list(properties))
 
 
 class _Results:
@@ -112,7 +113,8 @@ def _read_back(function: Callable[..., Any], given: inspect.BoundArguments) -> C
     if name == "compare" and isinstance(arguments[0], str):
         name, shown = _COMPARISONS[arguments[0]], arguments[1:]
     name = "@" if name == "matmul" else name
-    return Call(name, _as_kinds(kind), arguments, read, build, shown, keeps_axes=keeps_axes)
+    settings: dict[str, Any] = {"parameters": list(written), "keeps_axes": keeps_axes}
+    return Call(name, _as_kinds(kind), arguments, read, build, shown, **settings)
 
 
 def _is_default(held: Any, parameter: inspect.Parameter) -> bool:

@@ -1,0 +1,1 @@
+"""Checks a rule with no program, by making programs on which it fires."""
