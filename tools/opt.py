@@ -14,7 +14,7 @@ from ..compiler.pipelines import options_of
 from ..compiler.progress import activity
 from ..compiler.running import run_passes
 from ..compiler.watching import watched_session
-from ..dialects.core.errors import Error, UsageError
+from ..dialects.core.errors import Error, UsageError, counted
 from ..dialects.text.files import STANDARD_STREAM, write_text
 from ..dialects.text.writer import to_text
 from ..rewrites.framework.driving.loading import load_rules
@@ -50,6 +50,7 @@ def _parser() -> flags.Parser:
     parser.section("rules")
     parser.add_choice_of_rules()
     parser.add("--list-rules", "print each rule's name, root op and equation, and exit")
+    parser.add("--check-rules", "check the loaded rules on programs made for them, and exit")
     parser.add("--check-rewrites", "run the program before and after each rewrite")
     parser.add("--trace-rewrites", "show each rewrite as a diff")
     parser.add("--explain RULE", "say why the rule declined each op", action="append", default=[])
@@ -89,6 +90,22 @@ def _describe_rules(files: Sequence[str]) -> str:
     )
 
 
+def _check_rules(files: Sequence[str]) -> tuple[str, bool]:
+    """A line for each rule that passes, and whether all do."""
+    from ..rewrites.framework.fuzzing.check import check_rule
+
+    if not files:
+        raise UsageError("--check-rules has no rules: give it some with --load FILE.py")
+    rules, lines = load_rules(files), list[str]()
+    for rule in rules:
+        try:
+            with activity(f"checking {rule.name}"):
+                lines.append(f"{rule.name}: right on {counted(check_rule(rule), 'program')}\n")
+        except Error as error:
+            report(error)
+    return "".join(lines), len(lines) == len(rules)
+
+
 @command
 def main(arguments: Sequence[str]) -> int:
     settings = read_arguments(arguments)
@@ -97,6 +114,12 @@ def main(arguments: Sequence[str]) -> int:
     if settings.list_rules:
         write_text(settings.output, _describe_rules(settings.load))
         return 0
+    if settings.check_rules:
+        if settings.file != STANDARD_STREAM or settings.passes:
+            raise UsageError("--check-rules takes no program or passes; --check-rewrites does")
+        text, are_right = _check_rules(settings.load)
+        write_text(settings.output, text)
+        return int(not are_right)
     if settings.file == STANDARD_STREAM and sys.stdin.isatty():
         print("(reading a program from stdin; end it with Ctrl-D, or see --help)", file=sys.stderr)
     optimizer = _Optimizer(settings)

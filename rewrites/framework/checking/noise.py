@@ -79,8 +79,9 @@ class Noise:
         errors = [self.random.choice([-error, 0, error], x.shape) for _ in _parts(x)]
         if x.dtype.kind == "c":  # An error in one part is relative to the whole.
             moved = wide + make_complex(*errors) * np.abs(wide)
-        else:
-            moved = wide * (1 + errors[0])
+        else:  # Subnormals are evenly spaced, so there the error is absolute.
+            least = float(finfo(x.dtype).smallest_subnormal) / error
+            moved = wide + errors[0] * np.maximum(np.abs(wide), least)
         moved = np.asarray(moved).astype(x.dtype)
         return np.where(np.isfinite(moved) & (wide != 0), moved, x)
 

@@ -38,7 +38,7 @@ class NeverFired(Error):
 def check_rule(
     rule: RewritePattern | type[RewritePattern] | str, *, programs: int = 300, seed: int = 0
 ) -> int:
-    """Check a rule on up to this many programs that are made for it, and return how many there were.
+    """Check a rule on up to so many programs that are made for it, and return their number.
 
     It takes a rule, an xDSL pattern, or the name of a rule of the library. A wrong rule raises
     `Miscompile`, and one that cannot be made to fire raises `Error`.

@@ -63,7 +63,7 @@ class Choices:
             options = [x for x in options if x != self._changed[key]] or rare or options
         elif random.random() < self._plainness:
             return options[0]
-        if (earlier := self._earlier[key.label]) and random.random() < _ECHOES:
-            if (echo := random.choice(earlier)) in options or echo in rare:
-                return echo
+        earlier = self._earlier[key.label] if random.random() < _ECHOES else ()
+        if echoes := [x for x in earlier if x in options or x in rare]:
+            return random.choice(echoes)
         return random.choice(rare if rare and random.random() < _RARITY else options)

@@ -59,4 +59,4 @@ def to_every_maximum(*pool: Tensor, windows: Sequence[tf.Window]) -> Tensor:
     dx = ops.select(ops.abs(x - y) < tf.MaxPool3DGradOp.TIE, dy, 0)
     for axis, length in zip(axes, lengths, strict=True):
         dx = _folded(dx, axis, windows[axis], length)
-    return ops.convert(dx, pool[0].element)
+    return ops.convert(dx if axes else dx + 0, pool[0].element)  # A sum from 0 is never -0.0.

@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
-from xdsl.dialects.builtin import i1, i32
+from xdsl.dialects.builtin import i1, i32, i64
 from xdsl.ir import Attribute
 from xdsl.irdl import VariadicDef
 
 from .....dialects.core.base import Elementwise, TensorOp
+from .....dialects.core.elements import Kind
 from .....dialects.core.operators import Tensor
 from .....dialects.core.tensors import Shape, is_static, require
 from .....dialects.tf.roles import DATA, Role
@@ -70,8 +71,9 @@ def _integers(d: Draw, role: Role, shape: Shape) -> Tensor:
 
 def _made(d: Draw, kind: Any, operands: list[Tensor], settings: Any, wish: Attribute) -> Tensor:
     """Some ops leave the element type of their result, or all of its type, to be declared."""
-    if getattr(kind, "MAY_GIVE", None):
-        return ops.make_giving(d.element(kind.MAY_GIVE), kind, *operands, **settings)
+    if kinds := getattr(kind, "MAY_GIVE", None):
+        element = d.pick("width", (i32, i64)) if kinds in Kind.INTEGER else d.element(kinds)
+        return ops.make_giving(element, kind, *operands, **settings)
     try:
         result = ops.make(kind, *operands, **settings)
     except (IndexError, AttributeError):
