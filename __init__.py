@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from .rewrites.framework import Outcome as Outcome
     from .rewrites.framework import Tensor as Tensor
     from .rewrites.framework import inexact as inexact
+    from .rewrites.framework import laws as laws
     from .rewrites.framework.builder import Builder as Builder
     from .rewrites.framework.checking.checker import Miscompile as Miscompile
     from .rewrites.framework.driving.cycles import DoesNotSettle as DoesNotSettle
@@ -69,6 +70,7 @@ _HOMES = {
     "grad": "compiler.api",
     "graph": "compiler.drawing.drawing",
     "inexact": "rewrites.framework",
+    "laws": "rewrites.framework",
     "list_rules": "compiler.api",
     "load": "compiler.api",
     "outline": "rewrites.framework.outlining",

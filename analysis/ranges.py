@@ -25,7 +25,7 @@ ORDERED = Kind.BOOL | Kind.REAL
 USUAL_FLOATS = f32, f64, bf16, f16
 """Those with infinities and both zeros, whose arithmetic is followed."""
 
-_MOST_OPS = 24
+_MOST_OPS = 16
 _MOST_ELEMENTS = 1 << 16
 
 

@@ -4,12 +4,14 @@ from ...dialects.core.elements import Kind
 from ...dialects.core.operators import Tensor
 from ...dialects.core.values import defined_by
 from . import ops
+from .laws import Equations, laws
 from .ops import Operand, Size
 from .outcomes import Declined, Outcome, inexact
 from .rules import rule
 
 __all__ = [
     "Declined",
+    "Equations",
     "Kind",
     "Operand",
     "Outcome",
@@ -17,6 +19,7 @@ __all__ = [
     "Tensor",
     "defined_by",
     "inexact",
+    "laws",
     "ops",
     "rule",
 ]

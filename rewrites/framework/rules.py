@@ -211,7 +211,7 @@ def rule(
     fast_math: bool = False,
     quantized: bool = False,
     name: str | None = None,
-    equation: str | None = None,
+    equation: object = None,
     examples: Sequence[str] = (),
 ) -> Callable[[RuleFunction], Rule]:
     """Make a rule of a function that gives the right side of an equation.
@@ -244,7 +244,7 @@ def rule(
             outcome = function(op, builder or open_builder()) if takes_builder else function(op)
             return unless_dearer(outcome) if if_cheaper else outcome
 
-        text: object = first_paragraph(equation or function.__doc__)
+        text: object = equation or first_paragraph(function.__doc__)
         if side and not equation:
             text = Equation(side, function, str(text), only_for, exact_for)
         roots = side.pattern.kinds() if side else classes

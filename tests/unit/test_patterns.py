@@ -317,3 +317,30 @@ def test_the_cost_decides_a_law_that_can_run_either_way():
     assert names(rewrite(alone, slice_first)[0]) == ["slice", "exponential"]
     both = program(lambda a: (ops.slice(y := ops.exp(a), [range(2)]), y), [9])
     assert "no cheaper" in rewrite(both, slice_first)[1][0]
+
+
+@xhlo.laws(exact_for=Kind.INTEGER)
+def table(p, x, y, c: Constant):
+    yield x + -x, 0
+    yield x + -y, x - y
+    yield -(x * c), x * -c
+    yield ops.select(~p, x, y), ops.select(p, y, x)
+    yield abs(-x), abs(x)
+
+
+def test_a_table_uses_the_first_equation_that_fits():
+    module = program(lambda x, y: (-x + x, -y + x, -(3 * x), x + y), (3,), (3,), element=i32)
+    new, _ = rewrite(module, table)
+    assert names(new) == ["constant", "subtract", "constant", "negate", "multiply", "add"]
+    assert table.equation.startswith("x + -x = 0; x + -y = x - y; -(x * c) = x * -c; ")
+    assert names(xhlo.apply(module, "apply-rules", rules=[table])) == names(new)
+
+
+def test_a_table_keeps_a_scalar_predicate_and_marks_for_ties():
+    def formula(s, x):
+        size = abs(-x)
+        mhlo.mark_ties(size.owner, "first")
+        return ops.make(mhlo.SelectOp, ~(s > s * s), x, size)
+
+    new, _ = rewrite(program(formula, (), (3,)), table, fast_math=True)
+    assert names(new) == ["negate", "abs", "multiply", "compare", "select"]

@@ -1,6 +1,6 @@
 """Applies rules until none fires. A rule only proposes: the driver replaces and erases."""
 
-from collections.abc import Hashable, Iterable, Sequence, Set
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import ExitStack
 
 from xdsl.ir import Operation, OpResult, SSAValue
@@ -10,6 +10,7 @@ from ....dialects.core.values import is_dead
 from ..casts import keep_declared_type
 from ..new_functions import FunctionPlacer
 from ..outcomes import Declined
+from ..patterns.index import Makers, makers_of
 from ..rules import NamedPattern, Rewrite, Rule, propose
 from .changes import Change, Picture
 from .cycles import CycleWatch
@@ -31,9 +32,9 @@ def _is_trusted(rule: NamedPattern) -> bool:
     return isinstance(rule, Rule) and home.startswith("xhlo.rewrites.")
 
 
-def _may_match(rule: NamedPattern, makers: Set[type]) -> bool:
-    needed = rule.left_side.producers if isinstance(rule, Rule) and rule.left_side else ()
-    return all(any(issubclass(maker, kinds) for maker in makers) for kinds in needed)
+def _may_match(rule: NamedPattern, kind: type[Operation], makers: Makers) -> bool:
+    side = rule.left_side if isinstance(rule, Rule) else None
+    return side is None or side.may_match(kind, makers)
 
 
 class Driver:
@@ -84,12 +85,13 @@ class Driver:
 
         An observer is told why each rule of the op's class declines, so then none is left out.
         """
-        key = kind, makers = type(op), frozenset([type(x.owner) for x in op.operands])
+        key = kind, makers = type(op), makers_of(op)
         if (rules := self._by_kinds.get(key)) is None:
             rules = self._by_kinds[key] = [
                 rule
                 for rule in self._rules
-                if issubclass(kind, rule.roots) and (self._observers or _may_match(rule, makers))
+                if issubclass(kind, rule.roots)
+                and (self._observers or _may_match(rule, kind, makers))
             ]
         return rules
 

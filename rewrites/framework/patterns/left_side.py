@@ -11,10 +11,11 @@ from ....dialects.core.operators import Tensor, open_builder
 from ....dialects.core.tensors import NotKnown, dims_if_ranked
 from .. import ops
 from ..outcomes import Attempt, Declined, Outcome
-from .calls import Binary, Call
-from .nodes import Form, Guarded, Named, Optional, Pattern, Scoped, Variable, values_of
+from .calls import Binary
+from .index import Makers, admits, at_top, sees_through
+from .nodes import Form, Guarded, Optional, Pattern, Variable, values_of
 from .recording import Recorder
-from .roots import ROOTS, Siblings, Together
+from .roots import ROOTS, Together
 from .search import Found, Scope, Search, ops_in
 
 Constant: TypeAlias = Annotated[Tensor, "constant"]
@@ -22,7 +23,7 @@ Constant: TypeAlias = Annotated[Tensor, "constant"]
 Splat: TypeAlias = Annotated[Tensor, "splat"]
 """As the annotation of a variable: it matches a constant whose elements are all the same."""
 
-_EXTRAS = "op", "matched"
+_EXTRAS = "op", "matched", "right_side"
 
 
 def _form_of(annotation: Any) -> Form | None:
@@ -63,21 +64,14 @@ class LeftSide:
     def __str__(self) -> str:
         return str(self.pattern)
 
-    @cached_property
-    def producers(self) -> list[tuple[type[Operation], ...]]:
-        """For each of these, an operand of the root must come from an op of one of its classes."""
-        top = self.pattern
-        while isinstance(top, Guarded | Named | Siblings):
-            top = top.inner
-        if not isinstance(top, Call) or top.keeps_axes or self._is_open_ended:
-            return []
-        direct = (x for x in top.arguments if not any(map(_sees_through, _at_top(x))))
-        return [x.kinds() for x in direct if isinstance(x, Pattern) and Operation not in x.kinds()]
+    def may_match(self, kind: type[Operation], makers: Makers) -> bool:
+        """Whether it can match an op of this class, whose operands come from those."""
+        return self._is_open_ended or admits(self.pattern, kind, makers)
 
     @cached_property
     def _is_open_ended(self) -> bool:
         """Whether a match may be part of a larger one, that has an optional op on top."""
-        tops = (x for x in _at_top(self.pattern) if isinstance(x, Binary))
+        tops = (x for x in at_top(self.pattern) if isinstance(x, Binary))
         return any(isinstance(x, Optional) for top in tops for x in top.walk())
 
     def _matches(self, op: Operation, search: Search) -> Iterator[Found]:
@@ -124,7 +118,7 @@ class LeftSide:
             outcome = self._function(*values_of(list(self._wanted), given))
             if outcome is None or isinstance(outcome, Declined):
                 return outcome or Declined("the rule returned nothing")
-            if isinstance(outcome, SSAValue) and any(map(_sees_through, self._parts)):
+            if isinstance(outcome, SSAValue) and any(map(sees_through, self._parts)):
                 return _spread(outcome, op.results[0])
             return outcome
         except NotKnown as unknown:
@@ -141,20 +135,6 @@ def _spread(new: Any, old: SSAValue) -> SSAValue:
         new, dims = ops.reshape(new, dims[extra:]), dims[extra:]  # pyright: ignore[reportArgumentType]
     fits = all(n in (1, m) for n, m in zip(dims[::-1], wanted[::-1], strict=False))
     return ops.broadcast(new, wanted) if fits and len(dims) <= len(wanted) else new  # pyright: ignore[reportArgumentType]
-
-
-def _sees_through(x: object) -> bool:
-    if isinstance(x, Scoped):
-        return x.setting in ("broadcasts", "converts")
-    return isinstance(x, Call) and x.keeps_axes
-
-
-def _at_top(x: object) -> Iterator[object]:
-    """A part, and those inside it that are matched against the same value."""
-    yield x
-    if isinstance(x, Pattern) and not isinstance(x, Call):
-        for part in x.parts():
-            yield from _at_top(part)
 
 
 def _wrongly_shared(found: Found, roots: Iterable[Operation]) -> Operation | None:

@@ -22,12 +22,12 @@ def ops_in(found: Found) -> list[Operation]:
 
 class Search:
     def __init__(self, explains: bool) -> None:
-        self._explains, self._progress = explains, (-1, -1)
+        self.explains, self._progress = explains, (-1, -1)
         self._miss: tuple[object, str, tuple[object, ...]] = None, "", ()
 
     def miss(self, found: Found, at: object, complaint: str, *subjects: object) -> None:
         """Of all the misses, the first that got furthest is kept."""
-        if self._explains and (progress := (len(ops_in(found)), len(found))) > self._progress:
+        if self.explains and (progress := (len(ops_in(found)), len(found))) > self._progress:
             self._progress, self._miss = progress, (at, complaint, subjects)
 
     def nearest_miss(self) -> Declined:
