@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .compiler.comparing import compare as compare
     from .compiler.drawing.drawing import Drawing as Drawing
     from .compiler.drawing.drawing import graph as graph
+    from .compiler.exporters.jax import to_jax as to_jax
     from .compiler.importers.jax import from_jax as from_jax
     from .compiler.importers.tensorflow import from_tensorflow as from_tensorflow
     from .compiler.program import Program as Program
@@ -80,6 +81,7 @@ _HOMES = {
     "rule": "rewrites.framework.rules",
     "shape_of": "dialects.core.tensors",
     "splat_of": "dialects.core.values",
+    "to_jax": "compiler.exporters.jax",
     "to_text": "dialects.text.writer",
 }
 __all__ = list(_HOMES)  # pyright: ignore[reportUnsupportedDunderAll]

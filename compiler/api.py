@@ -3,8 +3,6 @@
 import operator
 import os
 from collections.abc import Iterable
-from importlib.util import find_spec
-from pathlib import Path
 from typing import TextIO
 
 from xdsl.dialects.builtin import ModuleOp
@@ -14,12 +12,12 @@ from ..dialects.core.forks import delaying_forks
 from ..dialects.core.functions import module_of
 from ..dialects.core.ops import name_of
 from ..dialects.entry import entry_function
-from ..dialects.text.files import display_name, read_text
+from ..dialects.text.files import display_name
 from ..dialects.text.reader import parse
 from ..rewrites.framework.driving.loading import RuleSource, load_rules
 from ..rewrites.framework.library import all_rules
 from ..rewrites.framework.rules import NamedPattern
-from .importers.frameworks import using
+from .importers.files import program_text
 from .passes import pass_class
 from .pipelines import parse_pipeline
 from .program import Program
@@ -28,8 +26,6 @@ from .running import run_passes
 from .specialize import as_callable
 from .watching import watched_session
 
-_SAVED_MODEL_FILES = "saved_model.pb", "saved_model.pbtxt"
-
 
 def require_module(module: object) -> None:
     if not isinstance(module, ModuleOp):
@@ -37,25 +33,8 @@ def require_module(module: object) -> None:
         raise TypeError(f"expected a module, as xhlo.load and xhlo.parse give, but got {given}")
 
 
-def program_text(path: str | os.PathLike[str]) -> str:
-    """The MLIR text in a file, or that TensorFlow gives for a SavedModel or a frozen GraphDef."""
-    file = Path(path)
-    folder = file.parent if file.name in _SAVED_MODEL_FILES else file
-    if os.path.exists(file) and any(os.path.isfile(folder / name) for name in _SAVED_MODEL_FILES):
-        with using("tensorflow", f"read the SavedModel {folder}") as tf:
-            from .importers.tf_files import saved_model_text
-
-            return saved_model_text(tf, os.path.abspath(folder))
-    if file.suffix in (".pb", ".pbtxt") and os.path.isfile(file) and find_spec("tensorflow"):
-        with using("tensorflow", f"read {file} as a GraphDef") as tf:
-            from .importers.tf_files import graph_def_text
-
-            return graph_def_text(tf, file)
-    return read_text(path)
-
-
 def load(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
-    """Read and verify a file of MLIR text, a SavedModel's folder or a frozen GraphDef."""
+    """Read and verify a file of MLIR text, or a program that JAX, XLA or TensorFlow saved."""
     text, name = program_text(path), display_name(path)
     with activity(f"reading {name}"):
         return parse(text, name, allow_unregistered=allow_unregistered)

@@ -63,6 +63,9 @@ PASSES = {
         "hlo.calls.inlining:inline_calls",
         "hlo.calls.reachability:erase_unused_functions",
     ),
+    "strip-debuginfo": Entry(
+        "Make the location of every op unknown.", "hlo.eliminate.debug_info:strip_locations"
+    ),
     "symbol-dce": Entry(
         "Erase the private functions that nothing refers to.",
         "hlo.calls.reachability:erase_unused_functions",
@@ -80,6 +83,10 @@ PASSES = {
         "Replace the variables of a SavedModel that no function writes by constants.",
         "tf.prepare.variables:freeze_variables",
         changes_meaning="takes variables out of the signature",
+    ),
+    "tf-xla-call-module-deserialization": Entry(
+        "Turn each tf.XlaCallModule into a call of the StableHLO that it holds. It needs JAX.",
+        "tf.prepare.xla_modules:open_xla_modules",
     ),
     "tf-functional-control-flow-to-regions": Entry(
         "Turn tf.If, tf.Case and tf.While into their forms with regions, which call the functions.",
@@ -126,6 +133,9 @@ PASSES = {
         "Spell the module in MHLO, where the custom calls that encode its ops become those ops.",
         "hlo.eliminate.spellings:to_mhlo",
     ),
+    "mhlo-inline-fusions": Entry(
+        "Replace each fusion by the ops in it.", "hlo.eliminate.spellings:inline_fusions"
+    ),
     "mhlo-flatten-tuples": Entry(
         "Pass the members of tuples one by one, through calls, loops, branches and signatures.",
         "hlo.calls.tuples:flatten_tuples",
@@ -159,6 +169,14 @@ PASSES = {
     "mhlo-legalize-quant-to-math": Entry(
         "Replace quantised types by their storage types, and ops on them by explicit arithmetic.",
         "hlo.eliminate.quantization:to_storage_types",
+    ),
+    "mhlo-legalize-for-xla": Entry(
+        "Spell a program of known sizes in the StableHLO that XLA compiles. Guards stay.",
+        "hlo.eliminate.quantization:to_storage_types",
+        rules("hlo.eliminate.for_xla")
+        + rules("hlo.simplify", "dynamic_operands", "guards", "sizes")
+        + rules("hlo.expand.computed_bounds"),
+        "hlo.eliminate.spellings:to_stablehlo",
     ),
     "mhlo-differentiate": Entry(
         "Replace the entry by its gradient, which also takes a cotangent for each result. It "
@@ -250,8 +268,10 @@ PIPELINES = {
         "tf-executor-graph-pruning",
         "tf-executor-to-functional-conversion",
         "tf-saved-model-freeze-global-tensors",
+        "tf-xla-call-module-deserialization",
         "tf-functional-control-flow-to-regions",
         "inline",
+        "mhlo-inline-fusions",
         "mhlo-flatten-tuples",
         "tf-shape-inference",
     ),

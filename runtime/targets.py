@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeAlias
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 from xdsl.dialects.builtin import FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, Operation
 
-from ..dialects.core.elements import Array, element_for
-from ..dialects.core.errors import Error
+from ..dialects.core.elements import Array, dtype_of, element_for
+from ..dialects.core.errors import Error, op_error
 from ..dialects.core.properties import INT, STRING
-from ..dialects.core.tensors import tensor_type
+from ..dialects.core.tensors import element_of, is_static, shape_of, tensor_type
 from ..dialects.mhlo import GUARD, lapack_targets
-from . import checks, lapack, probes
+from . import checks, decompositions, lapack, probes
 
 Options: TypeAlias = Mapping[str, Attribute]
 Target: TypeAlias = Callable[..., Sequence[Array]]
@@ -58,8 +59,54 @@ def _guard(op: Operation, options: Options, holds: Array, *quoted: Array) -> lis
     raise Error(filled, op)
 
 
+def _letter(options: Options, key: str, default: str) -> str:
+    return chr(int(_number(options, key, ord(default))) % 256)
+
+
+def _is_lower(options: Options) -> bool:
+    return _letter(options, "uplo", "L") == "L"
+
+
 def _potrf(op: Operation, options: Options, a: Array) -> Sequence[Array]:
-    return lapack.potrf(a, lower=_number(options, "uplo", ord("L")) == ord("L"))
+    return lapack.potrf(a, lower=_is_lower(options))
+
+
+def _svd(options: Options) -> Callable[..., Any]:
+    return partial(decompositions.gesdd, mode=_letter(options, "mode", "A"))
+
+
+_DECOMPOSITIONS: dict[str, Callable[[Options], Callable[..., Any]]] = {
+    "geqrf": lambda _: decompositions.geqrf,
+    "geqp3": lambda _: decompositions.geqp3,
+    "orgqr": lambda _: decompositions.orgqr,
+    "ormqr": lambda x: partial(
+        decompositions.ormqr,
+        left=bool(_number(x, "left", True)),
+        transpose=bool(_number(x, "transpose", False)),
+    ),
+    "syevd": lambda x: partial(decompositions.syevd, lower=_is_lower(x)),
+    "gesdd": _svd,
+    "gesvd": _svd,
+    "geev": lambda x: partial(decompositions.geev, left=_letter(x, "compute_left", "N") == "V"),
+    "gehrd": lambda x: partial(
+        decompositions.gehrd, low=int(_number(x, "low", 1)), high=int(_number(x, "high", 2**31))
+    ),
+    "sytrd": lambda x: partial(decompositions.sytrd, lower=_is_lower(x)),
+    "gtsv": lambda _: decompositions.gtsv,
+}
+
+
+def _decompose(name: str, op: Any, options: Options, *inputs: Array) -> Sequence[Array]:
+    if not all(map(is_static, op.outputs)):
+        raise op_error(op, "cannot be run: the sizes of its results depend on values")
+    results = [np.zeros(shape_of(x), dtype_of(element_of(x))) for x in op.outputs]
+    shapes = [x.shape for x in inputs]
+    try:
+        routine, batch = _DECOMPOSITIONS[name](options), max(shapes, key=len)[:-2]
+        with np.errstate(all="ignore"):
+            return decompositions.for_each(routine, batch, inputs, results)
+    except (ValueError, IndexError, TypeError):
+        raise op_error(op, f"cannot apply {name} to operands of the shapes {shapes}") from None
 
 
 def _probe_id(options: Options) -> str:
@@ -85,6 +132,7 @@ def _print(op: Operation, options: Options, x: Array) -> list[Array]:
 TARGETS: dict[str, Target] = {
     **dict.fromkeys(lapack_targets("getrf"), lambda _op, _options, a: lapack.getrf(a)),
     **dict.fromkeys(lapack_targets("potrf"), _potrf),
+    **{x: partial(_decompose, name) for name in _DECOMPOSITIONS for x in lapack_targets(name)},
     "shape_assertion": _assert_shapes,
     GUARD: _guard,
     "check.eq": _check(checks.expect_almost_eq, tolerance=1e-4),
@@ -98,5 +146,4 @@ TARGETS: dict[str, Target] = {
 
 
 def why_unknown(target: str) -> str:
-    known = "; of LAPACK it has getrf, potrf and trsm" if target.startswith("lapack_") else ""
-    return f"xhlo does not know the target @{target}{known}"
+    return f"xhlo does not know the target @{target}"

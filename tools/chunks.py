@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..compiler.api import program_text
+from ..compiler.importers.files import program_text
 from ..compiler.progress import activity
 from ..dialects.text.files import display_name
 from ..dialects.text.formats import DUMP_HEADER, with_newlines

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 from xdsl.passes import ModulePass
 
 from .. import __version__
+from ..compiler.importers.files import is_saved_by_framework
 from ..compiler.pipelines import parse_pipeline, resolve
 from ..dialects.core.errors import UsageError, suggestion
 from ..dialects.text.files import STANDARD_STREAM, check_output
@@ -43,7 +44,7 @@ class Parser(argparse.ArgumentParser):
             nargs="?" if usage.startswith("[") else None,
             default=STANDARD_STREAM,
             metavar="FILE",
-            help="MLIR text, a SavedModel's folder, a frozen GraphDef, or - for stdin",
+            help="MLIR text, a program that JAX, XLA or TensorFlow saved, or - for stdin",
         )
         self.add("--allow-unregistered-dialect", "keep the ops of unknown dialects")
 
@@ -123,8 +124,8 @@ def protect_inputs(output: str | None, *inputs: str | None) -> None:
 
 
 def unless_text(program: str) -> str | None:
-    """MLIR text may replace MLIR text, but not a program that TensorFlow saved."""
-    return program if os.path.isdir(program) or Path(program).suffix in (".pb", ".pbtxt") else None
+    """MLIR text may replace MLIR text, but not a program that a framework saved."""
+    return program if is_saved_by_framework(program) else None
 
 
 def _files_of(path: str) -> list[str]:

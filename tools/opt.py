@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TextIO
 
+from xdsl.dialects.builtin import ModuleOp
+
 from ..compiler.api import list_rules
 from ..compiler.passes import help_of
 from ..compiler.pipelines import options_of
@@ -15,7 +17,7 @@ from ..compiler.progress import activity
 from ..compiler.running import run_passes
 from ..compiler.watching import watched_session
 from ..dialects.core.errors import Error, UsageError, counted
-from ..dialects.text.files import STANDARD_STREAM, write_text
+from ..dialects.text.files import STANDARD_STREAM, replacing, write_text
 from ..dialects.text.writer import to_text
 from ..rewrites.framework.driving.loading import load_rules
 from ..rewrites.framework.driving.session import Session
@@ -37,7 +39,7 @@ _EXAMPLES = """\
 
 def _parser() -> flags.Parser:
     usage = "[FILE|-] [--PASS[=OPTIONS] ... | -p PIPELINE] [-o OUT] [options]"
-    description = "Read MLIR text, run passes on it, and print it."
+    description = "Read a program, run passes on it, and print it."
     parser = flags.Parser("xhlo-opt", usage, description, _EXAMPLES)
     parser.add("--split-input-file", "treat each part between '// -----' lines alone")
     parser.add("--verify-diagnostics", "check diagnostics against expected-* comments")
@@ -59,6 +61,8 @@ def _parser() -> flags.Parser:
     parser.section("output")
     parser.add_output()
     parser.add("--mlir-print-op-generic", "print every op in the generic form")
+    parser.add("--mlir-print-debuginfo", "print the location of every op")
+    parser.add("--emit-bytecode", "write a StableHLO portable artifact in place of text")
     help = "leave out the data of constants that have more than N elements"
     parser.add("--mlir-elide-elementsattrs-if-larger N", help, type=int, dest="elide")
     return parser
@@ -106,10 +110,18 @@ def _check_rules(files: Sequence[str]) -> tuple[str, bool]:
     return "".join(lines), len(lines) == len(rules)
 
 
+def _check_bytecode_output(settings: Settings) -> None:
+    if settings.split_input_file or settings.elide is not None:
+        raise UsageError("--emit-bytecode writes one whole program, so it cannot split or elide")
+    if settings.output == STANDARD_STREAM and sys.stdout.isatty():
+        raise UsageError("--emit-bytecode does not write to a terminal; name a file with -o")
+
+
 @command
 def main(arguments: Sequence[str]) -> int:
     settings = read_arguments(arguments)
-    program = settings.file if settings.list_rules else flags.unless_text(settings.file)
+    is_program_text = not (settings.list_rules or settings.emit_bytecode)
+    program = flags.unless_text(settings.file) if is_program_text else settings.file
     flags.protect_inputs(settings.output, program, *settings.load)
     if settings.list_rules:
         write_text(settings.output, _describe_rules(settings.load))
@@ -120,6 +132,8 @@ def main(arguments: Sequence[str]) -> int:
         text, are_right = _check_rules(settings.load)
         write_text(settings.output, text)
         return int(not are_right)
+    if settings.emit_bytecode:
+        _check_bytecode_output(settings)
     if settings.file == STANDARD_STREAM and sys.stdin.isatty():
         print("(reading a program from stdin; end it with Ctrl-D, or see --help)", file=sys.stderr)
     optimizer = _Optimizer(settings)
@@ -129,7 +143,8 @@ def main(arguments: Sequence[str]) -> int:
         report(error)
         failed = True
     if not failed or settings.output == STANDARD_STREAM:
-        write_text(settings.output, SEPARATOR.join(optimizer.outputs))
+        with replacing(settings.output) as file:
+            file.write(SEPARATOR.encode().join(optimizer.outputs))
     if settings.mlir_timing:
         print(optimizer.timing, file=sys.stderr)
     return int(failed)
@@ -138,9 +153,13 @@ def main(arguments: Sequence[str]) -> int:
 class _Optimizer:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._rules = settings, load_rules(settings.load)
-        self.outputs, self.timing = list[str](), Timing()
-        generic = settings.mlir_print_op_generic
-        self._print = partial(to_text, generic=generic, elide_larger_than=settings.elide)
+        self.outputs, self.timing = list[bytes](), Timing()
+        self._print = partial(
+            to_text,
+            generic=settings.mlir_print_op_generic,
+            elide_larger_than=settings.elide,
+            debug_info=settings.mlir_print_debuginfo,
+        )
 
     def run(self, chunks: Iterable[Chunk]) -> Iterator[Error]:
         with self._session(sys.stderr) as session:
@@ -178,13 +197,20 @@ class _Optimizer:
                 module = chunk.parse(allow_unregistered=self._settings.allow_unregistered_dialect)
             run_passes(module, self._settings.passes, session)
             with self.timing.measuring("Output"), activity("printing"):
-                self.outputs.append(self._print(module))
+                self.outputs.append(self._output_for(module))
         except UsageError:
             raise
         except Error as error:
-            self.outputs.append("")
+            self.outputs.append(b"")
             return error
         return None
+
+    def _output_for(self, module: ModuleOp) -> bytes:
+        if not self._settings.emit_bytecode:
+            return self._print(module).encode()
+        from ..compiler.exporters.stablehlo import to_bytecode
+
+        return to_bytecode(module)
 
 
 if __name__ == "__main__":

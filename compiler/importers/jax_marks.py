@@ -20,11 +20,13 @@ from .jax_calls import Call, inexact_among, is_inexact, is_relu, traced_call, wh
 
 PENDING = "xhlo.pending"
 _AS_LOWERED = {
-    *("argmax", "argmin", "conj", "cumprod", "cumsum", "custom_vmap_call", "logistic", "lu", "qr"),
+    *("argmax", "argmin", "conj", "cumprod", "cumsum", "custom_vmap_call", "logistic", "lu"),
     *("ragged_dot_general", "remat_opt", "run_state", "scan", "select_and_gather_add"),
-    *("select_and_scatter_add", "tridiagonal_solve"),
+    *("select_and_scatter_add",),
 }
 """The primitives that lower to formulas whose derivative is the one that JAX gives them."""
+_IN_LAPACK = "eig", "eigh", "svd", "tridiagonal_solve"
+"""Those that lower to calls for which we have no derivative of our own."""
 
 
 def _custom_primitives() -> list[Any]:
@@ -33,6 +35,7 @@ def _custom_primitives() -> list[Any]:
     Such are an iterative solver, a random gamma variate, and a user's own primitive.
     """
     found = [primitives.custom_jvp_call_p, primitives.custom_vjp_call_p]
+    found += [getattr(jax.lax.linalg, f"{name}_p") for name in _IN_LAPACK]
     for primitive, entry in mlir._lowerings.items():
         home = getattr(entry.rule, "__module__", "jax.")
         is_formula = getattr(entry.rule, "__name__", "") == "f_lowered"

@@ -6,6 +6,7 @@ TensorFlow only translates them. None of its pipelines run, since their folds ch
 import importlib
 import re
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
@@ -17,6 +18,7 @@ from ...rewrites.framework.driving.driver import apply_rules
 from ...rewrites.framework.driving.session import Session
 from ...rewrites.tf.prepare.graphs import flatten_graphs, prune_graphs
 from ...rewrites.tf.prepare.variables import freeze_captures
+from ...rewrites.tf.prepare.xla_modules import open_xla_modules
 from ...rewrites.tf.simplify.identities import drop_tf_identity
 from ..running import run_passes
 from .frameworks import using
@@ -93,6 +95,8 @@ def tidy(module: ModuleOp) -> ModuleOp:
     """Leave plain ops with known shapes, each next to its operands, as a rule expects them."""
     prune_graphs(module)
     flatten_graphs(module, partly=True)
+    if find_spec("jax"):  # Without it, the program can still be read and printed.
+        open_xla_modules(module)
     run_passes(module, "tf-functional-control-flow-to-regions,inline", verifies=False)
     apply_rules(module, [drop_tf_identity], Session())
     run_passes(module, "tf-shape-inference")

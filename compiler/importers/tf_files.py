@@ -2,7 +2,6 @@
 
 import importlib
 import re
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -62,18 +61,19 @@ def _referenced(type: re.Match[str]) -> str:
     return name if re.fullmatch(r"b?f\d+", name) else str(element_for(np.dtype(name)))
 
 
-def graph_def_text(tf: Any, file: Path) -> str:
-    # The name of a custom gradient in a file may be that of another one in this process.
-    return to_text(import_function(tf, _graph_function(tf, file), orders=0))
-
-
-def _graph_function(tf: Any, file: Path) -> Any:
-    """A function from the graph's placeholders to the nodes that nothing else uses."""
+def graph_def_text(tf: Any, data: bytes, name: str, *, is_text: bool) -> str:
     graph_def = tf.compat.v1.GraphDef()
-    if file.suffix == ".pb":
-        graph_def.ParseFromString(file.read_bytes())
+    if is_text:
+        parser = importlib.import_module("google.protobuf.text_format")
+        parser.Parse(data.decode("utf-8-sig"), graph_def)
     else:
-        importlib.import_module("google.protobuf.text_format").Parse(file.read_bytes(), graph_def)
+        graph_def.ParseFromString(data)
+    # The name of a custom gradient in a file may be that of another one in this process.
+    return to_text(import_function(tf, _graph_function(tf, graph_def, name), orders=0))
+
+
+def _graph_function(tf: Any, graph_def: Any, file: str) -> Any:
+    """A function from the graph's placeholders to the nodes that nothing else uses."""
     function = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(graph_def, name=""), [])
     nodes = [function.graph.get_operation_by_name(node.name) for node in graph_def.node]
     used = {name.lstrip("^").partition(":")[0] for node in graph_def.node for name in node.input}

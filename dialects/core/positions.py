@@ -7,6 +7,8 @@ from typing import NamedTuple, Self
 from xdsl.dialects.builtin import ArrayAttr, CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc
 from xdsl.ir import Attribute, Operation
 
+from .locations import origins_of
+
 _KEPT_COLUMNS = 4000
 _SHOWN_COLUMNS = 200
 _LEAST_AFTER_CARET, _SHOWN_BEFORE_CARET = 20, 60
@@ -105,8 +107,9 @@ def position_of(op: Operation) -> Position | None:
 
 def python_line_of(op: Operation) -> Position | None:
     """The innermost line of the user's own Python that the op's location records."""
-    frames = [at for at in _positions_in(op.location) if _PYTHON_FILE.search(at.file)]
-    if _is_from_tensorflow(op.location):  # It lists callers first, against MLIR's convention.
+    location = origins_of(op.location)[0]
+    frames = [at for at in _positions_in(location) if _PYTHON_FILE.search(at.file)]
+    if _is_from_tensorflow(location):  # It lists callers first, against MLIR's convention.
         frames.reverse()
     own = (at for at in frames if not _LIBRARY_FILE.search(at.file.replace("\\", "/")))
     return next(own, frames[0] if frames else None)

@@ -17,6 +17,7 @@ from .elementwise import *
 from .gather_scatter import *
 from .gradient_marks import *
 from .internal import *
+from .lapack import *
 from .layouts import *
 from .linear_algebra import *
 from .movement import *

@@ -2,28 +2,24 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import partial
 
 from xdsl.dialects.builtin import (
     BytesAttr,
     DictionaryAttr,
     StringAttr,
     TupleType,
-    f32,
-    f64,
     i1,
-    i32,
 )
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation
 
 from ..core.base import Types, define
 from ..core.dense import Dense
-from ..core.elements import Kind, real_type
 from ..core.operators import var_operand_def, var_result_def
 from ..core.properties import (
     ANY,
     BOOL,
+    INT,
     INT32,
     QUOTED,
     SYMBOL,
@@ -37,10 +33,9 @@ from ..core.tensors import (
     NotKnown,
     common_dims,
     common_element,
-    dims_agree,
     dims_if_ranked,
-    dims_of,
     is_tensor,
+    meet,
     rank_of,
     require,
     require_compatible,
@@ -52,6 +47,7 @@ from ..core.verify import callee_named
 from ..text.syntax import ATTRIBUTES, CALL_OPERANDS, FUNCTIONAL, Form, Keywords
 from .attributes import enum
 from .base import MhloOp
+from .lapack import LAPACK_ROUTINES, lapack_layouts, lapack_types
 from .layouts import OUTPUT_OPERAND_ALIAS, require_aliases_fit, require_layouts_fit
 from .sizes import dims_given_by
 
@@ -70,6 +66,9 @@ PLACEMENT_TARGETS = (
 )
 """The custom calls that say where a value lives, and leave it as it is."""
 
+SHARDINGS = "mhlo.sharding", "sdy.sharding"
+"""The attributes that say how each result of an op is spread over devices."""
+
 GUARD = "xhlo.guard"
 """Raises its `error_message` unless its first operand is true. The others fill the message's {}."""
 
@@ -78,22 +77,13 @@ def is_guard(op: Operation) -> bool:
     return isinstance(op, CustomCallOp) and op.call_target_name == GUARD
 
 
-def lapack_targets(routine: str) -> list[str]:
-    """The names under which JAX calls a routine, one for each element type."""
-    return [f"lapack_{letter}{routine}_ffi" for letter in "sdcz"]
-
-
-def _factor_types(op: "CustomCallOp", *, pivots: bool) -> Types:
-    require(op.data_count == 1, "expects one matrix, but has {} operands", op.data_count)
-    a = op.operands[0]
-    part = real_type(common_element(a, accepts=Kind.INEXACT))
-    require(part in (f32, f64), "expects f32 or f64 elements, but got {}", a)
-    require(rank_of(a) >= 2, "expects a matrix, but got {}", a)
-    *batch, rows, columns = dims_of(a)
-    require(pivots or dims_agree([rows], [columns]), "expects a square matrix, but got {}", a)
-    steps = None if rows is None or columns is None else min(rows, columns)
-    swaps, info = tensor_type([*batch, steps], i32), tensor_type(batch, i32)
-    return [a.type, swaps, info] if pivots else [a.type, info]
+def _lapack_types(op: "CustomCallOp") -> Types:
+    data, shapes = op.operands[: op.data_count], op.operands[op.data_count :]
+    types = lapack_types(op.call_target_name, data, INT.decode(op.options.get("mode")))
+    for i, (type, shape) in enumerate(zip(types, shapes, strict=False)):
+        types[i] = meet(type, with_dims(type, dims_given_by(shape))) or type
+    is_packed = any(isinstance(type, TupleType) for type in op.result_types)  # As XLA has them.
+    return [TupleType(tuple(types))] if is_packed else types
 
 
 def _check_types(op: "CustomCallOp") -> Types:
@@ -122,8 +112,7 @@ def _guard_types(op: "CustomCallOp") -> Types:
 
 _RESULT_TYPES: dict[str, Callable[["CustomCallOp"], Types]] = {
     **dict.fromkeys(PLACEMENT_TARGETS, lambda op: op.operand_types[: op.data_count]),
-    **dict.fromkeys(lapack_targets("getrf"), partial(_factor_types, pivots=True)),
-    **dict.fromkeys(lapack_targets("potrf"), partial(_factor_types, pivots=False)),
+    **dict.fromkeys(LAPACK_ROUTINES, _lapack_types),
     **{f"check.{x}": _check_types for x in ("eq", "expect_eq", "expect_almost_eq", "expect_close")},
     "check.expect_serialized_eq": _observer_types,
     "interpreter.print": _observer_types,
@@ -133,7 +122,7 @@ _RESULT_TYPES: dict[str, Callable[["CustomCallOp"], Types]] = {
 }
 
 
-_LAYOUTS = list_of(attribute(Dense, "a dense list of axes"))
+LAYOUTS = list_of(attribute(Dense, "a dense list of axes"))
 _CUSTOM_CALL = Form(" $call_target_name", CALL_OPERANDS, ATTRIBUTES, FUNCTIONAL)
 
 
@@ -147,8 +136,8 @@ class CustomCallOp(MhloOp):
     api_version = prop(INT32, 1)
     called_computations = prop(list_of(SYMBOL), ())
     custom_call_schedule = optional(CUSTOM_CALL_SCHEDULE)
-    operand_layouts = optional(_LAYOUTS)
-    result_layouts = optional(_LAYOUTS)
+    operand_layouts = optional(LAYOUTS)
+    result_layouts = optional(LAYOUTS)
     output_operand_aliases = optional(list_of(OUTPUT_OPERAND_ALIAS))
 
     @property
@@ -197,6 +186,11 @@ class CustomCallOp(MhloOp):
                 results = results[0].types.data
             require_layouts_fit(self.operand_types, taken, "operand")
             require_layouts_fit(results, given, "result")
+
+    def lay_out_for_lapack(self) -> None:
+        rank = max(map(rank_of, self.operands))
+        for key, values in ("operand_layouts", self.operands), ("result_layouts", self.results):
+            self.properties[key] = LAYOUTS.encode(lapack_layouts(values, rank))
 
     def infer(self) -> Types:
         if result_types := _RESULT_TYPES.get(self.call_target_name):

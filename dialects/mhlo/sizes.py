@@ -1,5 +1,7 @@
 """Ops that read sizes from tensors, or take their result's shape from one."""
 
+from collections.abc import Sequence
+
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, SSAValue
 
@@ -9,6 +11,7 @@ from ..core.operators import operand_def, result_def
 from ..core.properties import INT, optional, prop
 from ..core.tensors import (
     Dims,
+    Typed,
     common_element,
     dims_agree,
     dims_if_ranked,
@@ -27,7 +30,7 @@ from ..text.syntax import Keywords
 from .attributes import INTS
 from .base import MhloOp
 from .elementwise import AddOp
-from .movement import padded_dims, require_broadcastable, require_same_size, sliced_dims
+from .movement import padded_dims, require_broadcastable, require_same_size
 
 
 def _require_entry_per_axis(operand: SSAValue, *vectors: SSAValue) -> None:
@@ -110,6 +113,26 @@ class DynamicPadOp(MhloOp):
         return tensor_type([None] * rank_of(self.operand), element)
 
 
+def clamped_ranges(x: Typed, *bounds: Sequence[int]) -> list[range]:
+    """What starts, limits and strides select. As in `dynamic_slice`, a start is clamped."""
+    starts, _, strides = bounds
+    require(all(step > 0 for step in strides), "strides {} must be positive", strides)
+    ranges: list[range] = []
+    for start, limit, step, size in zip(*bounds, dims_of(x, len(starts)), strict=True):
+        extent = max((limit - start - 1) // step * step + 1, 0)
+        fits = start <= limit and (size is None or extent <= size)
+        require(fits, "cannot take {}:{} from an axis of {}", start, limit, x)
+        first = max(start if size is None else min(start, size - extent), 0)
+        end = first + limit - start
+        ranges.append(range(first, end if size is None else min(end, size), step))
+    return ranges
+
+
+def _clamped_dims(x: Typed, *bounds: Sequence[int]) -> list[int]:
+    # `len` overflows on a ui64 limit.
+    return [-((r.start - r.stop) // r.step) for r in clamped_ranges(x, *bounds)]
+
+
 @define("mhlo.real_dynamic_slice", syntax=Keywords())
 class RealDynamicSliceOp(MhloOp):
     operand = operand_def()
@@ -122,13 +145,13 @@ class RealDynamicSliceOp(MhloOp):
         bounds, rank = self.operands[1:], rank_of(self.operand)
         _require_entry_per_axis(self.operand, *bounds)
         if all(map(is_constant, bounds)):
-            return with_dims(self.operand, sliced_dims(self.operand, *map(ints_of, bounds)))
+            return with_dims(self.operand, _clamped_dims(self.operand, *map(ints_of, bounds)))
         # JAX slices at a computed start by adding the sizes to it.
         if (total := defined_by(self.limit_indices, AddOp)) and is_constant(self.strides):
             for start, span in tuple(total.operands), reversed(total.operands):
                 if start is self.start_indices and is_constant(span):
                     lists = [0] * rank, ints_of(span), ints_of(self.strides)
-                    return with_dims(self.operand, sliced_dims(self.operand, *lists))
+                    return with_dims(self.operand, _clamped_dims(self.operand, *lists))
         return with_dims(self.operand, unknown_dims(rank))
 
 

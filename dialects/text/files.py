@@ -10,7 +10,6 @@ from typing import BinaryIO
 
 from ..core.errors import Error, UsageError
 from ..core.limits import MAX_FILE_BYTES, describe_bytes
-from .formats import decode
 
 STANDARD_STREAM = "-"
 
@@ -19,14 +18,14 @@ def display_name(path: str | os.PathLike[str]) -> str:
     return "<stdin>" if path == STANDARD_STREAM else os.fspath(path)
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
     name = display_name(path)
     try:
         if path == STANDARD_STREAM:
-            return decode(_read_within_limit(sys.stdin.buffer, name), name)
+            return _read_within_limit(sys.stdin.buffer, name)
         _check_size(os.stat(path).st_size, name)
         with open(path, "rb") as file:
-            return decode(_read_within_limit(file, name), name)
+            return _read_within_limit(file, name)
     except OSError as failure:
         raise Error(f"cannot read {name}: {failure.strerror}") from None
 

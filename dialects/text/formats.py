@@ -1,7 +1,8 @@
-"""Recognises what people mistake for MLIR text, or capture along with it, and says what to do."""
+"""Recognises what frameworks save, and what people mistake for MLIR text or capture with it."""
 
 import codecs
 import re
+from enum import Enum
 from typing import Any
 
 from ..core.errors import Error
@@ -10,33 +11,42 @@ from .lexer import STRING
 
 DUMP_HEADER = r"// (?:-----//|\*\*\*) IR Dump (?:After|Before)\b"
 
-_IMPORT = "xhlo converts it with TensorFlow (pip install tensorflow-cpu) if"
+SIGNATURE_BYTES = 4096
+
+
+class Format(Enum):
+    """The forms of a program that a framework turns into MLIR text for us."""
+
+    BYTECODE = "MLIR bytecode"
+    EXPORT = "a serialized jax.export"
+    HLO_TEXT = "HLO text"
+    HLO_PROTO = "an HloModuleProto"
+    GRAPH_DEF = "a binary TensorFlow GraphDef"
+    GRAPH_DEF_TEXT = "a TensorFlow GraphDef in text form"
+
+
+_FIRST_FIELD = rb"\n[\x80-\xff]{0,4}[\0-\x7f]"
+HLO_MODULE = _FIRST_FIELD + rb"[ -~]+\x12[\x80-\xff]?[\0-\x7f][ -~]+\x1a[\x80-\xff]{0,4}[\0-\x7f]\n"
+"""The module's name, its entry's name, and the start of a computation."""
+_BOM = rb"(?:\xef\xbb\xbf)?"
+_SIGNATURES = {
+    Format.BYTECODE: rb"ML\xefR",
+    # A flatbuffer has no magic: this is the offset of its root, and the root's table of fields.
+    Format.EXPORT: rb"[\x04-\xfc]\0\0\0(?:\0\0){0,3}(?:[\x18-\x7e]\0[ -\xff]\0|(?s:...)\xff)",
+    Format.HLO_TEXT: _BOM + rb"(?:\s|//.*\n)*+HloModule\b",
+    Format.HLO_PROTO: rb"(?:%s){0,2}%s" % (_FIRST_FIELD, HLO_MODULE),
+    Format.GRAPH_DEF: _FIRST_FIELD + rb"\n[\x01-\xff][ -~]+\x12",
+    Format.GRAPH_DEF_TEXT: _BOM + rb"(?:\s|#.*\n)*+(?:node|versions|library)\s*:?\s*\{",
+}
 _TEXT_FORMATS = {
     r"(?! *//)[\w ./\\:~-]+\.(mlir|pb|pbtxt)\Z": ("a file's name", "xhlo.load reads a file"),
     r"""\s*b?["'](?:module|func\.func|#loc|//|\\?"builtin\.module\\?")[^\n]*\\n""": (
         "the repr of a Python string, with quotes and \\n",
         "print() the string, or write it to the file",
     ),
-    r"\s*HloModule\b": (
-        "HLO text",
-        "print StableHLO with jax.jit(f).lower(...).as_text(), "
-        "or run hlo-translate --hlo-to-mlir on it",
-    ),
-    r"(?:\s|#.*\n)*+(?:node|versions|library)\s*:?\s*\{": (
-        "a TensorFlow GraphDef in text form",
-        f"{_IMPORT} its name ends in .pbtxt",
-    ),
 }
 _BINARY_FORMATS = {
-    rb"ML\xefR": (
-        "MLIR bytecode",
-        "convert it with mlir-opt, or with stablehlo-translate --deserialize",
-    ),
-    rb"\n[\x80-\xff]{0,4}[\x00-\x7f]\n[\x01-\xff][ -~]+\x12": (
-        "a binary TensorFlow GraphDef",
-        f"{_IMPORT} its name ends in .pb",
-    ),
-    rb"\x08\x01\x12": ("a TensorFlow SavedModel", f"{_IMPORT} you give its folder"),
+    rb"\x08\x01\x12": ("a TensorFlow SavedModel", "give the folder that holds it"),
     rb"PK\x03\x04": ("a zip archive", "an .npz file of arguments goes after --inputs"),
     rb"\x93NUMPY": ("a .npy file", "an argument goes after --input"),
     rb"\x1f\x8b": ("a gzip file", "unpack it with gunzip"),
@@ -60,15 +70,23 @@ def with_newlines(text: str) -> str:
     return re.sub(r"\r(?!\r?\n)", "\n", text) if "\r" in text else text
 
 
+def format_of(data: bytes) -> Format | None:
+    start = data[:SIGNATURE_BYTES]
+    return next((format for format, sign in _SIGNATURES.items() if re.match(sign, start)), None)
+
+
 def _refuse_any(formats: dict[Any, tuple[str, str]], content: Any, name: str) -> None:
     for signature, (what, advice) in formats.items():
-        if re.match(signature, content[:4096]):
+        if re.match(signature, content[:SIGNATURE_BYTES]):
             raise Error(f"this is {what}, not MLIR text; {advice}", Position(str(name), 1, 1))
 
 
 def refuse_other_formats(text: str, source: SourceName) -> None:
     """Among them are several dumps, which would read as one module that holds them all."""
     _refuse_any(_TEXT_FORMATS, text, source)
+    if format := format_of(text[:SIGNATURE_BYTES].encode(errors="replace")):
+        message = f"this is {format.value}, not MLIR text; xhlo.load reads it from a file"
+        raise Error(message, Position(str(source), 1, 1))
     starts = [0] if re.match(DUMP_HEADER, text) else []
     starts += [header.start() + 1 for header in _DUMP_HEADER.finditer(text)]
     if len(starts) > 1:

@@ -16,6 +16,7 @@ from ..core.ops import name_of
 from ..core.spelling import STABLEHLO_MARK, is_stablehlo
 from ..core.tensors import size_of
 from .literals import spell_elements
+from .location_aliases import LocationAliases
 from .numbering import name_values
 
 _HIDDEN_ATTRIBUTES = (STABLEHLO_MARK, WHY_UNKNOWN, "op_name__")
@@ -23,16 +24,28 @@ _MAX_CACHED_SPELLING = 1000
 
 
 def to_text(
-    module: Operation, generic: bool = False, *, elide_larger_than: int | None = None
+    module: Operation,
+    generic: bool = False,
+    *,
+    elide_larger_than: int | None = None,
+    debug_info: bool = False,
 ) -> str:
-    """The text of a module, or of any one op. Constants past `elide_larger_than` are left out."""
+    """The text of a module, or of any one op. Constants past `elide_larger_than` are left out.
+
+    With `debug_info`, each op has its location.
+    """
     writer = Writer(module, generic=generic, elide_larger_than=elide_larger_than)
+    writer.locations = LocationAliases(writer.spelling_of) if debug_info else None
     writer.print_op(module)
     writer.print_string("\n")
+    if writer.locations:
+        writer.text.write(writer.locations.definitions())
     return writer.text.getvalue()
 
 
 class Writer(Printer):
+    locations: LocationAliases | None = None
+
     def __init__(self, root: Operation, *, generic: bool, elide_larger_than: int | None) -> None:
         self.text = io.StringIO()
         super().__init__(self.text, print_generic_format=generic)
@@ -111,7 +124,12 @@ class Writer(Printer):
         self._print_results(op)
         if self.print_generic_format or not self._has_custom_form(op):
             self.print_generic(op)
-            return
+        else:
+            self._print_custom(op)
+        if self.locations:
+            self.stream.write(f" loc({self.locations.alias_of(op.location)})")
+
+    def _print_custom(self, op: Operation) -> None:
         name = self.op_name(op)
         is_in_function = name.startswith("func.") and isinstance(op.parent_op(), FuncOp)
         if is_in_function or isinstance(op, ModuleOp):  # Its dialect goes without saying.

@@ -1,4 +1,4 @@
-"""TensorFlow ops on stacks of matrices: bands, diagonals, linear systems and determinants."""
+"""TensorFlow ops on stacks of matrices: bands, diagonals, linear systems and factors."""
 
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
@@ -10,6 +10,7 @@ from ..core.elements import Kind
 from ..core.operators import result_def
 from ..core.properties import BOOL, one_of, optional, prop
 from ..core.tensors import (
+    Dim,
     Dims,
     NotKnown,
     broadcast_dims,
@@ -267,3 +268,57 @@ class MatrixDeterminantOp(DeterminantLike):
 class LogMatrixDeterminantOp(DeterminantLike):
     sign = result_def()
     log_abs_determinant = result_def()
+
+
+class DecompositionLike(DataOp):
+    """A factor that is not asked for is an empty vector."""
+
+    ACCEPTS: ClassVar = Kind.INEXACT
+
+    matrix = operand()
+
+    def factor_dims(self, batch: Dims, rows: Dim, columns: Dim, least: Dim) -> list[Dims]:
+        raise NotImplementedError
+
+    def infer(self) -> Types:
+        element = self.data_element()
+        if dims_if_ranked(self.matrix) is None:
+            return [tensor_type(None, element)] * len(self.get_irdl_definition().results)
+        *batch, rows, columns = dims_of_rank_at_least(self.matrix, 2)
+        least = _main_diagonal_dims(self.matrix)[-1]
+        return [tensor_type(x, element) for x in self.factor_dims((*batch,), rows, columns, least)]
+
+
+@define("tf.Qr")
+class QrOp(DecompositionLike):
+    q = result_def()
+    r = result_def()
+    full_matrices = prop(BOOL, False)
+
+    def factor_dims(self, batch: Dims, rows: Dim, columns: Dim, least: Dim) -> list[Dims]:
+        inner = rows if self.full_matrices else least
+        return [(*batch, rows, inner), (*batch, inner, columns)]
+
+
+@define("tf.Svd")
+class SvdOp(DecompositionLike):
+    s = result_def()
+    u = result_def()
+    v = result_def()
+    compute_uv = prop(BOOL, True)
+    full_matrices = prop(BOOL, False)
+
+    def factor_dims(self, batch: Dims, rows: Dim, columns: Dim, least: Dim) -> list[Dims]:
+        sides = [(*batch, n, n if self.full_matrices else least) for n in (rows, columns)]
+        return [(*batch, least), *(sides if self.compute_uv else [(0,), (0,)])]
+
+
+@define("tf.SelfAdjointEigV2")
+class SelfAdjointEigV2Op(DecompositionLike):
+    e = result_def()
+    v = result_def()
+    compute_v = prop(BOOL, True)
+
+    def factor_dims(self, batch: Dims, rows: Dim, columns: Dim, least: Dim) -> list[Dims]:
+        square_dims(self.matrix)
+        return [(*batch, rows), (*batch, rows, columns) if self.compute_v else (0,)]

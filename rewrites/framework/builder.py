@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import Token
 from typing import Any, Self
 
-from xdsl.dialects.builtin import UnknownLoc
+from xdsl.dialects.builtin import LocationAttr, UnknownLoc
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ...dialects import mhlo
@@ -79,12 +79,12 @@ def building_before(op: Operation | None) -> Iterator[None]:
     assert op is not None and op.parent is not None
     with Builder() as builder:
         yield
-    inherit_location(builder.built, op)
+    give_location(builder.built, op.location)
     op.parent.insert_ops_before(builder.built, op)
 
 
-def inherit_location(new_ops: Iterable[Operation], origin: Operation) -> None:
+def give_location(new_ops: Iterable[Operation], location: LocationAttr) -> None:
     """Ops that were cloned keep their own."""
     for op in (inner for new in new_ops for inner in new.walk()):
         if isinstance(op.location, UnknownLoc):
-            op.location = origin.location
+            op.location = location

@@ -20,8 +20,9 @@ from ...dialects.core.errors import Error, op_error
 from ...dialects.core.operators import open_builder
 from ...dialects.core.ops import captured_by
 from ...dialects.core.tensors import NotKnown, element_kind, meet
-from .builder import Builder, inherit_location
+from .builder import Builder
 from .casts import keep_declared_type
+from .inheritance import inherit
 from .new_functions import FunctionPlacer, NewFunction
 from .outcomes import Attempt, Declined, Outcome, inexact, unless_dearer
 from .patterns.left_side import LeftSide
@@ -149,7 +150,7 @@ def propose(
         _check_values(rule, op, values)
         if len(b.roots) == 1 or not (reason := why_not_together(b.roots, _inputs(b.built, values))):
             _fit_types(rule, b.roots, values, b.built)
-            inherit_location(b.built, op)
+            inherit(b.built, b.roots, values)
             is_inexact = rule.fast_math or b.is_inexact
             return Rewrite(rule, b.roots, b.built, values, b.functions, is_inexact)
         values = Declined(reason)

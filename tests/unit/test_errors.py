@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 
 import pytest
 from pages import ROOT
@@ -33,10 +34,6 @@ def test_a_diagnostic_has_a_place_the_line_a_caret_and_both_types(call_on):
         (MATMUL.replace("= true", "= 3.5"), "transpose_b"),
         (MATMUL[:250], "error:"),
         ("%0 = mhlo.transpos", "did you mean 'mhlo.transpose'?"),
-        (b"ML\xefR\x01\x00", "this is MLIR bytecode, not MLIR text; convert it with"),
-        ("HloModule jit_f\n\nENTRY main {}", "this is HLO text"),
-        ('node {\n  name: "x"\n}', "this is a TensorFlow GraphDef in text form"),
-        (b"\n\x20\n\x01x\x12\x0bPlaceholder", "this is a binary TensorFlow GraphDef"),
         (MATMUL.encode("utf-16"), "this is UTF-16 text"),
         (b"// caf\xe9\n", "1:7: error: the byte 0xE9 is not UTF-8 text"),
         (b"\xef\xbb\xbf// caf\xe9\n", "1:7: error: the byte 0xE9 is not UTF-8 text"),
@@ -52,6 +49,23 @@ def test_bad_input_gets_a_located_message(call_on, content, message):
         status, _, err = call_on(command, content, *flags)
         assert status == 1
         assert err.startswith("in.mlir:") and message in err
+
+
+@pytest.mark.parametrize(
+    ("content", "what", "package"),
+    [
+        (b"ML\xefR\x01\x00", "MLIR bytecode", "jax"),
+        (b"<\0\0\x008\0d\0b\0", "a serialized jax.export", "jax"),
+        ("HloModule jit_f\n\nENTRY main {}", "HLO text", "jax"),
+        (b"\n\x05jit_f\x12\x04main\x1a\xbc\x02\n\x01f", "an HloModuleProto", "jax"),
+        ('node {\n  name: "x"\n}', "a TensorFlow GraphDef in text form", "tensorflow"),
+        (b"\n\x20\n\x01x\x12\x0bPlaceholder", "a binary TensorFlow GraphDef", "tensorflow"),
+    ],
+)
+def test_saved_program_says_what_to_install(call_on, monkeypatch, content, what, package):
+    monkeypatch.setitem(sys.modules, package, None)
+    status, _, err = call_on("opt", content)
+    assert status == 1 and what in err and f"without {package}; install it" in err
 
 
 @pytest.mark.parametrize("given", ["models/a.mlir", ROOT / "a.mlir", b"module {}"])

@@ -338,7 +338,7 @@ _DYNAMIC_OPS = {
     [
         ("dynamic_pad", [[1], [1], [-1]], "interior_padding -1"),
         ("dynamic_pad", [[1], [0], [0]], "size 4, but its type has 3"),
-        ("real_dynamic_slice", [[5], [7], [1]], "take 5:7"),
+        ("real_dynamic_slice", [[5], [12], [6]], "take 5:12"),
         ("real_dynamic_slice", [[0], [2], [0]], "stride 0"),
         ("real_dynamic_slice", [[0], [3], [1]], "size 3"),
         ("dynamic_reshape", [[3, 2]], "size 3"),

@@ -147,3 +147,10 @@ def test_real_dynamic_slice(constants, stride):
     x = np.arange(24, dtype=np.float32).reshape(4, 6)
     arguments = [x, np.int32([2, 1]), np.int32([4, 6]), np.int32([1, stride])]
     check_op("mhlo.real_dynamic_slice", arguments, x[2:4, 1:6:stride], constants=constants)
+
+
+@pytest.mark.parametrize("constants", [(), (3,), (1, 2, 3)])
+def test_real_dynamic_slice_clamps_its_start(constants):
+    x = np.arange(24, dtype=np.float32).reshape(4, 6)
+    arguments = [x, np.int32([-1, 4]), np.int32([1, 8]), np.int32([1, 2])]
+    check_op("mhlo.real_dynamic_slice", arguments, x[0:2, 3:6:2], constants=constants)

@@ -11,7 +11,7 @@ from xdsl.traits import IsolatedFromAbove
 
 from ....dialects.core.errors import Error
 from ....dialects.core.tensors import NotKnown
-from ..builder import inherit_location
+from ..builder import give_location
 from ..outcomes import Declined
 from ..rules import NamedPattern, crash_of, first_paragraph
 from .changes import Change, Picture
@@ -78,7 +78,7 @@ class XdslPattern(NamedPattern):
             raise crash_of(self, failure, op) from failure
         if not edits.has_done_action:
             return Declined(reason)
-        inherit_location(edits.inserted, op)
+        give_location(edits.inserted, op.location)
         return edits
 
 

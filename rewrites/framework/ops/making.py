@@ -60,6 +60,9 @@ def remake_all(op: TensorOp, *operands: SSAValue, **changes: Any) -> list[Tensor
     if isinstance(op, mhlo.DEQUANTIZING) and is_quantized(op.results[0].type):
         retype(new.results[0], with_element(new.results[0], op.results[0].element))
     new.attributes = dict(op.attributes)
+    if op.attributes and new.result_types != op.result_types:
+        for key in mhlo.SHARDINGS:
+            new.attributes.pop(key, None)
     return list(new.results)
 
 

@@ -37,9 +37,10 @@ def _padded(op: TensorOp, sizes: Tensor, low: Tensor, high: Tensor, gap: Tensor)
 
 def _sliced(op: TensorOp, sizes: Tensor, start: Tensor, end: Tensor, step: Tensor) -> Tensor:
     guard(op, step > 0, "has the stride {}, which is not positive", step)
-    fits = (start >= 0) & (start <= end) & (end <= sizes)
+    counts = ops.select(ops.equal(start, end), 0, (end - start - 1) / step + 1)
+    fits = (start <= end) & (_dilated(counts, step) <= sizes)
     guard(op, fits, "cannot take {}:{} from an axis of size {}", start, end, sizes)
-    return ops.select(ops.equal(start, end), 0, (end - start - 1) / step + 1)
+    return counts
 
 
 def _window_counts(op: mhlo.DynamicConvOp, padding: Tensor) -> Tensor:

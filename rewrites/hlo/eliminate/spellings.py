@@ -67,6 +67,10 @@ def respell(module: ModuleOp, rules: Sequence[Rule], session: Session) -> None:
         driver.rewrite(op)
 
 
+def inline_fusions(module: ModuleOp, session: Session) -> None:
+    respell(module, [inline_fusion], session)
+
+
 def to_stablehlo(module: ModuleOp, session: Session) -> None:
     respell(module, [inline_fusion, encode_mhlo_only_op], session)
     set_spelling(module, stablehlo=True)

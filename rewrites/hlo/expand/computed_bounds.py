@@ -13,12 +13,14 @@ def _bound(vector: Tensor, axis: int) -> Tensor:
 
 @rule(mhlo.RealDynamicSliceOp)
 def expand_real_dynamic_slice(op: mhlo.RealDynamicSliceOp) -> Outcome:
-    """real_dynamic_slice(x, start, _, stride)[i] = x[start + i * stride]"""
+    """real_dynamic_slice(x, start, _, stride)[i] = x[clamped start + i * stride]"""
     guard_constraints(op)
     x = op.operand
     for axis, size in enumerate(op.result.shape):
-        offsets = ops.iota([size], 0, i64) * _bound(op.strides, axis)
-        x = ops.take(x, offsets + _bound(op.start_indices, axis), axis)
+        step = _bound(op.strides, axis)
+        last = x.shape[axis] - 1 - (size - 1) * step
+        start = ops.maximum(ops.minimum(_bound(op.start_indices, axis), last), 0)
+        x = ops.take(x, ops.iota([size], 0, i64) * step + start, axis)
     return x
 
 

@@ -12,7 +12,7 @@ from ....dialects.core.errors import Error, op_error
 from ....dialects.core.ops import captured_by, name_of
 from ....dialects.core.tensors import NotKnown, element_of, is_empty, is_tensor, meet
 from ...framework import Declined, Outcome, Tensor, ops
-from ...framework.builder import inherit_location
+from ...framework.builder import give_location
 from ...framework.casts import cast
 from .activity import varied_by
 from .table import GRADIENTS, VARIED, Gradient, Gradients, wants
@@ -50,7 +50,7 @@ def backpropagate(
                 if isinstance(part, Declined):
                     raise _no_gradient(op, part.reason)
                 accumulate(value, part)
-        inherit_location(ops.built()[start:], op)
+        give_location(ops.built()[start:], op.location)
     return {x: cotangents[x] for x in sources if x in cotangents}
 
 
@@ -84,7 +84,7 @@ def through(expand: Callable[[Any], Outcome]) -> Callable[..., Gradients]:
             return outcome
         body = ops.built()[start:]
         results = [outcome] if isinstance(outcome, SSAValue) else outcome
-        inherit_location(body, op)
+        give_location(body, op.location)
         sources = [x for x in captured_by(op) if wants(x)]
         try:
             return backpropagate(body, sources, zip(results, cotangents, strict=True))

@@ -47,8 +47,10 @@ def make_pad_static(op: mhlo.DynamicPadOp) -> Outcome:
 @rule(mhlo.RealDynamicSliceOp, quantized=True)
 def make_slice_static(op: mhlo.RealDynamicSliceOp) -> Outcome:
     """real_dynamic_slice(x, start, limit, strides) = slice(x), if all three are known"""
-    op.infer()  # It rejects a stride of zero, as `range` would less politely.
-    return ops.slice(op.operand, list(map(range, *map(ints_of, op.operands[1:]))))
+    ranges = mhlo.clamped_ranges(op.operand, *map(ints_of, op.operands[1:]))
+    if any(r.start and size is None for r, size in zip(ranges, dims_of(op.operand), strict=True)):
+        return Declined("the slice may have to be moved inside an axis of unknown size")
+    return ops.slice(op.operand, ranges)
 
 
 @rule(mhlo.RealDynamicSliceOp, quantized=True)

@@ -20,6 +20,7 @@ from ..prepare.graphs import flatten_graphs
 from ..prepare.overrides import mark_gradients
 from ..prepare.regions import give_regions
 from ..prepare.shapes import infer_shapes
+from ..prepare.xla_modules import open_xla_modules
 from .guards import with_guards
 
 _LEGALIZED = "tf.", "tf_executor.", "chlo.", "mhlo.mulhi", "mhlo.ragged_dot", "mhlo.scan"
@@ -53,6 +54,7 @@ def legalize_module(
 
 def _prepare_within_signatures(module: ModuleOp, session: Session) -> None:
     flatten_graphs(module, partly=True)
+    open_xla_modules(module)
     mark_gradients(module)
     if calls := set(give_regions(module)):
         inline_calls(module, calls.__contains__)

@@ -83,9 +83,8 @@ def dynamic_pad(op: mhlo.DynamicPadOp, x: Array, value: Array, *amounts: Array) 
 
 @meaning(mhlo.RealDynamicSliceOp)
 def real_dynamic_slice(op: mhlo.RealDynamicSliceOp, x: Array, *bounds: Array) -> Array:
-    lists = [bound.tolist() for bound in bounds]
-    mhlo.sliced_dims(with_dims(op.operand, x.shape), *lists)
-    return x[tuple(map(slice, *lists))]
+    ranges = mhlo.clamped_ranges(with_dims(op.operand, x.shape), *(y.tolist() for y in bounds))
+    return x[tuple(slice(r.start, r.stop, r.step) for r in ranges)]
 
 
 @meaning(mhlo.SetDimensionSizeOp)

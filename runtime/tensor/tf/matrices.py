@@ -1,14 +1,15 @@
-"""Meanings of TensorFlow's bands, diagonals, linear systems and determinants."""
+"""Meanings of TensorFlow's bands, diagonals, linear systems and factors."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ....dialects import tf
 from ....dialects.core.elements import Array
-from ... import lapack
+from ... import decompositions, lapack
 from ...memory import require_array_fits
 from ..table import arithmetic, meaning
 
@@ -100,6 +101,34 @@ def determinant(op: tf.DeterminantLike, a: Array) -> Array | list[Array]:
     sign = np.where(pivots == np.arange(1, a.shape[-1] + 1), signs, -signs).prod(-1)
     log = np.log(sizes).sum(-1)
     return [sign, log] if isinstance(op, tf.LogMatrixDeterminantOp) else sign * np.exp(log)
+
+
+def _factors(op: tf.DecompositionLike, a: Array, routine: Any) -> Sequence[Array]:
+    shapes = op.factor_dims(a.shape[:-2], a.shape[-2], a.shape[-1], min(a.shape[-2:]))
+    results = [np.zeros(tf.all_known(dims), a.dtype) for dims in shapes]
+    sizes = [x.size for x in results]
+    wanted = list(compress(results, sizes))
+    decompositions.for_each(lambda x: list(compress(routine(x), sizes)), a.shape[:-2], [a], wanted)
+    return results
+
+
+@arithmetic(tf.QrOp)
+def qr(op: tf.QrOp, a: Array) -> Sequence[Array]:
+    return _factors(op, a, lambda x: np.linalg.qr(x, "complete" if op.full_matrices else "reduced"))
+
+
+@arithmetic(tf.SvdOp)
+def svd(op: tf.SvdOp, a: Array) -> Sequence[Array]:
+    def routine(x: Array) -> list[Array]:
+        _, s, u, vh, _ = decompositions.gesdd(x, mode="A" if op.full_matrices else "S")
+        return [s, u, lapack.adjoint(vh)]
+
+    return _factors(op, a, routine)
+
+
+@arithmetic(tf.SelfAdjointEigV2Op)
+def self_adjoint_eig(op: tf.SelfAdjointEigV2Op, a: Array) -> Sequence[Array]:
+    return _factors(op, a, lambda x: decompositions.syevd(x, lower=True)[1::-1])
 
 
 ROWS = [

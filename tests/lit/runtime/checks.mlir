@@ -51,8 +51,8 @@ func.func @nan_is_not_near() {
 
 func.func @unknown_target(){
   %x = stablehlo.constant dense<1.0> : tensor<2x2xf32>
-  // CHECK: error: {{.*}} xhlo does not know the target @lapack_sgeqrf_ffi; of LAPACK it has getrf, potrf and trsm
-  %y = stablehlo.custom_call @lapack_sgeqrf_ffi(%x) : (tensor<2x2xf32>) -> tensor<2x2xf32>
+  // CHECK: error: {{.*}} xhlo does not know the target @lapack_sgees_ffi
+  %y = stablehlo.custom_call @lapack_sgees_ffi(%x) : (tensor<2x2xf32>) -> tensor<2x2xf32>
   check.expect_eq %x, %y : tensor<2x2xf32>
   return
 }

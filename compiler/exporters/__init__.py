@@ -1,0 +1,1 @@
+"""The way back: to JAX, and to the files that XLA reads."""
