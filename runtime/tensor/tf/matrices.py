@@ -114,7 +114,13 @@ def _factors(op: tf.DecompositionLike, a: Array, routine: Any) -> Sequence[Array
 
 @arithmetic(tf.QrOp)
 def qr(op: tf.QrOp, a: Array) -> Sequence[Array]:
-    return _factors(op, a, lambda x: np.linalg.qr(x, "complete" if op.full_matrices else "reduced"))
+    def routine(x: Array) -> list[Array]:
+        packed, taus = decompositions.geqrf(x)
+        inner = len(x) if op.full_matrices else len(taus)
+        (q,) = decompositions.orgqr(np.pad(packed, [(0, 0), (0, inner)])[:, :inner], taus)
+        return [q, np.triu(packed[:inner])]
+
+    return _factors(op, a, routine)
 
 
 @arithmetic(tf.SvdOp)

@@ -1,0 +1,25 @@
+// RUN: xhlo-opt %s --mhlo-legalize-for-xla --check-rewrites | FileCheck %s
+
+// CHECK-LABEL: @exported
+// CHECK-NOT: shape_assertion
+// CHECK: stablehlo.custom_call @mhlo.topk(%arg0)
+// CHECK: stablehlo.custom_call @lapack_sgeqrf_ffi(%arg0)
+// CHECK-SAME: operand_layouts = [dense<[0, 1]> : tensor<2xindex>]
+// CHECK-SAME: result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>]
+func.func @exported(%x: tensor<3x2xf32>) -> (tensor<3x1xf32>, tensor<3x2xf32>) {
+  %true = stablehlo.constant dense<true> : tensor<i1>
+  stablehlo.custom_call @shape_assertion(%true) {error_message = "no", has_side_effect = true} : (tensor<i1>) -> ()
+  %k = stablehlo.constant dense<1> : tensor<i32>
+  %top:2 = stablehlo.custom_call @stablehlo.dynamic_top_k(%x, %k) : (tensor<3x2xf32>, tensor<i32>) -> (tensor<3x1xf32>, tensor<3x1xi32>)
+  %matrix = stablehlo.constant dense<[3, 2]> : tensor<2xi32>
+  %vector = stablehlo.constant dense<2> : tensor<1xi32>
+  %qr:2 = stablehlo.custom_call @lapack_sgeqrf_ffi(%x, %matrix, %vector) {indices_of_shape_operands = dense<[1, 2]> : tensor<2xi64>} : (tensor<3x2xf32>, tensor<2xi32>, tensor<1xi32>) -> (tensor<3x2xf32>, tensor<2xf32>)
+  return %top#0, %qr#0 : tensor<3x1xf32>, tensor<3x2xf32>
+}
+
+// CHECK-LABEL: @may_fail
+// CHECK-NEXT: @shape_assertion
+func.func @may_fail(%holds: tensor<i1>) {
+  stablehlo.custom_call @shape_assertion(%holds) {error_message = "no", has_side_effect = true} : (tensor<i1>) -> ()
+  return
+}
