@@ -11,6 +11,7 @@ from .dialects.core.forks import delaying_forks
 if TYPE_CHECKING:
     from .compiler.api import apply as apply
     from .compiler.api import compile as compile
+    from .compiler.api import extend as extend
     from .compiler.api import grad as grad
     from .compiler.api import list_rules as list_rules
     from .compiler.api import load as load
@@ -39,8 +40,11 @@ if TYPE_CHECKING:
     from .rewrites.framework import laws as laws
     from .rewrites.framework.builder import Builder as Builder
     from .rewrites.framework.checking.checker import Miscompile as Miscompile
+    from .rewrites.framework.composites import composite as composite
     from .rewrites.framework.driving.cycles import DoesNotSettle as DoesNotSettle
     from .rewrites.framework.fuzzing.check import check_rule as check_rule
+    from .rewrites.framework.meanings import decomposition as decomposition
+    from .rewrites.framework.meanings import meaning as meaning
     from .rewrites.framework.outlining import outline as outline
     from .rewrites.framework.rules import Rule as Rule
     from .rewrites.framework.rules import rule as rule
@@ -63,9 +67,12 @@ _HOMES = {
     "check_rule": "rewrites.framework.fuzzing.check",
     "compare": "compiler.comparing",
     "compile": "compiler.api",
+    "composite": "rewrites.framework.composites",
     "constant_of": "dialects.core.values",
+    "decomposition": "rewrites.framework.meanings",
     "defined_by": "dialects.core.values",
     "element_of": "dialects.core.tensors",
+    "extend": "compiler.api",
     "from_jax": "compiler.importers.jax",
     "from_tensorflow": "compiler.importers.tensorflow",
     "grad": "compiler.api",
@@ -74,6 +81,7 @@ _HOMES = {
     "laws": "rewrites.framework",
     "list_rules": "compiler.api",
     "load": "compiler.api",
+    "meaning": "rewrites.framework.meanings",
     "outline": "rewrites.framework.outlining",
     "parse": "dialects.text.reader",
     "rank_of": "dialects.core.tensors",

@@ -11,9 +11,9 @@ from xdsl.ir import Operation, Region, SSAValue
 
 from ..dialects import chlo, mhlo
 from ..dialects.core.base import ConstantLike, Elementwise
-from ..dialects.core.elements import Kind
+from ..dialects.core.elements import Kind, dtype_of
 from ..dialects.core.ops import is_terminator
-from ..dialects.core.tensors import dims_if_ranked, element_kind, is_tensor
+from ..dialects.core.tensors import dims_if_ranked, element_kind, element_of, is_tensor
 
 START = 10
 _ASSUMED_SIZE = 16
@@ -109,3 +109,20 @@ def arithmetic_of(op: Operation) -> int:
         case mhlo.CholeskyOp() | mhlo.TriangularSolveOp():
             return product * count * _sizes(first)[-1]
     return 0
+
+
+def flops_of(op: Operation) -> int:
+    """As reports count them: one for each element of an elementwise op, however dear."""
+    if isinstance(op, Elementwise):
+        return elements_in(op.results[0]) * bool(arithmetic_of(op))
+    return 0 if isinstance(op, mhlo.GatherLike) else arithmetic_of(op)
+
+
+def bytes_touched_by(op: Operation) -> int:
+    """Those of its operands and results, if it runs by itself."""
+    if isinstance(op, (ConstantLike, *_VIEWS)):
+        return 0
+    values = (
+        x for x in (*op.operands, *op.results) if is_tensor(x) and element_kind(x) in Kind.ANY
+    )
+    return sum(elements_in(x) * dtype_of(element_of(x)).itemsize for x in values)

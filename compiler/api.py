@@ -14,12 +14,13 @@ from ..dialects.core.ops import name_of
 from ..dialects.entry import entry_function
 from ..dialects.text.files import display_name
 from ..dialects.text.reader import parse
-from ..rewrites.framework.driving.loading import RuleSource, load_rules
-from ..rewrites.framework.library import all_rules
+from ..rewrites.framework.library import all_rules, installed_rules
+from ..rewrites.framework.loading import RuleSource, load_rules
 from ..rewrites.framework.rules import NamedPattern
+from .engines import WATCHING, check_engine
 from .importers.files import program_text
-from .passes import pass_class
-from .pipelines import parse_pipeline
+from .passes import GivenRules, pass_class
+from .pipelines import Steps, passes_in
 from .program import Program
 from .progress import activity
 from .running import run_passes
@@ -43,7 +44,7 @@ def load(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> M
 @delaying_forks()
 def apply(
     module: ModuleOp,
-    pipeline: str,
+    pipeline: Steps,
     *,
     rules: RuleSource | Iterable[RuleSource] = (),
     fast_math: bool = False,
@@ -53,15 +54,18 @@ def apply(
     statistics: bool = False,
     log: TextIO | None = None,
 ) -> ModuleOp:
-    """A new module: the outcome of passes such as `"xla-legalize-tf,canonicalize"`.
+    """A new module: the outcome of passes such as `"xla-legalize-tf,canonicalize"`, or of a list of
+    such names, xDSL passes and rules.
 
     `rules` are your own, for `apply-rules`: rules, xDSL patterns or their classes, or Python files.
     The other options are those of `xhlo-opt`. Reports go to `log`, which is stderr by default.
     """
     require_module(module)
-    passes, result = parse_pipeline(pipeline), module.clone()
+    loaded = load_rules(rules)  # First, since a file may define passes too.
+    passes, result = passes_in(pipeline), module.clone()
+    listed = [rule for step in passes if isinstance(step, GivenRules) for rule in step.rules]
     with watched_session(
-        rules=rules,
+        rules=[*loaded, *listed],
         fast_math=fast_math,
         check=check,
         trace=trace,
@@ -73,17 +77,28 @@ def apply(
     return result
 
 
+def extend(*sources: RuleSource) -> list[NamedPattern]:
+    """Do what `--load` does with Python files or modules, and give their rules."""
+    return load_rules(sources)
+
+
 def list_rules(rules: RuleSource | Iterable[RuleSource] = ()) -> list[NamedPattern]:
     """The given rules and then the library's. Each has a `name`, `roots` and an `equation`."""
     own = load_rules(rules)
     hidden = {rule.name for rule in own}
-    return [*own, *(rule for rule in all_rules() if rule.name not in hidden)]
+    return [*own, *(rule for rule in (*installed_rules(), *all_rules()) if rule.name not in hidden)]
 
 
-def compile(module: ModuleOp, entry: str | None = None, engine: str = "auto") -> Program:
-    """Prepare a function of the module to be called. The module is left as it is."""
+def compile(
+    module: ModuleOp, entry: str | None = None, engine: str = "auto", *, stop_at_nan: bool = False
+) -> Program:
+    """Prepare a function of the module to be called. The module is left as it is.
+
+    With `stop_at_nan` it runs op by op, and raises at the first that makes a NaN.
+    """
     require_module(module)
-    return Program(module, entry, engine)
+    check_engine(engine)
+    return Program(module, entry, WATCHING if stop_at_nan else engine)
 
 
 def grad(
@@ -103,7 +118,7 @@ def grad(
     function = as_callable(entry_function(module, entry))
     result, entry = module_of(function), function.sym_name.data
     options = {"arguments": positions, "keep_results": keep_results, "entry": entry}
-    run_passes(result, "xhlo-prepare")
+    run_passes(result, "xhlo-decompose,xhlo-prepare")
     # CHLO's functions have shorter and more exact derivatives than their formulas in MHLO do.
     if any(name_of(op).startswith(("tf.", "shape.")) for op in result.walk()):
         run_passes(result, "xhlo-legalize-prepared")

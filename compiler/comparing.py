@@ -5,17 +5,20 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
 
 from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error
 from ..dialects.core.forks import delaying_forks
 from ..dialects.core.functions import is_lowered, module_of
-from ..dialects.core.positions import position_of
+from ..dialects.core.ops import name_of
+from ..dialects.core.positions import origin_of, position_of
 from ..dialects.entry import entry_function
 from ..rewrites.framework.checking.checker import Miscompile
 from ..rewrites.framework.checking.comparison import Comparison
+from ..rewrites.framework.checking.differences import Tolerance
 from ..rewrites.framework.checking.noise import Noise
+from ..rewrites.framework.checking.parting import parting_ops
 from ..rewrites.framework.checking.runs import Runner
 from ..rewrites.framework.checking.samples import Trial
 from ..rewrites.framework.checking.verdicts import Different, Same, Unchecked
@@ -68,10 +71,13 @@ def compare(
     engine: str = "auto",
     seed: int = 0,
     fast_math: bool = False,
+    rtol: float | None = None,
+    atol: float | None = None,
 ) -> int:
     """Raise `Miscompile` unless two programs agree, up to rounding, on given or seeded inputs.
 
-    It returns how many sets of inputs they agreed on.
+    `rtol` and `atol` say what counts as rounding, as in `np.isclose`. It returns how many sets of
+    inputs they agreed on.
     """
     require_module(first)
     require_module(second)
@@ -79,7 +85,8 @@ def compare(
     a, b = runner_for(first, entry), runner_for(second, entry)
     if inputs is not None or engine != "auto":
         a, b = EngineRunner(a, engine), EngineRunner(b, engine)
-    comparison = Comparison(a, b, fast_math=fast_math, has_size_limit=False)
+    tolerance = None if rtol is None and atol is None else Tolerance(rtol or 0, atol or 0)
+    comparison = Comparison(a, b, fast_math=fast_math, has_size_limit=False, tolerance=tolerance)
     if inputs is None:
         verdict = comparison.on_samples(abs(seed))
     else:
@@ -91,12 +98,24 @@ def compare(
     if isinstance(verdict, Unchecked):
         hints = ["give inputs on which the first one runs to its end"] if inputs is None else []
         raise Error(f"cannot compare the programs: {verdict.reason}", a.function, hints)
-    raise _miscompile(verdict, a.function, b.function)
+    raise _miscompile(verdict, a, b)
 
 
-def _miscompile(difference: Different, first: FuncOp, second: FuncOp) -> Miscompile:
-    ours, theirs = (at.file if (at := position_of(x)) else "" for x in (first, second))
+def _miscompile(difference: Different, first: Runner, second: Runner) -> Miscompile:
+    ours, theirs = (at.file if (at := position_of(x.function)) else "" for x in (first, second))
     if not ours or not theirs or ours == theirs:
         ours, theirs = "the first", "the second"
     notes = difference.notes(f"in {ours}", f"in {theirs}")
-    return Miscompile(theirs, f"{theirs} differs from {ours}", second, notes)
+    for name, op in zip((ours, theirs), _parting(difference, first, second), strict=False):
+        notes += [f"in {name}, they part at '{name_of(op)}', {origin_of(op)}"] if op else []
+    return Miscompile(theirs, f"{theirs} differs from {ours}", second.function, notes)
+
+
+def _parting(difference: Different, first: Runner, second: Runner) -> list[Operation | None]:
+    trial, found = difference.trial, difference.found
+    if trial is None or isinstance(found, str) or first.is_lowered or second.is_lowered:
+        return []
+    try:
+        return parting_ops(first, second, trial.arrays, found.result)
+    except Error:  # Only a loop engine could run it.
+        return []

@@ -21,6 +21,8 @@ from .running import run_around, run_passes
 Executable: TypeAlias = Callable[[Sequence[Array]], list[Array]]
 
 ENGINES = ("auto", "tensor", "scalar", "vector", "native")
+WATCHING = "NaN-watching tensor"
+"""The `tensor` engine, as it runs under `stop_at_nan`."""
 _OPERATIONS_PER_NEST = 500_000
 """On `vector`, some tens of runs of such a nest take as long as compiling it."""
 _STARTING_A_NEST = 20_000
@@ -46,13 +48,18 @@ def build(function: FuncOp, engine: str) -> Executable:
 
     Each engine is imported only when it is chosen.
     """
-    if engine == "tensor":
+    if engine in ("tensor", WATCHING):
         if is_lowered(function):
             message = "the tensor engine cannot run the loop dialect; use another engine"
             raise Error(message, function)
         from ..runtime.tensor.engine import TensorExecutable
+        from ..runtime.tensor.nans import NanWatch
 
-        return TensorExecutable(function)
+        return (
+            TensorExecutable(function, NanWatch)
+            if engine == WATCHING
+            else TensorExecutable(function)
+        )
     if not is_lowered(function):
         function = run_around(function, "mhlo-optimize,mhlo-to-loops")
     elif engine != "scalar" and not _made_safe(function):

@@ -1,8 +1,8 @@
-"""Makes an xDSL `ModulePass` of each entry in the table of passes."""
+"""Finds each pass as an xDSL `ModulePass`: an entry in the table of passes, or a user's own."""
 
 import inspect
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, make_dataclass
 from functools import cache
 from typing import ClassVar
@@ -12,10 +12,13 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from .. import rewrites
+from ..dialects.registry import installed
 from ..rewrites.framework.driving.driver import apply_rules
 from ..rewrites.framework.driving.session import Session
 from ..rewrites.framework.library import rules_in
-from ..rewrites.passes import PASSES, PIPELINES, Rules
+from ..rewrites.framework.loading import LOADED_PASSES
+from ..rewrites.framework.rules import NamedPattern, first_paragraph
+from ..rewrites.passes import NAMES, PASSES, PIPELINES, Rules
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,36 @@ def _function(step: str) -> tuple[Callable[..., object], list[inspect.Parameter]
     return function, list(inspect.signature(function).parameters.values())
 
 
-@cache
+@dataclass(frozen=True)
+class GivenRules(ModulePass):
+    """Rules that stand among the passes of a list."""
+
+    name = "apply-rules"
+    rules: Sequence[NamedPattern]
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        apply_rules(op, self.rules, ctx if isinstance(ctx, Session) else None)
+
+
+def pass_names() -> list[str]:
+    """Ours, and then those of loaded files and installed packages."""
+    others = (name for universe, _ in installed() for name in universe.all_passes)
+    return list(dict.fromkeys([*NAMES, *LOADED_PASSES, *others]))
+
+
+def is_pass(name: str) -> bool:
+    return name in NAMES or name in LOADED_PASSES or name in pass_names()
+
+
 def pass_class(name: str) -> type[ModulePass]:
+    if name in PASSES:
+        return _from_table(name)
+    offers = (x.all_passes[name] for x, _ in installed() if name in x.all_passes)
+    return LOADED_PASSES.get(name) or next(offers)()
+
+
+@cache
+def _from_table(name: str) -> type[ModulePass]:
     entry = PASSES[name]
     parameters = (x for step in entry.steps if isinstance(step, str) for x in _function(step)[1])
     return make_dataclass(
@@ -53,4 +84,8 @@ def pass_class(name: str) -> type[ModulePass]:
 
 
 def help_of(name: str) -> str:
-    return (PIPELINES.get(name) or PASSES[name]).help
+    if entry := PIPELINES.get(name) or PASSES.get(name):
+        return entry.help
+    kind = pass_class(name)
+    is_generated = (kind.__doc__ or "").startswith(f"{kind.__name__}(")  # By `dataclass`.
+    return "" if is_generated else first_paragraph(kind.__doc__)

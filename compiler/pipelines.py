@@ -1,16 +1,21 @@
 """Reads the text of pipelines and of their options, into xDSL passes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
+from itertools import groupby
 from types import NoneType
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeAlias, get_args, get_origin, get_type_hints
 
 from xdsl.passes import ModulePass
 
 from ..dialects.core.errors import UsageError, suggestion
-from ..rewrites.passes import NAMES, PIPELINES
-from .passes import pass_class
+from ..rewrites.framework.loading import RuleSource, load_rules
+from ..rewrites.passes import PIPELINES
+from .passes import GivenRules, is_pass, pass_class, pass_names
+
+_Step: TypeAlias = str | ModulePass | type[ModulePass] | RuleSource
+Steps: TypeAlias = _Step | Iterable[_Step]
 
 _ITEM = re.compile(
     r"""\s*(?: (?:builtin\.module|func\.func|any)\s*(?P<open>\() | (?P<close>\)) | ,
@@ -37,12 +42,38 @@ def parse_pipeline(text: str) -> list[ModulePass]:
 
 def resolve(name: str, options: str = "") -> list[ModulePass]:
     """The passes that one name stands for. `options` is like `a=1 b=x,y`."""
-    if name not in NAMES:
-        raise UsageError(f"unknown pass '{name}'{suggestion(name, NAMES)}")
+    if not is_pass(name):
+        raise UsageError(f"unknown pass '{name}'{suggestion(name, pass_names())}")
     values = _read_options(name, options) if options else {}
     if name in PIPELINES:
         return parse_pipeline(",".join(PIPELINES[name].passes))
-    return [pass_class(name)(**values)]
+    return [_made(pass_class(name), values)]
+
+
+def _made(kind: type[ModulePass], options: dict[str, Any]) -> ModulePass:
+    if missing := sorted(kind.required_fields() - options.keys()):
+        raise UsageError(f"pass '{kind.name}' needs the option '{missing[0].replace('_', '-')}'")
+    return kind(**options)
+
+
+def passes_in(steps: Steps) -> list[ModulePass]:
+    """Rules that stand together in a list are applied together."""
+    listed = [steps] if isinstance(steps, str) or not isinstance(steps, Iterable) else steps
+    passes: list[ModulePass] = []
+    for are_passes, group in groupby(listed, _is_pass_or_text):
+        if not are_passes:
+            passes.append(GivenRules(load_rules(group)))  # pyright: ignore[reportArgumentType]
+            continue
+        for step in group:
+            if isinstance(step, str):
+                passes += parse_pipeline(step)
+            else:
+                passes.append(_made(step, {}) if isinstance(step, type) else step)  # pyright: ignore[reportArgumentType]
+    return passes
+
+
+def _is_pass_or_text(step: object) -> bool:
+    return issubclass(step if isinstance(step, type) else type(step), str | ModulePass)
 
 
 def _items(text: str) -> Iterator[tuple[str, str]]:
@@ -66,7 +97,7 @@ def _read_options(name: str, options: str) -> dict[str, Any]:
             raise UsageError(f"pass '{name}' has no option '{key}'{suggestion(key, known)}")
         try:
             values[key.replace("-", "_")] = _read_value(text, known[key])
-        except (ValueError, KeyError):
+        except (ValueError, KeyError, TypeError):
             raise UsageError(f"'{text}' is not a value for option '{key}' of '{name}'") from None
     return values
 

@@ -17,7 +17,7 @@ from ..dialects.entry import entry_function
 from ..rewrites.hlo.building.constraints import guard_dynamic_ops
 from ..runtime.probes import probing
 from .arguments import Signature
-from .engines import Executable, build, check_engine
+from .engines import WATCHING, Executable, build
 from .progress import activity
 from .running import run_passes
 from .specialize import as_callable, legalize_or_ask, signature_types, specialize
@@ -39,9 +39,10 @@ class Program:
 
     @delaying_forks()
     def __init__(self, module: ModuleOp, entry: str | None, engine: str, /) -> None:
-        check_engine(engine)
         self._entry, self._engine = as_callable(entry_function(module, entry)), engine
-        run_passes(module_of(self._entry), "mhlo-drop-gradient-marks", verifies=False)
+        run_passes(
+            module_of(self._entry), "xhlo-decompose,mhlo-drop-gradient-marks", verifies=False
+        )
         for type in signature_types(self._entry):
             if not (is_tensor(type) or is_static(type)):
                 raise Error(f"an entry function takes and returns tensors, not {type}", self._entry)
@@ -88,7 +89,7 @@ class Program:
         dtypes = self._signature.dtypes
         values = {i: np.frombuffer(data, dtypes[i]).reshape(shapes[i]) for i, data in known}
         function = specialize(self._entry, shapes, values)
-        if self._engine != "tensor" and (positions := legalize_or_ask(function)):
+        if self._engine not in ("tensor", WATCHING) and (positions := legalize_or_ask(function)):
             return _NeedsValues(positions)
         with activity(f"compiling for the {self._engine} engine"):
             return build(function, self._engine)

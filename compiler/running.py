@@ -13,6 +13,8 @@ from ..dialects.core.functions import functions_of, module_of
 from ..dialects.core.positions import position_of
 from ..dialects.core.verify import verify
 from ..rewrites.framework.driving.session import Session
+from ..rewrites.framework.rules import describe, where_raised
+from ..rewrites.passes import NAMES
 from .pipelines import parse_pipeline
 from .progress import activity
 
@@ -32,9 +34,22 @@ def run_passes(
         with activity(f"running {step.name}"), ExitStack() as watching:
             for observer in session.observers:
                 watching.enter_context(observer.around_pass(step, module))
-            step.apply(session, module)
+            _apply(step, module, session)
     if steps and verifies:
         verify(module)
+
+
+def _apply(step: ModulePass, module: ModuleOp, session: Session) -> None:
+    if step.name in NAMES:
+        return step.apply(session, module)
+    try:
+        step.apply(session, module)
+    except (Error, MemoryError):
+        raise
+    except Exception as failure:
+        message = f"pass {step.name} raised {describe(failure)}"
+        raise Error(message, None, where_raised(failure)) from failure
+    verify(module)  # The passes after it rely on that.
 
 
 def run_around(function: FuncOp, pipeline: str) -> FuncOp:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from ..rewrites.framework.driving.loading import RuleSource, load_rules
 from ..rewrites.framework.driving.reports import Explanation, Statistics, Trace
 from ..rewrites.framework.driving.session import Observer, Session
 from ..rewrites.framework.library import rules_named
+from ..rewrites.framework.loading import RuleSource, load_rules
 
 
 @contextmanager

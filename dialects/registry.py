@@ -4,6 +4,7 @@ import importlib
 from functools import cache
 from importlib.util import find_spec
 from types import ModuleType
+from typing import Any
 
 from xdsl.ir import Attribute, Dialect, Operation
 
@@ -18,6 +19,7 @@ _FROM_XDSL = {
     "scf": "Scf",
     "tensor": "Tensor",
 }
+_LOADED: dict[str, Dialect] = {}
 
 
 @cache
@@ -33,7 +35,32 @@ def load_dialect(name: str) -> Dialect | None:
         return dialect
     if name in _FROM_XDSL:
         return getattr(importlib.import_module(f"xdsl.dialects.{name}"), _FROM_XDSL[name])
-    return None
+    if name in _LOADED:
+        return _LOADED[name]
+    return next((x.all_dialects[name]() for x, _ in installed() if name in x.all_dialects), None)
+
+
+def is_built_in(name: str) -> bool:
+    return hasattr(module_for(name), "DIALECT") or name in {*_FROM_XDSL, "stablehlo"}
+
+
+def register(dialect: Dialect) -> None:
+    """A user's dialect. It replaces an earlier one of theirs that has the same name."""
+    _LOADED[dialect.name] = dialect
+    _definitions.cache_clear()
+
+
+@cache
+def installed() -> list[tuple[Any, ModuleType]]:
+    """What other packages offer to xDSL's tools: each `Universe`, and the module that holds it.
+
+    Finding them takes time, so this is asked only about a name that xhlo does not know.
+    """
+    from importlib.metadata import entry_points
+
+    offers = entry_points(group="xdsl.universe")
+    others = (x for x in offers if x.module.partition(".")[0] not in ("xdsl", "xhlo"))
+    return [(x.load(), importlib.import_module(x.module)) for x in others]
 
 
 def in_memory_name(name: str) -> str:

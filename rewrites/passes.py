@@ -41,6 +41,8 @@ _CANONICAL = (
     + rules("hlo.simplify", "transposes")
 )
 
+_DECOMPOSE = "hlo.calls.inlining:inline_composites", "framework.meanings:decompose"
+
 
 def _schedule(function: str) -> tuple[str, str]:
     return "loops.schedule.candidates:distrust", f"loops.schedule.passes:{function}"
@@ -65,6 +67,10 @@ PASSES = {
     ),
     "strip-debuginfo": Entry(
         "Make the location of every op unknown.", "hlo.eliminate.debug_info:strip_locations"
+    ),
+    "xhlo-decompose": Entry(
+        "Inline the composites that rules made, and expand the ops that have a loaded meaning.",
+        *_DECOMPOSE,
     ),
     "symbol-dce": Entry(
         "Erase the private functions that nothing refers to.",
@@ -182,6 +188,7 @@ PASSES = {
         "Replace the entry by its gradient, which also takes a cotangent for each result. It "
         "returns the gradients of `arguments`, by default all that are float or complex. With "
         "`keep-results` the forward results come before them.",
+        *_DECOMPOSE,
         "tf.prepare.overrides:mark_gradients",
         "hlo.gradients.function:differentiate_entry",
         changes_meaning="replaces a function by its gradient",
@@ -189,6 +196,10 @@ PASSES = {
     "mhlo-drop-gradient-marks": Entry(
         "Forget custom and stopped gradients and the rules for ties, which a run does not need.",
         "hlo.simplify.gradient_marks:drop_gradient_marks",
+    ),
+    "print-op-stats": Entry(
+        "Report the count, FLOPs and bytes of each kind of op. An op in a loop counts once.",
+        "hlo.statistics:print_op_stats",
     ),
     "print-indexing-maps": Entry(
         "Print the distinct indexing maps between each result and argument of each function. "
@@ -315,6 +326,7 @@ PIPELINES = {
     ),
     "xhlo-to-loops": Pipeline(
         "Optimise any dump, and lower it to the loop dialect.",
+        "xhlo-decompose",
         "mhlo-drop-gradient-marks",
         "xhlo-optimize",
         "mhlo-to-loops",

@@ -14,10 +14,12 @@ from xdsl.passes import ModulePass
 
 from .. import __version__
 from ..compiler.importers.files import is_saved_by_framework
+from ..compiler.passes import is_pass, pass_names
 from ..compiler.pipelines import parse_pipeline, resolve
 from ..dialects.core.errors import UsageError, suggestion
 from ..dialects.text.files import STANDARD_STREAM, check_output
-from ..rewrites.passes import NAMES
+from ..rewrites.framework.loading import load_rules
+from ..rewrites.framework.rules import NamedPattern
 
 Settings: TypeAlias = argparse.Namespace
 
@@ -47,6 +49,8 @@ class Parser(argparse.ArgumentParser):
             help="MLIR text, a program that JAX, XLA or TensorFlow saved, or - for stdin",
         )
         self.add("--allow-unregistered-dialect", "keep the ops of unknown dialects")
+        help = "take a Python file's rules, passes, dialects and meanings"
+        self.add("--load FILE.py", help, action="append", default=[])
 
     def section(self, title: str) -> None:
         """Where `--help` lists the flags that are added next."""
@@ -69,9 +73,7 @@ class Parser(argparse.ArgumentParser):
     def add_pipeline(self, help: str = "as in 'a,b{option=1}'") -> None:
         self.add("-p --pass-pipeline PIPELINE", help, action="append")
 
-    def add_choice_of_rules(self) -> None:
-        help = "make a file's rules known to apply-rules"
-        self.add("--load FILE.py", help, action="append", default=[])
+    def add_fast_math(self) -> None:
         self.add("--fast-math", "also apply the rules that are inexact")
 
     def add_output(self, help: str = "by default, stdout") -> None:
@@ -80,31 +82,42 @@ class Parser(argparse.ArgumentParser):
     def read(self, arguments: Sequence[str], *, takes_passes: bool = False) -> Settings:
         """`passes` holds those that are given as flags, or by the flag of `add_pipeline`."""
         words = list(map(_for_argparse, takewhile("--".__ne__, arguments)))
-        pass_flags = [f"--{name}" for name in NAMES] if takes_passes else []
+        rules = load_from(words)
         passes, others = list[ModulePass](), list[str]()
         for word in words:
             flag, _, options = word.partition("=")
-            if flag in pass_flags:  # argparse would take the file after a pass for its options.
+            is_unknown = flag.startswith("--") and flag not in self._flags and " " not in flag
+            # argparse would take the file after a pass for its options.
+            if is_unknown and takes_passes and is_pass(flag.removeprefix("--")):
                 passes += resolve(flag.removeprefix("--"), options.strip("{}"))
-            elif flag.startswith("--") and flag not in self._flags and " " not in flag:
+            elif is_unknown:
                 # argparse would first complain that the flag that was meant is missing.
-                raise self._unknown(flag, pass_flags)
+                raise self._unknown(flag, takes_passes)
             else:
                 others.append(word)
         settings, unknown = self.parse_known_args([*others, *arguments[len(words) :]])
         if unknown:
-            raise self._unknown(_as_typed(unknown[0]), pass_flags)
+            raise self._unknown(_as_typed(unknown[0]), takes_passes)
         pipelines = getattr(settings, "pass_pipeline", None) or []
         if len(pipelines) > 1:
             self.error("argument -p/--pass-pipeline: give it once, with commas between the passes")
         if pipelines and passes:
             raise UsageError("give passes either as flags or as a pipeline, not both")
         settings.passes = parse_pipeline(pipelines[0]) if pipelines else passes
+        settings.rules = rules
         return settings
 
-    def _unknown(self, word: str, pass_flags: list[str]) -> UsageError:
+    def _unknown(self, word: str, takes_passes: bool) -> UsageError:
+        pass_flags = [f"--{name}" for name in pass_names()] if takes_passes else []
         hint = suggestion(word, self._flags + pass_flags) if word.startswith("-") else ""
         return UsageError(f"unknown {'pass or ' if pass_flags else ''}argument '{word}'{hint}")
+
+
+def load_from(arguments: Sequence[str]) -> list[NamedPattern]:
+    """The files of `--load` are read before the other flags, which may name their passes."""
+    early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    early.add_argument("--load", "-load", action="append", nargs="?", default=[])
+    return load_rules(filter(None, early.parse_known_args(arguments)[0].load))
 
 
 def _for_argparse(word: str) -> str:

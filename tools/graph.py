@@ -26,7 +26,7 @@ def _parser() -> flags.Parser:
 
     parser.section("rewriting")
     parser.add_pipeline()
-    parser.add_choice_of_rules()
+    parser.add_fast_math()
 
     parser.section("drawing")
     parser.add("--entry NAME", "the function to draw; by default, the one that would run")
@@ -45,7 +45,7 @@ def main(arguments: Sequence[str]) -> int:
     if settings.radius is not None and settings.around is None:
         raise UsageError("--radius needs --around")
     module = load(settings.file, allow_unregistered=settings.allow_unregistered_dialect)
-    with watched_session(rules=settings.load, fast_math=settings.fast_math) as session:
+    with watched_session(rules=settings.rules, fast_math=settings.fast_math) as session:
         run_passes(module, settings.passes, session)
     names = "entry", "around", "radius", "indexing_maps"
     options = {name: value for name in names if (value := getattr(settings, name)) is not None}

@@ -11,7 +11,7 @@ from typing import TextIO
 from xdsl.dialects.builtin import ModuleOp
 
 from ..compiler.api import list_rules
-from ..compiler.passes import help_of
+from ..compiler.passes import help_of, pass_names
 from ..compiler.pipelines import options_of
 from ..compiler.progress import activity
 from ..compiler.running import run_passes
@@ -19,10 +19,9 @@ from ..compiler.watching import watched_session
 from ..dialects.core.errors import Error, UsageError, counted
 from ..dialects.text.files import STANDARD_STREAM, replacing, write_text
 from ..dialects.text.writer import to_text
-from ..rewrites.framework.driving.loading import load_rules
 from ..rewrites.framework.driving.session import Session
+from ..rewrites.framework.loading import load_rules
 from ..rewrites.framework.rules import root_names
-from ..rewrites.passes import NAMES
 from . import flags
 from .chunks import SEPARATOR, Chunk, read_chunks
 from .command import command, report
@@ -50,7 +49,7 @@ def _parser() -> flags.Parser:
     parser.add("--mlir-timing", "report the time that each pass takes")
 
     parser.section("rules")
-    parser.add_choice_of_rules()
+    parser.add_fast_math()
     parser.add("--list-rules", "print each rule's name, root op and equation, and exit")
     parser.add("--check-rules", "check the loaded rules on programs made for them, and exit")
     parser.add("--check-rewrites", "run the program before and after each rewrite")
@@ -70,7 +69,7 @@ def _parser() -> flags.Parser:
 
 def _describe_passes() -> str:
     lines = ["passes:"]
-    for name in NAMES:
+    for name in pass_names():
         options = " ".join(f"{option}=..." for option in options_of(name))
         lines.append(f"  --{name}='{options}'" if options else f"  --{name}")
         lines += (" " * 8 + line for line in textwrap.wrap(help_of(name), 72))
@@ -80,6 +79,7 @@ def _describe_passes() -> str:
 def read_arguments(arguments: Sequence[str]) -> Settings:
     parser = _parser()
     if {"-h", "-help", "--help"} & set(arguments):  # Describing the passes imports them all.
+        flags.load_from(arguments)
         parser.epilog = f"{_describe_passes()}\n\n{parser.epilog}"
     return parser.read(arguments, takes_passes=True)
 
@@ -152,7 +152,7 @@ def main(arguments: Sequence[str]) -> int:
 
 class _Optimizer:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._rules = settings, load_rules(settings.load)
+        self._settings, self._rules = settings, settings.rules
         self.outputs, self.timing = list[bytes](), Timing()
         self._print = partial(
             to_text,

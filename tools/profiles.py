@@ -6,7 +6,7 @@ from xdsl.ir import Operation
 
 from ..dialects import loop
 from ..dialects.core.ops import name_of
-from ..dialects.core.positions import position_of
+from ..dialects.core.positions import origin_of
 from ..dialects.text.files import write_text
 from ..runtime.profiling import Profile, float_operations
 
@@ -31,7 +31,7 @@ def profile_table(profile: Profile) -> str:
         operations = float_operations(op) * total.calls
         rate = f"{operations / total.seconds / 1e9:.1f}" if operations and total.seconds else "-"
         figures = f"{total.seconds * 1000:.3f}", f"{total.seconds / (whole or 1):.1%}", rate
-        rows.append([*figures, str(total.calls), _title(op), total.engine, str(position_of(op))])
+        rows.append([*figures, str(total.calls), _title(op), total.engine, origin_of(op)])
     rows.append([f"{whole * 1000:.3f}", "", "", "", "total", "", ""])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     sides = ">>>><<<"  # Figures to the right, and words to the left.
@@ -51,7 +51,7 @@ def write_trace(path: str, profile: Profile) -> None:
             "dur": seconds * 1e6,
             "pid": 0,
             "tid": 0,
-            "args": {"source": str(position_of(op))},
+            "args": {"source": origin_of(op)},
         }
         for op, start, seconds in profile.events
     ]

@@ -12,7 +12,6 @@ from ..compiler.reduction.reducer import Reducer, count_ops
 from ..dialects.core.errors import counted
 from ..dialects.text.files import replacing
 from ..dialects.text.writer import to_text
-from ..rewrites.framework.driving.loading import load_rules
 from . import flags
 from .command import INTERRUPTED, command
 
@@ -32,7 +31,7 @@ def _parser() -> flags.Parser:
         parser.add_pipeline("passes that miscompile the program, crash, or do not settle")
         help = "a shell command that exits with an error; the file replaces %%s, or comes last"
         parser.add("--test COMMAND", help)
-    parser.add_choice_of_rules()
+    parser.add_fast_math()
     help = "for each run of COMMAND; by default, 60"
     parser.add("--timeout SECONDS", help, type=flags.seconds, default=60)
 
@@ -52,7 +51,7 @@ def _test_for(settings: flags.Settings) -> tuple[Test, str]:
     words += ["--fast-math"] * settings.fast_math
     words += ["--allow-unregistered-dialect"] * settings.allow_unregistered_dialect
     run_line = "xhlo-opt %s " + shlex.join(words).replace("%", "%%")
-    return PipelineTest(settings.passes, load_rules(settings.load), settings.fast_math), run_line
+    return PipelineTest(settings.passes, settings.rules, settings.fast_math), run_line
 
 
 def _words_of(line: str) -> list[str]:

@@ -42,6 +42,7 @@ def _parser() -> flags.Parser:
     parser.section("running")
     parser.add("--entry NAME", "the function to run")
     parser.add("--engine E", ", ".join(ENGINES), default="auto")
+    parser.add("--stop-at-nan", "run op by op, and fail at the first op that makes a NaN")
     parser.add("--timeout SECONDS", "give up after this long", type=flags.seconds)
 
     parser.section("arguments")
@@ -58,6 +59,8 @@ def _parser() -> flags.Parser:
     help = "report the first difference from another program; draws arguments unless given any"
     parser.add("--compare OTHER", help)
     parser.add("--fast-math", "for --compare: allow inexact rewrites")
+    parser.add("--rtol R", "for --compare: allow this relative difference", type=float)
+    parser.add("--atol A", "for --compare: allow this absolute difference", type=float)
 
     parser.section("timing")
     parser.add("--profile", "print the time, share, GFLOP/s and source of each nest")
@@ -75,6 +78,10 @@ def _read_settings(arguments: Sequence[str]) -> Settings:
         raise UsageError("--profile times loop nests, so it needs a loop engine")
     if settings.compare and (settings.output or settings.split_input_file or settings.profile):
         raise UsageError("--compare cannot go with -o, --profile or --split-input-file")
+    if settings.stop_at_nan and (settings.compare or settings.profile):
+        raise UsageError("--stop-at-nan cannot go with --compare or --profile")
+    if (settings.rtol, settings.atol) != (None, None) and not settings.compare:
+        raise UsageError("--rtol and --atol need --compare")
     if settings.fast_math and not settings.compare:
         hint = "to run with the inexact rules, apply them with xhlo-opt --fast-math first"
         raise UsageError("--fast-math needs --compare", None, [hint])
@@ -116,7 +123,8 @@ def _run_file(settings: Settings) -> int:
         try:
             module = chunk.parse(allow_unregistered=settings.allow_unregistered_dialect)
             for entry in _entries(module, settings):
-                _run_program(compile(module, entry, settings.engine), settings)
+                program = compile(module, entry, settings.engine, stop_at_nan=settings.stop_at_nan)
+                _run_program(program, settings)
         except UsageError:
             raise
         except Error as error:
@@ -153,7 +161,8 @@ def _compare(settings: Settings) -> int:
     if settings.inputs or settings.input or settings.random_inputs:
         types = as_callable(entry_function(first, settings.entry)).function_type.inputs.data
         inputs = _arguments_for(types, settings)
-    options = {name: getattr(settings, name) for name in ("entry", "engine", "seed", "fast_math")}
+    names = "entry", "engine", "seed", "fast_math", "rtol", "atol"
+    options = {name: getattr(settings, name) for name in names}
     count = compare(first, second, inputs, **options)
     print(f"the programs agree on {counted(count, 'set')} of inputs")
     return 0

@@ -15,7 +15,7 @@ from ...dialects.core.ops import body_of, captured_by, is_terminator, returned_b
 from ...dialects.core.positions import position_of
 from ...dialects.core.tensors import is_static, shape_of, size_of
 from ...dialects.core.verify import verify
-from ...rewrites.framework.driving.loading import RuleSource, load_rules
+from ...rewrites.framework.loading import RuleSource, load_rules
 from ..api import require_module
 from ..pipelines import parse_pipeline
 from ..progress import activity

@@ -92,7 +92,7 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
     ) -> Self:
         """Build the op from Python values. `type` is needed only where `infer` cannot tell."""
         encoded = {
-            cls.PROPS[name].key: cls.PROPS[name].codec.encode(value)
+            (field := cls._property(name)).key: field.codec.encode(value)
             for name, value in properties.items()
             if value is not None
         }
@@ -104,6 +104,13 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
             raise
         op.results = SSAValues(OpResult(type, op, i) for i, type in enumerate(types))
         return op
+
+    @classmethod
+    def _property(cls, name: str) -> Prop:
+        if (field := cls.PROPS.get(name) or cls.PROPS.get(f"{name}_")) is None:
+            known = ", ".join(x.key for x in cls.PROPS.values()) or "none"
+            raise TypeError(f"{cls.name} has no property '{name}'; it has {known}")
+        return field
 
     def inferred_types(self) -> Sequence[Attribute]:
         """The declared result types, refined by what `infer` knows."""

@@ -60,8 +60,16 @@ class OpTable(Generic[F]):
         """Decorates the function for these ops, or for every op that derives from them."""
         return lambda function: Row(self, kinds, function)
 
-    def get(self, kind: type[Operation]) -> F | None:
-        if (functions := self._functions) is None:
+    def _all(self) -> dict[type, F]:
+        if self._functions is None:
             rows = (row for row in collect(self._package, Row) if row.table is self)
-            functions = self._functions = {kind: row.function for row in rows for kind in row.kinds}
+            self._functions = {kind: row.function for row in rows for kind in row.kinds}
+        return self._functions
+
+    def put(self, kind: type[Operation], function: F) -> None:
+        """For an op from outside xhlo."""
+        self._all()[kind] = function
+
+    def get(self, kind: type[Operation]) -> F | None:
+        functions = self._all()
         return next((functions[base] for base in kind.__mro__ if base in functions), None)

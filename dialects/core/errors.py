@@ -7,7 +7,10 @@ from xdsl.ir import Operation
 
 from .advice import advice_for
 from .ops import name_of
-from .positions import Position, position_of, printable, python_line_of
+from .positions import Position, position_of, printable, python_line_of, scope_of
+
+_IMPORTED = "<jax", "<tensorflow>"
+"""How the names of texts begin that the user never saw."""
 
 
 class Error(Exception):
@@ -21,8 +24,11 @@ class Error(Exception):
         self.position = position_of(at) if isinstance(at, Operation) else at
         self.notes = list(notes)
         if isinstance(at, Operation):
-            line = python_line_of(at)
-            found = [line and f"the op was traced from {line.file}:{line.line}", advice_for(at)]
+            line, scope = python_line_of(at), scope_of(at)
+            if line and self.position and self.position.file.startswith(_IMPORTED):
+                self.position, line = line, None
+            traced = line and f"the op was traced from {line.file}:{line.line}"
+            found = [traced, scope and f"its scope is {scope}", advice_for(at)]
             self.notes += [note for note in found if note and note not in notes]
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -77,16 +77,20 @@ class Position(NamedTuple):
 
 
 def _positions_in(location: Attribute) -> Iterator[Position]:
-    """Every file position in a location: the op's own text first, then callees before callers."""
+    files = (x for x in _parts_of(location) if isinstance(x, FileLineColLoc))
+    return (Position(x.filename.data, x.line.data, x.column.data) for x in files)
+
+
+def _parts_of(location: Attribute) -> Iterator[Attribute]:
+    """The op's own text comes first, then callees before callers."""
     pending, seen = [location], set[int]()
     while pending:
         location = pending.pop()
         if id(location) in seen:
             continue
         seen.add(id(location))
+        yield location
         match location:
-            case FileLineColLoc(filename=file, line=line, column=column):
-                yield Position(file.data, line.data, column.data)
             case FusedLoc(locations=ArrayAttr(data=parts)):
                 pending.extend(reversed(parts))
             case CallSiteLoc(callee=callee, caller=caller):
@@ -113,6 +117,22 @@ def python_line_of(op: Operation) -> Position | None:
         frames.reverse()
     own = (at for at in frames if not _LIBRARY_FILE.search(at.file.replace("\\", "/")))
     return next(own, frames[0] if frames else None)
+
+
+def scope_of(op: Operation) -> str | None:
+    """The name that its framework gave the op, such as `jit(f)/encoder/dot_general`."""
+    names = (x.desc.data for x in _parts_of(op.location) if isinstance(x, NameLoc))
+    return next((printable(name.partition("@")[0]) for name in names if "/" in name), None)
+
+
+def source_of(op: Operation) -> Position | None:
+    """The place that the user knows: their own Python, if the op records it, or else the text."""
+    return python_line_of(op) or position_of(op)
+
+
+def origin_of(op: Operation) -> str:
+    scope = scope_of(op)
+    return f"{source_of(op)} ({scope})" if scope else str(source_of(op))
 
 
 def _is_from_tensorflow(location: Attribute, depth: int = 3) -> bool:

@@ -22,6 +22,7 @@ from xdsl.parser import Parser
 
 from .dense import Dense
 from .opaque import OpaqueElements
+from .plain import to_attribute
 from .tensors import reject
 
 T = TypeVar("T")
@@ -82,8 +83,8 @@ def optional(codec: Codec[T]) -> T | None:
 
 
 def attribute(kind: type[A], description: str) -> Codec[A]:
-    """An attribute that is used as it is."""
-    return Codec(description, lambda attr: attr if isinstance(attr, kind) else None, lambda x: x)
+    """An attribute that is read as it is. It may be built from a plain value, such as a dict."""
+    return Codec(description, lambda attr: attr if isinstance(attr, kind) else None, to_attribute)
 
 
 def list_of(item: Codec[T]) -> Codec[tuple[T, ...]]:

@@ -205,7 +205,11 @@ class CustomCallOp(MhloOp):
             require_runnable(name in functions, template, name)
 
 
-@define("mhlo.composite", syntax=Form(" $name_", Keywords()), only_tensors=False, has_effects=True)
+KEPT = "xhlo.kept"
+"""On a composite that a rule made. It has no effects, and stays until `xhlo-decompose`."""
+
+
+@define("mhlo.composite", syntax=Form(" $name_", Keywords()), only_tensors=False, folds=False)
 class CompositeOp(MhloOp):
     """A call of `decomposition`, so like any call it may have effects."""
 
@@ -217,8 +221,12 @@ class CompositeOp(MhloOp):
     version = prop(INT32, 0)
 
     @property
-    def inlined_callee(self) -> str:
-        return self.decomposition
+    def HAS_EFFECTS(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return KEPT not in self.attributes
+
+    @property
+    def inlined_callee(self) -> str | None:
+        return None if KEPT in self.attributes else self.decomposition
 
     def infer(self) -> Types:
         is_name = re.fullmatch(r"[A-Za-z][\w$]*(\.[\w$]+)+", self.name_, re.ASCII)

@@ -8,8 +8,10 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.core.discovery import collect
 from ...dialects.core.errors import UsageError, suggestion
+from ...dialects.registry import installed
 from .driving.driver import apply_rules
 from .driving.session import Session
+from .loading import rules_of
 from .rules import NamedPattern, Rule
 
 _REWRITES = __name__.removesuffix(".framework.library")
@@ -29,11 +31,15 @@ def all_rules() -> list[Rule]:
     return rules_in("tf", "hlo")
 
 
+def installed_rules() -> list[NamedPattern]:
+    return [rule for _, module in installed() for rule in rules_of(module)]
+
+
 def rules_named(names: Iterable[str], own: Iterable[NamedPattern]) -> list[NamedPattern]:
     """One of the user's own rules hides a library rule of the same name."""
     known, names = {rule.name: rule for rule in own}, list(names)
     if not known.keys() >= set(names):
-        known = {rule.name: rule for rule in all_rules()} | known
+        known = {rule.name: rule for rule in (*installed_rules(), *all_rules())} | known
     for name in names:
         if name not in known:
             hint = "--list-rules shows the rules, and --load adds your own"

@@ -25,10 +25,10 @@ def _allocated_bytes(value: SSAValue) -> int:
 
 
 class TensorExecutable:
-    def __init__(self, function: FuncOp) -> None:
+    def __init__(self, function: FuncOp, frame: type[Frame] = Frame) -> None:
         require_block_fits(function.body.block, _allocated_bytes)
-        self._function = function
+        self._function, self._frame = function, frame
 
     def __call__(self, arguments: Sequence[Array]) -> list[Array]:
-        results = Frame(module_of(self._function)).call(self._function, *arguments)
+        results = self._frame(module_of(self._function)).call(self._function, *arguments)
         return [np.array(result, order="C") for result in results]

@@ -14,9 +14,9 @@ from xhlo.compiler.running import run_passes
 from xhlo.rewrites.framework.checking.checker import Checker, Miscompile
 from xhlo.rewrites.framework.checking.comparison import Comparison
 from xhlo.rewrites.framework.checking.verdicts import Unchecked
-from xhlo.rewrites.framework.driving.loading import load_rules
 from xhlo.rewrites.framework.driving.session import Session
 from xhlo.rewrites.framework.library import all_rules
+from xhlo.rewrites.framework.loading import load_rules
 from xhlo.rewrites.framework.rules import RuleFailed
 from xhlo.tools.chunks import split
 from xhlo.tools.opt import read_arguments

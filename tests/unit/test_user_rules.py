@@ -18,7 +18,7 @@ import xhlo
 from xhlo import Declined, defined_by, rule
 from xhlo.dialects import mhlo
 from xhlo.dialects.core.tensors import tensor_type
-from xhlo.rewrites.framework.driving.loading import load_rules
+from xhlo.rewrites.framework.loading import load_rules
 from xhlo.rewrites.hlo.simplify.transposes import merge_transposes
 from xhlo.tools import opt
 

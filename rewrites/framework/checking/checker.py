@@ -17,9 +17,10 @@ from ....dialects.core.functions import functions_of, is_lowered, is_public
 from ....dialects.core.ops import enclosing, name_of
 from ....dialects.core.positions import Position, position_of
 from ....dialects.core.spelling import is_stablehlo, set_spelling
+from ....dialects.core.structure import structure_of
 from ....dialects.core.verify import verify
 from ....dialects.text.writer import to_text
-from ..driving.changes import Change, structure_of
+from ..driving.changes import Change
 from ..driving.session import LARGEST_SHOWN_CONSTANT, Observer
 from ..driving.validity import verify_change
 from ..rules import NamedPattern

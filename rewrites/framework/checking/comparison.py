@@ -2,7 +2,7 @@
 
 import itertools
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,9 +23,10 @@ from ....dialects.core.tensors import (
 )
 from ....runtime.memory import require_block_fits
 from ....runtime.tensor.interpreter import CannotRun
-from .differences import Doubt, Mismatch, first_mismatch
+from .differences import Doubt, Mismatch, Tolerance, first_mismatch
+from .estimates import ShakyFrame
 from .hints import Hints, dtypes_among, hints_for
-from .noise import Noise
+from .noise import Noise, is_inexact
 from .runs import Runner, leaves
 from .samples import Sampler, Trial
 from .sizes import concrete_types
@@ -41,12 +42,24 @@ _SIZINGS = 3
 """How many choices of the unknown sizes are enough."""
 _MOST_SIZINGS_TRIED = 12
 _NOISY_RUNS = 24
+_MANY_ELEMENTS = 1 << 16
+_ROUGH_RUNS = 2
+_GROSS = 8
+"""A difference this many times what a rough estimate allows needs no finer one."""
 
 
 class Comparison:
     def __init__(
-        self, first: Runner, second: Runner, *, fast_math: bool = False, has_size_limit: bool = True
+        self,
+        first: Runner,
+        second: Runner,
+        *,
+        fast_math: bool = False,
+        has_size_limit: bool = True,
+        tolerance: Tolerance | None = None,
     ) -> None:
+        """A tolerance takes the place of the estimate of rounding errors, on ordinary values."""
+        self._tolerance = tolerance
         self._first, self._second, self._fast_math = first, second, fast_math
         self._has_size_limit = has_size_limit
         self._ordinary: list[Array] | None = None
@@ -136,12 +149,46 @@ class Comparison:
             return Unchecked(f"on drawn inputs, {failure.message}", needs_context=True)
         if len(expected) != len(actual):
             return Different(trial, f"it gives {len(actual)} results in place of {len(expected)}")
-        mismatch = first_mismatch(expected, actual, fast_math=self._fast_math)
-        if mismatch and mismatch.index is not None:
+        mismatch = self._mismatch(expected, actual)
+        if mismatch and mismatch.index is not None and (trial.is_special or not self._tolerance):
             if first_mismatch(expected, self._first.run(trial.arrays)):
                 return Unchecked("its results are random")
-            mismatch = self._beyond_rounding(trial.arrays, expected, actual)
+            is_clear, mismatch = self._roughly(trial, expected, actual)
+            if not is_clear:
+                mismatch = self._beyond_rounding(trial.arrays, expected, actual)
         return Different(trial, mismatch) if mismatch else Same(1)
+
+    def _mismatch(
+        self, expected: list[Any], actual: list[Any], doubts: Sequence[Doubt | None] | None = None
+    ) -> Mismatch | None:
+        options: dict[str, Any] = {"fast_math": self._fast_math, "tolerance": self._tolerance}
+        return first_mismatch(expected, actual, doubts, **options)
+
+    def _roughly(
+        self, trial: Trial, expected: list[Any], actual: list[Any]
+    ) -> tuple[bool, Mismatch | None]:
+        """For a whole model: whether a rough estimate of rounding is enough to tell, and what."""
+        first = self._first
+        if self._has_size_limit or first.is_lowered or _elements_in(first) < _MANY_ELEMENTS:
+            return False, None
+        doubts, frame = list(map(Doubt, expected)), ShakyFrame(first.module)
+        try:
+            for _ in range(_ROUGH_RUNS):
+                shaken = first.run_in(frame, list(map(frame.shaken, trial.arrays)))
+                for doubt, x, y in zip(doubts, expected, shaken, strict=True):
+                    doubt.add(x, y, is_original=True)
+        except Error:
+            return False, None
+        for doubt, x in zip(doubts, expected, strict=True):  # So few runs miss some elements.
+            if is_inexact(x) and (finite := doubt.spread[np.isfinite(doubt.spread)]).size:
+                doubt.spread = doubt.spread + finite.mean()
+        if self._mismatch(expected, actual, doubts) is None:
+            return True, None
+        for doubt in doubts:
+            doubt.spread = doubt.spread * _GROSS
+        mismatch = self._mismatch(expected, actual, doubts)
+        is_gross = mismatch is not None and is_inexact(expected[mismatch.result])
+        return is_gross and not trial.is_special, mismatch
 
     def _beyond_rounding(
         self, arrays: list[Array], expected: list[Any], actual: list[Any]
@@ -160,7 +207,7 @@ class Comparison:
                 for doubt, x, y in zip(doubts, exact, noisy, strict=False):
                     if doubt and x.shape == doubt.spread.shape:
                         doubt.add(x, y, is_original=side is self._first or self._fast_math)
-            mismatch = first_mismatch(expected, actual, doubts, fast_math=self._fast_math)
+            mismatch = self._mismatch(expected, actual, doubts)
             if mismatch is None:
                 break
         return mismatch
@@ -181,6 +228,10 @@ class Comparison:
             return side.run_noisily(arrays, noise)
         except Error:
             return []
+
+
+def _elements_in(side: Runner) -> int:
+    return sum(size_of(x) for op in side.function.walk() for x in op.results if is_static(x))
 
 
 def _stored(type: Attribute) -> Attribute:

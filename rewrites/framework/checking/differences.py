@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,11 @@ _LEAST_LOSS_EXCUSED = 256
 _FAST_MATH_TOLERANCE = 1e-3
 _FAST_MATH_FLOOR = 1e-2
 """Near zero, the tolerance is relative to this."""
+
+
+class Tolerance(NamedTuple):
+    relative: float
+    absolute: float
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,7 @@ def first_mismatch(
     doubts: Sequence[Doubt | None] | None = None,
     *,
     fast_math: bool = False,
+    tolerance: Tolerance | None = None,
 ) -> Mismatch | None:
     for i, (a, b) in enumerate(zip(expected, actual, strict=True)):
         if not (isinstance(a, np.ndarray) and isinstance(b, np.ndarray)):
@@ -91,6 +97,8 @@ def first_mismatch(
         if a.tobytes() == b.tobytes():
             continue
         differs = ~_agrees(a, b, doubts[i] if doubts else None, fast_math)
+        if tolerance and is_inexact(a):
+            differs = differs & ~np.isclose(widened(b), widened(a), *tolerance, equal_nan=True)
         if differs.any():
             index = tuple(map(int, np.unravel_index(differs.argmax(), a.shape)))
             return Mismatch(i, index, a[index], b[index], int(differs.sum()))

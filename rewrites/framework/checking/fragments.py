@@ -10,8 +10,9 @@ from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
 from ....dialects.core.errors import Error
 from ....dialects.core.ops import returned_by
+from ....dialects.core.structure import structure_of
 from ....dialects.core.values import is_constant
-from ..driving.changes import Change, Definer, Picture, as_it_is, structure_of
+from ..driving.changes import Change, Definer, Picture, as_it_is
 from ..driving.driver import Driver
 from ..driving.session import Session
 

@@ -48,7 +48,7 @@ class Runner:
 
     def run(self, arrays: Sequence[Array]) -> list[Any]:
         if not self.is_lowered:
-            return self._call(self._frame, arrays)
+            return self.run_in(self._frame, arrays)
         self._loops = self._loops or _BudgetedLoops(self.function)
         self._loops.steps_left = self._max_steps
         return self._loops(arrays)
@@ -57,13 +57,13 @@ class Runner:
         """A fingerprint of each op's operands and results, where `run` goes op by op."""
         frame = RecordingFrame(self.module)
         if not self.is_lowered:
-            self._call(frame, arrays)
+            self.run_in(frame, arrays)
         return frame.steps
 
     def run_noisily(self, arrays: Sequence[Array], noise: Noise) -> list[Any]:
         """What another order of operations, or another math library, might have given."""
         if not self.is_lowered:
-            return self._call(NoisyFrame(self.module, noise), arrays, NoisyFrame.STEPS_PER_OP)
+            return self.run_in(NoisyFrame(self.module, noise), arrays, NoisyFrame.STEPS_PER_OP)
         return self._run_with_noise_outside(arrays, noise)
 
     def _run_with_noise_outside(self, arrays: Sequence[Array], noise: Noise) -> list[Any]:
@@ -73,7 +73,7 @@ class Runner:
             return [np.full(x.shape, anything).astype(x.dtype) for x in results]
         return list(map(noise.jiggled, results))
 
-    def _call(self, frame: Frame, arrays: Sequence[Array], steps_per_op: int = 1) -> list[Any]:
+    def run_in(self, frame: Frame, arrays: Sequence[Array], steps_per_op: int = 1) -> list[Any]:
         frame.steps_left, supply = steps_per_op * self._max_steps, iter(arrays)
         arguments = [_nested(type, supply) for type in self.function.body.block.arg_types]
         return list(leaves(frame.call(self.function, *arguments)))

@@ -8,7 +8,8 @@ from xdsl.ir import Operation
 from ....dialects.core.base import ConstantLike
 from ....dialects.core.dense import Dense
 from ....dialects.core.ops import symbols_used_by
-from ..driving.changes import Change, structure_of
+from ....dialects.core.structure import structure_of
+from ..driving.changes import Change
 from .comparison import Comparison
 from .fragments import Fragment, effects_replaced_by
 from .runs import Runner

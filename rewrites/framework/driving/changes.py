@@ -1,6 +1,6 @@
 """What a rewrite did, in a form that outlives the ops that it erased or changed in place."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self, TypeAlias
@@ -98,23 +98,3 @@ class Change:
     @cached_property
     def _old_definers(self) -> dict[SSAValue, Picture]:
         return {value: picture for picture in self.old.values() for value in picture.results}
-
-
-def structure_of(root: Operation) -> Hashable:
-    """Equal for two ops, or one op at two moments, if they would print alike."""
-    numbers: dict[SSAValue, int] = {}
-
-    def numbered(values: Sequence[SSAValue]) -> Hashable:
-        return tuple([(numbers.setdefault(x, len(numbers)), x.type) for x in values])
-
-    return tuple(
-        (
-            type(op),
-            numbered(op.operands),
-            numbered(op.results),
-            tuple(op.properties.items()),
-            tuple(op.attributes.items()),
-            tuple((numbered(b.args), len(b.ops)) for region in op.regions for b in region.blocks),
-        )
-        for op in root.walk()
-    )

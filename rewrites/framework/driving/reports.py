@@ -11,7 +11,7 @@ from xdsl.ir import Block, Operation, OpResult, SSAValue
 from xdsl.passes import ModulePass
 
 from ....dialects.core.ops import captured_by, name_of
-from ....dialects.core.positions import position_of
+from ....dialects.core.positions import origin_of, position_of
 from ....dialects.core.spelling import is_stablehlo
 from ....dialects.core.values import is_pure
 from ....dialects.text.numbering import name_values
@@ -23,7 +23,7 @@ from .session import LARGEST_SHOWN_CONSTANT, Observer
 
 
 def _at(op: Operation) -> str:
-    return f"{position}: " if (position := position_of(op)) else ""
+    return f"{origin_of(op)}: " if position_of(op) else ""
 
 
 class Trace(Observer):

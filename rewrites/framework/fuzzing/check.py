@@ -10,12 +10,12 @@ import numpy as np
 from xdsl.pattern_rewriter import RewritePattern
 
 from ....dialects.core.errors import Error, UsageError, counted
+from ....dialects.core.structure import structure_of
 from ....dialects.core.tensors import element_of, is_static, is_tensor, size_of
 from ....dialects.text.reader import parse
 from ..checking.verdicts import Same, Unchecked, Verdict
-from ..driving.changes import structure_of
-from ..driving.loading import load_rules
 from ..library import rules_named
+from ..loading import load_rules
 from ..rules import NamedPattern, Rule, root_names
 from .choices import Choices, Key, Made
 from .judging import Fault, Fired, Judge, count_of_inputs, function_of

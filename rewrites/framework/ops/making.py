@@ -10,6 +10,7 @@ from ....dialects import mhlo
 from ....dialects.core.base import TensorOp, properties_of, retype
 from ....dialects.core.elements import is_quantized
 from ....dialects.core.operators import Tensor, open_builder
+from ....dialects.core.plain import to_attribute
 from ....dialects.core.tensors import tensor_type, with_element
 
 OpT = TypeVar("OpT", bound=Operation)
@@ -39,14 +40,28 @@ def matchable(function: F) -> F:
 
 
 @matchable
-def make(kind: type[TensorOp], *operands: SSAValue, **settings: Any) -> Tensor:
-    """The result of a new op. See `TensorOp.make` for the settings."""
-    return insert(kind.make(*operands, **settings)).results[0]
+def make(kind: type[Operation], *operands: SSAValue, **settings: Any) -> Tensor:
+    """The result of a new op, of any dialect. The settings are its properties, `regions`, and
+    `type` where that cannot be inferred. A plain xDSL op has its first operand's type by default.
+    """
+    return insert(_new(kind, operands, settings)).results[0]
 
 
 @matchable
-def make_all(kind: type[TensorOp], *operands: SSAValue, **settings: Any) -> list[Tensor]:
-    return list(insert(kind.make(*operands, **settings)).results)
+def make_all(kind: type[Operation], *operands: SSAValue, **settings: Any) -> list[Tensor]:
+    return list(insert(_new(kind, operands, settings)).results)
+
+
+def _new(kind: Any, operands: Sequence[SSAValue], settings: dict[str, Any]) -> Any:
+    if issubclass(kind, TensorOp):
+        return kind.make(*operands, **settings)
+    types, regions = settings.pop("type", None) or operands[0].type, settings.pop("regions", ())
+    types = [types] if isinstance(types, Attribute) else types
+    op = kind.create(operands=operands, result_types=types, regions=regions)
+    for key, value in settings.items():
+        held = op.properties if key in kind.get_irdl_definition().properties else op.attributes
+        held[key] = to_attribute(value)
+    return op
 
 
 def remake(op: TensorOp, *operands: SSAValue, **changes: Any) -> Tensor:

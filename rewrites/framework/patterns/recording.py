@@ -8,6 +8,7 @@ from typing import Any
 from xdsl.ir import Operation
 
 from ....dialects import mhlo
+from ....dialects.core.plain import to_python
 from ....dialects.core.tensors import size_of
 from .. import ops
 from ..builder import Builder
@@ -57,11 +58,11 @@ def _any_op(kind: Any, *operands: Any, **properties: Any) -> Call:
     name = _OPERATORS.get(names[0]) if len(names) == 1 and not properties else None
     name = name or " or ".join(x.removeprefix("mhlo.") for x in names)
     for key in properties:
-        if key != "type" and not all(hasattr(x, key) for x in classes):
+        if key != "type" and not all(key in dir(x) for x in classes):
             raise TypeError(f"{name} has no property '{key}'")
 
     def read(op: Operation) -> Iterator[Sequence[Any]]:
-        settings = [op.results[0].type if key == "type" else getattr(op, key) for key in properties]
+        settings = [_property(op, key) for key in properties]
         yield *settings, *op.operands
         if len(op.operands) == 2 and commutes(op):
             yield *settings, *op.operands[::-1]
@@ -77,6 +78,12 @@ def _any_op(kind: Any, *operands: Any, **properties: Any) -> Call:
     node = Binary if is_binary else Call
     arguments = [*properties.values(), *operands]
     return node(name, classes, arguments, read, build, shown, parameters=list(properties))
+
+
+def _property(op: Operation, key: str) -> Any:
+    if key == "type":
+        return op.results[0].type
+    return to_python(getattr(op, f"{key}_" if hasattr(op, f"{key}_") else key))
 
 
 class _Results:

@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation
 
+from ....dialects import mhlo
 from ....dialects.core.errors import Error
 from ....dialects.core.functions import functions_of
 from ....dialects.core.limits import MAX_INLINED_OPS, MAX_NESTING, TOO_DEEP
@@ -37,6 +38,13 @@ def inline_calls(module: ModuleOp, wanted: Callable[[Operation], bool] = lambda 
             _inline(call, functions[callee])
     inlined = {functions[callee] for made in calls.values() for _, callee in made}
     keep_reachable(module, (op for op in module.ops if op not in inlined or is_root(op)))
+
+
+def inline_composites(module: ModuleOp) -> None:
+    """Those that rules made, which no other pass inlines."""
+    kept = {op for op in module.walk() if op.attributes.pop(mhlo.KEPT, None)}
+    if kept:
+        inline_calls(module, kept.__contains__)
 
 
 def _require_within_limits(callees_first: dict[str, FuncOp], calls: _Calls) -> None:

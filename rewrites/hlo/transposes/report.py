@@ -9,7 +9,7 @@ from xdsl.ir import BlockArgument, Operation
 
 from ....dialects import mhlo
 from ....dialects.core.ops import name_of
-from ....dialects.core.positions import position_of
+from ....dialects.core.positions import origin_of
 from .problem import Pin, Problem
 from .views import is_plain
 
@@ -31,7 +31,7 @@ def reasons(problem: Problem) -> Iterator[str]:
 
 
 def _place(op: Operation) -> str:
-    return f"{name_of(op)} at {position_of(op)}"
+    return f"{name_of(op)} at {origin_of(op)}"
 
 
 def _reason(made: Pin, read: Pin) -> str:

@@ -12,7 +12,7 @@ from ....dialects.core.elements import Kind
 from ....dialects.core.errors import Error, op_error
 from ....dialects.core.functions import functions_of, is_lowered
 from ....dialects.core.ops import is_terminator, name_of
-from ....dialects.core.positions import position_of
+from ....dialects.core.positions import origin_of
 from ....dialects.core.spelling import set_spelling
 from ....dialects.core.tensors import element_kind, is_static
 from ...framework.casts import CAST
@@ -50,7 +50,7 @@ def _require_lowerings(functions: list[FuncOp]) -> None:
             missing[name_of(op)].append(op)
     if missing:
         notes = [
-            f"{len(ops)} x {name}, first at {position_of(ops[0])}" for name, ops in missing.items()
+            f"{len(ops)} x {name}, first at {origin_of(ops[0])}" for name, ops in missing.items()
         ]
         notes += dict.fromkeys(filter(None, (advice_for(ops[0]) for ops in missing.values())))
         if not all(is_static(x) for function in functions for x in function.args):

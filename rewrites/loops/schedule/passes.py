@@ -16,7 +16,7 @@ from ....dialects import loop
 from ....dialects.core.affine import ceil_div
 from ....dialects.core.errors import UsageError
 from ....dialects.core.limits import MAX_ELEMENTS
-from ....dialects.core.positions import position_of
+from ....dialects.core.positions import source_of
 from ....runtime.loops.native.support import why_not_compiled
 from ...framework.driving.session import Session
 from .cache_blocks import Options, Packing
@@ -32,7 +32,7 @@ from .vectors import vectorize_nest
 
 
 def _remark(session: Session, op: Operation, message: str) -> None:
-    prefix = f"{position}: " if (position := position_of(op)) else ""
+    prefix = f"{position}: " if (position := source_of(op)) else ""
     print(f"{prefix}remark: {message}", file=session.log)
 
 

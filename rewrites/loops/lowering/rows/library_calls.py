@@ -2,12 +2,13 @@
 
 from typing import NoReturn
 
-from xdsl.dialects.builtin import FloatAttr, IntegerAttr, StringAttr
-from xdsl.ir import Operation, SSAValue
+from xdsl.dialects.builtin import ArrayAttr
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from .....dialects import check, loop, mhlo, sdy
 from .....dialects.core.dense import Dense
 from .....dialects.core.errors import op_error
+from .....dialects.core.plain import to_python
 from .....dialects.core.tensors import size_of
 from .....runtime.targets import TARGETS, why_unknown
 from ..lowering import Lowering
@@ -45,13 +46,16 @@ def rng(lowering: Lowering, op: mhlo.RngOp) -> list[SSAValue]:
 def custom_call(lowering: Lowering, op: mhlo.CustomCallOp) -> list[SSAValue]:
     if (target := op.call_target_name) not in TARGETS:
         raise op_error(op, f"cannot be lowered: {why_unknown(target)}")
-    options = {
-        key: attr
-        for key, attr in op.options.items()
-        if isinstance(attr, IntegerAttr | FloatAttr | StringAttr) and "." not in key
-    }
+    options = {key: x for key, x in op.options.items() if "." not in key and _is_plain(x)}
     inputs = list(map(lowering.buffer, op.operands[: op.data_count]))
     return lowering.call(target, inputs, op, options)
+
+
+def _is_plain(attr: Attribute) -> bool:
+    """Others would bring their dialects into the loop dialect."""
+    if isinstance(attr, ArrayAttr):
+        return all(map(_is_plain, attr.data))
+    return not isinstance(to_python(attr), Attribute | dict)
 
 
 @NESTS.row(mhlo.CollectiveOp, sdy.ManualComputationOp)
