@@ -48,6 +48,8 @@ def _schedule(function: str) -> tuple[str, str]:
     return "loops.schedule.candidates:distrust", f"loops.schedule.passes:{function}"
 
 
+SIMPLIFYING = _CANONICAL + rules("hlo.simplify") + rules("hlo.expand.shorthands")
+
 PASSES = {
     # Any program
     "apply-rules": Entry(
@@ -126,7 +128,8 @@ PASSES = {
     "xla-legalize-tf": Entry(
         "Turn TensorFlow and CHLO ops into MHLO. What cannot be legalized stays. With `guards`, "
         "the result raises where TensorFlow does, through custom calls. `prepared` says that "
-        "xhlo-prepare has run and that lists are decomposed.",
+        "xhlo-prepare has run and that lists are decomposed. With `keep-chlo`, a CHLO op stays "
+        "if MHLO would need a formula or a loop for it.",
         "tf.legalize.module:legalize_module",
     ),
     # From MHLO to MHLO
@@ -153,7 +156,12 @@ PASSES = {
     ),
     "mhlo-simplify": Entry(
         "Canonicalize, and apply the rules that make MHLO faster but less plain.",
-        _CANONICAL + rules("hlo.simplify") + rules("hlo.expand.shorthands"),
+        SIMPLIFYING,
+    ),
+    "mhlo-refine": Entry(
+        "Run cse and mhlo-optimize-transposes on simplified MHLO, and simplify again around what "
+        "they change, until nothing does.",
+        "hlo.refining:refine",
     ),
     "mhlo-optimize-transposes": Entry(
         "Choose the axis order of every value, so that transposes move the fewest elements. "
@@ -212,7 +220,7 @@ PASSES = {
         "hlo.eliminate.quantization:to_storage_types",
         rules("hlo.simplify.dynamic_operands:make_convolution_static")
         + rules("hlo.simplify.dynamic_operands:make_gather_static")
-        + rules("hlo.expand"),
+        + rules("hlo", "chlo", "expand"),
     ),
     "mhlo-fuse": Entry(
         "Group ops into fusions, whose inner values need no buffers.", "loops.lowering.fusion:fuse"
@@ -295,9 +303,9 @@ PIPELINES = {
     "mhlo-optimize": Pipeline(
         "Turn MHLO into cheaper MHLO.",
         "mhlo-eliminate-zero-sized",
-        "mhlo-simplify",
         "cse",
-        "mhlo-optimize-transposes",
+        "mhlo-simplify",
+        "mhlo-refine",
     ),
     "mhlo-to-loops": Pipeline(
         "Lower optimised MHLO of known shapes to the loop dialect.",
@@ -319,16 +327,20 @@ PIPELINES = {
         "xla-legalize-tf{guards}",
     ),
     "xhlo-optimize": Pipeline(
-        "Prepare, legalize and simplify any dump, ending in optimised MHLO.",
+        "Prepare, legalize and simplify any dump, ending in optimised MHLO and CHLO's functions.",
         "xhlo-prepare",
-        "xhlo-legalize-prepared",
+        "tf-tensor-list-ops-decomposition",
+        "shape-legalize-to-hlo",
+        "xla-legalize-tf{guards prepared keep-chlo}",
         "mhlo-optimize",
     ),
     "xhlo-to-loops": Pipeline(
         "Optimise any dump, and lower it to the loop dialect.",
         "xhlo-decompose",
         "mhlo-drop-gradient-marks",
-        "xhlo-optimize",
+        "xhlo-prepare",
+        "xhlo-legalize-prepared",
+        "mhlo-optimize",
         "mhlo-to-loops",
     ),
 }

@@ -49,10 +49,14 @@ class Driver:
         self._album: Album | None = None
         self._placer = FunctionPlacer()
 
-    def run(self, root: Operation, *, backwards: bool = False) -> None:
+    def run(
+        self, root: Operation, *, backwards: bool = False, start: set[Operation] | None = None
+    ) -> None:
+        """With `start`, other ops are tried only once something beside them changes."""
         ops = list(root.walk(region_first=True))[:-1]
+        self._cycles = CycleWatch(len(ops))
+        ops = ops if start is None else [op for op in ops if op in start]
         self._push(ops if backwards else reversed(ops))
-        self._cycles = CycleWatch(len(self._worklist))
         if self._observers and self._untrusted:
             self._album = Album(root)
         with ExitStack() as watching:

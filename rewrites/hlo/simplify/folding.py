@@ -1,10 +1,13 @@
 """Constant folding, which asks the `tensor` engine what an op computes."""
 
 from collections.abc import Sequence
+from typing import cast
+
+from xdsl.ir import Attribute, Operation
 
 from ....dialects import mhlo, tf
 from ....dialects.core.base import ConstantLike, Elementwise, IdentityLike, TensorOp
-from ....dialects.core.dense import Dense, dense, is_splat, stored_elements, to_array
+from ....dialects.core.dense import Dense, dense, is_splat, stored_elements
 from ....dialects.core.elements import Array, Kind, dtype_of
 from ....dialects.core.ops import is_terminator
 from ....dialects.core.tensors import (
@@ -15,15 +18,18 @@ from ....dialects.core.tensors import (
     shape_of,
     size_of,
 )
-from ....dialects.core.values import dense_of, is_pure
-from ...framework import Declined, Outcome, rule
+from ....dialects.core.values import constant_of, dense_of, is_constant, is_pure
+from ...framework import Declined, Outcome, Tensor, rule, savings
 from .evaluation import constant_like, evaluate
 
 FEW_ELEMENTS = 64
-"""A result of this many elements may always be folded: shapes and axes are."""
+"""Shapes and axes have at most this many elements, and TensorFlow's ops on them always fold."""
+_QUICK_ELEMENTS = 4096
+"""An op on this many elements may be evaluated just to see whether it gives a splat."""
 MAX_FOLDED_ELEMENTS = 1 << 22
 """No result of more elements is folded, unless it is a splat."""
 
+_WOULD_GROW = Declined("the program's constants would grow")
 _KEEPS_SPLATS = mhlo.RearrangeOp, tf.TransposeOp, tf.ReshapeOp, tf.BroadcastToOp
 
 
@@ -51,12 +57,38 @@ def _captures(op: TensorOp) -> bool:
     return not all(op.is_ancestor(x.owner) for inner in inside for x in inner.operands)
 
 
-def _bytes_freed(op: TensorOp) -> int:
+def _is_known(x: Tensor) -> bool:
+    """A constant, or what stands for one that is too large to write out."""
+    source = x.owner.operand if isinstance(x.owner, mhlo.BroadcastInDimOp) else x
+    return isinstance(source.owner, mhlo.IotaOp) or is_constant(source)
+
+
+def _evaluated(op: Operation) -> list[Array] | Declined:
+    operands = list[Array]()
+    for x in op.operands:
+        found = [constant_of(x)] if is_constant(x) else _evaluated(cast(Operation, x.owner))
+        if isinstance(found, Declined):
+            return found
+        operands += found
+    return evaluate(op, operands)
+
+
+def _freed(op: TensorOp) -> list[Array]:
     """A constant that others use stays. It counts only if the op just rearranges it."""
     operands = dict.fromkeys(op.operands)
     if not isinstance(op, _KEEPS_SPLATS):
         operands = [x for x in operands if all(use.operation is op for use in x.uses)]
-    return sum(len(attr.data.data) for x in operands if (attr := dense_of(x)))
+    return [stored_elements(attr) for x in operands if (attr := dense_of(x))]
+
+
+def _grows(op: TensorOp, types: Sequence[Attribute]) -> bool:
+    """Whether to store results of these types would cost more than to compute them."""
+    freed, large = _freed(op), [type for type in types if size_of(type) > FEW_ELEMENTS]
+    free = FEW_ELEMENTS if isinstance(op, tf.TfOp) else savings.FEW_ELEMENTS
+    if max(map(size_of, types)) > free + sum(x.size for x in freed if x.size > 1):
+        return True
+    needed = sum(size_of(t) * dtype_of(element_of(t)).itemsize for t in large)
+    return needed > sum(x.nbytes for x in freed)
 
 
 @rule(TensorOp)
@@ -66,25 +98,28 @@ def fold_constants(op: TensorOp) -> Outcome:
         return Declined("there is nothing to fold")
     if not op.FOLDS:
         return Declined("the op must stay")
-    constants = [attr for x in op.operands if (attr := dense_of(x)) is not None]
-    if len(constants) < len(op.operands) or _captures(op):
+    if not all(map(_is_known, op.operands)) or _captures(op):
         return Declined("an operand is not a constant")
     types = op.inferred_types()
     if not is_pure(op) or not all(is_tensor(t) and element_kind(t) in Kind.ANY for t in types):
         return Declined("the op does more than give numbers")
-    if is_static(types[0]) and (number := _uniform_result(op, constants)) is not None:
+    constants = [attr for x in op.operands if (attr := dense_of(x)) is not None]
+    is_written_out = len(constants) == len(op.operands) and is_static(types[0])
+    if is_written_out and (number := _uniform_result(op, constants)) is not None:
         return constant_like(op, dense(number, element_of(types[0]), shape_of(types[0])))
     stored = sum(stored_elements(x).size for x in constants)
-    limit = max(FEW_ELEMENTS, min(stored, MAX_FOLDED_ELEMENTS))
-    if max(map(size_of, [*types, *(x.type for x in constants)])) > limit:
+    largest = max(map(size_of, [*types, *((dense_of(x) or x).type for x in op.operands)]))
+    if largest > (limit := max(_QUICK_ELEMENTS, min(stored, MAX_FOLDED_ELEMENTS))):
         return Declined(f"it involves more than {limit} elements")
-    large = [type for type in types if size_of(type) > FEW_ELEMENTS]
-    if sum(size_of(t) * dtype_of(element_of(t)).itemsize for t in large) > _bytes_freed(op):
-        return Declined("the program's constants would grow")
-    results = evaluate(op, [to_array(x) for x in constants])
-    if isinstance(results, Declined):
+    grows = _grows(op, types)
+    if grows and (largest > _QUICK_ELEMENTS or isinstance(op, mhlo.IotaOp | mhlo.BroadcastInDimOp)):
+        return _WOULD_GROW
+    if isinstance(results := _evaluated(op), Declined):
         return results
-    return [constant_like(op, dense(x, element_of(t))) for x, t in zip(results, types, strict=True)]
+    values = [dense(x, element_of(t)) for x, t in zip(results, types, strict=True)]
+    if grows and not all(map(is_splat, values)):
+        return _WOULD_GROW
+    return [constant_like(op, value) for value in values]
 
 
 @rule(TensorOp)

@@ -48,9 +48,7 @@ def _optimize(block: Block) -> bool:
     old = sum(sizes), problem.penalty, len(sizes)
     improve(problem)
     is_better = (problem.moved, problem.penalty, problem.transposes) < old
-    if is_better:
-        rebuild(problem)
-    return is_better
+    return is_better and rebuild(problem, allowance=max(0, old[1] - problem.penalty))
 
 
 def _has_channels_first(op: Operation) -> bool:

@@ -4,7 +4,7 @@ from functools import cache
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ....dialects import mhlo, tf
+from ....dialects import chlo, mhlo, tf
 from ....dialects.core.functions import functions_of, has_unknown_sizes, module_of
 from ....dialects.core.ops import erase, name_of
 from ...framework import tf_ops
@@ -13,6 +13,7 @@ from ...framework.casts import replace_op
 from ...framework.driving.driver import apply_rules
 from ...framework.driving.session import Session
 from ...framework.library import rules_in
+from ...framework.rules import Rule
 from ...hlo.building.guards import LIMIT
 from ...hlo.calls.inlining import inline_calls
 from ..lists.decomposition import decompose_lists
@@ -36,20 +37,31 @@ _RULES = (
 
 
 def legalize_module(
-    module: ModuleOp, session: Session, *, guards: bool = False, prepared: bool = False
+    module: ModuleOp,
+    session: Session,
+    *,
+    guards: bool = False,
+    prepared: bool = False,
+    keep_chlo: bool = False,
 ) -> None:
     if any(name_of(op).startswith(_LEGALIZED) for op in module.walk()):
         if not prepared:
             _prepare_within_signatures(module, session)
         mark_gradients(module)
         _legalize_calls(module)
-        rules = (with_guards(rule) if guards else rule for rule in rules_in(*_RULES))
-        apply_rules(module, list(rules), session)
+        rules = [rule for rule in rules_in(*_RULES) if not (keep_chlo and _is_a_formula(rule))]
+        apply_rules(module, [with_guards(rule) if guards else rule for rule in rules], session)
     checks = (op for op in module.walk() if mhlo.is_guard(op) and LIMIT not in op.attributes)
     if not guards and (unwanted := list(checks)):
         for op in unwanted:
             erase(op)
         apply_rules(module, [], session)
+
+
+def _is_a_formula(rule: Rule) -> bool:
+    """Whether it writes out a CHLO op that costs less as it is."""
+    whole = chlo.ElementwiseOp, chlo.ScanOp, chlo.RaggedDotOp
+    return all(issubclass(root, whole) and root not in chlo.IN_MHLO for root in rule.roots)
 
 
 def _prepare_within_signatures(module: ModuleOp, session: Session) -> None:
