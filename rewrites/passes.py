@@ -35,8 +35,8 @@ class Pipeline:
 
 _CANONICAL = (
     rules("hlo.simplify", "arithmetic", "choices", "control_flow", "converts", "dynamic_operands")
-    + rules("hlo.simplify", "folding", "gradient_marks", "guards", "inexact", "reshapes")
-    + rules("hlo.simplify", "shape_ops", "sizes", "slices")
+    + rules("hlo.simplify", "folding", "gradient_marks", "guards", "inexact")
+    + rules("hlo.simplify", "shape_ops", "sizes", "movement.chains", "movement.joins")
     + rules("tf.simplify")
     + rules("hlo.simplify", "transposes")
 )

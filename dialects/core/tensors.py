@@ -267,6 +267,13 @@ def long_axes(dims: Iterable[Dim]) -> tuple[int, ...]:
     return tuple(axis for axis, size in enumerate(dims) if size != 1)
 
 
+def axes_across(before: Shape, after: Shape) -> dict[int, int] | None:
+    """Where a reshape puts each axis not of size 1, if it only adds or drops axes of size 1."""
+    old, new = long_axes(before), long_axes(after)
+    same = [before[axis] for axis in old] == [after[axis] for axis in new]
+    return dict(zip(old, new, strict=True)) if same else None
+
+
 def other_axes(rank: int, axes: Iterable[int]) -> tuple[int, ...]:
     taken = set(axes)
     return tuple(axis for axis in range(rank) if axis not in taken)

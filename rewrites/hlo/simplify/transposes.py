@@ -32,16 +32,6 @@ def merge_transposes(op: _Transpose) -> Outcome:
     return ops.transpose(x, perm)
 
 
-@rule(mhlo.TransposeOp)
-def absorb_transpose_into_broadcast(op: mhlo.TransposeOp) -> Outcome:
-    """transpose(broadcast(x, axes), p) = broadcast(x, the positions of axes in p)"""
-    inner = defined_by(op.operand, mhlo.BroadcastInDimOp)
-    if inner is None:
-        return Declined("the operand is not a broadcast")
-    axes = op.perm.inverse.then(inner.broadcast_dimensions)
-    return ops.broadcast(inner.operand, op.perm.apply(inner.result.shape), axes)
-
-
 @rule(tf.TransposeOp)
 def absorb_transpose_into_broadcast_to(op: tf.TransposeOp) -> Outcome:
     """Transpose(BroadcastTo(x, s), p) = BroadcastTo(Reshape(x), p(s)), if p keeps x in order"""

@@ -8,8 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ....dialects import mhlo
 from ....dialects.core.elements import Kind, kind_of
-from ....dialects.core.tensors import shape_of, size_of
-from ..simplify.reshapes import axes_across
+from ....dialects.core.tensors import axes_across, shape_of, size_of
 
 Order: TypeAlias = tuple[int, ...]
 """Axes, or labels for them, outermost first. Axes of size 1 move nothing, and are left out."""

@@ -29,11 +29,10 @@ func.func @broadcast_chain(%x: tensor<3xf32>) -> tensor<2x5x3x1xf32> {
 }
 
 // CHECK-LABEL: @elements_do_move
-// CHECK-NEXT: broadcast_in_dim %arg0, dims = [1, 0]
-// CHECK-NEXT: reshape %0
-// CHECK-NEXT: broadcast_in_dim %1, dims = [0, 1]
-// CHECK-NEXT: reshape %2
-// CHECK-NEXT: reverse %3, dims = [0]
+// CHECK-NEXT: reverse %arg0, dims = [0, 1]
+// CHECK-NEXT: broadcast_in_dim %0, dims = [1, 0] : (tensor<4x4xf32>) -> tensor<4x4x3xf32>
+// CHECK-NEXT: reshape %1
+// CHECK-NEXT: return
 func.func @elements_do_move(%x: tensor<4x4xf32>) -> tensor<48xf32> {
   %0 = stablehlo.broadcast_in_dim %x, dims = [1, 0] : (tensor<4x4xf32>) -> tensor<4x4xf32>
   %1 = stablehlo.reshape %0 : (tensor<4x4xf32>) -> tensor<2x8xf32>
@@ -77,9 +76,9 @@ func.func @concatenates_of_slices(%x: !m) -> (!m, !m) {
 }
 
 // CHECK-LABEL: @pads
-// CHECK-NEXT: pad %arg0, %arg1, low = [3], high = [0], interior = [1]
 // CHECK-NEXT: slice %arg0 [1:4:2]
-// CHECK-NEXT: slice %0 [5:7]
+// CHECK-NEXT: slice %arg0 [1:2]
+// CHECK-NEXT: pad %1, %arg1, low = [0], high = [1], interior = [0]
 // CHECK-NEXT: slice %arg0 [1:3]
 func.func @pads(%x: tensor<5xf32>, %v: tensor<f32>) -> (tensor<2xf32>, tensor<2xf32>, tensor<2xf32>) {
   %0 = stablehlo.pad %x, %v, low = [1], high = [2], interior = [1] : (tensor<5xf32>, tensor<f32>) -> tensor<12xf32>

@@ -1,0 +1,225 @@
+"""Moves data before an op or after it, whichever is cheaper."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import TypeAlias
+
+from xdsl.ir import Operation
+
+from .....analysis.views import Run, View, grouped, reversal, strides_of
+from .....dialects import mhlo
+from .....dialects.core.tensors import Shape, size_of
+from .....dialects.core.values import is_constant, splat_of
+from ....framework import Declined, Outcome, Tensor, defined_by, ops, rule
+from ....framework.patterns import siblings
+from .planning import plans
+from .planning.layers import JOINS, anything, is_plain, placements, trail
+from .planning.planner import SEEN_THROUGH, Planner
+from .planning.plans import Plan, cheapest
+
+_Join: TypeAlias = mhlo.ConcatenateOp | mhlo.PadOp | mhlo.DynamicUpdateSliceOp
+_REORDERS = mhlo.ReshapeOp, mhlo.TransposeOp, mhlo.ReverseOp
+_MOST_SIBLINGS = 16
+
+
+def _replanned(planner: Planner, x: Tensor) -> Plan | None:
+    return planner.view(x, View.whole(x.shape))
+
+
+def _reorders_among(planner: Planner) -> int:
+    return sum(isinstance(op, (*_REORDERS, mhlo.SliceOp, *JOINS)) for op in planner.owned)
+
+
+def _is_made_of_views(planner: Planner) -> bool:
+    computing = (op for op in planner.owned if isinstance(op, mhlo.ElementwiseOp))
+    return all(planner.owns(x.owner) or is_constant(x) for op in computing for x in op.operands)  # pyright: ignore[reportArgumentType]
+
+
+@rule(mhlo.RearrangeOp, if_cheaper=True)
+def move_before_computing(op: mhlo.RearrangeOp) -> Outcome:
+    """move(f(x, y)) = f(move(x), move(y)), for any chain of moves, through any number of
+    elementwise ops, concatenations, pads, updates and iotas, if that is cheaper
+    """
+    if not isinstance(source := op.operand.owner, SEEN_THROUGH):
+        return Declined("the operand is neither moved data nor computed elementwise")
+    computes, growth = (
+        isinstance(source, mhlo.ElementwiseOp),
+        size_of(op.result) - size_of(op.operand),
+    )
+    if computes and (growth > 0 or not op.operand.has_one_use()):
+        return Declined("more elements would be computed")
+    planner = Planner(op)
+    if computes and not growth and _reorders_among(planner) < 2 and not _is_made_of_views(planner):
+        return Declined("there is no other move to merge with")
+    return planner.outcome(_replanned(planner, op.result))
+
+
+def _is_only_sliced(x: Tensor) -> bool:
+    users = [use.operation for use in islice(x.uses, _MOST_SIBLINGS + 1)]
+    are_slices = all(isinstance(user, mhlo.SliceOp) for user in users)
+    return isinstance(x.owner, SEEN_THROUGH) and 1 < len(users) <= _MOST_SIBLINGS and are_slices
+
+
+@rule(
+    lambda x, r: siblings(ops.slice(x.where(_is_only_sliced), r), sharing=x),
+    if_cheaper=True,
+    equation="f(x)[r], f(x)[s] = f(x[r]), f(x[s]), likewise, if only slices use f(x)",
+)
+def slice_all_before_computing(x: Tensor, r: Sequence[Sequence[range]]) -> Outcome:
+    planner = Planner(*(use.operation for use in x.uses))
+    return planner.outcome(*(planner.view(x, View.part(x.shape, ranges)) for ranges in r))
+
+
+@rule(*JOINS, if_cheaper=True)
+def rearrange_pieces(op: _Join) -> Outcome:
+    """Any nest of concatenations, pads and updates of moved data = the cheapest that puts the same
+    pieces in the same places
+    """
+    moves = mhlo.RearrangeOp, *JOINS
+    data = op.operands if isinstance(op, mhlo.ConcatenateOp) else op.operands[:2]
+    is_made = any(isinstance(x.owner, moves) or (x.rank and is_constant(x)) for x in data)
+    if not is_made and len(set(data)) > 1:
+        return Declined("no operand is moved data or a constant")
+    if placements(op) is None:
+        return Declined("an operand does not lie in a known box")
+    planner = Planner(op)
+    return planner.outcome(_replanned(planner, op.result))
+
+
+def _data_of(op: Operation) -> Sequence[Tensor]:
+    """The operands that are not scalars."""
+    return [x for x in op.operands if x.rank]  # pyright: ignore[reportAttributeAccessIssue, reportReturnType]
+
+
+def _by_way_of(planner: Planner, x: Tensor, there: View, back: View) -> Plan | None:
+    """`x`, by a view of it from which the other view gives all of it back."""
+    plan = planner.view(x, there)
+    return plan and plans.viewed(plan, back)
+
+
+def _reshaped_frames(op: Operation, shape: Shape, move: mhlo.ReshapeOp) -> Iterator[Shape]:
+    """The shapes that the op might have had before one of its operands was reshaped."""
+    source = move.operand.shape
+    if move.result.shape == shape:
+        yield source
+    elif isinstance(op, mhlo.ConcatenateOp):
+        outer = math.prod(shape[: op.dimension])
+        for axis, size in enumerate(source):
+            grown, rest = divmod(size * math.prod(shape), math.prod(source))
+            if math.prod(source[:axis]) == outer and not rest:
+                yield (*source[:axis], grown, *source[axis + 1 :])
+
+
+def _ways_around(op: Operation, shape: Shape, move: Operation) -> Iterator[tuple[View, View]]:
+    """Views of the op's result that undo a move, each with the view that does it again."""
+    match move:
+        case mhlo.ReshapeOp():
+            yield from (
+                (View.whole(x), View.whole(shape)) for x in _reshaped_frames(op, shape, move)
+            )
+        case mhlo.ReverseOp():
+            flipped = View.strided(shape, *reversal(shape, move.dimensions))
+            yield flipped, flipped
+        case mhlo.TransposeOp():
+            yield _compacted(shape, move.perm.inverse, [1] * len(shape))
+        case mhlo.BroadcastInDimOp() if size_of(move.operand) == size_of(move.result):
+            if size_of(move.result) == math.prod(shape):
+                yield _compacted(shape, move.broadcast_dimensions, [1] * len(shape))
+
+
+def _compacted(shape: Shape, axes: Sequence[int], repeats: Sequence[int]) -> tuple[View, View]:
+    """Keeps some axes, in this order, and one element of each block of repeats along them."""
+    small, strides = tuple(shape[axis] // repeats[axis] for axis in axes), strides_of(shape)
+    there = View.strided(small, (strides[axis] * repeats[axis] for axis in axes))
+    back = dict(zip(axes, strides_of(small), strict=True))
+    runs = (
+        run
+        for axis, n in enumerate(repeats)
+        for run in (Run(shape[axis] // n, back.get(axis, 0)), Run(n, 0))
+    )
+    return there, View.of(shape, runs)
+
+
+@rule(mhlo.ElementwiseOp, mhlo.ConcatenateOp, mhlo.DynamicUpdateSliceOp, if_cheaper=True)
+def compute_before_moving(op: mhlo.ElementwiseOp | _Join) -> Outcome:
+    """f(move(x), y) = move(f(x, move⁻¹(y))), for a reshape, transpose or reversal, and any
+    elementwise op, concatenation or update, if that is cheaper
+    """
+    makers = {x.owner: None for x in op.operands if isinstance(x.owner, SEEN_THROUGH)}
+    moves = [x for x in makers if isinstance(x, _REORDERS) or _only_reorders(x)]
+    if not moves or len(makers) < 2:
+        return Declined("no two operands are moved data")
+    planner, shape = Planner(op), op.result.shape
+    moves = [x for x in moves if planner.owns(x) and is_plain(x) and x.results[0].rank]  # pyright: ignore[reportAttributeAccessIssue]
+    if sum(isinstance(x, _REORDERS) or _only_reorders(x) for x in planner.owned) < 2:
+        return Declined("no two moves would be spared")
+    ways = dict.fromkeys(way for move in moves for way in _ways_around(op, shape, move))
+    return planner.outcome(cheapest(_by_way_of(planner, op.result, *x) for x in islice(ways, 4)))
+
+
+def _only_reorders(op: object) -> bool:
+    return isinstance(op, mhlo.BroadcastInDimOp) and size_of(op.operand) == size_of(op.result)
+
+
+def _repeated_axes(x: Tensor) -> set[int]:
+    source, view = trail(x, View.whole(x.shape), anything)[-1]
+    if splat_of(source) is not None:
+        return set(range(x.rank))
+    if iota := defined_by(x, mhlo.IotaOp):
+        return set(range(x.rank)) - {iota.iota_dimension}
+    groups = grouped(view.runs, view.shape) or []
+    return {axis for axis, group in enumerate(groups) if not any(run.stride for run in group)}
+
+
+@rule(mhlo.ElementwiseOp, *JOINS, if_cheaper=True)
+def compute_before_broadcast(op: mhlo.ElementwiseOp | _Join) -> Outcome:
+    """f(broadcast(x), broadcast(y)) = broadcast(f(x, y)), along the axes on which all operands
+    repeat, for any elementwise op, concatenation, pad or update, if that is cheaper
+    """
+    broadcasts: list[mhlo.BroadcastInDimOp] = []
+    for x in op.operands:
+        if isinstance(x.owner, mhlo.BroadcastInDimOp):
+            broadcasts.append(x.owner)
+        elif not isinstance(x.owner, mhlo.IotaOp | mhlo.ConstantOp) and x.rank:
+            return Declined("an operand is neither a broadcast nor a constant")
+    placed = placements(op) if isinstance(op, JOINS) else []
+    if not broadcasts or placed is None:
+        return Declined("no operand is a broadcast that lies in a known box")
+    planner, shape = Planner(op), op.result.shape
+    repeats = [1] * len(shape)
+    for axis in set(range(len(shape))).intersection(*map(_repeated_axes, _data_of(op))):
+        edges = (at for _, box in placed if box for at in (box[axis].start, box[axis].stop))
+        repeats[axis] = math.gcd(shape[axis], *edges)
+    if math.prod(repeats) == 1:
+        return Declined("there is no axis on which all operands repeat")
+    varying = tuple(axis for axis, size in enumerate(shape) if repeats[axis] < size)
+    frames = (x.broadcast_dimensions for x in broadcasts if x.result.rank)
+    orders = dict.fromkeys([*(axes for axes in frames if set(axes) >= set(varying)), varying])
+    ways = (_compacted(shape, axes, repeats) for axes in orders)
+    return planner.outcome(cheapest(_by_way_of(planner, op.result, *way) for way in ways))
+
+
+@rule(mhlo.ConcatenateOp, if_cheaper=True)
+def concatenate_before_computing(op: mhlo.ConcatenateOp) -> Outcome:
+    """concatenate(f(a, b), f(c, d)) = f(concatenate(a, c), concatenate(b, d)), for any elementwise
+    op, if that is cheaper
+    """
+    parts = [part for x in op.inputs if (part := defined_by(x, mhlo.ElementwiseOp))]
+    if len(parts) < len(op.inputs) or not all(_are_alike(x, parts[0]) for x in parts):
+        return Declined("the operands are not computed by like elementwise ops")
+    planner, columns = Planner(op), list[Plan | None]()
+    boxes = [box for _, box in placements(op) or () if box]
+    for column in zip(*(part.operands for part in parts), strict=True):
+        if not all(x.rank for x in column):
+            columns.append(planner.kept(column[0]) if len(set(column)) == 1 else None)
+            continue
+        pairs = zip(column, boxes, strict=True)
+        columns.append(planner.arranged([y for x, box in pairs for y in planner.layers(x, box)]))
+    return planner.outcome(plans.applied(parts[0], op.result.shape, columns))
+
+
+def _are_alike(a: mhlo.ElementwiseOp, b: mhlo.ElementwiseOp) -> bool:
+    if type(a) is not type(b) or a.properties != b.properties or a.attributes != b.attributes:
+        return False
+    return is_plain(a) and [x.element for x in a.operands] == [x.element for x in b.operands]
