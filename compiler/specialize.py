@@ -27,6 +27,7 @@ from ..rewrites.hlo.calls.reachability import keep_reachable
 from ..rewrites.hlo.shapes.partial import holds_sizes
 from ..rewrites.hlo.shapes.retyping import bind_argument, set_argument_types
 from ..rewrites.hlo.shapes.unrolling import Loop, unroll
+from ..rewrites.tf.prepare.quantized_types import store_quantized_types
 from ..runtime.memory import require_computable
 from .running import run_around, run_passes
 
@@ -53,6 +54,7 @@ def as_callable(entry: FuncOp) -> FuncOp:
         entry = run_around(entry, "tf-saved-model-freeze-global-tensors")
     if any(isinstance(type, TupleType) for type in signature_types(entry)):
         entry = run_around(entry, "mhlo-flatten-tuples")
+    store_quantized_types(module_of(entry))
     for i, argument in enumerate(entry.args):
         if is_resource(argument):
             message = f"argument {i} of @{entry.sym_name.data} is a variable"

@@ -129,7 +129,8 @@ PASSES = {
         "Turn TensorFlow and CHLO ops into MHLO. What cannot be legalized stays. With `guards`, "
         "the result raises where TensorFlow does, through custom calls. `prepared` says that "
         "xhlo-prepare has run and that lists are decomposed. With `keep-chlo`, a CHLO op stays "
-        "if MHLO would need a formula or a loop for it.",
+        "if MHLO would need a formula or a loop for it. With `known-sizes`, a tf op stays rather "
+        "than compute its sizes as the program runs.",
         "tf.legalize.module:legalize_module",
     ),
     # From MHLO to MHLO
@@ -295,10 +296,11 @@ PIPELINES = {
         "tf-shape-inference",
     ),
     "xhlo-legalize-prepared": Pipeline(
-        "Turn a prepared program into MHLO that raises where TensorFlow does.",
+        "Turn a prepared program into MHLO that raises where TensorFlow does, as far as its sizes "
+        "are known.",
         "tf-tensor-list-ops-decomposition",
         "shape-legalize-to-hlo",
-        "xla-legalize-tf{guards prepared}",
+        "xla-legalize-tf{guards prepared known-sizes}",
     ),
     "mhlo-optimize": Pipeline(
         "Turn MHLO into cheaper MHLO.",

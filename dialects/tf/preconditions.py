@@ -13,7 +13,17 @@ import numpy as np
 
 from ..core.elements import Kind
 from ..core.tensors import element_kind, is_static
-from . import elementwise, graph_nodes, indexing, matrices, nn, searches, segments, slices
+from . import (
+    elementwise,
+    encodings,
+    graph_nodes,
+    indexing,
+    matrices,
+    nn,
+    searches,
+    segments,
+    slices,
+)
 from .base import TfOp, wrap_axis
 from .checking import PRECONDITIONS, Checks
 
@@ -72,6 +82,16 @@ def _check_numerics(op: Any, c: Checks, x: Any) -> None:
     if element_kind(op.input) is Kind.FLOAT:
         x = _distinct(x)
         c.require(np.isfinite(x), "found {}: {}", x, op.message or "")
+
+
+@_row(encodings.QuantizeV2Op)
+def _quantize(op: TfOp, c: Checks, _: Any, low: Any, high: Any) -> None:
+    c.require(
+        (low <= high) | (low != low) | (high != high),
+        "has the maximum {}, below the minimum {}",
+        high,
+        low,
+    )
 
 
 # Integer arithmetic

@@ -62,7 +62,7 @@ def cut(x: Tensor, ranges: Sequence[range]) -> Tensor:
     return x if is_whole else ops.slice(x, ranges)
 
 
-def with_margins(x: Tensor, pairs: Sequence[Sequence[int]], fill: Operand = 0) -> Tensor:
+def with_margins(x: Tensor, pairs: Sequence[Sequence[Size]], fill: Operand = 0) -> Tensor:
     return ops.padded(x, [low for low, _ in pairs], [high for _, high in pairs], fill=fill)
 
 
@@ -128,7 +128,7 @@ def as_indices(x: Tensor) -> Tensor:
     return x if x.element == i32 else ops.convert(x, i64)
 
 
-def one_hot_mask(indices: Tensor, depth: int, axis: int) -> Tensor:
+def one_hot_mask(indices: Tensor, depth: Size, axis: int) -> Tensor:
     """Along a new axis, true at the position that each index names."""
     indices, sizes = as_indices(indices), ops.sizes(indices)
     sizes.insert(axis, depth)
@@ -144,8 +144,3 @@ def unless_nan(x: Tensor, other: float) -> Tensor:
 
 def margins(windows: Sequence[tf.Window]) -> list[tuple[int, int]]:
     return [(w.low, w.high) for w in windows]
-
-
-def backward_margins(w: tf.Window, length: int) -> tuple[int, int]:
-    """The padding that makes a window over the spread-out gradient give `length` results."""
-    return w.extent - 1 - w.low, length + w.low - mhlo.dilated(w.count(length), w.stride)

@@ -49,8 +49,11 @@ def full_like(x: SSAValue, value: complex, element: Attribute | None = None) -> 
 
 
 @matchable
-def iota(shape: Sequence[int], axis: int, element: Attribute = i32) -> Tensor:
-    return make(mhlo.IotaOp, iota_dimension=axis, type=tensor_type(shape, element))
+def iota(shape: Sequence[Size], axis: int, element: Attribute = i32) -> Tensor:
+    """Sizes that are values give a `dynamic_iota`."""
+    if not is_static(type := tensor_type(as_dims(shape), element)):
+        return make(mhlo.DynamicIotaOp, shape_vector(shape), iota_dimension=axis, type=type)
+    return make(mhlo.IotaOp, iota_dimension=axis, type=type)
 
 
 def sizes(x: SSAValue) -> list[Size]:

@@ -30,7 +30,8 @@ def convolution(
     def convolve(x: Tensor, weights: Tensor) -> Tensor:
         return ops.convolution(x, weights, dimensions, **settings)
 
-    is_padded = any(max(ends) > 0 for ends in settings["padding"])
+    padding = settings["padding"]
+    is_padded = isinstance(padding, Tensor) or any(max(ends) > 0 for ends in padding)
     has_holes = is_padded or any(step > 1 for step in settings.get("lhs_dilation") or ())
     if not (skips_holes and has_holes and _may_be_infinite(weights)):
         return convolve(x, weights)

@@ -1,13 +1,29 @@
 """Legalization of the TensorFlow ops that rearrange, repeat, pad, join or split arrays."""
 
+from collections.abc import Sequence
+from functools import reduce
 from itertools import accumulate, pairwise
+from operator import add
+from typing import Any
 
 from ....dialects import tf
-from ....dialects.core.tensors import dims_of, rank_of, shape_of
+from ....dialects.core.tensors import dims_of, is_static, rank_of
 from ....dialects.core.values import ints_of
-from ...framework import Outcome, ops
+from ...framework import Outcome, Size, Tensor, ops
+from ..run_time_sizes import (
+    choose,
+    demand,
+    equal,
+    larger,
+    part_of_axis,
+    quotient,
+    sizes_in,
+    sizes_of,
+    smaller,
+    times,
+)
 from ..steps import entries, with_margins
-from .base import legalization, result_shape
+from .base import legalization, result_shape, result_sizes
 
 
 @legalization(tf.TransposeLike)
@@ -17,10 +33,24 @@ def legalize_transpose(op: tf.TransposeLike) -> Outcome:
     return ops.transpose(x, op.perm)
 
 
+def _reshaped_sizes(op: tf.ReshapeOp) -> list[Size]:
+    """As `tf.reshaped_dims` has it."""
+    sizes, old = sizes_in(op.shape), ops.sizes(op.tensor)
+    if not (gaps := [equal(n, -1) for n in sizes if isinstance(n, Tensor) or n == -1]):
+        return sizes
+    if len(gaps) > 1:
+        count = reduce(add, (choose(gap, 1, 0) for gap in gaps))
+        demand(op, count <= 1, "has a shape with {} sizes of -1", count)
+    has_zero = equal(reduce(smaller, map(abs, sizes)), 0)
+    total = choose(has_zero, times(*(larger(n, 1) for n in old)), times(*old))
+    missing = quotient(total, times(*(larger(n, 1) for n in sizes)))
+    return [choose(equal(n, -1), missing, n) for n in sizes]
+
+
 @legalization(tf.ReshapeOp)
 def legalize_reshape(op: tf.ReshapeOp) -> Outcome:
-    """Reshape(x, s) = reshape(x), once the result's shape is known"""
-    return ops.reshape(op.tensor, result_shape(op))
+    """Reshape(x, s) = reshape(x), with a -1 in s standing for what the other sizes leave"""
+    return ops.reshape(op.tensor, result_sizes(op, lambda: _reshaped_sizes(op)))
 
 
 @legalization(tf.ExpandDimsOp)
@@ -40,19 +70,24 @@ def legalize_squeeze(op: tf.SqueezeOp) -> Outcome:
 
 @legalization(tf.BroadcastToOp)
 def legalize_broadcast_to(op: tf.BroadcastToOp) -> Outcome:
-    """BroadcastTo(x, s) = broadcast_in_dim(x), once the result's shape is known"""
-    return ops.broadcast(op.input, result_shape(op))
+    """BroadcastTo(x, s) = broadcast_in_dim(x)"""
+    return ops.broadcast(op.input, result_sizes(op, op.shape))
 
 
 @legalization(tf.TileOp)
 def legalize_tile(op: tf.TileOp) -> Outcome:
     """Tile(x, n) = reshape(x broadcast along a new axis before each that repeats)"""
-    spread: list[int] = []
+    spread: list[Size] = []
     axes: list[int] = []
-    shape = result_shape(op)
-    for size, tiled in zip(op.input.shape, shape, strict=True):
-        spread += [tiled] if size in (1, tiled) else [tiled // size, size]
+    sizes = sizes_of(op.input)
+    if is_static(op.input) and is_static(op.inferred_types()[0]):
+        counts = list(map(quotient, result_shape(op), sizes))
+    else:
+        counts = sizes_in(op.multiples)
+    for size, count in zip(sizes, counts, strict=True):
+        spread += [size] if count == 1 else [count] if size == 1 else [count, size]
         axes.append(len(spread) - 1)
+    shape = result_sizes(op, lambda: list(map(times, sizes, counts)))
     return ops.reshape(ops.broadcast(op.input, spread, axes), shape)
 
 
@@ -84,7 +119,10 @@ def legalize_roll(op: tf.RollOp) -> Outcome:
 def legalize_pad(op: tf.PadLike) -> Outcome:
     """Pad(x, paddings) = pad(x), with 0 unless a value is given"""
     x, paddings, *fill = op.operands
-    return with_margins(x, tf.pairs_of(paddings), *fill)
+    amounts = sizes_in(paddings)
+    least = reduce(smaller, amounts, 0)
+    demand(op, least >= 0, "has the negative padding {}", least)
+    return ops.padded(x, amounts[::2], amounts[1::2], (), *fill)
 
 
 @legalization(tf.MirrorPadOp)
@@ -129,8 +167,10 @@ def legalize_pack(op: tf.PackOp) -> Outcome:
 @legalization(tf.UnpackOp)
 def legalize_unpack(op: tf.UnpackOp) -> Outcome:
     """Unpack(x) = reshape(slice(x)), for each position on the axis"""
-    axis, shape = tf.wrap_axis(op.axis, op.value.rank), result_shape(op)
-    parts = (ops.slice_axis(op.value, axis, i, i + 1) for i in range(len(op.output)))
+    axis, shape, count = tf.wrap_axis(op.axis, op.value.rank), sizes_of(op.value), len(op.output)
+    size = shape.pop(axis)
+    demand(op, equal(size, count), "cannot unpack an axis of {} into {} results", size, count)
+    parts = (part_of_axis(op.value, axis, i, i + 1) for i in range(count))
     return [ops.reshape(part, shape) for part in parts]
 
 
@@ -141,9 +181,25 @@ def legalize_concat(op: tf.ConcatLike) -> Outcome:
     return ops.concatenate(op.values, tf.wrap_axis(tf.int_of(op.axis), rank))
 
 
+def _part_lengths(op: tf.SplitLike, total: Size) -> list[Size]:
+    if not isinstance(op, tf.SplitVOp):
+        return [quotient(total, len(op.output))] * len(op.output)
+    lengths = sizes_in(op.size_splits)
+    demand(op, len(lengths) == len(op.output), "expects {} sizes", len(op.output))
+    gaps = reduce(add, (choose(equal(n, -1), 1, 0) for n in lengths))
+    demand(op, gaps <= 1, "has {} sizes of -1", gaps)
+    rest = total - reduce(add, (larger(n, 0) for n in lengths))
+    return [choose(equal(n, -1), rest, n) for n in lengths]
+
+
 @legalization(tf.SplitLike)
 def legalize_split(op: tf.SplitLike) -> Outcome:
     """Split(x) = slice(x), for each part"""
-    axis = op.axis
-    ends = accumulate((shape_of(type)[axis] for type in op.inferred_types()), initial=0)
-    return [ops.slice_axis(op.value, axis, start, stop) for start, stop in pairwise(ends)]
+    axis, types = op.axis, op.inferred_types()
+    total = sizes_of(op.value)[axis]
+    lengths: Sequence[Any] = [dims_of(type)[axis] for type in types]
+    if None in lengths:
+        lengths = _part_lengths(op, total)
+    ends = list(accumulate(lengths, initial=0))
+    demand(op, equal(ends[-1], total), "cannot split {} into parts of {} in all", total, ends[-1])
+    return [part_of_axis(op.value, axis, start, stop) for start, stop in pairwise(ends)]

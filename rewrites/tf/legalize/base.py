@@ -9,9 +9,10 @@ from xdsl.ir import Attribute
 
 from ....dialects import mhlo, tf
 from ....dialects.core.elements import Kind
-from ....dialects.core.tensors import Shape, element_of, is_empty, shape_of
-from ...framework import Declined, Outcome, Tensor, ops, rule
+from ....dialects.core.tensors import Shape, dims_of, element_of, is_empty, is_static, shape_of
+from ...framework import Declined, Outcome, Size, Tensor, ops, rule
 from ...framework.rules import Rule, RuleFunction
+from ..run_time_sizes import allow_for, completed, sizes_in
 
 Formula: TypeAlias = Callable[..., Tensor]
 
@@ -86,6 +87,15 @@ def zero_factor(tested: int, build: Formula) -> Formula:
 
 def result_shape(op: tf.TfOp) -> Shape:
     return shape_of(op.inferred_types()[0])
+
+
+def result_sizes(op: tf.TfOp, computed: Tensor | Callable[[], Sequence[Size]]) -> list[Size]:
+    """The result's shape, or else the sizes that a vector lists or a function builds."""
+    if is_static(type := op.inferred_types()[0]):
+        return list(shape_of(type))
+    allow_for(type)
+    sizes = sizes_in(computed) if isinstance(computed, Tensor) else computed()
+    return completed(dims_of(type, len(sizes)), sizes)
 
 
 def zeros(type: Attribute) -> Tensor:

@@ -1,8 +1,9 @@
-"""Legalization of TensorFlow's Bitcast and simulated quantisation."""
+"""Legalization of TensorFlow's Bitcast and quantisation."""
 
 from ....dialects import tf
 from ....dialects.core.elements import Kind, bits_of, real_type
 from ....dialects.core.tensors import size_of
+from ....runtime.formulas.ranges import recode
 from ...framework import Outcome, Tensor, ops
 from .base import legalization, result_shape
 
@@ -55,3 +56,14 @@ def legalize_fake_quant(op: tf.FakeQuantLike) -> Outcome:
     rounded = _with_gradient_of(level * step, clamped)
     is_unset = ops.equal(low, 0) & ops.equal(high, 0)
     return ops.select(is_unset, 0, rounded)
+
+
+@legalization(tf.RangeCodingOp)
+def legalize_range_coding(op: tf.RangeCodingOp) -> Outcome:
+    """QuantizeV2(x) = round(clamp(x) * scale - offset), and Dequantize its inverse, by the mode"""
+    x, *bounds = op.operands
+    sizes = ops.sizes(x)
+    count = [] if op.axis == -1 else [sizes[op.axis]]
+    placed = count and count + [1] * (len(sizes) - 1 - op.axis)
+    y, *used = recode(op, x, *(ops.reshape(bound, placed) for bound in bounds))  # pyright: ignore[reportArgumentType]
+    return [y, *(ops.reshape(bound, count) for bound in used)]  # pyright: ignore[reportArgumentType, reportReturnType]

@@ -17,6 +17,7 @@ from ...framework import Outcome, Tensor, defined_by, ops
 from ...framework.casts import before_copies
 from ...framework.rules import Rule
 from ...hlo.building.guards import guard
+from ..run_time_sizes import between, larger, sizes_of, smaller
 from ..steps import cut
 from .base import zeros
 from .systems import factored
@@ -103,6 +104,10 @@ class _Operand(NDArrayOperatorsMixin):
             kept, at = ops.sizes(self.value)[: self.ndim + 1 - len(items)], items[1:]
             part = ops.dynamic_slice(self.value, [0] * len(kept) + at, kept + [1] * len(at))
             return _Operand(ops.reshape(part, kept))
+        if self.ndim == 1 and not is_static(self.value) and key in (np.s_[1:], np.s_[:-1]):
+            (size,) = sizes_of(self.value)
+            start, limit = (smaller(size, 1), size) if key.start else (0, larger(size - 1, 0))
+            return _Operand(between(self.value, [start], [limit]))
         shape = self.value.shape
         if items[0] is ...:
             items[:1] = [slice(None)] * (len(shape) + 1 - len(items))

@@ -1,13 +1,25 @@
 """Legalization of the TensorFlow ops that read or write at computed indices."""
 
+from functools import reduce
+
 import numpy as np
-from xdsl.dialects.builtin import i64
+from xdsl.dialects.builtin import i32, i64
 
 from ....dialects import mhlo, tf
 from ....dialects.core.tensors import dims_of, other_axes, size_of
 from ....dialects.core.values import constant_of, is_constant
-from ...framework import Declined, Outcome, ops
+from ...framework import Declined, Outcome, Size, Tensor, ops
 from ...hlo.simplify.folding import FEW_ELEMENTS, MAX_FOLDED_ELEMENTS
+from ..run_time_sizes import (
+    allow_for,
+    count_of_rows,
+    larger,
+    part_of_axis,
+    sizes_in,
+    sizes_of,
+    smaller,
+    times,
+)
 from ..steps import (
     as_indices,
     combiner_of,
@@ -17,7 +29,7 @@ from ..steps import (
     take_known,
     unless_nan,
 )
-from .base import legalization, result_shape, zero_result
+from .base import legalization, result_shape, result_sizes
 
 
 @legalization(tf.GatherLike)
@@ -34,21 +46,23 @@ def legalize_gather(op: tf.GatherLike) -> Outcome:
 @legalization(tf.GatherNdOp)
 def legalize_gather_nd(op: tf.GatherNdOp) -> Outcome:
     """GatherNd(x, indices) = gather(x, indices), with zeros for bad indices if it ignores them"""
-    *grid, depth = op.indices.shape
-    shape, indexed = result_shape(op), tuple(range(depth))
+    (*grid, depth), limits = sizes_of(op.indices), sizes_of(op.params)
+    if isinstance(depth, Tensor):
+        return Declined("the length of an index is unknown")
+    shape, indexed = grid + limits[depth:], tuple(range(depth))
     dimensions = mhlo.GatherDimensions(
         offset_dims=tuple(range(len(grid), len(shape))),
         collapsed_slice_dims=indexed,
         start_index_map=indexed,
         index_vector_dim=len(grid),
     )
-    sizes = [1] * depth + list(shape[len(grid) :])
+    sizes = [smaller(n, 1) if isinstance(n, Tensor) else 1 for n in limits[:depth]] + limits[depth:]
     result = ops.gather(op.params, op.indices, dimensions, sizes)
     if op.bad_indices_policy != "IGNORE":
         return result
     indices = as_indices(op.indices)
-    limits = ops.constant(op.params.shape[:depth], indices.element)
-    inside = ops.reduce(mhlo.AndOp, (indices >= 0) & (indices < limits), True, [len(grid)])
+    ends = ops.convert(ops.shape_vector(limits[:depth]), indices.element)
+    inside = ops.reduce(mhlo.AndOp, (indices >= 0) & (indices < ends), True, [len(grid)])
     return ops.select(ops.broadcast(inside, shape, range(len(grid))), result, 0)
 
 
@@ -68,20 +82,28 @@ def legalize_tensor_scatter(op: tf.TensorScatterOp) -> Outcome:
 @legalization(tf.ScatterNdOp)
 def legalize_scatter_nd(op: tf.ScatterNdOp) -> Outcome:
     """ScatterNd(indices, updates) = scatter(add, zeros, indices, updates)"""
-    return scatter_slices(mhlo.AddOp, zero_result(op), op.indices, op.updates, op.indices.rank - 1)
+    zeros = ops.full(result_sizes(op, op.shape), 0, op.result.element)
+    return scatter_slices(mhlo.AddOp, zeros, op.indices, op.updates, op.indices.rank - 1)
 
 
 @legalization(tf.UnsortedSegmentOp)
 def legalize_unsorted_segments(op: tf.UnsortedSegmentOp) -> Outcome:
     """UnsortedSegmentSum(x, ids) = scatter(add, zeros, ids, x), and so on"""
-    empty = ops.full(result_shape(op), op.empty_value, op.result.element)
-    return scatter_slices(combiner_of(op), empty, op.segment_ids, op.data, op.segment_ids.rank)
+    rank = op.segment_ids.rank
+    shape = result_sizes(op, lambda: sizes_in(op.num_segments) + ops.sizes(op.data)[rank:])
+    empty = ops.full(shape, op.empty_value, op.result.element)
+    return scatter_slices(combiner_of(op), empty, op.segment_ids, op.data, rank)
 
 
 @legalization(tf.StitchOp)
 def legalize_dynamic_stitch(op: tf.StitchOp) -> Outcome:
     """DynamicStitch(indices, data) = zeros, with each of the data scattered into it in turn"""
-    result = zero_result(op)
+
+    def sizes() -> list[Size]:
+        count = reduce(ops.maximum, map(count_of_rows, op.indices))
+        return [count, *ops.sizes(op.data[0])[op.indices[0].rank :]]
+
+    result = ops.full(result_sizes(op, sizes), 0, op.result.element)
     for indices, data in zip(op.indices, op.data, strict=True):
         result = scatter_slices(ops.overwrite, result, indices, data, indices.rank)
     return result
@@ -98,7 +120,7 @@ def legalize_invert_permutation(op: tf.InvertPermutationOp) -> Outcome:
 def legalize_one_hot(op: tf.OneHotOp) -> Outcome:
     """OneHot(indices, depth, on, off) = select(indices == iota, on, off)"""
     axis = tf.wrap_axis(op.axis, op.indices.rank + 1)
-    mask = one_hot_mask(op.indices, tf.int_of(op.depth), axis)
+    mask = one_hot_mask(op.indices, sizes_in(op.depth)[0], axis)
     return ops.select(mask, op.on_value, op.off_value)
 
 
@@ -126,8 +148,16 @@ def legalize_reverse_sequence(op: tf.ReverseSequenceOp) -> Outcome:
 
 @legalization(tf.WhereOp)
 def legalize_where(op: tf.WhereOp) -> Outcome:
-    """Where(c) = the positions at which c holds, for a constant c"""
-    condition = constant_of(op.input)
-    if condition.size > MAX_FOLDED_ELEMENTS:
-        return Declined(f"the condition has more than {MAX_FOLDED_ELEMENTS} elements")
-    return ops.constant(np.argwhere(condition), i64)
+    """Where(c) = the positions, sorted so that those where c holds come first, and cut off there"""
+    if is_constant(op.input) and size_of(op.input) <= MAX_FOLDED_ELEMENTS:
+        return ops.constant(np.argwhere(constant_of(op.input)), i64)
+    allow_for(op.input)
+    sizes = ops.sizes(op.input)
+    holds = ops.convert(ops.not_equal(ops.reshape(op.input, [size := times(*sizes)]), 0), i32)
+    count = ops.total(holds)
+    _, order = ops.sort([holds, ops.iota([size], 0)], 0, "GT")
+    flat, columns = ops.reshape(part_of_axis(order, 0, 0, count), [count, 1]), list[Tensor]()
+    for size in reversed(sizes[1:]):
+        columns.insert(0, flat % larger(size, 1))
+        flat = flat / larger(size, 1)
+    return ops.concatenate([flat, *columns], 1) if sizes else ops.full([count, 0], 0, i64)

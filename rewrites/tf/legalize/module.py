@@ -19,9 +19,11 @@ from ...hlo.calls.inlining import inline_calls
 from ..lists.decomposition import decompose_lists
 from ..prepare.graphs import flatten_graphs
 from ..prepare.overrides import mark_gradients
+from ..prepare.quantized_types import store_quantized_types
 from ..prepare.regions import give_regions
 from ..prepare.shapes import infer_shapes
 from ..prepare.xla_modules import open_xla_modules
+from ..run_time_sizes import only_known_sizes
 from .guards import with_guards
 
 _LEGALIZED = "tf.", "tf_executor.", "chlo.", "mhlo.mulhi", "mhlo.ragged_dot", "mhlo.scan"
@@ -43,14 +45,20 @@ def legalize_module(
     guards: bool = False,
     prepared: bool = False,
     keep_chlo: bool = False,
+    known_sizes: bool = False,
 ) -> None:
     if any(name_of(op).startswith(_LEGALIZED) for op in module.walk()):
+        store_quantized_types(module)
         if not prepared:
             _prepare_within_signatures(module, session)
         mark_gradients(module)
         _legalize_calls(module)
         rules = [rule for rule in rules_in(*_RULES) if not (keep_chlo and _is_a_formula(rule))]
-        apply_rules(module, [with_guards(rule) if guards else rule for rule in rules], session)
+        rules = [with_guards(rule) if guards else rule for rule in rules]
+        with only_known_sizes():
+            apply_rules(module, rules, session)
+        if not known_sizes and any(isinstance(op, tf.TfOp) for op in module.walk()):
+            apply_rules(module, rules, session)
     checks = (op for op in module.walk() if mhlo.is_guard(op) and LIMIT not in op.attributes)
     if not guards and (unwanted := list(checks)):
         for op in unwanted:

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from ....dialects import mhlo, tf
 from ....dialects.core.base import properties_of
 from ....dialects.core.elements import value_range
-from ....dialects.core.tensors import Dims, dims_of
-from ...framework import Outcome, Tensor, ops
+from ....dialects.core.tensors import dims_of
+from ...framework import Outcome, Size, Tensor, ops
 from ...hlo.building.taps import positions_by_tap, to_every_maximum
-from ..steps import along, backward_margins, cut, margins, unless_nan, with_margins
+from ..run_time_sizes import allow_for, backward_margins, window_over
+from ..steps import along, cut, margins, unless_nan, with_margins
 from .base import legalization, result_shape
 
 
@@ -18,14 +19,23 @@ def _pool(
     kind: type[mhlo.BinaryOp], x: Tensor, init: float, windows: Sequence[tf.Window]
 ) -> Tensor:
     sizes, strides = [w.size for w in windows], [w.stride for w in windows]
-    return ops.reduce_window(kind, x, init, sizes, strides=strides, padding=margins(windows))
+    padding = margins(windows)
+    if any(ops.as_shape(pair) is None for pair in padding):
+        x, padding = with_margins(x, padding, init), None
+    return ops.reduce_window(kind, x, init, sizes, strides=strides, padding=padding)
+
+
+def _windows(op: tf.PoolLike, sizes: Sequence[Size]) -> list[tf.Window]:
+    return [
+        window_over(op, axis, *pair) for axis, pair in enumerate(zip(sizes, op.ksize, strict=True))
+    ]
 
 
 @legalization(tf.MaxPoolLike)
 def legalize_max_pool(op: tf.MaxPoolLike) -> Outcome:
     """MaxPool(x) = reduce_window(maximum, x, the least value), which also stands in for NaN"""
     least, _ = value_range(op.input.element)
-    windows = op.windows(dims_of(op.input))
+    windows = _windows(op, ops.sizes(op.input))
     result = _pool(mhlo.MaxOp, unless_nan(op.input, least), least, windows)
     if isinstance(op, tf.MaxPool3DOp):
         mhlo.give_ties_to_all(result)
@@ -42,13 +52,15 @@ def legalize_max_pool_grad(op: tf.MaxPoolGradLike) -> Outcome:
     )
 
 
-def _per_pixel(x: Tensor, dims: Dims, windows: Sequence[tf.Window]) -> Tensor:
+def _per_pixel(x: Tensor, sizes: Sequence[Size], windows: Sequence[tf.Window]) -> Tensor:
     """`x`, which has a value for each window, over the window's count of real elements."""
-    axes = [axis for axis, w in enumerate(windows) if w.low or w.high]
-    whole = math.prod(w.size for w in windows if not (w.low or w.high))
+    axes = [axis for axis, w in enumerate(windows) if (w.low, w.high) != (0, 0)]
+    whole = math.prod(w.size for axis, w in enumerate(windows) if axis not in axes)
     if not axes:
         return x / whole
-    weights = ops.constant(whole, x.element, tf.all_known([dims[axis] for axis in axes]))
+    if ops.as_shape(lengths := [sizes[axis] for axis in axes]) is None:
+        allow_for(x)
+    weights = ops.full(lengths, whole, x.element)
     counts = _pool(mhlo.AddOp, weights, 0, [windows[axis] for axis in axes])
     return along(mhlo.DivOp, x, counts, axes)
 
@@ -56,10 +68,10 @@ def _per_pixel(x: Tensor, dims: Dims, windows: Sequence[tf.Window]) -> Tensor:
 @legalization(tf.AvgPoolLike)
 def legalize_avg_pool(op: tf.AvgPoolLike) -> Outcome:
     """AvgPool(x) = reduce_window(add, x, 0) / the count of elements that are not padding"""
-    dims = dims_of(op.input)
-    windows = op.windows(dims)
+    sizes = ops.sizes(op.input)
+    windows = _windows(op, sizes)
     sums = _pool(mhlo.AddOp, ops.widened(op.input), 0, windows)
-    return _per_pixel(sums, dims, windows)
+    return _per_pixel(sums, sizes, windows)
 
 
 @legalization(tf.AvgPoolGradLike, zero_if_empty=["grad"])

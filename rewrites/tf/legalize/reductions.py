@@ -10,6 +10,7 @@ from ....dialects import mhlo, tf
 from ....dialects.core.elements import Kind, compute_type, integer_type, kind_of
 from ....dialects.core.tensors import dims_of, other_axes
 from ...framework import Outcome, Tensor, ops
+from ..run_time_sizes import allow_for, demand
 from ..steps import combiner_of, identity_of, product, unless_nan
 from .base import legalization
 
@@ -72,11 +73,14 @@ def legalize_euclidean_norm(op: tf.ReductionOp) -> Outcome:
 def legalize_arg_extremum(op: tf.ArgExtremumOp) -> Outcome:
     """ArgMax(x) = the least position at which x is max(x), with -inf for NaN"""
     x, axis, sizes, combiner = op.input, op.axis, ops.sizes(op.input), combiner_of(op)
-    (length,) = tf.all_known([dims_of(x)[axis]])
+    if isinstance(length := sizes[axis], Tensor):
+        allow_for(x)
+        demand(op, length > 0, "has an empty axis {}", axis)
     x = unless_nan(x, identity_of(combiner, x))
     best = ops.reduce(combiner, x, identity_of(combiner, x), [axis])
     wins = ops.equal(x, ops.broadcast(best, sizes, other_axes(len(sizes), [axis])))
-    positions = ops.broadcast(ops.iota([length], 0, i32 if length < 2**31 else i64), sizes, [axis])
+    element = i32 if isinstance(length, Tensor) or length < 2**31 else i64
+    positions = ops.broadcast(ops.iota([length], 0, element), sizes, [axis])
     return ops.reduce(mhlo.MinOp, ops.select(wins, positions, length), length, [axis])
 
 

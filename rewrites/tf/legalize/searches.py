@@ -3,8 +3,11 @@
 from xdsl.dialects.builtin import f32, f64, i32, i64
 
 from ....dialects import mhlo, tf
+from ....dialects.core.elements import Kind
 from ....dialects.core.tensors import dims_of, size_of
+from ....dialects.core.values import is_constant
 from ...framework import Outcome, Tensor, ops
+from ..run_time_sizes import demand, part_of_axis, sizes_in
 from .base import legalization, result_shape
 
 
@@ -40,8 +43,18 @@ def legalize_bucketize(op: tf.BucketizeOp) -> Outcome:
 
 @legalization(tf.TopKLike)
 def legalize_top_k(op: tf.TopKLike) -> Outcome:
-    """TopKV2(x, k) = topk(x, k), for a constant k"""
-    return ops.top_k(op.input, op.count())
+    """TopKV2(x, k) = topk(x, k), or the start of a stable sort if k is not a constant"""
+    if all(map(is_constant, op.operands[1:])):
+        return ops.top_k(op.input, op.count())
+    (k,), sizes, axis = sizes_in(op.operands[1]), ops.sizes(op.input), op.input.rank - 1
+    demand(op, (k >= 0) & (k <= sizes[axis]), "cannot take the top {} of {}", k, sizes[axis])
+    order = {"compare_type": "TOTALORDER"} if op.input.kind is Kind.FLOAT else {}
+
+    def goes_first(a: Tensor, b: Tensor, *_: Tensor) -> Tensor:
+        return ops.make(mhlo.CompareOp, a, b, comparison_direction="GT", **order)
+
+    ordered = ops.sort([op.input, ops.iota(sizes, axis)], axis, goes_first)
+    return [part_of_axis(x, axis, 0, k) for x in ordered]
 
 
 @legalization(tf.InTopKV2Op, zero_if_empty=["predictions"])

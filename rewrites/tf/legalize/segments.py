@@ -4,21 +4,30 @@ import numpy as np
 from xdsl.dialects.builtin import i64
 
 from ....dialects import mhlo, tf
-from ....dialects.core.tensors import is_empty
+from ....dialects.core.tensors import dims_of, is_empty
 from ....dialects.core.values import constant_of
-from ...framework import Declined, Outcome, ops
+from ...framework import Declined, Outcome, Size, ops
 from ...hlo.simplify.folding import MAX_FOLDED_ELEMENTS
+from ..run_time_sizes import count_of_rows, sizes_in
 from ..steps import along, combiner_of, identity_of, scatter_slices, take_known
-from .base import legalization, result_shape, zeros
+from .base import legalization, result_shape, result_sizes, zeros
+
+
+def _count_of_segments(op: tf.SegmentLike) -> Size:
+    given = getattr(op, "num_segments", None)
+    return count_of_rows(op.segment_ids) if given is None else sizes_in(given)[0]
 
 
 @legalization(tf.SegmentLike)
 def legalize_segments(op: tf.SegmentLike) -> Outcome:
     """SegmentSum(x, ids) = scatter(add, zeros, ids, x), and so on; a scatter of ones counts rows"""
-    rows, ids, shape = ops.widened(op.operands[0]), op.segment_ids, result_shape(op)
+    rows, ids = ops.widened(op.operands[0]), op.segment_ids
+    shape = result_sizes(op, lambda: [_count_of_segments(op), *ops.sizes(rows)[1:]])
     if is_empty(ids):
         return ops.full(shape, int(op.COMBINES == "prod"), op.result.element)
     if isinstance(op, tf.SparseSegmentOp):
+        if dims_of(rows)[0] is None:  # A gather needs a row, even if it takes none.
+            rows = ops.pad(rows, 0, [0] * rows.rank, [1] + [0] * (rows.rank - 1))
         rows = ops.take(rows, op.indices, 0)
     combiner, element = combiner_of(op), rows.element
     start = ops.full(shape, identity_of(combiner, rows), element)

@@ -2,12 +2,16 @@
 
 from itertools import accumulate
 
+from xdsl.dialects.builtin import i32, i64
+
 from ....dialects import tf
+from ....dialects.core.elements import Kind
 from ....dialects.core.tensors import size_of
-from ...framework import Outcome, ops
+from ...framework import Outcome, Size, ops
+from ..run_time_sizes import demand
 from ..simplify import sizes as tf_sizes
 from ..steps import product
-from .base import legalization, result_shape, zero_result
+from .base import legalization, result_shape, result_sizes, zero_result
 
 # Rules run in order of definition, so what the types tell is folded first.
 FOLDS = [tf_sizes.fold_known_shape, tf_sizes.split_shape_n]
@@ -27,21 +31,32 @@ def legalize_size(op: tf.SizeOp) -> Outcome:
 
 @legalization(tf.FillOp)
 def legalize_fill(op: tf.FillOp) -> Outcome:
-    """Fill(s, v) = broadcast_in_dim(v), once the result's shape is known"""
-    return ops.broadcast(op.value, result_shape(op), ())
+    """Fill(s, v) = broadcast_in_dim(v)"""
+    return ops.broadcast(op.value, result_sizes(op, op.dims), ())
 
 
 @legalization(tf.EmptyOp)
 def legalize_empty(op: tf.EmptyOp) -> Outcome:
-    """Empty(s) = zeros, once the result's shape is known"""
-    return zero_result(op)
+    """Empty(s) = zeros"""
+    return ops.full(result_sizes(op, op.shape), 0, op.result.element)
+
+
+def _range_length(op: tf.RangeOp) -> Size:
+    """As `tf.range_length` has it."""
+    start, limit, delta = op.operands
+    reaches = ops.select(delta > 0, start <= limit, (delta < 0) & (start >= limit))
+    demand(op, reaches, "cannot go from {} to {} in steps of {}", start, limit, delta)
+    if start.kind is Kind.FLOAT:
+        return ops.convert(ops.ceil((limit - start) / delta), i32)
+    start, limit, delta = (ops.convert(x, i64) for x in op.operands)
+    return ops.convert((limit - start + delta - ops.sign(delta)) / delta, i32)
 
 
 @legalization(tf.RangeOp)
 def legalize_range(op: tf.RangeOp) -> Outcome:
-    """Range(start, limit, delta) = start + iota * delta, once its length is known"""
+    """Range(start, limit, delta) = start + iota * delta"""
     start, delta = ops.widened(op.start), ops.widened(op.delta)
-    steps = ops.iota(result_shape(op), 0, start.element)
+    steps = ops.iota(result_sizes(op, lambda: [_range_length(op)]), 0, start.element)
     return start + steps * delta
 
 

@@ -1,4 +1,4 @@
-// RUN: xhlo-opt %s --xla-legalize-tf --check-rewrites | FileCheck %s
+// RUN: xhlo-opt %s --xla-legalize-tf=known-sizes --check-rewrites | FileCheck %s
 
 // What cannot be legalized stays.
 
