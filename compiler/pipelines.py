@@ -27,12 +27,17 @@ _OPTION = re.compile(r"""([^\s=]+)(?:=("[^"]*"|'[^']*'|\S*))?""")
 _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
 
 
+def option_name(parameter: str) -> str:
+    """`except_` stands for a name that Python has taken."""
+    return parameter.removesuffix("_").replace("_", "-")
+
+
 def options_of(name: str) -> dict[str, Any]:
     """The type of each option, by the name that a pipeline gives it."""
     if name in PIPELINES:
         return {}
     types = get_type_hints(kind := pass_class(name))
-    return {x.name.replace("_", "-"): types[x.name] for x in fields(kind) if x.init}
+    return {option_name(x.name): types[x.name] for x in fields(kind) if x.init}
 
 
 def parse_pipeline(text: str) -> list[ModulePass]:
@@ -91,12 +96,13 @@ def _items(text: str) -> Iterator[tuple[str, str]]:
 
 def _read_options(name: str, options: str) -> dict[str, Any]:
     known, values = options_of(name), dict[str, Any]()
+    parameters = {option_name(x.name): x.name for x in fields(pass_class(name))} if known else {}
     for match in _OPTION.finditer(options):
         key, text = match[1].replace("_", "-"), (match[2] or "").strip("\"'")
         if key not in known:
             raise UsageError(f"pass '{name}' has no option '{key}'{suggestion(key, known)}")
         try:
-            values[key.replace("-", "_")] = _read_value(text, known[key])
+            values[parameters[key]] = _read_value(text, known[key])
         except (ValueError, KeyError, TypeError):
             raise UsageError(f"'{text}' is not a value for option '{key}' of '{name}'") from None
     return values

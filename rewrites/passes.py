@@ -33,7 +33,7 @@ class Pipeline:
         self.help, self.passes = help, passes
 
 
-_CANONICAL = (
+CANONICAL = (
     rules("hlo.simplify", "arithmetic", "choices", "control_flow", "converts", "dynamic_operands")
     + rules("hlo.simplify", "folding", "gradient_marks", "guards", "inexact")
     + rules("hlo.simplify", "shape_ops", "sizes", "movement.chains", "movement.joins")
@@ -48,7 +48,7 @@ def _schedule(function: str) -> tuple[str, str]:
     return "loops.schedule.candidates:distrust", f"loops.schedule.passes:{function}"
 
 
-SIMPLIFYING = _CANONICAL + rules("hlo.simplify") + rules("hlo.expand.shorthands")
+SIMPLIFYING = CANONICAL + rules("hlo.simplify") + rules("hlo.expand.shorthands")
 
 PASSES = {
     # Any program
@@ -58,7 +58,7 @@ PASSES = {
     ),
     "canonicalize": Entry(
         "Apply the rules that are always worth applying, fold constants, and drop dead ops.",
-        _CANONICAL,
+        CANONICAL,
     ),
     "cse": Entry("Compute each repeated expression once.", "hlo.simplify.cse:merge_twins"),
     "dce": Entry("Erase the ops whose results are unused and that have no effects.", Rules()),
@@ -215,6 +215,40 @@ PASSES = {
         "They go to standard output, as comments before the program.",
         "hlo.indexing_maps:print_indexing_maps",
     ),
+    # Upstream's names for jobs that the passes above share
+    "stablehlo-aggressive-simplification": Entry(
+        "Canonicalize. With `fold-op-element-limit`, fold no larger result but a splat.",
+        "hlo.simplify.limited_folding:simplify",
+    ),
+    "stablehlo-aggressive-folder": Entry(
+        "Fold constants, even where the program grows, up to `fold-op-element-limit` elements.",
+        "hlo.simplify.limited_folding:fold",
+    ),
+    "stablehlo-refine-shapes": Entry(
+        "Propagate shapes through ops, loops and calls, folding the arithmetic on them.",
+        "tf.prepare.shapes:refine_shapes",
+    ),
+    "stablehlo-canonicalize-dynamism": Entry(
+        "Turn each dynamic op whose sizes are known into its static form.",
+        rules("hlo.simplify", "dynamic_operands", "sizes"),
+    ),
+    "stablehlo-legalize-composite-to-call": Entry(
+        "Replace each composite by a call of its decomposition, unless `except` names it.",
+        "hlo.calls.composites:call_decompositions",
+    ),
+    "chlo-legalize-to-stablehlo": Entry(
+        "Decompose CHLO ops into the ops that StableHLO has, and spell the module in it.",
+        rules("hlo.chlo")
+        + rules("hlo.eliminate.functions")
+        + rules("hlo.expand", "formulas:expand_complex_function", "variadic:sort_for_top_k"),
+        "hlo.eliminate.spellings:to_stablehlo",
+    ),
+    "mhlo-flatten-tuple": Entry(
+        "Flatten tuples, also in the operands and results of custom calls, whose targets must "
+        "then take the members one by one.",
+        "hlo.calls.tuples:flatten_custom_calls",
+        "hlo.calls.tuples:flatten_tuples",
+    ),
     # From MHLO to loops
     "mhlo-expand-for-loops": Entry(
         "Expand the ops that have no lowering of their own into ops that have one.",
@@ -320,6 +354,16 @@ PIPELINES = {
         "loop-optimize-contractions",
         "loop-fuse-rows",
         "loop-vectorize",
+    ),
+    # Upstream's names
+    "stablehlo-legalize-quant-to-math": Pipeline(
+        "Replace quantised types by their storage types, and ops on them by explicit arithmetic.",
+        "mhlo-legalize-quant-to-math",
+    ),
+    "shape-legalize-to-stablehlo": Pipeline(
+        "Turn shape, tensor and arith ops into StableHLO.",
+        "shape-legalize-to-hlo",
+        "hlo-legalize-to-stablehlo",
     ),
     # From any dump
     "xhlo-legalize": Pipeline(

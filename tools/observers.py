@@ -1,4 +1,4 @@
-"""What `xhlo-opt` can print about the passes as they run."""
+"""What `xhlo-opt` can print or check about the passes as they run."""
 
 import sys
 import time
@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
+from ..dialects.core.errors import Error
+from ..dialects.core.verify import verify
 from ..rewrites.framework.driving.session import Observer
 
 
@@ -21,6 +23,17 @@ class PrintAfterEachPass(Observer):
         yield
         print(f"// -----// IR Dump After {step.name} //----- //", file=sys.stderr)
         print(self._to_text(module), file=sys.stderr)
+
+
+class VerifyAfterEachPass(Observer):
+    @contextmanager
+    def around_pass(self, step: ModulePass, module: ModuleOp) -> Iterator[None]:
+        yield
+        try:
+            verify(module)
+        except Error as error:
+            error.notes.append(f"the program is invalid after {step.name}")
+            raise
 
 
 class Timing(Observer):

@@ -27,7 +27,7 @@ from .chunks import SEPARATOR, Chunk, read_chunks
 from .command import command, report
 from .expectations import unmet_expectations, without_diagnostics
 from .flags import Settings
-from .observers import PrintAfterEachPass, Timing
+from .observers import PrintAfterEachPass, Timing, VerifyAfterEachPass
 
 _EXAMPLES = """\
   xhlo-opt model.mlir --xla-legalize-tf --canonicalize
@@ -46,6 +46,8 @@ def _parser() -> flags.Parser:
     parser.section("rewriting")
     parser.add_pipeline()
     parser.add("--mlir-print-ir-after-all", "print the program after each pass")
+    parser.add("--verify-each --verify-each=true", "verify the program after each pass")
+    parser.add("--verify-each=false", "verify it only after the last, which is the default")
     parser.add("--mlir-timing", "report the time that each pass takes")
 
     parser.section("rules")
@@ -187,6 +189,8 @@ class _Optimizer:
         ) as session:
             if settings.mlir_print_ir_after_all:
                 session.observers.append(PrintAfterEachPass(self._print))
+            if settings.verify_each:
+                session.observers.append(VerifyAfterEachPass())
             if settings.mlir_timing:
                 session.observers.append(self.timing)
             yield session

@@ -48,7 +48,7 @@ def _both_ways(name: str) -> tuple[_Binary, _Binary]:
 
 
 _SPELLED_ALIKE = "add conjugate cos divide exp expm1 floor full_like log log1p maximum minimum"
-_SPELLED_ALIKE += " multiply power sign sin sqrt subtract tan equal not_equal"
+_SPELLED_ALIKE += " multiply power sign sin sqrt subtract tan tanh equal not_equal"
 _FROM_NUMPY: dict[object, str] = {getattr(np, name): name for name in _SPELLED_ALIKE.split()} | {
     np.absolute: "abs",
     np.arcsinh: "asinh",

@@ -7,7 +7,7 @@ from typing import Literal, get_args, get_origin
 from pages import ROOT
 
 from xhlo.compiler.passes import pass_class
-from xhlo.compiler.pipelines import options_of
+from xhlo.compiler.pipelines import option_name, options_of
 from xhlo.rewrites.passes import PASSES, PIPELINES
 
 PAGE = ROOT / "docs/reference/passes.md"
@@ -36,7 +36,7 @@ def _described(type):
 
 
 def _options(name):
-    defaults = {field.name.replace("_", "-"): field.default for field in fields(pass_class(name))}
+    defaults = {option_name(field.name): field.default for field in fields(pass_class(name))}
     for option, type in options_of(name).items():
         is_unset = not defaults[option]
         default = "" if is_unset else f", by default `{str(defaults[option]).lower()}`"

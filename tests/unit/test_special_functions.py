@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import re
 
 import numpy as np
 import pytest
@@ -81,3 +82,21 @@ def test_hyperbolic_functions(name):
     x, z = np.array([30.0, -200, 710]), np.array([1e-3 - 1e-3j, -2 + 30j])
     check_op(f"chlo.{name}", [x], exactly(getattr(math, name), x), tolerance=1e-15)
     check_op(f"chlo.{name}", [z], exactly(getattr(cmath, name), z), tolerance=1e-15)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("name", ["acos", "acosh", "asin", "asinh", "atanh", "cosh", "sinh"])
+def test_the_formulas_for_stablehlo(name, dtype):
+    sizes = [0, 1e-30, 1e-5, 0.3, 0.999, 1, 1.001, 7, 89, 1e9, np.finfo(dtype).max, np.inf, np.nan]
+    x = np.array([*sizes, *np.negative(sizes)], dtype)
+    type = f"tensor<{x.size}xf{8 * x.itemsize}>"
+    text = f"""func.func @main(%x: {type}) -> {type} {{
+      %y = chlo.{name} %x : {type} -> {type}
+      return %y : {type}
+    }}"""
+    module = xhlo.apply(xhlo.parse(text), "chlo-legalize-to-stablehlo")
+    with np.errstate(all="ignore"):
+        expected = getattr(np, re.sub("^a", "arc", name))(x.astype(np.float64)).astype(dtype)
+    actual = xhlo.compile(module, engine="tensor")(x)
+    np.testing.assert_allclose(actual, expected, rtol=8 * np.finfo(dtype).eps)
+    assert (np.signbit(actual) == np.signbit(expected))[expected == 0].all()

@@ -43,6 +43,16 @@ def flatten_tuples(module: ModuleOp, session: Session) -> None:
     apply_rules(module, [take_member_of_tuple], session)
 
 
+def flatten_custom_calls(module: ModuleOp) -> None:
+    """A call with aliases or layouts stays, since those count the members of its tuples."""
+    for op in list(module.walk()):
+        if isinstance(op, mhlo.CustomCallOp) and not (
+            op.output_operand_aliases or op.result_layouts
+        ):
+            _flatten_operands(op)
+            _flatten_results(op)
+
+
 def _types_in(op: Operation) -> Sequence[Attribute]:
     if isinstance(op, func.FuncOp):
         return *op.function_type.inputs, *op.function_type.outputs

@@ -54,6 +54,8 @@ def sort_for_top_k(op: mhlo.TopKOp) -> Outcome:
         direction = "GT" if op.largest else "LT"
         return ops.make(mhlo.CompareOp, x, y, comparison_direction=direction, compare_type=order)
 
-    shape, axis = op.operand.shape, op.operand.rank - 1
-    ordered = ops.sort([op.operand, ops.iota(shape, axis)], axis, comes_first)
+    sizes, axis = ops.sizes(op.operand), op.operand.rank - 1
+    ordered = ops.sort([op.operand, ops.iota(sizes, axis)], axis, comes_first)
+    if ops.as_shape(sizes) is None:
+        return [ops.dynamic_slice(x, [0] * len(sizes), [*sizes[:axis], op.k]) for x in ordered]
     return [ops.slice_axis(x, axis, 0, op.k) for x in ordered]

@@ -94,6 +94,11 @@ def _grows(op: TensorOp, types: Sequence[Attribute]) -> bool:
 @rule(TensorOp)
 def fold_constants(op: TensorOp) -> Outcome:
     """op(constants) = its value, for all types, if that is no larger than they are"""
+    return folded(op)
+
+
+def folded(op: TensorOp, most: int | None = None, *, may_grow: bool = False) -> Outcome:
+    """No result but a splat has more than `most` elements. With `may_grow`, that is all it asks."""
     if isinstance(op, ConstantLike | IdentityLike) or is_terminator(op) or not op.results:
         return Declined("there is nothing to fold")
     if not op.FOLDS:
@@ -108,10 +113,13 @@ def fold_constants(op: TensorOp) -> Outcome:
     if is_written_out and (number := _uniform_result(op, constants)) is not None:
         return constant_like(op, dense(number, element_of(types[0]), shape_of(types[0])))
     stored = sum(stored_elements(x).size for x in constants)
+    if most is not None and max(map(size_of, types)) > most:
+        return Declined(f"a result has more than {most} elements")
     largest = max(map(size_of, [*types, *((dense_of(x) or x).type for x in op.operands)]))
-    if largest > (limit := max(_QUICK_ELEMENTS, min(stored, MAX_FOLDED_ELEMENTS))):
+    allowed = (most or 0) if may_grow else 0
+    if largest > (limit := max(_QUICK_ELEMENTS, allowed, min(stored, MAX_FOLDED_ELEMENTS))):
         return Declined(f"it involves more than {limit} elements")
-    grows = _grows(op, types)
+    grows = not may_grow and _grows(op, types)
     if grows and (largest > _QUICK_ELEMENTS or isinstance(op, mhlo.IotaOp | mhlo.BroadcastInDimOp)):
         return _WOULD_GROW
     if isinstance(results := _evaluated(op), Declined):

@@ -68,7 +68,7 @@ def legalize_module(
 
 def _is_a_formula(rule: Rule) -> bool:
     """Whether it writes out a CHLO op that costs less as it is."""
-    whole = chlo.ElementwiseOp, chlo.ScanOp, chlo.RaggedDotOp
+    whole = chlo.ElementwiseOp, mhlo.ScanLike, mhlo.RaggedDotLike
     return all(issubclass(root, whole) and root not in chlo.IN_MHLO for root in rule.roots)
 
 

@@ -28,6 +28,10 @@ def infer_shapes(module: ModuleOp, session: Session, *, keep_signatures: bool = 
     ShapeInference(module, rules_in(*_FOLDING), session).run(keep_signatures)
 
 
+def refine_shapes(module: ModuleOp, session: Session) -> None:
+    infer_shapes(module, session)
+
+
 def infer_from_arguments(
     module: ModuleOp, session: Session, *, input_arg_shapes: str | None = None
 ) -> None:
