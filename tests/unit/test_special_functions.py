@@ -9,6 +9,7 @@ import pytest
 from programs import check_op
 from special_values import all_pairs
 
+import xhlo
 from xhlo.runtime.formulas import special
 
 GRID = np.concatenate(

@@ -418,7 +418,7 @@ func.func @uninitialised() -> tensor<2x3xf32> {
 }
 
 // CHECK-LABEL: func.func @uninitialised_of_unknown_shape(
-// CHECK: tf.Empty
+// CHECK: mhlo.dynamic_broadcast_in_dim
 func.func @uninitialised_of_unknown_shape(%x0: tensor<2xi32>) -> tensor<?x?xf32> {
   %0 = "tf.Empty"(%x0) : (tensor<2xi32>) -> tensor<?x?xf32>
   return %0 : tensor<?x?xf32>

@@ -21,7 +21,7 @@ func.func @sparse_mean(%x0: tensor<4x2xf32>, %x1: tensor<3xi32>) -> tensor<3x2xf
 }
 
 // CHECK-LABEL: func.func @unknown_count(
-// CHECK: tf.SegmentSum
+// CHECK: mhlo.scatter
 func.func @unknown_count(%x0: tensor<3x2xf32>, %x1: tensor<3xi32>) -> tensor<?x2xf32> {
   %0 = "tf.SegmentSum"(%x0, %x1) : (tensor<3x2xf32>, tensor<3xi32>) -> tensor<?x2xf32>
   return %0 : tensor<?x2xf32>
