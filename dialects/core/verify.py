@@ -1,6 +1,7 @@
 """Verification of whole programs, with errors that point at the op."""
 
 from collections.abc import Callable
+from typing import Any
 
 from xdsl.dialects.builtin import (
     ArrayAttr,
@@ -81,6 +82,17 @@ def _check_header(function: Operation) -> None:
         if isinstance(attrs := properties.get(key), ArrayAttr):
             fits = len(attrs) == len(types)
             require(fits, "expects {} {}, but has {}", len(types), key, len(attrs))
+
+
+def _check_attributes(owner: Operation) -> None:
+    """Those of a module or of a function's arguments that have a `verify_on(owner, position)`."""
+    arguments: Any = owner.properties.get("arg_attrs") or ()
+    placed = [(None, owner.attributes), *((i, x.data) for i, x in enumerate(arguments))]
+    for position, attributes in placed:
+        for attr in attributes.values():
+            for part in attr.data if isinstance(attr, ArrayAttr) else [attr]:
+                if verify_on := getattr(part, "verify_on", None):
+                    verify_on(owner, position)
 
 
 def _check_call(call: CallOp, functions: dict[str, FuncOp]) -> None:
@@ -187,6 +199,8 @@ class _Verifier:
         if is_terminator(op) and isinstance(function := op.parent_op(), FuncOp):
             expected, actual = function.function_type.outputs.data, op.operand_types
             require(expected == actual, "expects to return {}, but got {}", expected, actual)
+        if self._as_upstream and isinstance(op, FuncOp | ModuleOp):
+            _check_attributes(op)
         try:
             if not (isinstance(op, UnregisteredOp | ModuleOp) or is_graph(op)):
                 _check_alone(op)

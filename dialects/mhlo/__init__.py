@@ -28,6 +28,7 @@ from .reductions import *
 from .result_accuracy import *
 from .scan import *
 from .shorthands import *
+from .signatures import *
 from .sizes import *
 from .sorting import *
 from .tuples import *

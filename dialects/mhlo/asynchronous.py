@@ -93,12 +93,12 @@ class AsyncStartOp(_AsyncOp):
         super().verify_callees(functions)
         if (name := self.called_computation) is not None:
             signature = functions[name].function_type
-            inputs, outputs = signature.inputs.data, signature.outputs.data
-            require_compatible(inputs, self.operand_types, "operand types")
+            require_compatible(signature.inputs.data, self.operand_types, "operand types")
             held = _bundled(self.result_types)[:2]
-            wanted = [tuple_of(inputs), tuple_of(outputs)]
-            if held[0] == TupleType.new([signature.inputs]):  # XLA wraps even one argument.
-                wanted[0] = held[0]
+            wanted = [  # XLA may wrap even one value in a tuple.
+                type if type == TupleType.new([types]) else tuple_of(types.data)
+                for type, types in zip(held, (signature.inputs, signature.outputs), strict=True)
+            ]
             require_compatible(wanted, held, "a bundle that starts with")
 
 

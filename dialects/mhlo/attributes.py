@@ -184,9 +184,12 @@ def parse_fields(parser: AttrParser, record: type[T]) -> T:
     while key := parser.parse_optional_keyword_in(fields):
         if key in values:
             parser.raise_error(f"the field '{key}' is given twice")
-        parser.parse_punctuation("=")
-        parse: Any = _codec_of(fields[key]).parse
-        values[key] = parse(parser)
+        if fields[key].metadata.get("is_flag"):
+            values[key] = True
+        else:
+            parser.parse_punctuation("=")
+            parse: Any = _codec_of(fields[key]).parse
+            values[key] = parse(parser)
         if not parser.parse_optional_punctuation(",") and parser.lexer.input.at(parser.pos) != ">":
             parser.raise_error("expected ',' or '>'")
     if (unknown := parser.parse_optional_identifier()) is not None:
@@ -200,14 +203,15 @@ def parse_fields(parser: AttrParser, record: type[T]) -> T:
 def spell_fields(record: Any) -> str:
     """A field that has its default is left out."""
     return ", ".join(
-        f"{field.name} = {_codec_of(field).spell(value)}"
+        field.name
+        + ("" if field.metadata.get("is_flag") else f" = {_codec_of(field).spell(value)}")
         for field in dataclasses.fields(record)
         if (value := getattr(record, field.name)) != field.default
     )
 
 
-def struct(mnemonic: str, record: type[T], *, dialect: str = "mhlo") -> Codec[T]:
+def struct(mnemonic: str, record: type[T], **settings: Any) -> Codec[T]:
     """`#mhlo.MNEMONIC<key = value, ...>`, held in a frozen dataclass."""
     return bracketed(
-        mnemonic, lambda parser: parse_fields(parser, record), spell_fields, dialect=dialect
+        mnemonic, lambda parser: parse_fields(parser, record), spell_fields, **settings
     )

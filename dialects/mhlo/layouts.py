@@ -26,10 +26,10 @@ def tuple_of(types: Sequence[Attribute]) -> Attribute:
     return types[0] if len(types) == 1 else TupleType.new([ArrayAttr(types)])
 
 
-def _member(type: Attribute, path: Sequence[int]) -> Attribute:
+def member_at(type: Attribute, path: Sequence[int]) -> Attribute:
     for index in path:
         if not (isinstance(type, TupleType) and 0 <= index < len(type.types)):
-            reject("aliases member {} of {}, which has none", index, type)
+            reject("refers to member {} of {}, which has none", index, type)
         type = type.types.data[index]
     return type
 
@@ -38,8 +38,8 @@ def require_aliases_fit(op: Operation, aliases: Sequence[OutputOperandAlias]) ->
     for alias in aliases:
         index, count = alias.operand_index, len(op.operands)
         require(0 <= index < count, "aliases operand {}, but has {} operands", index, count)
-        taken = _member(op.operand_types[index], alias.operand_tuple_indices)
-        given = _member(tuple_of(op.result_types), alias.output_tuple_indices)
+        taken = member_at(op.operand_types[index], alias.operand_tuple_indices)
+        given = member_at(tuple_of(op.result_types), alias.output_tuple_indices)
         fits = meet(taken, given) is not None
         require(fits, "aliases an operand of {} with a result of {}", taken, given)
 

@@ -77,7 +77,7 @@ REJECTED = {
     "expects result type !mhlo.future": ("async_start", "", [V], [f"!stablehlo.future<{V}>"], SLICE),
     "or for neither": ("custom_call", f"{CALL}, operand_layouts = [{AXIS}]", [V], [V]),
     "to order the axes [0, 1]": ("custom_call", f"{CALL}, operand_layouts = [{AXIS}], result_layouts = [{AXIS}]", [M], [V]),
-    "aliases member 2": ("custom_call", alias([2]), [V], [V, V]),
+    "refers to member 2": ("custom_call", alias([2]), [V], [V, V]),
     "aliases an operand of": ("custom_call", alias([1]), [V], [V, M]),
     "expects a dictionary": ("custom_call", f'{CALL}, api_version = 4 : i32, backend_config = "x"', [], [V]),
     "no hardware": ("dot_general", algorithm("f16", 3), [M, W], [P]),
@@ -173,3 +173,20 @@ def test_the_ops_that_only_mhlo_has(engine):
     product, high, back = run(x, w, np.int32([1, 2]), np.int8([100, -2]))
     assert (product.tolist(), high.tolist()) == ([[21], [4300], [6500]], [39, 0])
     assert back.tolist() == [100, 254]
+
+
+def test_attributes_that_point_into_a_signature():
+    text = f"""
+    module attributes {{mhlo.cross_program_prefetches = [#mhlo.cross_program_prefetch<parameter = 1, indices = [0]>]}} {{
+      func.func @main(%x: {V} {{mhlo.result_alias = #mhlo.result_alias<result_index = [0, 1], must_alias>}}, %t: tuple<{M}, {V}>) -> tuple<{M}, {V}> {{
+        return %t : tuple<{M}, {V}>
+      }}
+    }}"""
+    assert "result_index = [0, 1], must_alias>" in xhlo.to_text(module := read_back(text))
+    assert "mhlo." not in xhlo.to_text(xhlo.apply(module, "mhlo-flatten-tuples"))
+    for right, wrong, message in (
+        ("[0, 1]", "[0, 0]", "aliases an argument of"),
+        ("[0]>", "[2]>", "refers to member 2"),
+    ):
+        with pytest.raises(xhlo.Error, match=message):
+            xhlo.parse(text.replace(right, wrong))

@@ -28,6 +28,7 @@ def flatten_tuples(module: ModuleOp, session: Session) -> None:
     every = list(module.walk())
     if not any(_has_tuple(_types_in(op)) for op in every):
         return
+    module.attributes.pop("mhlo.cross_program_prefetches", None)  # They count members of tuples.
     for op in every:
         if isinstance(op, _PASS_VALUES_ON):
             _flatten_operands(op)
@@ -121,13 +122,20 @@ def _flatten_block(block: Block) -> None:
     _flatten_operands(block.last_op)
 
 
+def _without_alias(attributes: DictionaryAttr, results: Sequence[Attribute]) -> DictionaryAttr:
+    """An alias would name another result once their tuples are gone."""
+    if not _has_tuple(results):
+        return attributes
+    return DictionaryAttr({k: x for k, x in attributes.data.items() if k != "mhlo.result_alias"})
+
+
 def _flatten_signature(function: func.FuncOp) -> None:
     inputs, outputs = function.function_type.inputs.data, function.function_type.outputs.data
     function.function_type = FunctionType.from_lists(_leaves(*inputs), _leaves(*outputs))
     for key, types in ("arg_attrs", inputs), ("res_attrs", outputs):
         if isinstance(attrs := function.properties.get(key), ArrayAttr):
             flat = [
-                DictionaryAttr({}) if isinstance(type, TupleType) else attr
+                DictionaryAttr({}) if isinstance(type, TupleType) else _without_alias(attr, outputs)
                 for type, attr in zip(types, attrs, strict=False)
                 for _ in _leaves(type)
             ]
