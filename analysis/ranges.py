@@ -228,7 +228,7 @@ def _shifted(op: mhlo.BinaryOp, x: Range, bits: Range) -> Range | None:
 
 
 def _compared(op: mhlo.CompareOp, x: Range, y: Range) -> Range | None:
-    if op.compare_type in ("TOTALORDER", "WEAKORDER"):
+    if op.compare_type in mhlo.TOTAL_ORDERS:
         return None
     if op.lhs is op.rhs:
         x = y = Range(0, 0, x.may_be_nan)

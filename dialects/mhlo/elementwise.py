@@ -263,6 +263,8 @@ COMPARED_KINDS = {
     "SIGNED": Kind.SIGNED,
     "UNSIGNED": Kind.UNSIGNED | Kind.BOOL,
 }
+TOTAL_ORDERS = "TOTALORDER", "WEAKORDER"
+"""The kinds of comparison in which NaN has a place."""
 COMPARISON_TYPE = enum("comparison_type", *COMPARED_KINDS)
 _COMPARED_AS = Choice(COMPARED_KINDS, lambda op: op.compare_type, Form(", $compare_type"))
 _COMPARE = Form(" $comparison_direction,", OPERANDS, _COMPARED_AS, ATTRIBUTES, FUNCTIONAL)

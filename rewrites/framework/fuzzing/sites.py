@@ -55,7 +55,7 @@ class Sites:
 
     def _results(self, d: Draw) -> list[Tensor]:
         shape, element = d.shape(), d.element()
-        if self._pattern and d.pick("formula", (True, True, False)):
+        if self._pattern is not None and d.pick("formula", (True, True, False)):
             roots = Instance(d).roots(self._pattern, shape, element)
         else:
             d.sketch.shapes.append(shape)

@@ -43,7 +43,7 @@ def _dot_general(op: mhlo.DotLike) -> Iterator[Sequence[Any]]:
 
 
 def _compare(op: mhlo.CompareOp) -> Iterator[Sequence[Any]]:
-    if op.compare_type not in ("TOTALORDER", "WEAKORDER"):
+    if op.compare_type not in mhlo.TOTAL_ORDERS:
         yield op.comparison_direction, op.lhs, op.rhs
         yield MIRRORED[op.comparison_direction], op.rhs, op.lhs
 

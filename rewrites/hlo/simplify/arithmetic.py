@@ -1,18 +1,17 @@
 """Identities of the elementwise ops. They keep NaN, infinities, signed zeros and wrap-around."""
 
 import math
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from xdsl.ir import Attribute
 
 from ....dialects import mhlo
-from ....dialects.core.elements import Array, Kind, dtype_of, kind_of, value_range
-from ....dialects.core.values import splat_of
-from ...framework import Declined, Outcome, Tensor, defined_by, ops, rule
+from ....dialects.core.elements import Kind, dtype_of, kind_of, value_range
+from ...framework import Declined, Equations, Outcome, Tensor, laws, ops, rule
+from ...framework.patterns import Splat, either
+from ...framework.patterns.views import uniform_value
 
-_COMMUTATIVE = mhlo.AddOp, mhlo.MulOp, mhlo.MaxOp, mhlo.MinOp, mhlo.AndOp, mhlo.OrOp, mhlo.XorOp
 _SHIFTS = mhlo.ShiftLeftOp, mhlo.ShiftRightArithmeticOp, mhlo.ShiftRightLogicalOp
 _ROUNDINGS = mhlo.CeilOp, mhlo.FloorOp, mhlo.RoundOp, mhlo.RoundNearestEvenOp
 
@@ -39,132 +38,103 @@ _ABSORBING: _Constants = {
 }
 
 
-def uniform_value(x: Tensor) -> Array | None:
-    """The number that every element equals, even if the shape is known only as the program runs."""
-    broadcast = defined_by(x, mhlo.DynamicBroadcastInDimOp)
-    return splat_of(broadcast.operand if broadcast else x)
-
-
-def beside_constants(op: mhlo.BinaryOp) -> Iterator[tuple[Tensor, Tensor, Array]]:
-    """Each way to read the op as `x op c` with a uniform constant: `x`, `c` and its number."""
-    swapped = [(op.rhs, op.lhs)] if isinstance(op, _COMMUTATIVE) else []
-    for x, c in (op.lhs, op.rhs), *swapped:
-        if (number := uniform_value(c)) is not None:
-            yield x, c, number
-
-
-def _beside_special(op: mhlo.BinaryOp, table: _Constants) -> tuple[Tensor, Tensor] | None:
-    kinds, special = table[type(op)]
-    for x, c, number in beside_constants(op):
-        element = c.element
-        if kind_of(element) in kinds and number.tobytes() == _bytes_of(special(element), element):
-            return x, c
-    return None
-
-
 def _bytes_of(number: complex, element: Attribute) -> bytes | None:
     with np.errstate(all="ignore"):
         stored = np.array(number).astype(dtype_of(element))
     return stored.tobytes() if stored == stored else None  # f8E8M0FNU has no zero.
 
 
-@rule(*_NEUTRAL)
-def drop_neutral_operand(op: mhlo.BinaryOp) -> Outcome:
-    """x + -0 = x - 0 = x for all types; x * 1 = x / 1 = x ^ 1 = max(x, least) = min(x, greatest)
-    = x for all but complex; x & ~0 = x | 0 = x xor 0 = x shifted by 0 = x for integers and booleans
-    """
-    found = _beside_special(op, _NEUTRAL)
-    return found[0] if found else Declined("no operand is the op's neutral element")
+def has_sign(x: Tensor) -> bool:
+    """One float has none, and negating it gives NaN."""
+    return _bytes_of(-0.0, x.element) is not None
 
 
-@rule(*_ABSORBING)
-def keep_absorbing_operand(op: mhlo.BinaryOp) -> Outcome:
-    """x * 0 = x & 0 = 0, x | ~0 = ~0, max(x, greatest) = greatest and min(x, least) = least, for
-    integers and booleans
-    """
-    found = _beside_special(op, _ABSORBING)
-    return found[1] if found else Declined("no operand is an integer that decides the result")
+def _is_special(op: mhlo.BinaryOp, c: Tensor, table: _Constants) -> bool:
+    (kinds, special), number = table[type(op)], uniform_value(c)
+    if number is None or c.kind not in kinds:
+        return False
+    return number.tobytes() == _bytes_of(special(c.element), c.element)
 
 
-@rule(mhlo.AndOp, mhlo.OrOp, mhlo.MaxOp, mhlo.MinOp)
-def drop_repeated_operand(op: mhlo.BinaryOp) -> Outcome:
-    """x & x = x | x = max(x, x) = min(x, x) = x, for all types"""
-    return op.lhs if op.lhs is op.rhs else Declined("the operands differ")
+@rule(
+    lambda x, c: ops.make(tuple(_NEUTRAL), x, c),
+    equation="x + -0 = x - 0 = x for all types; x * 1 = x / 1 = x ** 1 = max(x, least) = "
+    "min(x, greatest) = x for all but complex; x & ~0 = x | 0 = x ^ 0 = x shifted by 0 = x",
+)
+def drop_neutral_operand(op: mhlo.BinaryOp, x: Tensor, c: Splat) -> Outcome:
+    return x if _is_special(op, c, _NEUTRAL) else Declined("the constant is not neutral")
 
 
-@rule(mhlo.SubtractOp, mhlo.XorOp)
-def cancel_equal_operands(op: mhlo.BinaryOp) -> Outcome:
-    """x - x = x xor x = 0, for integers and booleans"""
-    if op.lhs is not op.rhs:
-        return Declined("the operands differ")
-    if op.result.kind not in Kind.BITS:
-        return Declined("inf - inf is NaN")
-    return ops.full_like(op.lhs, 0)
+@rule(
+    lambda x, c: ops.make(tuple(_ABSORBING), x, c),
+    only_for=Kind.BITS,
+    equation="x * 0 = x & 0 = 0, x | ~0 = ~0, max(x, greatest) = greatest and min(x, least) = "
+    "least, for integers and booleans",
+)
+def keep_absorbing_operand(op: mhlo.BinaryOp, c: Splat) -> Outcome:
+    return c if _is_special(op, c, _ABSORBING) else Declined("the constant does not decide")
 
 
-def _has_sign(element: Attribute) -> bool:
-    return _bytes_of(-0.0, element) is not None
+@rule(lambda x: either(x & x, x | x, ops.maximum(x, x), ops.minimum(x, x)))
+def drop_repeated_operand(x: Tensor) -> Outcome:
+    return x
 
 
-@rule(mhlo.NegOp, mhlo.NotOp)
-def cancel_involutions(op: mhlo.UnaryOp) -> Outcome:
-    """-(-x) = ~(~x) = x, for all types but the float that has no sign"""
-    inner = defined_by(op.operand, type(op))
-    if inner is None:
-        return Declined("the operand is not the same op")
-    return inner.operand if _has_sign(op.result.element) else Declined("-x is NaN")
+@laws(only_for=Kind.BITS)
+def cancel_equal_operands(x: Tensor) -> Equations:
+    yield x - x, 0
+    yield x ^ x, 0
 
 
-@rule(mhlo.AbsOp, *_ROUNDINGS)
-def drop_repeated_op(op: mhlo.UnaryOp) -> Outcome:
-    """abs(abs(x)) = abs(x) for all types, and no rounding changes a rounded float"""
-    repeats = _ROUNDINGS if isinstance(op, _ROUNDINGS) else mhlo.AbsOp
-    return op.operand if isinstance(op.operand.owner, repeats) else Declined("it is not a repeat")
+@laws(when=has_sign)
+def cancel_involutions(x: Tensor) -> Equations:
+    yield ops.negate(-x), x
+    yield ~(~x), x
 
 
-def merge_constants(op: mhlo.BinaryOp, kinds: Kind) -> Outcome:
-    if op.result.kind not in kinds:
-        return Declined(f"the elements are not {kinds}")
-    for value, _, outer in beside_constants(op):
-        inner = defined_by(value, type(op))
-        for x, _, number in beside_constants(inner) if inner else ():
-            combine: Any = np.add if isinstance(op, mhlo.AddOp) else np.multiply
-            with np.errstate(all="ignore"):
-                return ops.elementwise(type(op), x, combine(number, outer).item())
-    return Declined("no operand is the same op on a constant")
+@rule(
+    lambda x, y: either(
+        abs(abs(x).named(y)), ops.make(_ROUNDINGS, ops.make(_ROUNDINGS, x).named(y))
+    )
+)
+def drop_repeated_op(y: Tensor) -> Outcome:
+    return y
 
 
-@rule(mhlo.AddOp, mhlo.MulOp)
-def merge_integer_constants(op: mhlo.BinaryOp) -> Outcome:
-    """(x + c) + d = x + (c + d) and (x * c) * d = x * (c * d), for integers"""
-    return merge_constants(op, Kind.INTEGER)
-
-
-def multiply_by_reciprocal(op: mhlo.BinaryOp, *, only_exact: bool) -> Outcome:
-    number = uniform_value(op.rhs)
-    if number is None or op.result.kind is not Kind.FLOAT:
-        return Declined("the divisor is not a uniform float")
+def merged(op: mhlo.BinaryOp, x: Tensor, c: complex, d: complex) -> Outcome:
+    """`(x op c) op d`, in one step."""
+    combine = np.add if isinstance(op, mhlo.AddOp) else np.multiply
     with np.errstate(all="ignore"):
-        exact = 1 / number.astype(np.float64)
-        reciprocal = float(exact.astype(number.dtype))
-    if reciprocal == 0 or not math.isfinite(reciprocal):
+        both = combine(np.array(c, x.dtype), np.array(d, x.dtype)).item()
+    is_lost = not np.isfinite(both * 1.0) or (combine is np.multiply and both == 0 and c and d)
+    if is_lost and x.kind in Kind.INEXACT:
+        return Declined("the type cannot hold the merged constant")
+    return ops.elementwise(type(op), x, both)
+
+
+@rule(lambda x, c, d: either((x + c) + d, (x * c) * d), only_for=Kind.INTEGER)
+def merge_integer_constants(op: mhlo.BinaryOp, x: Tensor, c: int, d: int) -> Outcome:
+    return merged(op, x, c, d)
+
+
+def is_power_of_two(number: float) -> bool:
+    return abs(math.frexp(number)[0]) == 0.5
+
+
+def reciprocal(c: float, like: Tensor) -> float | None:
+    """Rounded to the value's type, if that can hold it."""
+    with np.errstate(all="ignore"):
+        rounded = float((1 / np.array(c, np.float64)).astype(like.dtype))
+    return rounded if rounded != 0 and math.isfinite(rounded) else None
+
+
+@rule(lambda x, c: x / c, when=lambda c: is_power_of_two(abs(c)), only_for=Kind.FLOAT)
+def divide_by_power_of_two(x: Tensor, c: float) -> Outcome:
+    if reciprocal(c, x) != 1 / c:
         return Declined("the type cannot hold the reciprocal")
-    is_power_of_two = abs(math.frexp(float(number))[0]) == 0.5
-    if only_exact and not (is_power_of_two and reciprocal == exact):
-        return Declined("the reciprocal is not exact")
-    return op.lhs * reciprocal
+    return x * (1 / c)
 
 
-@rule(mhlo.DivOp)
-def divide_by_power_of_two(op: mhlo.BinaryOp) -> Outcome:
-    """x / 2^n = x * 2^-n, for floats"""
-    return multiply_by_reciprocal(op, only_exact=True)
-
-
-@rule(mhlo.PowOp)
-def square_by_multiplying(op: mhlo.BinaryOp) -> Outcome:
-    """x ^ 2 = x * x, for integers and floats"""
-    number = uniform_value(op.rhs)
-    if number is None or op.result.kind not in Kind.REAL or number.item() != 2:
-        return Declined("the exponent is not a real 2")
-    return op.lhs * op.lhs
+@rule(lambda x: x**2, only_for=Kind.REAL)
+def square_by_multiplying(x: Tensor) -> Outcome:
+    return x * x

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from xdsl.ir import Attribute
 
+from ....analysis.ranges import range_of
 from ....dialects import mhlo
 from ....dialects.core.elements import (
     Array,
@@ -13,11 +14,10 @@ from ....dialects.core.elements import (
     dtype_of,
     finfo,
     kind_of,
-    real_type,
     value_range,
 )
 from ....runtime.numerics import convert
-from ...framework import Declined, Outcome, defined_by, ops, rule
+from ...framework import Declined, Equations, Outcome, Tensor, laws, ops, rule
 
 
 def _hardest_values(element: Attribute) -> Array:
@@ -34,7 +34,7 @@ def _hardest_values(element: Attribute) -> Array:
 
 
 @cache
-def _holds(wide: Attribute, element: Attribute) -> bool:
+def holds(wide: Attribute, element: Attribute) -> bool:
     """Whether converting to `wide` changes no value of the element type."""
     values = _hardest_values(element)
     with np.errstate(all="ignore"):
@@ -54,60 +54,47 @@ def drop_identity_cast(op: mhlo.ConvertOp | mhlo.BitcastConvertOp) -> Outcome:
     return op.operand
 
 
-@rule(mhlo.ConvertOp)
-def merge_converts(op: mhlo.ConvertOp) -> Outcome:
-    """convert(convert(x, T)) = convert(x), for any types, if T holds every value of x's type"""
-    inner = defined_by(op.operand, mhlo.ConvertOp)
-    if inner is None or inner.operand.kind not in Kind.ANY:
-        return Declined("the operand is not a convert of numbers")
-    first, middle, last = (x.element for x in (inner.operand, op.operand, op.result))
-    if not _holds(middle, first):
-        return Declined(f"{middle} does not hold every {first}")
-    through_float = kind_of(first) in Kind.BITS and kind_of(middle) in Kind.INEXACT
-    if through_float and kind_of(last) in Kind.INTEGER and not _holds(last, first):
-        return Declined("a float saturates where an integer wraps")
-    return ops.convert(inner.operand, last)
+def _is_kept(x: Tensor, t: Attribute, u: Attribute) -> bool:
+    """Whether converting to `t` and then to `u` gives what converting at once does."""
+    if x.kind in Kind.INTEGER and kind_of(t) in Kind.INTEGER:
+        is_cut_anyway = kind_of(u) in Kind.INTEGER and bits_of(u) <= bits_of(t)
+        return is_cut_anyway or range_of(x).is_within(*value_range(t))
+    if x.kind in Kind.BITS and kind_of(t) in Kind.INEXACT and kind_of(u) in Kind.INTEGER:
+        return holds(t, x.element) and holds(u, x.element)  # A float would saturate.
+    return x.kind in Kind.ANY and holds(t, x.element)
 
 
-@rule(mhlo.ConvertOp, fast_math=True)
-def skip_rounding(op: mhlo.ConvertOp) -> Outcome:
-    """convert(convert(x, T)) = convert(x), if all three types are floats"""
-    inner = defined_by(op.operand, mhlo.ConvertOp)
-    if inner is None:
-        return Declined("the operand is not a convert")
-    if any(x.kind is not Kind.FLOAT for x in (inner.operand, op.operand, op.result)):
-        return Declined("a type is not a float")
-    return ops.convert(inner.operand, op.result.element)
+@rule(lambda x, t, u: ops.convert(ops.convert(x, t), u), when=_is_kept)
+def merge_converts(x: Tensor, u: Attribute) -> Outcome:
+    """The first conversion loses nothing that the second keeps."""
+    return ops.convert(x, u)
 
 
-@rule(mhlo.BitcastConvertOp)
-def merge_bitcasts(op: mhlo.BitcastConvertOp) -> Outcome:
-    """bitcast(bitcast(x)) = bitcast(x), for any types, if two of the three are equally wide"""
-    inner = defined_by(op.operand, mhlo.BitcastConvertOp)
-    if inner is None:
-        return Declined("the operand is not a bitcast")
-    if len({bits_of(x.element) for x in (inner.operand, op.operand, op.result)}) == 3:
+@rule(
+    lambda x, t, u: ops.convert(ops.convert(x, t), u),
+    when=lambda x, t: x.kind is kind_of(t) is Kind.FLOAT,
+    only_for=Kind.FLOAT,
+    fast_math=True,
+)
+def skip_rounding(x: Tensor, u: Attribute) -> Outcome:
+    return ops.convert(x, u)
+
+
+@rule(lambda x, t, u: ops.bitcast(ops.bitcast(x, t), u))
+def merge_bitcasts(x: Tensor, t: Attribute, u: Attribute) -> Outcome:
+    if len({bits_of(x.element), bits_of(t), bits_of(u)}) == 3:
         return Declined("the width changes twice")
-    return ops.bitcast(inner.operand, op.result.element)
+    return ops.bitcast(x, u)
 
 
-@rule(mhlo.RealOp, mhlo.ImagOp)
-def take_known_part(op: mhlo.RealValuedOp) -> Outcome:
-    """real(complex(x, y)) = x and imag(complex(x, y)) = y, where a float x is complex(x, 0)"""
-    is_real = isinstance(op, mhlo.RealOp)
-    if real_type(op.operand.element) == op.operand.element:
-        return op.operand if is_real else ops.full_like(op.operand, 0)
-    if (inner := defined_by(op.operand, mhlo.ComplexOp)) is None:
-        return Declined("the operand is not made from parts")
-    return inner.lhs if is_real else inner.rhs
+@laws()
+def take_known_part(x: Tensor, y: Tensor) -> Equations:
+    yield ops.real(ops.make_complex(x, y)), x
+    yield ops.imag(ops.make_complex(x, y)), y
+    yield ops.real(x).where(lambda x: x.kind is Kind.FLOAT), x
+    yield ops.imag(x).where(lambda x: x.kind is Kind.FLOAT), 0
 
 
-@rule(mhlo.ComplexOp)
-def rejoin_parts(op: mhlo.BinaryOp) -> Outcome:
-    """complex(real(z), imag(z)) = z, for a complex z"""
-    real, imag = defined_by(op.lhs, mhlo.RealOp), defined_by(op.rhs, mhlo.ImagOp)
-    if real is None or imag is None or real.operand is not imag.operand:
-        return Declined("the operands are not the parts of one value")
-    if real.operand.kind is not Kind.COMPLEX:
-        return Declined("that value is not complex")
-    return real.operand
+@rule(lambda z: ops.make_complex(ops.real(z), ops.imag(z)), when=lambda z: z.kind is Kind.COMPLEX)
+def rejoin_parts(z: Tensor) -> Outcome:
+    return z

@@ -7,8 +7,10 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.traits import IsolatedFromAbove
 
+from ....dialects import mhlo
 from ....dialects.core.ops import blocks_of, erase, is_terminator
 from ....dialects.core.values import is_dead, is_pure
+from ...framework.patterns.readings import MIRRORED
 
 
 def merge_twins(module: ModuleOp) -> None:
@@ -42,5 +44,14 @@ def _key(op: Operation, local: dict[SSAValue, int]) -> Hashable:
         for inner in block.ops:
             bodies.append(_key(inner, local))
             local.update({result: len(local) + i for i, result in enumerate(inner.results)})
-    settings = frozenset(op.properties.items()), frozenset(op.attributes.items())
-    return type(op), operands, settings, op.result_types, tuple(bodies)
+    return type(op), _form(op, operands), frozenset(op.attributes.items()), op.result_types, *bodies
+
+
+def _form(op: Operation, operands: tuple[Hashable, ...]) -> Hashable:
+    """The operands and properties, alike for `x + y` and `y + x`, and for `x < y` and `y > x`."""
+    if isinstance(op, mhlo.CompareOp):
+        direction = op.comparison_direction
+        ways = frozenset([(direction, operands), (MIRRORED[direction], operands[::-1])])
+        return ways, op.compare_type if op.compare_type in mhlo.TOTAL_ORDERS else None
+    commutes = isinstance(op, mhlo.BinaryOp) and op.COMMUTES and mhlo.TIES not in op.attributes
+    return frozenset(operands) if commutes else operands, frozenset(op.properties.items())

@@ -1,50 +1,44 @@
 """Identities of real numbers that floats break, and that `--fast-math` therefore has to ask for."""
 
 from ....dialects import mhlo
-from ....dialects.core.elements import Kind
-from ...framework import Declined, Outcome, defined_by, ops, rule
-from .arithmetic import beside_constants, merge_constants, multiply_by_reciprocal
+from ...framework import Declined, Equations, Kind, Outcome, Tensor, laws, rule
+from ...framework.ops import exp, expm1, log, log1p, rsqrt, sqrt
+from ...framework.patterns import either
+from .arithmetic import merged, reciprocal
 
 
-@rule(mhlo.AddOp, mhlo.SubtractOp, mhlo.MulOp, fast_math=True)
-def assume_plain_zero(op: mhlo.BinaryOp) -> Outcome:
-    """x + 0 = x - 0 = x and x * 0 = 0, for floats and complex numbers, whatever the zero's sign"""
-    for x, zero, number in beside_constants(op):
-        if number.item() == 0:
-            return zero if isinstance(op, mhlo.MulOp) else x
-    return Declined("no operand is zero")
+@laws(when=lambda zero: zero == 0, fast_math=True)
+def assume_plain_zero(x: Tensor, zero: complex) -> Equations:
+    yield x + zero, x
+    yield x - zero, x
+    yield x * zero, 0
 
 
-@rule(mhlo.SubtractOp, fast_math=True)
-def assume_finite_difference(op: mhlo.BinaryOp) -> Outcome:
-    """x - x = 0, for floats and complex numbers"""
-    return ops.full_like(op.lhs, 0) if op.lhs is op.rhs else Declined("the operands differ")
+@laws(fast_math=True)
+def assume_finite_difference(x: Tensor) -> Equations:
+    yield x - x, 0
 
 
-@rule(mhlo.AddOp, mhlo.MulOp, fast_math=True)
-def merge_float_constants(op: mhlo.BinaryOp) -> Outcome:
-    """(x + c) + d = x + (c + d) and (x * c) * d = x * (c * d), for floats and complex numbers"""
-    return merge_constants(op, Kind.INEXACT)
+@rule(lambda x, c, d: either((x + c) + d, (x * c) * d), only_for=Kind.INEXACT, fast_math=True)
+def merge_float_constants(op: mhlo.BinaryOp, x: Tensor, c: complex, d: complex) -> Outcome:
+    return merged(op, x, c, d)
 
 
-@rule(mhlo.DivOp, fast_math=True)
-def divide_by_constant(op: mhlo.BinaryOp) -> Outcome:
-    """x / c = x * (1 / c), for floats"""
-    return multiply_by_reciprocal(op, only_exact=False)
+@rule(lambda x, c: x / c, only_for=Kind.FLOAT, fast_math=True)
+def divide_by_constant(x: Tensor, c: float) -> Outcome:
+    if (inverse := reciprocal(c, x)) is None:
+        return Declined("the type cannot hold the reciprocal")
+    return x * inverse
 
 
-@rule(mhlo.DivOp, fast_math=True)
-def divide_by_root(op: mhlo.BinaryOp) -> Outcome:
-    """x / sqrt(y) = x * rsqrt(y), for floats and complex numbers"""
-    if (root := defined_by(op.rhs, mhlo.SqrtOp)) is None:
-        return Declined("the divisor is not a square root")
-    return op.lhs * ops.rsqrt(root.operand)
+@laws(fast_math=True)
+def divide_by_root(x: Tensor, y: Tensor) -> Equations:
+    yield x / sqrt(y), x * rsqrt(y)
 
 
-@rule(mhlo.LogOp, mhlo.ExpOp, fast_math=True)
-def cancel_log_and_exp(op: mhlo.UnaryOp) -> Outcome:
-    """log(exp(x)) = exp(log(x)) = x, for floats"""
-    inner = defined_by(op.operand, mhlo.ExpOp if isinstance(op, mhlo.LogOp) else mhlo.LogOp)
-    if inner is None or op.result.kind is not Kind.FLOAT:
-        return Declined("the operand is not the inverse function of a float")
-    return inner.operand
+@laws(only_for=Kind.FLOAT, fast_math=True)
+def cancel_log_and_exp(x: Tensor) -> Equations:
+    yield log(exp(x)), x
+    yield exp(log(x)), x
+    yield log1p(expm1(x)), x
+    yield expm1(log1p(x)), x
