@@ -12,6 +12,7 @@ from ..core.elements import Kind, bits_of
 from ..core.operators import operand_def
 from ..core.permutation import Permutation
 from ..core.properties import INT, optional, prop
+from ..core.spelling import is_stablehlo
 from ..core.tensors import (
     Dim,
     Dims,
@@ -138,8 +139,10 @@ class ConvolutionLike(ProductOp):
 
     def infer(self) -> Types:
         element, orders = self.product_element(), self.dimension_numbers.orders
-        if any(bits_of(element_of(x)) != 8 for x in (self.lhs, self.rhs)):  # JAX mixes kinds of f8.
-            common_element(self.lhs, self.rhs)
+        lhs, rhs = map(element_of, (self.lhs, self.rhs))
+        if lhs != rhs and is_stablehlo(self):  # MHLO mixes any types, and JAX kinds of f8.
+            fits = bits_of(lhs) == bits_of(rhs) == 8
+            require(fits, "expects one element type, but got {}", self.operands[:2])
         rank = len(orders[0])
         fits = all(order.is_valid and len(order) == rank for order in orders)
         require(fits, "dimension numbers {} must each name all of {} axes", orders, rank)

@@ -120,8 +120,9 @@ def window_over(
     op: tf.WindowedOp, axis: int, length: Size, size: Size, dilation: int = 1
 ) -> tf.Window:
     """`op.window`, whose size and padding may be values."""
+    known_length, known_size = ops.as_dims([length, size])
     try:
-        return op.window(axis, *ops.as_dims([length, size]), dilation)
+        return op.window(axis, known_length, known_size, dilation)
     except NotKnown:
         allow_for(op.operands[0])
     window: Any = op.window(axis, 1, 1)._replace(size=size, dilation=dilation)

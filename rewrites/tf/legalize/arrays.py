@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import reduce
 from itertools import accumulate, pairwise
-from operator import add
 from typing import Any
 
 from ....dialects import tf
@@ -39,7 +38,7 @@ def _reshaped_sizes(op: tf.ReshapeOp) -> list[Size]:
     if not (gaps := [equal(n, -1) for n in sizes if isinstance(n, Tensor) or n == -1]):
         return sizes
     if len(gaps) > 1:
-        count = reduce(add, (choose(gap, 1, 0) for gap in gaps))
+        count = sum(choose(gap, 1, 0) for gap in gaps)
         demand(op, count <= 1, "has a shape with {} sizes of -1", count)
     has_zero = equal(reduce(smaller, map(abs, sizes)), 0)
     total = choose(has_zero, times(*(larger(n, 1) for n in old)), times(*old))
@@ -186,9 +185,9 @@ def _part_lengths(op: tf.SplitLike, total: Size) -> list[Size]:
         return [quotient(total, len(op.output))] * len(op.output)
     lengths = sizes_in(op.size_splits)
     demand(op, len(lengths) == len(op.output), "expects {} sizes", len(op.output))
-    gaps = reduce(add, (choose(equal(n, -1), 1, 0) for n in lengths))
+    gaps = sum(choose(equal(n, -1), 1, 0) for n in lengths)
     demand(op, gaps <= 1, "has {} sizes of -1", gaps)
-    rest = total - reduce(add, (larger(n, 0) for n in lengths))
+    rest = total - sum(larger(n, 0) for n in lengths)
     return [choose(equal(n, -1), rest, n) for n in lengths]
 
 
