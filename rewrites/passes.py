@@ -169,6 +169,11 @@ PASSES = {
         "`report` prints the cost before and after, and why each remaining transpose stays.",
         "hlo.transposes.optimize:optimize_transposes",
     ),
+    "mhlo-recognize": Entry(
+        "Turn the norms, GELUs, softmaxes and attentions of simplified MHLO into composites.",
+        "hlo.recognize.finding:recognize_layers",
+        "hlo.calls.reachability:erase_unused_functions",
+    ),
     "mhlo-expand-gather": Entry(
         "Turn each gather of known shape into a loop of dynamic slices.",
         rules("hlo.eliminate.gather_scatter:expand_gather"),
@@ -204,7 +209,7 @@ PASSES = {
     ),
     "mhlo-drop-gradient-marks": Entry(
         "Forget custom and stopped gradients and the rules for ties, which a run does not need.",
-        "hlo.simplify.gradient_marks:drop_gradient_marks",
+        "hlo.eliminate.gradient_marks:drop_gradient_marks",
     ),
     "print-op-stats": Entry(
         "Report the count, FLOPs and bytes of each kind of op. An op in a loop counts once.",
@@ -315,6 +320,13 @@ PASSES = {
     ),
 }
 
+_TO_MHLO = (
+    "xhlo-prepare",
+    "tf-tensor-list-ops-decomposition",
+    "shape-legalize-to-hlo",
+    "xla-legalize-tf{guards prepared keep-chlo}",
+)
+
 PIPELINES = {
     # The stages of the way down. Each takes what the one before it gives.
     "xhlo-prepare": Pipeline(
@@ -374,11 +386,16 @@ PIPELINES = {
     ),
     "xhlo-optimize": Pipeline(
         "Prepare, legalize and simplify any dump, ending in optimised MHLO and CHLO's functions.",
-        "xhlo-prepare",
-        "tf-tensor-list-ops-decomposition",
-        "shape-legalize-to-hlo",
-        "xla-legalize-tf{guards prepared keep-chlo}",
+        *_TO_MHLO,
         "mhlo-optimize",
+    ),
+    "xhlo-recognize": Pipeline(
+        "Find layer norm, RMS norm, GELU, softmax and attention in any dump, as composites.",
+        *_TO_MHLO,
+        "cse",
+        "canonicalize",
+        "cse",
+        "mhlo-recognize",
     ),
     "xhlo-to-loops": Pipeline(
         "Optimise any dump, and lower it to the loop dialect.",

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
+from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Region, SSAValue
 
 from ....dialects import mhlo
@@ -39,6 +40,13 @@ def if_else(pred: Tensor, on_true: _Callback, on_false: _Callback) -> list[Tenso
 def case(index: Tensor, branches: Sequence[_Callback]) -> list[Tensor]:
     """`branches[index]()`, or the last branch if the index is out of range."""
     return make_all(mhlo.CaseOp, index, regions=[region([], branch) for branch in branches])
+
+
+def stop_gradient(x: Tensor) -> Tensor:
+    """The same value, through which no gradient flows."""
+    barrier = insert(mhlo.OptimizationBarrierOp.make(x))
+    barrier.attributes[mhlo.STOP_GRADIENT] = UnitAttr()
+    return barrier.results[0]
 
 
 def inline_region(region: Region, *arguments: SSAValue) -> list[Tensor]:
