@@ -5,7 +5,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import UnitAttr
 from xdsl.dialects.func import FuncOp, ReturnOp
-from xdsl.ir import Block, Region, SSAValue
+from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
 from ...dialects import mhlo
 from ...dialects.core.operators import open_builder
@@ -14,6 +14,8 @@ from ...dialects.core.tensors import NotKnown
 from ...dialects.core.values import is_pure, may_fail
 from .builder import Builder
 from .new_functions import REFERENCE, NewFunction
+
+_MOST_OPS = 200
 
 
 def composite(
@@ -49,4 +51,15 @@ def composite(
     )
     call.attributes[mhlo.KEPT] = UnitAttr()
     outer.functions.append(NewFunction(function, outer.insert(call), ()))
+    outer.matched = outer.matched or _between(outer.built, outer.roots)
     return call.results[0] if isinstance(made, SSAValue) else list(call.results)
+
+
+def _between(new_ops: Sequence[Operation], roots: Sequence[Operation]) -> list[Operation]:
+    """The ops that the composite stands for: those from what it takes to the roots."""
+    inputs = {x for op in new_ops for x in op.operands}
+    found = list(roots)
+    for op in found:
+        makers = (x.op for x in op.operands if isinstance(x, OpResult) and x not in inputs)
+        found += [x for x in dict.fromkeys(makers) if x not in found and len(found) < _MOST_OPS]
+    return found

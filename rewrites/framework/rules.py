@@ -44,6 +44,7 @@ class Rewrite:
     functions: Sequence[NewFunction]
     """Those that the new ops call, and that the module lacks."""
     is_inexact: bool
+    matched: Sequence[Operation]
 
     @property
     def pairs(self) -> list[tuple[SSAValue, SSAValue]]:
@@ -152,7 +153,7 @@ def propose(
             _fit_types(rule, b.roots, values, b.built)
             inherit(b.built, b.roots, values)
             is_inexact = rule.fast_math or b.is_inexact
-            return Rewrite(rule, b.roots, b.built, values, b.functions, is_inexact)
+            return Rewrite(rule, b.roots, b.built, values, b.functions, is_inexact, b.matched)
         values = Declined(reason)
     b.discard()
     return values

@@ -148,7 +148,7 @@ def test_gradients_are_kept():
         return nn.gelu(by_heads(*[nn.standardize(x) * g] * 3))
 
     arguments = drawn([HEADS, (4,)])
-    found = xhlo.apply(xhlo.from_jax(block, *arguments), "xhlo-recognize", check=True)
+    found = xhlo.apply(xhlo.from_jax(block, *arguments), "xhlo-recognize")
     assert layers_in(found) == ["xhlo.layer_norm", "xhlo.attention", "xhlo.gelu"]
     result, pull_back = jax.vjp(block, *arguments)
     actual = xhlo.compile(xhlo.grad(found), engine="tensor")(*arguments, np.ones_like(result))

@@ -50,6 +50,7 @@ class _PassState:
     """The module as it stood when all changes to it were last accounted for."""
     is_accounted_for: bool = True
     """Whether every change so far was a rewrite that has been checked alone."""
+    is_inexact: bool = False
     deferred: list[tuple[Change, str | None]] = field(default_factory=list)
     """The rewrites that could not be checked alone, and why, if that is worth telling."""
 
@@ -74,6 +75,8 @@ class Checker(Observer):
             self._pass.is_accounted_for = False
             return
         verify_change(change)
+        if self._pass:
+            self._pass.is_inexact |= change.is_inexact
         if self._pass and _is_in_loops(change):  # There an op means nothing alone.
             self._pass.deferred.append((change, None))
             return
@@ -128,7 +131,7 @@ class Checker(Observer):
 
     def _check_pass(self, name: str, before: ModuleOp, after: ModuleOp, state: _PassState) -> None:
         rules = [change.rule.name for change, _ in state.deferred]
-        skipped = self._compare_entries(name, before, after, rules)
+        skipped = self._compare_entries(name, before, after, rules, state.is_inexact)
         if not skipped:
             self.checked_passes[name] += 1
             self.checked_rules.update(rules)
@@ -140,7 +143,7 @@ class Checker(Observer):
             self._skip(f"rule {change.rule.name}", why or skipped[0][1], change.op)
 
     def _compare_entries(
-        self, name: str, before: ModuleOp, after: ModuleOp, rules: Sequence[str]
+        self, name: str, before: ModuleOp, after: ModuleOp, rules: Sequence[str], is_inexact: bool
     ) -> list[tuple[FuncOp, str]]:
         """Returns the functions that it could not check, and why."""
         was, now = functions_of(before), functions_of(after)
@@ -153,7 +156,7 @@ class Checker(Observer):
             if len(defined) == 1 and structure_of(was[key]) == structure_of(now[key]):
                 continue
             runners = Runner(was[key], before), Runner(now[key], after)
-            verdict = Comparison(*runners, fast_math=self._fast_math).on_samples()
+            verdict = Comparison(*runners, fast_math=self._fast_math or is_inexact).on_samples()
             if isinstance(verdict, Different):
                 notes = list(_listings(was[key], now[key]))
                 notes += [f"it applied {', '.join(dict.fromkeys(rules))}"] * bool(rules)

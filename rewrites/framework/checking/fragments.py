@@ -73,7 +73,7 @@ class Fragment:
     def __init__(self, change: Change, context: Iterable[Operation] = ()) -> None:
         self.change, self.context = change, list(context)
         was, now = ([pair[side] for pair in change.pairs] for side in (0, 1))
-        ops = {*change.old, *change.new, *self.context}
+        ops = {*change.old, *change.new, *change.matched, *self.context}
         self._before = _Cone.of(was, change.as_it_was, ops, effects_replaced_by(change))
         self._after = _Cone.of(now, as_it_is, ops)
         self._arguments = list(dict.fromkeys([*self._before.inputs, *self._after.inputs]))

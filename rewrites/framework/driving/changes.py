@@ -91,6 +91,8 @@ class Change:
     pairs: Sequence[tuple[SSAValue, SSAValue]]
     """Values from before and after that the rest of the program takes to be equal."""
     is_inexact: bool
+    matched: Sequence[Operation] = ()
+    """Other ops that the rule is known to rely on."""
 
     def as_it_was(self, value: SSAValue) -> Picture | None:
         return self._old_definers.get(value) or as_it_is(value)

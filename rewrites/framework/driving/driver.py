@@ -112,7 +112,8 @@ class Driver:
         if self._observers:
             swallowed = (x for new in rewrite.functions for x in new.swallowed)
             before = {x: Picture.of(x) for x in (*swallowed, *rewrite.roots)}
-            self._tell(Change(rule, op, before, rewrite.new_ops, pairs, rewrite.is_inexact))
+            details = rewrite.is_inexact, rewrite.matched
+            self._tell(Change(rule, op, before, rewrite.new_ops, pairs, *details))
         users = [use.operation for old, _ in pairs for use in old.uses]
         for old, new in pairs:
             keep_declared_type(old, new, lambda cast: block.insert_op_before(cast, first))
