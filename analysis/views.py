@@ -94,6 +94,10 @@ class View(NamedTuple):
         return View.of(shape, [Run(math.prod(shape), 1)])
 
     @staticmethod
+    def transposed(shape: Shape, order: Sequence[int]) -> "View":
+        return View.strided([shape[i] for i in order], (strides_of(shape)[i] for i in order))
+
+    @staticmethod
     def part(shape: Shape, ranges: Sequence[range]) -> "View":
         strides = strides_of(shape)
         steps = (r.step * stride for r, stride in zip(ranges, strides, strict=True))

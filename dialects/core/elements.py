@@ -118,7 +118,7 @@ _NAMES = {element: name for element, _, name in _ROWS}
 _ELEMENTS = {name: element for element, name in reversed(_NAMES.items())}
 
 
-def _by_identity(function: Callable[[Attribute], T]) -> Callable[[Attribute], T]:
+def by_identity(function: Callable[[Attribute], T]) -> Callable[[Attribute], T]:
     """A cache for questions that every op asks. xDSL's hash is slow, and equal for all floats."""
     known: dict[int, tuple[T, Attribute]] = {}  # Holding the attribute keeps its id unique.
 
@@ -132,14 +132,14 @@ def _by_identity(function: Callable[[Attribute], T]) -> Callable[[Attribute], T]
     return cached
 
 
-@_by_identity
+@by_identity
 def kind_of(element: Attribute) -> Kind:
     if (kind := _KINDS.get(element)) is not None:
         return kind
     return Kind.QUANTIZED if isinstance(element, QuantizedType) else Kind.OTHER
 
 
-@_by_identity
+@by_identity
 def dtype_of(element: Attribute) -> np.dtype[Any]:
     if (name := _NAMES.get(element)) is None:
         if isinstance(element, QuantizedType):
@@ -155,7 +155,7 @@ def element_for(dtype: np.dtype[Any]) -> Attribute:
     return element
 
 
-@_by_identity
+@by_identity
 def bits_of(element: Attribute) -> int:
     if isinstance(element, ComplexType):
         return 2 * bits_of(element.element_type)

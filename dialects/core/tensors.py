@@ -19,7 +19,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from .elements import Kind, kind_of
+from .elements import Kind, by_identity, kind_of
 from .limits import MAX_RANK
 
 Dim: TypeAlias = int | None
@@ -102,7 +102,11 @@ def element_kind(x: Typed) -> Kind:
 
 
 def dims_if_ranked(x: Typed) -> Dims | None:
-    type = type_of(x)
+    return _dims_in(type_of(x))
+
+
+@by_identity
+def _dims_in(type: Attribute) -> Dims | None:
     if not isinstance(type, TensorType | MemRefType):
         return None
     return tuple([None if dim.data == DYNAMIC_INDEX else dim.data for dim in type.shape.data])

@@ -78,8 +78,12 @@ class NamedPattern(RewritePattern):
 
 
 def root_names(rule: NamedPattern) -> str:
-    """The ops that it matches. A family of ops goes by the name of its class."""
-    return ", ".join(vars(root).get("name") or root.__name__ for root in rule.roots)
+    return _class_names(rule.roots)
+
+
+def _class_names(kinds: Iterable[type[Operation]]) -> str:
+    """A family of ops goes by the name of its class."""
+    return ", ".join(vars(kind).get("name") or kind.__name__ for kind in kinds)
 
 
 class RuleFailed(Error):
@@ -124,6 +128,8 @@ class Rule(NamedPattern):
     """Without one, its pattern is any op of its roots."""
     examples: Sequence[str] = ()
     """Programs on which it fires, for `check_rule` where it cannot find any."""
+    after: tuple[type[Operation], ...] = ()
+    """If there are any, an operand must come from an op of one of these classes."""
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         if isinstance(op, self.roots) and isinstance(rewrite := propose(self, op), Rewrite):
@@ -207,6 +213,7 @@ def _fit_types(
 def rule(
     *left: type[Operation] | Callable[..., Any],
     when: Callable[..., object] | None = None,
+    after: tuple[type[Operation], ...] = (),
     only_for: Kind | None = None,
     exact_for: Kind | None = None,
     if_cheaper: bool = False,
@@ -221,7 +228,8 @@ def rule(
     The left side is a pattern, whose variables the function takes by name, or else the classes of
     an op, which the function takes. `when` is a guard on the same. `only_for` and `exact_for` name
     kinds of element: on others the rule declines, or needs `--fast-math`. With `if_cheaper` it
-    declines unless the program's cost falls.
+    declines unless the program's cost falls, and with `after` unless an op of one of those classes
+    gives an operand.
     """
     classes = tuple(x for x in left if isinstance(x, type) and issubclass(x, Operation))
     is_formula = len(left) == 1 and inspect.isfunction(left[0])
@@ -235,6 +243,8 @@ def rule(
 
         @wraps(function)
         def apply(op: Operation, builder: Builder | None = None) -> Outcome:
+            if after and not any(isinstance(x.owner, after) for x in op.operands):
+                return Declined(f"no operand comes from {_class_names(after)}")
             if only_for and not _is_on(op, only_for):
                 return Declined(f"the elements are not {only_for}")
             if exact_for and not _is_on(op, exact_for):
@@ -251,7 +261,7 @@ def rule(
             text = Equation(side, function, str(text), only_for, exact_for)
         roots = side.pattern.kinds() if side else classes
         called = name or function.__name__
-        return Rule(called, roots, text, apply, fast_math, quantized, side, examples)
+        return Rule(called, roots, text, apply, fast_math, quantized, side, examples, after)
 
     return decorate
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from ...analysis.cost import cost_of, elements_in
+from ...dialects import mhlo
 from ...dialects.core.base import ConstantLike, TensorOp
-from ...dialects.core.ops import captured_by
+from ...dialects.core.ops import captured_by, enclosing
 from ...dialects.core.values import dense_of, is_pure, may_fail, splat_of
 
 FEW_ELEMENTS = 16
@@ -19,7 +20,9 @@ def saving(
     """The cost of the ops that would die, less that of the new ops that would run."""
     needed = _needed(new_ops, values)
     unused = set(new_ops).difference(needed)
-    return cost_of(_dying(roots, set(values), unused)) - cost_of(_unfolded(needed))
+    loop = enclosing(roots[0].parent_op(), mhlo.WhileOp)  # What is before it runs less often.
+    dying = (op for op in _dying(roots, set(values), unused) if not loop or loop.is_ancestor(op))
+    return cost_of(dying) - cost_of(_unfolded(needed))
 
 
 def _needed(new_ops: Sequence[Operation], values: Sequence[SSAValue]) -> list[Operation]:

@@ -33,8 +33,11 @@ def _is_trusted(rule: NamedPattern) -> bool:
 
 
 def _may_match(rule: NamedPattern, kind: type[Operation], makers: Makers) -> bool:
-    side = rule.left_side if isinstance(rule, Rule) else None
-    return side is None or side.may_match(kind, makers)
+    if not isinstance(rule, Rule):
+        return True
+    if rule.after and not any(issubclass(maker, rule.after) for maker in makers):
+        return False
+    return rule.left_side is None or rule.left_side.may_match(kind, makers)
 
 
 class Driver:

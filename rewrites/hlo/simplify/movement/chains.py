@@ -39,7 +39,8 @@ def merge_moves(op: mhlo.RearrangeOp) -> Outcome:
     """Any chain of reshapes, transposes, broadcasts, slices and reversals of known shape = the
     shortest that reads the same elements
     """
-    if isinstance(op, mhlo.ReshapeOp) and not isinstance(op.operand.owner, mhlo.RearrangeOp):
+    may_be_idle = not isinstance(op, mhlo.ReshapeOp) and size_of(op.result) == size_of(op.operand)
+    if not (may_be_idle or isinstance(op.operand.owner, mhlo.RearrangeOp)):
         return Declined("no chain is shorter")
     stops = trail(op.result, View.whole(op.result.shape), anything)
     values = [x for x, _ in stops]

@@ -1,5 +1,7 @@
 """Gathers and scatters. A gather clamps a window that does not fit, and a scatter drops it."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from .....dialects import mhlo
 from .....dialects.core.base import properties_of
 from .....dialects.core.elements import Array
 from .....dialects.core.ops import body_of, returned_by
+from .....dialects.core.permutation import Permutation
 from .....dialects.core.tensors import NotKnown, Shape, shape_of, size_of, tensor_type
 from .....dialects.core.values import constant_of
 from ....framework import Declined, Outcome, Size, Tensor, defined_by, ops, rule
@@ -250,12 +253,76 @@ def scatter_at_known_indices(op: mhlo.ScatterOp) -> Outcome:
     return ops.dynamic_update_slice(x, new, [r.start for r in box])
 
 
+def _renumbered(
+    axes: mhlo.SliceAxes, places: Sequence[int], rank: int
+) -> tuple[mhlo.SliceAxes, Permutation]:
+    """For an operand whose axes have moved to these places, with the transpose of the slices."""
+    batch = sorted(zip((places[x] for x in axes.operand_batch), axes.indices_batch, strict=True))
+    order = Permutation.sorting([places[axis] for axis in axes.operand_window])
+    moved = dict(zip(axes.window, order.apply(axes.window), strict=True))
+    renumbered = axes._replace(
+        collapsed=tuple(sorted(places[axis] for axis in axes.collapsed)),
+        operand_batch=tuple(own for own, _ in batch),
+        indices_batch=tuple(paired for _, paired in batch),
+        indexed=tuple(places[axis] for axis in axes.indexed),
+    )
+    return renumbered, Permutation(moved.get(axis, axis) for axis in range(rank))
+
+
+@rule(
+    lambda x, p: ops.make(mhlo.GatherOp, ops.transpose(x, p), ...),
+    if_cheaper=True,
+    equation="gather(transpose(x), i) = transpose(gather(x, i)), if that is cheaper",
+)
+def gather_before_transposing(op: mhlo.GatherOp, x: Tensor, p: Permutation) -> Outcome:
+    axes, order = _renumbered(op.axes, p, op.result.rank)
+    numbers, sizes = mhlo.GatherDimensions(*axes), p.inverse.apply(op.slice_sizes)
+    return ops.transposed(ops.gather(x, op.start_indices, numbers, sizes), order.inverse)
+
+
+@rule(mhlo.TransposeOp, after=(mhlo.ScatterOp,), if_cheaper=True)
+def transpose_before_scatter(op: mhlo.TransposeOp) -> Outcome:
+    """transpose(scatter(x, i, u)) = scatter(transpose(x), i, transpose(u)), if that is cheaper"""
+    if not (scatter := defined_by(op.operand, mhlo.ScatterOp)) or not _is_simple(scatter):
+        return Declined("the operand is not a plain scatter")
+    (x,), (updates,), planner = scatter.inputs, scatter.updates, Planner(op, scatter)
+    axes, order = _renumbered(scatter.axes, op.perm.inverse, updates.rank)
+    base, moved = (
+        planner.view(y, View.transposed(y.shape, p)) for y, p in [(x, op.perm), (updates, order)]
+    )
+    assert base and moved
+    operands = base.build({}), scatter.scatter_indices, moved.build({})
+    numbers = mhlo.ScatterDimensions(*axes)
+    return ops.remake(
+        scatter, *operands, scatter_dimension_numbers=numbers, indices_are_sorted=None
+    )
+
+
+@rule(mhlo.ScatterOp, if_cheaper=True)
+def scatter_known_results(op: mhlo.ScatterOp) -> Outcome:
+    """scatter(c, i, d) by f overwrites with f(c, d), for uniform c and d and distinct windows"""
+    if not (_is_simple(op) and fill_of(op.inputs[0]) and fill_of(updates := op.updates[0])):
+        return Declined("the input and the updates are not uniform constants")
+    if _overwrites(op) or not _writes_each_once(op):
+        return Declined("it overwrites already, or may combine several updates")
+    blank = _repeated_scalar(op.inputs[0], updates.shape)
+    return _rewritten(
+        op, ops.overwrite, op.inputs[0], _on_tensors(op.update_computation, blank, updates)
+    )
+
+
+def _rewritten(op: mhlo.ScatterOp, combiner: ops.Combiner, x: Tensor, updates: Tensor) -> Tensor:
+    """Another scatter to the same windows."""
+    operands, body = (x, op.scatter_indices, updates), ops.combining(combiner, x)
+    return ops.make(mhlo.ScatterOp, *operands, regions=[body], **properties_of(op))
+
+
 def _is_sparse(x: Tensor) -> bool:
     op = x.owner
     return isinstance(op, mhlo.ScatterOp) and fill_of(op.inputs[0]) is not None and _is_simple(op)
 
 
-@rule(mhlo.ElementwiseOp, if_cheaper=True)
+@rule(mhlo.ElementwiseOp, after=(mhlo.ScatterOp,), if_cheaper=True)
 def compute_before_scatter(op: mhlo.ElementwiseOp) -> Outcome:
     """f(scatter(c, i, u), y) = scatter(f(c, y), i, f(u, gather(y, i))), for a uniform c and any
     elementwise op, if that is cheaper; if f(c, y) = y, the scatter combines with f instead
@@ -275,10 +342,7 @@ def compute_before_scatter(op: mhlo.ElementwiseOp) -> Outcome:
     around = [blank if x is sparse else x for x in op.operands]
     paint = combined(op, [fill_of(x) or Strided(x, (), 0) for x in around])
 
-    def write(combiner: ops.Combiner, base: Tensor, new: Tensor) -> Tensor:
-        body = [ops.combining(combiner, base)]
-        return ops.make(mhlo.ScatterOp, base, indices, new, regions=body, **properties_of(scatter))
-
+    write = partial(_rewritten, scatter)
     if isinstance(op, mhlo.BinaryOp) and not isinstance(paint, Fill) and scatter.unique_indices:
         is_first, other = op.lhs is sparse, op.rhs if op.lhs is sparse else op.lhs
         if isinstance(paint, Strided) and paint.source is other:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from xdsl.ir import Operation
 
+from .....analysis.cost import START
 from .....analysis.views import Run, View, grouped, reversal, strides_of
 from .....dialects import mhlo
 from .....dialects.core.tensors import Shape, size_of
@@ -21,37 +22,51 @@ from .planning.plans import Plan, cheapest
 _Join: TypeAlias = mhlo.ConcatenateOp | mhlo.PadOp | mhlo.DynamicUpdateSliceOp
 _REORDERS = mhlo.ReshapeOp, mhlo.TransposeOp, mhlo.ReverseOp
 _MOST_SIBLINGS = 16
+_MOST_OPS = 16
 
 
 def _replanned(planner: Planner, x: Tensor) -> Plan | None:
     return planner.view(x, View.whole(x.shape))
 
 
-def _reorders_among(planner: Planner) -> int:
-    return sum(isinstance(op, (*_REORDERS, mhlo.SliceOp, *JOINS)) for op in planner.owned)
+def _may_vanish(op: mhlo.ElementwiseOp) -> bool:
+    """Whether a move of its result might merge with those before it, and leave less to do."""
+    pending, opaque, moves = [op], set[Tensor](), 0
+    for inner in islice(pending, _MOST_OPS):
+        for x in inner.operands:
+            maker, is_own = x.owner, all(use.operation is inner for use in x.uses)
+            if isinstance(maker, mhlo.ElementwiseOp) and is_own:
+                pending.append(maker)
+            elif isinstance(maker, mhlo.BroadcastInDimOp | mhlo.IotaOp | mhlo.ConstantOp):
+                moves += _only_reorders(maker)
+            elif isinstance(maker, SEEN_THROUGH) and not isinstance(maker, mhlo.ElementwiseOp):
+                moves += 1
+            else:
+                opaque.add(x)
+    return len(opaque) <= moves
 
 
-def _is_made_of_views(planner: Planner) -> bool:
-    computing = (op for op in planner.owned if isinstance(op, mhlo.ElementwiseOp))
-    return all(planner.owns(x.owner) or is_constant(x) for op in computing for x in op.operands)  # pyright: ignore[reportArgumentType]
+def _may_shorten(op: mhlo.RearrangeOp, source: mhlo.RearrangeOp) -> bool:
+    """Beyond what `merge_moves` does, which keeps a transpose from becoming a broadcast."""
+    transposes = mhlo.TransposeOp in (type(op), type(source))
+    is_shared = not source.result.has_one_use()
+    return transposes or is_shared or isinstance(source.operand.owner, SEEN_THROUGH)
 
 
-@rule(mhlo.RearrangeOp, if_cheaper=True)
+@rule(mhlo.RearrangeOp, after=SEEN_THROUGH, if_cheaper=True)
 def move_before_computing(op: mhlo.RearrangeOp) -> Outcome:
     """move(f(x, y)) = f(move(x), move(y)), for any chain of moves, through any number of
     elementwise ops, concatenations, pads, updates and iotas, if that is cheaper
     """
-    if not isinstance(source := op.operand.owner, SEEN_THROUGH):
-        return Declined("the operand is neither moved data nor computed elementwise")
-    computes, growth = (
-        isinstance(source, mhlo.ElementwiseOp),
-        size_of(op.result) - size_of(op.operand),
-    )
-    if computes and (growth > 0 or not op.operand.has_one_use()):
-        return Declined("more elements would be computed")
+    source, growth = op.operand.owner, size_of(op.result) - size_of(op.operand)
+    if isinstance(source, mhlo.ElementwiseOp):
+        if growth > 0 or not op.operand.has_one_use():
+            return Declined("more elements would be computed")
+        if not growth and not _may_vanish(source):
+            return Declined("there is no other move to merge with")
+    elif isinstance(source, mhlo.RearrangeOp) and not _may_shorten(op, source):
+        return Declined("the chain is as short as it can be")
     planner = Planner(op)
-    if computes and not growth and _reorders_among(planner) < 2 and not _is_made_of_views(planner):
-        return Declined("there is no other move to merge with")
     return planner.outcome(_replanned(planner, op.result))
 
 
@@ -63,6 +78,7 @@ def _is_only_sliced(x: Tensor) -> bool:
 
 @rule(
     lambda x, r: siblings(ops.slice(x.where(_is_only_sliced), r), sharing=x),
+    after=SEEN_THROUGH,
     if_cheaper=True,
     equation="f(x)[r], f(x)[s] = f(x[r]), f(x[s]), likewise, if only slices use f(x)",
 )
@@ -71,16 +87,47 @@ def slice_all_before_computing(x: Tensor, r: Sequence[Sequence[range]]) -> Outco
     return planner.outcome(*(planner.view(x, View.part(x.shape, ranges)) for ranges in r))
 
 
+def _is_only_moved(x: Tensor) -> bool:
+    if not isinstance(op := x.owner, mhlo.ElementwiseOp) or x.has_one_use():
+        return False
+    users = [use.operation for use in islice(x.uses, _MOST_SIBLINGS + 1)]
+    follows_reshape = any(isinstance(y.owner, mhlo.ReshapeOp) for y in op.operands)
+    are_moves = all(isinstance(user, mhlo.RearrangeOp) for user in users)
+    return follows_reshape and are_moves and len(users) <= _MOST_SIBLINGS
+
+
+@rule(
+    lambda x, y: siblings(ops.make(mhlo.RearrangeOp, x.where(_is_only_moved)).named(y), sharing=x),
+    after=(mhlo.ElementwiseOp,),
+    if_cheaper=True,
+    equation="move(f(reshape(x))) = move(f(x)), for all the users of f at once, if that is cheaper",
+)
+def compute_before_reshaping(x: Tensor, y: Sequence[Tensor]) -> Outcome:
+    planner, computed = Planner(*(moved.owner for moved in y)), x.owner
+    reshape = next(filter(None, (defined_by(z, mhlo.ReshapeOp) for z in computed.operands)))
+    inner = planner.view(x, View.whole(reshape.operand.shape))
+    views = (View.whole(moved.shape).before(moved.owner) for moved in y)
+    return planner.outcome(*(inner and view and plans.viewed(inner, view) for view in views))
+
+
+def _reordered_source(x: Tensor) -> Tensor:
+    while isinstance(x.owner, _REORDERS):
+        x = x.owner.operand
+    return x
+
+
 @rule(*JOINS, if_cheaper=True)
 def rearrange_pieces(op: _Join) -> Outcome:
     """Any nest of concatenations, pads and updates of moved data = the cheapest that puts the same
     pieces in the same places
     """
-    moves = mhlo.RearrangeOp, *JOINS
-    data = op.operands if isinstance(op, mhlo.ConcatenateOp) else op.operands[:2]
-    is_made = any(isinstance(x.owner, moves) or (x.rank and is_constant(x)) for x in data)
-    if not is_made and len(set(data)) > 1:
-        return Declined("no operand is moved data or a constant")
+    data = op.operands[: {mhlo.PadOp: 1, mhlo.DynamicUpdateSliceOp: 2}.get(type(op))]
+    sources = {_reordered_source(x) for x in data}
+    are_parts = any(
+        isinstance(x.owner, (mhlo.RearrangeOp, mhlo.ConstantOp, *JOINS)) for x in sources
+    )
+    if not are_parts and len(sources) == len(data):
+        return Declined("each operand is all of another value")
     if placements(op) is None:
         return Declined("an operand does not lie in a known box")
     planner = Planner(op)
@@ -141,14 +188,20 @@ def _compacted(shape: Shape, axes: Sequence[int], repeats: Sequence[int]) -> tup
     return there, View.of(shape, runs)
 
 
-@rule(mhlo.ElementwiseOp, mhlo.ConcatenateOp, mhlo.DynamicUpdateSliceOp, if_cheaper=True)
+@rule(
+    mhlo.ElementwiseOp,
+    mhlo.ConcatenateOp,
+    mhlo.DynamicUpdateSliceOp,
+    after=(*_REORDERS, mhlo.BroadcastInDimOp),
+    if_cheaper=True,
+)
 def compute_before_moving(op: mhlo.ElementwiseOp | _Join) -> Outcome:
     """f(move(x), y) = move(f(x, move⁻¹(y))), for a reshape, transpose or reversal, and any
     elementwise op, concatenation or update, if that is cheaper
     """
-    makers = {x.owner: None for x in op.operands if isinstance(x.owner, SEEN_THROUGH)}
+    makers = [x for x in dict.fromkeys(y.owner for y in op.operands) if isinstance(x, SEEN_THROUGH)]
     moves = [x for x in makers if isinstance(x, _REORDERS) or _only_reorders(x)]
-    if not moves or len(makers) < 2:
+    if not moves or sum(x in moves or not isinstance(x, mhlo.BroadcastInDimOp) for x in makers) < 2:
         return Declined("no two operands are moved data")
     planner, shape = Planner(op), op.result.shape
     moves = [x for x in moves if planner.owns(x) and is_plain(x) and x.results[0].rank]  # pyright: ignore[reportAttributeAccessIssue]
@@ -172,7 +225,7 @@ def _repeated_axes(x: Tensor) -> set[int]:
     return {axis for axis, group in enumerate(groups) if not any(run.stride for run in group)}
 
 
-@rule(mhlo.ElementwiseOp, *JOINS, if_cheaper=True)
+@rule(mhlo.ElementwiseOp, *JOINS, after=(mhlo.BroadcastInDimOp,), if_cheaper=True)
 def compute_before_broadcast(op: mhlo.ElementwiseOp | _Join) -> Outcome:
     """f(broadcast(x), broadcast(y)) = broadcast(f(x, y)), along the axes on which all operands
     repeat, for any elementwise op, concatenation, pad or update, if that is cheaper
@@ -184,8 +237,8 @@ def compute_before_broadcast(op: mhlo.ElementwiseOp | _Join) -> Outcome:
         elif not isinstance(x.owner, mhlo.IotaOp | mhlo.ConstantOp) and x.rank:
             return Declined("an operand is neither a broadcast nor a constant")
     placed = placements(op) if isinstance(op, JOINS) else []
-    if not broadcasts or placed is None:
-        return Declined("no operand is a broadcast that lies in a known box")
+    if placed is None:
+        return Declined("an operand does not lie in a known box")
     planner, shape = Planner(op), op.result.shape
     repeats = [1] * len(shape)
     for axis in set(range(len(shape))).intersection(*map(_repeated_axes, _data_of(op))):
@@ -200,7 +253,7 @@ def compute_before_broadcast(op: mhlo.ElementwiseOp | _Join) -> Outcome:
     return planner.outcome(cheapest(_by_way_of(planner, op.result, *way) for way in ways))
 
 
-@rule(mhlo.ConcatenateOp, if_cheaper=True)
+@rule(mhlo.ConcatenateOp, after=(mhlo.ElementwiseOp,), if_cheaper=True)
 def concatenate_before_computing(op: mhlo.ConcatenateOp) -> Outcome:
     """concatenate(f(a, b), f(c, d)) = f(concatenate(a, c), concatenate(b, d)), for any elementwise
     op, if that is cheaper
@@ -208,9 +261,16 @@ def concatenate_before_computing(op: mhlo.ConcatenateOp) -> Outcome:
     parts = [part for x in op.inputs if (part := defined_by(x, mhlo.ElementwiseOp))]
     if len(parts) < len(op.inputs) or not all(_are_alike(x, parts[0]) for x in parts):
         return Declined("the operands are not computed by like elementwise ops")
+    operands = list(zip(*(part.operands for part in parts), strict=True))
+    copied = sum(
+        not all(map(is_constant, xs)) and not all(isinstance(x.owner, mhlo.RearrangeOp) for x in xs)
+        for xs in operands
+    )
+    if (copied - 1) * size_of(op.result) >= START * len(parts):
+        return Declined("more elements would be copied")
     planner, columns = Planner(op), list[Plan | None]()
     boxes = [box for _, box in placements(op) or () if box]
-    for column in zip(*(part.operands for part in parts), strict=True):
+    for column in operands:
         if not all(x.rank for x in column):
             columns.append(planner.kept(column[0]) if len(set(column)) == 1 else None)
             continue

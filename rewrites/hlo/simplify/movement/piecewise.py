@@ -16,9 +16,10 @@ from ..evaluation import evaluate
 from .planning.layers import JOINS, Applied, Layer, Paint, Strided, fill_of, whole
 from .planning.mosaics import Grid
 from .planning.planner import Planner
-from .planning.plans import Fill, cheapest
+from .planning.plans import Fill, Plan, applied, cheapest
 
 _MOST_PIECES = 32
+_REGROUPS = mhlo.AddOp, mhlo.MulOp
 _ALL_BITS = -1
 _NEUTRAL: dict[type, float] = {
     mhlo.AddOp: -0.0,
@@ -85,23 +86,44 @@ def _is_joined(x: Tensor) -> bool:
     return isinstance(op.operand.owner if isinstance(op, mhlo.RearrangeOp) else op, JOINS)
 
 
-@rule(mhlo.ElementwiseOp, if_cheaper=True)
+@rule(mhlo.ElementwiseOp, after=(*JOINS, mhlo.RearrangeOp), if_cheaper=True)
 def compute_piecewise(op: mhlo.ElementwiseOp) -> Outcome:
     """f(pad(x, v), y) = f(x, y) where x lies and f(v, y) around it, and likewise for concatenations
     and updates, if that is cheaper: as it is where v and y are uniform, or v decides the result
     """
     if not any(map(_is_joined, op.operands)):
         return Declined("no operand is a pad, a concatenation or an update")
-    planner, box = Planner(op), whole(op.result.shape)
+    planner = Planner(op)
+    return planner.outcome(_piecewise(planner, op, op.operands))
 
-    def layers_of(x: Tensor, depth: int) -> list[Layer]:
+
+@rule(*_REGROUPS, after=_REGROUPS, exact_for=Kind.BITS, if_cheaper=True)
+def regroup_pads(op: mhlo.BinaryOp) -> Outcome:
+    """(x + p) + q = x + (p + q), for pads or uniform constants p and q whose sum is cheap, and
+    likewise for products
+    """
+    for inner, q in (op.lhs.owner, op.rhs), (op.rhs.owner, op.lhs):
+        if isinstance(inner, type(op)) and inner.result.has_one_use():
+            for x, p in (inner.lhs, inner.rhs), (inner.rhs, inner.lhs):
+                are_pads = [isinstance(y.owner, mhlo.PadOp) for y in (p, q)]
+                if all(are_pads) or (any(are_pads) and (fill_of(p) or fill_of(q))):
+                    planner = Planner(op)
+                    operands = planner.kept(x), _piecewise(planner, op, [p, q])
+                    return planner.outcome(applied(op, op.result.shape, operands))
+    return Declined("it does not combine a pad with another, or with a constant")
+
+
+def _piecewise(planner: Planner, op: mhlo.ElementwiseOp, operands: Sequence[Tensor]) -> Plan | None:
+    box = whole(op.result.shape)
+
+    def layers_of(x: Tensor, depth: int) -> tuple[Layer, ...]:
         if x.rank:
-            return planner.layers(x, box, depth)
-        return [Layer(box, fill_of(x) or Strided(x, (0,) * len(box), 0))]
+            return tuple(planner.layers(x, box, depth))
+        return (Layer(box, fill_of(x) or Strided(x, (0,) * len(box), 0)),)
 
-    readings = ([tuple(layers_of(x, depth)) for x in op.operands] for depth in (1, 2))
-    ways = (_combined_layers(op, operands) for operands in dict.fromkeys(map(tuple, readings)))
-    return planner.outcome(cheapest(planner.arranged(layers) for layers in ways if layers))
+    readings = dict.fromkeys(tuple(layers_of(x, depth) for x in operands) for depth in (1, 2))
+    ways = (_combined_layers(op, reading) for reading in readings)
+    return cheapest(planner.arranged(layers) for layers in ways if layers)
 
 
 def _combined_layers(op: mhlo.ElementwiseOp, operands: Sequence[Sequence[Layer]]) -> list[Layer]:
@@ -118,7 +140,7 @@ def _combined_layers(op: mhlo.ElementwiseOp, operands: Sequence[Sequence[Layer]]
     ]
 
 
-@rule(mhlo.ElementwiseOp, if_cheaper=True)
+@rule(mhlo.ElementwiseOp, after=(mhlo.PadOp,), if_cheaper=True)
 def compute_before_dilating(op: mhlo.ElementwiseOp) -> Outcome:
     """f(pad(x, v), pad(y, w)) = pad(f(x, y), f(v, w)), for like pads with interior padding and for
     uniform constants, if that is cheaper

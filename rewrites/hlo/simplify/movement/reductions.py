@@ -10,7 +10,8 @@ from .....dialects.core.operators import open_builder
 from .....dialects.core.tensors import NotKnown, other_axes, tensor_type
 from ....framework import Declined, Outcome, Tensor, defined_by, inexact, ops, rule
 from .piecewise import is_neutral
-from .planning.layers import fill_of, is_plain
+from .planning.layers import fill_of, is_plain, whole
+from .planning.planner import Planner
 
 _CHOOSING = mhlo.MaxOp, mhlo.MinOp
 
@@ -70,15 +71,15 @@ def _only_adds(x: Tensor) -> mhlo.PadOp | None:
     return pad if pad and not is_cut and is_plain(pad) else None
 
 
-@rule(mhlo.ReduceOp, if_cheaper=True)
+@rule(mhlo.ReduceOp, after=(mhlo.PadOp,), if_cheaper=True)
 def reduce_before_padding(op: mhlo.ReduceOp) -> Outcome:
     """reduce(pad(x, v)) = pad(reduce(x) op reduce(the padding beside x), reduce(padding alone)), if
     that is cheaper
     """
     if (pad := _only_adds(op.operands[0])) is None:
         return Declined("the operand is not a pad that only adds elements")
-    kind, (whole, init), (x, value) = _combiner(op), op.operands, pad.operands
-    count, own = (math.prod(y.shape[axis] for axis in op.dimensions) for y in (whole, x))
+    kind, (padded, init), (x, value) = _combiner(op), op.operands, pad.operands
+    count, own = (math.prod(y.shape[axis] for axis in op.dimensions) for y in (padded, x))
     fill = fill_of(value)
     is_idle = fill is not None and (fill == fill_of(init) and _counts_once(kind, value))
     if own == count or is_idle or (fill and is_neutral(kind, fill)):
@@ -115,7 +116,7 @@ def reduce_before_concatenating(op: mhlo.ReduceOp) -> Outcome:
     return reduce(partial(ops.make, kind), parts)
 
 
-@rule(mhlo.DotGeneralOp, if_cheaper=True, exact_for=Kind.BITS)
+@rule(mhlo.DotGeneralOp, after=(mhlo.PadOp,), if_cheaper=True, exact_for=Kind.BITS)
 def multiply_before_padding(op: mhlo.DotGeneralOp) -> Outcome:
     """dot(pad(x, 0), y) = pad(dot(x, y[where x lies]), 0), if that is cheaper"""
     for side, operand in enumerate(op.operands):
@@ -141,3 +142,38 @@ def _product_of_parts(op: mhlo.DotGeneralOp, side: int, pad: mhlo.PadOp) -> Tens
     element = op.result.element
     part = ops.remake(op, *([met, x] if side else [x, met]), type=tensor_type(shape, element))
     return _pad_along(pad, part, ops.constant(0, element), axes)
+
+
+@rule(mhlo.ReshapeOp, after=(mhlo.PadOp,))
+def reshape_before_padding(op: mhlo.ReshapeOp) -> Outcome:
+    """reshape(pad(x, v)) = pad(reshape(x), v), so that the laws above find the pad"""
+    planner = Planner(op)
+    layers = planner.layers(op.result, whole(op.result.shape))
+    if len(layers) < 2 or (plan := planner.arranged(layers)) is None:
+        return Declined("the pad is shared, or would not be a pad in the new shape")
+    return planner.outcome(plan, or_equal=True)
+
+
+@rule(mhlo.ConvolutionOp, mhlo.ReduceWindowOp, after=(mhlo.PadOp,), if_cheaper=True)
+def pad_in_the_window(op: mhlo.ConvolutionOp | mhlo.ReduceWindowOp) -> Outcome:
+    """convolution(pad(x, 0), k) and reduce_window(pad(x, init), init) pad x themselves"""
+    pad = _only_adds(op.operands[0])
+    if pad is None or len(op.operands) > 2 or any(pad.interior_padding):
+        return Declined("the one input is not padded at its edges")
+    if isinstance(op, mhlo.ConvolutionOp):
+        axes, fill = op.dimension_numbers.input_spatial_dimensions, fill_of(pad.padding_value)
+        is_same = fill is not None and not any(fill.data)
+    else:
+        axes, (value, init) = range(pad.result.rank), (pad.padding_value, op.operands[1])
+        is_same = fill_of(value) is not None and fill_of(value) == fill_of(init)
+        kind = mhlo.combiner_of(op.body)
+        if not (kind and is_same and is_neutral(kind, fill_of(value))):
+            return Declined("the padding is not known to change nothing")
+    amounts = list(zip(pad.edge_padding_low, pad.edge_padding_high, strict=True))
+    if not is_same or any(any(amounts[axis]) for axis in other_axes(len(amounts), axes)):
+        return Declined("it pads with another value, or along another axis")
+    if any(own.base_dilation > 1 or min(own.low, own.high) < 0 for own in op.window):
+        return Declined("the window dilates or cuts its input")
+    pairs = zip(op.window, axes, strict=True)
+    padding = [(own.low + amounts[axis][0], own.high + amounts[axis][1]) for own, axis in pairs]
+    return ops.remake(op, pad.operand, op.operands[1], padding=padding, type=op.results[0].type)

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .....analysis.ranges import range_of
 from .....analysis.views import View
 from .....dialects import mhlo
-from .....dialects.core.elements import value_range
+from .....dialects.core.elements import Kind, value_range
 from .....dialects.core.tensors import NotKnown, Shape, axes_across, long_axes
 from ....framework import Declined, Outcome, Size, Tensor, defined_by, ops, rule
 from .planning.layers import fill_of, is_plain, starts_of
@@ -26,6 +27,11 @@ class _Span(NamedTuple):
         if isinstance(self.start, int) and isinstance(other.start, int):
             return self.start <= other.start <= self.start + self.size - other.size
         return self.start is other.start and self.size >= other.size
+
+    def fits(self, extent: int) -> bool:
+        """Whether its start is known not to be clamped."""
+        start = self.start
+        return isinstance(start, int) or range_of(start).is_within(0, extent - self.size)
 
     def misses(self, other: "_Span") -> bool:
         if isinstance(self.start, int) and isinstance(other.start, int):
@@ -145,10 +151,10 @@ def read_back_update(op: mhlo.SliceOp | mhlo.DynamicSliceOp) -> Outcome:
     for own, other, extent in zip(read, written, op.operand.shape, strict=True):
         if other.size == extent:
             inside.append(own)
-        elif own == other:
-            inside.append(_Span(0, own.size))
-        elif isinstance(own.start, int) and other.holds(own):
+        elif other.holds(own) and isinstance(own.start, int):
             inside.append(_Span(own.start - other.start, own.size))
+        elif own == other or (other.holds(own) and other.fits(extent)):
+            inside.append(_Span(0, own.size))
         else:
             return Declined("it may read both the update and what is around it")
     return _read(update.update, inside)
@@ -159,7 +165,7 @@ def _clamped(span: _Span, extent: int) -> Size:
         return start
     if extent > value_range(start.element)[1]:
         raise NotKnown("a sum of starts might overflow")
-    return ops.clamp(0, start, extent - span.size)
+    return start if span.fits(extent) else ops.clamp(0, start, extent - span.size)
 
 
 @rule(mhlo.SliceOp, mhlo.DynamicSliceOp, if_cheaper=True)
@@ -192,8 +198,8 @@ def merge_dynamic_slices(op: mhlo.SliceOp | mhlo.DynamicSliceOp) -> Outcome:
 
 @rule(mhlo.DynamicSliceOp, if_cheaper=True)
 def slice_before_moving(op: mhlo.DynamicSliceOp) -> Outcome:
-    """dynamic_slice(move(x), s) = move(dynamic_slice(x, s')), for a transpose or a broadcast, if
-    that is cheaper
+    """dynamic_slice(move(x), s) = move(dynamic_slice(x, s')), for a transpose or a broadcast, and
+    dynamic_slice(iota, s) = iota + clamp(s), if that is cheaper
     """
     match move := op.operand.owner:
         case mhlo.TransposeOp():
@@ -203,8 +209,15 @@ def slice_before_moving(op: mhlo.DynamicSliceOp) -> Outcome:
             own = long_axes(move.operand.shape)
             spans = [window[at] if axis in own else _Span(0, 1) for axis, at in enumerate(axes)]
             return ops.broadcast(_read(move.operand, spans), op.result.shape, axes)
+        case mhlo.IotaOp() if op.result.kind in Kind.INTEGER:
+            axis, (shape, element) = move.iota_dimension, (op.result.shape, op.result.element)
+            if (extent := op.operand.shape[axis]) > value_range(element)[1]:
+                return Declined("the iota wraps around")
+            start = _clamped(_window(op)[axis], extent)
+            first = ops.broadcast(ops.convert(ops.scalar(start, op.result), element), shape, ())
+            return ops.iota(shape, axis, element) + first if shape[axis] > 1 else first
         case _:
-            return Declined("the operand is not a transpose or a broadcast")
+            return Declined("the operand is not a transpose, a broadcast or an integer iota")
 
 
 @rule(mhlo.DynamicSliceOp, if_cheaper=True)

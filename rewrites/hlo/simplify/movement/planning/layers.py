@@ -1,15 +1,15 @@
 """Reads pads, concatenations and updates as layers: boxes that are painted one over another."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from ......analysis.views import Box, View, dot, strides_of
 from ......dialects import mhlo
-from ......dialects.core.elements import involves_quantized
-from ......dialects.core.tensors import Shape, is_static
+from ......dialects.core.elements import by_identity, is_quantized
+from ......dialects.core.tensors import Shape, is_static, size_of
 from ......dialects.core.values import splat_of
 from .....framework import Size, Tensor
 from .plans import Fill
@@ -60,8 +60,12 @@ def shifted(box: Box, by: Iterable[int]) -> Box:
 
 def is_plain(op: Operation) -> bool:
     """Whether its values have known shapes and some elements, and are not quantised."""
-    values: Sequence[Tensor] = (*op.operands, *op.results)  # pyright: ignore[reportAssignmentType]
-    return all(is_static(x) and 0 not in x.shape for x in values) and not involves_quantized(op)
+    return all(_is_plain(x.type) for x in (*op.operands, *op.results))
+
+
+@by_identity
+def _is_plain(type: Attribute) -> bool:
+    return is_static(type) and size_of(type) > 0 and not is_quantized(type)
 
 
 def fill_of(x: Tensor) -> Fill | None:

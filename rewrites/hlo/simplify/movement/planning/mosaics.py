@@ -62,7 +62,8 @@ def _painting(paint: Paint, box: Box, viewer: Viewer) -> Plan | None:
     if isinstance(paint, Fill):
         return plans.filled(paint, shape)
     if isinstance(paint, Strided):
-        return viewer(paint.source, paint.on(box))
+        view = paint.on(box)
+        return viewer(paint.source, view) if view.located(paint.source.shape) else None
     if box and is_uniform(paint):
         scalar = _painting(paint, (), viewer)
         return scalar and plans.viewed(scalar, View.strided(shape, [0] * len(shape)))

@@ -5,12 +5,12 @@ from functools import cache, partial
 
 import numpy as np
 from xdsl.dialects.builtin import i32
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from ......analysis.cost import cost_of
 from ......analysis.views import Box, View, strides_of
 from ......dialects import mhlo
-from ......dialects.core.elements import dtype_of, value_range
+from ......dialects.core.elements import Kind, dtype_of, value_range
 from ......dialects.core.tensors import NotKnown, size_of
 from .....framework import Declined, Outcome, Tensor
 from ...folding import MAX_FOLDED_ELEMENTS
@@ -29,6 +29,7 @@ from .layers import (
 )
 from .mosaics import arranged
 from .plans import Fill, Plan, cheapest
+from .spelling import spelled
 
 SEEN_THROUGH = mhlo.RearrangeOp, mhlo.ElementwiseOp, mhlo.IotaOp, *JOINS
 _MOST_STEPS_BACK = 8
@@ -62,12 +63,12 @@ class Planner:
     def owns(self, op: object) -> bool:
         return op in self.owned
 
-    def outcome(self, *found: Plan | None) -> Outcome:
+    def outcome(self, *found: Plan | None, or_equal: bool = False) -> Outcome:
         """The values of the plans, one for each root, if they cost less than all that it owns."""
         if len(chosen := [plan for plan in found if plan]) < len(found):
             return Declined("there is no other way to write it")
         bill = {key: price for plan in chosen for key, price in plan.bill.items()}
-        if sum(bill.values()) >= sum(map(self._price, self.owned)):
+        if sum(bill.values()) >= sum(map(self._price, self.owned)) + or_equal:
             return Declined("no other way to write it is cheaper")
         built: dict[Hashable, Tensor] = {}
         return [plan.build(built) for plan in chosen]
@@ -98,13 +99,16 @@ class Planner:
         return cheapest(arranged(form, partial(self.view, joins=False)) for form in forms)
 
     def _ways(self, x: Tensor, view: View, joins: bool) -> Iterator[Plan | None]:
+        if x.owner not in self._roots and view == View.whole(x.shape) and not fill_of(x):
+            yield self.kept(x)  # Its op has had its own turn as a root.
+            return
         stops = trail(x, view, anything)
         x, view = stops[-1]
         if fill := fill_of(x):
             yield plans.filled(fill, view.shape)
             return
         for stop, seen in stops:
-            if stop.owner not in self._roots:
+            if stop.owner not in self._roots and spelled(seen, stop.shape) is not None:
                 yield plans.viewed(self.kept(stop), seen, self._folds(stop))
         if not isinstance(op := x.owner, SEEN_THROUGH) or not is_plain(op):
             return
@@ -164,14 +168,23 @@ def can_start(starts: Sequence[int | Tensor]) -> bool:
 def _view_of_iota(op: mhlo.IotaOp, view: View) -> Plan | None:
     shape, element = op.result.shape, op.result.element
     counts = view.then(shape, [axis == op.iota_dimension for axis in range(len(shape))], 0)
-    if counts is None or counts.offset:
+    if counts is None:
         return None
+    if counts.offset:
+        is_exact = op.result.kind in Kind.INTEGER and max(shape) <= value_range(element)[1]
+        rest = _counting(counts._replace(offset=0), element) if is_exact else None
+        return rest and plans.offset(rest, counts.offset)
+    return _counting(counts, element)
+
+
+def _counting(counts: View, element: Attribute) -> Plan | None:
+    """The positions that a view reads."""
     moving = [i for i, run in enumerate(counts.runs) if run.stride]
     if not moving:
-        return plans.filled(Fill(np.zeros((), dtype_of(element)).tobytes(), element), view.shape)
+        return plans.filled(Fill(np.zeros((), dtype_of(element)).tobytes(), element), counts.shape)
     if len(moving) > 1 or counts.runs[moving[0]].stride != 1:
         return None
     if (strides := counts.strides) and sum(strides) == 1:
-        return plans.counted(view.shape, strides.index(1), element)
+        return plans.counted(counts.shape, strides.index(1), element)
     iota = plans.counted(tuple(run.size for run in counts.runs), moving[0], element)
-    return plans.viewed(iota, View.whole(view.shape))
+    return plans.viewed(iota, View.whole(counts.shape))

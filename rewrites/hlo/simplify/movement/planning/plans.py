@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -99,6 +100,11 @@ def viewed(plan: Plan, view: View, folds: bool = False) -> Plan | None:
 
 def counted(shape: Shape, axis: int, element: Attribute) -> Plan:
     return Plan(shape, element, writing(math.prod(shape), element), ops.iota, shape, axis, element)
+
+
+def offset(plan: Plan, number: int) -> Plan:
+    count = math.prod(plan.shape)
+    return Plan(plan.shape, plan.element, writing(count, plan.element) + count, add, plan, number)
 
 
 def _remade(op: mhlo.ElementwiseOp, shape: Shape, *operands: Tensor) -> Tensor:

@@ -151,3 +151,30 @@ func.func @sparse(%u: !three, %i: !rows) -> !m {
   %1 = stablehlo.exponential %0 : !m
   return %1 : !m
 }
+
+// CHECK-LABEL: @transposed_gather
+// CHECK-NEXT: gather"(%arg0, %arg1) {{.*}} collapsed_slice_dims = [1]
+// CHECK-NEXT: return
+func.func @transposed_gather(%x: tensor<6x8xf32>, %i: !rows) -> !three {
+  %0 = stablehlo.transpose %x, dims = [1, 0] : (tensor<6x8xf32>) -> !m
+  %1 = "stablehlo.gather"(%0, %i) <{dimension_numbers = #take, slice_sizes = array<i64: 1, 6>}> : (!m, !rows) -> !three
+  return %1 : !three
+}
+
+// CHECK-LABEL: @uniform_scatter
+// CHECK-DAG: dense<4.000000e+00> : tensor<3x6xf32>
+// CHECK-DAG: dense<2.000000e+00> : tensor<6x8xf32>
+// CHECK: inserted_window_dims = [1]
+// CHECK-NOT: {{multiply|transpose}}
+func.func @uniform_scatter() -> tensor<6x8xf32> {
+  %i = stablehlo.constant dense<[[4], [0], [5]]> : !rows
+  %x = stablehlo.constant dense<2.0> : !m
+  %u = stablehlo.constant dense<2.0> : !three
+  %0 = "stablehlo.scatter"(%x, %i, %u) <{scatter_dimension_numbers = #put}> ({
+  ^bb0(%old: !f, %new: !f):
+    %product = stablehlo.multiply %old, %new : !f
+    stablehlo.return %product : !f
+  }) : (!m, !rows, !three) -> !m
+  %1 = stablehlo.transpose %0, dims = [1, 0] : (!m) -> tensor<6x8xf32>
+  return %1 : tensor<6x8xf32>
+}

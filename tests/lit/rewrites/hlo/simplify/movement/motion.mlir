@@ -145,3 +145,62 @@ func.func @zeros_in_a_product(%x: tensor<3x2xi32>, %y: tensor<3x9xi32>) -> (tens
   %2 = stablehlo.dot_general %y, %y, contracting_dims = [0] x [0] : (tensor<3x9xi32>, tensor<3x9xi32>) -> tensor<9x9xi32>
   return %1, %2 : tensor<3x7xi32>, tensor<9x9xi32>
 }
+
+// CHECK-LABEL: @reshaped_for_nothing
+// CHECK-NEXT: cosine %arg0
+// CHECK-NEXT: slice %0
+// CHECK-NEXT: return %0, %1
+func.func @reshaped_for_nothing(%x: tensor<6xf32>) -> (tensor<6xf32>, tensor<3xf32>) {
+  %0 = stablehlo.reshape %x : (tensor<6xf32>) -> tensor<2x3xf32>
+  %1 = stablehlo.cosine %0 : tensor<2x3xf32>
+  %2 = stablehlo.reshape %1 : (tensor<2x3xf32>) -> tensor<6xf32>
+  %3 = stablehlo.slice %1 [1:2, 0:3] : (tensor<2x3xf32>) -> tensor<1x3xf32>
+  %4 = stablehlo.reshape %3 : (tensor<1x3xf32>) -> tensor<3xf32>
+  return %2, %4 : tensor<6xf32>, tensor<3xf32>
+}
+
+// CHECK-LABEL: @pads_meet
+// CHECK: multiply {{.*}} : tensor<4xi32>
+// CHECK: pad
+// CHECK-NEXT: multiply {{.*}} : tensor<40xi32>
+// CHECK-NEXT: return
+func.func @pads_meet(%x: tensor<40xi32>, %p: tensor<4xi32>, %q: tensor<4xi32>, %v: tensor<i32>) -> tensor<40xi32> {
+  %0 = stablehlo.pad %p, %v, low = [30], high = [6], interior = [0] : (tensor<4xi32>, tensor<i32>) -> tensor<40xi32>
+  %1 = stablehlo.pad %q, %v, low = [30], high = [6], interior = [0] : (tensor<4xi32>, tensor<i32>) -> tensor<40xi32>
+  %2 = stablehlo.multiply %0, %x : tensor<40xi32>
+  %3 = stablehlo.multiply %2, %1 : tensor<40xi32>
+  return %3 : tensor<40xi32>
+}
+
+// The second would pool zeros, and the window pads with -inf.
+// CHECK-LABEL: @padded_windows
+// CHECK: reduce_window"(%arg0, {{.*}} padding = dense<{{\[\[}}30, 7]]>
+// CHECK: pad %arg0
+func.func @padded_windows(%x: !short) -> (!long, !long) {
+  %least = stablehlo.constant dense<0xFF800000> : tensor<f32>
+  %zero = stablehlo.constant dense<0.0> : tensor<f32>
+  %0 = stablehlo.pad %x, %least, low = [30], high = [6], interior = [0] : (!short, tensor<f32>) -> !long
+  %1 = "stablehlo.reduce_window"(%0, %least) <{window_dimensions = array<i64: 2>, padding = dense<[[0, 1]]> : tensor<1x2xi64>}> ({
+  ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+    %c = stablehlo.maximum %a, %b : tensor<f32>
+    stablehlo.return %c : tensor<f32>
+  }) : (!long, tensor<f32>) -> !long
+  %2 = stablehlo.pad %x, %zero, low = [30], high = [6], interior = [0] : (!short, tensor<f32>) -> !long
+  %3 = "stablehlo.reduce_window"(%2, %least) <{window_dimensions = array<i64: 2>, padding = dense<[[0, 1]]> : tensor<1x2xi64>}> ({
+  ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+    %c = stablehlo.maximum %a, %b : tensor<f32>
+    stablehlo.return %c : tensor<f32>
+  }) : (!long, tensor<f32>) -> !long
+  return %1, %3 : !long, !long
+}
+
+// CHECK-LABEL: @padded_convolution
+// CHECK-NEXT: reshape %arg0
+// CHECK-NEXT: convolution(%0, %arg1) {{.*}} pad = {{\[\[}}31, 6]]
+func.func @padded_convolution(%x: !short, %k: tensor<1x1x2xf32>) -> tensor<1x1x40xf32> {
+  %zero = stablehlo.constant dense<0.0> : tensor<f32>
+  %0 = stablehlo.pad %x, %zero, low = [30], high = [6], interior = [0] : (!short, tensor<f32>) -> !long
+  %1 = stablehlo.reshape %0 : (!long) -> tensor<1x1x40xf32>
+  %2 = stablehlo.convolution(%1, %k) dim_numbers = [b, f, 0]x[o, i, 0]->[b, f, 0], window = {pad = [[1, 0]]} {batch_group_count = 1 : i64, feature_group_count = 1 : i64} : (tensor<1x1x40xf32>, tensor<1x1x2xf32>) -> tensor<1x1x40xf32>
+  return %2 : tensor<1x1x40xf32>
+}
