@@ -237,6 +237,8 @@ def _strides_and_offset(op: mhlo.RearrangeOp) -> tuple[Sequence[int], int]:
         case mhlo.BroadcastInDimOp():
             moved = dict(zip(op.broadcast_dimensions, strides, strict=True))
             return [moved.get(axis, 0) for axis in range(op.result.rank)], 0
+        case mhlo.BroadcastOp():
+            return (0,) * len(op.broadcast_sizes) + strides, 0
         case mhlo.SliceOp():
             return list(map(mul, strides, op.strides)), dot(op.start_indices, strides)
         case _:

@@ -18,7 +18,7 @@ from .....dialects.core.values import constant_of
 from ....framework import Declined, Outcome, Size, Tensor, defined_by, ops, rule
 from ..evaluation import evaluate
 from .piecewise import combined, is_neutral
-from .planning.layers import Strided, fill_of, is_plain
+from .planning.layers import Strided, fill_of, is_plain, repeated_axes
 from .planning.planner import SEEN_THROUGH, Planner
 from .planning.plans import Fill
 from .planning.spelling import spelled, written_out
@@ -48,6 +48,12 @@ def _known(indices: Tensor) -> Array:
     return value_of(indices)
 
 
+def _reads_alike(op: mhlo.GatherOp) -> bool:
+    """Whether every index gives the same slice."""
+    free = {axis for axis in op.axes.indexed if op.slice_sizes[axis] < op.operand.shape[axis]}
+    return free <= repeated_axes(op.operand)
+
+
 class _Windows(NamedTuple):
     """Those of a gather or a scatter whose indices are known."""
 
@@ -66,7 +72,8 @@ class _Windows(NamedTuple):
         if not is_plain(op) or len(op.results) > 1 or (is_gather and 0 in op.slice_sizes):
             raise NotKnown("a shape is unknown or empty, or there are several results")
         x, indices, slices = (*op.operands, op.results[0])[:3]
-        axes, table = op.axes, _known(indices)  # pyright: ignore[reportArgumentType]
+        is_idle = is_gather and _reads_alike(op) and size_of(indices) <= _MOST_INDICES
+        axes, table = op.axes, np.zeros(indices.shape, int) if is_idle else _known(indices)
         table = (np.minimum(table, _FAR) if table.dtype == np.uint64 else table).astype(np.int64)
         table = np.moveaxis(table, axes.vector, 0) if axes.vector < table.ndim else table[None]
         shape, grid = shape_of(x), table.shape[1:]
@@ -213,7 +220,23 @@ def _same_windows(a: mhlo.GatherOp | mhlo.ScatterOp, b: mhlo.ScatterOp) -> bool:
     return is_alike and a.operands[1] is b.scatter_indices
 
 
-@rule(mhlo.GatherOp, mhlo.ScatterOp, if_cheaper=True)
+_SCATTERED_TWICE = """
+!x = tensor<5xf32>
+!u = tensor<2xf32>
+#put = #stablehlo.scatter<inserted_window_dims = [0], scatter_dims_to_operand_dims = [0],
+                          index_vector_dim = 1>
+func.func @main(%x: !x, %i: tensor<2xi32>, %u: !u, %w: !u) -> !x {
+  %0 = "stablehlo.scatter"(%x, %i, %u) <{scatter_dimension_numbers = #put}> ({
+    ^bb0(%old: tensor<f32>, %new: tensor<f32>): stablehlo.return %new : tensor<f32>
+  }) : (!x, tensor<2xi32>, !u) -> !x
+  %1 = "stablehlo.scatter"(%0, %i, %w) <{scatter_dimension_numbers = #put}> ({
+    ^bb0(%old: tensor<f32>, %new: tensor<f32>): stablehlo.return %new : tensor<f32>
+  }) : (!x, tensor<2xi32>, !u) -> !x
+  return %1 : !x
+}"""
+
+
+@rule(mhlo.GatherOp, mhlo.ScatterOp, if_cheaper=True, examples=[_SCATTERED_TWICE])
 def pass_over_scatter(op: mhlo.GatherOp | mhlo.ScatterOp) -> Outcome:
     """gather(scatter(x, i, u), i) = u, if the windows are known to fit and lie apart, and
     scatter(scatter(x, i, u), i, w) = scatter(x, i, w), where each last scatter overwrites

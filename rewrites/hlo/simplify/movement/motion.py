@@ -8,14 +8,15 @@ from typing import TypeAlias
 from xdsl.ir import Operation
 
 from .....analysis.cost import START
-from .....analysis.views import Run, View, grouped, reversal, strides_of
+from .....analysis.views import Run, View, reversal, strides_of
 from .....dialects import mhlo
+from .....dialects.core.operators import open_builder
 from .....dialects.core.tensors import Shape, size_of
-from .....dialects.core.values import is_constant, splat_of
+from .....dialects.core.values import is_constant
 from ....framework import Declined, Outcome, Tensor, defined_by, ops, rule
 from ....framework.patterns import siblings
 from .planning import plans
-from .planning.layers import JOINS, anything, is_plain, placements, trail
+from .planning.layers import JOINS, is_plain, placements, repeated_axes
 from .planning.planner import SEEN_THROUGH, Planner
 from .planning.plans import Plan, cheapest
 
@@ -81,32 +82,49 @@ def _is_only_sliced(x: Tensor) -> bool:
     after=SEEN_THROUGH,
     if_cheaper=True,
     equation="f(x)[r], f(x)[s] = f(x[r]), f(x[s]), likewise, if only slices use f(x)",
+    examples=[
+        """func.func @main(%x: tensor<40xf32>) -> (tensor<3xf32>, tensor<3xf32>) {
+          %0 = stablehlo.exponential %x : tensor<40xf32>
+          %1 = stablehlo.slice %0 [0:3] : (tensor<40xf32>) -> tensor<3xf32>
+          %2 = stablehlo.slice %0 [20:29:3] : (tensor<40xf32>) -> tensor<3xf32>
+          return %1, %2 : tensor<3xf32>, tensor<3xf32>
+        }"""
+    ],
 )
 def slice_all_before_computing(x: Tensor, r: Sequence[Sequence[range]]) -> Outcome:
-    planner = Planner(*(use.operation for use in x.uses))
+    planner = Planner(*open_builder().roots)
     return planner.outcome(*(planner.view(x, View.part(x.shape, ranges)) for ranges in r))
 
 
+def _reshape_before(x: Tensor) -> mhlo.ReshapeOp | None:
+    """One among the first operands of the elementwise ops that lead to `x`, constants aside."""
+    for _ in range(_MOST_OPS):
+        if not isinstance(op := x.owner, mhlo.ElementwiseOp):
+            break
+        x = min(op.operands, key=lambda y: (not defined_by(y, mhlo.ReshapeOp), is_constant(y)))
+    return defined_by(x, mhlo.ReshapeOp)
+
+
 def _is_only_moved(x: Tensor) -> bool:
-    if not isinstance(op := x.owner, mhlo.ElementwiseOp) or x.has_one_use():
-        return False
+    """A sole move that repeats nothing is left to `move_before_computing`."""
     users = [use.operation for use in islice(x.uses, _MOST_SIBLINGS + 1)]
-    follows_reshape = any(isinstance(y.owner, mhlo.ReshapeOp) for y in op.operands)
-    are_moves = all(isinstance(user, mhlo.RearrangeOp) for user in users)
-    return follows_reshape and are_moves and len(users) <= _MOST_SIBLINGS
+    kind = mhlo.RearrangeOp if len(users) > 1 else mhlo.BroadcastInDimOp
+    are_moves = len(users) <= _MOST_SIBLINGS and all(isinstance(user, kind) for user in users)
+    return are_moves and _reshape_before(x) is not None
 
 
 @rule(
-    lambda x, y: siblings(ops.make(mhlo.RearrangeOp, x.where(_is_only_moved)).named(y), sharing=x),
+    lambda x: siblings(ops.make(mhlo.RearrangeOp, x.where(_is_only_moved)), sharing=x, at_least=1),
     after=(mhlo.ElementwiseOp,),
     if_cheaper=True,
     equation="move(f(reshape(x))) = move(f(x)), for all the users of f at once, if that is cheaper",
 )
-def compute_before_reshaping(x: Tensor, y: Sequence[Tensor]) -> Outcome:
-    planner, computed = Planner(*(moved.owner for moved in y)), x.owner
-    reshape = next(filter(None, (defined_by(z, mhlo.ReshapeOp) for z in computed.operands)))
+def compute_before_reshaping(x: Tensor) -> Outcome:
+    moves, reshape = open_builder().roots, _reshape_before(x)
+    assert reshape is not None
+    planner = Planner(*moves)
     inner = planner.view(x, View.whole(reshape.operand.shape))
-    views = (View.whole(moved.shape).before(moved.owner) for moved in y)
+    views = (View.whole(move.result.shape).before(move) for move in moves)
     return planner.outcome(*(inner and view and plans.viewed(inner, view) for view in views))
 
 
@@ -204,7 +222,7 @@ def compute_before_moving(op: mhlo.ElementwiseOp | _Join) -> Outcome:
     if not moves or sum(x in moves or not isinstance(x, mhlo.BroadcastInDimOp) for x in makers) < 2:
         return Declined("no two operands are moved data")
     planner, shape = Planner(op), op.result.shape
-    moves = [x for x in moves if planner.owns(x) and is_plain(x) and x.results[0].rank]  # pyright: ignore[reportAttributeAccessIssue]
+    moves = [x for x in moves if planner.owns(x) and is_plain(x) and x.result.rank == len(shape)]
     if sum(isinstance(x, _REORDERS) or _only_reorders(x) for x in planner.owned) < 2:
         return Declined("no two moves would be spared")
     ways = dict.fromkeys(way for move in moves for way in _ways_around(op, shape, move))
@@ -213,16 +231,6 @@ def compute_before_moving(op: mhlo.ElementwiseOp | _Join) -> Outcome:
 
 def _only_reorders(op: object) -> bool:
     return isinstance(op, mhlo.BroadcastInDimOp) and size_of(op.operand) == size_of(op.result)
-
-
-def _repeated_axes(x: Tensor) -> set[int]:
-    source, view = trail(x, View.whole(x.shape), anything)[-1]
-    if splat_of(source) is not None:
-        return set(range(x.rank))
-    if iota := defined_by(x, mhlo.IotaOp):
-        return set(range(x.rank)) - {iota.iota_dimension}
-    groups = grouped(view.runs, view.shape) or []
-    return {axis for axis, group in enumerate(groups) if not any(run.stride for run in group)}
 
 
 @rule(mhlo.ElementwiseOp, *JOINS, after=(mhlo.BroadcastInDimOp,), if_cheaper=True)
@@ -241,7 +249,7 @@ def compute_before_broadcast(op: mhlo.ElementwiseOp | _Join) -> Outcome:
         return Declined("an operand does not lie in a known box")
     planner, shape = Planner(op), op.result.shape
     repeats = [1] * len(shape)
-    for axis in set(range(len(shape))).intersection(*map(_repeated_axes, _data_of(op))):
+    for axis in set(range(len(shape))).intersection(*map(repeated_axes, _data_of(op))):
         edges = (at for _, box in placed if box for at in (box[axis].start, box[axis].stop))
         repeats[axis] = math.gcd(shape[axis], *edges)
     if math.prod(repeats) == 1:

@@ -116,12 +116,13 @@ def regroup_pads(op: mhlo.BinaryOp) -> Outcome:
 def _piecewise(planner: Planner, op: mhlo.ElementwiseOp, operands: Sequence[Tensor]) -> Plan | None:
     box = whole(op.result.shape)
 
-    def layers_of(x: Tensor, depth: int) -> tuple[Layer, ...]:
+    def layers_of(x: Tensor, depth: int, shared: bool) -> tuple[Layer, ...]:
         if x.rank:
-            return tuple(planner.layers(x, box, depth))
+            return tuple(planner.layers(x, box, depth, shared))
         return (Layer(box, fill_of(x) or Strided(x, (0,) * len(box), 0)),)
 
-    readings = dict.fromkeys(tuple(layers_of(x, depth) for x in operands) for depth in (1, 2))
+    reaches = (1, False), (2, False), (1, True)
+    readings = dict.fromkeys(tuple(layers_of(x, *how) for x in operands) for how in reaches)
     ways = (_combined_layers(op, reading) for reading in readings)
     return cheapest(planner.arranged(layers) for layers in ways if layers)
 

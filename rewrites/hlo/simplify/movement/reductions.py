@@ -154,21 +154,39 @@ def reshape_before_padding(op: mhlo.ReshapeOp) -> Outcome:
     return planner.outcome(plan, or_equal=True)
 
 
-@rule(mhlo.ConvolutionOp, mhlo.ReduceWindowOp, after=(mhlo.PadOp,), if_cheaper=True)
+_POOL_OF_PAD = """
+func.func @main(%x: tensor<3xi8>) -> tensor<5xi8> {
+  %zero = stablehlo.constant dense<0> : tensor<i8>
+  %0 = stablehlo.pad %x, %zero, low = [1], high = [2], interior = [0]
+    : (tensor<3xi8>, tensor<i8>) -> tensor<6xi8>
+  %1 = "stablehlo.reduce_window"(%0, %zero) <{window_dimensions = array<i64: 2>}> ({
+  ^bb0(%a: tensor<i8>, %b: tensor<i8>):
+    %sum = stablehlo.add %a, %b : tensor<i8>
+    stablehlo.return %sum : tensor<i8>
+  }) : (tensor<6xi8>, tensor<i8>) -> tensor<5xi8>
+  return %1 : tensor<5xi8>
+}"""
+
+
+@rule(
+    mhlo.ConvolutionOp,
+    mhlo.ReduceWindowOp,
+    after=(mhlo.PadOp,),
+    if_cheaper=True,
+    examples=[_POOL_OF_PAD],
+)
 def pad_in_the_window(op: mhlo.ConvolutionOp | mhlo.ReduceWindowOp) -> Outcome:
     """convolution(pad(x, 0), k) and reduce_window(pad(x, init), init) pad x themselves"""
     pad = _only_adds(op.operands[0])
     if pad is None or len(op.operands) > 2 or any(pad.interior_padding):
         return Declined("the one input is not padded at its edges")
+    fill = fill_of(pad.padding_value)
     if isinstance(op, mhlo.ConvolutionOp):
-        axes, fill = op.dimension_numbers.input_spatial_dimensions, fill_of(pad.padding_value)
-        is_same = fill is not None and not any(fill.data)
+        axes = op.dimension_numbers.input_spatial_dimensions
+        is_same = fill and not any(fill.data)
     else:
-        axes, (value, init) = range(pad.result.rank), (pad.padding_value, op.operands[1])
-        is_same = fill_of(value) is not None and fill_of(value) == fill_of(init)
-        kind = mhlo.combiner_of(op.body)
-        if not (kind and is_same and is_neutral(kind, fill_of(value))):
-            return Declined("the padding is not known to change nothing")
+        axes, (_, init), kind = range(pad.result.rank), op.operands, mhlo.combiner_of(op.body)
+        is_same = fill and kind and fill == fill_of(init) and _counts_once(kind, init)
     amounts = list(zip(pad.edge_padding_low, pad.edge_padding_high, strict=True))
     if not is_same or any(any(amounts[axis]) for axis in other_axes(len(amounts), axes)):
         return Declined("it pads with another value, or along another axis")

@@ -239,3 +239,18 @@ def slice_known_axes_first(op: mhlo.DynamicSliceOp) -> Outcome:
     return _read(
         plan.build({}), [x._replace(start=0) if isinstance(x.start, int) else x for x in window]
     )
+
+
+@rule(mhlo.DynamicSliceOp, after=(mhlo.ReshapeOp,))
+def slice_before_reshaping(op: mhlo.DynamicSliceOp) -> Outcome:
+    """dynamic_slice(reshape(x), s) = reshape(dynamic_slice(x, s')), if the reshape only adds or
+    drops axes of size 1, so that the laws above find x
+    """
+    reshape = defined_by(op.operand, mhlo.ReshapeOp)
+    if not reshape or not op.operand.has_one_use() or reshape.parent is not op.parent:
+        return Declined("the reshape is needed elsewhere, or lies in another block")
+    x, window = reshape.operand, _window(op)
+    if (places := axes_across(x.shape, op.operand.shape)) is None:
+        return Declined("the reshape splits or merges axes")
+    spans = [window[places[axis]] if axis in places else _Span(0, 1) for axis in range(x.rank)]
+    return ops.reshape(_read(x, spans), op.result.shape)

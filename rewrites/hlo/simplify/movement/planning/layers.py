@@ -6,11 +6,11 @@ from typing import NamedTuple, TypeAlias
 
 from xdsl.ir import Attribute, Operation
 
-from ......analysis.views import Box, View, dot, strides_of
+from ......analysis.views import Box, View, dot, grouped, strides_of
 from ......dialects import mhlo
 from ......dialects.core.elements import by_identity, is_quantized
 from ......dialects.core.tensors import Shape, is_static, size_of
-from ......dialects.core.values import splat_of
+from ......dialects.core.values import defined_by, splat_of
 from .....framework import Size, Tensor
 from .plans import Fill
 from .spelling import spelled
@@ -117,6 +117,17 @@ def trail(x: Tensor, view: View, passes: Callable[[Operation], bool]) -> list[tu
             break
         stops.append((x := op.operand, view := earlier))
     return stops
+
+
+def repeated_axes(x: Tensor) -> set[int]:
+    """Those along which its elements do not change."""
+    source, view = trail(x, View.whole(x.shape), anything)[-1]
+    if splat_of(source) is not None:
+        return set(range(x.rank))
+    if iota := defined_by(x, mhlo.IotaOp):
+        return set(range(x.rank)) - {iota.iota_dimension}
+    groups = grouped(view.runs, view.shape) or []
+    return {axis for axis, group in enumerate(groups) if not any(run.stride for run in group)}
 
 
 def read_layers(

@@ -88,9 +88,9 @@ class Planner:
             self._views[key] = cheapest(self._ways(x, view, joins))
         return self._views[key]
 
-    def layers(self, x: Tensor, box: Box, depth: int = 1) -> list[Layer]:
-        """Those of all of `x`, when it is put in the box."""
-        layers = read_layers(x, View.whole(x.shape), box, depth, self.owns)
+    def layers(self, x: Tensor, box: Box, depth: int = 1, shared: bool = False) -> list[Layer]:
+        """Those of all of `x`, when it is put in the box. `shared` looks into any op."""
+        layers = read_layers(x, View.whole(x.shape), box, depth, anything if shared else self.owns)
         assert layers is not None
         return layers
 

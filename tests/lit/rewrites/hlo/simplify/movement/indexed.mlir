@@ -71,6 +71,16 @@ func.func @window_first(%x: !m, %i: !i, %j: !i) -> tensor<2x3xf32> {
   return %2 : tensor<2x3xf32>
 }
 
+// CHECK-LABEL: @window_without_unit_axes
+// CHECK-NEXT: dynamic_slice %arg0, %arg1, %arg2, sizes = [2, 3]
+// CHECK-NEXT: return
+func.func @window_without_unit_axes(%x: !m, %i: !i, %j: !i) -> tensor<2x3xf32> {
+  %0 = stablehlo.reshape %x : (!m) -> tensor<8x1x6xf32>
+  %1 = stablehlo.dynamic_slice %0, %i, %i, %j, sizes = [2, 1, 3] : (tensor<8x1x6xf32>, !i, !i, !i) -> tensor<2x1x3xf32>
+  %2 = stablehlo.reshape %1 : (tensor<2x1x3xf32>) -> tensor<2x3xf32>
+  return %2 : tensor<2x3xf32>
+}
+
 // CHECK-LABEL: @window_in_one_piece
 // CHECK-NOT: concatenate
 // CHECK: dynamic_slice %arg1
