@@ -17,7 +17,7 @@ def drop_identity_reshape(op: mhlo.ReshapeOp) -> Outcome:
     return op.operand if op.operand.type == op.result.type else Declined("the shape changes")
 
 
-@rule(lambda x, shape: ops.reshape(ops.reshape(x, ...), shape))
+@rule(lambda x, between, shape: ops.reshape(ops.reshape(x, between), shape))
 def merge_reshapes(x: Tensor, shape: Sequence[int]) -> Outcome:
     return ops.reshape(x, shape)
 

@@ -167,7 +167,7 @@ def gather_before_computing(op: mhlo.GatherOp | mhlo.DynamicSliceOp) -> Outcome:
         for x in dict.fromkeys(inner.operands)
         if x.rank
     }
-    operands = [parts.get(x, x) for x in inner.operands]
+    operands = [parts[x] if x.rank else x for x in inner.operands]
     return ops.remake(inner, *operands, type=op.result.type)
 
 
@@ -293,7 +293,7 @@ def _renumbered(
 
 
 @rule(
-    lambda x, p: ops.make(mhlo.GatherOp, ops.transpose(x, p), ...),
+    lambda x, p, i: ops.make(mhlo.GatherOp, ops.transpose(x, p), i),
     if_cheaper=True,
     equation="gather(transpose(x), i) = transpose(gather(x, i)), if that is cheaper",
 )
@@ -324,14 +324,18 @@ def transpose_before_scatter(op: mhlo.TransposeOp) -> Outcome:
 @rule(mhlo.ScatterOp, if_cheaper=True)
 def scatter_known_results(op: mhlo.ScatterOp) -> Outcome:
     """scatter(c, i, d) by f overwrites with f(c, d), for uniform c and d and distinct windows"""
-    if not (_is_simple(op) and fill_of(op.inputs[0]) and fill_of(updates := op.updates[0])):
+    blank, updates = fill_of(op.inputs[0]), op.updates[0]
+    if not (blank and fill_of(updates) and _is_simple(op)):
         return Declined("the input and the updates are not uniform constants")
     if _overwrites(op) or not _writes_each_once(op):
         return Declined("it overwrites already, or may combine several updates")
-    blank = _repeated_scalar(op.inputs[0], updates.shape)
-    return _rewritten(
-        op, ops.overwrite, op.inputs[0], _on_tensors(op.update_computation, blank, updates)
-    )
+    return _rewritten(op, ops.overwrite, op.inputs[0], _stored(op, blank))
+
+
+def _stored(op: mhlo.ScatterOp, blank: Fill) -> Tensor:
+    """What it leaves in windows that held one number."""
+    old = ops.constant(blank.number, blank.element, op.updates[0].shape)
+    return _on_tensors(op.update_computation, old, op.updates[0])
 
 
 def _rewritten(op: mhlo.ScatterOp, combiner: ops.Combiner, x: Tensor, updates: Tensor) -> Tensor:
@@ -361,7 +365,9 @@ def compute_before_scatter(op: mhlo.ElementwiseOp) -> Outcome:
         return Declined("an infinite slope at an update that is lost would spoil the gradient")
     (blank,), indices, (updates,) = scatter.inputs, scatter.scatter_indices, scatter.updates
     shape, axes = updates.shape, scatter.axes
-    stored = _on_tensors(scatter.update_computation, _repeated_scalar(blank, shape), updates)
+    fill = fill_of(blank)
+    assert fill is not None
+    stored = _stored(scatter, fill)
     around = [blank if x is sparse else x for x in op.operands]
     paint = combined(op, [fill_of(x) or Strided(x, (), 0) for x in around])
 
@@ -371,7 +377,7 @@ def compute_before_scatter(op: mhlo.ElementwiseOp) -> Outcome:
         if isinstance(paint, Strided) and paint.source is other:
             order = -1 if is_first else 1
             return write(lambda *pair: ops.remake(op, *pair[::order]), other, stored)
-        if isinstance(op, mhlo.SubtractOp) and is_first and is_neutral(mhlo.AddOp, fill_of(blank)):
+        if isinstance(op, mhlo.SubtractOp) and is_first and is_neutral(mhlo.AddOp, fill):
             return write(mhlo.AddOp, -other, stored)
 
     def at_windows(x: Tensor) -> Tensor:

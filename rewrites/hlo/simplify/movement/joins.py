@@ -6,25 +6,16 @@ from operator import add
 
 from .....analysis.views import View
 from .....dialects import mhlo
-from .....dialects.core.tensors import dims_of, size_of
+from .....dialects.core.tensors import size_of
 from ....framework import Declined, Outcome, Tensor, defined_by, ops, rule
 from ....framework.outcomes import unless_dearer
 from .planning.layers import Layer, Strided, anything, is_plain, read_layers, rejoined, whole
-from .planning.spelling import spelled, written_out
+from .planning.spelling import spelled, take, written_out
 
 Ints = Sequence[int]
 
 _MAX_FLATTENED = 64
 """Without a limit, flattening a chain of concatenations would take quadratic time."""
-
-
-def _tight(r: range) -> range:
-    """The same positions, with a limit just past the last."""
-    return range(r.start, r[-1] + 1, r.step if len(r) > 1 else 1) if r else range(0)
-
-
-def _take(x: Tensor, ranges: Sequence[range]) -> Tensor:
-    return x if tuple(map(len, ranges)) == dims_of(x) else ops.slice(x, list(map(_tight, ranges)))
 
 
 def _in_one_step(layers: Sequence[Layer]) -> Outcome:
@@ -73,7 +64,7 @@ def _meeting(a: range, b: range) -> range:
 
 
 @rule(
-    lambda x, v, lows, gaps, ranges: ops.slice(ops.pad(x, v, lows, ..., gaps), ranges),
+    lambda x, v, lows, highs, gaps, ranges: ops.slice(ops.pad(x, v, lows, highs, gaps), ranges),
     equation="pad(x, v)[r] = x[r'], broadcast(v) or, if that is cheaper, pad(x[r'], v)",
 )
 def slice_of_pad(
@@ -81,13 +72,14 @@ def slice_of_pad(
 ) -> Outcome:
     axes, shape = zip(x.shape, lows, gaps, strict=True), list(map(len, ranges))
     placed = [range(low, low + size * (gap + 1), gap + 1) for size, low, gap in axes]
-    if not all(places := list(map(_meeting, ranges, placed))):
+    places = list(map(_meeting, ranges, placed))
+    if not all(map(len, places)):
         return ops.broadcast(v, shape, ())
-    part = _take(x, list(map(_meeting, placed, ranges)))
+    part = take(x, list(map(_meeting, placed, ranges)))
     if list(map(len, places)) == shape:
         return part
     high = [size - 1 - r[-1] for size, r in zip(shape, places, strict=True)]
-    interior = [_tight(r).step - 1 for r in places]
+    interior = [r.step - 1 if len(r) > 1 else 0 for r in places]
     return unless_dearer(ops.pad(part, v, [r.start for r in places], high, interior))
 
 
@@ -120,7 +112,7 @@ def rejoin_slices(op: mhlo.ConcatenateOp) -> Outcome:
 
 
 @rule(
-    lambda x, lows, highs: ops.pad(x, ..., lows, highs),
+    lambda x, v, lows, highs: ops.pad(x, v, lows, highs),
     when=lambda lows, highs: max((*lows, *highs), default=0) <= 0,
     equation="pad(x) = x[r], if it adds no elements",
 )
@@ -128,7 +120,7 @@ def pad_without_padding_is_slice(x: Tensor, lows: Sequence[int], highs: Sequence
     if not any((*lows, *highs)):
         return x
     axes = zip(x.shape, lows, highs, strict=True)
-    return _take(x, [range(-low, size + high) for size, low, high in axes])
+    return take(x, [range(-low, size + high) for size, low, high in axes])
 
 
 @rule(

@@ -1,18 +1,31 @@
-"""Reductions and products of padded and concatenated values."""
+"""Reductions and products of padded and concatenated values, and slices of their results."""
 
 import math
 from collections.abc import Sequence
 from functools import partial, reduce
+from itertools import count
 
+from xdsl.ir import Operation
+
+from .....analysis.views import View
 from .....dialects import mhlo
 from .....dialects.core.elements import Kind, bits_of, value_range
 from .....dialects.core.operators import open_builder
-from .....dialects.core.tensors import NotKnown, other_axes, tensor_type
+from .....dialects.core.tensors import (
+    NotKnown,
+    other_axes,
+    rank_of,
+    shape_of,
+    tensor_type,
+    with_dims,
+)
 from ....framework import Declined, Outcome, Tensor, defined_by, inexact, ops, rule
 from .piecewise import is_neutral
-from .planning.layers import fill_of, is_plain, whole
+from .planning.layers import fill_of, is_plain, trail, whole
 from .planning.planner import Planner
+from .planning.spelling import spelled, take, written_out
 
+_CONTRACTING = mhlo.DotGeneralOp, mhlo.ReduceOp
 _CHOOSING = mhlo.MaxOp, mhlo.MinOp
 
 
@@ -41,11 +54,11 @@ def _allow_parts(kind: type[mhlo.BinaryOp], x: Tensor) -> None:
         inexact("a partial result would be rounded")
 
 
-def _repeated(kind: type[mhlo.BinaryOp], x: Tensor, count: int) -> Tensor:
-    if count == 1 or _counts_once(kind, x):
+def _repeated(kind: type[mhlo.BinaryOp], x: Tensor, times: int) -> Tensor:
+    if times == 1 or _counts_once(kind, x):
         return x
-    if kind is mhlo.AddOp and x.kind in Kind.REAL and count <= value_range(x.element)[1]:
-        return x * count
+    if kind is mhlo.AddOp and x.kind in Kind.REAL and times <= value_range(x.element)[1]:
+        return x * times
     raise NotKnown("the padding does not reduce in one step")
 
 
@@ -62,7 +75,8 @@ def _combine(kind: type[mhlo.BinaryOp], x: Tensor, y: Tensor) -> Tensor:
 def _pad_along(pad: mhlo.PadOp, x: Tensor, value: Tensor, axes: Sequence[int | None]) -> Tensor:
     """Pads each axis of `x` as the op pads one of its own, or not at all."""
     lists = pad.edge_padding_low, pad.edge_padding_high, pad.interior_padding
-    return ops.padded(x, *([0 if at is None else x[at] for at in axes] for x in lists), value)  # pyright: ignore[reportArgumentType]
+    low, high, gaps = ([0 if at is None else amounts[at] for at in axes] for amounts in lists)
+    return ops.padded(x, low, high, gaps, value)
 
 
 def _only_adds(x: Tensor) -> mhlo.PadOp | None:
@@ -79,10 +93,10 @@ def reduce_before_padding(op: mhlo.ReduceOp) -> Outcome:
     if (pad := _only_adds(op.operands[0])) is None:
         return Declined("the operand is not a pad that only adds elements")
     kind, (padded, init), (x, value) = _combiner(op), op.operands, pad.operands
-    count, own = (math.prod(y.shape[axis] for axis in op.dimensions) for y in (padded, x))
+    total, own = (math.prod(y.shape[axis] for axis in op.dimensions) for y in (padded, x))
     fill = fill_of(value)
     is_idle = fill is not None and (fill == fill_of(init) and _counts_once(kind, value))
-    if own == count or is_idle or (fill and is_neutral(kind, fill)):
+    if own == total or is_idle or (fill and is_neutral(kind, fill)):
         part = ops.remake(op, x, init)
     elif x.kind is Kind.FLOAT and kind in _CHOOSING and not open_builder().fast_math:
         # The padding shares the gradient of a tie, so all of it stays in the reduction.
@@ -90,12 +104,12 @@ def reduce_before_padding(op: mhlo.ReduceOp) -> Outcome:
         part = ops.remake(op, _pad_along(pad, x, value, axes), init)
     else:
         _allow_parts(kind, x)
-        part = _combine(kind, ops.remake(op, x, init), _repeated(kind, value, count - own))
+        part = _combine(kind, ops.remake(op, x, init), _repeated(kind, value, total - own))
     if part.shape == op.results[0].shape:
         return part
     if not _counts_once(kind, value):
         _allow_parts(kind, x)
-    alone = _combine(kind, _repeated(kind, value, count), init)
+    alone = _combine(kind, _repeated(kind, value, total), init)
     return _pad_along(pad, part, alone, other_axes(x.rank, op.dimensions))
 
 
@@ -134,8 +148,8 @@ def _product_of_parts(op: mhlo.DotGeneralOp, side: int, pad: mhlo.PadOp) -> Tens
     ranges = list(map(range, other.shape))
     for own, theirs in zip(*paired, strict=True):
         low, step = pad.edge_padding_low[own], pad.interior_padding[own] + 1
-        ranges[theirs] = range(low, low + (x.shape[own] - 1) * step + 1, step)
-    met = other if tuple(map(len, ranges)) == other.shape else ops.slice(other, ranges)
+        ranges[theirs] = range(low, low + x.shape[own] * step, step)
+    met = take(other, ranges)
     free = [other_axes(x.rank, paired[0]), (None,) * (other.rank - len(paired[1]))]
     axes = [*batch[side], *free[side], *free[1 - side]]
     shape = [n if at is None else x.shape[at] for at, n in zip(axes, op.result.shape, strict=True)]
@@ -154,44 +168,46 @@ def reshape_before_padding(op: mhlo.ReshapeOp) -> Outcome:
     return planner.outcome(plan, or_equal=True)
 
 
-_POOL_OF_PAD = """
-func.func @main(%x: tensor<3xi8>) -> tensor<5xi8> {
-  %zero = stablehlo.constant dense<0> : tensor<i8>
-  %0 = stablehlo.pad %x, %zero, low = [1], high = [2], interior = [0]
-    : (tensor<3xi8>, tensor<i8>) -> tensor<6xi8>
-  %1 = "stablehlo.reduce_window"(%0, %zero) <{window_dimensions = array<i64: 2>}> ({
-  ^bb0(%a: tensor<i8>, %b: tensor<i8>):
-    %sum = stablehlo.add %a, %b : tensor<i8>
-    stablehlo.return %sum : tensor<i8>
-  }) : (tensor<6xi8>, tensor<i8>) -> tensor<5xi8>
-  return %1 : tensor<5xi8>
-}"""
+@rule(mhlo.SliceOp, after=(*_CONTRACTING, mhlo.ReshapeOp, mhlo.TransposeOp), if_cheaper=True)
+def slice_before_reducing(op: mhlo.SliceOp) -> Outcome:
+    """dot(x, y)[r] = dot(x[r], y[r]) and reduce(x)[r] = reduce(x[r]), with any moves between, if
+    that is cheaper
+    """
+    x, view = trail(op.result, View.whole(op.result.shape), _has_one_user)[-1]
+    if not isinstance(maker := x.owner, _CONTRACTING) or not (
+        _has_one_user(maker) and is_plain(maker)
+    ):
+        return Declined("it is not the one use of a product or a reduction")
+    first, *rest = spelled(view, x.shape) or [None]
+    if first is None or first.function is not ops.slice:
+        return Declined("it takes no slice of the result as that is shaped")
+    (ranges,), parts = first.settings, list(maker.operands)
+    for i, axes in enumerate(_places_in_result(maker)):
+        own = zip(axes, shape_of(parts[i]), strict=True)
+        parts[i] = take(parts[i], [range(size) if at is None else ranges[at] for at, size in own])
+    small = ops.remake(maker, *parts, type=with_dims(x, map(len, ranges)))
+    return written_out(small, rest)
 
 
-@rule(
-    mhlo.ConvolutionOp,
-    mhlo.ReduceWindowOp,
-    after=(mhlo.PadOp,),
-    if_cheaper=True,
-    examples=[_POOL_OF_PAD],
-)
-def pad_in_the_window(op: mhlo.ConvolutionOp | mhlo.ReduceWindowOp) -> Outcome:
-    """convolution(pad(x, 0), k) and reduce_window(pad(x, init), init) pad x themselves"""
-    pad = _only_adds(op.operands[0])
-    if pad is None or len(op.operands) > 2 or any(pad.interior_padding):
-        return Declined("the one input is not padded at its edges")
-    fill = fill_of(pad.padding_value)
-    if isinstance(op, mhlo.ConvolutionOp):
-        axes = op.dimension_numbers.input_spatial_dimensions
-        is_same = fill and not any(fill.data)
-    else:
-        axes, (_, init), kind = range(pad.result.rank), op.operands, mhlo.combiner_of(op.body)
-        is_same = fill and kind and fill == fill_of(init) and _counts_once(kind, init)
-    amounts = list(zip(pad.edge_padding_low, pad.edge_padding_high, strict=True))
-    if not is_same or any(any(amounts[axis]) for axis in other_axes(len(amounts), axes)):
-        return Declined("it pads with another value, or along another axis")
-    if any(own.base_dilation > 1 or min(own.low, own.high) < 0 for own in op.window):
-        return Declined("the window dilates or cuts its input")
-    pairs = zip(op.window, axes, strict=True)
-    padding = [(own.low + amounts[axis][0], own.high + amounts[axis][1]) for own, axis in pairs]
-    return ops.remake(op, pad.operand, op.operands[1], padding=padding, type=op.results[0].type)
+def _has_one_user(op: Operation) -> bool:
+    return len(op.results) == 1 and op.results[0].has_one_use()
+
+
+def _places_in_result(op: mhlo.DotGeneralOp | mhlo.ReduceOp) -> list[list[int | None]]:
+    """For each axis of each input. One that is summed over has none."""
+    if isinstance(op, mhlo.ReduceOp):
+        kept = other_axes(rank := rank_of(op.operands[0]), op.dimensions)
+        return [[kept.index(axis) if axis in kept else None for axis in range(rank)]]
+    numbers = op.dimensions
+    sides = (
+        (op.lhs, numbers.lhs_batching_dimensions, numbers.lhs_contracting_dimensions),
+        (op.rhs, numbers.rhs_batching_dimensions, numbers.rhs_contracting_dimensions),
+    )
+    free = count(len(numbers.lhs_batching_dimensions))
+    return [
+        [
+            batch.index(i) if i in batch else None if i in summed else next(free)
+            for i in range(x.rank)
+        ]
+        for x, batch, summed in sides
+    ]

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 from xdsl.dialects.builtin import i32
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Operation, OpResult
 
 from ......analysis.cost import cost_of
 from ......analysis.views import Box, View, strides_of
@@ -46,11 +46,12 @@ class Planner:
         self._kept: dict[Tensor, Plan] = {}
         self._views: dict[Hashable, Plan | None] = {}
         self._price = cache(lambda op: cost_of([op]))
-        level = roots
+        level = list(roots)
         for _ in range(_MOST_STEPS_BACK):
-            level = [x.owner for op in level for x in op.operands if self._adopt(x)]  # pyright: ignore[reportArgumentType]
+            operands = [x for op in level for x in op.operands]
+            level = [x.op for x in operands if isinstance(x, OpResult) and self._adopt(x)]
 
-    def _adopt(self, x: Tensor) -> bool:
+    def _adopt(self, x: OpResult) -> bool:
         op = x.owner
         if not isinstance(op, (*SEEN_THROUGH, mhlo.ConstantOp)) or op in self.owned:
             return False

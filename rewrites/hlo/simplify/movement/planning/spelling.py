@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from ......analysis.views import Run, View, grouped
-from ......dialects.core.tensors import Shape
+from ......dialects.core.tensors import Shape, dims_of
 from .....framework import Tensor, ops
 
 
@@ -141,3 +141,12 @@ def written_out(x: Tensor, steps: Steps) -> Tensor:
     for step in steps:
         x = step.function(x, *step.settings)
     return x
+
+
+def _tight(r: range) -> range:
+    """The same positions, with a limit just past the last."""
+    return range(r.start, r[-1] + 1, r.step if len(r) > 1 else 1) if r else range(0)
+
+
+def take(x: Tensor, ranges: Sequence[range]) -> Tensor:
+    return x if tuple(map(len, ranges)) == dims_of(x) else ops.slice(x, list(map(_tight, ranges)))

@@ -172,35 +172,23 @@ func.func @pads_meet(%x: tensor<40xi32>, %p: tensor<4xi32>, %q: tensor<4xi32>, %
   return %3 : tensor<40xi32>
 }
 
-// The second would pool zeros, and the window pads with -inf.
-// CHECK-LABEL: @padded_windows
-// CHECK: reduce_window"(%arg0, {{.*}} padding = dense<{{\[\[}}30, 7]]>
-// CHECK: pad %arg0
-func.func @padded_windows(%x: !short) -> (!long, !long) {
-  %least = stablehlo.constant dense<0xFF800000> : tensor<f32>
-  %zero = stablehlo.constant dense<0.0> : tensor<f32>
-  %0 = stablehlo.pad %x, %least, low = [30], high = [6], interior = [0] : (!short, tensor<f32>) -> !long
-  %1 = "stablehlo.reduce_window"(%0, %least) <{window_dimensions = array<i64: 2>, padding = dense<[[0, 1]]> : tensor<1x2xi64>}> ({
-  ^bb0(%a: tensor<f32>, %b: tensor<f32>):
-    %c = stablehlo.maximum %a, %b : tensor<f32>
-    stablehlo.return %c : tensor<f32>
-  }) : (!long, tensor<f32>) -> !long
-  %2 = stablehlo.pad %x, %zero, low = [30], high = [6], interior = [0] : (!short, tensor<f32>) -> !long
-  %3 = "stablehlo.reduce_window"(%2, %least) <{window_dimensions = array<i64: 2>, padding = dense<[[0, 1]]> : tensor<1x2xi64>}> ({
-  ^bb0(%a: tensor<f32>, %b: tensor<f32>):
-    %c = stablehlo.maximum %a, %b : tensor<f32>
-    stablehlo.return %c : tensor<f32>
-  }) : (!long, tensor<f32>) -> !long
-  return %1, %3 : !long, !long
+// CHECK-LABEL: @only_wanted_products
+// CHECK-NEXT: slice %arg1 [0:9, 2:7:2]
+// CHECK-NEXT: dot_general %arg0, %0
+// CHECK-NEXT: reshape
+// CHECK-NEXT: return
+func.func @only_wanted_products(%x: tensor<3x9xf32>, %y: tensor<9x8xf32>) -> tensor<3x1x3xf32> {
+  %0 = stablehlo.dot_general %x, %y, contracting_dims = [1] x [0] : (tensor<3x9xf32>, tensor<9x8xf32>) -> tensor<3x8xf32>
+  %1 = stablehlo.reshape %0 : (tensor<3x8xf32>) -> tensor<3x1x8xf32>
+  %2 = stablehlo.slice %1 [0:3, 0:1, 2:7:2] : (tensor<3x1x8xf32>) -> tensor<3x1x3xf32>
+  return %2 : tensor<3x1x3xf32>
 }
 
-// CHECK-LABEL: @padded_convolution
-// CHECK-NEXT: reshape %arg0
-// CHECK-NEXT: convolution(%0, %arg1) {{.*}} pad = {{\[\[}}31, 6]]
-func.func @padded_convolution(%x: !short, %k: tensor<1x1x2xf32>) -> tensor<1x1x40xf32> {
-  %zero = stablehlo.constant dense<0.0> : tensor<f32>
-  %0 = stablehlo.pad %x, %zero, low = [30], high = [6], interior = [0] : (!short, tensor<f32>) -> !long
-  %1 = stablehlo.reshape %0 : (!long) -> tensor<1x1x40xf32>
-  %2 = stablehlo.convolution(%1, %k) dim_numbers = [b, f, 0]x[o, i, 0]->[b, f, 0], window = {pad = [[1, 0]]} {batch_group_count = 1 : i64, feature_group_count = 1 : i64} : (tensor<1x1x40xf32>, tensor<1x1x2xf32>) -> tensor<1x1x40xf32>
-  return %2 : tensor<1x1x40xf32>
+// CHECK-LABEL: @reshaped_padding
+// CHECK-NEXT: reshape %arg0 : (tensor<4xf32>) -> tensor<2x2xf32>
+// CHECK-NEXT: pad %0, %arg1, low = [15, 0], high = [3, 0]
+func.func @reshaped_padding(%x: !short, %v: tensor<f32>) -> tensor<20x2xf32> {
+  %0 = stablehlo.pad %x, %v, low = [30], high = [6], interior = [0] : (!short, tensor<f32>) -> !long
+  %1 = stablehlo.reshape %0 : (!long) -> tensor<20x2xf32>
+  return %1 : tensor<20x2xf32>
 }
