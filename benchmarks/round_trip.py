@@ -96,7 +96,7 @@ def main() -> None:
             name: lambda f=f: jax.block_until_ready(f(*arguments))
             for name, f in (("ours", ours), ("theirs", theirs))
         }
-        seconds = interleaved(runs, 15, clock)
+        seconds = interleaved(runs, 31, clock)
         return [title, f"{apart:.0e}", seconds["theirs"] * 1e3, seconds["ours"] / seconds["theirs"]]
 
     rows = (row(*x) for x in (("outputs", lambda model: model), ("gradients", gradient_of)))

@@ -1,8 +1,9 @@
-"""Rules for what our engines take and XLA does not, once all sizes are known."""
+"""Rules for what XLA does not take, or runs more slowly, once all sizes are known."""
 
 from ....dialects import mhlo
+from ....dialects.core.tensors import size_of
 from ....dialects.core.values import constant_of
-from ...framework import Declined, Outcome, ops, rule
+from ...framework import Declined, Outcome, Tensor, ops, rule
 from ..building.regions import expand_call
 
 
@@ -43,3 +44,28 @@ def lay_out_lapack_call(op: mhlo.CustomCallOp) -> Outcome:
     call = ops.insert(op.clone())
     call.lay_out_for_lapack()
     return call.results
+
+
+def _copied(x: Tensor, a: mhlo.DotAxes, y: Tensor, b: mhlo.DotAxes) -> int:
+    orders = [*a.batch, *a.free, *a.contracting], [*b.batch, *b.contracting, *b.free]
+    return sum(
+        size_of(z) for z, order in zip((x, y), orders, strict=True) if order != sorted(order)
+    )
+
+
+@rule(mhlo.DotGeneralOp)
+def swap_batched_operands(op: mhlo.DotGeneralOp) -> Outcome:
+    """dot_general(a, b) = transpose(dot_general(b, a)), if XLA then copies fewer elements
+
+    It brings the operands of a batched product into the orders (batch, m, k) and (batch, k, n).
+    """
+    (a, b), (x, y) = op.axes, op.operands
+    if not a.batch or op.algorithm:
+        return Declined("the product has no batch, or names an algorithm")
+    if _copied(y, b, x, a) + size_of(op.result) >= _copied(x, a, y, b):
+        return Declined("XLA would copy no fewer elements")
+    dimensions = mhlo.DotDimensions(b.batch, a.batch, b.contracting, a.contracting)
+    precisions = op.precision_config and op.precision_config[::-1]
+    swapped = ops.dot_general(y, x, dimensions, op.result.element, precisions)
+    axes, start, end = range(swapped.rank), len(b.batch), len(b.batch) + len(b.free)
+    return ops.transpose(swapped, [*axes[:start], *axes[end:], *axes[start:end]])

@@ -23,3 +23,15 @@ func.func @may_fail(%holds: tensor<i1>) {
   stablehlo.custom_call @shape_assertion(%holds) {error_message = "no", has_side_effect = true} : (tensor<i1>) -> ()
   return
 }
+
+// As it stands, XLA would transpose both operands of the first product.
+// CHECK-LABEL: @products
+// CHECK-NEXT: stablehlo.dot_general %arg1, %arg0, batching_dims = [0] x [0], contracting_dims = [2] x [1]
+// CHECK-NEXT: stablehlo.transpose %0, dims = [0, 2, 1]
+// CHECK-NEXT: stablehlo.dot_general %arg1, %arg0
+// CHECK-NEXT: return
+func.func @products(%v: tensor<2x5x3xf32>, %p: tensor<2x4x5xf32>) -> (tensor<2x3x4xf32>, tensor<2x4x3xf32>) {
+  %0 = stablehlo.dot_general %v, %p, batching_dims = [0] x [0], contracting_dims = [1] x [2] : (tensor<2x5x3xf32>, tensor<2x4x5xf32>) -> tensor<2x3x4xf32>
+  %1 = stablehlo.dot_general %p, %v, batching_dims = [0] x [0], contracting_dims = [2] x [1] : (tensor<2x4x5xf32>, tensor<2x5x3xf32>) -> tensor<2x4x3xf32>
+  return %0, %1 : tensor<2x3x4xf32>, tensor<2x4x3xf32>
+}
