@@ -1,9 +1,12 @@
 """Rules for what XLA does not take, or runs more slowly, once all sizes are known."""
 
+import math
+from itertools import pairwise
+
 from ....dialects import mhlo
 from ....dialects.core.tensors import size_of
 from ....dialects.core.values import constant_of
-from ...framework import Declined, Outcome, Tensor, ops, rule
+from ...framework import Declined, Outcome, Tensor, defined_by, ops, rule
 from ..building.regions import expand_call
 
 
@@ -69,3 +72,26 @@ def swap_batched_operands(op: mhlo.DotGeneralOp) -> Outcome:
     swapped = ops.dot_general(y, x, dimensions, op.result.element, precisions)
     axes, start, end = range(swapped.rank), len(b.batch), len(b.batch) + len(b.free)
     return ops.transpose(swapped, [*axes[:start], *axes[end:], *axes[start:end]])
+
+
+@rule(mhlo.DotGeneralOp)
+def transpose_once_for_product(op: mhlo.DotGeneralOp) -> Outcome:
+    """dot_general(reshape(transpose(x)), b) = the same, transposed into the order (batch, m, k)
+
+    XLA would otherwise transpose again after the reshape.
+    """
+    a, b = op.axes
+    order, reshape = [*a.batch, *a.free, *a.contracting], defined_by(op.lhs, mhlo.ReshapeOp)
+    inner = reshape and defined_by(reshape.operand, mhlo.TransposeOp)
+    if not inner or order == sorted(order) or not op.lhs.has_one_use():
+        return Declined("the first operand is in order, is shared, or is no reshaped transpose")
+    cuts = {math.prod(inner.result.shape[:i]): i for i in range(inner.result.rank + 1)}
+    ends = [math.prod(op.lhs.shape[:i]) for i in range(op.lhs.rank + 1)]
+    if 0 in cuts or not cuts.keys() >= set(ends):
+        return Declined("the reshape does more than merge axes")
+    groups = list(pairwise([0, *(cuts[end] for end in ends[1:])]))
+    x = ops.transpose(inner.operand, [inner.perm[j] for i in order for j in range(*groups[i])])
+    x = ops.reshape(x, [op.lhs.shape[i] for i in order])
+    batch, contracting = (tuple(map(order.index, axes)) for axes in (a.batch, a.contracting))
+    dimensions = mhlo.DotDimensions(batch, b.batch, contracting, b.contracting)
+    return ops.remake(op, x, op.rhs, dot_dimension_numbers=dimensions, type=op.result.type)

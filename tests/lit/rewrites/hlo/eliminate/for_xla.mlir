@@ -35,3 +35,14 @@ func.func @products(%v: tensor<2x5x3xf32>, %p: tensor<2x4x5xf32>) -> (tensor<2x3
   %1 = stablehlo.dot_general %p, %v, batching_dims = [0] x [0], contracting_dims = [2] x [1] : (tensor<2x4x5xf32>, tensor<2x5x3xf32>) -> tensor<2x4x3xf32>
   return %0, %1 : tensor<2x3x4xf32>, tensor<2x4x3xf32>
 }
+
+// CHECK-LABEL: @merged_heads
+// CHECK-NEXT: stablehlo.transpose %arg0, dims = [0, 2, 1, 3]
+// CHECK-NEXT: stablehlo.reshape {{.*}} -> tensor<2x4x15xf32>
+// CHECK-NEXT: contracting_dims = [2] x [1]
+func.func @merged_heads(%x: tensor<2x3x4x5xf32>, %w: tensor<7x15xf32>) -> tensor<2x4x7xf32> {
+  %0 = stablehlo.transpose %x, dims = [0, 1, 3, 2] : (tensor<2x3x4x5xf32>) -> tensor<2x3x5x4xf32>
+  %1 = stablehlo.reshape %0 : (tensor<2x3x5x4xf32>) -> tensor<2x15x4xf32>
+  %2 = stablehlo.dot_general %1, %w, contracting_dims = [1] x [1] : (tensor<2x15x4xf32>, tensor<7x15xf32>) -> tensor<2x4x7xf32>
+  return %2 : tensor<2x4x7xf32>
+}
