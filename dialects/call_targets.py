@@ -92,6 +92,14 @@ def _top_k(e: _Expansion) -> Sequence[SSAValue]:
     return e.emit(mhlo.TopKOp, e.inputs[0], k=e.integers(1, 0))
 
 
+def _top_k_of_xla(e: _Expansion) -> Sequence[SSAValue]:
+    """What XLA's optimiser makes of `topk` on a CPU."""
+    e.require_counts(1, 2)
+    sizes = shape_of(e.call.results[0])
+    require(sizes, "@TopK cannot give a scalar")
+    return e.emit(mhlo.TopKOp, e.inputs[0], k=sizes[-1])
+
+
 def _approximate_top_k(e: _Expansion) -> Sequence[SSAValue]:
     """Exact, as XLA's is on a CPU."""
     count, takes_k = len(e.call.results), e.call.call_target_name != "ApproxTopK"
@@ -138,6 +146,7 @@ def _triangular_solve(e: _Expansion) -> Sequence[SSAValue]:
 _EXPANSIONS: dict[str, Callable[[_Expansion], Sequence[SSAValue] | None]] = {
     **dict.fromkeys(mhlo.PLACEMENT_TARGETS, lambda e: e.inputs),
     **dict.fromkeys(mhlo.lapack_targets("trsm"), _triangular_solve),
+    "TopK": _top_k_of_xla,
     "ApproxTopK": _approximate_top_k,
     "stablehlo.dynamic_approx_top_k": _approximate_top_k,
     "stablehlo.dynamic_reduce_window": _reduce_window,

@@ -191,12 +191,12 @@ PASSES = {
         "hlo.eliminate.quantization:to_storage_types",
     ),
     "mhlo-legalize-for-xla": Entry(
-        "Spell a program of known sizes in the StableHLO that XLA compiles. Guards stay.",
+        "Spell a program of known sizes in the StableHLO and CHLO that XLA compiles. Guards stay.",
         "hlo.eliminate.quantization:to_storage_types",
         rules("hlo.eliminate.for_xla")
         + rules("hlo.simplify", "dynamic_operands", "guards", "sizes")
         + rules("hlo.expand.computed_bounds"),
-        "hlo.eliminate.spellings:to_stablehlo",
+        "hlo.eliminate.for_xla:spell_as_jax_does",
     ),
     "mhlo-differentiate": Entry(
         "Replace the entry by its gradient, which also takes a cotangent for each result. It "

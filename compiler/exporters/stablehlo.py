@@ -6,6 +6,8 @@ from ...dialects.core.errors import op_error
 from ...dialects.core.ops import dialect_of
 from ...dialects.text.writer import to_text
 from ...dialects.xla.converting import portable_artifact
+from ...rewrites.framework.driving.session import Session
+from ...rewrites.hlo.eliminate.for_xla import spell_as_jax_does
 from ..progress import activity
 from ..running import run_passes
 
@@ -21,6 +23,7 @@ def require_hlo(module: ModuleOp, purpose: str, *advice: str) -> None:
 def to_bytecode(module: ModuleOp) -> bytes:
     """A StableHLO portable artifact. The module is left as it is."""
     require_hlo(module, "go in a portable artifact", "--xhlo-legalize turns tf ops into MHLO")
-    run_passes(module := module.clone(), "hlo-legalize-to-stablehlo")
+    spell_as_jax_does(module := module.clone(), Session())
+    run_passes(module, "hlo-legalize-to-stablehlo")
     with activity("waiting for jaxlib to write the artifact"):
         return portable_artifact(to_text(module, debug_info=True))

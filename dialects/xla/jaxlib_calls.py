@@ -20,7 +20,9 @@ from jaxlib.mlir.dialects import chlo, func, mhlo, sdy, stablehlo
 ir: Any = _ir
 
 _ELIDED = "xhlo.elided"
-_LAYOUT_ATTRIBUTE = re.compile(r"xla_shape|result_layout|mhlo\.xla_entry_computation_\w+")
+_LAYOUT_ATTRIBUTE = re.compile(
+    r"xla_shape|result_layout|output_operand_aliasing|mhlo\.xla_entry_computation_\w+"
+)
 
 
 def _context() -> Any:

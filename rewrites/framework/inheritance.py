@@ -46,8 +46,9 @@ def _pass_attributes(
     root: Operation, results: list[SSAValue], new_ops: Sequence[Operation]
 ) -> None:
     for heir in (op for op in new_ops if any(x.owner is op for x in results)):
-        if name_of(heir) == name_of(root) and tuple(heir.operands) == tuple(root.operands):
-            continue  # The rule is about the op's settings, and has chosen them.
+        was, now = ((name_of(x), tuple(x.operands), x.properties) for x in (root, heir))
+        if was == now:
+            continue  # The rule is about the op's attributes, and has chosen them.
         attributes = _discardable(root)
         if list(heir.results) != results:  # A sharding has an entry for each result.
             attributes = {key: x for key, x in attributes.items() if key not in mhlo.SHARDINGS}

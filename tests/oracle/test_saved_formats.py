@@ -24,7 +24,7 @@ def model(x, w):
     # XLA gives these layouts of their own, and bitcasts between them.
     image = jax.lax.conv(z[None], jnp.arange(32.0).reshape(2, 4, 2, 2), (1, 1), "SAME")
     factor = jnp.linalg.cholesky(w @ w.T + jnp.eye(4))
-    return image, factor, jnp.einsum("abc,dbe->caed", z, z), jnp.argmax(y, 0), jnp.sort(y, 1)
+    return image, factor, jnp.einsum("abc,dbe->caed", z, z), jnp.argmax(y, 0), jax.lax.top_k(y, 2)
 
 
 def export(function=model, arguments=(X, W), **options):

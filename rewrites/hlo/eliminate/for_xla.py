@@ -3,11 +3,39 @@
 import math
 from itertools import pairwise
 
-from ....dialects import mhlo
+from xdsl.dialects.builtin import ModuleOp
+
+from ....dialects import chlo, mhlo
+from ....dialects.core.spelling import set_spelling
 from ....dialects.core.tensors import size_of
 from ....dialects.core.values import constant_of
 from ...framework import Declined, Outcome, Tensor, defined_by, ops, rule
+from ...framework.driving.session import Session
 from ..building.regions import expand_call
+from .spellings import decode_mhlo_only_op, inline_fusion, respell
+
+_IN_CHLO = {twin: kind for kind, twin in chlo.IN_MHLO.items() if twin.MHLO_ONLY}
+
+
+@rule(*_IN_CHLO, mhlo.TopKOp)
+def spell_in_chlo(op: mhlo.MhloOp) -> Outcome:
+    """mhlo.op(x) = chlo.op(x), if StableHLO has no such op
+
+    XLA does not know a `custom_call @mhlo.op` that has a sharding, or any other attribute.
+    """
+    if not isinstance(op, mhlo.TopKOp):
+        if op.properties:
+            return Declined("it asks for an accuracy")
+        return ops.make(_IN_CHLO[type(op)], *op.operands)
+    if not op.largest:
+        return Declined("it takes the least elements")
+    return ops.make_all(chlo.TopKOp, *op.operands, k=op.k)
+
+
+def spell_as_jax_does(module: ModuleOp, session: Session) -> None:
+    respell(module, [inline_fusion, decode_mhlo_only_op], session)
+    respell(module, [spell_in_chlo], session)
+    set_spelling(module, stablehlo=True)
 
 
 @rule(mhlo.CustomCallOp)

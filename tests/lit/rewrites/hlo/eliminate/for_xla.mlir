@@ -2,7 +2,7 @@
 
 // CHECK-LABEL: @exported
 // CHECK-NOT: shape_assertion
-// CHECK: stablehlo.custom_call @mhlo.topk(%arg0)
+// CHECK: chlo.top_k(%arg0
 // CHECK: stablehlo.custom_call @lapack_sgeqrf_ffi(%arg0)
 // CHECK-SAME: operand_layouts = [dense<[0, 1]> : tensor<2xindex>]
 // CHECK-SAME: result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>]
@@ -45,4 +45,13 @@ func.func @merged_heads(%x: tensor<2x3x4x5xf32>, %w: tensor<7x15xf32>) -> tensor
   %1 = stablehlo.reshape %0 : (tensor<2x3x5x4xf32>) -> tensor<2x15x4xf32>
   %2 = stablehlo.dot_general %1, %w, contracting_dims = [1] x [1] : (tensor<2x15x4xf32>, tensor<7x15xf32>) -> tensor<2x4x7xf32>
   return %2 : tensor<2x4x7xf32>
+}
+
+// CHECK-LABEL: @not_in_stablehlo
+// CHECK-NEXT: chlo.erf %arg0 {mhlo.sharding = "{replicated}"}
+// CHECK-NEXT: mhlo.topk
+func.func @not_in_stablehlo(%x: tensor<3xf32>) -> tensor<1xf32> {
+  %0 = mhlo.erf %x {mhlo.sharding = "{replicated}"} : tensor<3xf32>
+  %1:2 = mhlo.topk(%0, k = 1, largest = false) : tensor<3xf32> -> (tensor<1xf32>, tensor<1xi32>)
+  return %1#0 : tensor<1xf32>
 }
