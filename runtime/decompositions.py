@@ -127,7 +127,7 @@ def gesdd(a: Array, *, mode: str) -> tuple[Array, Array, Any, Any, int]:
 def geev(a: Array, *, left: bool) -> list[Any]:
     """The eigenvalues, which for a real matrix are two parts, and the eigenvectors of each side."""
     values, right = np.linalg.eig(_finite(a))
-    parts = [values] if a.dtype.kind == "c" else [values.real, values.imag]
+    parts = [values] if a.dtype.kind == "c" else [np.real(values), np.imag(values)]
     return [*parts, _left_eigenvectors(a, values) if left else 0, right, 0]
 
 

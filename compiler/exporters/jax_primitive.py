@@ -103,8 +103,9 @@ def _check(op: Any, holds: Any, *quoted: Any) -> list[Any]:
 
 def _abstract(*_avals: Any, program: Lowered) -> tuple[list[Any], Any]:
     """A program with checks has the effect of a callback, so that JAX never drops it."""
-    calls_back = program.checks and jax.make_jaxpr(partial(_check, None))(True)
-    return program.results, calls_back.effects if calls_back else frozenset()
+    if not program.checks:
+        return program.results, frozenset()
+    return program.results, jax.make_jaxpr(partial(_check, None))(True).effects
 
 
 def _lower(ctx: Any, *operands: Any, program: Lowered) -> Sequence[Any]:

@@ -48,7 +48,7 @@ from ..text.syntax import ATTRIBUTES, CALL_OPERANDS, FUNCTIONAL, Form, Keywords
 from .attributes import enum
 from .base import MhloOp
 from .lapack import LAPACK_ROUTINES, lapack_layouts, lapack_types
-from .layouts import OUTPUT_OPERAND_ALIAS, require_aliases_fit, require_layouts_fit
+from .layouts import OUTPUT_OPERAND_ALIAS, require_aliases_fit, require_layouts_fit, tuple_of
 from .sizes import dims_given_by
 
 CUSTOM_CALL_SCHEDULE = enum("custom_call_schedule", "NONE", "LATEST", "EARLIEST")
@@ -83,7 +83,7 @@ def _lapack_types(op: "CustomCallOp") -> Types:
     for i, (type, shape) in enumerate(zip(types, shapes, strict=False)):
         types[i] = meet(type, with_dims(type, dims_given_by(shape))) or type
     is_packed = any(isinstance(type, TupleType) for type in op.result_types)  # As XLA has them.
-    return [TupleType(tuple(types))] if is_packed else types
+    return [tuple_of(types)] if is_packed else types
 
 
 def _check_types(op: "CustomCallOp") -> Types:

@@ -151,7 +151,8 @@ def read_export(data: bytes) -> bytes:
     from jax._src.export.serialization_generated import Exported
 
     exported = Exported.GetRootAsExported(data)
-    if exported.FunctionName() + b"\0" not in data[-len(exported.FunctionName()) - 4 :]:
+    name = exported.FunctionName() or b""
+    if name + b"\0" not in data[-len(name) - 4 :]:
         raise ValueError("it lacks its end")  # A flatbuffer is written backwards, the name first.
     inner, count = _module_of(exported), exported.InAvalsLength()
     is_plain = exported.PlatformsLength() == 1 and len(_kept(exported)) == count

@@ -2,6 +2,8 @@
 
 import collections
 import io
+import re
+from pathlib import Path
 
 import jax
 import jax.numpy as jnp
@@ -85,6 +87,14 @@ def test_format_whole_and_cut_short(tmp_path, call_on, name):
     status, out, err = call_on("opt", bytes(data[: len(data) * 2 // 3]))
     assert (status, out) == (1, "")
     assert "in.mlir" in err and "cut short" in err
+
+
+def test_one_file_imports_jaxlib_and_the_version_is_the_stated_one():
+    root = Path(xhlo.__file__).parent
+    sources = [*root.glob("dialects/**/*.py"), *root.glob("compiler/**/*.py")]
+    importers = [x for x in sources if re.search(r"(from|import) jaxlib\b", x.read_text("utf-8"))]
+    assert [x.name for x in importers] == ["jaxlib_calls.py"]
+    assert f"those of JAX {jax.__version__.rpartition('.')[0]}." in importers[0].read_text("utf-8")
 
 
 def test_export_that_lacks_only_its_last_bytes(tmp_path):

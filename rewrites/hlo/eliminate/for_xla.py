@@ -14,7 +14,7 @@ from ...framework.driving.session import Session
 from ..building.regions import expand_call
 from .spellings import decode_mhlo_only_op, inline_fusion, respell
 
-_IN_CHLO = {twin: kind for kind, twin in chlo.IN_MHLO.items() if twin.MHLO_ONLY}
+_IN_CHLO = {twin: kind for kind, twin in chlo.IN_MHLO.items() if twin is not mhlo.TanOp}
 
 
 @rule(*_IN_CHLO, mhlo.TopKOp)
