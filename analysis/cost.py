@@ -14,6 +14,7 @@ from ..dialects.core.base import ConstantLike, Elementwise
 from ..dialects.core.elements import Kind, dtype_of
 from ..dialects.core.ops import is_terminator
 from ..dialects.core.tensors import dims_if_ranked, element_kind, element_of, is_tensor
+from .trip_counts import trip_count
 
 START = 10
 _ASSUMED_SIZE = 16
@@ -52,11 +53,15 @@ def _cost(op: Operation) -> int:
         return START
     if isinstance(op, mhlo.WhileOp):
         test = cost_of(op.cond.ops)
-        return START + test + _ASSUMED_TRIPS * (test + cost_of(op.body.ops) + len(op.operands))
+        return START + test + _trips(op) * (test + cost_of(op.body.ops) + len(op.operands))
     if isinstance(op, mhlo.BranchOp):
         return START + len(op.results) + max(cost_of(region.ops) for region in op.regions)
     written = sum(elements_in(x) * (1 + _is_complex(x)) for x in op.results)
     return START + written + arithmetic_of(op)
+
+
+def _trips(loop: mhlo.WhileOp) -> int:
+    return _ASSUMED_TRIPS if (count := trip_count(loop)) is None else count
 
 
 def _sizes(x: SSAValue) -> list[int]:

@@ -6,6 +6,7 @@ from xdsl.dialects.builtin import StringAttr, TupleType
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
 
+from ..analysis.trip_counts import Loop
 from ..dialects import mhlo, tf
 from ..dialects.core.dense import dense
 from ..dialects.core.elements import Array, Kind
@@ -26,7 +27,7 @@ from ..dialects.tf_type import is_resource, is_variant
 from ..rewrites.hlo.calls.reachability import keep_reachable
 from ..rewrites.hlo.shapes.partial import holds_sizes
 from ..rewrites.hlo.shapes.retyping import bind_argument, set_argument_types
-from ..rewrites.hlo.shapes.unrolling import Loop, unroll
+from ..rewrites.hlo.simplify.loops.unrolling import unroll
 from ..rewrites.tf.prepare.quantized_types import store_quantized_types
 from ..runtime.memory import require_computable
 from .running import run_around, run_passes

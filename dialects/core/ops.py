@@ -70,6 +70,14 @@ def returned_by(region: Region) -> tuple[SSAValue, ...]:
     return () if terminator is None else tuple(terminator.operands)
 
 
+def are_equivalent(a: Region, b: Region) -> bool:
+    """Whether two regions are spelled alike. xDSL's own test overlooks the types of results."""
+    pairs = zip(a.walk(), b.walk(), strict=False)
+    return a.is_structurally_equivalent(b) and all(
+        x.result_types == y.result_types for x, y in pairs
+    )
+
+
 def captured_by(op: Operation) -> list[SSAValue]:
     """The values from outside the op that it or its regions use, in order of first use."""
     if not op.regions:

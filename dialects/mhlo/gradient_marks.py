@@ -47,6 +47,11 @@ def has_gradient_mark(op: Operation) -> bool:
     return any(mark in op.attributes for mark in (STOP_GRADIENT, NO_GRADIENT, BACKWARD))
 
 
+def follows_a_framework(function: FuncOp) -> bool:
+    """Whether its gradient is JAX's or TensorFlow's, and not the true derivative."""
+    return any(key == JAX_GRADIENTS or key.startswith("tf") for key in function.attributes)
+
+
 def ties_of(op: Operation) -> str:
     attr, choices = op.attributes.get(TIES, StringAttr("both")), get_args(Ties)
     name = attr.data if isinstance(attr, StringAttr) else ""

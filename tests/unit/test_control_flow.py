@@ -12,7 +12,8 @@ V = "tensor<6xi32>"
 A, B = np.int32([1, 2, 3, 4, 5, 6]), np.int32([60, 50, 40, 30, 20, 10])
 HEAD = f"""
 %one = mhlo.constant dense<1> : tensor<i32>
-%six = mhlo.constant dense<6> : tensor<i32>
+%limit = mhlo.constant dense<6> : tensor<i32>
+%six = mhlo.optimization_barrier %limit : tensor<i32>  // So that the engines get a loop.
 %r:3 = mhlo.while(%x = %a, %y = %b, %i = %one) : {V}, {V}, tensor<i32> cond {{
   %go = mhlo.compare LT, %i, %six : (tensor<i32>, tensor<i32>) -> tensor<i1>
   mhlo.return %go : tensor<i1>

@@ -116,7 +116,9 @@ class Driver:
             swallowed = (x for new in rewrite.functions for x in new.swallowed)
             before = {x: Picture.of(x) for x in (*swallowed, *rewrite.roots)}
             details = rewrite.is_inexact, rewrite.matched
-            self._tell(Change(rule, op, before, rewrite.new_ops, pairs, *details))
+            # Of several results, one that is not used may be replaced by anything.
+            used = [(old, new) for old, new in pairs if old.first_use or len(pairs) == 1]
+            self._tell(Change(rule, op, before, rewrite.new_ops, used, *details))
         users = [use.operation for old, _ in pairs for use in old.uses]
         for old, new in pairs:
             keep_declared_type(old, new, lambda cast: block.insert_op_before(cast, first))

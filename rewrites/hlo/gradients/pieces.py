@@ -39,7 +39,7 @@ _Pair: TypeAlias = tuple[_Term, _Term]
 
 @contextmanager
 def true_derivatives(function: FuncOp) -> Iterator[None]:
-    if not any(key == mhlo.JAX_GRADIENTS or key.startswith("tf") for key in function.attributes):
+    if not mhlo.follows_a_framework(function):
         for op in list(function.walk()):
             if isinstance(op, mhlo.SelectOp):
                 _keep_zero_factor(op)

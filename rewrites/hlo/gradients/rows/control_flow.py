@@ -6,6 +6,7 @@ from functools import partial
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Region, SSAValue
 
+from .....analysis.trip_counts import is_invariant, most_trips
 from .....dialects import mhlo
 from .....dialects.core.elements import Kind
 from .....dialects.core.ops import captured_by, erase
@@ -16,7 +17,6 @@ from ....framework.casts import cast
 from ..activity import kind_held_by
 from ..reverse import backpropagate
 from ..table import Gradients, gradient, wants
-from ..trip_counts import is_invariant, most_trips
 
 _MAX_TAPE_ELEMENTS = 1 << 28
 _HAS_EFFECTS = Declined("an op inside it has effects, which would happen twice")

@@ -29,7 +29,7 @@ _FAR = 1 << 62
 _STEEP = mhlo.LogOp, mhlo.Log1pOp, mhlo.SqrtOp, mhlo.RsqrtOp, mhlo.CbrtOp, mhlo.PowOp
 
 
-def _known(indices: Tensor) -> Array:
+def known_indices(indices: Tensor) -> Array:
     """Their elements, if a few ops compute them from constants and iotas."""
     known: dict[Tensor, Array | None] = {}
 
@@ -73,7 +73,7 @@ class _Windows(NamedTuple):
             raise NotKnown("a shape is unknown or empty, or there are several results")
         x, indices, slices = (*op.operands, op.results[0])[:3]
         is_idle = is_gather and _reads_alike(op) and size_of(indices) <= _MOST_INDICES
-        axes, table = op.axes, np.zeros(indices.shape, int) if is_idle else _known(indices)
+        axes, table = op.axes, np.zeros(indices.shape, int) if is_idle else known_indices(indices)
         table = (np.minimum(table, _FAR) if table.dtype == np.uint64 else table).astype(np.int64)
         table = np.moveaxis(table, axes.vector, 0) if axes.vector < table.ndim else table[None]
         shape, grid = shape_of(x), table.shape[1:]

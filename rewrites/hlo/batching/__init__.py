@@ -1,0 +1,1 @@
+"""Builds one op that does the work of many like ops, as `jax.vmap` does."""
