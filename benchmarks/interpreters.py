@@ -42,14 +42,14 @@ func.func @main(%a: {MATRIX}, %b: {MATRIX}, %c: {MATRIX}) {{
 }}"""
 
 WORKLOADS = [
-    Workload("matmul 128x128x128", jax.numpy.matmul, [(128, 128)] * 2),
-    Workload("convolution 3x3 on 16x16x16", convolution(1), [(1, 16, 16, 16), (3, 3, 16, 16)]),
-    Workload("softmax 256x256", jax.nn.softmax, [(256, 256)]),
+    Workload("matmul", jax.numpy.matmul, [(128, 128)] * 2),
+    Workload("convolution", convolution(1), [(1, 16, 16, 16), (3, 3, 16, 16)]),
+    Workload("softmax", jax.nn.softmax, [(256, 256)]),
 ]
 
 
 def beside_xdsl() -> list[object]:
-    workload = Workload(f"matmul {SIZE}x{SIZE}x{SIZE}", jax.numpy.matmul, [(SIZE, SIZE)] * 2)
+    workload = Workload("matmul", jax.numpy.matmul, [(SIZE, SIZE)] * 2)
     a, b = workload.arguments()
     interpreter = Interpreter(xhlo.parse(MATMUL_IN_SCF))
     tables = arith.ArithFunctions, func.FuncFunctions, memref.MemRefFunctions, scf.ScfFunctions

@@ -11,7 +11,7 @@ use_cores(1)
 
 import jax
 import numpy as np
-from workloads import WORKLOADS, Workload
+from workloads import Workload, workloads
 
 import xhlo
 
@@ -35,7 +35,7 @@ def contenders_for(workload: Workload, engines: list[str]) -> dict[str, Callable
 def rows(settings: argparse.Namespace) -> Iterator[list[object]]:
     engines, ratios = settings.engines.split(","), list[list[float]]()
     clock = clock_for(settings.cpu_time)
-    for workload in WORKLOADS:
+    for workload in workloads(settings.seed):
         if any(word in workload.name for word in settings.names or [""]):
             seconds = interleaved(contenders_for(workload, engines), settings.rounds, clock)
             ratios.append([seconds[engine] / seconds["XLA"] for engine in engines])
@@ -49,6 +49,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="run only the workloads that mention one of these")
     parser.add_argument("--engines", default="vector,native")
     parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--seed", type=int, default=0, help="draws the sizes")
     add_cpu_time_flag(parser)
     settings = parser.parse_args()
     print(f"{machine()}, jax {jax.__version__}, NumPy {np.__version__}\n")

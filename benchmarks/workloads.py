@@ -1,6 +1,6 @@
 """The kernels that `kernels.py` times: a JAX function and the shapes of its f32 arguments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import jax
@@ -9,9 +9,14 @@ import numpy as np
 
 
 class Workload(NamedTuple):
-    name: str
+    kind: str
     function: Callable[..., Any]
     shapes: list[tuple[int, ...]]
+
+    @property
+    def name(self) -> str:
+        shapes = dict.fromkeys("x".join(map(str, x)) for x in self.shapes if len(x) > 1)
+        return f"{self.kind} {', '.join(shapes)}"
 
     def arguments(self) -> list[np.ndarray]:
         generator = np.random.default_rng(0)
@@ -56,25 +61,40 @@ def transpose(*perm: int) -> Callable[..., jax.Array]:
     return lambda x: x.transpose(perm)
 
 
-WORKLOADS = [
-    Workload("matmul 1024x1024x1024", jnp.matmul, [(1024, 1024), (1024, 1024)]),
-    Workload("matmul 509x1021x773", jnp.matmul, [(509, 1021), (1021, 773)]),
-    Workload("dense + bias + relu 256x1024x1024", dense, [(256, 1024), (1024, 1024), (1024,)]),
-    Workload("dense + bias + relu 333x257x1001", dense, [(333, 257), (257, 1001), (1001,)]),
-    Workload("contraction aebf,dfce->abcd 32", contraction, [(32,) * 4] * 2),
-    Workload("contraction aebf,dfce->abcd odd", contraction, [(23, 29, 19, 31), (27, 31, 21, 29)]),
-    Workload("two-branch transposes 200x100x500", two_branches, [(200, 100, 500)]),
-    Workload("two-branch transposes 131x67x251", two_branches, [(131, 67, 251)]),
-    Workload("transpose 0231 of 16x64x56x56", transpose(0, 2, 3, 1), [(16, 64, 56, 56)]),
-    Workload("transpose 3021 of 37x41x43x47", transpose(3, 0, 2, 1), [(37, 41, 43, 47)]),
-    Workload("softmax 1024x1024", jax.nn.softmax, [(1024, 1024)]),
-    Workload("softmax 3001x333", jax.nn.softmax, [(3001, 333)]),
-    Workload("layer norm 1024x1024", layer_norm, [(1024, 1024), (1024,), (1024,)]),
-    Workload("layer norm 1999x771", layer_norm, [(1999, 771), (771,), (771,)]),
-    Workload("GELU by tanh 2048x2048", jax.nn.gelu, [(2048, 2048)]),
-    Workload("GELU by erf 1023x3001", exact_gelu, [(1023, 3001)]),
-    Workload("attention 8x128x64", attention, [(8, 128, 64)] * 3),
-    Workload("attention 12x197x61", attention, [(12, 197, 61)] * 3),
-    Workload("convolution 3x3 on 56x56x64", convolution(1), [(1, 56, 56, 64), (3, 3, 64, 64)]),
-    Workload("convolution 5x5/2 on 3x57x61x19", convolution(2), [(3, 57, 61, 19), (5, 5, 19, 45)]),
-]
+def workloads(seed: int) -> list[Workload]:
+    """Each kind twice: with sizes that are multiples of 8, and with any sizes."""
+    generator = np.random.default_rng(seed)
+
+    def drawing(step: int) -> Callable[..., tuple[int, ...]]:
+        return lambda *usual: tuple(
+            step * max(1, round(size * generator.uniform(0.75, 1.25) / step)) for size in usual
+        )
+
+    pairs = zip(_each_kind(drawing(8)), _each_kind(drawing(1)), strict=True)
+    return [workload for pair in pairs for workload in pair]
+
+
+def _each_kind(near: Callable[..., tuple[int, ...]]) -> Iterator[Workload]:
+    """`near` draws a size within a quarter of each that it is given."""
+    m, k, n = near(768, 1024, 896)
+    yield Workload("matmul", jnp.matmul, [(m, k), (k, n)])
+    m, k, n = near(288, 640, 1024)
+    yield Workload("dense + bias + relu", dense, [(m, k), (k, n), (n,)])
+    a, b, c, d, e, f = near(*[28] * 6)
+    yield Workload("aebf,dfce->abcd", contraction, [(a, e, b, f), (d, f, c, e)])
+    yield Workload("two-branch transposes", two_branches, [near(160, 80, 384)])
+    yield Workload("transpose 0231", transpose(0, 2, 3, 1), [near(16, 64, 56, 56)])
+    yield Workload("transpose 3021", transpose(3, 0, 2, 1), [near(40, 40, 40, 48)])
+    yield Workload("softmax", jax.nn.softmax, [near(1024, 1024)])
+    yield Workload("softmax", jax.nn.softmax, [near(3000, 320)])
+    rows, width = near(1536, 896)
+    yield Workload("layer norm", layer_norm, [(rows, width), (width,), (width,)])
+    yield Workload("GELU by tanh", jax.nn.gelu, [near(2048, 2048)])
+    yield Workload("GELU by erf", exact_gelu, [near(1024, 3000)])
+    yield Workload("attention", attention, [near(10, 160, 64)] * 3)
+    height, width, inputs, outputs = near(56, 56, 64, 64)
+    shapes = [(1, height, width, inputs), (3, 3, inputs, outputs)]
+    yield Workload("convolution", convolution(1), shapes)
+    height, width, inputs, outputs = near(56, 56, 20, 48)
+    shapes = [(3, height, width, inputs), (5, 5, inputs, outputs)]
+    yield Workload("convolution, stride 2", convolution(2), shapes)
