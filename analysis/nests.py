@@ -178,14 +178,15 @@ class Nest:
 
     @cached_property
     def accumulations(self) -> dict[loop.StoreOp, Accumulation]:
-        found = ((store, self._accumulation(store)) for store in self.stores)
+        found = ((x, self.update_by(x)) for x in self.stores if x.value.has_one_use())
         return {store: accumulation for store, accumulation in found if accumulation}
 
-    def _accumulation(self, store: loop.StoreOp) -> Accumulation | None:
+    def update_by(self, store: loop.StoreOp) -> Accumulation | None:
+        """Unlike one of `accumulations`, its steps may have other uses, and so an order."""
         combine, written = store.value.owner, self.accesses[store]
         if not isinstance(combine, Operation) or not (combiner := _combiner_of(combine)):
             return None
-        if self.access_counts[written.storage] != 2 or not store.value.has_one_use():
+        if self.access_counts[written.storage] != 2:
             return None
         for old, term in combine.operands, reversed(combine.operands):
             load = defined_by(old, loop.LoadOp)

@@ -63,12 +63,12 @@ def _letter(options: Options, key: str, default: str) -> str:
     return chr(int(_number(options, key, ord(default))) % 256)
 
 
-def _is_lower(options: Options) -> bool:
+def is_lower(options: Options) -> bool:
     return _letter(options, "uplo", "L") == "L"
 
 
 def _potrf(op: Operation, options: Options, a: Array) -> Sequence[Array]:
-    return lapack.potrf(a, lower=_is_lower(options))
+    return lapack.potrf(a, lower=is_lower(options))
 
 
 def _svd(options: Options) -> Callable[..., Any]:
@@ -84,14 +84,14 @@ _DECOMPOSITIONS: dict[str, Callable[[Options], Callable[..., Any]]] = {
         left=bool(_number(x, "left", True)),
         transpose=bool(_number(x, "transpose", False)),
     ),
-    "syevd": lambda x: partial(decompositions.syevd, lower=_is_lower(x)),
+    "syevd": lambda x: partial(decompositions.syevd, lower=is_lower(x)),
     "gesdd": _svd,
     "gesvd": _svd,
     "geev": lambda x: partial(decompositions.geev, left=_letter(x, "compute_left", "N") == "V"),
     "gehrd": lambda x: partial(
         decompositions.gehrd, low=int(_number(x, "low", 1)), high=int(_number(x, "high", 2**31))
     ),
-    "sytrd": lambda x: partial(decompositions.sytrd, lower=_is_lower(x)),
+    "sytrd": lambda x: partial(decompositions.sytrd, lower=is_lower(x)),
     "gtsv": lambda _: decompositions.gtsv,
 }
 

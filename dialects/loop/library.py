@@ -31,6 +31,8 @@ _OPTIONS: dict[str, Codec[Any]] = {
     "descending": list_of(BOOL),
     "dimension": INT,
     "distribution": one_of("UNIFORM", "NORMAL"),
+    "k": INT,
+    "largest": BOOL,
     "length": INT_LIST,
     "lower": BOOL,
     "total_order": list_of(BOOL),
@@ -41,6 +43,7 @@ _TWINS: dict[str, tuple[type[TensorOp], int, int, dict[str, str]]] = {
     "fft": (mhlo.FftOp, 1, 1, {"fft_type": "type", "fft_length": "length"}),
     "rng": (mhlo.RngOp, 2, 1, {"rng_distribution": "distribution"}),
     "rng_bit_generator": (mhlo.RngBitGeneratorOp, 1, 2, {"rng_algorithm": "algorithm"}),
+    "top_k": (mhlo.TopKOp, 1, 2, {"k": "k", "largest": "largest"}),
 }
 """For a routine: its op, its numbers of ins and outs, and the option that holds each property."""
 

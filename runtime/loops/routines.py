@@ -7,8 +7,10 @@ from ...dialects import loop
 from ...dialects.core.elements import Array, dtype_of
 from ...dialects.core.errors import op_error, suggestion
 from ...dialects.core.tensors import element_of, shape_of
-from .. import fourier, lapack, random_bits, sorting
-from ..targets import TARGETS
+from ...dialects.mhlo import lapack_targets
+from .. import random_bits, sorting
+from ..targets import TARGETS, is_lower
+from . import shortcuts
 
 Routine: TypeAlias = Callable[..., Sequence[Array]]
 """`(op, *inputs) -> outputs`"""
@@ -35,18 +37,22 @@ def _sort(op: loop.LibraryOp, *inputs: Array) -> list[Array]:
 
 
 _ROUTINES: dict[str, Routine] = {
-    "cholesky": lambda op, a: [lapack.cholesky(a, lower=op.option("lower"))],
-    "fft": lambda op, x: [fourier.fft(x, op.option("type"), op.option("length"))],
+    "cholesky": lambda op, a: [shortcuts.cholesky(a, lower=op.option("lower"))],
+    "fft": lambda op, x: [shortcuts.fft(x, op.option("type"), op.option("length"))],
     "rng": _rng,
     "rng_bit_generator": _rng_bit_generator,
     "sort": _sort,
+    "top_k": lambda op, x: shortcuts.top_k(x, op.option("k"), largest=op.option("largest")),
+    **dict.fromkeys(
+        lapack_targets("potrf"), lambda op, a: shortcuts.potrf(a, lower=is_lower(op.attributes))
+    ),
 }
 
 
 def routine_for(op: loop.LibraryOp) -> Routine:
     """Each target of a custom call is a routine too."""
     name = op.routine.data
-    if target := TARGETS.get(name):
+    if name not in _ROUTINES and (target := TARGETS.get(name)):
         return lambda op, *inputs: target(op, op.attributes, *inputs)
     if name not in _ROUTINES:
         hint = suggestion(name, [*TARGETS, *_ROUTINES])

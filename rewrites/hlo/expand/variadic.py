@@ -24,6 +24,7 @@ def separate_reductions(op: mhlo.ReductionOp) -> Outcome:
         ops.make(type(op), x, init, regions=[body], **properties_of(op))
         for x, init, body in zip(op.inputs, op.init_values, bodies, strict=True)
     ]
+_LONG_ROW, _LOSERS_PER_WINNER = 512, 16
 
 
 @rule(mhlo.ReduceOp)
@@ -47,7 +48,9 @@ def select_in_blocks(op: mhlo.ReduceOp) -> Outcome:
 
 @rule(mhlo.TopKOp)
 def sort_for_top_k(op: mhlo.TopKOp) -> Outcome:
-    """topk(x, k) = slice(sort(x, iota), k)"""
+    """topk(x, k) = slice(sort(x, iota), k), unless k is a small part of a long axis"""
+    if op.operand.shape[-1] >= max(_LONG_ROW, _LOSERS_PER_WINNER * op.k):
+        return Declined("a routine selects so few without sorting")
 
     def comes_first(x: Tensor, y: Tensor, *_: Tensor) -> Tensor:
         order = "TOTALORDER" if x.kind is Kind.FLOAT else None

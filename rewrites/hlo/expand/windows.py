@@ -6,6 +6,7 @@ from functools import partial
 from xdsl.dialects.builtin import i64
 
 from ....analysis.reducers import is_log_add_exp
+from ....analysis.scans import LONG_WINDOW, find_scan
 from ....dialects import mhlo
 from ....dialects.core.base import properties_of
 from ....dialects.core.elements import compute_type
@@ -13,9 +14,6 @@ from ....dialects.core.tensors import size_of
 from ...framework import Declined, Operand, Outcome, Tensor, ops, rule
 from ..building.constraints import guard_constraints
 from ..building.regions import mapped, window_totals
-
-LONG_WINDOW = 32
-"""Past this many, windows that overlap share their work."""
 
 
 def _padded(x: Tensor, value: Operand, axes: Sequence[mhlo.WindowAxis]) -> Tensor:
@@ -47,6 +45,8 @@ def pad_before_pooling(op: mhlo.ReduceWindowOp) -> Outcome:
     """reduce_window(x, init, padding, base_dilations) = reduce_window(pad(x, init), init)"""
     if not any(axis.pads for axis in op.window) or size_of(op.results[0]) == 0:
         return Declined("no window holds padding")
+    if find_scan(op):
+        return Declined("the op is a scan, which runs without its padding")
     pairs = zip(op.inputs, op.init_values, strict=True)
     inputs = [_padded(x, init, op.window) for x, init in pairs]
     changes = {"padding": _cropping(op.window), "base_dilations": None}
@@ -69,7 +69,7 @@ def _doubled(op: mhlo.ReduceWindowOp) -> Outcome:
 
 @rule(mhlo.ReduceWindowOp)
 def double_long_windows(op: mhlo.ReduceWindowOp) -> Outcome:
-    """A window of 2n = two windows of n, so a cumulative sum takes n log n steps and not n²"""
+    """A window of 2n = two windows of n, so a moving sum takes n log n steps and not n²"""
     combiner, element = mhlo.combiner_of(op.body), op.results[0].element
     if combiner is None or compute_type(element) != element or any(a.pads for a in op.window):
         return Declined("the op is not a plain, unpadded reduction in a compute type")

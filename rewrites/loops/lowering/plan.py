@@ -29,7 +29,7 @@ _MAX_COPIES = 3
 _SPARE_DEPTH = 8
 """Lets a nest that is full still take the broadcasts that it reads."""
 
-_READS_EACH_ELEMENT_ONCE = mhlo.ReduceOp, mhlo.ConcatenateOp, mhlo.PadOp
+_READS_EACH_ELEMENT_ONCE = mhlo.ReduceOp, mhlo.ConcatenateOp, mhlo.PadOp, mhlo.ScatterOp
 
 Index: TypeAlias = tuple[Expr, ...]
 
@@ -121,6 +121,8 @@ class _Planner:
                 if isinstance(op, mhlo.ReduceOp):
                     nest = shared.setdefault(nest.shape, nest)
                 self._reads[operand][_Read(nest, nest.index)] = _Path()
+            if isinstance(op, mhlo.ScatterOp):  # Each index is read for a whole window.
+                self._stored.add(op.scatter_indices)
             for inner in (inner for region in op.regions for inner in region.block.ops):
                 self._stored.update(captured_by(inner))
         else:

@@ -35,10 +35,14 @@ _TRANSPOSED_BLOCK = 64
 
 
 def lanes_for(steps: Sequence[Step], machine: Machine) -> int:
-    """As many as the widest type has in one register."""
-    types = [access.place.element for access in accesses(steps)]
-    types += [step.op.results[0].type for step in steps if isinstance(step, Compute)]
-    bits = max((bits_of(type) for type in types if type != index), default=64)
+    """As many as the widest type has in one register.
+
+    A passing 64-bit value, such as an index, takes two registers instead of halving the rest.
+    """
+    held = (access.place.element for access in accesses(steps))
+    passing = (step.op.results[0].type for step in steps if isinstance(step, Compute))
+    widths = [bits_of(type) for type in held if type != index]
+    bits = max(widths + [min(bits_of(x), 32) for x in passing if x != index], default=64)
     return min(machine.lanes(max(bits // 8, 2)), loop_dialect.MAX_LANES)
 
 

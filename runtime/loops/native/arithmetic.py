@@ -30,6 +30,7 @@ _NARROWING = {f16: half_floats.to_f16, bf16: half_floats.to_bf16}
 
 # Rough numbers of instructions.
 _CONVERSION_COST, _INLINED_COST, _CALL_COST = 8, 20, 200
+_HEAVIER = {"math.cos": 3, "math.powf": 7, "math.sin": 3}
 
 
 def _binary(name: str, a: Value, b: Value) -> Value:
@@ -60,24 +61,17 @@ def _floor_divide(a: Value, b: Value) -> Value:
     return _divide("sdiv", a, b) - is_over.cast("zext", a.type.scalar)
 
 
-def _library(name: str, *operands: Value) -> Value:
-    """A call to the C library for each lane."""
-    code = operands[0].code
-    values = code.alike(*operands)
-    scalar = values[0].lane(0).type
-    name += "f" if scalar.scalar == "float" else ""
-    code.externals[name] = f"declare {scalar} @{name}({', '.join([str(scalar)] * len(values))})"
-    lanes = (", ".join(str(x.lane(i)) for x in values) for i in range(values[0].lanes))
-    return code.vector([code.pure(f"call {scalar} @{name}({lane})", scalar) for lane in lanes])
-
-
 _INLINED: dict[tuple[str, Attribute], Instruction] = {
+    ("math.cos", f32): elementary.cos,
     ("math.erf", f32): elementary.erf,
     ("math.exp", f32): elementary.exp,
     ("math.exp", f64): elementary.exp,
     ("math.expm1", f32): elementary.expm1,
     ("math.log", f32): elementary.log,
+    ("math.log", f64): elementary.log,
     ("math.log1p", f32): elementary.log1p,
+    ("math.powf", f32): elementary.power,
+    ("math.sin", f32): elementary.sin,
     ("math.tanh", f32): elementary.tanh,
 }
 _NAMES_IN_C = {"arith.remf": "fmod", "math.powf": "pow"}
@@ -144,7 +138,7 @@ def _lookup(name: str, source: Attribute, target: Attribute) -> Instruction | No
     if name in _CASTS:
         return lambda x: x.cast(_CASTS[name], SCALARS[target])
     if (function := _c_function(name)) and source in (f32, f64):
-        return _INLINED.get((name, target)) or partial(_library, function)
+        return _INLINED.get((name, target)) or partial(elementary.from_c, function)
     return _INSTRUCTIONS.get(name)
 
 
@@ -156,7 +150,8 @@ def _c_function(name: str) -> str | None:
 def cost_of(op: Operation) -> int:
     """Roughly the instructions that the op becomes."""
     if _c_function(op.name):
-        return _INLINED_COST if (op.name, op.results[0].type) in _INLINED else _CALL_COST
+        inlined = _INLINED_COST * _HEAVIER.get(op.name, 1)
+        return inlined if (op.name, op.results[0].type) in _INLINED else _CALL_COST
     if isinstance(op, arith.ExtFOp | arith.TruncFOp):
         return _CONVERSION_COST
     return 0 if isinstance(op, arith.ConstantOp) else 1

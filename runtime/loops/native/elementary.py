@@ -7,7 +7,7 @@ docs/tasks/native-engine.md gives the errors that result.
 import math
 from collections.abc import Sequence
 
-from .assembly import Operand, Value
+from .assembly import Operand, Type, Value
 
 _LN2_HIGH, _LN2_LOW = 0.693359375, -2.1219444005469058e-4
 """The first has so few bits that its product with an exponent is exact."""
@@ -19,6 +19,11 @@ _LOG = (
     *(-0.5, 0.3333333, -0.2500082, 0.20001227, -0.16623357),
     *(0.14201757, -0.13160183, 0.12761576, -0.07634497),
 )
+_LOG_TAYLOR = [2 / (2 * k + 1) for k in range(1, 11)]
+_SIN_TAYLOR = [(-1) ** k / math.factorial(2 * k + 1) for k in range(7)]
+_PI_HIGH, _PI_LOW = 3.1415926534682512, 1.2154201013012384e-10
+"""The first has 33 bits."""
+_LARGEST_ANGLE = 2.0**20
 _TANH = (
     (1, 0.13382688, 0.0034974578, 2.0635825e-05, 1.33842954e-08),
     (1, 0.46716008, 0.025884362, 0.00032885178, 7.790251e-07),
@@ -32,6 +37,25 @@ _ERF = (
 def multiply_add(a: Value, b: Operand, c: Operand) -> Value:
     """One instruction, with one rounding, on a machine that has it."""
     return a.code.intrinsic("fmuladd", a, b, c)
+
+
+def from_c(name: str, *operands: Value) -> Value:
+    """A call to the C library for each lane."""
+    code = operands[0].code
+    values = code.alike(*operands)
+    type, scalar = values[0].type, Type(values[0].type.scalar)
+    name += "f" if scalar.scalar == "float" else ""
+    code.externals[name] = f"declare {scalar} @{name}({', '.join([str(scalar)] * len(values))})"
+    if type == scalar:
+        return code.pure(f"call {scalar} @{name}({', '.join(map(str, values))})", scalar)
+    slots = [code.variable(type) for _ in values]
+    for value, slot in zip(values, slots, strict=True):
+        code.store(value, slot)
+    with code.loop(0, type.lanes) as lane:
+        places = [code.offset(slot, scalar.scalar, lane) for slot in slots]
+        arguments = ", ".join(str(code.load(place, scalar)) for place in places)
+        code.store(code.define(f"call {scalar} @{name}({arguments})", scalar), places[0])
+    return code.load(slots[0], type)
 
 
 def _polynomial(x: Value, coefficients: Sequence[float]) -> Value:
@@ -77,14 +101,24 @@ def expm1(x: Value) -> Value:
 
 def log(x: Value) -> Value:
     """log(x) = n ln 2 + log(1 + f), where 1 + f is between √½ and √2."""
-    code, is_subnormal = x.code, x.compare("olt", 2.0**-126)
-    bits = is_subnormal.select(x * 2.0**23, x).as_bits()
-    exponent = (bits - 0x3F3504F3) >> 23  # The bits of √½.
-    f = (bits - (exponent << 23)).as_float() - 1
-    n = is_subnormal.select(exponent - 23, exponent).cast("sitofp", "float")
-    small = multiply_add(f * f, _polynomial(f, _LOG), n * _LN2_LOW)
+    code, scalar = x.code, x.type.scalar
+    if scalar == "float":
+        width, least, root_of_half = 23, 2.0**-126, 0x3F3504F3
+    else:
+        width, least, root_of_half = 52, 2.0**-1022, 0x3FE6A09E667F3BCD
+    is_subnormal = x.compare("olt", least)
+    bits = is_subnormal.select(x * 2.0**width, x).as_bits()
+    exponent = (bits - root_of_half) >> width
+    f = (bits - (exponent << width)).as_float() - 1
+    n = is_subnormal.select(exponent - width, exponent).cast("trunc", "i32").cast("sitofp", scalar)
+    if scalar == "float":
+        small = multiply_add(f * f, _polynomial(f, _LOG), n * _LN2_LOW)
+    else:  # log(1 + f) = 2 atanh(s)
+        s, half_square = f / (f + 2), f * f * 0.5
+        tail = multiply_add(s * s, _polynomial(s * s, _LOG_TAYLOR), half_square)
+        small = multiply_add(s, tail, n * _LN2_LOW) - half_square
     result = x.compare("olt", math.inf).select(multiply_add(n, _LN2_HIGH, f + small), x)
-    special = x.compare("oeq", 0).select(-math.inf, code.constant(math.nan, "float"))
+    special = x.compare("oeq", 0).select(-math.inf, code.constant(math.nan, scalar))
     return x.compare("ole", 0).select(special, result)
 
 
@@ -93,6 +127,46 @@ def log1p(x: Value) -> Value:
     u = x + 1
     is_inside = u.compare("ogt", 0) & u.compare("olt", 2.0**24)
     return u.compare("oeq", 1).select(x, log(u) + is_inside.select((x - (u - 1)) / u, 0))
+
+
+def power(x: Value, y: Value) -> Value:
+    """exp(y log |x|) in double precision, with the signs and special cases of C."""
+    code, (x, y) = x.code, x.code.alike(x, y)
+    size = code.intrinsic("fabs", x)
+    exponent = y.cast("fpext", "double") * log(size.cast("fpext", "double"))
+    is_one = y.compare("oeq", 0) | size.compare("oeq", 1) & y.compare("ord", y)
+    result = (is_one | x.compare("oeq", 1)).select(1, exp(exponent).cast("fptrunc", "float"))
+    is_odd = _is_whole(y) & code.binary("xor", _is_whole(y * 0.5), 1)
+    has_no_root = x.compare("olt", 0) & x.compare("ogt", -math.inf)
+    result = is_odd.select(code.intrinsic("copysign", result, x), result)
+    return _is_whole(y).select(result, has_no_root.select(math.nan, result))
+
+
+def _is_whole(x: Value) -> Value:
+    return x.code.intrinsic("trunc", x).compare("oeq", x)
+
+
+def _sine(name: str, x: Value, phase: float) -> Value:
+    """sin(x + phase π) = ±sin(r), where r = x + (phase - n) π. C reduces the largest angles."""
+    wide, rounder = x.cast("fpext", "double"), 1.5 * 2**52
+    rounded = multiply_add(wide, 1 / math.pi, phase) + rounder
+    n = rounded - rounder - phase
+    r = multiply_add(n, -_PI_LOW, multiply_add(n, -_PI_HIGH, wide))
+    sine = (r * _polynomial(r * r, _SIN_TAYLOR)).as_bits()
+    near = x.code.binary("xor", sine, rounded.as_bits() << 63).as_float().cast("fptrunc", "float")
+    is_far, slot = x.code.intrinsic("fabs", x).compare("ogt", _LARGEST_ANGLE), x.code.variable(x.type)
+    x.code.store(near, slot)
+    with x.code.when(is_far.any_lane()):
+        x.code.store(is_far.select(from_c(name, x), near), slot)
+    return x.code.load(slot, x.type)
+
+
+def sin(x: Value) -> Value:
+    return _sine("sin", x, 0)
+
+
+def cos(x: Value) -> Value:
+    return _sine("cos", x, 0.5)
 
 
 def _sigmoid(x: Value, limit: float, fraction: Sequence[Sequence[float]]) -> Value:

@@ -29,7 +29,9 @@ class Body:
         self.constants: Values = {
             op.result: constant_value(op) for op in ops if isinstance(op, arith.ConstantOp)
         }
-        self._functions = {op: scalar_function(op) for op in ops if op not in self.addressing}
+        self._running = {x.update.combine: x for x in schedule.running.values()}
+        others = (op for op in ops if op not in self.addressing and op not in self._running)
+        self._functions = {op: scalar_function(op) for op in others}
         self._direct_stores = {s.value: s for s in self.nest.stores if self._is_direct(s)}
         self._early_writes = {
             first: store
@@ -47,6 +49,9 @@ class Body:
         kept = {x for op in absorbed if op for x in (*op.operands, *op.results)}
         kept.update(self.constants)
         skipped = absorbed | set(self._direct_stores.values())
+        for x in self._running.values():
+            skipped |= {x.update.load, x.update.store}
+            kept |= {x.update.load.result, x.update.store.value}
         steps: list[tuple[BlockStep, list[SSAValue]]] = []
         for op, dying in last_uses(self.nest.op.body.block):
             if op not in skipped and not isinstance(op, arith.ConstantOp):
@@ -106,6 +111,8 @@ class Body:
         target = self.addressing[store].view if store else None
         if isinstance(op, loop.LoadOp):
             return self._loading(op, target)
+        if op in self._running:
+            return self._running[op]
         if (function := self._in_place(op)) is None:
             function = self._functions[op]
             return lambda block, values: function(*[values[x] for x in operands])
@@ -133,7 +140,8 @@ class Body:
 
     def _plan_store(self, op: loop.StoreOp) -> BlockStep:
         where, value, mask = self.addressing[op], op.value, op.mask
-        may_repeat = any(axis not in self.schedule.single_axes for axis in self.schedule.reduced)
+        spans = any(axis not in self.schedule.single_axes for axis in self.schedule.reduced)
+        may_repeat = spans and self.schedule.may_repeat(op)
 
         def store(block: Block, values: Values) -> None:
             if mask is None and not may_repeat and (view := where.view(block, values)) is not None:

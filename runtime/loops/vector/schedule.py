@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
+from ....analysis.dependences import is_injective
 from ....analysis.nests import Nest
 from ....dialects import loop
 from ....dialects.core.elements import dtype_of
@@ -15,6 +16,7 @@ from ....dialects.core.tensors import size_of
 from . import tiling
 from .accumulator import Accumulator
 from .blocks import Addressing, Tiling
+from .running import running_total
 
 _SHORT_REDUCTION, _LONG_SLICE = 32, 1024
 """NumPy is slow to reduce so few terms, so they are combined a whole slice at a time."""
@@ -28,7 +30,11 @@ class Schedule:
         self.addressing: dict[Operation, Addressing] = {
             op: Addressing(nest, op) for op in nest.accesses
         }
+        running = (running_total(nest, store, self.addressing[store]) for store in nest.stores)
+        self.running = {x.update.store: x for x in running if x}
         self.is_order_free = all(map(self._is_order_free, nest.stores))
+        if not self.is_order_free:
+            self.running = {}
         found = nest.accumulations if self.is_order_free and self.reduced else {}
         self.accumulators = {
             op: Accumulator(x, self.addressing, initial) for op, x in found.items()
@@ -48,10 +54,18 @@ class Schedule:
     def _is_order_free(self, store: loop.StoreOp) -> bool:
         """Whether the store allows all iterations of the reduce axes to run together."""
         where = self.addressing[store]
+        if store in self.running:
+            return True
         if store in self.nest.accumulations:
             return where.is_scattered or not any(where.strides[axis] for axis in self.reduced)
         is_alone = self.nest.access_counts[where.place.storage] == 1
-        return is_alone and (not self.reduced or not where.is_plain)
+        return is_alone and (not where.is_plain or not self.may_repeat(store))
+
+    def may_repeat(self, store: loop.StoreOp) -> bool:
+        """Whether it may store to one element in several iterations of the reduce axes."""
+        where = self.addressing[store]
+        is_spread = where.is_plain and is_injective(where.place.address, self.nest.axes)
+        return bool(self.reduced) and not is_spread
 
     def _widened(self) -> Iterator[tuple[SSAValue, np.dtype[Any]]]:
         """The buffers in which so many partial sums meet that they need a wider type."""

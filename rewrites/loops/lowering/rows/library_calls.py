@@ -32,6 +32,11 @@ def cholesky(lowering: Lowering, op: mhlo.CholeskyOp) -> list[SSAValue]:
     return _call(lowering, op, "cholesky", lower=op.lower)
 
 
+@NESTS.row(mhlo.TopKOp)
+def top_k(lowering: Lowering, op: mhlo.TopKOp) -> list[SSAValue]:
+    return _call(lowering, op, "top_k", k=op.k, largest=op.largest)
+
+
 @NESTS.row(mhlo.RngBitGeneratorOp)
 def rng_bit_generator(lowering: Lowering, op: mhlo.RngBitGeneratorOp) -> list[SSAValue]:
     return _call(lowering, op, "rng_bit_generator", algorithm=op.rng_algorithm)

@@ -6,6 +6,8 @@ from xdsl.dialects.builtin import i64
 from xdsl.ir import SSAValue
 
 from .....analysis.indexing.table import operand_maps
+from .....analysis.scans import Scan, find_scan
+from .....analysis.sums import total_type
 from .....dialects import loop, mhlo
 from .....dialects.core.affine import linearize
 from .....dialects.core.tensors import element_of, shape_of, size_of
@@ -15,13 +17,32 @@ from ..tables import NESTS
 
 @NESTS.row(mhlo.ReduceOp, mhlo.ReduceWindowOp)
 def reduction(lowering: Lowering, op: mhlo.ReduceOp | mhlo.ReduceWindowOp) -> list[SSAValue]:
-    """A window holds no padding by now, so its map has no constraints."""
+    """But in a scan, a window holds no padding by now, so its map has no constraints."""
+    if isinstance(op, mhlo.ReduceWindowOp) and (scan := find_scan(op)):
+        return [_running_totals(lowering, op, scan)]
     map, starts = operand_maps(op)[0], zip(op.results, op.init_values, strict=True)
     totals = [lowering.fill(lowering.allocate_like(result), init) for result, init in starts]
     for body in lowering.nest(shape_of(totals[0]), map.range_extents):
         at = map.apply(body.index, body.reduced)
         body.combine(op.body, totals, body.index, [body.element(x, at) for x in op.inputs])
     return totals
+
+
+def _running_totals(lowering: Lowering, op: mhlo.ReduceWindowOp, scan: Scan) -> SSAValue:
+    (x,), (init,), result = op.inputs, op.init_values, lowering.allocate_like(op.results[0])
+    others, element = list(shape_of(x)), element_of(result)
+    length, combiner = others.pop(scan.axis), mhlo.combiner_of(op.body)
+    assert combiner is not None
+    wide = total_type(element, length) if combiner is mhlo.AddOp else element
+    total = lowering.fill(lowering.allocate(tuple(others), wide), init)
+    for body in lowering.nest(others, [length]):
+        (step,), at = body.reduced, list(body.index)
+        at.insert(scan.axis, length - 1 - step if scan.is_reversed else step)
+        old, term = body.load(total, body.index), body.convert(body.element(x, at), wide)
+        (new,) = body.inline(mhlo.combiner_region(combiner, wide), old, term)
+        body.store(new, total, body.index)
+        body.store(new, result, at)
+    return result
 
 
 @NESTS.row(mhlo.DotLike)
