@@ -1,6 +1,7 @@
 """Finds the buffers that hold the same thing in every call, such as packed weights."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from xdsl.ir import Block, Operation, SSAValue
 
@@ -12,8 +13,20 @@ _MOST_GROWTH = 4
 """A buffer much larger than its sources, like a broadcast, is cheaper to compute than to keep."""
 
 
-def invariant_buffers(block: Block) -> dict[SSAValue, list[loop.NestOp]]:
-    """Each allocation that is written from constants alone before any other use, with its nests.
+def _is_constant(value: SSAValue) -> bool:
+    return isinstance(value.owner, loop.ConstantOp)
+
+
+def fixed_during(op: loop.WhileOp) -> Callable[[SSAValue], bool]:
+    """A test of whether a storage is the same in every trip."""
+    written = set(written_by(op))
+    return lambda x: _is_constant(x) or not (x in written or op.is_ancestor(x.owner))
+
+
+def invariant_buffers(
+    block: Block, is_fixed: Callable[[SSAValue], bool] = _is_constant
+) -> dict[SSAValue, list[loop.NestOp]]:
+    """Each allocation that is written from fixed buffers before any other use, with its nests.
 
     A buffer comes after those that it is computed from.
     """
@@ -33,7 +46,8 @@ def invariant_buffers(block: Block) -> dict[SSAValue, list[loop.NestOp]]:
         if users[buffer][: len(ops)] != nests or users[buffer][-1] is block.last_op:
             continue
         inputs = {x for op in nests for x in sources[op] if x is not buffer}
-        is_constant = all(x in found or isinstance(x.owner, loop.ConstantOp) for x in inputs)
+        is_own = isinstance(buffer.owner, loop.AllocOp) and buffer.owner.parent is block
+        is_constant = is_own and all(x in found or is_fixed(x) for x in inputs)
         if is_constant and size_of(buffer) <= _MOST_GROWTH * sum(map(size_of, inputs)):
             found[buffer] = nests
     return found

@@ -284,6 +284,14 @@ PASSES = {
         "Fuse each reduction with the elementwise nest that reads it, and the fill that starts it.",
         *_schedule("fuse_epilogues"),
     ),
+    "loop-hoist-invariants": Entry(
+        "Move the nests that give the same buffer in every trip of a loop.while before it.",
+        *_schedule("hoist"),
+    ),
+    "loop-fuse-elementwise": Entry(
+        "Merge elementwise nests that share a buffer, and keep what they pass on in registers.",
+        *_schedule("fuse_elementwise"),
+    ),
     "loop-fuse-rows": Entry(
         "Fuse neighbouring nests that work row by row, over blocks of rows that fit in the cache. "
         "Nests whose buffers all fit in `l2-bytes`, by default the host's, are left alone.",
@@ -364,6 +372,8 @@ PIPELINES = {
     "xhlo-schedule": Pipeline(
         "Schedule the loop dialect for this machine, as the native engine does.",
         "loop-optimize-contractions",
+        "loop-hoist-invariants",
+        "loop-fuse-elementwise",
         "loop-fuse-rows",
         "loop-vectorize",
     ),

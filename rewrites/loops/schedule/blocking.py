@@ -63,7 +63,8 @@ class Blocking:
 
     def _operand(self, factor: Hashable, own: Sequence[Loop]) -> Operand:
         place, last = self._source(factor), needed_for(self.reduction.update, [factor])[-1]
-        return Operand(place, isinstance(last, Compute), self.reduction.is_constant(place), own)
+        lasting = self.reduction.is_constant(place), self.reduction.is_fixed_in_loop(place)
+        return Operand(place, isinstance(last, Compute), *lasting, own)
 
     def _split(self, whole: Loop, size: int) -> tuple[Loop, Loop]:
         self.reduction, outer, inner = self.reduction.split(whole, size)

@@ -18,6 +18,8 @@ MOST_BLOCKS_SUMMED = 1024
 """Adding more partial sums than this in f32 would lose too much."""
 _ENOUGH_BLOCKS = 8
 """For threads to share evenly."""
+_MOST_BLOCKS_HOISTED = 8
+"""A copy that is made before a loop takes memory until the loop ends."""
 _WIDE = 512
 """With this many columns, copying the rows costs next to nothing."""
 _COLUMNS_TO_ROWS = 4
@@ -44,6 +46,7 @@ class Operand(NamedTuple):
     place: Place
     is_converted: bool
     is_constant: bool
+    is_fixed_in_loop: bool
     own: Sequence[Loop]
     """The parallel loops that the other operand does not have."""
 
@@ -98,7 +101,11 @@ def choose_blocks(
             nc = options.nc or SWEEP
 
     is_few = kc == depth and nc < b.extent < _ENOUGH_BLOCKS * nc and not has_windows
-    columns = Copy.WHOLE if b.is_constant or is_few else Copy.BY_BLOCK
+    is_hoisted = b.is_fixed_in_loop and b.extent * depth <= _MOST_BLOCKS_HOISTED * room
+    if is_few and not options.nc and a.extent * depth <= room and b.extent >= 4 * tile.width:
+        # The rows stay in L2, so narrower blocks cost nothing, and their copy never leaves it.
+        is_few, nc = False, max(tile.width, b.extent // _ENOUGH_BLOCKS)
+    columns = Copy.WHOLE if b.is_constant or is_hoisted or is_few else Copy.BY_BLOCK
     rows = Copy.BY_BLOCK if has_windows or b.extent <= nc or options.mc else Copy.WHOLE
     mc = options.mc
     if mc is None and packs_a and rows is Copy.BY_BLOCK:

@@ -16,6 +16,7 @@ from .blocking import LONGEST_WINDOW_UNROLLED, Blocking
 from .cache_blocks import MOST_BLOCKS_SUMMED, Options
 from .epilogues import Reduction, find_epilogue
 from .packing import needed_for
+from .pairs import paired
 from .register_tiles import RegisterTile, best_tile
 from .transforms import simplified
 from .tree import accesses, iterations
@@ -48,10 +49,17 @@ def optimize(contraction: Contraction, options: Options) -> str | None:
         return f"a tile of {tile.height} by {vectors} vectors is too large to unroll"
     if math.prod(x.extent for x in contraction.summed) > MOST_BLOCKS_SUMMED * LONG_SUM:
         return "its sums are too long to be blocked accurately"
+    if options.machine.registers and options.pack == "auto" and _is_packed(reduction, tile):
+        reduction = paired(reduction, contraction.accumulation) or reduction
     steps = Blocking(contraction, reduction, tile, options, element_bytes).build()
     schedule = reduction.schedule
     reduction.commit(vectorize_rest(schedule, schedule.peel(steps), options.machine))
     return None
+
+
+def _is_packed(reduction: Reduction, tile: RegisterTile) -> bool:
+    """Operands that both have the columns are read in place."""
+    return not all(tile.column.var in x.place.variables for x in accesses(reduction.update))
 
 
 def _fused(nest: Nest, options: Options) -> list[Reduction]:

@@ -7,7 +7,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ....analysis.dependences import is_injective, stays_put
-from ....analysis.invariants import written_by
+from ....analysis.invariants import fixed_during, written_by
 from ....analysis.nests import Nest, Place, filled_before
 from ....dialects import loop
 from ....dialects.core.affine import Expr
@@ -97,6 +97,11 @@ class Reduction:
         """Whether a copy of the buffer, made just before the nest, need only be made once."""
         owner = place.storage.owner
         return isinstance(owner, loop.ConstantOp) and isinstance(self.nests[0].parent_op(), FuncOp)
+
+    def is_fixed_in_loop(self, place: Place) -> bool:
+        """Whether such a copy can be hoisted out of a `loop.while`."""
+        parent = self.nests[0].parent_op()
+        return isinstance(parent, loop.WhileOp) and fixed_during(parent)(place.storage)
 
     def split(self, whole: Loop, size: int) -> "tuple[Reduction, Loop, Loop]":
         band, outer, inner = self.schedule.split(self.band, whole, size)

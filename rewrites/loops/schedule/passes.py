@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation
+from xdsl.ir import Block, Operation
 
 from ....analysis.contractions import Contraction, find_contraction
 from ....analysis.dependences import why_not_jammed, why_not_reordered, why_not_tiled
@@ -22,7 +22,9 @@ from ...framework.driving.session import Session
 from .cache_blocks import Options, Packing
 from .candidates import is_scheduled, perfect_nests
 from .contractions import MOST_COLUMNS, MOST_ROWS, optimize
+from .elementwise import merge_elementwise
 from .epilogues import Reduction, find_epilogue
+from .hoisting import hoist_invariants
 from .packing import pack_loads, reread_loads, why_not_packed
 from .rows import fuse_rows
 from .schedule import Schedule
@@ -135,10 +137,23 @@ def fuse_row_blocks(
     module: ModuleOp, session: Session, *, l1_bytes: int | None = None, l2_bytes: int | None = None
 ) -> None:
     machine = replace(host(), **_require_sizes(l1_bytes=l1_bytes, l2_bytes=l2_bytes))
-    nests = (op for op in module.walk() if isinstance(op, loop.NestOp))
-    for block in dict.fromkeys(op.parent for op in nests):
-        if block is not None and not isinstance(block.parent_op(), loop.NestOp):
-            fuse_rows(block, machine)
+    for block in _blocks_of_outermost_nests(module):
+        fuse_rows(block, machine)
+
+
+def fuse_elementwise(module: ModuleOp, session: Session) -> None:
+    for block in _blocks_of_outermost_nests(module):
+        merge_elementwise(block)
+
+
+def _blocks_of_outermost_nests(module: ModuleOp) -> list[Block]:
+    blocks = dict.fromkeys(op.parent for op in module.walk() if isinstance(op, loop.NestOp))
+    return [x for x in blocks if x is not None and not isinstance(x.parent_op(), loop.NestOp)]
+
+
+def hoist(module: ModuleOp, session: Session) -> None:
+    for op in reversed([op for op in module.walk() if isinstance(op, loop.WhileOp)]):
+        hoist_invariants(op)
 
 
 def vectorize(module: ModuleOp, session: Session, *, vector_bits: int | None = None) -> None:

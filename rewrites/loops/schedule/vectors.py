@@ -30,6 +30,9 @@ _HORIZONTAL_COST = 16
 """Of combining the lanes of a vector."""
 _LONGEST_UNROLLED = 120
 """In instructions."""
+_LONG_CHAIN, _LONGEST_WIDENED = 20, 200
+_WORTH_WIDENING = 1 << 16
+"""In iterations."""
 _SHORTEST_TRANSPOSED = 3
 _TRANSPOSED_BLOCK = 64
 
@@ -99,6 +102,10 @@ def _vectorize(
         reduced = _by_stride([x for x in reduced if x != best.loop], band)
     most = 4 if band.reduced else 2  # Totals need more to overlap.
     copies = max(n for n in (1, 2, most) if n == 1 or n * size <= _LONGEST_UNROLLED)
+    is_long = iterations(band.loops) >= _WORTH_WIDENING and best.loop.extent >= 16 * lanes
+    if is_long and not band.reduced and not best.across and _LONG_CHAIN <= size <= _LONGEST_WIDENED:
+        # Unlike copies of the body, the halves of a vector take turns, and hide each other's waits.
+        lanes, copies = min(2 * lanes, loop_dialect.MAX_LANES), 1
     if not best.loop.is_parallel:
         return Band([*parallel, *reduced, best.loop.vectorized(lanes, copies)], band.body)
     along = best.loop.vectorized(lanes, copies)

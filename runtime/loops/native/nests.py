@@ -22,10 +22,13 @@ from .accesses import Location
 from .arithmetic import constant, instruction_for
 from .assembly import Value
 from .frame import Frame, Position
+from .pairs import multiply_pairs, paired_words
 from .support import LONG_WORK, trips_of, work_of
 from .totals import Totals
 
 _ENOUGH_TASKS = 32
+_WASTE_TOLERATED = 4
+"""One iteration in this many may be run twice."""
 
 
 def write_op(code: Frame, op: Operation, variables: loop.Variables) -> None:
@@ -58,6 +61,8 @@ def write_op(code: Frame, op: Operation, variables: loop.Variables) -> None:
             code.values[op.result] = code.allocate(op.result)
         case loop.ViewOp():
             code.values[op.result] = code.values[op.source]
+        case arith.AddiOp() if words := paired_words(op):
+            code.values[op.result] = multiply_pairs(*map(code.operand, words))
         case _:
             instruction = instruction_for(op)
             assert instruction is not None
@@ -78,6 +83,10 @@ class NestWriter:
             if axis.step > 1 and not self._may_jam(i):
                 self.axes[i] = axis._replace(lanes=1, unroll=1)
         self.body_work = sum(map(work_of, op.body.ops))
+        storages = self.nest.access_counts
+        self.is_repeatable = self.is_perfect and not self.nest.reduced
+        self.is_repeatable &= all(storages[x] == 1 for x in self.nest.written)
+        self.is_repeatable &= not any(x in code.on_stack for x in storages)  # They are registers.
         self.totals = self._totals()
         self.dependences = self._dependences()
         self.copies: list[Sequence[Position]] = []
@@ -145,6 +154,9 @@ class NestWriter:
         if axis.kind == loop.REDUCE or (tasks := axis.extent // axis.step) < 2:
             self._enter()
             return 1
+        if self._may_overlap(axis):
+            self._overlapped(axis, begin * axis.step, end * axis.step)
+            return tasks + 1
         with self._loop(begin * axis.step, end * axis.step, axis.step) as base:
             self._descend(_copies(axis, base, 0, axis.step))
         if rest := axis.extent % axis.step:
@@ -187,7 +199,10 @@ class NestWriter:
                 for totals in self.totals.values():
                     totals.open(element, self._parts())
         axis, done = self.axes[depth], 0
-        if axis.extent >= 2 * axis.step:
+        if self._may_overlap(axis):
+            done = axis.extent
+            self._overlapped(axis, 0, axis.extent + -axis.extent % axis.step)
+        elif axis.extent >= 2 * axis.step:
             done = axis.extent - axis.extent % axis.step
             with self._loop(0, done, axis.step) as base:
                 self._descend(_copies(axis, base, 0, axis.step))
@@ -197,6 +212,19 @@ class NestWriter:
             for element in self._points():
                 for totals in self.totals.values():
                     totals.close(element)
+
+    def _may_overlap(self, axis: loop.Axis) -> bool:
+        """Whether the last trip should repeat some iterations, and so need no code of its own."""
+        repeated = -axis.extent % axis.step
+        if axis.kind == loop.REDUCE or not repeated or axis.extent < axis.step:
+            return False
+        is_cheap = repeated < axis.lanes or repeated * _WASTE_TOLERATED <= axis.extent
+        return is_cheap and self.is_repeatable
+
+    def _overlapped(self, axis: loop.Axis, start: Value | int, stop: Value | int) -> None:
+        with self._loop(start, stop, axis.step) as counter:
+            base = self.code.intrinsic("smin", counter, axis.extent - axis.step)
+            self._descend(_copies(axis, base, 0, axis.step))
 
     def _parts(self) -> list[tuple[int, int]]:
         """A partial total for each vector that a reduce axis adds at once."""

@@ -9,6 +9,8 @@ from .arithmetic import SCALARS, instruction_for
 from .assembly import Type, Value
 from .elementary import multiply_add
 
+_FRACTION_BITS = {"float": 23, "double": 52}
+
 
 class Totals:
     """The elements of one buffer that the copies of a body read and write again and again."""
@@ -20,11 +22,14 @@ class Totals:
         if accumulation is not None and accumulation.is_float_sum:
             self.product = accumulation.product
             self.scalar = SCALARS[accumulation.total_type(terms, is_fused=bool(self.product))]
+        extreme = accumulation and accumulation.combiner in ("maximum", "minimum")
+        self._is_ranked = bool(extreme) and self.scalar in _FRACTION_BITS
         self._slots: dict[Hashable, dict[Hashable, tuple[Value, Type]]] = {}
 
     def open(self, element: Hashable, parts: list[tuple[int, int]]) -> None:
         """`parts` names the partial totals of a vector reduce axis, each by a number and width."""
         start = self.location.load().cast("fpext", self.scalar)
+        start = self._rank(start) if self._is_ranked else start
         starts = {part: self._identity(start).spread(part[1]) for part in parts}
         slots = self._slots[element] = {}
         for part, value in {None: start, **starts}.items():
@@ -44,7 +49,8 @@ class Totals:
         if self.product:
             self.write(element, multiply_add(wide[0], wide[1], total), part)
         else:
-            self.write(element, self._combine(total, *wide), part)
+            term = self._rank(wide[0]) if self._is_ranked else wide[0]
+            self.write(element, self._combine(total, term), part)
 
     def close(self, element: Hashable) -> None:
         by_width: dict[int, Value] = {}
@@ -54,9 +60,22 @@ class Totals:
         total = self.read(element)
         for partial in by_width.values():
             total = self._combine(total, self._across_lanes(partial))
+        if self._is_ranked:
+            total = _flipped(total - self._offset()).as_float()
         self.location.store(total.cast("fptrunc", self.location.register))
 
+    def _rank(self, x: Value) -> Value:
+        """An integer that orders as the float does. One instruction takes the extreme of two."""
+        return _flipped(x.as_bits()) + self._offset()
+
+    def _offset(self) -> int:
+        """Wraps the NaNs at the losing end of the ranks around to the winning end."""
+        nans = 2 ** _FRACTION_BITS[self.scalar] - 1
+        return -nans if self.accumulation and self.accumulation.combiner == "maximum" else nans
+
     def _combine(self, a: Value, b: Value) -> Value:
+        if self._is_ranked:
+            return self.code.intrinsic("smax" if self._offset() < 0 else "smin", a, b)
         instruction = self.accumulation and instruction_for(self.accumulation.combine)
         assert instruction is not None
         return instruction(a, b)
@@ -82,3 +101,9 @@ class Totals:
         identities = {"multiply": 1, "and": -1, "maximum": least, "minimum": most}
         identity = identities.get(self.accumulation.combiner, -0.0)
         return self.code.constant(identity, like.type.scalar)
+
+
+def _flipped(bits: Value) -> Value:
+    """Reverses the order of the negative numbers."""
+    largest = -bits.type.least - 1
+    return bits.code.binary("xor", bits, (bits >> largest.bit_length()) & largest)
