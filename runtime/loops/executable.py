@@ -15,7 +15,7 @@ from ...dialects.core.dense import to_array
 from ...dialects.core.elements import Array, dtype_of
 from ...dialects.core.errors import Error, op_error
 from ...dialects.core.ops import returned_by
-from ...dialects.core.tensors import element_of, shape_of, size_of
+from ...dialects.core.tensors import Shape, element_of, shape_of, size_of
 from ..memory import bytes_of, require_block_fits
 from ..profiling import timed
 from .routines import routine_for
@@ -39,16 +39,8 @@ def out_of_bounds(op: loop.AccessOp, subscript: int, size: int) -> Error:
     return op_error(op, f"has subscript {subscript} on an axis of size {size} of {op.target.type}")
 
 
-def _flat(array: Array, buffer: SSAValue) -> Array:
-    return np.ascontiguousarray(array).reshape(-1).view(register_dtype(buffer))
-
-
 def constant_contents(op: loop.ConstantOp) -> Array:
-    return _flat(to_array(op.numbers), op.result)
-
-
-def _shaped(flat: Array, buffer: SSAValue) -> Array:
-    return flat.view(dtype_of(element_of(buffer))).reshape(shape_of(buffer))
+    return to_array(op.numbers).ravel().view(register_dtype(op.result))
 
 
 class LoopExecutable:
@@ -58,21 +50,28 @@ class LoopExecutable:
             if not loop.is_buffer(value):
                 raise op_error(function, f"must take and return buffers, not {value.type}")
         require_block_fits(self._block, _allocated_bytes)
+        self._layouts: dict[SSAValue, tuple[np.dtype[Any], Shape]] = {}
         self.prepare(self._block)
         self._run = self.plan_block(self._block)
-
-    def __call__(self, arguments: Sequence[Array]) -> list[Array]:
-        pairs = zip(self._block.args, arguments, strict=True)
-        values: Values = {x: _flat(array, x) for x, array in pairs}
-        with np.errstate(all="ignore"):
-            self._run(values)
-        terminator = self._block.last_op
-        assert terminator is not None
-        results, handed_out = list[Array](), set[SSAValue]()
-        for buffer in terminator.operands:
-            storage, array = loop.storage_of(buffer), self.read_whole(values, buffer, terminator)
+        self._arguments = [(x, register_dtype(x)) for x in self._block.args]
+        self._terminator, self._results = self._block.last_op, list[tuple[SSAValue, bool]]()
+        """Each result, and whether its memory is the call's to hand out."""
+        handed_out = set[SSAValue]()
+        for buffer in returned_by(function.body):
+            storage = loop.storage_of(buffer)
             is_ours = isinstance(storage.owner, loop.AllocOp) and storage not in handed_out
             handed_out.add(storage)
+            self._results.append((buffer, is_ours))
+
+    def __call__(self, arguments: Sequence[Array]) -> list[Array]:
+        pairs = zip(self._arguments, arguments, strict=True)
+        values: Values = {x: array.ravel().view(dtype) for (x, dtype), array in pairs}
+        with np.errstate(all="ignore"):
+            self._run(values)
+        assert self._terminator is not None
+        results: list[Array] = []
+        for buffer, is_ours in self._results:
+            array = self.read_whole(values, buffer, self._terminator)
             results.append(array if is_ours else array.copy())
         return results
 
@@ -126,10 +125,15 @@ class LoopExecutable:
         return np.empty(size_of(buffer), register_dtype(buffer))
 
     def read_whole(self, values: Values, buffer: SSAValue, reader: Operation) -> Array:
-        return _shaped(values[buffer], buffer)
+        return self._shaped(values, buffer)
 
     def write_whole(self, values: Values, buffer: SSAValue, array: Array) -> None:
-        _shaped(values[buffer], buffer)[...] = array
+        self._shaped(values, buffer)[...] = array
+
+    def _shaped(self, values: Values, buffer: SSAValue) -> Array:
+        if (layout := self._layouts.get(buffer)) is None:
+            layout = self._layouts[buffer] = dtype_of(element_of(buffer)), shape_of(buffer)
+        return values[buffer].view(layout[0]).reshape(layout[1])
 
     def plan_block(self, block: Block) -> Step:
         steps = self.plan_ops([use for use in last_uses(block) if not isinstance(use[0], ReturnOp)])

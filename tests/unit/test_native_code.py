@@ -46,6 +46,8 @@ def floats_of_every_size():
         ("expm1", np.expm1, 2.5),
         ("log", np.log, 1),
         ("log1p", np.log1p, 2),
+        ("sin", np.sin, 0.6),
+        ("cos", np.cos, 0.6),
         ("tanh", np.tanh, 7),
         ("erf", np.vectorize(math.erf), 8),
     ],
@@ -224,6 +226,24 @@ def test_exp_in_f64_is_within_its_documented_error():
     rounded = exact.astype(np.float64)
     assert_same(actual[~np.isfinite(rounded)], rounded[~np.isfinite(rounded)])
     assert (np.abs(actual - exact) / np.spacing(rounded))[np.isfinite(rounded)].max() <= 1.5
+
+
+@np.errstate(all="ignore")
+def test_log_in_f64_is_within_its_documented_error():
+    x = np.concatenate([np.exp(random.uniform(-745, 709, 50_000)), floats_of_every_size()[::7]])
+    actual, exact = mapped("math.log", x), np.log(x.astype(np.longdouble))
+    rounded = exact.astype(np.float64)
+    assert_same(actual[~np.isfinite(rounded)], rounded[~np.isfinite(rounded)])
+    assert (np.abs(actual - exact) / np.spacing(abs(rounded)))[np.isfinite(rounded)].max() <= 1.5
+
+
+@np.errstate(all="ignore")
+def test_pow_is_within_its_documented_error():
+    sizes = [0, 1e-45, 0.5, 1, 1.0000001, 2, 2.5, 3, 2**24 - 1, 2**24, 3e38, np.inf, np.nan]
+    sizes = np.concatenate([sizes, random.uniform(0, 30, 60)], dtype=np.float32)
+    x, y = (grid.ravel() for grid in np.meshgrid(*[np.concatenate([sizes, -sizes])] * 2))
+    expected = np.power(x.astype(np.float64), y).astype(np.float32)
+    check_op("mhlo.power", [x, y], expected, engines=["native"])
 
 
 def test_a_tall_buffer_is_summed_a_few_rows_at_a_time():

@@ -24,6 +24,8 @@ def separate_reductions(op: mhlo.ReductionOp) -> Outcome:
         ops.make(type(op), x, init, regions=[body], **properties_of(op))
         for x, init, body in zip(op.inputs, op.init_values, bodies, strict=True)
     ]
+
+
 _LONG_ROW, _LOSERS_PER_WINNER = 512, 16
 
 

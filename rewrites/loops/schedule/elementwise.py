@@ -145,7 +145,12 @@ def _forwarded(steps: Sequence[Step]) -> list[Step]:
         elif isinstance(step, Compute):
             step = replace(step, operands=tuple(names.get(x, x) for x in step.operands))
             op, (type,) = step.op, step.op.result_types
-            form = type != index and (op.name, type, step.operands, *map(repr, op.properties.items()))
+            form = type != index and (
+                op.name,
+                type,
+                step.operands,
+                *map(repr, op.properties.items()),
+            )
         if form and isinstance(step, Load | Compute):
             names[step.result] = known.setdefault(form, step.result)
             if names[step.result] is not step.result:

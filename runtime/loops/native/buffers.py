@@ -3,7 +3,9 @@
 The `vector` engine persuades glibc to keep freed memory, but that stops at 32 MiB and at glibc.
 """
 
+import atexit
 import bisect
+import ctypes
 import weakref
 from collections import deque
 from contextlib import suppress
@@ -21,6 +23,8 @@ _MOST_IDLE_BYTES = 512 << 20
 
 _idle: deque[memoryview] = deque()
 """Oldest first. A finalizer may run at any moment, so each change is one atomic operation."""
+_lent: dict[int, tuple[object, memoryview]] = {}
+atexit.register(_lent.clear)  # The watchers go with it, so none calls into a module that is gone.
 
 
 def aligned(size: int, unit: int = _LINE) -> int:
@@ -28,7 +32,8 @@ def aligned(size: int, unit: int = _LINE) -> int:
 
 
 def address_of(array: Array) -> int:
-    return array.__array_interface__["data"][0]
+    """The first field of NumPy's C struct. Its Python accessors take as long as a small kernel."""
+    return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value
 
 
 def allocate(size: int, source: int = 0) -> Array:
@@ -40,9 +45,10 @@ def allocate(size: int, source: int = 0) -> Array:
     if size < _WORTH_KEEPING:
         return np.empty(size, np.uint8)
     block = _take(size + _PAGE)
-    start = aligned(source + _PAGE // 2) % _PAGE
+    start = (source + _PAGE // 2) % _PAGE // _LINE * _LINE
     array = np.frombuffer(block, np.uint8, size, start)  # Its views keep it, not just the block.
-    weakref.finalize(array, _give_back, block).atexit = False
+    watcher = weakref.ref(array, _give_back)
+    _lent[id(watcher)] = watcher, block
     return array
 
 
@@ -56,8 +62,8 @@ def _take(size: int) -> memoryview:
     return raw[-address_of(raw) % _PAGE :][:size].data
 
 
-def _give_back(block: memoryview) -> None:
-    _idle.append(block)
+def _give_back(watcher: object) -> None:
+    _idle.append(_lent.pop(id(watcher))[1])
     with suppress(IndexError):
         while len(_idle) > _MOST_IDLE_BLOCKS or sum(map(len, _idle.copy())) > _MOST_IDLE_BYTES:
             _idle.popleft()

@@ -154,7 +154,10 @@ def _sine(name: str, x: Value, phase: float) -> Value:
     r = multiply_add(n, -_PI_LOW, multiply_add(n, -_PI_HIGH, wide))
     sine = (r * _polynomial(r * r, _SIN_TAYLOR)).as_bits()
     near = x.code.binary("xor", sine, rounded.as_bits() << 63).as_float().cast("fptrunc", "float")
-    is_far, slot = x.code.intrinsic("fabs", x).compare("ogt", _LARGEST_ANGLE), x.code.variable(x.type)
+    is_far, slot = (
+        x.code.intrinsic("fabs", x).compare("ogt", _LARGEST_ANGLE),
+        x.code.variable(x.type),
+    )
     x.code.store(near, slot)
     with x.code.when(is_far.any_lane()):
         x.code.store(is_far.select(from_c(name, x), near), slot)

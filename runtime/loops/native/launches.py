@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....dialects.core.elements import Array
 from . import jit, threads
 from .buffers import address_of
 
@@ -22,26 +21,45 @@ _POLLS = 500_000
 """Before a waiting thread yields. On a busy machine, yielding costs it a whole time slice."""
 _YIELD = "SwitchToThread" if os.name == "nt" else "sched_yield"
 _LAUNCHER = f"""
-%launch = type {{ ptr, i64, i64, i64 }}
+%launch = type {{ ptr, ptr, i64, i64, i64 }}
+%address = type {{ i64, i64 }}
 %progress = type {{ i64, i64 }}
 declare i32 @{_YIELD}()
 
-define void @function(ptr %launches, i64 %count, ptr %table, ptr %state, ptr %scratch) nounwind {{
+define void @function(ptr %launches, i64 %count, i64 %most, ptr %state, ptr %scratch) nounwind {{
 entry:
+  %arguments = alloca ptr, i64 %most
   %fault = getelementptr %progress, ptr %state, i64 %count
+  %bases = getelementptr ptr, ptr %fault, i64 3
   br label %kernel
 kernel:
   %i = phi i64 [0, %entry], [%following, %finished]
   %row = getelementptr %launch, ptr %launches, i64 %i
   %fields = load %launch, ptr %row
   %code = extractvalue %launch %fields, 0
-  %first = extractvalue %launch %fields, 1
-  %tasks = extractvalue %launch %fields, 2
-  %grain = extractvalue %launch %fields, 3
-  %arguments = getelementptr ptr, ptr %table, i64 %first
+  %addresses = extractvalue %launch %fields, 1
+  %arity = extractvalue %launch %fields, 2
+  %tasks = extractvalue %launch %fields, 3
+  %grain = extractvalue %launch %fields, 4
   %claimed = getelementptr %progress, ptr %state, i64 %i, i32 0
   %done = getelementptr %progress, ptr %state, i64 %i, i32 1
-  br label %claim
+  br label %gather
+gather:
+  %j = phi i64 [0, %kernel], [%next, %resolve]
+  %gathered = icmp eq i64 %j, %arity
+  br i1 %gathered, label %claim, label %resolve
+resolve:
+  %pair = getelementptr %address, ptr %addresses, i64 %j
+  %parts = load %address, ptr %pair
+  %which = extractvalue %address %parts, 0
+  %offset = extractvalue %address %parts, 1
+  %holder = getelementptr ptr, ptr %bases, i64 %which
+  %base = load ptr, ptr %holder
+  %argument = getelementptr i8, ptr %base, i64 %offset
+  %slot = getelementptr ptr, ptr %arguments, i64 %j
+  store ptr %argument, ptr %slot
+  %next = add i64 %j, 1
+  br label %gather
 claim:
   %begin = atomicrmw add ptr %claimed, i64 %grain monotonic
   %any = icmp slt i64 %begin, %tasks
@@ -93,10 +111,16 @@ exit:
 """
 
 
+class Address(NamedTuple):
+    """An offset from one of the addresses that a run is given."""
+
+    base: int
+    offset: int = 0
+
+
 class Launch(NamedTuple):
     code: int
-    first_argument: int
-    """Its place in the table of addresses."""
+    arguments: list[Address]
     tasks: int
     grain: int
     """The tasks that a thread claims at once."""
@@ -111,7 +135,7 @@ class Fault(NamedTuple):
 class _Launcher:
     def __init__(self) -> None:
         address, count, self._library = ctypes.c_void_p, ctypes.c_int64, jit.Library()
-        prototype = ctypes.CFUNCTYPE(None, address, count, address, address, address)
+        prototype = ctypes.CFUNCTYPE(None, address, count, count, address, address)
         self.run = prototype(self._library.load(_LAUNCHER, [_YIELD]))
 
 
@@ -122,18 +146,24 @@ class Launches:
     """Kernels that run one after another."""
 
     def __init__(self, launches: list[Launch], *, is_long: bool) -> None:
-        self._launches, self._launcher = np.array(launches, np.int64), _launcher()
+        self._arguments = [np.array(x.arguments, np.int64) for x in launches]
+        pairs = zip(launches, self._arguments, strict=True)
+        rows = [(x.code, address_of(table), len(table), x.tasks, x.grain) for x, table in pairs]
+        self._launches, self._launcher = np.array(rows, np.int64), _launcher()
         self._address, self._is_long = address_of(self._launches), is_long
+        self._most_arguments = max(map(len, self._arguments), default=0)
 
-    def run(self, part: range, table: Array, scratches: range) -> Fault | None:
+    def run(self, part: range, bases: list[int], scratches: range) -> Fault | None:
         """`scratches` has the address of the private memory of each thread that should help."""
-        fault = 2 * len(part)  # It follows the progress of each launch.
-        state = np.zeros(fault + len(Fault._fields), np.int64)
+        fault = 2 * len(part)  # It follows the progress of each launch, and the bases follow it.
+        start = fault + len(Fault._fields)
+        state = (ctypes.c_int64 * (start + len(bases)))()
+        state[start:] = bases
         first = self._address + part.start * self._launches.strides[0]
 
         def take_part(scratch: int) -> None:
             """A late thread reads only the launches and the state, which this keeps alive."""
-            self._launcher.run(first, len(part), address_of(table), address_of(state), scratch)
+            self._launcher.run(first, len(part), self._most_arguments, state, scratch)
 
         try:
             if len(scratches) > 1:
@@ -146,4 +176,4 @@ class Launches:
             state[fault] = _INTERRUPTED
             take_part(0)  # It runs nothing, and returns once no thread can touch a buffer.
             raise
-        return Fault(*state[fault:].tolist()) if state[fault] else None
+        return Fault(*state[fault:start]) if state[fault] else None

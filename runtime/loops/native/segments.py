@@ -1,7 +1,7 @@
 """Runs consecutive nests in one native call, with their temporary buffers in one block."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
@@ -16,7 +16,7 @@ from ..executable import Values, out_of_bounds, register_dtype
 from ..routines import routine_for
 from .buffers import Arena, address_of, aligned, allocate
 from .kernels import UNFINISHED, Kernels, Root
-from .launches import Launch, Launches
+from .launches import Address, Launch, Launches
 from .support import LONG_WORK
 from .threads import thread_count
 
@@ -26,13 +26,7 @@ _WORTH_WAKING = 400_000
 _CHUNKS_PER_THREAD = 8
 
 _NO_BASE, _ARENA, _FIRST_ARRAY = range(3)
-
-
-class _Address(NamedTuple):
-    """An address, as an offset from nothing, from the arena, or from an array of the call."""
-
-    base: int
-    offset: int = 0
+"""An address is an offset from nothing, from the arena, or from an array of the call."""
 
 
 class Segment:
@@ -49,25 +43,26 @@ class Segment:
         allocation that is one in effect.
         """
         self._defined = {result for op in ops for result in op.results}
-        self._outputs = [(value, self._root(value)) for value in outputs]
         self._nests = [op for op in ops if isinstance(op, Root)]
         self._kernels = list(map(kernels.of, self._nests))
         arguments = [self._root(x) for kernel in self._kernels for x in kernel.arguments]
-        escaping = dict.fromkeys(root for _, root in self._outputs)
+        escaping = dict.fromkeys(map(self._root, outputs))
         roots = list(dict.fromkeys([*arguments, *escaping]))
 
         self._known = {x: known[x] for x in roots if x in known}
         self._inputs = [x for x in roots if x not in known and x not in self._defined]
+        self._input_types = [(x, _dtype_if_scalar(x)) for x in self._inputs]
         sizes = list(map(bytes_of, self._inputs))
         self._largest = sizes.index(max(sizes)) if sizes else 0
         self._fresh = [x for x in escaping if x not in known and x in self._defined]
         self._fresh_types = [(bytes_of(x), register_dtype(x)) for x in self._fresh]
+        positions = {x: i for i, x in enumerate([*self._inputs, *self._fresh, *self._known])}
+        self._outputs = [(value, positions[self._root(value)]) for value in outputs]
 
-        places = {x: _Address(_NO_BASE, address_of(array)) for x, array in self._known.items()}
-        places |= {x: _Address(i) for i, x in enumerate(self._inputs + self._fresh, _FIRST_ARRAY)}
+        places = {x: Address(_NO_BASE, address_of(array)) for x, array in self._known.items()}
+        places |= {x: Address(i) for i, x in enumerate(self._inputs + self._fresh, _FIRST_ARRAY)}
         self._arena_bytes = self._place_temporaries(places)
-        self._bases = np.array([places[x].base for x in arguments], np.intp)
-        self._offsets = np.array([places[x].offset for x in arguments], np.uintp)
+        self._addresses = [[places[self._root(x)] for x in k.arguments] for k in self._kernels]
 
         shared = (kernel.work for kernel in self._kernels if kernel.tasks > 1)
         self._most_threads = 1 + sum(shared) // _WORTH_WAKING
@@ -81,25 +76,24 @@ class Segment:
             value = value.owner.source
         return value
 
-    def _place_temporaries(self, places: dict[SSAValue, _Address]) -> int:
+    def _place_temporaries(self, places: dict[SSAValue, Address]) -> int:
         uses = [dict.fromkeys(map(self._root, kernel.arguments)) for kernel in self._kernels]
         last_use = {x: i for i, used in enumerate(uses) for x in used if x not in places}
         arena = Arena()
         for i, used in enumerate(uses):
             new = (x for x in used if x not in places)
-            places |= {x: _Address(_ARENA, arena.place(bytes_of(x))) for x in new}
+            places |= {x: Address(_ARENA, arena.place(bytes_of(x))) for x in new}
             for x in used:
                 if last_use.get(x) == i:
                     arena.release(places[x].offset, bytes_of(x))
         return arena.size
 
     def _launches_for(self, threads: int) -> Launches:
-        launches, first = list[Launch](), 0
-        for kernel in self._kernels:
+        launches: list[Launch] = []
+        for kernel, addresses in zip(self._kernels, self._addresses, strict=True):
             chunks = min(threads * _CHUNKS_PER_THREAD, kernel.work // _WORTH_A_CHUNK)
             grain = ceil_div(kernel.tasks, chunks) if threads > 1 and chunks else kernel.tasks
-            launches.append(Launch(kernel.code, first, kernel.tasks, grain))
-            first += len(kernel.arguments)
+            launches.append(Launch(kernel.code, addresses, kernel.tasks, grain))
         return Launches(launches, is_long=sum(x.work for x in self._kernels) > LONG_WORK)
 
     def _run(self, addresses: Sequence[int], source: int) -> None:
@@ -109,12 +103,11 @@ class Segment:
         launches, scratch_bytes = self._launches[threads], threads * self._scratch_bytes
         block = allocate(self._arena_bytes + scratch_bytes, source)
         bases = [0, address_of(block), *addresses]
-        table = np.array(bases, np.uintp)[self._bases] + self._offsets
         scratch = bases[_ARENA] + self._arena_bytes
         scratches = range(scratch, scratch + scratch_bytes, self._scratch_bytes)
 
         def run(part: range) -> None:
-            while fault := launches.run(part, table, scratches):
+            while fault := launches.run(part, bases, scratches):
                 if fault.check == UNFINISHED:
                     continue
                 position, detail = self._kernels[part[fault.launch]].checks[fault.check - 1]
@@ -131,14 +124,14 @@ class Segment:
             run(range(len(self._nests)))
 
     def __call__(self, values: Values) -> None:
-        inputs = [_in_memory(x, values[x]) for x in self._inputs]
+        inputs = [np.asarray(values[x], dtype) for x, dtype in self._input_types]
         addresses = list(map(address_of, inputs))
         source = addresses[self._largest] if inputs else 0
         fresh = [allocate(size, source).view(dtype) for size, dtype in self._fresh_types]
         self._run([*addresses, *map(address_of, fresh)], source)
-        arrays = dict(zip(self._inputs + self._fresh, inputs + fresh, strict=True))
-        for value, root in self._outputs:
-            values[value] = arrays[root] if root in arrays else self._known[root]
+        arrays = [*inputs, *fresh, *self._known.values()]
+        for value, position in self._outputs:
+            values[value] = arrays[position]
 
 
 def _scalars_in(memory: Array, guard: loop.LibraryOp) -> Iterator[Array]:
@@ -147,5 +140,5 @@ def _scalars_in(memory: Array, guard: loop.LibraryOp) -> Iterator[Array]:
         memory = memory[bytes_of(buffer) :]
 
 
-def _in_memory(value: SSAValue, contents: Array) -> Array:
-    return contents if loop.is_buffer(value) else np.asarray(contents, dtype_of(value.type))
+def _dtype_if_scalar(value: SSAValue) -> np.dtype[Any] | None:
+    return None if loop.is_buffer(value) else dtype_of(value.type)
