@@ -289,7 +289,7 @@ PASSES = {
         *_schedule("hoist"),
     ),
     "loop-fuse-elementwise": Entry(
-        "Merge elementwise nests that share a buffer, and keep what they pass on in registers.",
+        "Merge elementwise nests, and keep what one passes to the next in registers.",
         *_schedule("fuse_elementwise"),
     ),
     "loop-fuse-rows": Entry(

@@ -1,4 +1,4 @@
-"""Merges elementwise nests that share a buffer into one nest with several results.
+"""Merges elementwise nests that depend on each other into one nest with several results.
 
 A fusion has one result, so a value with several users is stored and loaded again. Here it stays in
 a register, and the copy that ends a loop's body joins the nest that computes what is copied.
@@ -94,7 +94,7 @@ def _group_of(schedule: Schedule, op: loop.NestOp) -> _Group:
 
 
 def _merged(first: _Group, second: _Group) -> _Group | None:
-    if first.iterations != second.iterations or not first.used & second.used:
+    if first.iterations != second.iterations or first.commutes_with(second):
         return None
     if (band := _in_one_band(first.band, second.band)) is None:
         return None
