@@ -272,7 +272,8 @@ def test_async_start_is_not_spelled_as_another_op_of_mhlo():
     text = """func.func @f(%x: tensor<2xf32>) {
       %0 = "stablehlo.async_start"(%x) ({
       ^bb0(%a: tensor<2xf32>):
-        stablehlo.return %a : tensor<2xf32>
+        %b = stablehlo.slice %a [0:2] : (tensor<2xf32>) -> tensor<2xf32>
+        stablehlo.return %b : tensor<2xf32>
       }) : (tensor<2xf32>) -> !stablehlo.future<tensor<2xf32>>
       return
     }"""

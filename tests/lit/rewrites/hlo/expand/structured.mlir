@@ -223,9 +223,9 @@ func.func @gradient(%a: tensor<4x3xf32>, %b: tensor<3xf32>, %c: tensor<3xf32>, %
 
 // CHECK-LABEL: @unknown_top_k(
 // CHECK-NEXT: mhlo.topk
-func.func @unknown_top_k(%a: tensor<?xf32>) -> (tensor<3xf32>, tensor<3xi32>) {
+func.func @unknown_top_k(%a: tensor<*xf32>) -> (tensor<3xf32>, tensor<3xi32>) {
   %r:2 = "mhlo.topk"(%a) <{k = 3}>
-    : (tensor<?xf32>) -> (tensor<3xf32>, tensor<3xi32>)
+    : (tensor<*xf32>) -> (tensor<3xf32>, tensor<3xi32>)
   return %r#0, %r#1 : tensor<3xf32>, tensor<3xi32>
 }
 
