@@ -19,15 +19,18 @@ from ..loading import load_rules
 from ..rules import NamedPattern, Rule, root_names
 from .choices import Choices, Key, Made
 from .judging import Fault, Fired, Judge, count_of_inputs, function_of
-from .search import Search
+from .search import Novelty, Search
 from .sites import Site, Sites
 from .watching import Watch
 
 _TRIES_PER_PROGRAM = 25
 _FEW_TRIALS = 8
 _ALL_TRIALS = sys.maxsize
-_THOROUGH_SHARE = 4
-"""At most one program in this many gets all of the checker's inputs."""
+_THOROUGH_SHARE = 5
+"""At most one program in this many gets all of the checker's inputs, or every value."""
+_ENOUGH = 50
+_ROUTINE_SHARE = 0.25
+"""Once there have been enough, only this share is run of the programs that bring nothing new."""
 _MOST_SHRINKS = 600
 
 
@@ -96,28 +99,34 @@ class _Check:
         with Watch(self._sites.vocabulary.code) as watch:
             fired = self._judge.apply(site)
         made, works = choices.made, fired is not None and not fired.failure
-        is_novel = self._search.learn(made, site, watch, has_fired=works)
+        novelty = self._search.learn(made, site, watch, has_fired=works)
         if fired is None or (fired.failure and self._crash):
+            return
+        is_routine = novelty is Novelty.NONE and works and self._checked >= _ENOUGH
+        if is_routine and self._random.random() > _ROUTINE_SHARE:
             return
         before = self._replay(made)
         if before is None or not self._is_first(structure_of(before.module)):
             return
         ops = list(function_of(before).body.ops)
         elements = tuple(element_of(x) for op in ops for x in op.operands if is_tensor(x))
-        is_novel |= self._is_first((type(before.op), frozenset(elements)))
-        is_thorough = is_novel and self._thorough * _THOROUGH_SHARE < self._programs
-        self._thorough += is_thorough
-        self._assess(made, before, fired, _ALL_TRIALS if is_thorough else _FEW_TRIALS)
+        is_novel = self._is_first((type(before.op), frozenset(elements))) or novelty is Novelty.PATH
+        trials = _ALL_TRIALS if is_novel and self._can_be_thorough() else _FEW_TRIALS
+        self._assess(made, before, fired, trials)
         if works and (count := count_of_inputs(function_of(before))):
             formula = tuple(x for key, x in made.items() if key.label in ("number", "op"))
-            if self._is_first((formula, elements)):
+            if self._is_first((formula, elements)) and self._can_be_thorough():
                 self._try_every_value({**made, Key((), "shape"): (count,)})
+
+    def _can_be_thorough(self) -> bool:
+        self._thorough += 1
+        return self._thorough <= self._programs // _THOROUGH_SHARE
 
     def _try_every_value(self, made: Made) -> None:
         """The same program, on a tensor that has room for them."""
         before, site = self._replay(made), self._replay(made)
         if before and site and (fired := self._judge.apply(site)) and not fired.is_inexact:
-            self._assess(made, before, fired, 0)
+            self._assess(made, before, fired, 1)
 
     def _assess(self, made: Made, before: Site, fired: Fired, trials: int) -> None:
         seed = self._random.getrandbits(16)

@@ -1,14 +1,27 @@
-"""The constants of drawn programs."""
+"""The element types and constants of drawn programs."""
 
 import math
 from collections.abc import Sequence
 from random import Random
 
 import numpy as np
+from xdsl.dialects.builtin import bf16, f16, f32, f64, i1, i8, i16, i32, i64
 from xdsl.ir import Attribute
 
-from ....dialects.core.elements import Array, Kind, bits_of, dtype_of, kind_of, value_range
+from ....dialects.core.elements import (
+    Array,
+    Kind,
+    bits_of,
+    complex64,
+    dtype_of,
+    integer_type,
+    kind_of,
+    value_range,
+)
 
+ui8, ui32 = (integer_type(bits, unsigned=True) for bits in (8, 32))
+ELEMENTS = f32, i32, i8, ui8, f16, bf16, i1, f64, i64, ui32, i16, complex64
+"""Any other is drawn only for a rule that names it."""
 USUAL = "0", "1", "2", "-1", "-0.0", "3", "4", "0.5", "least", "greatest"
 """Numbers are chosen by their spelling, which tells -0.0 from 0 and suits every type."""
 RARE = (

@@ -9,14 +9,14 @@ from itertools import combinations, permutations
 from typing import Any, TypeAlias, TypeVar
 
 from numpy.typing import ArrayLike
-from xdsl.dialects.builtin import bf16, f16, f32, f64, i1, i8, i16, i32, i64
+from xdsl.dialects.builtin import f32, i8, i32, i64
 from xdsl.ir import Attribute, Block, SSAValue
 
 from ....dialects import mhlo
 from ....dialects.core.base import TensorOp
 from ....dialects.core.dense import dense
 from ....dialects.core.discovery import OpTable
-from ....dialects.core.elements import Kind, complex64, integer_type, kind_of
+from ....dialects.core.elements import Kind, kind_of
 from ....dialects.core.operators import Tensor
 from ....dialects.core.permutation import Permutation
 from ....dialects.core.tensors import Shape, require, tensor_type
@@ -35,12 +35,11 @@ RECIPES = OpTable[Recipe](f"{__package__}.recipes")
 MOST_ELEMENTS = 1 << 16
 _DEEPEST = 8
 _HIGHEST_RANK = 5
-_ui8, _ui32 = (integer_type(bits, unsigned=True) for bits in (8, 32))
-_ELEMENTS = f32, i32, f32, i32, i8, _ui8, f16, bf16, i1, f64, i64, _ui32, i16, complex64
-_INDICES = i32, i32, i64, i8, _ui8, _ui32
+_INDICES = i32, i32, i64, i8, constants.ui8, constants.ui32
 _SIZES = 2, 3, 1, 4, 3, 2, 5, 6
-_RARE_SIZES = 0, 0, 0, 0, 7, 8, 8, 12, 17, 130, 300
-"""The largest are past what 8 bits can count."""
+LONG_SIZES = 130, 300
+"""They are past what 8 bits can count, with a sign and without."""
+_RARE_SIZES = 0, 0, 0, 0, 7, 8, 8, 12, 17, *LONG_SIZES
 _BYSTANDERS = (
     *(mhlo.AddOp, mhlo.MulOp, mhlo.SubtractOp, mhlo.MaxOp, mhlo.NegOp, mhlo.AbsOp, mhlo.SelectOp),
     *(mhlo.ConvertOp, mhlo.BroadcastInDimOp, mhlo.ReshapeOp, mhlo.TransposeOp, mhlo.IotaOp),
@@ -140,7 +139,7 @@ class Draw:
         kinds = kinds or Kind.ANY
         if wish is not None and kind_of(wish) in kinds:
             return wish
-        options = *_ELEMENTS, *self.vocabulary.elements * 3
+        options = f32, i32, *constants.ELEMENTS, *self.vocabulary.elements * 3
         return self.pick("element", [x for x in options if kind_of(x) in kinds])
 
     def index_element(self) -> Attribute:
@@ -160,7 +159,8 @@ class Draw:
         return self.operand(x.shape, x.element)
 
     def value(self, shape: Shape, element: Attribute, usual: str = "") -> Tensor:
-        require(math.prod(shape) <= MOST_ELEMENTS, "the tensor is too large")
+        fits = min(shape, default=0) >= 0 and math.prod(shape) <= MOST_ELEMENTS
+        require(fits, "cannot draw a tensor of shape {}", shape)
         sketch, source = self.sketch, self._source(has_usual=bool(usual))
         sketch.shapes.append(shape)
         if source is Source.TWIN and (twins := self._twins(shape, element)):

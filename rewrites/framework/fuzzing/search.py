@@ -1,24 +1,39 @@
 """Decides which program to try next, from how the rule behaved on those before it."""
 
-from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from random import Random
 
 from xdsl.ir import SSAValue
 
+from ....dialects.core.tensors import is_empty
 from .choices import Choices, Key, Made
 from .drawing import Source
+from .mutations import EDITS, to_draw_again
 from .sites import Site
 from .vocabulary import members_of
 from .watching import Watch
 
 _PLAINNESS = 0.0, 0.0, 0.2, 0.5, 0.8
 _FRESH = 0.15
+"""This and those below are chances."""
 _FROM_FIRED = 0.7
-_KEPT = 16
-_FORM = "source", "root", "op", "number", "formula", "comparison_direction", "combiner"
-"""The labels of the choices that say which formula a program computes."""
+_EDITED = 0.25
+_REGRANTED = 0.3
+_BARREN = 0.1
+_KEPT = 48
+_DEEPEST_TRAIT = 2
+_DETAILS = "fill", "seed"
+_OF_ANY_RANK = "source", "op", "number", "size"
+
+
+class Novelty(Enum):
+    PATH = auto()
+    """The rule had never gone this way."""
+    CHOICE = auto()
+    """It had, but the program differs in some choice from all that led it so."""
+    NONE = auto()
 
 
 @dataclass
@@ -27,6 +42,7 @@ class _Behaviour:
 
     depth: int
     programs: list[Made] = field(default_factory=list)
+    traits: set[Hashable] = field(default_factory=set)
     count: int = 0
 
 
@@ -53,22 +69,11 @@ class Search:
         behaviour = min(rivals, key=lambda x: x.count / x.depth)
         behaviour.count += 1
         made = random.choice(behaviour.programs)
-        changed = self._to_change(made)
+        if random.random() < _EDITED and (edits := random.choice(EDITS)(made, random)):
+            return Choices(random, {**made, **edits}, plainness)
+        changed = to_draw_again(made, random)
         kept = {key: value for key, value in made.items() if key not in changed}
-        is_local = len(changed) <= 3
-        return Choices(random, kept, plainness, changed if is_local else None)
-
-    def _to_change(self, made: Made) -> Made:
-        random, draw = self._random, self._random.random()
-        if draw < 0.25:
-            return {key: value for key, value in made.items() if key.label not in _FORM}
-        if draw < 0.35:
-            return {key: value for key, value in made.items() if random.random() < 0.3}
-        by_label = defaultdict[str, list[Key]](list)  # So that many sizes do not crowd out a type.
-        for key in made:
-            by_label[key.label].append(key)
-        lists = random.choices(list(by_label.values()), k=random.choice((1, 1, 2, 3)))
-        return {key: made[key] for key in map(random.choice, lists)}
+        return Choices(random, kept, plainness, changed if len(changed) <= 3 else None)
 
     @property
     def count(self) -> int:
@@ -80,18 +85,22 @@ class Search:
         self._tried.add(tuple(choices.made.values()))
         return len(self._tried) > count
 
-    def learn(self, made: Made, site: Site, watch: Watch, *, has_fired: bool) -> bool:
-        """Returns whether the rule had never behaved so."""
+    def learn(self, made: Made, site: Site, watch: Watch, *, has_fired: bool) -> Novelty:
         key = has_fired, type(site.op), frozenset(watch.steps)
-        if is_novel := key not in self._known:
+        if is_new := key not in self._known:
             self._known[key] = _Behaviour(1 + len(watch.steps))
             (self._fired if has_fired else self._declined).append(self._known[key])
-        behaviour = self._known[key]
+        behaviour, traits = self._known[key], _traits(made)
         behaviour.count += 1
-        behaviour.programs = [*behaviour.programs[-_KEPT:], made]
-        if not has_fired and not self._granted and (is_novel or self._random.random() < 0.3):
+        is_unusual = not traits <= behaviour.traits
+        behaviour.traits |= traits
+        # Guards often hold of empty tensors, but what is bred from those shows nothing.
+        is_barren = any(map(is_empty, site.paths)) and self._random.random() > _BARREN
+        if is_new or ((is_unusual or not has_fired) and not is_barren):
+            behaviour.programs = [*behaviour.programs[-_KEPT:], made]
+        if not has_fired and not self._granted and (is_new or self._random.random() < _REGRANTED):
             self._grant(made, site, watch)
-        return is_novel
+        return Novelty.PATH if is_new else Novelty.CHOICE if is_unusual else Novelty.NONE
 
     def _grant(self, made: Made, site: Site, watch: Watch) -> None:
         """One wish at a time, and then all at once, as a rule may ask before it looks."""
@@ -105,6 +114,16 @@ class Search:
             self._granted.append({**made, **dict([self._random.choice(unmet)])})
         if len(unmet) > 1:
             self._granted.append({**made, **dict(self._random.sample(unmet, len(unmet)))})
+
+
+def _traits(made: Made) -> set[Hashable]:
+    """Its choices, but for those of ops that lie too deep to matter to most rules."""
+    rank = made.get(Key((), "rank"))
+    return {
+        (key, rank if key.label not in _OF_ANY_RANK else None, value)
+        for key, value in made.items()
+        if len(key.path) <= _DEEPEST_TRAIT and key.label not in _DETAILS
+    }
 
 
 def _can_be_drawn(source: object) -> bool:

@@ -8,7 +8,7 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation, Region, SSAValue
 
 from ....dialects.core.operators import Tensor
-from ....dialects.core.tensors import is_static, require, size_of
+from ....dialects.core.tensors import is_tensor, require, size_of
 from .. import ops
 from ..builder import Builder
 from ..rules import NamedPattern, Rule
@@ -42,8 +42,8 @@ class Sites:
                 results = self._results(Draw(sketch))
                 for op in builder.built:
                     op.verify_()
-                    sizes = (size_of(x) for x in op.results if is_static(x))
-                    require(sum(sizes) <= MOST_ELEMENTS, "the tensor is too large")
+                    sizes = (size_of(x) for x in op.results if is_tensor(x))
+                    require(max(sizes, default=0) <= MOST_ELEMENTS, "the tensor is too large")
             except Exception:  # A guess can fail in any way, inside a user's own op too.
                 return None
         if not isinstance(root := results[0].owner, self._roots):

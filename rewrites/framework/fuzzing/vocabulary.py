@@ -18,10 +18,12 @@ from ..patterns.calls import Call
 from ..patterns.left_side import LeftSide
 from ..patterns.nodes import Pattern
 from ..rules import NamedPattern
+from .constants import ELEMENTS
 
 _LIBRARIES = {*sys.stdlib_module_names, "xdsl", "numpy", "ml_dtypes", "xhlo"}
 _LIBRARY_RULES = "xhlo.rewrites.hlo", "xhlo.rewrites.tf"
 _LONGEST_TABLE = 256
+_ELEMENTS_BY_NAME = {str(x): x for x in ELEMENTS}
 
 
 @cache
@@ -81,7 +83,8 @@ class Vocabulary:
     def _parts(self, x: Any) -> Iterable[object]:
         match x:
             case str():
-                return [find_op(x) if x.startswith(("mhlo.", "stablehlo.", "tf.")) else None]
+                is_op = x.startswith(("mhlo.", "stablehlo.", "tf."))
+                return [find_op(x) if is_op else _ELEMENTS_BY_NAME.get(x)]
             case np.generic():
                 return [x.item()]
             case list() | tuple() if len(x) <= _LONGEST_TABLE:

@@ -10,7 +10,7 @@ from xdsl.irdl import VariadicDef
 from .....dialects.core.base import Elementwise, TensorOp
 from .....dialects.core.elements import Kind
 from .....dialects.core.operators import Tensor
-from .....dialects.core.tensors import Shape, is_static, require
+from .....dialects.core.tensors import Shape, require
 from .....dialects.tf.roles import DATA, Role
 from ... import ops
 from ..drawing import RECIPES, Draw
@@ -75,8 +75,6 @@ def _made(d: Draw, kind: Any, operands: list[Tensor], settings: Any, wish: Attri
         element = d.pick("width", (i32, i64)) if kinds in Kind.INTEGER else d.element(kinds)
         return ops.make_giving(element, kind, *operands, **settings)
     try:
-        result = ops.make(kind, *operands, **settings)
-    except (IndexError, AttributeError):
-        result = ops.make_giving(wish, kind, *operands, **settings)
-    require(is_static(result), "its sizes are not known")
-    return result
+        return ops.make(kind, *operands, **settings)
+    except (IndexError, AttributeError):  # Its shape rule reads its result.
+        return ops.make_giving(wish, kind, *operands, **settings)

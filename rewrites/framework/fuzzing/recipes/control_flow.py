@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from xdsl.dialects.builtin import i1, i32
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, Region
 
-from .....dialects import mhlo
-from .....dialects.core.operators import Tensor
+from .....dialects import mhlo, tf
+from .....dialects.core.operators import Tensor, open_builder
 from .....dialects.core.tensors import Shape
 from ... import ops
 from ..drawing import RECIPES, Draw
@@ -33,28 +33,29 @@ def _values(d: Draw, shape: Shape, element: Attribute) -> list[Tensor]:
     return [x, d.like(x)]
 
 
-@RECIPES.row(mhlo.IfOp, mhlo.CaseOp)
+def _region(kind: type, types: Sequence[Attribute], body: Callable[..., Any]) -> Region:
+    end = tf.YieldOp if issubclass(kind, tf.TfOp) else mhlo.ReturnOp
+    return open_builder().region(types, lambda _, *arguments: body(*arguments), end)
+
+
+@RECIPES.row(mhlo.IfOp, mhlo.CaseOp, tf.BranchRegionLike)
 def branch(d: Draw, kind: Any, shape: Shape, element: Attribute) -> Tensor:
-    selector = d.operand((), i1 if kind is mhlo.IfOp else i32)
+    is_if = kind in (mhlo.IfOp, tf.IfRegionOp)
+    selector = d.operand((), i1 if is_if else i32)
     named = [n + step for n in d.vocabulary.sizes if n < _MOST_BRANCHES for step in (0, 1)]
-    count = 2 if kind is mhlo.IfOp else d.pick("count", (2, 1, 3, 4, *named), (5, 6))
-    (x, y), results = _values(d, shape, element), d.between(1, 2)
-
-    def body() -> list[Tensor]:
-        return [_formula(d)(x, y) for _ in range(results)]
-
-    return ops.make(kind, selector, regions=[ops.region([], body) for _ in range(count)])
+    count = 2 if is_if else d.pick("count", (2, 1, 3, 4, *named), (5, 6))
+    x, y = _values(d, shape, element)
+    types = [x.type] * d.between(1, 2)
+    branches = [_region(kind, [], lambda: [_formula(d)(x, y) for _ in types]) for _ in range(count)]
+    return ops.make(kind, selector, regions=branches, type=types)
 
 
-@RECIPES.row(mhlo.WhileOp)
-def loop(d: Draw, _: Any, shape: Shape, element: Attribute) -> Tensor:
+@RECIPES.row(mhlo.WhileOp, tf.WhileRegionOp)
+def loop(d: Draw, kind: Any, shape: Shape, element: Attribute) -> Tensor:
     """It counts up to a small constant, so that it always ends."""
     carried, outside = _values(d, shape, element)[: d.between(1, 2)], d.operand(shape, element)
     start, limit = d.constant(d.between(0, 2), i32), d.pick("trips", (2, 0, 1, 3, 5))
     place = len(carried) * d.flag()
-
-    def apart(state: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
-        return state[place], [*state[:place], *state[place + 1 :]]
 
     def goes_on(*state: Tensor) -> Tensor:
         if d.seldom():
@@ -62,11 +63,22 @@ def loop(d: Draw, _: Any, shape: Shape, element: Attribute) -> Tensor:
         return ops.compare(d.pick("comparison_direction", ("LT", "LE")), state[place], limit)
 
     def step(*state: Tensor) -> list[Tensor]:
-        counter, xs = apart(state)
+        xs = *state[:place], *state[place + 1 :]
         new = [_formula(d)(x, d.one_of(outside, *xs, *carried)) for x in xs]
-        return [*new[:place], counter + d.between(1, 2), *new[place:]]
+        return [*new[:place], state[place] + d.between(1, 2), *new[place:]]
 
-    return apart(ops.while_loop([*carried[:place], start, *carried[place:]], goes_on, step))[1][0]
+    state = *carried[:place], start, *carried[place:]
+    types = [x.type for x in state]
+    regions = [_region(kind, types, body) for body in (goes_on, step)]
+    return ops.make_all(kind, *state, regions=regions, type=types)[0 if place else 1]
+
+
+@RECIPES.row(mhlo.FusionOp, mhlo.MapOp)
+def with_a_formula(d: Draw, kind: Any, shape: Shape, element: Attribute) -> Tensor:
+    x, y = _values(d, shape, element)
+    if kind is mhlo.FusionOp:
+        return ops.make(kind, x, y, regions=[ops.region([x.type, y.type], _formula(d))])
+    return ops.make(kind, x, y, regions=[ops.combining(_formula(d), x)], dimensions=range(x.rank))
 
 
 @RECIPES.row(mhlo.GetTupleElementOp)

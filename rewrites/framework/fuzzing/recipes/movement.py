@@ -12,6 +12,8 @@ from ... import ops
 from ..drawing import RECIPES, Draw
 from ..settings import regrouped
 
+_DYNAMIC_SLICES = mhlo.DynamicSliceOp, mhlo.DynamicUpdateSliceOp
+
 
 def _with_lists(d: Draw, kind: Any, *operands: Tensor, **lists: Any) -> Tensor:
     """The lists are properties of a static op, and operands of a dynamic one."""
@@ -59,12 +61,12 @@ def iota(d: Draw, kind: Any, shape: Shape, element: Attribute) -> Tensor:
 
 @RECIPES.row(mhlo.SliceOp, mhlo.RealDynamicSliceOp)
 def strided_slice(d: Draw, kind: Any, shape: Shape, element: Attribute) -> Tensor:
-    starts, steps = [d.between(0, 3) for _ in shape], [d.pick("step", (1, 1, 2, 3)) for _ in shape]
-    stops = [
-        start + max(n * step - d.between(0, step - 1), 0)
-        for start, n, step in zip(starts, shape, steps, strict=True)
-    ]
-    x = d.operand([stop + d.pick("int", (0, 0, 1, 2, 3), [4, 6]) for stop in stops], element)
+    steps = [d.pick("step", (1, 1, 2, 3)) for _ in shape]
+    spans = [max(n * k - d.pick("short", range(k)), 0) for n, k in zip(shape, steps, strict=True)]
+    x = d.operand([span + d.pick("slack", (0, 1, 2, 3, 4, 2), [6]) for span in spans], element)
+    # The operand may be larger than was asked for, if another slice has it too.
+    starts = [d.between(0, n - span) for n, span in zip(x.shape, spans, strict=True)]
+    stops = [start + span for start, span in zip(starts, spans, strict=True)]
     return _with_lists(d, kind, x, start_indices=starts, limit_indices=stops, strides=steps)
 
 
@@ -96,6 +98,10 @@ def pad(d: Draw, kind: Any, shape: Shape, element: Attribute) -> Tensor:
 
 
 def _starts(d: Draw, rank: int) -> list[Tensor]:
+    """Often those of another slice, all or but one."""
+    earlier = [op.start_indices for op in ops.built() if isinstance(op, _DYNAMIC_SLICES)]
+    if (earlier := [x for x in earlier if len(x) == rank > 0]) and d.flag():
+        return [d.like(x) if d.seldom() else x for x in d.one_of(*earlier)]
     element = d.index_element()
     return [d.operand((), element) for _ in range(rank)]
 

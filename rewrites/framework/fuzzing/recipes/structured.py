@@ -1,11 +1,11 @@
-"""MHLO's products, reductions, windows and sorts."""
+"""Products, reductions, windows and sorts."""
 
 from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import bf16, f16, f32, i8, i32
 from xdsl.ir import Attribute
 
-from .....dialects import mhlo
+from .....dialects import mhlo, tf
 from .....dialects.core.base import TensorOp
 from .....dialects.core.elements import Kind, kind_of
 from .....dialects.core.operators import Tensor
@@ -160,3 +160,17 @@ def sort(d: Draw, _: Any, shape: Shape, element: Attribute) -> Tensor:
         return ops.make(mhlo.CompareOp, *pairs[:2], **settings)
 
     return ops.sort([x, d.like(x)] if d.flag() else [x], d.axis(x.rank), goes_first)[0]
+
+
+@RECIPES.row(mhlo.EinsumOp, mhlo.UnaryEinsumOp, tf.EinsumOp)
+def einsum(d: Draw, kind: Any, shape: Shape, element: Attribute) -> Tensor:
+    kept, summed = "abcde"[: len(shape)], "xy"[: d.pick("summed", (1, 1, 0, 2))]
+    sizes = dict(zip(kept + summed, [*shape, *(d.size() for _ in summed)], strict=True))
+    is_unary = kind is mhlo.UnaryEinsumOp or (kind is tf.EinsumOp and d.seldom())
+    sides = {label: {0} if is_unary else d.one_of({0, 1}, {0}, {1}) for label in sizes}
+    terms = [[x for x in sizes if i in sides[x]] for i in range(2 - is_unary)]
+    terms = [d.order(len(x)).apply(x) + tuple(x[:1]) * d.seldom() for x in terms]
+    element = d.element(Kind.NUMBER, element)
+    operands = [d.operand([sizes[x] for x in term], element) for term in terms]
+    name = "equation" if kind is tf.EinsumOp else "einsum_config"
+    return ops.make(kind, *operands, **{name: f"{','.join(map(''.join, terms))}->{kept}"})

@@ -1,13 +1,15 @@
 """The common TensorFlow ops that are too particular to be guessed."""
 
+import math
 from typing import Any
 
+from xdsl.dialects.builtin import bf16, f16, f32, i32
 from xdsl.ir import Attribute
 
 from .....dialects import tf
 from .....dialects.core.elements import Kind
 from .....dialects.core.operators import Tensor
-from .....dialects.core.tensors import Shape, with_element
+from .....dialects.core.tensors import Shape, tensor_type, with_element
 from ... import ops
 from ..drawing import RECIPES, Draw
 from ..settings import regrouped, settings_for
@@ -59,3 +61,54 @@ def convolution(d: Draw, kind: Any, _: Shape, element: Attribute) -> Tensor:
     for name in "strides", "dilations":
         settings[name] = [1 if axis in "NC" else d.pick("step", (1, 1, 2)) for axis in layout]
     return ops.make(kind, x, filter, **settings)
+
+
+@RECIPES.row(tf.UnpackOp, tf.SplitLike)
+def split(d: Draw, kind: Any, shape: Shape, element: Attribute) -> Tensor:
+    count, rank = d.pick("count", (2, 1, 3)), len(shape) + (kind is tf.UnpackOp)
+    axis = d.axis(rank)
+    spelled, types = axis - rank * d.flag(), [tensor_type(None, element)] * count
+    if kind is tf.UnpackOp:
+        x = d.operand([*shape[:axis], count, *shape[axis:]], element)
+        op = kind.make(x, axis=spelled, type=types)
+    else:
+        sizes = [d.size() if i and kind is tf.SplitVOp else shape[axis] for i in range(count)]
+        x = d.operand([*shape[:axis], sum(sizes), *shape[axis + 1 :]], element)
+        if kind is tf.SplitVOp:
+            asked = d.integers([-1, *sizes[1:]] if d.flag() else sizes)
+            op = kind.make(x, asked, d.constant(spelled, i32), type=types)
+        else:
+            op = kind.make(d.constant(spelled, i32), x, type=types)
+    ops.insert(op).refine_types()
+    return op.results[0]
+
+
+@RECIPES.row(tf.FusedBatchNormLike, tf.FusedBatchNormGradLike)
+def batch_norm(d: Draw, kind: Any, _: Shape, element: Attribute) -> Tensor:
+    layout = d.pick("layout", ("NHWC", "NCHW", "NDHWC"))
+    x = d.operand([d.size() for _ in layout], element if element in (f16, bf16) else f32)
+    operands = [d.like(x), x] if issubclass(kind, tf.FusedBatchNormGradLike) else [x]
+    while len(operands) < len(kind.get_irdl_definition().operands):
+        operands.append(d.operand([x.shape[layout.index("C")]], f32))
+    return ops.make(kind, *operands, **settings_for(d, kind, x), data_format=layout)
+
+
+@RECIPES.row(tf.DepthBlocksOp)
+def depth_blocks(d: Draw, kind: Any, _: Shape, element: Attribute) -> Tensor:
+    layout, side = d.pick("layout", ("NHWC", "NCHW")), d.between(2, 3)
+    factors = {"H": side, "W": side} if kind is tf.SpaceToDepthOp else {"C": side**2}
+    x = d.operand([d.size() * factors.get(name, 1) for name in layout], element)
+    return ops.make(kind, x, block_size=side, data_format=layout)
+
+
+@RECIPES.row(tf.BatchBlocksOp)
+def batch_blocks(d: Draw, kind: Any, shape: Shape, element: Attribute) -> Tensor:
+    block = [d.between(1, 3) for _ in range(d.between(1, 2))]
+    margins, counts = [(d.between(0, 2), d.between(0, 2)) for _ in block], [d.size() for _ in block]
+    if kind is tf.SpaceToBatchNDOp:
+        axes = zip(counts, block, margins, strict=True)
+        sizes = [d.size(), *(count * side - sum(pair) for count, side, pair in axes)]
+    else:
+        sizes = [d.size() * math.prod(block), *counts]
+    x = d.operand([*sizes, *shape[1:2]], element)
+    return ops.make(kind, x, d.integers(block), d.integers(margins))
