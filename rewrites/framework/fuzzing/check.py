@@ -3,7 +3,7 @@
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from random import Random
 
 import numpy as np
@@ -18,7 +18,7 @@ from ..library import rules_named
 from ..loading import load_rules
 from ..rules import NamedPattern, Rule, root_names
 from .choices import Choices, Key, Made
-from .judging import Fault, Fired, Judge, count_of_inputs, function_of
+from .judging import Fault, Fired, Inputs, Judge, count_of_inputs, function_of
 from .search import Novelty, Search
 from .sites import Site, Sites
 from .watching import Watch
@@ -31,7 +31,9 @@ _THOROUGH_SHARE = 5
 _ENOUGH = 50
 _ROUTINE_SHARE = 0.25
 """Once there have been enough, only this share is run of the programs that bring nothing new."""
-_MOST_SHRINKS = 600
+_MOST_SHRINKS = 200
+_TRIALS_TO_SHRINK = 24
+"""A smaller tensor needs more sets of inputs to meet the same values."""
 
 
 class NeverFired(Error):
@@ -62,7 +64,7 @@ class _Check:
         self._checked, self._thorough = 0, 0
         self._seen: set[Hashable] = set()
         self._unchecked = Counter[str]()
-        self._crash: tuple[Made, int, Fault] | None = None
+        self._crash: tuple[Made, Inputs, Fault] | None = None
         """It is reported only if no program shows a wrong value."""
 
     def run(self) -> int:
@@ -84,7 +86,7 @@ class _Check:
             for place, op in enumerate(module.walk()):
                 copy = module.clone() if isinstance(op, rule.roots) else None
                 if copy and (fired := self._judge.apply(Site(copy, list(copy.walk())[place]))):
-                    verdict = self._judge.verdict(Site(module, op), fired, 0, _ALL_TRIALS)
+                    verdict = self._judge.verdict(Site(module, op), fired, Inputs(0, _ALL_TRIALS))
                     if isinstance(verdict, Fault):
                         raise verdict.error()
                     has_fired = True
@@ -99,7 +101,7 @@ class _Check:
         with Watch(self._sites.vocabulary.code) as watch:
             fired = self._judge.apply(site)
         made, works = choices.made, fired is not None and not fired.failure
-        novelty = self._search.learn(made, site, watch, has_fired=works)
+        novelty = self._search.learn(made, site, watch, fired)
         if fired is None or (fired.failure and self._crash):
             return
         is_routine = novelty is Novelty.NONE and works and self._checked >= _ENOUGH
@@ -129,14 +131,14 @@ class _Check:
             self._assess(made, before, fired, 1)
 
     def _assess(self, made: Made, before: Site, fired: Fired, trials: int) -> None:
-        seed = self._random.getrandbits(16)
-        verdict = self._judge.verdict(before, fired, seed, trials)
+        inputs = Inputs(self._random.getrandbits(16), trials)
+        verdict = self._judge.verdict(before, fired, inputs)
         if not isinstance(verdict, Fault):
             self._tally(verdict)
         elif verdict.is_wrong_value:
-            raise self._smallest(made, seed, verdict).error()
+            raise self._smallest(made, inputs, verdict).error()
         else:
-            self._crash = self._crash or (made, seed, verdict)
+            self._crash = self._crash or (made, inputs, verdict)
 
     def _tally(self, verdict: Verdict) -> None:
         self._checked += isinstance(verdict, Same)
@@ -151,30 +153,33 @@ class _Check:
     def _replay(self, made: Made) -> Site | None:
         return self._sites.draw(Choices(self._random, made))
 
-    def _smallest(self, made: Made, seed: int, fault: Fault) -> Fault:
+    def _smallest(self, made: Made, inputs: Inputs, fault: Fault) -> Fault:
         """Takes plainer choices, one at a time, for as long as the rule stays wrong."""
-        budget, has_shrunk = _MOST_SHRINKS, True
-        while has_shrunk:
-            has_shrunk = False
-            for choices in self._plainer(made):
-                before = self._sites.draw(choices) if (budget := budget - 1) > 0 else None
-                if before is None or _weight(before) > _weight(fault.before):
-                    continue
-                site = self._replay(choices.made)
-                if site and (fired := self._judge.apply(site)):
-                    found = self._judge.verdict(before, fired, seed, _ALL_TRIALS)
-                    if isinstance(found, Fault) and found.is_wrong_value == fault.is_wrong_value:
-                        made, fault, has_shrunk = choices.made, found, True
+        tried: set[Hashable] = set()
+        inputs = inputs._replace(trials=max(inputs.trials, _TRIALS_TO_SHRINK))
+        while len(tried) < _MOST_SHRINKS:
+            self._sites.draw(whole := Choices(self._random, made))
+            for key, value in whole.plainer():
+                if (key, value) not in tried:
+                    tried.add((key, value))
+                    choices = Choices(self._random, whole.made | {key: value})
+                    if smaller := self._same_fault(choices, inputs, fault):
+                        made, fault = choices.made, smaller
                         break
+            else:
+                break
         return fault
 
-    def _plainer(self, made: Made) -> Iterator[Choices]:
-        self._sites.draw(whole := Choices(self._random, made))
-        for key, options in whole.options.items():
-            for value in list(dict.fromkeys(options))[:3]:
-                if value == whole.made[key]:
-                    break
-                yield Choices(self._random, whole.made | {key: value})
+    def _same_fault(self, choices: Choices, inputs: Inputs, fault: Fault) -> Fault | None:
+        """If the program shows it too, and is no larger."""
+        site = self._sites.draw(choices)
+        if site is None or _weight(site) > _weight(fault.before):
+            return None
+        if (fired := self._judge.apply(site)) and (before := self._replay(choices.made)):
+            found = self._judge.verdict(before, fired, inputs)
+            if isinstance(found, Fault) and found.is_wrong_value == fault.is_wrong_value:
+                return found
+        return None
 
     def _never_fired(self) -> NeverFired:
         rule, hint = self._rule, "give it a program on which it does: @rule(..., examples=[text])"

@@ -1,7 +1,7 @@
 """A program is a function of its choices, so changing a few of them gives a program nearby."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from random import Random
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -44,7 +44,7 @@ class Choices:
         self._given, self._changed = given or {}, changed or {}
         self._earlier = defaultdict[str, list[Any]](list)
         self.made: dict[Key, Any] = {}
-        self.options: dict[Key, Sequence[Any]] = {}
+        self._options: dict[Key, Sequence[Any]] = {}
 
     def pick(
         self, key: Key, options: Sequence[T], rare: Sequence[T] = (), *, is_open: bool = False
@@ -53,9 +53,17 @@ class Choices:
         value: Any = self._given.get(key)
         if key not in self._given or not (is_open or value in options or value in rare):
             value = self._draw(key, options, rare)
-        self.made[key], self.options[key] = value, options
+        self.made[key], self._options[key] = value, options
         self._earlier[key.label].append(value)
         return value
+
+    def plainer(self) -> Iterator[tuple[Key, Any]]:
+        """For each choice, the first few options that come before the one that was taken."""
+        for key, options in self._options.items():
+            for value in list(dict.fromkeys(options))[:3]:
+                if value == self.made[key]:
+                    break
+                yield key, value
 
     def _draw(self, key: Key, options: Sequence[T], rare: Sequence[T]) -> T:
         random = self._random

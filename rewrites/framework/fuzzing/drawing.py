@@ -123,7 +123,10 @@ class Draw:
         named = [x for x in self.vocabulary.tuples if min(x) >= 0]
         if shape := self.pick("shape", [None, None, *named], is_open=True):
             return shape
-        return tuple(self.size() for _ in range(self.pick("rank", (1, 2, 2, 3, 3, 0, 4))))
+        rank = self.pick("rank", (1, 2, 2, 3, 3, 0, 4))
+        if self.pick("equal sizes", (False, False, False, True)):
+            return (self.size(),) * rank
+        return tuple(self.size() for _ in range(rank))
 
     def order(self, rank: int) -> Permutation:
         return self.pick("order", _orders(rank))

@@ -32,6 +32,11 @@ from .drawing import MOST_ELEMENTS
 from .sites import Site
 
 
+class Inputs(NamedTuple):
+    seed: int
+    trials: int
+
+
 class Fired(NamedTuple):
     function: FuncOp
     is_inexact: bool
@@ -83,11 +88,11 @@ class Judge:
         is_inexact = outcome.is_inexact if isinstance(outcome, Rewrite) else self._rule.fast_math
         return outcome and Fired(function, is_inexact)
 
-    def verdict(self, before: Site, after: Fired, seed: int, trials: int) -> Verdict | Fault:
+    def verdict(self, before: Site, after: Fired, inputs: Inputs) -> Verdict | Fault:
         original = Runner(function_of(before), before.module)
         if failure := after.failure or _why_invalid(after.function):
             # TensorFlow's ops are valid with operands on which they can only raise.
-            runs = Comparison(original, original).on_samples(seed, 2)
+            runs = Comparison(original, original).on_samples(inputs.seed, 2)
             return Fault(self._rule, before, after, failure) if isinstance(runs, Same) else runs
         if after.is_inexact and _has_extreme_constants(original.function):
             return Unchecked("an inexact rule may assume moderate values")
@@ -98,7 +103,7 @@ class Judge:
         else:
             verdict = Same(0)
         if not isinstance(verdict, Different):
-            verdict = comparison.on_samples(seed, trials)
+            verdict = comparison.on_samples(*inputs)
         is_wrong = isinstance(verdict, Different)
         return Fault(self._rule, before, after, verdict) if is_wrong else verdict
 

@@ -1,7 +1,7 @@
 """The ways to vary a program, as changes to its choices."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from random import Random
 
 from xdsl.dialects.builtin import bf16, i8
@@ -12,7 +12,6 @@ from .drawing import LONG_SIZES, Source
 
 _FORMULA = "source", "root", "op", "number", "formula", "comparison_direction", "combiner"
 """The labels of the choices that say what a program computes, rather than on what."""
-_NARROW = i8, ui8, bf16
 
 
 def to_draw_again(made: Made, random: Random) -> Made:
@@ -33,15 +32,27 @@ def _one(made: Made, label: str, random: Random) -> list[Key]:
     return random.sample(keys, min(len(keys), 1))
 
 
-def _with_an_edge_size(made: Made, random: Random) -> Made:
-    return dict.fromkeys(_one(made, "size", random), random.choice((0, 0, 1)))
+def edge_cases(made: Made) -> Iterator[Made]:
+    """The changes that most often show a rule wrong."""
+    sizes = [key for key in made if key.label == "size"]
+    elements = [key for key in made if key.label.endswith("element")]
+    # With equal sizes or types, a rule that mixes them up gives a wrong value and not a wrong type.
+    yield from (dict.fromkeys(sizes, size) for size in (2, 3))
+    yield from (dict.fromkeys(elements, element) for element in ELEMENTS)
+    for key in sizes:
+        yield from ({key: size} for size in (0, 1))
+        # The positions along a long axis do not fit a narrow type.
+        yield {key: LONG_SIZES[0]} | dict.fromkeys(elements, i8)
+        yield {key: LONG_SIZES[1]} | dict.fromkeys(elements[:1], bf16)
+        yield {key: LONG_SIZES[1]} | dict.fromkeys(elements[-1:], ui8)
 
 
-def _with_a_long_axis(made: Made, random: Random) -> Made:
-    """Its positions may not fit a narrow type."""
-    edits: dict[Key, object] = dict.fromkeys(_one(made, "size", random), random.choice(LONG_SIZES))
-    label = random.choice(("element", "element", "index element"))
-    return edits | dict.fromkeys(_one(made, label, random), random.choice(_NARROW))
+def _as_an_edge_case(made: Made, random: Random) -> Made:
+    return random.choice(list(edge_cases(made)))
+
+
+def _with_equal_sizes(made: Made, random: Random) -> Made:
+    return dict.fromkeys((key for key in made if key.label == "size"), random.choice((2, 3)))
 
 
 def _with_another_axis(made: Made, random: Random) -> Made:
@@ -70,8 +81,9 @@ def _with_operands_alike(made: Made, random: Random) -> Made:
 
 
 EDITS: list[Callable[[Made, Random], Made]] = [
-    _with_an_edge_size,
-    _with_a_long_axis,
+    _as_an_edge_case,
+    _as_an_edge_case,
+    _with_equal_sizes,
     _with_another_axis,
     _with_other_elements,
     _with_a_shared_value,

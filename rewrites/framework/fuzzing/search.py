@@ -10,7 +10,8 @@ from xdsl.ir import SSAValue
 from ....dialects.core.tensors import is_empty
 from .choices import Choices, Key, Made
 from .drawing import Source
-from .mutations import EDITS, to_draw_again
+from .judging import Fired
+from .mutations import EDITS, edge_cases, to_draw_again
 from .sites import Site
 from .vocabulary import members_of
 from .watching import Watch
@@ -19,11 +20,13 @@ _PLAINNESS = 0.0, 0.0, 0.2, 0.5, 0.8
 _FRESH = 0.15
 """This and those below are chances."""
 _FROM_FIRED = 0.7
-_EDITED = 0.25
+_EDITED = 0.3
+_AT_AN_EDGE = 0.4
 _REGRANTED = 0.3
 _BARREN = 0.1
 _KEPT = 48
 _DEEPEST_TRAIT = 2
+_RANK = Key((), "rank")
 _DETAILS = "fill", "seed"
 _OF_ANY_RANK = "source", "op", "number", "size"
 
@@ -43,6 +46,8 @@ class _Behaviour:
     depth: int
     programs: list[Made] = field(default_factory=list)
     traits: set[Hashable] = field(default_factory=set)
+    ranks: set[int | None] = field(default_factory=set)
+    """Those at which its edge cases have been listed."""
     count: int = 0
 
 
@@ -55,6 +60,7 @@ class Search:
         self._fired: list[_Behaviour] = []
         self._declined: list[_Behaviour] = []
         self._granted: list[Made] = []
+        self._edge_cases: list[Made] = []
         self._tried: set[Hashable] = set()
 
     def next(self) -> Choices:
@@ -62,6 +68,9 @@ class Search:
         plainness = random.choice(_PLAINNESS)
         if self._granted:
             return Choices(random, self._granted.pop(), plainness)
+        if self._edge_cases and random.random() < _AT_AN_EDGE:
+            edge_case = self._edge_cases.pop(random.randrange(len(self._edge_cases)))
+            return Choices(random, edge_case, plainness)
         if not self._known or random.random() < _FRESH:
             return Choices(random, {}, plainness)
         uses_fired = self._fired and (not self._declined or random.random() < _FROM_FIRED)
@@ -85,8 +94,9 @@ class Search:
         self._tried.add(tuple(choices.made.values()))
         return len(self._tried) > count
 
-    def learn(self, made: Made, site: Site, watch: Watch, *, has_fired: bool) -> Novelty:
-        key = has_fired, type(site.op), frozenset(watch.steps)
+    def learn(self, made: Made, site: Site, watch: Watch, fired: Fired | None) -> Novelty:
+        has_fired = fired is not None
+        key = fired and not fired.failure, type(site.op), frozenset(watch.steps)
         if is_new := key not in self._known:
             self._known[key] = _Behaviour(1 + len(watch.steps))
             (self._fired if has_fired else self._declined).append(self._known[key])
@@ -98,6 +108,9 @@ class Search:
         is_barren = any(map(is_empty, site.paths)) and self._random.random() > _BARREN
         if is_new or ((is_unusual or not has_fired) and not is_barren):
             behaviour.programs = [*behaviour.programs[-_KEPT:], made]
+        if has_fired and not is_barren and (rank := made.get(_RANK)) not in behaviour.ranks:
+            behaviour.ranks.add(rank)
+            self._edge_cases += [{**made, **edits} for edits in edge_cases(made)]
         if not has_fired and not self._granted and (is_new or self._random.random() < _REGRANTED):
             self._grant(made, site, watch)
         return Novelty.PATH if is_new else Novelty.CHOICE if is_unusual else Novelty.NONE
@@ -118,7 +131,7 @@ class Search:
 
 def _traits(made: Made) -> set[Hashable]:
     """Its choices, but for those of ops that lie too deep to matter to most rules."""
-    rank = made.get(Key((), "rank"))
+    rank = made.get(_RANK)
     return {
         (key, rank if key.label not in _OF_ANY_RANK else None, value)
         for key, value in made.items()
