@@ -81,7 +81,7 @@ AvgPool3DGradOp = member(AvgPoolGradLike, "tf.AvgPool3DGrad", formats=FORMATS_3D
 MaxPool3DOp = member(MaxPoolLike, "tf.MaxPool3D", formats=FORMATS_3D)
 
 
-@define("tf.MaxPool3DGrad", formats=FORMATS_3D)
+@define("tf.MaxPool3DGrad", formats=FORMATS_3D, accepts=Kind.FLOAT)
 class MaxPool3DGradOp(MaxPoolGradLike):
     TIE: ClassVar = 1e-5
     """Unlike in two dimensions, each element this near a window's maximum gets its gradient."""
