@@ -78,7 +78,8 @@ def _read_hlo_text(text: str, name: str) -> bytes:
     except _Failed as failure:
         if found := re.search(r"(\d+):(\d+): error: (.*)", str(failure)):
             at = Position(source, int(found[1]), int(found[2]))
-            raise Error(f"this is not valid HLO text: {found[3][:300]}", at) from None
+            notes = [] if re.search(r"\n\s*}\s*\Z", text) else ["the text may be cut short"]
+            raise Error(f"this is not valid HLO text: {found[3][:300]}", at, notes) from None
         raise
 
 
