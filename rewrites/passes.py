@@ -164,6 +164,10 @@ PASSES = {
         "they change, until nothing does.",
         "hlo.refining:refine",
     ),
+    "mhlo-merge-dots": Entry(
+        "Under --fast-math, merge the dots of one value with constant weights into one dot.",
+        rules("hlo.merging"),
+    ),
     "mhlo-optimize-transposes": Entry(
         "Choose the axis order of every value, so that transposes move the fewest elements. "
         "`report` prints the cost before and after, and why each remaining transpose stays.",
@@ -362,6 +366,7 @@ PIPELINES = {
         "cse",
         "mhlo-simplify",
         "mhlo-refine",
+        "mhlo-merge-dots",
     ),
     "mhlo-to-loops": Pipeline(
         "Lower optimised MHLO of known shapes to the loop dialect.",

@@ -19,7 +19,7 @@ _REWRITES = __name__.removesuffix(".framework.library")
 
 @cache
 def rules_in(*places: str) -> list[Rule]:
-    """A place is a folder or file of `rewrites`, as in `hlo.simplify.dots`, or `file:rule`."""
+    """A place is a folder or file of `rewrites`, as in `hlo.simplify.folding`, or `file:rule`."""
 
     def found(name: str) -> list[Rule]:
         return [pkgutil.resolve_name(name)] if ":" in name else collect(name, Rule)

@@ -6,12 +6,18 @@ from xdsl.ir import Operation, OpResult, SSAValue
 
 from ...analysis.cost import cost_of, elements_in
 from ...dialects import mhlo
-from ...dialects.core.base import ConstantLike, TensorOp
+from ...dialects.core.base import ConstantLike, Elementwise, TensorOp
+from ...dialects.core.elements import dtype_of
 from ...dialects.core.ops import captured_by, enclosing
+from ...dialects.core.tensors import element_of
 from ...dialects.core.values import dense_of, is_pure, may_fail, splat_of
 
 FEW_ELEMENTS = 16
 """A constant may always grow to this many elements."""
+QUICK_ELEMENTS = 4096
+"""An op on this many elements may be evaluated just to see whether it gives a splat."""
+MAX_FOLDED_ELEMENTS = 1 << 22
+"""No result of more elements is folded, unless it is a splat."""
 
 
 def saving(
@@ -22,7 +28,7 @@ def saving(
     unused = set(new_ops).difference(needed)
     loop = enclosing(roots[0].parent_op(), mhlo.WhileOp)  # What is before it runs less often.
     dying = (op for op in _dying(roots, set(values), unused) if not loop or loop.is_ancestor(op))
-    return cost_of(dying) - cost_of(_unfolded(needed))
+    return cost_of(dying) - cost_of(_needed(_unfolded(needed, dying | unused), values))
 
 
 def _needed(new_ops: Sequence[Operation], values: Sequence[SSAValue]) -> list[Operation]:
@@ -54,24 +60,46 @@ def _dying(
     return dying
 
 
-def _unfolded(ops: Sequence[Operation]) -> list[Operation]:
-    """Without those that will be folded, since they make no constant larger."""
+def _unfolded(ops: Sequence[Operation], gone: set[Operation]) -> list[Operation]:
+    """Without those that will be folded. Each of those folds must happen, or laws would cycle."""
     stored: dict[SSAValue, int] = {}
+    """How many elements each known value is written with. A broadcast has none, and a splat one."""
+    gone = set(gone)
 
-    def stored_in(x: SSAValue) -> int | None:
-        if x in stored or dense_of(x) is None:
-            return stored.get(x)
-        return 0 if splat_of(x) is not None else elements_in(x)
+    def is_known(x: SSAValue) -> bool:
+        if x not in stored and dense_of(x) is not None:
+            stored[x] = elements_in(x) if splat_of(x) is None else 1
+        return x in stored
+
+    def is_freed(x: SSAValue, op: Operation) -> bool:
+        users = (use.operation for use in x.uses)
+        return isinstance(op, mhlo.RearrangeOp) or all(y is op or y in gone for y in users)
 
     def folds(op: Operation) -> bool:
-        sizes = [size for x in op.operands if (size := stored_in(x)) is not None]
         if isinstance(op, ConstantLike) or not isinstance(op, TensorOp) or not op.FOLDS:
             return False
-        if not sizes or len(sizes) < len(op.operands) or op.regions:
+        if not op.operands or op.regions or not all(map(is_known, op.operands)):
             return False
-        made = {x: elements_in(x) * any(sizes) for x in op.results}
-        if fits := sum(made.values()) <= max(FEW_ELEMENTS, sum(sizes)):
-            stored.update(made)
-        return fits
+        sizes = [stored[x] for x in op.operands]
+        if set(sizes) == {1} and isinstance(op, Elementwise | mhlo.RearrangeOp):
+            stored[op.results[0]] = 1
+            return True
+        freed = [x for x in set(op.operands) if stored[x] > 1 and is_freed(x, op)]
+        is_small = max(map(elements_in, op.results)) <= FEW_ELEMENTS
+        largest = max(map(elements_in, (*op.operands, *op.results)))
+        is_quick = largest <= max(QUICK_ELEMENTS, min(sum(sizes), MAX_FOLDED_ELEMENTS))
+        if is_quick and (is_small or _bytes_in(op.results) <= _bytes_in(freed)):
+            stored.update({x: elements_in(x) for x in op.results})
+            return True
+        if isinstance(op, mhlo.BroadcastInDimOp) and sizes[0]:  # It is read, but not written out.
+            stored[op.result] = 0
+        return False
 
-    return [op for op in ops if not folds(op)]
+    for op in ops:
+        if folds(op):
+            gone.add(op)
+    return [op for op in ops if op not in gone]
+
+
+def _bytes_in(values: Sequence[SSAValue]) -> int:
+    return sum(elements_in(x) * dtype_of(element_of(x)).itemsize for x in values)

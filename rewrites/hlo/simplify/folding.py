@@ -20,14 +20,11 @@ from ....dialects.core.tensors import (
 )
 from ....dialects.core.values import constant_of, dense_of, is_constant, is_pure
 from ...framework import Declined, Outcome, Tensor, rule, savings
+from ...framework.savings import MAX_FOLDED_ELEMENTS, QUICK_ELEMENTS
 from .evaluation import constant_like, evaluate
 
 FEW_ELEMENTS = 64
 """Shapes and axes have at most this many elements, and TensorFlow's ops on them always fold."""
-_QUICK_ELEMENTS = 4096
-"""An op on this many elements may be evaluated just to see whether it gives a splat."""
-MAX_FOLDED_ELEMENTS = 1 << 22
-"""No result of more elements is folded, unless it is a splat."""
 
 _WOULD_GROW = Declined("the program's constants would grow")
 _KEEPS_SPLATS = mhlo.RearrangeOp, tf.TransposeOp, tf.ReshapeOp, tf.BroadcastToOp
@@ -117,10 +114,10 @@ def folded(op: TensorOp, most: int | None = None, *, may_grow: bool = False) -> 
         return Declined(f"a result has more than {most} elements")
     largest = max(map(size_of, [*types, *((dense_of(x) or x).type for x in op.operands)]))
     allowed = (most or 0) if may_grow else 0
-    if largest > (limit := max(_QUICK_ELEMENTS, allowed, min(stored, MAX_FOLDED_ELEMENTS))):
+    if largest > (limit := max(QUICK_ELEMENTS, allowed, min(stored, MAX_FOLDED_ELEMENTS))):
         return Declined(f"it involves more than {limit} elements")
     grows = not may_grow and _grows(op, types)
-    if grows and (largest > _QUICK_ELEMENTS or isinstance(op, mhlo.IotaOp | mhlo.BroadcastInDimOp)):
+    if grows and (largest > QUICK_ELEMENTS or isinstance(op, mhlo.IotaOp | mhlo.BroadcastInDimOp)):
         return _WOULD_GROW
     if isinstance(results := _evaluated(op), Declined):
         return results

@@ -1,0 +1,1 @@
+"""Laws of reductions, sorts, dots and convolutions."""
