@@ -34,7 +34,8 @@ class Pipeline:
 
 
 CANONICAL = (
-    rules("hlo.simplify", "arithmetic", "choices", "control_flow", "converts", "dynamic_operands")
+    rules("hlo.simplify.folding:fold_constants")  # First, since other rules count on its folds.
+    + rules("hlo.simplify", "arithmetic", "choices", "control_flow", "converts", "dynamic_operands")
     + rules("hlo.simplify", "folding", "gradient_marks", "guards", "inexact")
     + rules("hlo.simplify", "shape_ops", "sizes", "movement.chains", "movement.joins")
     + rules("tf.simplify")
@@ -175,6 +176,7 @@ PASSES = {
     ),
     "mhlo-recognize": Entry(
         "Turn the norms, GELUs, softmaxes and attentions of simplified MHLO into composites.",
+        rules("hlo.expand.inner_products"),
         "hlo.recognize.finding:recognize_layers",
         "hlo.calls.reachability:erase_unused_functions",
     ),

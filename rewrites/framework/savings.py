@@ -27,7 +27,7 @@ def saving(
     needed = _needed(new_ops, values)
     unused = set(new_ops).difference(needed)
     loop = enclosing(roots[0].parent_op(), mhlo.WhileOp)  # What is before it runs less often.
-    dying = (op for op in _dying(roots, set(values), unused) if not loop or loop.is_ancestor(op))
+    dying = {op for op in _dying(roots, set(values), unused) if not loop or loop.is_ancestor(op)}
     return cost_of(dying) - cost_of(_needed(_unfolded(needed, dying | unused), values))
 
 

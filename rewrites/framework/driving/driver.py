@@ -131,7 +131,12 @@ class Driver:
         self._push(users)
         for root in rewrite.roots:
             self._erase(root)
+        for new in made:  # In order, so that each has its operands simplified already.
+            self._worklist.pop(new, None)
         self._push(made)
+        for new in reversed(rewrite.new_ops):
+            if new.parent is not None and is_dead(new):
+                self._erase(new)
         return rewrite
 
     def _edit(self, pattern: NamedPattern, op: Operation) -> Edits | Declined:
@@ -158,10 +163,15 @@ class Driver:
             observer.rewriting(change)
 
     def _erase(self, op: Operation) -> None:
-        inputs = captured_by(op)
-        self._forget(op)
-        erase(op)
-        self._revisit(inputs)
+        """What dies with it goes at once, lest a rule take it for a user."""
+        dead = {op: None}
+        while dead:
+            op, _ = dead.popitem()
+            inputs = captured_by(op)
+            self._forget(op)
+            erase(op)
+            self._revisit(inputs)
+            dead |= {x.op: None for x in inputs if isinstance(x, OpResult) and is_dead(x.op)}
 
     def _forget(self, op: Operation) -> None:
         for inner in op.walk():

@@ -102,11 +102,11 @@ func.func @flattened_rows(%x: tensor<2x3x4xf32>, %w: tensor<4x5xf32>) -> tensor<
 
 // CHECK-LABEL: @fft_between_transposes
 // EXACT-NEXT: stablehlo.transpose
-// FAST-NEXT: %0 = stablehlo.fft %arg0, type = FFT, length = [3, 4]
+// FAST-NEXT: %0 = stablehlo.fft %arg0, type = FFT, length = [5, 6]
 // FAST-NEXT: return %0
-func.func @fft_between_transposes(%x: tensor<2x3x4xcomplex<f32>>) -> tensor<2x3x4xcomplex<f32>> {
-  %0 = stablehlo.transpose %x, dims = [0, 2, 1] : (tensor<2x3x4xcomplex<f32>>) -> tensor<2x4x3xcomplex<f32>>
-  %1 = stablehlo.fft %0, type = FFT, length = [4, 3] : (tensor<2x4x3xcomplex<f32>>) -> tensor<2x4x3xcomplex<f32>>
-  %2 = stablehlo.transpose %1, dims = [0, 2, 1] : (tensor<2x4x3xcomplex<f32>>) -> tensor<2x3x4xcomplex<f32>>
-  return %2 : tensor<2x3x4xcomplex<f32>>
+func.func @fft_between_transposes(%x: tensor<2x5x6xcomplex<f32>>) -> tensor<2x5x6xcomplex<f32>> {
+  %0 = stablehlo.transpose %x, dims = [0, 2, 1] : (tensor<2x5x6xcomplex<f32>>) -> tensor<2x6x5xcomplex<f32>>
+  %1 = stablehlo.fft %0, type = FFT, length = [6, 5] : (tensor<2x6x5xcomplex<f32>>) -> tensor<2x6x5xcomplex<f32>>
+  %2 = stablehlo.transpose %1, dims = [0, 2, 1] : (tensor<2x6x5xcomplex<f32>>) -> tensor<2x5x6xcomplex<f32>>
+  return %2 : tensor<2x5x6xcomplex<f32>>
 }
