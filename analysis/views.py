@@ -127,6 +127,14 @@ class View(NamedTuple):
         """
         return _located(self, source)
 
+    def reach(self, source: Shape) -> Box:
+        """A box of its source that holds all that it reads."""
+        if (found := self.located(source)) is None:
+            return tuple(map(range, source))
+        starts, runs = found
+        spans = (_reach(at, (x for x in runs if x.axis == i)) for i, at in enumerate(starts))
+        return tuple(range(low, high + 1) for low, high in spans)
+
     def then(self, source: Shape, strides: Sequence[int], offset: int) -> "View | None":
         """The view of what its source is a view of, by these strides from this offset."""
         if (found := self.located(source)) is None:

@@ -1,5 +1,6 @@
 """Rules for `tf.Transpose` and `mhlo.transpose`."""
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from ....dialects import mhlo, tf
@@ -30,6 +31,14 @@ def merge_transposes(op: _Transpose) -> Outcome:
     if isinstance(op, tf.TransposeOp):
         return ops.remake(op, x, tf_ops.integers(perm))
     return ops.transpose(x, perm)
+
+
+@rule(lambda x, shape, axes, p: ops.transpose(ops.broadcast(x, shape, axes), p))
+def absorb_transpose_into_broadcast(
+    x: Tensor, shape: Sequence[int], axes: Sequence[int], p: Permutation
+) -> Outcome:
+    """Unlike `merge_moves`, it serves quantised values too."""
+    return ops.broadcast(x, p.apply(shape), p.inverse.then(axes))
 
 
 @rule(tf.TransposeOp)

@@ -1,31 +1,23 @@
-"""Reductions and products of padded and concatenated values, and slices of their results."""
+"""Reductions and products of padded and concatenated values."""
 
 import math
 from collections.abc import Sequence
 from functools import partial, reduce
-from itertools import count
 
-from xdsl.ir import Operation
-
-from .....analysis.views import View
 from .....dialects import mhlo
 from .....dialects.core.elements import Kind, bits_of, value_range
 from .....dialects.core.operators import open_builder
 from .....dialects.core.tensors import (
     NotKnown,
     other_axes,
-    rank_of,
-    shape_of,
     tensor_type,
-    with_dims,
 )
 from ....framework import Declined, Outcome, Tensor, defined_by, inexact, ops, rule
 from .piecewise import is_neutral
-from .planning.layers import fill_of, is_plain, trail, whole
+from .planning.layers import fill_of, is_plain, whole
 from .planning.planner import Planner
-from .planning.spelling import spelled, take, written_out
+from .planning.spelling import take
 
-_CONTRACTING = mhlo.DotGeneralOp, mhlo.ReduceOp
 _CHOOSING = mhlo.MaxOp, mhlo.MinOp
 
 
@@ -166,48 +158,3 @@ def reshape_before_padding(op: mhlo.ReshapeOp) -> Outcome:
     if len(layers) < 2 or (plan := planner.arranged(layers)) is None:
         return Declined("the pad is shared, or would not be a pad in the new shape")
     return planner.outcome(plan, or_equal=True)
-
-
-@rule(mhlo.SliceOp, after=(*_CONTRACTING, mhlo.ReshapeOp, mhlo.TransposeOp), if_cheaper=True)
-def slice_before_reducing(op: mhlo.SliceOp) -> Outcome:
-    """dot(x, y)[r] = dot(x[r], y[r]) and reduce(x)[r] = reduce(x[r]), with any moves between, if
-    that is cheaper
-    """
-    x, view = trail(op.result, View.whole(op.result.shape), _has_one_user)[-1]
-    if not isinstance(maker := x.owner, _CONTRACTING) or not (
-        _has_one_user(maker) and is_plain(maker)
-    ):
-        return Declined("it is not the one use of a product or a reduction")
-    first, *rest = spelled(view, x.shape) or [None]
-    if first is None or first.function is not ops.slice:
-        return Declined("it takes no slice of the result as that is shaped")
-    (ranges,), parts = first.settings, list(maker.operands)
-    for i, axes in enumerate(_places_in_result(maker)):
-        own = zip(axes, shape_of(parts[i]), strict=True)
-        parts[i] = take(parts[i], [range(size) if at is None else ranges[at] for at, size in own])
-    small = ops.remake(maker, *parts, type=with_dims(x, map(len, ranges)))
-    return written_out(small, rest)
-
-
-def _has_one_user(op: Operation) -> bool:
-    return len(op.results) == 1 and op.results[0].has_one_use()
-
-
-def _places_in_result(op: mhlo.DotGeneralOp | mhlo.ReduceOp) -> list[list[int | None]]:
-    """For each axis of each input. One that is summed over has none."""
-    if isinstance(op, mhlo.ReduceOp):
-        kept = other_axes(rank := rank_of(op.operands[0]), op.dimensions)
-        return [[kept.index(axis) if axis in kept else None for axis in range(rank)]]
-    numbers = op.dimensions
-    sides = (
-        (op.lhs, numbers.lhs_batching_dimensions, numbers.lhs_contracting_dimensions),
-        (op.rhs, numbers.rhs_batching_dimensions, numbers.rhs_contracting_dimensions),
-    )
-    free = count(len(numbers.lhs_batching_dimensions))
-    return [
-        [
-            batch.index(i) if i in batch else None if i in summed else next(free)
-            for i in range(x.rank)
-        ]
-        for x, batch, summed in sides
-    ]

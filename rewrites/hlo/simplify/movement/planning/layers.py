@@ -1,7 +1,7 @@
 """Reads pads, concatenations and updates as layers: boxes that are painted one over another."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeAlias
 
 from xdsl.ir import Attribute, Operation
@@ -17,6 +17,7 @@ from .spelling import spelled
 
 JOINS = mhlo.ConcatenateOp, mhlo.PadOp, mhlo.DynamicUpdateSliceOp
 _LONGEST_TRAIL = 8
+_MOST_INNER_PIECES = 4
 
 
 class Strided(NamedTuple):
@@ -82,15 +83,20 @@ def starts_of(op: mhlo.DynamicSliceOp | mhlo.DynamicUpdateSliceOp) -> list[Size]
     return starts
 
 
-def placements(op: object) -> list[tuple[Tensor, Box | None]] | None:
-    """Where a join puts each operand, in the order of painting. A scalar goes everywhere."""
+def placements(op: object, meeting: Box | None = None) -> list[tuple[Tensor, Box | None]] | None:
+    """Where a join puts each operand, in the order of painting. A scalar goes everywhere.
+
+    Those that miss the box `meeting` may be left out.
+    """
     match op:
         case mhlo.ConcatenateOp():
             axis = op.dimension
-            offsets = accumulate((x.shape[axis] for x in op.inputs), initial=0)
+            spans = pairwise(accumulate((x.shape[axis] for x in op.inputs), initial=0))
+            wanted = (meeting or whole(op.result.shape))[axis]
             return [
                 (x, shifted(whole(x.shape), (at * (i == axis) for i in range(x.rank))))
-                for x, at in zip(op.inputs, offsets, strict=False)
+                for x, (at, end) in zip(op.inputs, spans, strict=True)
+                if at < wanted.stop and wanted.start < end
             ]
         case mhlo.PadOp():
             shape = op.operand.shape
@@ -131,9 +137,18 @@ def repeated_axes(x: Tensor) -> set[int]:
 
 
 def read_layers(
-    x: Tensor, view: View, box: Box, depth: int, passes: Callable[[Operation], bool]
+    x: Tensor,
+    view: View,
+    box: Box,
+    deepest: int,
+    passes: Callable[[Operation], bool],
+    is_wide: bool = True,
 ) -> list[Layer] | None:
-    """The layers of a view of `x` that is put in a box, through at most `depth` nested joins."""
+    """The layers of a view of `x` that is put in a box, through at most so many nested joins.
+
+    Only the outermost may have many pieces, and only if `is_wide`. So a concatenation that grows by
+    one piece at a time is not read again for each.
+    """
 
     def read(x: Tensor, view: View, box: Box, depth: int) -> list[Layer] | None:
         stops = trail(x, view, passes)
@@ -149,7 +164,10 @@ def read_layers(
     def read_join(joined: Tensor, view: View, box: Box, depth: int) -> list[Layer] | None:
         layers, shape = list[Layer](), joined.shape
         repeated = whole(view.shape), View.strided(view.shape, [0] * len(box))
-        for x, place in placements(joined.owner) or ():
+        placed = placements(joined.owner, view.reach(shape)) or ()
+        if len(placed) > _MOST_INNER_PIECES and not (is_wide and depth + 1 == deepest):
+            return None
+        for x, place in placed:
             if (parts := [repeated] if place is None else view.within(shape, place)) is None:
                 return None
             for own, part in parts:
@@ -158,7 +176,7 @@ def read_layers(
                 layers = more if part.shape == view.shape else layers + more
         return layers
 
-    return read(x, view, box, depth)
+    return read(x, view, box, deepest)
 
 
 def _strided(x: Tensor, view: View, box: Box) -> Strided | None:

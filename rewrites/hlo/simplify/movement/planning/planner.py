@@ -91,7 +91,9 @@ class Planner:
 
     def layers(self, x: Tensor, box: Box, depth: int = 1, shared: bool = False) -> list[Layer]:
         """Those of all of `x`, when it is put in the box. `shared` looks into any op."""
-        layers = read_layers(x, View.whole(x.shape), box, depth, anything if shared else self.owns)
+        layers = read_layers(
+            x, View.whole(x.shape), box, depth, anything if shared else self.owns, False
+        )
         assert layers is not None
         return layers
 
@@ -134,9 +136,9 @@ class Planner:
     def _readings(self, x: Tensor, view: View) -> list[tuple[Layer, ...]]:
         """To look deeper finds more pieces that fit together, but may scatter those that did."""
         readings: dict[tuple[Layer, ...], None] = {}
-        for passes in self.owns, anything:
+        for passes, deepest in (self.owns, _MOST_NESTED_JOINS), (anything, 1):
             last = None
-            for depth in range(1, _MOST_NESTED_JOINS + 1):
+            for depth in range(1, deepest + 1):
                 layers = read_layers(x, view, whole(view.shape), depth, passes)
                 if layers is None or layers == last:
                     break

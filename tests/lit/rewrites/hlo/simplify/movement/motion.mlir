@@ -172,18 +172,6 @@ func.func @pads_meet(%x: tensor<40xi32>, %p: tensor<4xi32>, %q: tensor<4xi32>, %
   return %3 : tensor<40xi32>
 }
 
-// CHECK-LABEL: @only_wanted_products
-// CHECK-NEXT: slice %arg1 [0:9, 2:7:2]
-// CHECK-NEXT: dot_general %arg0, %0
-// CHECK-NEXT: reshape
-// CHECK-NEXT: return
-func.func @only_wanted_products(%x: tensor<3x9xf32>, %y: tensor<9x8xf32>) -> tensor<3x1x3xf32> {
-  %0 = stablehlo.dot_general %x, %y, contracting_dims = [1] x [0] : (tensor<3x9xf32>, tensor<9x8xf32>) -> tensor<3x8xf32>
-  %1 = stablehlo.reshape %0 : (tensor<3x8xf32>) -> tensor<3x1x8xf32>
-  %2 = stablehlo.slice %1 [0:3, 0:1, 2:7:2] : (tensor<3x1x8xf32>) -> tensor<3x1x3xf32>
-  return %2 : tensor<3x1x3xf32>
-}
-
 // CHECK-LABEL: @reshaped_padding
 // CHECK-NEXT: reshape %arg0 : (tensor<4xf32>) -> tensor<2x2xf32>
 // CHECK-NEXT: pad %0, %arg1, low = [15, 0], high = [3, 0]
