@@ -8,9 +8,10 @@ from typing import TypeAlias
 import numpy as np
 
 from ......analysis.views import Box, Run, View, grouped
+from ......dialects.core.tensors import size_of
 from .....framework import Tensor
 from . import plans
-from .layers import Applied, Layer, Paint, Strided, is_uniform, shifted
+from .layers import Layer, Paint, Strided, is_uniform, shifted
 from .plans import Fill, Plan, cheapest
 
 _MOST_CELLS = 1024
@@ -70,6 +71,12 @@ def _painting(paint: Paint, box: Box, viewer: Viewer) -> Plan | None:
     return plans.applied(paint.op, shape, [_painting(x, box, viewer) for x in paint.operands])
 
 
+def _goes_on(paint: Paint, box: Box, only_whole: bool) -> bool:
+    """Whether its source has enough elements for the box. To slice it first seldom pays."""
+    spare = size_of(paint.source) - paint.on(box).distinct if isinstance(paint, Strided) else -1
+    return spare == 0 if only_whole else spare >= 0
+
+
 class _Mosaic:
     def __init__(self, grid: Grid, layers: Sequence[Layer], viewer: Viewer) -> None:
         self._grid, self._viewer = grid, viewer
@@ -125,11 +132,13 @@ class _Mosaic:
 
     def _on_background(self, cells: _Cells, is_other: np.ndarray, paint: Paint) -> Plan | None:
         """Pad the rest with a uniform paint, or write it into one that goes on behind it."""
+        box, is_inner = self._grid.box(cells), is_other.shape != self._labels.shape
+        if not is_uniform(paint) and not _goes_on(paint, box, only_whole=is_inner):
+            return None
         spans = zip(cells, np.nonzero(is_other), strict=True)
         rest = tuple((at + int(x.min()), at + int(x.max()) + 1) for (at, _), x in spans)
-        if rest == cells or (isinstance(paint, Applied) and not is_uniform(paint)):
+        if rest == cells:
             return None
-        box = self._grid.box(cells)
         behind = _painting(paint, () if is_uniform(paint) else box, self._viewer)
         if behind is None or (inner := self.plan(rest)) is None:
             return None
