@@ -15,6 +15,7 @@ from xdsl.traits import MemoryEffect, Pure
 from .elements import QuantizedType, involves_quantized
 from .operators import result_def
 from .properties import ELEMENTS, Codec, Prop, prop
+from .shortcuts import shorten_accessors
 from .tensors import NotKnown, element_of, is_tensor, meet, require, require_runnable
 
 Types: TypeAlias = Attribute | Sequence[Attribute]
@@ -54,6 +55,8 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
     """False for the ops that must stay even when all their operands are constants."""
     ONLY_TENSORS: ClassVar[bool] = True
     """False for the ops that also take or give tuples, tokens or scalars."""
+    READS_FLOATS: ClassVar[bool] = True
+    """Whether its checks may look at the value of a float operand, as at one that holds sizes."""
     MAY_MISSTATE_SHAPES: ClassVar[bool] = False
     """Whether upstream takes any shape for its results, so that a wrong one is `Unrunnable`."""
     RESULT_NAME: ClassVar[str | None] = None
@@ -229,6 +232,7 @@ def define(name: str, **settings: object) -> Callable[[type[OpT]], type[OpT]]:
             definition.properties[field.key] = OptPropertyDef(AnyAttr())
         if not (cls.HAS_EFFECTS or definition.regions or cls.has_trait(MemoryEffect)):
             cls.traits = traits_def(*cls.traits, Pure())
+        shorten_accessors(cls)
         if cls.SYNTAX is not None and not getattr(cls, "GENERIC_IN_MHLO", False):
             cls.print = _print_custom  # pyright: ignore[reportAttributeAccessIssue]
         return cls

@@ -40,6 +40,10 @@ class Kind(Flag):
     NUMBER = INTEGER | INEXACT
     ANY = BOOL | NUMBER
 
+    def __contains__(self, other: "Kind") -> bool:  # pyright: ignore[reportIncompatibleMethodOverride]
+        return other._value_ & self._value_ == other._value_
+
+    @cache
     def __str__(self) -> str:
         return " or ".join(str(kind.name).lower() for kind in self)
 
@@ -62,9 +66,9 @@ def is_quantized(type: Attribute) -> bool:
 
 
 def involves_quantized(op: Operation) -> bool:
-    for values in op.operands, op.results:
+    for values in op._operands, op.results:
         for value in values:
-            if is_quantized(value.type):
+            if QuantizedType in getattr(value.type, "element_type", None).__class__.__mro__:
                 return True
     return False
 

@@ -21,6 +21,7 @@ from xdsl.ir import Attribute, Operation
 from xdsl.parser import Parser
 
 from .dense import Dense
+from .elements import by_identity
 from .opaque import OpaqueElements
 from .plain import to_attribute
 from .tensors import reject
@@ -47,6 +48,7 @@ class Codec(Generic[T]):
     to_stablehlo: Callable[[Attribute], Attribute] = _unchanged
     definition: Any = None
     """The attribute that it brings into a dialect, if it is bound to a public name there."""
+    is_the_attribute: bool = False
     cases: tuple[T, ...] = ()
     """All its values, if they are few."""
 
@@ -57,6 +59,8 @@ class Prop(property):
     def __init__(self, codec: Codec[Any], default: object, *, required: bool) -> None:
         super().__init__(self._read)
         self.codec, self.default, self.required, self.key = codec, default, required, ""
+        # Constants are left out, since a cache would keep a model's weights alive.
+        self._decoded = codec.decode if codec.is_the_attribute else by_identity(codec.decode)
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.key = name.removesuffix("_")  # `name_` stands for a key that Operation has taken.
@@ -67,7 +71,7 @@ class Prop(property):
             if self.required:
                 reject("requires attribute '{}'", self.key)
             return self.default
-        value = self.codec.decode(attr)
+        value = self._decoded(attr)
         if value is None:
             reject("attribute '{}' must be {}, but got {}", self.key, self.codec.description, attr)
         return value
@@ -84,7 +88,12 @@ def optional(codec: Codec[T]) -> T | None:
 
 def attribute(kind: type[A], description: str) -> Codec[A]:
     """An attribute that is read as it is. It may be built from a plain value, such as a dict."""
-    return Codec(description, lambda attr: attr if isinstance(attr, kind) else None, to_attribute)
+    return Codec(
+        description,
+        lambda attr: attr if isinstance(attr, kind) else None,
+        to_attribute,
+        is_the_attribute=True,
+    )
 
 
 def list_of(item: Codec[T]) -> Codec[tuple[T, ...]]:
@@ -178,4 +187,5 @@ ELEMENTS = Codec[Dense | OpaqueElements](
     "a dense constant",
     lambda attr: attr if isinstance(attr, Dense | OpaqueElements) else None,
     lambda attr: attr,
+    is_the_attribute=True,
 )

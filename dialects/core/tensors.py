@@ -5,9 +5,9 @@ the case that it understands: the verifier then has nothing to object to, and th
 """
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from typing import NoReturn, TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from xdsl.dialects.builtin import (
     DYNAMIC_INDEX,
@@ -72,10 +72,14 @@ def require_runnable(condition: object, template: str, *subjects: object) -> Non
 
 def tensor_type(dims: Iterable[Dim] | None, element: Attribute) -> Attribute:
     """`tensor<DIMS x ELEMENT>`, unranked when `dims` is `None`."""
-    return _tensor_type(None if dims is None else tuple(dims), element)
+    return _types_of(element)(None if dims is None else tuple(dims))
 
 
-@lru_cache(maxsize=4096)
+@by_identity
+def _types_of(element: Attribute) -> Callable[[Dims | None], Attribute]:
+    return lru_cache(maxsize=4096)(partial(_tensor_type, element=element))
+
+
 def _tensor_type(dims: Dims | None, element: Attribute) -> Attribute:
     if dims is None:
         return UnrankedTensorType(element)
@@ -83,18 +87,43 @@ def _tensor_type(dims: Dims | None, element: Attribute) -> Attribute:
 
 
 def type_of(x: Typed) -> Attribute:
-    return x.type if isinstance(x, SSAValue) else x
+    return getattr(x, "_type", x)  # pyright: ignore[reportReturnType]
+
+
+class _Facts(NamedTuple):
+    """What every rule asks of a type. It is worked out once, and kept on the type."""
+
+    is_tensor: bool
+    element: Attribute | None
+    dims: Dims | None
+    shape: Shape | None
+
+
+def _facts(x: Any) -> _Facts:
+    type = getattr(x, "_type", x)
+    try:
+        return type._xhlo_facts
+    except AttributeError:
+        pass
+    is_tensor, dims = isinstance(type, TensorType | UnrankedTensorType), None
+    element = type.element_type if is_tensor or isinstance(type, MemRefType) else None
+    if isinstance(type, TensorType | MemRefType):
+        dims = tuple([None if dim.data == DYNAMIC_INDEX else dim.data for dim in type.shape.data])
+    shape: Any = None if dims is None or None in dims else dims
+    facts = _Facts(is_tensor, element, dims, shape)
+    if isinstance(type, Attribute):
+        vars(type)["_xhlo_facts"] = facts
+    return facts
 
 
 def is_tensor(x: Typed) -> bool:
-    return isinstance(type_of(x), TensorType | UnrankedTensorType)
+    return _facts(x).is_tensor
 
 
 def element_of(x: Typed) -> Attribute:
-    type = type_of(x)
-    if not isinstance(type, TensorType | UnrankedTensorType | MemRefType):
-        reject("expects a tensor, but got {}", type)
-    return type.element_type
+    if (element := _facts(x).element) is None:
+        reject("expects a tensor, but got {}", x)
+    return element
 
 
 def element_kind(x: Typed) -> Kind:
@@ -102,14 +131,7 @@ def element_kind(x: Typed) -> Kind:
 
 
 def dims_if_ranked(x: Typed) -> Dims | None:
-    return _dims_in(type_of(x))
-
-
-@by_identity
-def _dims_in(type: Attribute) -> Dims | None:
-    if not isinstance(type, TensorType | MemRefType):
-        return None
-    return tuple([None if dim.data == DYNAMIC_INDEX else dim.data for dim in type.shape.data])
+    return _facts(x).dims
 
 
 def unknown_dims(rank: int) -> Dims:
@@ -120,12 +142,13 @@ def unknown_dims(rank: int) -> Dims:
 
 def dims_of(x: Typed, rank: int | None = None) -> Dims:
     """The sizes, known or not. Given `rank`, it requires that rank and assumes it if unranked."""
-    dims = dims_if_ranked(x)
+    dims = _facts(x).dims
     if dims is None:
         if rank is None:
             raise NotKnown("the rank of {} is unknown", x)
         return unknown_dims(rank)
-    require(rank in (None, len(dims)), "expects a tensor of rank {}, but got {}", rank, x)
+    if rank is not None and rank != len(dims):
+        reject("expects a tensor of rank {}, but got {}", rank, x)
     return dims
 
 
@@ -134,15 +157,14 @@ def rank_of(x: Typed) -> int:
 
 
 def is_static(x: Typed) -> bool:
-    dims = dims_if_ranked(x)
-    return dims is not None and None not in dims
+    return _facts(x).shape is not None
 
 
 def shape_of(x: Typed) -> Shape:
-    dims = dims_of(x)
-    if None in dims:
+    if (shape := _facts(x).shape) is None:
+        dims_of(x)
         raise NotKnown("{} has unknown sizes", x)
-    return dims  # pyright: ignore[reportReturnType]
+    return shape
 
 
 def size_of(x: Typed) -> int:

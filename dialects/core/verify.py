@@ -1,6 +1,6 @@
 """Verification of whole programs, with errors that point at the op."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from xdsl.dialects.builtin import (
@@ -16,13 +16,14 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.traits import IsolatedFromAbove, IsTerminator, NoTerminator
 from xdsl.utils.exceptions import DiagnosticException
 
-from .base import BufferOp, TensorOp
+from .base import BufferOp, Elementwise, TensorOp
+from .elements import Kind
 from .errors import Error, one_line, op_error
 from .functions import functions_of
 from .limits import MAX_NESTING, TOO_DEEP, excess_of
 from .ops import is_graph, is_terminator
 from .positions import position_of
-from .tensors import Unrunnable, reject, require
+from .tensors import Unrunnable, element_kind, is_tensor, reject, require
 from .unknown_ops import set_aside
 from .upstream import is_upstream, verify_upstream
 
@@ -112,6 +113,17 @@ def _is_terminator_of(owner: Operation, op: Operation | None) -> bool:
     return op is not None and op.has_trait(IsTerminator, value_if_unregistered=unknown)
 
 
+def _form_of(op: Operation) -> Hashable:
+    """The same for ops that are sure to be valid alike, of which a model has many."""
+    if not isinstance(op, TensorOp) or op.regions or op.attributes or not op.results:
+        return None
+    on_floats = (is_tensor(x) and element_kind(x) is Kind.FLOAT for x in op.operands)
+    if not isinstance(op, Elementwise) and (op.READS_FLOATS or not all(on_floats)):
+        return None
+    types = [id(x.type) for x in (*op.operands, *op.results)]
+    return type(op), len(op.results), *op.properties, *map(id, op.properties.values()), *types
+
+
 class _Verifier:
     def __init__(self, depth: int, *, as_upstream: bool) -> None:
         self.unrunnable: list[tuple[TensorOp, str]] = []
@@ -119,6 +131,7 @@ class _Verifier:
         self._functions: dict[str, FuncOp] = {}
         self._depth = depth
         self._checked_types: set[int] = set()
+        self._passed: set[Hashable] = set()
 
     def visit(self, op: Operation, visible: set[SSAValue]) -> None:
         for position, operand in enumerate(op.operands):
@@ -193,6 +206,8 @@ class _Verifier:
             raise op_error(owner, "has a block that does not end in a terminator")
 
     def _check(self, op: Operation) -> None:
+        if (form := _form_of(op)) in self._passed:
+            return
         if isinstance(op, CallOp):
             _check_call(op, self._functions)
             return
@@ -206,6 +221,8 @@ class _Verifier:
                 _check_alone(op)
             if verify_callees := getattr(op, "verify_callees", None):
                 verify_callees(self._functions)
+            if form:
+                self._passed.add(form)
         except Unrunnable as fault:
             if not (self._as_upstream and isinstance(op, TensorOp)):
                 raise

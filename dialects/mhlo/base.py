@@ -28,6 +28,7 @@ from ..text.syntax import (
 
 
 class MhloOp(TensorOp):
+    READS_FLOATS: ClassVar = False
     GENERIC_IN_MHLO: ClassVar[bool] = False
     """Whether upstream prints the op's custom syntax only when it is spelled in StableHLO."""
     MHLO_ONLY: ClassVar[bool] = False

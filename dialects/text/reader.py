@@ -38,6 +38,7 @@ from ..registry import find_op, in_memory_name, ops_of
 from .affine_reader import AffineReader
 from .attribute_reader import AttributeReader
 from .formats import explained, refuse_other_formats, with_newlines
+from .repeats import Line, Repeats, line_at
 from .resources import parse_section
 
 _OPEN_DIALECTS = ("tf", "tf_device", "tf_executor", "tf_saved_model", "quant")
@@ -82,6 +83,7 @@ class _Reader(AttributeReader):
         self._first_uses: dict[str, Span] = {}
         self._dialects_of_ops: set[str] = set()
         self.ssa_values = _Scope()
+        self._repeats = Repeats(self.ssa_values)
         self._regions = 0
         self._op_start = 0
 
@@ -99,7 +101,7 @@ class _Reader(AttributeReader):
         raise Error(message, _position(self.text, self._source, self.pos))
 
     def _parse_top_level(self) -> ModuleOp:
-        start, ops = self._here(), list[Operation]()
+        start, ops = self._at(self.pos), list[Operation]()
         while (kind := self._current_token.kind) is not MLIRTokenKind.EOF:
             if kind in (MLIRTokenKind.HASH_IDENT, MLIRTokenKind.EXCLAMATION_IDENT):
                 self._parse_alias_def()
@@ -119,9 +121,27 @@ class _Reader(AttributeReader):
         return module
 
     def parse_operation(self) -> Operation:
+        line = line_at(self.text, self.pos)
+        if line and (op := self._repeats.repeat(line)):
+            return self._placed(op, line)
+        op = self._parse_new_operation()
+        if line and line.end < self.pos and self.text[line.end : self.pos].isspace():
+            self._repeats.remember(line, op)
+        return op
+
+    def _placed(self, op: Operation, line: Line) -> Operation:
+        name, position = self._current_token.span, self._at(line.op_start)
+        self._resume_from(line.op_end)
+        written = self.parse_optional_location() if line.end > line.op_end else None
+        is_known = written is not None and not isinstance(written, UnknownLoc)
+        op.location = FusedLoc((position, written), NoneAttr()) if is_known else position  # pyright: ignore[reportArgumentType]
+        self._register_ssa_definition(line.result, op.results, name)
+        return op
+
+    def _parse_new_operation(self) -> Operation:
         start = self._current_token.span
         self._op_start, bindings = start.start, self._parse_op_result_list()
-        position = self._here()
+        position = self._at(self.pos)
         token = self._current_token
         if token.kind is MLIRTokenKind.STRING_LIT:
             kind = self._op_named(self.parse_str_literal(), token.span)
@@ -176,12 +196,12 @@ class _Reader(AttributeReader):
             self._register_ssa_definition(name.text[1:], op.results[first : first + size], name)
             first += size
 
-    def _here(self) -> FileLineColLoc:
-        if newlines := self.text.count("\n", self._counted_to, self.pos):
+    def _at(self, offset: int) -> FileLineColLoc:
+        if newlines := self.text.count("\n", self._counted_to, offset):
             self._line += newlines
-            self._line_start = self.text.rfind("\n", 0, self.pos) + 1
-        self._counted_to = self.pos
-        column = self.pos - self._line_start + 1
+            self._line_start = self.text.rfind("\n", 0, offset) + 1
+        self._counted_to = offset
+        column = offset - self._line_start + 1
         return FileLineColLoc(self._file, IntAttr(self._line), IntAttr(column))
 
     def _op_named(self, name: str, span: Span) -> type[Operation]:

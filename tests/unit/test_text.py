@@ -287,3 +287,32 @@ def test_a_function_that_only_an_unknown_attribute_names_is_kept():
     func.func @main() attributes {a.b = #other.groups<mesh = @mesh, "@unused">} { return }"""
     printed = xhlo.to_text(xhlo.apply(xhlo.parse(text), "xhlo-optimize"))
     assert "private @mesh" in printed and "private @unused" not in printed
+
+
+REPEATED = """func.func @main(%x: tensor<2xf32>, %y: tensor<2xf32>, %n: tensor<3xf32>) -> tensor<2xf32> {
+  %0 = stablehlo.subtract %x, %x : tensor<2xf32>
+  %1 = stablehlo.subtract %y, %0 : tensor<2xf32>
+  %2 = stablehlo.subtract %1, %y : tensor<2xf32>
+  %3 = stablehlo.subtract %2, %2 : tensor<2xf32>
+  return %3 : tensor<2xf32>
+}"""  # noqa: E501
+
+
+def test_a_line_that_repeats_another_has_its_own_operands_and_place():
+    *ops, _ = xhlo.parse(REPEATED).body.block.first_op.body.ops
+    assert list(ops[2].operands) == [ops[1].result, ops[1].lhs]
+    assert list(ops[3].operands) == [ops[2].result] * 2
+    assert [op.location.line.data for op in ops] == [2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("%1, %y", "%1, %n", ":4:31: error: operand is used with type"),
+        ("%1, %y", "%1, %z", ":4:31: error: use of undefined value %z"),
+        ("%2 =", "%1 =", ":4:3: error: SSA value %1 is already defined"),
+    ],
+)
+def test_a_slip_in_a_line_that_repeats_another(old, new, message):
+    with pytest.raises(xhlo.Error, match=message):
+        xhlo.parse(REPEATED.replace(old, new))
