@@ -27,6 +27,7 @@ USUAL_FLOATS = f32, f64, bf16, f16
 
 _MOST_OPS = 16
 _MOST_ELEMENTS = 1 << 16
+_NEVER_ROUNDED = {-math.inf, -1, 0, 1, math.inf}
 
 
 def _place(number: float) -> tuple[float, float]:
@@ -85,8 +86,8 @@ def range_of(x: SSAValue) -> Range:
 
     def visit(x: SSAValue) -> Range:
         if x not in known:
-            known[x] = _range_of_type(element_of(x))
-            if len(known) <= _MOST_OPS and element_kind(x) in ORDERED:
+            known[x] = _range_of_type(element := element_of(x))
+            if len(known) <= _MOST_OPS and kind_of(element) in ORDERED:
                 known[x] = _derived(x, visit) or known[x]
         return known[x]
 
@@ -102,8 +103,12 @@ def outcomes(direction: str, x: Range, y: Range) -> set[bool]:
     return found | {direction == "NE"} if x.may_be_nan or y.may_be_nan else found
 
 
+def _whole(low: float, high: float) -> Range:
+    return Range(int(low), int(high))
+
+
 def _range_of_type(element: Attribute) -> Range:
-    return Range(*map(int, value_range(element))) if kind_of(element) in Kind.BITS else _ANY_FLOAT
+    return _whole(*value_range(element)) if kind_of(element) in Kind.BITS else _ANY_FLOAT
 
 
 def _derived(x: SSAValue, visit: Callable[[SSAValue], Range]) -> Range | None:
@@ -123,11 +128,13 @@ def _derived(x: SSAValue, visit: Callable[[SSAValue], Range]) -> Range | None:
         return Range(0.0, math.inf, True) if isinstance(op, mhlo.AbsOp) else None
     if (exact := rule(op, *map(visit, op.operands))) is None:
         return None
+    if is_float and {exact.low, exact.high} <= _NEVER_ROUNDED:
+        return Range(float(exact.low), float(exact.high), exact.may_be_nan)
     if is_float:  # Rounding keeps the order.
         with np.errstate(all="ignore"):
             low, high = np.array(exact[:2], np.float64).astype(dtype_of(element))
         return Range(float(low), float(high), exact.may_be_nan)
-    return Range(*map(int, exact[:2])) if exact.is_within(*value_range(element)) else None
+    return _whole(exact.low, exact.high) if exact.is_within(*value_range(element)) else None
 
 
 def _range_of_numbers(numbers: Array, kind: Kind) -> Range | None:
@@ -135,6 +142,8 @@ def _range_of_numbers(numbers: Array, kind: Kind) -> Range | None:
         return None
     if kind in Kind.BITS:
         return Range(int(numbers.min()), int(numbers.max()))
+    if numbers.size == 1:
+        return None if math.isnan(number := numbers.item()) else Range(number, number)
     with np.errstate(all="ignore"):
         wide = numbers.astype(np.float64)
     if not (kept := wide[~np.isnan(wide)]).size:

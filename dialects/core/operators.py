@@ -116,6 +116,11 @@ class Tensor(Operators, SSAValue):
     def kind(self) -> Kind:
         return element_kind(self)
 
+    if TYPE_CHECKING:  # In a pattern, the same formulas give parts, which have these.
+
+        def named(self, variable: Any) -> "Tensor": ...
+        def where(self, guard: Callable[..., object]) -> "Tensor": ...
+
     # What NumPy formulas ask of an array
 
     ndim = rank

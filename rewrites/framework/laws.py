@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 from xdsl.ir import Operation
 
 from ...dialects import mhlo
+from ...dialects.core.tensors import element_of, rank_of
 from . import ops
 from .outcomes import Declined, Outcome
 from .patterns.calls import Call
-from .patterns.index import admits, makers_of
+from .patterns.index import admits, outline_of
 from .patterns.nodes import Either, Pattern, Variable, Wrapper
 from .patterns.search import Found, Scope
 from .rules import Rule, first_paragraph, rule
@@ -38,12 +39,12 @@ class _Table(Either):
 
     def __init__(self, equations: Sequence[_Equation]) -> None:
         super().__init__(equations)
-        self._suited = cache(lambda *key: Either([x for x in equations if admits(x, *key)]))
+        self._suited = cache(lambda op: Either([x for x in equations if admits(x, op)]))
 
     def match(self, x: Any, scope: Scope, found: Found) -> Iterator[Found]:
         if scope.search.explains:
             return super().match(x, scope, found)
-        return self._suited(type(x.owner), makers_of(x.owner)).match(x, scope, found)
+        return self._suited(outline_of(x.owner)).match(x, scope, found)
 
 
 @dataclass
@@ -76,8 +77,8 @@ def laws(**options: Any) -> Callable[[Callable[..., Equations]], Rule]:
             if any(mhlo.TIES in x.attributes or "result_accuracy" in x.properties for x in matched):
                 return Declined("an op has a mark that the right side would lose")
             if not isinstance(side, Pattern):
-                like = max(op.operands, key=lambda x: x.rank)
-                return ops.full_like(like, side, op.results[0].element)  # pyright: ignore[reportArgumentType]
+                like = max(op.operands, key=rank_of)
+                return ops.full_like(like, side, element_of(op.results[0]))  # pyright: ignore[reportArgumentType]
             return _built(side, dict(zip(signature.parameters, values, strict=True)))
 
         extras = (inspect.Parameter(x, _POSITIONAL) for x in ("op", "matched", _RIGHT))

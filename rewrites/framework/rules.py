@@ -130,6 +130,8 @@ class Rule(NamedPattern):
     """Programs on which it fires, for `check_rule` where it cannot find any."""
     after: tuple[type[Operation], ...] = ()
     """If there are any, an operand must come from an op of one of these classes."""
+    only_for: Kind | None = None
+    exact_for: Kind | None = None
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         if isinstance(op, self.roots) and isinstance(rewrite := propose(self, op), Rewrite):
@@ -261,7 +263,8 @@ def rule(
             text = Equation(side, function, str(text), only_for, exact_for)
         roots = side.pattern.kinds() if side else classes
         called = name or function.__name__
-        return Rule(called, roots, text, apply, fast_math, quantized, side, examples, after)
+        limits = after, only_for, exact_for
+        return Rule(called, roots, text, apply, fast_math, quantized, side, examples, *limits)
 
     return decorate
 

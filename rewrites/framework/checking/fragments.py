@@ -118,7 +118,7 @@ class Fragment:
         results = change.old[change.op].results if change.op in change.old else change.op.results
         matched = next((copies[x].owner for x in results if x in copies), None)
         try:
-            driver = Driver([change.rule], Session(fast_math=True))
+            driver = Driver([change.rule], Session(fast_math=change.is_inexact))
             if not isinstance(matched, Operation) or not driver.rewrite(matched):
                 return False
         except Error:

@@ -1,6 +1,6 @@
 """Applies rules until none fires. A rule only proposes: the driver replaces and erases."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 
 from xdsl.ir import Operation, OpResult, SSAValue
@@ -10,7 +10,7 @@ from ....dialects.core.values import is_dead
 from ..casts import keep_declared_type
 from ..new_functions import FunctionPlacer
 from ..outcomes import Declined
-from ..patterns.index import Makers, makers_of
+from ..patterns.index import Outline, outline_of
 from ..rules import NamedPattern, Rewrite, Rule, propose
 from .changes import Change, Picture
 from .cycles import CycleWatch
@@ -32,19 +32,22 @@ def _is_trusted(rule: NamedPattern) -> bool:
     return isinstance(rule, Rule) and home.startswith("xhlo.rewrites.")
 
 
-def _may_match(rule: NamedPattern, kind: type[Operation], makers: Makers) -> bool:
+def _may_match(rule: NamedPattern, op: Outline, fast_math: bool) -> bool:
     if not isinstance(rule, Rule):
         return True
-    if rule.after and not any(issubclass(maker, rule.after) for maker in makers):
+    if rule.after and not any(issubclass(maker, rule.after) for maker in op.makers):
         return False
-    return rule.left_side is None or rule.left_side.may_match(kind, makers)
+    needed = rule.only_for, None if fast_math else rule.exact_for
+    if op.elements and any(kinds and op.elements not in kinds for kinds in needed):
+        return False
+    return rule.left_side is None or rule.left_side.may_match(op)
 
 
 class Driver:
     def __init__(self, rules: Sequence[NamedPattern], session: Session) -> None:
         self._rules = [rule for rule in rules if session.fast_math or not rule.fast_math]
         self._untrusted = {rule for rule in self._rules if not _is_trusted(rule)}
-        self._by_kinds: dict[Hashable, list[NamedPattern]] = {}
+        self._by_outline: dict[Outline, list[NamedPattern]] = {}
         self._fast_math = session.fast_math
         self._observers = session.observers
         self._worklist: dict[Operation, None] = {}  # A stack without duplicates.
@@ -88,17 +91,13 @@ class Driver:
         return None
 
     def _rules_for(self, op: Operation) -> list[NamedPattern]:
-        """Rules are looked up by the op's class and by those of its operands' ops.
-
-        An observer is told why each rule of the op's class declines, so then none is left out.
-        """
-        key = kind, makers = type(op), makers_of(op)
-        if (rules := self._by_kinds.get(key)) is None:
-            rules = self._by_kinds[key] = [
+        """An observer is told why each rule of the op's class declines, so it gets them all."""
+        if (rules := self._by_outline.get(outline := outline_of(op))) is None:
+            rules = [rule for rule in self._rules if isinstance(op, rule.roots)]
+            rules = self._by_outline[outline] = [
                 rule
-                for rule in self._rules
-                if issubclass(kind, rule.roots)
-                and (self._observers or _may_match(rule, kind, makers))
+                for rule in rules
+                if self._observers or _may_match(rule, outline, self._fast_math)
             ]
         return rules
 

@@ -107,7 +107,7 @@ def shift_right(x: Tensor, bits: Operand) -> Tensor:
     return (shift_right_arithmetic if is_signed else shift_right_logical)(x, bits)
 
 
-def select(pred: Tensor, on_true: Operand, on_false: Operand) -> Tensor:
+def select(pred: Operand, on_true: Operand, on_false: Operand) -> Tensor:
     """At least one of the choices must be a value."""
     return elementwise(mhlo.SelectOp, pred, on_true, on_false)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import wraps
+from types import EllipsisType
 from typing import Any, TypeVar, cast
 
 from xdsl.ir import Attribute, Operation, Region, SSAValue
@@ -15,6 +16,9 @@ from ....dialects.core.tensors import tensor_type, with_element
 
 OpT = TypeVar("OpT", bound=Operation)
 F = TypeVar("F", bound=Callable[..., Any])
+# A pattern may give several classes, and `...` for an operand.
+_Kinds = type[Operation] | tuple[type[Operation], ...]
+_Value = SSAValue | EllipsisType
 
 
 def built() -> list[Operation]:
@@ -40,7 +44,7 @@ def matchable(function: F) -> F:
 
 
 @matchable
-def make(kind: type[Operation], *operands: SSAValue, **settings: Any) -> Tensor:
+def make(kind: _Kinds, *operands: _Value, **settings: Any) -> Tensor:
     """The result of a new op, of any dialect. The settings are its properties, `regions`, and
     `type` where that cannot be inferred. A plain xDSL op has its first operand's type by default.
     """
@@ -52,7 +56,7 @@ def make_all(kind: type[Operation], *operands: SSAValue, **settings: Any) -> lis
     return list(insert(_new(kind, operands, settings)).results)
 
 
-def _new(kind: Any, operands: Sequence[SSAValue], settings: dict[str, Any]) -> Any:
+def _new(kind: Any, operands: Sequence[Any], settings: dict[str, Any]) -> Any:
     if issubclass(kind, TensorOp):
         return kind.make(*operands, **settings)
     types, regions = settings.pop("type", None) or operands[0].type, settings.pop("regions", ())

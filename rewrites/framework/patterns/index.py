@@ -1,48 +1,67 @@
-"""Rules out most matches from the classes of an op and of those that make its operands."""
+"""Rules out most matches from the outline of an op, which many ops have in common."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import NamedTuple
 
-from xdsl.ir import Block, Operation
+from xdsl.ir import Operation
 
 from ....dialects import mhlo
+from ....dialects.core.elements import Kind
+from ....dialects.core.tensors import element_kind
+from ....dialects.core.values import is_constant
 from .calls import Call
 from .nodes import Either, Number, Optional, Pattern, Scoped, Variable, Wrapper
+from .views import uniform_value
 
-Makers: TypeAlias = frozenset[type]
-
-_NEVER_CONSTANT = Block, mhlo.ElementwiseOp, mhlo.DotLike, mhlo.ConvolutionOp, mhlo.ReduceOp
-
-
-def makers_of(op: Operation) -> Makers:
-    return frozenset([type(x.owner) for x in op.operands])
+_USUAL_NUMBERS = frozenset([0, 1, -1])
 
 
-def admits(pattern: object, kind: type, makers: Makers) -> bool:
+class Outline(NamedTuple):
+    kind: type[Operation]
+    makers: frozenset[type]
+    """The classes of the ops that give its operands."""
+    elements: Kind | None = None
+    """This and the rest are noted only for an elementwise op."""
+    has_constant: bool = True
+    numbers: frozenset[int] = _USUAL_NUMBERS
+    """Which of the usual numbers are among its operands."""
+
+
+def outline_of(op: Operation) -> Outline:
+    operands = op.operands
+    makers = frozenset([type(x.owner) for x in operands])
+    if not isinstance(op, mhlo.ElementwiseOp):
+        return Outline(type(op), makers)
+    numbers = [number.item() for x in operands if (number := uniform_value(x)) is not None]
+    elements = element_kind(op.lhs if isinstance(op, mhlo.CompareOp) else op.result)
+    has_constant = bool(numbers) or any(map(is_constant, operands))
+    return Outline(type(op), makers, elements, has_constant, _USUAL_NUMBERS.intersection(numbers))
+
+
+def admits(pattern: object, op: Outline) -> bool:
     if sees_through(pattern) or (isinstance(pattern, Scoped) and pattern.setting == "regroups"):
         return True
     if isinstance(pattern, Either):
-        return any(admits(x, kind, makers) for x in pattern.choices)
+        return any(admits(x, op) for x in pattern.choices)
     if isinstance(pattern, Wrapper):
-        return admits(pattern.inner, kind, makers)
+        return admits(pattern.inner, op)
     if not isinstance(pattern, Call) or any(isinstance(x, Optional) for x in pattern.arguments):
         return True
-    if not issubclass(kind, pattern.classes):
+    written = pattern.shown or pattern.arguments  # There the properties are text.
+    if not issubclass(op.kind, pattern.classes) or not all(_may_have(op, x) for x in written):
         return False
     direct = [x for x in pattern.arguments if not any(map(sees_through, at_top(x)))]
     needed = [x.kinds() for x in direct if isinstance(x, Pattern) and Operation not in x.kinds()]
-    all_vary = all(issubclass(x, _NEVER_CONSTANT) and x is not mhlo.ConvertOp for x in makers)
-    if all_vary and issubclass(kind, mhlo.ElementwiseOp) and _has_constant(pattern):
-        return False
-    return all(any(issubclass(maker, kinds) for maker in makers) for kinds in needed)
+    return all(any(issubclass(maker, kinds) for maker in op.makers) for kinds in needed)
 
 
-def _has_constant(call: Call) -> bool:
-    """`shown` has the operands as they are, and the properties as text."""
-    return any(
-        isinstance(x, int | float | Number) or (isinstance(x, Variable) and x.form)
-        for x in call.shown or call.arguments
-    )
+def _may_have(op: Outline, operand: object) -> bool:
+    if isinstance(operand, Number) and operand.number == 0:
+        return 0 in op.numbers
+    if isinstance(operand, int | float) and operand in _USUAL_NUMBERS:
+        return operand in op.numbers
+    is_fixed = isinstance(operand, Variable) and operand.form
+    return op.has_constant or not (is_fixed or isinstance(operand, int | float | Number))
 
 
 def sees_through(x: object) -> bool:

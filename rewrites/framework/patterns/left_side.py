@@ -12,7 +12,7 @@ from ....dialects.core.tensors import NotKnown, dims_if_ranked
 from .. import ops
 from ..outcomes import Attempt, Declined, Outcome
 from .calls import Binary
-from .index import Makers, admits, at_top, sees_through
+from .index import Outline, admits, at_top, sees_through
 from .nodes import Form, Guarded, Optional, Pattern, Variable, values_of
 from .recording import Recorder
 from .roots import ROOTS, Together
@@ -64,9 +64,8 @@ class LeftSide:
     def __str__(self) -> str:
         return str(self.pattern)
 
-    def may_match(self, kind: type[Operation], makers: Makers) -> bool:
-        """Whether it can match an op of this class, whose operands come from those."""
-        return self._is_open_ended or admits(self.pattern, kind, makers)
+    def may_match(self, op: Outline) -> bool:
+        return self._is_open_ended or admits(self.pattern, op)
 
     @cached_property
     def _is_open_ended(self) -> bool:

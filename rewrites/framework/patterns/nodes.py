@@ -183,6 +183,8 @@ class Number(Pattern):
             )
 
     def accepts(self, held: Array) -> bool:
+        if abs(held.item() - self.number) > abs(self.number) * max(self.tolerance or 0, 1):
+            return False  # Most constants are nowhere near.
         kind = kind_of(element_for(held.dtype))
         if kind not in Kind.INEXACT or (isinstance(self.number, complex) and kind is Kind.FLOAT):
             return held.item() == self.number
@@ -269,6 +271,9 @@ class Guarded(Wrapper):
 
     def __post_init__(self) -> None:
         self.names = list(inspect.signature(self.guard).parameters)
+        name = getattr(self.guard, "__name__", "guard")
+        called = f"{name.lstrip('_')}({', '.join(self.names)})"
+        self._quoted = quoted(self.guard) if name == "<lambda>" else called
 
     def match(self, x: Any, scope: Scope, found: Found) -> Iterator[Found]:
         for more in super().match(x, scope, found):
@@ -279,10 +284,10 @@ class Guarded(Wrapper):
             if holds:
                 yield more
             else:
-                scope.search.miss(more, x, "`{}` does not hold", quoted(self.guard))
+                scope.search.miss(more, x, "`{}` does not hold", self._quoted)
 
     def __str__(self) -> str:
-        return f"({self.inner} if {quoted(self.guard)})"
+        return f"({self.inner} if {self._quoted})"
 
 
 @dataclass(eq=False, repr=False)

@@ -9,11 +9,11 @@ from xdsl.ir import Attribute
 from ....dialects import mhlo
 from ....dialects.core.elements import Kind, dtype_of, kind_of, value_range
 from ...framework import Declined, Equations, Outcome, Tensor, laws, ops, rule
-from ...framework.patterns import Splat, either
+from ...framework.patterns import either
 from ...framework.patterns.views import uniform_value
 
 _SHIFTS = mhlo.ShiftLeftOp, mhlo.ShiftRightArithmeticOp, mhlo.ShiftRightLogicalOp
-_ROUNDINGS = mhlo.CeilOp, mhlo.FloorOp, mhlo.RoundOp, mhlo.RoundNearestEvenOp
+ROUNDINGS = mhlo.CeilOp, mhlo.FloorOp, mhlo.RoundOp, mhlo.RoundNearestEvenOp
 
 _Constants = dict[type, tuple[Kind, Callable[[Attribute], complex]]]
 """For each op, the kinds of element for which a constant is special, and that constant."""
@@ -49,30 +49,32 @@ def has_sign(x: Tensor) -> bool:
     return _bytes_of(-0.0, x.element) is not None
 
 
-def _is_special(op: mhlo.BinaryOp, c: Tensor, table: _Constants) -> bool:
-    (kinds, special), number = table[type(op)], uniform_value(c)
-    if number is None or c.kind not in kinds:
-        return False
-    return number.tobytes() == _bytes_of(special(c.element), c.element)
+def _beside_special(op: mhlo.BinaryOp, table: _Constants) -> tuple[Tensor, Tensor] | None:
+    kinds, special = table[type(op)]
+    for x, c in [(op.lhs, op.rhs), (op.rhs, op.lhs)][: 1 + op.COMMUTES]:
+        if (number := uniform_value(c)) is None or c.kind not in kinds:
+            continue
+        if number.tobytes() == _bytes_of(special(c.element), c.element):
+            return x, c
+    return None
 
 
-@rule(
-    lambda x, c: ops.make(tuple(_NEUTRAL), x, c),
-    equation="x + -0 = x - 0 = x for all types; x * 1 = x / 1 = x ** 1 = max(x, least) = "
-    "min(x, greatest) = x for all but complex; x & ~0 = x | 0 = x ^ 0 = x shifted by 0 = x",
-)
-def drop_neutral_operand(op: mhlo.BinaryOp, x: Tensor, c: Splat) -> Outcome:
-    return x if _is_special(op, c, _NEUTRAL) else Declined("the constant is not neutral")
+@rule(*_NEUTRAL)
+def drop_neutral_operand(op: mhlo.BinaryOp) -> Outcome:
+    """x + -0 = x - 0 = x for all types; x * 1 = x / 1 = x ** 1 = max(x, least) = min(x, greatest)
+    = x for all but complex; x & ~0 = x | 0 = x ^ 0 = x shifted by 0 = x for integers and booleans
+    """
+    found = _beside_special(op, _NEUTRAL)
+    return found[0] if found else Declined("no operand is the op's neutral element")
 
 
-@rule(
-    lambda x, c: ops.make(tuple(_ABSORBING), x, c),
-    only_for=Kind.BITS,
-    equation="x * 0 = x & 0 = 0, x | ~0 = ~0, max(x, greatest) = greatest and min(x, least) = "
-    "least, for integers and booleans",
-)
-def keep_absorbing_operand(op: mhlo.BinaryOp, c: Splat) -> Outcome:
-    return c if _is_special(op, c, _ABSORBING) else Declined("the constant does not decide")
+@rule(*_ABSORBING, only_for=Kind.BITS)
+def keep_absorbing_operand(op: mhlo.BinaryOp) -> Outcome:
+    """x * 0 = x & 0 = 0, x | ~0 = ~0, max(x, greatest) = greatest and min(x, least) = least, for
+    integers and booleans
+    """
+    found = _beside_special(op, _ABSORBING)
+    return found[1] if found else Declined("no operand is an integer that decides the result")
 
 
 @rule(lambda x: either(x & x, x | x, ops.maximum(x, x), ops.minimum(x, x)))
@@ -93,9 +95,8 @@ def cancel_involutions(x: Tensor) -> Equations:
 
 
 @rule(
-    lambda x, y: either(
-        abs(abs(x).named(y)), ops.make(_ROUNDINGS, ops.make(_ROUNDINGS, x).named(y))
-    )
+    lambda x, y: either(abs(abs(x).named(y)), ops.make(ROUNDINGS, ops.make(ROUNDINGS, x).named(y))),
+    equation="abs(abs(x)) = abs(x), and no rounding changes a rounded float",
 )
 def drop_repeated_op(y: Tensor) -> Outcome:
     return y
@@ -112,7 +113,11 @@ def merged(op: mhlo.BinaryOp, x: Tensor, c: complex, d: complex) -> Outcome:
     return ops.elementwise(type(op), x, both)
 
 
-@rule(lambda x, c, d: either((x + c) + d, (x * c) * d), only_for=Kind.INTEGER)
+@rule(
+    lambda x, c, d: either((x + c) + d, (x * c) * d),
+    only_for=Kind.INTEGER,
+    equation="(x + c) + d = x + (c + d) and (x * c) * d = x * (c * d), for integers",
+)
 def merge_integer_constants(op: mhlo.BinaryOp, x: Tensor, c: int, d: int) -> Outcome:
     return merged(op, x, c, d)
 
@@ -128,7 +133,7 @@ def reciprocal(c: float, like: Tensor) -> float | None:
     return rounded if rounded != 0 and math.isfinite(rounded) else None
 
 
-@rule(lambda x, c: x / c, when=lambda c: is_power_of_two(abs(c)), only_for=Kind.FLOAT)
+@rule(lambda x, c: x / c, when=lambda c: is_power_of_two(c), only_for=Kind.FLOAT)
 def divide_by_power_of_two(x: Tensor, c: float) -> Outcome:
     if reciprocal(c, x) != 1 / c:
         return Declined("the type cannot hold the reciprocal")

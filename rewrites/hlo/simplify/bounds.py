@@ -2,6 +2,7 @@
 
 from ....analysis.ranges import ORDERED, range_of
 from ....dialects import mhlo
+from ....dialects.core.tensors import rank_of
 from ...framework import Declined, Equations, Kind, Outcome, Tensor, inexact, laws, ops, rule
 from ...framework.patterns import Splat
 
@@ -14,7 +15,7 @@ def fold_by_bounds(op: mhlo.ElementwiseOp) -> Outcome:
     """op(x) = c, if the range of x leaves only that result"""
     if mhlo.TIES in op.attributes or not (known := range_of(op.result)).is_one_number:
         return Declined("the result may vary, or has its own gradient at a tie")
-    return ops.full_like(max(op.operands, key=lambda x: x.rank), known.low, op.result.element)
+    return ops.full_like(max(op.operands, key=rank_of), known.low, op.result.element)
 
 
 def _is_idle(op: mhlo.ElementwiseOp, bound: Tensor, x: Tensor, *, is_lower: bool) -> bool:
@@ -28,9 +29,12 @@ def _is_idle(op: mhlo.ElementwiseOp, bound: Tensor, x: Tensor, *, is_lower: bool
     return True
 
 
-@rule(lambda x, y: ops.make((mhlo.MaxOp, mhlo.MinOp), x, y), only_for=ORDERED)
+@rule(
+    lambda x, y: ops.make((mhlo.MaxOp, mhlo.MinOp), x, y),
+    only_for=ORDERED,
+    equation="maximum(x, y) = x if x is never below y, and likewise for minimum",
+)
 def drop_idle_bound(op: mhlo.BinaryOp, x: Tensor, y: Tensor) -> Outcome:
-    """That is so if y never bounds x."""
     if not _is_idle(op, y, x, is_lower=isinstance(op, mhlo.MaxOp)):
         return Declined("either operand may win")
     return x
@@ -51,7 +55,11 @@ def drop_idle_clamp(op: mhlo.ClampOp) -> Outcome:
     return Declined("x may be beyond its bounds")
 
 
-@rule(lambda x: abs(x), when=lambda x: x.kind in Kind.REAL)
+@rule(
+    lambda x: abs(x),
+    when=lambda x: x.kind in Kind.REAL,
+    equation="abs(x) = x or -x, if the sign of x is known",
+)
 def drop_abs_of_known_sign(op: mhlo.UnaryOp, x: Tensor) -> Outcome:
     known = range_of(x)
     if known.low < 0 < known.high:

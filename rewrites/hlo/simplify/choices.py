@@ -5,24 +5,30 @@ from xdsl.dialects.builtin import i1
 from ....analysis.ranges import ORDERED, outcomes, range_of
 from ....dialects import mhlo
 from ....dialects.core.tensors import dims_of
-from ...framework import Declined, Kind, Outcome, Tensor, inexact, ops, rule
+from ...framework import Declined, Equations, Kind, Outcome, Tensor, inexact, laws, ops, rule
 from ...framework.ops import select
-from ...framework.patterns import either
 
 OPPOSITES = {"EQ": "NE", "NE": "EQ", "LT": "GE", "GE": "LT", "GT": "LE", "LE": "GT"}
 
 
-@rule(lambda p, x, y: either(select(1, x, y), select(0, y, x), select(p, x, x)))
-def select_known_choice(x: Tensor) -> Outcome:
-    return x
+@laws()
+def select_known_choice(p: Tensor, x: Tensor, y: Tensor) -> Equations:
+    yield select(1, x, y), x
+    yield select(0, x, y), y
+    yield select(p, x, x), x
 
 
-@rule(lambda p, x, y: select(~p, x, y))
-def select_without_not(p: Tensor, x: Tensor, y: Tensor) -> Outcome:
-    return ops.make(mhlo.SelectOp, p, y, x)
+@laws()
+def select_without_not(p: Tensor, x: Tensor, y: Tensor) -> Equations:
+    yield select(~p, x, y), select(p, y, x)
 
 
-@rule(lambda p, c, d: select(p, c, d), when=lambda c, d: c != d, only_for=Kind.BOOL)
+@rule(
+    lambda p, c, d: select(p, c, d),
+    when=lambda c, d: c != d,
+    only_for=Kind.BOOL,
+    equation="select(p, true, false) = p and select(p, false, true) = ~p",
+)
 def select_predicate_itself(op: mhlo.SelectOp, p: Tensor, c: int, d: int) -> Outcome:
     same = p if c else ~p
     return same if dims_of(p) == dims_of(op.result) else ops.broadcast(same, op.result.shape)
@@ -59,7 +65,11 @@ def compare_by_bounds(op: mhlo.CompareOp) -> Outcome:
     return ops.full_like(op.lhs, found.pop(), i1)
 
 
-@rule(lambda x, y, p: ~ops.make(mhlo.CompareOp, x, y).named(p), when=lambda p: p.has_one_use())
+@rule(
+    lambda x, y, p: ~ops.make(mhlo.CompareOp, x, y).named(p),
+    when=lambda p: p.has_one_use(),
+    equation="~(x == y) = x != y; ~(x < y) = x >= y and the like, exactly unless one is NaN",
+)
 def invert_comparison(p: Tensor) -> Outcome:
     test = p.owner
     assert isinstance(test, mhlo.CompareOp)

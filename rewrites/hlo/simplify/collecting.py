@@ -12,12 +12,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from xdsl.dialects.builtin import bf16, f32, f64
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ....dialects import mhlo
 from ....dialects.core.elements import value_range
 from ....dialects.core.operators import open_builder
-from ....dialects.core.tensors import NotKnown
+from ....dialects.core.tensors import NotKnown, element_kind
 from ...framework import Declined, Equations, Kind, Outcome, Tensor, laws, ops, rule
 from ...framework.outcomes import unless_dearer
 from ...framework.patterns.views import uniform_value
@@ -26,27 +26,36 @@ _MOST_OPS = 16
 _HIGHEST_POWER = 64
 _WIDE_RANGE = bf16, f32, f64
 
-_Weighted: TypeAlias = Sequence[tuple[Tensor | float, Any]]
+_Weighted: TypeAlias = Sequence[tuple[Any, Any]]
+"""Values or numbers, each with a weight."""
 _Reader: TypeAlias = Callable[[Operation, Any], _Weighted | None]
 """The parts of an op that has some weight, each with its own weight within the op."""
 
 
 @dataclass
 class _Collection:
-    weights: dict[Tensor, Any] = field(default_factory=lambda: defaultdict(int))
+    weights: dict[Any, Any] = field(default_factory=lambda: defaultdict(int))
     numbers: list[tuple[Any, Any]] = field(default_factory=list)
     """The uniform constants, each with its weight."""
     read: list[Operation] = field(default_factory=list)
     has_shared: bool = False
 
+    def dying(self) -> list[Operation]:
+        """The ops that were read, less those that have a user elsewhere."""
+        read = dict.fromkeys(self.read)
+        inner = (
+            op for op in list(read)[1:] if all(x.operation in read for x in op.results[0].uses)
+        )
+        return [*self.read[:1], *inner]
+
 
 def _collected(root: mhlo.ElementwiseOp, parts_of: _Reader, opens_shared: bool) -> _Collection:
     """Ops of other blocks are left whole, lest they move into a loop."""
-    found, pending = _Collection(), list[tuple[Tensor | float, Any]]([(root.result, 1)])
+    found, pending = _Collection(), list[tuple[Any, Any]]([(root.result, 1)])
     while pending:
         x, weight = pending.pop()
-        if not isinstance(x, Tensor) or (number := _number(x)) is not None:
-            found.numbers.append((number if isinstance(x, Tensor) else x, weight))
+        if (number := _number(x) if isinstance(x, SSAValue) else x) is not None:
+            found.numbers.append((number, weight))
             continue
         op, is_shared = x.owner, x is not root.result and not x.has_one_use()
         may_open = len(found.read) < _MOST_OPS and (opens_shared or not is_shared)
@@ -72,7 +81,7 @@ def _shortened(
     return outcome
 
 
-def _number(x: Tensor) -> Any:
+def _number(x: SSAValue) -> Any:
     return None if (number := uniform_value(x)) is None else number.item()
 
 
@@ -126,7 +135,7 @@ def _sum(found: _Collection, like: Tensor) -> Outcome:
     constant = sum(number * weight for number, weight in found.numbers)
     scales = dict.fromkeys(map(abs, groups))
     needed = sum(map(len, groups.values())) - 1 + len(scales.keys() - {1}) + (constant != 0)
-    if needed >= len(found.read):
+    if needed >= len(found.dying()):
         return Declined("no terms merge")
     added, taken = list(groups.get(1, ())), list(groups.get(-1, ()))
     for scale in (x for x in scales if x != 1):
@@ -172,12 +181,14 @@ def _factors(op: Operation, weight: Any) -> _Weighted | None:
     exponents = [_number(op.rhs)] if isinstance(op, mhlo.PowOp) else _EXPONENTS.get(type(op))
     if not exponents or None in exponents or not abs(weight * exponents[0]) <= _HIGHEST_POWER:
         return None
-    if min(exponents) < 0 and op.results[0].kind in Kind.INTEGER:
+    if min(exponents) < 0 and element_kind(op.results[0]) in Kind.INTEGER:
         return None
     return list(zip(op.operands, exponents, strict=not is_power))
 
 
 def _raised(x: Tensor, exponent: Any) -> Tensor:
+    if exponent > 1 and exponent % 1 == 0.5:
+        return _raised(x, exponent // 1) * ops.sqrt(x)
     if exponent % 1:
         return {0.5: ops.sqrt, -0.5: ops.rsqrt}.get(exponent, lambda x: x**exponent)(x)
     if exponent == 1:
@@ -186,10 +197,21 @@ def _raised(x: Tensor, exponent: Any) -> Tensor:
     return half * half * x if exponent % 2 else half * half
 
 
+def _may_shorten(found: _Collection, groups: dict[Any, list[Tensor]]) -> bool:
+    """Whether it would take fewer ops, or fewer quotients and roots."""
+    dying, whole = found.dying(), [int(n) for n in groups if not n % 1]
+    if any(isinstance(op, mhlo.PowOp) for op in dying):
+        return True
+    roots, divides = len(groups) - len(whole), min(whole, default=0) < 0
+    squarings = sum(n.bit_length() + n.bit_count() - 2 for n in whole)
+    needed = sum(map(len, groups.values())) - 1 + bool(found.numbers) + squarings + roots
+    dear = sum(not isinstance(op, mhlo.MulOp) for op in dying)
+    return needed < len(dying) or roots + divides < dear
+
+
 def _product(found: _Collection, like: Tensor) -> Outcome:
     groups = _grouped(found.weights.items())
-    is_plain = all(isinstance(op, mhlo.MulOp) for op in found.read)
-    if is_plain and groups.keys() <= {1} and len(found.numbers) < 2:
+    if not _may_shorten(found, groups):
         return Declined("no factors merge")
     exact = int if like.kind in Kind.INTEGER else np.float64
     with np.errstate(all="ignore"):

@@ -1,5 +1,7 @@
 """Comparisons that can do without the op before them."""
 
+import operator
+
 from ....analysis.ranges import USUAL_FLOATS, range_of
 from ....dialects.core.elements import value_range
 from ...framework import Declined, Equations, Kind, Outcome, Tensor, inexact, laws, ops, rule
@@ -91,7 +93,11 @@ def compare_with_truth(p: Tensor) -> Equations:
 
 
 @laws(when=lambda x: x.kind in Kind.REAL, if_cheaper=True)
-def compare_with_tighter_bound(x: Tensor, y: Tensor, z: Tensor) -> Equations:
-    for below in "LT", "LE":
-        yield compare(below, x, y) & compare(below, x, z), compare(below, x, minimum(y, z))
-        yield compare(below, y, x) & compare(below, z, x), compare(below, maximum(y, z), x)
+def compare_with_tighter_bound(p: Tensor, x: Tensor, y: Tensor, z: Tensor) -> Equations:
+    for below in operator.lt, operator.le:
+        for first, second, both in [
+            (below(x, y), below(x, z), below(x, minimum(y, z))),
+            (below(y, x), below(z, x), below(maximum(y, z), x)),
+        ]:
+            yield first & second, both
+            yield (p & first) & second, p & both

@@ -1,13 +1,15 @@
 """Complex arithmetic as real arithmetic, where the parts are at hand or only one is wanted."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from ....dialects import chlo, mhlo
 from ....dialects.core.elements import real_type
 from ...framework import Declined, Equations, Kind, Outcome, Tensor, laws, ops, rule
+from ...framework.patterns import Constant
 from ...framework.patterns.views import uniform_value
 
 _FORMULAS: dict[type, Callable[..., tuple[Any, Any]]] = {
@@ -40,7 +42,8 @@ def _parts(z: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _computed_parts(op: Operation) -> tuple[Tensor, Tensor]:
-    return _FORMULAS[type(op)](*(part for z in op.operands for part in _parts(z)))
+    operands: Any = op.operands
+    return _FORMULAS[type(op)](*(part for z in operands for part in _parts(z)))
 
 
 @rule(
@@ -86,10 +89,19 @@ def _is_real(z: Tensor) -> bool:
     return number is not None and bool(number == 0)
 
 
+def _is_part_of(x: Tensor, t: Attribute) -> bool:
+    return x.element == real_type(t) != t
+
+
 @laws()
-def drop_idle_complex_op(x: Tensor, z: Tensor) -> Equations:
-    yield ops.make(chlo.ConjOp, ops.make(chlo.ConjOp, z)), z
-    yield ops.make(chlo.ConjOp, x).where(lambda x: x.kind is not Kind.COMPLEX), x
+def drop_idle_complex_op(x: Tensor, y: Tensor, z: Tensor, t: Attribute) -> Equations:
+    conj = partial(ops.make, chlo.ConjOp)
+    yield conj(conj(z)), z
+    yield conj(x).where(lambda x: x.kind is not Kind.COMPLEX), x
+    yield abs(conj(z)), abs(z)
+    yield abs(-z).where(lambda z: z.kind is Kind.COMPLEX), abs(z)
+    yield abs(ops.convert(x, t)).where(_is_part_of), abs(x)
+    yield ops.convert(ops.make_complex(x, y), t).where(lambda x, t: x.element == t), x
     yield abs(ops.make_complex(x, 0)), abs(x)
 
 
@@ -99,3 +111,12 @@ def assume_finite_parts(z: Tensor) -> Equations:
     yield z / 1, z
     yield z * -1, -z
     yield 0 - z, -z
+    yield z**2, z * z
+
+
+@laws(only_for=Kind.COMPLEX, fast_math=True, if_cheaper=True)
+def absorb_complex_negation(z: Tensor, w: Tensor, c: Constant) -> Equations:
+    yield -z * -w, z * w
+    yield -z / -w, z / w
+    yield -(z * c), z * -c
+    yield -(c / z), -c / z

@@ -27,17 +27,17 @@ def regroup_bounds_and_bits(x: Tensor, c: Constant, d: Constant) -> Equations:
         yield f(f(x, c), d), f(x, f(c, d))
 
 
-def _only_doubles(first: float, then: float) -> bool:
+def _only_doubles(c: float, d: float) -> bool:
     """Whether one factor is an exact doubling, and the other too large to hide an overflow.
 
     A subnormal that is rounded and then doubled differs, but no whole number rounds one.
     """
-    if min(abs(first), abs(then)) < 1:
+    if min(abs(c), abs(d)) < 1:
         return False
-    return is_power_of_two(first) or (is_power_of_two(then) and first.is_integer())
+    return is_power_of_two(c) or (is_power_of_two(d) and c.is_integer())
 
 
-@rule(lambda x, c, d: (x * c) * d, when=lambda c, d: _only_doubles(c, d), only_for=Kind.FLOAT)
+@rule(lambda x, c, d: (x * c) * d, when=_only_doubles, only_for=Kind.FLOAT)
 def merge_doublings(x: Tensor, c: float, d: float) -> Outcome:
     if x.element not in USUAL_FLOATS or not abs(c * d) <= float(finfo(x.dtype).max):
         return Declined("the type cannot hold the product")
@@ -51,9 +51,12 @@ def merge_divisors(x: Tensor, c: int, d: int) -> Outcome:
     return x / (c * d)
 
 
-@rule(lambda x, c: either(x / c, x % c), only_for=Kind.INTEGER)
+@rule(
+    lambda x, c: either(x / c, x % c),
+    only_for=Kind.INTEGER,
+    equation="x / 2 ** n = x >> n and x % 2 ** n = x & (2 ** n - 1), if x is not negative",
+)
 def divide_by_shifting(op: mhlo.BinaryOp, x: Tensor, c: int) -> Outcome:
-    """The divisor is a power of two, and x is not negative."""
     if c <= 0 or c.bit_count() > 1 or range_of(x).low < 0:
         return Declined("x may be negative, or c is not a power of two")
     is_quotient = isinstance(op, mhlo.DivOp)

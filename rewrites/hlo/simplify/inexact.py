@@ -3,15 +3,17 @@
 from ....dialects import mhlo
 from ...framework import Declined, Equations, Kind, Outcome, Tensor, laws, rule
 from ...framework.ops import exp, expm1, log, log1p, rsqrt, sqrt
-from ...framework.patterns import either
+from ...framework.patterns import about, either
 from .arithmetic import merged, reciprocal
 
 
-@laws(when=lambda zero: zero == 0, fast_math=True)
-def assume_plain_zero(x: Tensor, zero: complex) -> Equations:
+@laws(fast_math=True)
+def assume_plain_zero(x: Tensor) -> Equations:
+    zero = about(0)
     yield x + zero, x
     yield x - zero, x
     yield x * zero, 0
+    yield (zero / x).where(lambda x: x.kind in Kind.INEXACT), 0
 
 
 @laws(fast_math=True)
@@ -19,12 +21,22 @@ def assume_finite_difference(x: Tensor) -> Equations:
     yield x - x, 0
 
 
-@rule(lambda x, c, d: either((x + c) + d, (x * c) * d), only_for=Kind.INEXACT, fast_math=True)
+@rule(
+    lambda x, c, d: either((x + c) + d, (x * c) * d),
+    only_for=Kind.INEXACT,
+    fast_math=True,
+    equation="(x + c) + d = x + (c + d) and (x * c) * d = x * (c * d), for inexact types",
+)
 def merge_float_constants(op: mhlo.BinaryOp, x: Tensor, c: complex, d: complex) -> Outcome:
     return merged(op, x, c, d)
 
 
-@rule(lambda x, c: x / c, only_for=Kind.FLOAT, fast_math=True)
+@rule(
+    lambda x, c: x / c,
+    only_for=Kind.FLOAT,
+    fast_math=True,
+    equation="x / c = x * (1 / c), for floats",
+)
 def divide_by_constant(x: Tensor, c: float) -> Outcome:
     if (inverse := reciprocal(c, x)) is None:
         return Declined("the type cannot hold the reciprocal")

@@ -80,8 +80,8 @@ def simplify_logic(op: mhlo.BinaryOp) -> Outcome:
 
 
 @rule(
-    lambda p, q, x, y, s: either(
-        select(p, select(q, x, y).named(s), ...), select(p, ..., select(q, x, y).named(s))
+    lambda p, q, x, y, z, s: either(
+        select(p, select(q, x, y).named(s), z), select(p, z, select(q, x, y).named(s))
     ),
     equation="select(p, select(q, x, y), z) = select(p, x, z) if p implies q, and the like. Else q "
     "gives way to a part of it that is the same wherever it counts",
@@ -110,6 +110,11 @@ def shorten_bit_formula(x: Tensor, y: Tensor, z: Tensor) -> Equations:
     yield ~x ^ ~y, x ^ y
     yield (x & z) | (y & z), (x | y) & z
     yield (x | z) & (y | z), (x & y) | z
-    for f, g in (maximum, minimum), (minimum, maximum):
+    yield maximum(minimum(x, y), y), y
+    yield minimum(maximum(x, y), y), y
+
+
+@laws(only_for=ORDERED, if_cheaper=True)
+def drop_repeated_bound(x: Tensor, y: Tensor) -> Equations:
+    for f in maximum, minimum:
         yield f(f(x, y), y), f(x, y)
-        yield f(g(x, y), y), y

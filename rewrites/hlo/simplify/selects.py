@@ -1,11 +1,26 @@
 """Selections that are another op, and ops that move across a selection."""
 
+from itertools import islice
+
 from ....analysis.ranges import ORDERED, range_of
 from ....dialects import mhlo
 from ....dialects.core.tensors import size_of
 from ...framework import Declined, Equations, Kind, Outcome, Tensor, inexact, laws, ops, rule
 from ...framework.ops import compare, select
 from ...framework.patterns import Splat, either
+from .choices import OPPOSITES
+
+_MOST_USERS = 8
+_BOTH_COMPARISONS = """
+!i = tensor<4xi32>
+!p = tensor<4xi1>
+func.func @main(%x: !i, %y: !i, %z: !i) -> (!p, !i) {
+  %0 = stablehlo.compare LT, %x, %y : (!i, !i) -> !p
+  %1 = stablehlo.compare GE, %x, %y : (!i, !i) -> !p
+  %2 = stablehlo.select %1, %z, %x : !p, !i
+  return %0, %2 : !p, !i
+}
+"""
 
 
 @rule(
@@ -25,6 +40,28 @@ def select_extreme(d: str, x: Tensor, y: Tensor) -> Outcome:
     extreme = ops.insert((mhlo.MaxOp if is_maximum else mhlo.MinOp).make(x, y))
     mhlo.mark_ties(extreme, "first" if first_wins else "second")
     return extreme.results[0]
+
+
+@rule(
+    lambda d, x, y, a, b: select(compare(d, x, y), a, b),
+    when=lambda x: x.kind in ORDERED,
+    if_cheaper=True,
+    equation="select(x >= y, a, b) = select(x < y, b, a) and the like, if the program has x < y "
+    "anyway. It is exact unless x or y is NaN",
+    examples=[_BOTH_COMPARISONS],
+)
+def select_by_opposite(
+    op: mhlo.SelectOp, d: str, x: Tensor, y: Tensor, a: Tensor, b: Tensor
+) -> Outcome:
+    for other in (use.operation for use in islice(x.uses, _MOST_USERS)):
+        if not isinstance(other, mhlo.CompareOp) or other.compare_type in mhlo.TOTAL_ORDERS:
+            continue
+        is_opposite = (other.comparison_direction, *other.operands) == (OPPOSITES[d], x, y)
+        if is_opposite and other.parent is op.parent and other.is_before_in_block(op):
+            if d not in ("EQ", "NE") and any(range_of(z).may_be_nan for z in (x, y)):
+                inexact("NaN is neither less nor greater")
+            return ops.make(mhlo.SelectOp, other.result, b, a)
+    return Declined("the opposite comparison does not come before it")
 
 
 @laws(only_for=Kind.BITS)

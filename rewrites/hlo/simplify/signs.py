@@ -7,12 +7,17 @@ from ...framework.patterns import Constant
 from .arithmetic import has_sign
 
 
+@laws(when=has_sign, if_cheaper=True)
+def subtract_for_negation(x: Tensor, y: Tensor) -> Equations:
+    yield x + -y, x - y
+    yield x - -y, x + y
+
+
 @laws(when=has_sign, only_for=Kind.REAL, if_cheaper=True)
 def absorb_negation(x: Tensor, y: Tensor, z: Tensor, c: Constant) -> Equations:
     yield x * -1, -x
+    yield x / -1, -x
     yield -0.0 - x, -x
-    yield x + -y, x - y
-    yield x - -y, x + y
     yield -x * -y, x * y
     yield -x * c, x * -c
     yield -(x * c), x * -c

@@ -7,8 +7,9 @@ import numpy as np
 from ....dialects import tf
 from ....dialects.core.elements import Kind
 from ....dialects.core.tensors import rank_of, shape_of, size_of
-from ....dialects.core.values import constant_of, is_constant
-from ...framework import Declined, Outcome, defined_by, ops, rule, tf_ops
+from ....dialects.core.values import constant_of
+from ...framework import Declined, Outcome, ops, rule, tf_ops
+from ...framework.patterns import Constant
 
 _ANSWERS: dict[type, Any] = {tf.ShapeOp: shape_of, tf.RankOp: rank_of, tf.SizeOp: size_of}
 
@@ -30,14 +31,11 @@ def split_shape_n(op: tf.ShapeNOp) -> Outcome:
     return [ops.make(tf.ShapeOp, x, type=type) for x, type in pairs]
 
 
-@rule(tf.MinimumOp)
-def fold_pinned_size(op: tf.BinaryOp) -> Outcome:
-    """Minimum(c, Maximum(d, n)) = c, for integers with c <= d, as in a bincount of fixed length"""
-    if op.result.kind not in Kind.INTEGER or any(map(rank_of, op.operands)):
-        return Declined("the operands are not integer scalars")
-    for limit, other in (op.x, op.y), (op.y, op.x):
-        if is_constant(limit) and (inner := defined_by(other, tf.MaximumOp)):
-            floors = map(constant_of, filter(is_constant, inner.operands))
-            if any(floor >= constant_of(limit) for floor in floors):
-                return limit
-    return Declined("neither operand is known to be the lesser")
+@rule(
+    lambda c, d, n: ops.make(tf.MinimumOp, c, ops.make(tf.MaximumOp, d, n)),
+    when=lambda c, d, n: c.rank == d.rank == n.rank == 0 and constant_of(c) <= constant_of(d),
+    only_for=Kind.INTEGER,
+)
+def fold_pinned_size(c: Constant, d: Constant) -> Outcome:
+    """A bincount of fixed length has this form."""
+    return c

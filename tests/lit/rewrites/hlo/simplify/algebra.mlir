@@ -325,6 +325,24 @@ func.func @extremes(%i: !i, %j: !i, %x: !f) -> (!i, !f, !i, !i, !f) {
   return %1, %5, %7, %11, %15 : !i, !f, !i, !i, !f
 }
 
+// It is exact only because of where the first operand comes from.
+// CHECK-LABEL: @extreme_by_bounds(
+// CHECK-NEXT: %0 = mhlo.convert %arg0
+// CHECK-NEXT: %1 = mhlo.exponential %0
+// CHECK-NEXT: %2 = mhlo.constant dense<1.000000e+00>
+// CHECK-NEXT: %3 = mhlo.add %1, %2
+// CHECK-NEXT: %4 = mhlo.minimum %3, %arg1 {xhlo.ties = "first"}
+// CHECK-NEXT: return %4
+func.func @extreme_by_bounds(%i: !i, %x: !f) -> !f {
+  %0 = mhlo.convert %i : (!i) -> !f
+  %1 = mhlo.exponential %0 : !f
+  %2 = mhlo.constant dense<1.0> : !f
+  %3 = mhlo.add %1, %2 : !f
+  %4 = mhlo.compare LE, %3, %x : (!f, !f) -> !p
+  %5 = mhlo.select %4, %3, %x : !p, !f
+  return %5 : !f
+}
+
 // CHECK-LABEL: @across_selects(
 // CHECK-NEXT: %0 = mhlo.add %arg1, %arg2
 // CHECK-NEXT: %1 = mhlo.select %arg0, %arg3, %arg4
@@ -405,6 +423,27 @@ func.func @nested_selects(%p: !p, %q: !p, %x: !f, %y: !f, %w: !f) -> (!f, !f, !f
   return %2, %7, %9 : !f, !f, !f
 }
 
+// CHECK-LABEL: @repeated_bounds(
+// CHECK-NEXT: %0 = mhlo.maximum %arg1, %arg0
+// CHECK-NEXT: %1 = mhlo.minimum %arg4, %arg5
+// CHECK-NEXT: %2 = mhlo.compare LT, %arg3, %1
+// CHECK-NEXT: %3 = mhlo.and %arg2, %2
+// CHECK-NEXT: %4 = mhlo.compare NE, %arg3, %arg4
+// CHECK-NEXT: %5 = mhlo.select %4, %arg1, %arg0
+// CHECK-NEXT: return %0, %3, %4, %5
+func.func @repeated_bounds(%x: !f, %y: !f, %p: !p, %i: !i, %j: !i, %k: !i) -> (!f, !p, !p, !f) {
+  %0 = mhlo.maximum %x, %y : !f
+  %1 = mhlo.maximum %0, %x : !f
+  %2 = mhlo.compare LT, %i, %j : (!i, !i) -> !p
+  %3 = mhlo.and %p, %2 : !p
+  %4 = mhlo.compare LT, %i, %k : (!i, !i) -> !p
+  %5 = mhlo.and %3, %4 : !p
+  %6 = mhlo.compare NE, %i, %j : (!i, !i) -> !p
+  %7 = mhlo.compare EQ, %i, %j : (!i, !i) -> !p
+  %8 = mhlo.select %7, %x, %y : !p, !f
+  return %1, %5, %6, %8 : !f, !p, !p, !f
+}
+
 // CHECK-LABEL: @complex_parts(
 // CHECK-NEXT: %0 = mhlo.constant dense<0.000000e+00>
 // CHECK-NEXT: %1 = mhlo.multiply %arg0, %arg1
@@ -427,14 +466,26 @@ func.func @complex_parts(%x: !f, %y: !f, %w: !f, %z: !z) -> (!f, !z, !z) {
   return %3, %6, %8 : !f, !z, !z
 }
 
+// CHECK-LABEL: @parts_that_stay(
+// CHECK-NEXT: %0 = mhlo.multiply %arg0, %arg0
+// CHECK-NEXT: %1 = mhlo.real %0
+// CHECK-NEXT: %2 = mhlo.floor %arg1
+// CHECK-NEXT: return %1, %2
+func.func @parts_that_stay(%z: !z, %x: !f) -> (!f, !f) {
+  %0 = mhlo.multiply %z, %z : !z
+  %1 = mhlo.real %0 : (!z) -> !f
+  %2 = mhlo.floor %x : !f
+  return %1, %2 : !f, !f
+}
+
 // CHECK-LABEL: @widths(
 // CHECK-NEXT: %0 = mhlo.compare LT, %arg0, %arg1
 // CHECK-NEXT: %1 = mhlo.multiply %arg0, %arg1
-// CHECK-NEXT: %2 = mhlo.convert %arg2
-// CHECK-NEXT: %3 = mhlo.constant dense<5.000000e-01>
-// CHECK-NEXT: %4 = mhlo.compare LT, %2, %3
-// CHECK-NEXT: return %0, %1, %arg3, %4
-func.func @widths(%h: !h, %g: !h, %b: !b, %p: !p) -> (!p, !h, !p, !p) {
+// CHECK-NEXT: %2 = mhlo.constant dense<1>
+// CHECK-NEXT: %3 = mhlo.compare LT, %arg2, %2
+// CHECK-NEXT: %4 = mhlo.convert %arg2
+// CHECK-NEXT: return %0, %1, %arg3, %3, %4
+func.func @widths(%h: !h, %g: !h, %b: !b, %p: !p) -> (!p, !h, !p, !p, !f) {
   %0 = mhlo.convert %h : (!h) -> !f
   %1 = mhlo.convert %g : (!h) -> !f
   %2 = mhlo.compare LT, %0, %1 : (!f, !f) -> !p
@@ -448,5 +499,7 @@ func.func @widths(%h: !h, %g: !h, %b: !b, %p: !p) -> (!p, !h, !p, !p) {
   %10 = mhlo.convert %b : (!b) -> !f
   %11 = mhlo.constant dense<0.5> : !f
   %12 = mhlo.compare LT, %10, %11 : (!f, !f) -> !p
-  return %2, %6, %9, %12 : !p, !h, !p, !p
+  %13 = mhlo.convert %b : (!b) -> !f
+  %14 = mhlo.floor %13 : !f
+  return %2, %6, %9, %12, %14 : !p, !h, !p, !p, !f
 }

@@ -138,13 +138,18 @@ func.func @exponentials(%x: !f, %y: !f) -> (!f, !f, !f, !f, !f, !f) {
 // CHECK-NEXT: %0 = mhlo.divide %arg0, %arg1
 // CHECK-NEXT: %1 = mhlo.constant dense<0.000000e+00>
 // CHECK-NEXT: %2 = mhlo.complex %0, %1
-// CHECK-NEXT: return %2, %arg2
-func.func @real_numbers(%x: !f, %y: !f, %z: !z) -> (!z, !z) {
+// CHECK-NEXT: %3 = mhlo.constant dense<(-2.000000e+00,-0.000000e+00)>
+// CHECK-NEXT: %4 = mhlo.multiply %arg2, %3
+// CHECK-NEXT: return %2, %arg2, %4
+func.func @real_numbers(%x: !f, %y: !f, %z: !z) -> (!z, !z, !z) {
   %0 = mhlo.convert %x : (!f) -> !z
   %1 = mhlo.constant dense<0.0> : !f
   %2 = mhlo.complex %y, %1 : !z
   %3 = mhlo.divide %0, %2 : !z
   %4 = mhlo.constant dense<(1.0,0.0)> : !z
   %5 = mhlo.multiply %z, %4 : !z
-  return %3, %5 : !z, !z
+  %6 = mhlo.constant dense<(2.0,0.0)> : !z
+  %7 = mhlo.multiply %z, %6 : !z
+  %8 = mhlo.negate %7 : !z
+  return %3, %5, %8 : !z, !z, !z
 }
