@@ -182,3 +182,28 @@ def test_a_loop_packs_its_weights_once():
     weights = scheduled(body, [x, w], [x]).split("loop.while")
     assert ["loop.load %arg1[" in part for part in weights] == [True, False]
     check_body(body, [x, w], [x @ w @ w @ w], engines=["native"])
+
+
+def sliced(name, source, x, rows, columns):
+    ranges = ", ".join(f"{part.start}:{part.stop}" for part in (rows, columns))
+    return f"{name} = stablehlo.slice {source} [{ranges}] : ({type_of(x)}) -> {type_of(x[rows, columns])}"
+
+
+def test_a_stencil_reads_its_rolled_and_padded_operands_in_place():
+    x, s = counting(200, 331), np.s_
+    t, padded = type_of(x), np.pad(x[:, 2:], [(1, 1), (0, 2)], constant_values=9)
+    body = f"""
+    {sliced("%left", "%a", x, s[0:200], s[0:329])}
+    {sliced("%right", "%a", x, s[0:200], s[329:331])}
+    %rolled = stablehlo.concatenate %right, %left, dim = 1
+        : (tensor<200x2xf32>, tensor<200x329xf32>) -> {t}
+    %nine = stablehlo.constant dense<9.0> : tensor<f32>
+    %p = stablehlo.pad %a, %nine, low = [1, -2], high = [1, 2], interior = [0, 0]
+        : ({t}, tensor<f32>) -> {type_of(padded)}
+    {sliced("%up", "%p", padded, s[0:200], s[0:331])}
+    {sliced("%down", "%p", padded, s[2:202], s[0:331])}
+    %d = stablehlo.subtract %up, %down : {t}
+    %r = stablehlo.add %d, %rolled : {t}"""
+    expected = padded[:-2] - padded[2:] + np.roll(x, 2, 1)
+    assert scheduled(body, [x], [x]).count("loop.alloc") == 1
+    check_body(body, [x], [expected], engines=COMPILED)

@@ -15,6 +15,7 @@ from ....dialects.core.ops import body_of, is_terminator, returned_by
 from ....dialects.core.tensors import element_of, rank_of
 from ....dialects.core.values import splat_of
 from .emitter import Emitter, Scalar
+from .pieces import pieces_of, source_of
 from .plan import MAX_DEPTH
 from .tables import ELEMENTS
 
@@ -55,6 +56,8 @@ class Body(Emitter):
         if tensor in self._buffers:
             return self.load(self._buffers[tensor], at)
         assert isinstance(tensor, OpResult)
+        if pieces_of(tensor.op):
+            return self.element(*source_of(tensor.op, at))
         if (compute := ELEMENTS.get(type(tensor.op))) is None:
             raise op_error(tensor.op, "cannot be computed an element at a time")
         return compute(self, tensor.op, at)

@@ -1,7 +1,7 @@
 """Turns a function on tensors into one on buffers, an op at a time."""
 
 from collections import ChainMap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from ...framework.rules import Rewrite, propose
 from ...hlo.expand import accumulators, windows
 from .body import Body, Index
 from .emitter import Scalar
+from .pieces import Box
 from .tables import NESTS
 
 OpT = TypeVar("OpT", bound=Operation)
@@ -92,6 +93,14 @@ class Lowering:
         for body in self.nest(shape_of(tensor)):
             body.store(body.element(tensor, body.index), target, body.index)
         return target
+
+    def compute_in_boxes(self, tensor: SSAValue, boxes: Iterable[Box]) -> None:
+        target = self.allocate_like(tensor)
+        for box in boxes:
+            for body in self.nest(list(map(len, box))):
+                at = [i + part.start for i, part in zip(body.index, box, strict=True)]
+                body.store(body.element(tensor, at), target, at)
+        self.buffers[tensor] = target
 
     def copy_buffer(self, source: SSAValue, target: SSAValue) -> Operation | None:
         """The nest that copies, unless the buffers are empty."""

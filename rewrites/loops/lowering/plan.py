@@ -4,6 +4,7 @@ One sweep visits users before producers, and carries the index at which each nes
 So when it reaches a producer it knows every read of it, and whether fusing would repeat any work.
 """
 
+import itertools
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,6 +20,7 @@ from ....dialects.core.base import Elementwise
 from ....dialects.core.ops import captured_by
 from ....dialects.core.tensors import Shape, shape_of, size_of
 from .costs import Costs, has_elements, is_expansion
+from .pieces import Cut, boxes, cuts_for, pieces_of
 
 MAX_DEPTH = 80
 """The longest path of ops in a nest, which bounds how deep the lowering recurses."""
@@ -28,6 +30,9 @@ _MAX_COPIES = 3
 """How many times a cheap elementwise op may be computed."""
 _SPARE_DEPTH = 8
 """Lets a nest that is full still take the broadcasts that it reads."""
+_WORTH_CUTTING = 1 << 16
+"""In elements. A smaller copy stays in the cache, and costs less than compiling more nests."""
+_MAX_BOXES, _WIDE_BOX = 9, 32
 
 _READS_EACH_ELEMENT_ONCE = mhlo.ReduceOp, mhlo.ConcatenateOp, mhlo.PadOp, mhlo.ScatterOp
 
@@ -40,6 +45,8 @@ class Kernel:
     """The op whose results get buffers."""
     producers: list[Operation] = field(default_factory=list)
     """The ops that are computed where they are read, in program order."""
+    cuts: set[Cut] = field(default_factory=set)
+    """Where the pieces of those producers meet. Each box between them is a nest."""
 
 
 @dataclass(eq=False)
@@ -48,6 +55,7 @@ class _Nest:
     shape: Shape
     only_views: bool = False
     """Set for the operand of a product, which has to be a strided view of a buffer."""
+    may_be_cut: bool = False
     size: int = 0
     """How many of its ops compute, and do not only move elements."""
 
@@ -94,7 +102,8 @@ class _Planner:
 
     def plan(self) -> list[Kernel]:
         for op in reversed(self._ops):
-            if not (self._costs.is_producer(op) and self._fuse_into_readers(op)):
+            fuse = self._fuse_into_readers if self._costs.is_producer(op) else self._fuse_by_cutting
+            if not fuse(op):
                 self._start_kernel(op)
         for op in self._ops:
             for kernel in list(self._hosts[op]):
@@ -113,6 +122,7 @@ class _Planner:
         is_product = isinstance(op, mhlo.DotLike)
         if self._costs.is_producer(op) and not isinstance(op, mhlo.ReshapeOp):
             nest = _Nest(kernel, shape_of(op.results[0]))
+            nest.may_be_cut = size_of(op.results[0]) >= _WORTH_CUTTING
             self._record(op, nest, _Path(), _operand_reads(op, nest.index))
         elif (is_product or isinstance(op, _READS_EACH_ELEMENT_ONCE)) and has_elements(op):
             shared: dict[Shape, _Nest] = {}  # The inputs of a reduction are read side by side.
@@ -144,8 +154,33 @@ class _Planner:
                 if operands is not None:
                     self._hosts[op][read.nest.kernel] = None
                     read.nest.size += not isinstance(op, mhlo.RearrangeOp)
+                    read.nest.may_be_cut &= not isinstance(op, mhlo.ReshapeOp)  # It may divide.
                     self._record(op, read.nest, reads[read], operands)
         return fits_all and not is_stored
+
+    def _fuse_by_cutting(self, op: Operation) -> bool:
+        """Whether every reader now takes the op's pieces from its operands."""
+        reads = self._reads.get(op.results[0]) if op.results else None
+        if not (reads and has_elements(op) and (pieces := pieces_of(op))):
+            return False
+        if op.results[0] in self._stored or len(pieces) > _MAX_BOXES:
+            return False
+        cuts = {read.nest: set(read.nest.kernel.cuts) for read in reads}
+        for read, path in reads.items():
+            is_free = read.nest.may_be_cut and path.depth < MAX_DEPTH and not path.repeats
+            if not is_free or (more := cuts_for(op, read.at)) is None:
+                return False
+            cuts[read.nest] |= more
+        if not all(_is_worth_cutting(nest, own) for nest, own in cuts.items()):
+            return False
+        for read, path in reads.items():
+            self._hosts[op][read.nest.kernel], read.nest.kernel.cuts = None, cuts[read.nest]
+            for piece in pieces:
+                own = self._reads[piece.operand]
+                inner, longer = _Read(read.nest, piece.index(read.at)), _Path(path.depth + 1)
+                own[inner] = longer.worst(own.get(inner, longer))
+        self._stored.update(op.operands[len(pieces) :])
+        return True
 
     def _is_worth_fusing(self, op: Operation, reads: dict[_Read, _Path]) -> bool:
         if len(reads) == 1 and not any(path.repeats for path in reads.values()):
@@ -179,6 +214,13 @@ class _Planner:
             longer = _Path(path.depth + 1, path.repeats or size_of(operand) < size)
             reads, read = self._reads[operand], _Read(nest, index)
             reads[read] = longer.worst(reads.get(read, longer))
+
+
+def _is_worth_cutting(nest: _Nest, cuts: set[Cut]) -> bool:
+    """Each box has a copy of the code, and the widest should still fill vectors."""
+    widths = [len(box[-1]) for box in itertools.islice(boxes(nest.shape, cuts), _MAX_BOXES + 1)]
+    is_small = len(widths) <= _MAX_BOXES and len(widths) * nest.size <= _MAX_OPS // 2
+    return is_small and max(widths) >= min(nest.shape[-1], _WIDE_BOX)
 
 
 def _suits_product(op: Operation) -> bool:

@@ -8,10 +8,12 @@ from .....analysis.indexing.splitting import AxisSplits
 from .....analysis.nests import Nest
 from .....dialects import loop, mhlo
 from .....dialects.core.ops import returned_by
+from .....dialects.core.tensors import shape_of
 from ...schedule.candidates import is_schedulable
 from ...schedule.schedule import Schedule
 from ...schedule.tree import Band, Index, Loop, accesses, substitute
 from ..lowering import Lowering
+from ..pieces import boxes
 from ..plan import plan_kernels
 from ..tables import NESTS
 
@@ -23,7 +25,11 @@ def fusion(lowering: Lowering, op: mhlo.FusionOp) -> list[SSAValue]:
     before = lowering.block.last_op
     # What `mhlo-fuse` builds is one kernel, but a fusion from elsewhere may hold anything.
     for kernel in plan_kernels(block)[:-1]:
-        lowering.lower(kernel.root)
+        if kernel.cuts:
+            (result,) = kernel.root.results
+            lowering.compute_in_boxes(result, boxes(shape_of(result), kernel.cuts))
+        else:
+            lowering.lower(kernel.root)
     if any(isinstance(inner, mhlo.ReshapeOp) for inner in block.ops):
         new = takewhile(lambda x: x is not before, reversed(lowering.block.ops))
         for nest in [x for x in new if isinstance(x, loop.NestOp)]:
