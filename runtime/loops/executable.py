@@ -18,7 +18,7 @@ from ...dialects.core.ops import returned_by
 from ...dialects.core.tensors import Shape, element_of, shape_of, size_of
 from ..memory import bytes_of, require_block_fits
 from ..profiling import timed
-from .routines import routine_for
+from .routines import gives_new_arrays, routine_for
 from .scalar_ops import scalar_function
 
 Values: TypeAlias = dict[SSAValue, Any]
@@ -130,6 +130,10 @@ class LoopExecutable:
     def write_whole(self, values: Values, buffer: SSAValue, array: Array) -> None:
         self._shaped(values, buffer)[...] = array
 
+    def replace_whole(self, values: Values, buffer: SSAValue, array: Array) -> None:
+        """Write an array that nothing else holds to a buffer that nothing has seen yet."""
+        self.write_whole(values, buffer, array)
+
     def _shaped(self, values: Values, buffer: SSAValue) -> Array:
         if (layout := self._layouts.get(buffer)) is None:
             layout = self._layouts[buffer] = dtype_of(element_of(buffer)), shape_of(buffer)
@@ -177,13 +181,17 @@ class LoopExecutable:
         return _defining(op, scalar_function(op))
 
     def _plan_library_call(self, op: loop.LibraryOp) -> Step:
-        routine = routine_for(op)
+        routine, previous, unseen = routine_for(op), op.prev_op, set[SSAValue]()
+        while isinstance(previous, loop.AllocOp) and gives_new_arrays(op):
+            unseen.add(previous.result)
+            previous = previous.prev_op
 
         def run(values: Values) -> None:
             inputs = [self.read_whole(values, buffer, op) for buffer in op.inputs]
             try:
                 for buffer, array in zip(op.outputs, routine(op, *inputs), strict=True):
-                    self.write_whole(values, buffer, array)
+                    write = self.replace_whole if buffer in unseen else self.write_whole
+                    write(values, buffer, array)
             except (ValueError, TypeError, IndexError, KeyError) as failure:
                 raise op_error(op, f"does not fit its routine: {failure}") from None
 

@@ -58,3 +58,8 @@ def routine_for(op: loop.LibraryOp) -> Routine:
         hint = suggestion(name, [*TARGETS, *_ROUTINES])
         raise op_error(op, f"calls the unknown routine '{name}'{hint}")
     return _ROUTINES[name]
+
+
+def gives_new_arrays(op: loop.LibraryOp) -> bool:
+    """Whether its results certainly share no memory with its inputs or with each other."""
+    return op.routine.data in _ROUTINES and op.routine.data != "rng_bit_generator"

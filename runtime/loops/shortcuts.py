@@ -7,9 +7,8 @@ import numpy as np
 from ...dialects.core.elements import Array
 from .. import fourier, lapack, sorting
 
-_GROUPS_PER_WINNER, _FEWEST_GROUPS = 4, 256
-_FEW_CANDIDATES = 1 / 4
-"""Of all the elements. Beyond that, whole rows sort faster."""
+_FEW_GROUPS = 1 / 4
+"""If a greater share of them has candidates, whole rows sort faster."""
 _LARGE_SIGNAL = 1 << 14
 _LARGE_MATRIX, _PANEL_COLUMNS = 128, 40
 
@@ -20,38 +19,44 @@ def top_k(x: Array, k: int, *, largest: bool) -> list[Array]:
         key = sorting.ascending_key(rows, descending=largest, total_order=True)
         order = sorting.sorting_order([key], 1)[:, :k]
     else:
-        row, column = np.divmod(candidates, rows.shape[1])
+        row, column = candidates
         key = sorting.ascending_key(rows[row, column], descending=largest, total_order=True)
         starts = np.searchsorted(row, np.arange(len(rows)))
-        order = column[np.lexsort((key, row))[starts[:, None] + np.arange(k)]]
+        order = column[np.lexsort((column, key, row))[starts[:, None] + np.arange(k)]]
     order = order.reshape(*x.shape[:-1], k)
     return [np.take_along_axis(x, order, -1), order.astype(np.int32)]
 
 
-def _candidates(rows: Array, k: int, largest: bool) -> Array | None:
-    """The flat positions of a few elements, among which are the first `k` of each row.
+def _candidates(rows: Array, k: int, largest: bool) -> tuple[Array, Array] | None:
+    """The rows and columns of a few elements, among which are the first `k` of each row.
 
     If a row is dealt into groups, then `k` elements reach the `k`th best of the groups' winners.
     """
-    length = rows.shape[1]
-    groups = min(max(_GROUPS_PER_WINNER * k, _FEWEST_GROUPS), length)
+    length, best = rows.shape[1], np.maximum if largest else np.minimum
     if not (k and np.issubdtype(rows.dtype, np.number)):
         return None
-    dealt = rows[:, : length - length % groups].reshape(len(rows), -1, groups)
-    winners = np.sort(dealt.max(1) if largest else dealt.min(1))
-    if np.isnan(winners[:, -1]).any():
+    groups = min(2 * math.isqrt(k * length), length)
+    depth, rest = divmod(length, groups)
+    winners = best.reduce(rows[:, : length - rest].reshape(len(rows), depth, groups), 1)
+    best(winners[:, :rest], rows[:, length - rest :], out=winners[:, :rest])
+    kth, reaches = (groups - k, np.greater_equal) if largest else (k - 1, np.less_equal)
+    bound = np.partition(winners, kth)[:, kth, None]
+    row, group = np.divmod(np.flatnonzero(reaches(winners, bound)), groups)
+    if np.isnan(winners.max()) or len(row) > _FEW_GROUPS * winners.size:
         return None
-    is_out = rows < winners[:, -k, None] if largest else rows > winners[:, k - 1, None]
-    candidates = np.flatnonzero(~is_out)
-    return candidates if len(candidates) <= _FEW_CANDIDATES * rows.size else None
+    columns = group[:, None] + np.arange(depth + 1) * groups
+    members = rows.take(columns + row[:, None] * length, mode="clip")
+    chosen = np.flatnonzero(reaches(members, bound[row]) & (columns < length))
+    return row[chosen // (depth + 1)], columns.take(chosen)
 
 
 def fft(x: Array, kind: str, lengths: tuple[int, ...]) -> Array:
     """NumPy transforms in double precision, several times slower, unless it scales the result."""
     if kind not in ("FFT", "RFFT") or x.dtype.char not in "fF" or x.size < _LARGE_SIGNAL:
         return fourier.fft(x, kind, lengths)
-    transform = np.fft.fftn if kind == "FFT" else np.fft.rfftn
-    means = np.ascontiguousarray(transform(x, axes=range(-len(lengths), 0), norm="forward"))
+    means = (np.fft.fft if kind == "FFT" else np.fft.rfft)(x, norm="forward")
+    for axis in range(-len(lengths), -1):
+        np.fft.fft(means, axis=axis, norm="forward", out=means)
     parts = means.view(np.float32)
     parts *= math.prod(lengths)
     return means
@@ -76,7 +81,7 @@ def _factor_by_panels(a: Array, lower: bool) -> Array | None:
     """
     if a.dtype != np.float32 or a.shape[-1] < _LARGE_MATRIX:
         return None
-    result = a.copy()
+    result, triangle = a.copy(), np.tri(_PANEL_COLUMNS, dtype=bool)
     factor = result if lower else result.swapaxes(-1, -2)
     for start in range(0, a.shape[-1], _PANEL_COLUMNS):
         done, panel = factor[..., start:, :start], factor[..., start:, start:][..., :_PANEL_COLUMNS]
@@ -85,6 +90,6 @@ def _factor_by_panels(a: Array, lower: bool) -> Array | None:
         corner = lapack.cholesky(rest[..., :width, :], lower=True)
         if not np.isfinite(corner).all():
             return None
-        np.copyto(panel[..., :width, :], corner, where=np.tri(width, dtype=bool))
+        np.copyto(panel[..., :width, :], corner, where=triangle[:width, :width])
         panel[..., width:, :] = rest[..., width:, :] @ np.linalg.inv(corner).swapaxes(-1, -2)
     return result

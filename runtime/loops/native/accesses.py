@@ -133,6 +133,13 @@ class Location:
             self.code.emit(f"call void @llvm.masked.store({operands})")
 
 
+def prefetch(code: Frame, place: Place, variables: loop.Variables) -> None:
+    """Into L2. The place may be outside its buffer."""
+    at, scalar = code.position(place.address, variables), SCALARS[loop.register_type(place.element)]
+    pointer = code.offset(code.values[place.buffer], scalar, code.value_at(at._replace(lanes=1)))
+    code.emit(f"call void @llvm.prefetch({pointer}, i32 0, i32 2, i32 1)")
+
+
 def _transpose(rows: list[Value]) -> list[Value]:
     """Swap the off-diagonal blocks of a square, at each size of block."""
     height, width = len(rows), rows[0].lanes

@@ -18,10 +18,11 @@ from ....analysis.dependences import innermost_band, stays_put, why_not_jammed
 from ....analysis.nests import Nest
 from ....dialects import loop
 from ....dialects.core.limits import MAX_ELEMENTS
-from .accesses import Location
+from .accesses import Location, prefetch
 from .arithmetic import constant, instruction_for
 from .assembly import Value
 from .frame import Frame, Position
+from .lookahead import places_ahead
 from .pairs import multiply_pairs, paired_words
 from .support import LONG_WORK, trips_of, work_of
 from .totals import Totals
@@ -87,6 +88,7 @@ class NestWriter:
         self.is_repeatable = self.is_perfect and not self.nest.reduced
         self.is_repeatable &= all(storages[x] == 1 for x in self.nest.written)
         self.is_repeatable &= not any(x in code.on_stack for x in storages)  # They are registers.
+        self.ahead = places_ahead(self.nest)
         self.totals = self._totals()
         self.dependences = self._dependences()
         self.copies: list[Sequence[Position]] = []
@@ -253,6 +255,8 @@ class NestWriter:
         values, copies, written = self.code.values, self.code.copies, dict[Hashable, Value]()
         self.code.tiles.clear()
         for element in self._points() if ops else ():
+            for place in self.ahead if depth == len(self.axes) else ():
+                prefetch(self.code, place, self.nest.variables)
             for op, axes in ops:
                 if axes is None:
                     self._write_op(op, element)

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from xdsl.ir import SSAValue
 
 from ....analysis.nests import Nest, filled_before
 from ....dialects import loop
+from ....dialects.core.elements import Array
 from ....dialects.core.ops import captured_by
 from ...profiling import timed
 from ..executable import LoopExecutable, Step, Values
@@ -25,6 +27,13 @@ np.empty(30 << 20, np.uint8)
 
 
 class VectorExecutable(LoopExecutable):
+    def replace_whole(self, values: Values, buffer: SSAValue, array: Array) -> None:
+        old = self._shaped(values, buffer)
+        if (array.dtype, array.shape) == (old.dtype, old.shape):
+            values[buffer] = array.ravel().view(values[buffer].dtype)
+        else:
+            old[...] = array
+
     def plan_nest(self, op: loop.NestOp) -> Step:
         nest, following = Nest(op), op.next_op
         if not nest.is_perfect:
