@@ -1,7 +1,7 @@
 """Finds that several values are computed alike, and computes them side by side."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from xdsl.ir import Operation, OpResult
@@ -29,19 +29,20 @@ class Run(NamedTuple):
     length: int
 
     @staticmethod
-    def of(source: Tensor, slices: Sequence[Sequence[range]]) -> "Run | None":
-        first = slices[0]
-        moved = [i for i, (r, s) in enumerate(zip(first, slices[1], strict=True)) if r != s]
+    def leading(source: Tensor, slices: Sequence[Sequence[range]]) -> "Run | None":
+        """The longest that the slices begin with, if it has at least two."""
+        first, second = slices[0], slices[:2][-1]
+        moved = [i for i, (r, s) in enumerate(zip(first, second, strict=True)) if r != s]
         if len(moved) != 1:
             return None
-        (axis,) = moved
-        step = slices[1][axis].start - first[axis].start
-        for before, after in pairwise(slices):
-            r = before[axis]
-            shifted = range(r.start + step, r.stop + step, r.step)
-            if list(after) != [*before[:axis], shifted, *before[axis + 1 :]]:
-                return None
-        return Run(source, first, axis, step, len(slices))
+        axis, length = moved[0], 1
+        r, step = first[axis], second[axis].start - first[axis].start
+        for ranges in islice(slices, 1, None):
+            shifted = range(r.start + step * length, r.stop + step * length, r.step)
+            if list(ranges) != [*first[:axis], shifted, *first[axis + 1 :]]:
+                break
+            length += 1
+        return Run(source, first, axis, step, length) if length > 1 else None
 
     @property
     def is_tiling(self) -> bool:
@@ -59,8 +60,8 @@ def run_of(lanes: Lanes) -> Run | None:
     slices: list[Any] = [x.owner for x in lanes]
     if not all(isinstance(x, mhlo.SliceOp) and x.operand is slices[0].operand for x in slices):
         return None
-    run = Run.of(slices[0].operand, [x.ranges for x in slices])
-    return run if run and run.is_tiling else None
+    run = Run.leading(slices[0].operand, [x.ranges for x in slices])
+    return run if run and run.length == len(lanes) and run.is_tiling else None
 
 
 def are_same(lanes: Lanes) -> bool:

@@ -39,6 +39,8 @@ def neutral(combiner: type[TensorOp], x: Tensor) -> float:
         return value_range(x.element)[combiner is mhlo.MinOp]
     if combiner is mhlo.AndOp:
         return -1 if x.kind is Kind.SIGNED else value_range(x.element)[1]
+    if combiner is mhlo.AddOp and x.kind is Kind.FLOAT:
+        return -0.0  # 0.0 would lose the sign of a zero.
     return int(combiner is mhlo.MulOp)
 
 

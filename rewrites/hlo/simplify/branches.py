@@ -14,6 +14,13 @@ from ....dialects.core.values import dense_of, splat_of
 from ...framework import Declined, Outcome, Tensor, defined_by, ops, rule
 
 _MOST_USES = 64
+_CHOSEN_TWICE = """
+func.func @main(%p: tensor<i1>, %x: tensor<f32>, %y: tensor<f32>) -> (tensor<f32>, tensor<f32>) {
+  %0 = "mhlo.if"(%p) ({ mhlo.return %x : tensor<f32> }, { mhlo.return %y : tensor<f32> })
+    : (tensor<i1>) -> tensor<f32>
+  %1 = mhlo.select %p, %x, %y : tensor<i1>, tensor<f32>
+  return %0, %1 : tensor<f32>, tensor<f32>
+}"""
 
 
 def _copy(region: Region, kept: Sequence[int], given: Mapping[Any, Any] | None = None) -> Region:
@@ -114,7 +121,7 @@ def merge_like_branches(op: mhlo.BranchOp) -> Outcome:
     return ops.inline_region(first)
 
 
-@rule(mhlo.IfOp)
+@rule(mhlo.IfOp, examples=[_CHOSEN_TWICE])
 def if_as_select(op: mhlo.IfOp) -> Outcome:
     """if(p, x, y) = select(p, x, y), if that is p or is computed anyway"""
     pairs = list(zip(*map(returned_by, op.regions), strict=True))

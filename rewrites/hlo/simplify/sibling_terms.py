@@ -3,18 +3,20 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from functools import reduce
+from math import inf
 from typing import Any, NamedTuple
 
 from ....dialects import mhlo
 from ....dialects.core.base import TensorOp
 from ....dialects.core.tensors import long_axes, size_of
 from ....dialects.core.values import splat_of
-from ...framework import Declined, Outcome, Tensor, defined_by, ops, rule
+from ...framework import Declined, Kind, Outcome, Tensor, defined_by, ops, rule
 from ..batching.lanes import Run, Stacker
 from ..batching.stacks import before_reshapes, reshaped, sliced
 from ..batching.totals import ASSOCIATIVE, IDEMPOTENT, allow_regrouping, neutral, total
+from .siblings import ROWS
 
-_SMALL = 1 << 16
+_SMALL = 1 << 12
 _MANY_TERMS = 8
 """Fewer terms that are not small fuse into one nest, which a reduction would not beat."""
 _SPARE_ELEMENTS = 1 << 20
@@ -31,10 +33,10 @@ class _Term(NamedTuple):
     """Whether it is just those slices combined, and not computed from them."""
 
 
-@rule(*ASSOCIATIVE, if_cheaper=True)
+@rule(*ASSOCIATIVE, if_cheaper=True, examples=[ROWS])
 def reduce_sibling_slices(op: Any) -> Outcome:
-    """f(x[0]) + f(x[1]) + ... = sum(f(x)), and so for any associative op; exactly unless floats
-    are added or multiplied
+    """f(x[0]) + f(x[1]) + ... = sum(f(x)), and so for any associative op; exactly unless three
+    or more floats are added or multiplied
     """
     if _continues(op):
         return Declined("the chain goes on")
@@ -47,16 +49,16 @@ def reduce_sibling_slices(op: Any) -> Outcome:
             groups[term.source, tuple(map(len, term.slices[0])), form].append(term)
         else:
             rest.append(x)
-    totals = list[Tensor]()
-    for group in groups.values():
-        found = _total(op, sorted(group, key=lambda x: _starts(x.slices[0]))) if group[1:] else None
-        totals += [] if found is None else [found]
-        rest += [term.value for term in group] if found is None else []
-    if not totals:
-        return Declined("no terms come from evenly spaced slices of one value")
+    is_pair = len(links) == 1 and all(len(x.slices) == 1 for each in groups.values() for x in each)
+    if all(len(group) == 1 for group in groups.values()):
+        return Declined("no two terms come from slices of one value")
     for link in links:
-        allow_regrouping(link)
-    parts = [reshaped(x, op.result.shape) for x in (*totals, *rest)]
+        if not (is_pair and op.result.kind is Kind.FLOAT and not isinstance(op, IDEMPOTENT)):
+            allow_regrouping(link)
+    parts = [x for group in groups.values() for x in _totals(type(op), group, op.result)]
+    if len(parts) + len(rest) >= len(terms):
+        return Declined("the slices are not evenly spaced, or are few and large")
+    parts = [reshaped(x, op.result.shape) for x in (*parts, *rest)]
     return reduce(lambda x, y: ops.make(type(op), x, y), parts)
 
 
@@ -113,17 +115,26 @@ def _as_rows(op: mhlo.ReduceOp, combiner: type[TensorOp]) -> _Term | None:
     return _Term(result, part.operand, rows, is_plain=True) if len(rows) == x.shape[axis] else None
 
 
-def _total(op: Any, terms: Sequence[_Term]) -> Tensor | None:
+def _totals(combiner: type[TensorOp], terms: Sequence[_Term], result: Tensor) -> list[Tensor]:
+    """As few values as will stand for these terms."""
+    terms = sorted(terms, key=lambda x: _starts(x.slices[0]))
+    lanes, source = tuple(term.value for term in terms), terms[0].source
     slices = sorted((x for term in terms for x in term.slices), key=_starts)
-    size = size_of(op.result)
-    if not size or (size > _SMALL and len(slices) < _MANY_TERMS):
-        return None
+    if len(terms) == 1 or not 0 < size_of(result) <= (_SMALL if len(slices) < _MANY_TERMS else inf):
+        return list(lanes)
     if not terms[0].is_plain:
-        lanes, stacker = tuple(term.value for term in terms), Stacker(_SPARE_ELEMENTS)
-        return total(type(op), stacker.stack(lanes)) if stacker.is_regular(lanes) else None
-    if (run := Run.of(terms[0].source, slices)) is None:
-        return None
-    return total(type(op), run.stack()) if run.is_tiling else _sliding_total(type(op), run)
+        stacker = Stacker(_SPARE_ELEMENTS)
+        return [total(combiner, stacker.stack(lanes))] if stacker.is_regular(lanes) else [*lanes]
+    totals = list[Tensor]()
+    while slices:
+        if (run := Run.leading(source, slices)) is None:
+            totals.append(sliced(source, slices[0]))
+        else:
+            totals.append(
+                total(combiner, run.stack()) if run.is_tiling else _sliding_total(combiner, run)
+            )
+        del slices[: run.length if run else 1]
+    return totals
 
 
 def _sliding_total(combiner: type[TensorOp], run: Run) -> Tensor:

@@ -23,6 +23,16 @@ _MOST_USES = 256
 _MOST_STEPS = 64
 _MOST_RETREATS = 8
 
+ROWS = """
+func.func @main(%x: tensor<2x3xi32>) -> tensor<1x3xi32> {
+  %a = stablehlo.slice %x [0:1, 0:3] : (tensor<2x3xi32>) -> tensor<1x3xi32>
+  %b = stablehlo.slice %x [1:2, 0:3] : (tensor<2x3xi32>) -> tensor<1x3xi32>
+  %aa = stablehlo.multiply %a, %a : tensor<1x3xi32>
+  %bb = stablehlo.multiply %b, %b : tensor<1x3xi32>
+  %sum = stablehlo.add %aa, %bb : tensor<1x3xi32>
+  return %sum : tensor<1x3xi32>
+}"""
+
 
 @rule(mhlo.ConcatenateOp, if_cheaper=True)
 def batch_concatenated_ops(op: mhlo.ConcatenateOp) -> Outcome:
@@ -40,7 +50,7 @@ def batch_concatenated_ops(op: mhlo.ConcatenateOp) -> Outcome:
     return ops.concatenate(parts, axis)
 
 
-@rule(mhlo.SliceOp)
+@rule(mhlo.SliceOp, examples=[ROWS])
 def batch_ops_on_rows(op: mhlo.SliceOp) -> Outcome:
     """f(x[0]), f(x[1]), ... = f(x)[0], f(x)[1], ..., for any ops f that can take a batch, if that
     is cheaper

@@ -12,7 +12,7 @@ from ....framework import Tensor, ops
 
 Lookup: TypeAlias = Callable[[SSAValue], Tensor]
 """The copy of a value."""
-Recipes: TypeAlias = Mapping[SSAValue, Callable[[Lookup], Tensor]]
+Recipes: TypeAlias = Mapping[Any, Callable[[Lookup], Tensor]]
 """What to build in place of some values of a region."""
 
 
@@ -104,7 +104,7 @@ def rebuilt(
     """The results of a copy of the loop. State that it does not carry stays as it starts."""
     carried = range(len(loop.operands)) if carried is None else carried
     inits = inits or {}
-    starts = [inits.get(i, x) for i, x in enumerate(loop.operands)]
+    starts = ops.replaced(loop.operands, list(inits), list(inits.values()))
     types = [inits.get(i, loop.body.block.args[i]).type for i in carried]
 
     def copy(region: Region, returned: Sequence[int]) -> Region:

@@ -8,10 +8,11 @@ from .....dialects.core.ops import returned_by
 from .....dialects.core.values import dense_of
 from ....framework import Declined, Outcome, Tensor, rule
 from .bodies import rebuilt, state_needed_for, used_results
+from .examples import WASTEFUL_LOOP
 from .integers import affine
 
 
-@rule(mhlo.WhileOp)
+@rule(mhlo.WhileOp, examples=[WASTEFUL_LOOP])
 def drop_dead_state(op: mhlo.WhileOp) -> Outcome:
     """while(x, y) = while(x), if y is not used afterwards, and x does not depend on it"""
     used = used_results(op)
@@ -20,7 +21,7 @@ def drop_dead_state(op: mhlo.WhileOp) -> Outcome:
     return rebuilt(op, needed)
 
 
-@rule(mhlo.WhileOp)
+@rule(mhlo.WhileOp, examples=[WASTEFUL_LOOP])
 def merge_twin_state(op: mhlo.WhileOp) -> Outcome:
     """while(x, x) = while(x) twice, if the body gives both the same value"""
     firsts: dict[Hashable, int] = {}

@@ -80,14 +80,17 @@ class _Sum(NamedTuple):
 
     combiner: type[TensorOp]
     terms: Sequence[Tensor]
-    is_subtracted: bool = False
+    inverse: type[TensorOp] | None = None
+    """The op that takes their total away from the base, if it is not added."""
 
 
 def _sum_onto(x: Tensor, is_base: Callable[[Tensor], bool]) -> _Sum | None:
     top = before_reshapes(x).owner
-    if isinstance(top, mhlo.SubtractOp) and is_base(before_reshapes(top.lhs)):
+    if isinstance(top, mhlo.SubtractOp | mhlo.DivOp) and is_base(before_reshapes(top.lhs)):
+        if isinstance(top, mhlo.DivOp) and x.kind not in Kind.INEXACT:
+            return None
         allow_regrouping(top)
-        return _Sum(mhlo.AddOp, [top.rhs], is_subtracted=True)
+        return _Sum(mhlo.MulOp if isinstance(top, mhlo.DivOp) else mhlo.AddOp, [top.rhs], type(top))
     if not isinstance(top, ASSOCIATIVE):
         return None
 
@@ -108,7 +111,7 @@ def _sum_onto(x: Tensor, is_base: Callable[[Tensor], bool]) -> _Sum | None:
 
 def _after_sum(loop: LoopTrips, sum_: _Sum, init: Tensor) -> Tensor:
     def finish(trips: Trips) -> Tensor:
-        result, combiner = init, mhlo.SubtractOp if sum_.is_subtracted else sum_.combiner
+        result, combiner = init, sum_.inverse or sum_.combiner
         for term in sum_.terms:
             x = trips[term]
             x = total(sum_.combiner, x) if isinstance(x, Stack) else _repeated(loop, sum_, x)
@@ -206,7 +209,8 @@ def _after_adding_in_place(
         raise NotKnown("a scatter shares the gradient of a tie differently")
     for term in sum_.terms:
         updates = trips.stack(term).with_shape(window.shape).at(0)
-        updates = -updates if sum_.is_subtracted else updates
+        if sum_.inverse:
+            updates = -updates if sum_.combiner is mhlo.AddOp else 1 / updates
         init = _scattered(sum_.combiner, trips, init, window, updates)
     return init
 

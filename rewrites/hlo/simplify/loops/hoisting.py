@@ -19,6 +19,7 @@ from ...batching.rows import can_batch, is_plain
 from ...batching.stacks import Stack, reshaped
 from ...batching.totals import has_framework_gradients
 from .bodies import Lookup, effects_in, if_it_runs, is_outside, rebuilt
+from .examples import WASTEFUL_LOOP
 from .facts import LoopFacts
 from .integers import affine
 from .trips import Trips
@@ -28,7 +29,7 @@ _FEW_ELEMENTS = 1 << 12
 _MOST_PRECOMPUTED = 1 << 16
 
 
-@rule(mhlo.WhileOp)
+@rule(mhlo.WhileOp, examples=[WASTEFUL_LOOP])
 def hoist_invariants(op: mhlo.WhileOp) -> Outcome:
     """while(x -> f(x, g(c))) = while(x -> f(x, d)) with d = g(c), if g has no effects"""
     runs = bool(trip_count(op))
@@ -72,7 +73,7 @@ def _worth_hoisting(loop: mhlo.WhileOp, runs: bool) -> list[Any]:
     return hoisted[::-1]
 
 
-@rule(mhlo.WhileOp, if_cheaper=True)
+@rule(mhlo.WhileOp, if_cheaper=True, examples=[WASTEFUL_LOOP])
 def precompute_for_all_trips(op: mhlo.WhileOp) -> Outcome:
     """for i: y = f(y, g(x[i])) is for i: y = f(y, z[i]) with z = g(x), if z is small"""
     facts = LoopFacts(op)

@@ -12,6 +12,7 @@ from .....dialects.core.ops import returned_by
 from .....dialects.core.values import defined_by, splat_of
 from ....framework import Declined, Outcome, Size, Tensor, inexact, ops, rule
 from .bodies import Lookup, Recipes, is_outside, rebuilt
+from .examples import WASTEFUL_LOOP
 from .facts import LoopFacts
 
 
@@ -71,7 +72,7 @@ def _is_never_negative_zero(number: Array | None) -> bool:
     return number is not None and number.dtype.kind != "c" and not np.signbit(float(number))
 
 
-@rule(mhlo.WhileOp, if_cheaper=True)
+@rule(mhlo.WhileOp, if_cheaper=True, examples=[WASTEFUL_LOOP])
 def carry_only_the_window(op: mhlo.WhileOp) -> Outcome:
     """while(x) = update(x, while(x[at]), at), if the loop reads and writes nothing else of x"""
     facts = LoopFacts(op)

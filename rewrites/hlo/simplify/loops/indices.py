@@ -10,11 +10,12 @@ from .....dialects.core.base import ConstantLike
 from .....dialects.core.elements import Kind, value_range
 from ....framework import Declined, Outcome, Tensor, ops, rule
 from .bodies import Lookup, behind, rebuilt
+from .examples import WASTEFUL_LOOP
 from .facts import LoopFacts
 from .integers import affine, step_of
 
 
-@rule(mhlo.WhileOp, if_cheaper=True)
+@rule(mhlo.WhileOp, if_cheaper=True, examples=[WASTEFUL_LOOP])
 def simplify_loop_indices(op: mhlo.WhileOp) -> Outcome:
     """f(i) = a * i + b, if that holds for every value that the counter i takes"""
     facts, recipes = LoopFacts(op), dict[SSAValue, Callable[[Lookup], Tensor]]()

@@ -16,21 +16,22 @@ from ....framework.builder import building_before
 from ....framework.casts import inline_with_casts, replace_op
 from ..evaluation import evaluate
 
-_MOST_TRIPS = 16
 _MOST_OPS = 200
+_MOST_TRIPS = 4
+_MOST_LIGHT_TRIPS = 16
 _LIGHT_TRIP = 10_000
 """Beside a trip that costs more, the loop's own cost is nothing."""
 
 
 @rule(mhlo.WhileOp)
 def unroll_short_loop(op: mhlo.WhileOp) -> Outcome:
-    """while(x) = body(body(... x)), if it makes at most one trip, or a few light ones"""
+    """while(x) = body(body(... x)), if it makes few trips, and they hold few ops"""
     state = op.body.block.arg_types
     if not op.operand_types == state == tuple(x.type for x in returned_by(op.body)):
         return Declined("the types of the state change")
     size = sum(not isinstance(inner, ConstantLike) for inner in op.body.walk())
-    is_light = cost_of(op.body.ops) <= _LIGHT_TRIP
-    most = max(1, min(_MOST_TRIPS, _MOST_OPS // size)) if is_light else 1
+    most = _MOST_LIGHT_TRIPS if cost_of(op.body.ops) <= _LIGHT_TRIP else _MOST_TRIPS
+    most = max(1, min(most, _MOST_OPS // size))
     if (trips := short_trip_count(op, most, _fold)) is None:
         return Declined(f"it may make more than {most} trip{'s' * (most > 1)}")
     return _written_out(op, trips)

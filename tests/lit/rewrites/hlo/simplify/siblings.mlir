@@ -64,6 +64,17 @@ func.func @float_sum(%x: tensor<2x3xf32>) -> tensor<2x1xf32> {
   return %1 : tensor<2x1xf32>
 }
 
+// A sum of two has only one order.
+// CHECK-LABEL: @float_pair(
+// CHECK: dense<-0.0
+// CHECK: stablehlo.reduce(%arg0
+func.func @float_pair(%x: tensor<2x2xf32>) -> tensor<2x1xf32> {
+  %a = stablehlo.slice %x [0:2, 0:1] : (tensor<2x2xf32>) -> tensor<2x1xf32>
+  %b = stablehlo.slice %x [0:2, 1:2] : (tensor<2x2xf32>) -> tensor<2x1xf32>
+  %0 = stablehlo.add %a, %b : tensor<2x1xf32>
+  return %0 : tensor<2x1xf32>
+}
+
 // CHECK-LABEL: @sliding_maximum(
 // CHECK: stablehlo.reduce_window
 func.func @sliding_maximum(%x: tensor<2x6xf32>) -> tensor<2x4xf32> {
