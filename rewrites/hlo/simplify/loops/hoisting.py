@@ -26,7 +26,8 @@ from .trips import Trips
 
 _FEW_ELEMENTS = 1 << 12
 """A larger broadcast stays in the loop, where it fuses with its users and takes no memory."""
-_MOST_PRECOMPUTED = 1 << 16
+_MOST_PRECOMPUTED = 1 << 13
+"""A larger table is slower to fill and read than the work is to do in the loop, where it fuses."""
 
 
 @rule(mhlo.WhileOp, examples=[WASTEFUL_LOOP])
