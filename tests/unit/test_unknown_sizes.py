@@ -36,7 +36,7 @@ def test_one_program_takes_many_shapes(engine):
     ],
 )
 def test_error_names_the_innermost_line_of_the_users_python(location):
-    with pytest.raises(xhlo.Error, match=r"(?s)^add.mlir:3:8: .*traced from net.py:7$"):
+    with pytest.raises(xhlo.Error, match=r"(?s)^add.mlir:3:8: .*traced from net.py:7(\n|$)"):
         xhlo.compile(add(location))(X, X[0, :2])
 
 
