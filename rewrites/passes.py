@@ -251,7 +251,7 @@ PASSES = {
         "Decompose CHLO ops into the ops that StableHLO has, and spell the module in it.",
         rules("hlo.chlo")
         + rules("hlo.eliminate.functions")
-        + rules("hlo.expand", "formulas:expand_complex_function", "variadic:sort_for_top_k"),
+        + rules("hlo.expand.formulas:expand_complex_function"),
         "hlo.eliminate.spellings:to_stablehlo",
     ),
     "mhlo-flatten-tuple": Entry(

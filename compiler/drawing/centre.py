@@ -6,7 +6,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects.core.ops import values_in
-from ...dialects.core.positions import position_of
+from ...dialects.core.positions import origins_in_text
 from ...dialects.registry import in_memory_name
 from .labels import Labels
 
@@ -16,9 +16,9 @@ def named_by(text: str, function: FuncOp, labels: Labels) -> Iterator[Operation 
     values = {x for x in values_in(function) if text in (labels.name(x), labels.stem(x))}
     yield from values
     for op in function.body.walk():
-        name, at = in_memory_name(labels.op_name(op)), position_of(op)
+        name, lines = in_memory_name(labels.op_name(op)), {str(x.line) for x in origins_in_text(op)}
         is_of_kind = in_memory_name(text) in (name, name.partition(".")[2])
-        if is_of_kind or (at and str(at.line) == text) or not values.isdisjoint(op.results):
+        if is_of_kind or text in lines or not values.isdisjoint(op.results):
             # Such an op may have no node, but only those of the ops inside it.
             is_wrapper = op.name.startswith(("mhlo.fusion", "tf_executor.island", "loop."))
             yield from op.walk() if is_wrapper else [op]

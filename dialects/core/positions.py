@@ -109,6 +109,12 @@ def position_of(op: Operation) -> Position | None:
     return None
 
 
+def origins_in_text(op: Operation) -> list[Position]:
+    """Where each of the ops that it now stands for was read from."""
+    found = (next(_positions_in(origin), None) for origin in origins_of(op.location))
+    return list(filter(None, [position_of(op), *found]))
+
+
 def python_line_of(op: Operation) -> Position | None:
     """The innermost line of the user's own Python that the op's location records."""
     location = origins_of(op.location)[0]

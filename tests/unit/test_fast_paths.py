@@ -186,7 +186,8 @@ def test_a_loop_packs_its_weights_once():
 
 def sliced(name, source, x, rows, columns):
     ranges = ", ".join(f"{part.start}:{part.stop}" for part in (rows, columns))
-    return f"{name} = stablehlo.slice {source} [{ranges}] : ({type_of(x)}) -> {type_of(x[rows, columns])}"
+    types = f"({type_of(x)}) -> {type_of(x[rows, columns])}"
+    return f"{name} = stablehlo.slice {source} [{ranges}] : {types}"
 
 
 def test_a_stencil_reads_its_rolled_and_padded_operands_in_place():

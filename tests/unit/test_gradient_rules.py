@@ -433,6 +433,7 @@ def test_the_ops_without_a_row_are_known():
     refused = """bitcast_convert uniform_quantize uniform_dequantize rng rng_bit_generator
         set_dimension_size all_gather all_reduce all_to_all reduce_scatter cross-replica-sum
         collective_broadcast collective_permute collective_reduce infeed outfeed send recv
-        async_start async_done"""
+        async_start async_update async_done add_dependency bitcast domain trace
+        minimum_broadcast_shapes stochastic_convert xla.rng_get_and_update_state"""
     known = f"{exact} {no_operand} {taken_apart} {refused}".split()
     assert {name.partition(".")[2] for name in without} == set(known)

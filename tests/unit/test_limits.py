@@ -253,7 +253,7 @@ def test_a_file_of_the_greatest_size_is_read(is_piped, tmp_path, monkeypatch):
     def read(size):
         (path := tmp_path / "blank.mlir").write_bytes(b"/" * size)
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(path.read_bytes())))
-        return files.read_text("-" if is_piped else path)
+        return files.read_bytes("-" if is_piped else path)
 
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 1024)  # The real limit takes too long.
     assert len(read(1024)) == 1024

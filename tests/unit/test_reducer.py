@@ -135,7 +135,7 @@ def test_reduction_reaches_into_calls_and_regions_and_through_shapes():
 
 
 def test_a_crash_in_a_pass_that_the_reducer_itself_uses(monkeypatch):
-    def crash(module, session):
+    def crash(self, session, module):
         if any(op.name == "mhlo.sine" for op in module.walk()):
             raise KeyError("oops")
 

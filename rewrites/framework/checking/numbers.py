@@ -85,6 +85,7 @@ def _limits(dtype: Dtype, only_integers: bool) -> Iterator[float]:
     if only_integers:  # Rounding this twice gives another float than rounding it once.
         yield (gapless << 36) + (1 << 36) + 1
         return
+    yield most * 0.75  # A sum of two overflows by more than rounding could explain.
     yield from (most, 2 * math.sqrt(most), math.log(most) + 1, math.log(most) / 2 + 1)
     yield from (least, least / 2, float(info.tiny), math.sqrt(least) / 2, math.log(least) - 1)
     yield from (eps / 4, 0.5 - eps / 4, gapless / 4 + 0.5, gapless // 2 + 1)

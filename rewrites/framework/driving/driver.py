@@ -81,8 +81,8 @@ class Driver:
                     observer.changed_in_secret()
 
     def rewrite(self, op: Operation) -> Rewrite | Edits | None:
-        """Apply the first rule that accepts the op."""
-        for rule in self._rules_for(op):
+        """Apply the first rule that accepts the op, unless an earlier rewrite has erased it."""
+        for rule in self._rules_for(op) if op.parent else ():
             outcome = self._apply(rule, op) if isinstance(rule, Rule) else self._edit(rule, op)
             if not isinstance(outcome, Declined):
                 return outcome

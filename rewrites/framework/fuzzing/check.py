@@ -3,8 +3,9 @@
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from random import Random
+from typing import Any
 
 import numpy as np
 from xdsl.pattern_rewriter import RewritePattern
@@ -32,6 +33,7 @@ _ENOUGH = 50
 _ROUTINE_SHARE = 0.25
 """Once there have been enough, only this share is run of the programs that bring nothing new."""
 _MOST_SHRINKS = 200
+_REDRAWS = 30
 _TRIALS_TO_SHRINK = 24
 """A smaller tensor needs more sets of inputs to meet the same values."""
 
@@ -159,16 +161,22 @@ class _Check:
         inputs = inputs._replace(trials=max(inputs.trials, _TRIALS_TO_SHRINK))
         while len(tried) < _MOST_SHRINKS:
             self._sites.draw(whole := Choices(self._random, made))
-            for key, value in whole.plainer():
-                if (key, value) not in tried:
-                    tried.add((key, value))
-                    choices = Choices(self._random, whole.made | {key: value})
-                    if smaller := self._same_fault(choices, inputs, fault):
-                        made, fault = choices.made, smaller
-                        break
+            for key, value, plainness in self._plainer(whole, tried):
+                choices = Choices(self._random, whole.made | {key: value}, plainness)
+                if smaller := self._same_fault(choices, inputs, fault):
+                    made, fault = choices.made, smaller
+                    break
             else:
                 break
         return fault
+
+    def _plainer(self, whole: Choices, tried: set[Hashable]) -> Iterator[tuple[Key, Any, float]]:
+        """With another rank, axes are drawn anew, and the plainest seldom show the fault."""
+        for key, value in whole.plainer():
+            if (key, value) not in tried:
+                tried.add((key, value))
+                yield key, value, 1.0
+                yield from [(key, value, 0.0)] * (_REDRAWS if key.label == "rank" else 0)
 
     def _same_fault(self, choices: Choices, inputs: Inputs, fault: Fault) -> Fault | None:
         """If the program shows it too, and is no larger."""

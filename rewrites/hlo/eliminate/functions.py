@@ -1,4 +1,4 @@
-"""The real functions that MHLO has and StableHLO lacks, in terms of those that both have."""
+"""The functions that MHLO has and StableHLO lacks, in terms of those that both have."""
 
 import math
 
@@ -57,3 +57,19 @@ def expand_real_function(op: mhlo.UnaryOp) -> Outcome:
     if op.result.kind is not Kind.FLOAT:
         return Declined("the operand is not real")
     return trace_decoded(_FORMULAS[type(op)], op)  # pyright: ignore[reportArgumentType]
+
+
+@rule(mhlo.TopKOp)
+def expand_top_k(op: mhlo.TopKOp) -> Outcome:
+    """topk(x, k) = slice(sort(x, iota), k)"""
+
+    def comes_first(x: Tensor, y: Tensor, *_: Tensor) -> Tensor:
+        order = "TOTALORDER" if x.kind is Kind.FLOAT else None
+        direction = "GT" if op.largest else "LT"
+        return ops.make(mhlo.CompareOp, x, y, comparison_direction=direction, compare_type=order)
+
+    sizes, axis = ops.sizes(op.operand), op.operand.rank - 1
+    ordered = ops.sort([op.operand, ops.iota(sizes, axis)], axis, comes_first)
+    if ops.as_shape(sizes) is None:
+        return [ops.dynamic_slice(x, [0] * len(sizes), [*sizes[:axis], op.k]) for x in ordered]
+    return [ops.slice_axis(x, axis, 0, op.k) for x in ordered]

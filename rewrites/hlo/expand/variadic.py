@@ -4,13 +4,14 @@ import math
 
 from ....dialects import mhlo
 from ....dialects.core.base import properties_of
-from ....dialects.core.elements import Kind
 from ....dialects.core.tensors import element_of, other_axes
 from ...framework import Declined, Outcome, Tensor, ops, rule
+from ..eliminate.functions import expand_top_k
 from .regrouping import selects_in_any_grouping
 
 SELECTION_BLOCK = 16
 _MANY_RESULTS = 1024
+_LONG_ROW, _LOSERS_PER_WINNER = 512, 16
 
 
 @rule(mhlo.ReductionOp)
@@ -24,9 +25,6 @@ def separate_reductions(op: mhlo.ReductionOp) -> Outcome:
         ops.make(type(op), x, init, regions=[body], **properties_of(op))
         for x, init, body in zip(op.inputs, op.init_values, bodies, strict=True)
     ]
-
-
-_LONG_ROW, _LOSERS_PER_WINNER = 512, 16
 
 
 @rule(mhlo.ReduceOp)
@@ -51,16 +49,6 @@ def select_in_blocks(op: mhlo.ReduceOp) -> Outcome:
 @rule(mhlo.TopKOp)
 def sort_for_top_k(op: mhlo.TopKOp) -> Outcome:
     """topk(x, k) = slice(sort(x, iota), k), unless k is a small part of a long axis"""
-    if op.operand.shape[-1] >= max(_LONG_ROW, _LOSERS_PER_WINNER * op.k):
+    if (op.operand.dims[-1] or 0) >= max(_LONG_ROW, _LOSERS_PER_WINNER * op.k):
         return Declined("a routine selects so few without sorting")
-
-    def comes_first(x: Tensor, y: Tensor, *_: Tensor) -> Tensor:
-        order = "TOTALORDER" if x.kind is Kind.FLOAT else None
-        direction = "GT" if op.largest else "LT"
-        return ops.make(mhlo.CompareOp, x, y, comparison_direction=direction, compare_type=order)
-
-    sizes, axis = ops.sizes(op.operand), op.operand.rank - 1
-    ordered = ops.sort([op.operand, ops.iota(sizes, axis)], axis, comes_first)
-    if ops.as_shape(sizes) is None:
-        return [ops.dynamic_slice(x, [0] * len(sizes), [*sizes[:axis], op.k]) for x in ordered]
-    return [ops.slice_axis(x, axis, 0, op.k) for x in ordered]
+    return expand_top_k.function(op)

@@ -23,7 +23,7 @@ from ....dialects.core.values import dense_of, is_dead
 from ...framework.casts import CAST, cast_operands, replace_op
 from ...framework.driving.driver import Driver
 from ...framework.driving.session import Session
-from ...framework.rules import Rule
+from ...framework.rules import Rewrite, Rule
 from ..calls.reachability import is_root
 from .copies import Functions, callees_of, set_callees
 from .partial import fold_known_part_of_shape, fold_small_constants, holds_sizes, requested_dims
@@ -190,31 +190,27 @@ class ShapeInference:
         else:
             op = block.first_op
             while op is not None:
-                previous, following = op.prev_op, op.next_op
-                if self._op(op):  # What replaced it may know more.
-                    following = previous.next_op if previous else block.first_op
-                op = following
+                following = op.next_op
+                op = next((new for new in self._op(op) or () if new.parent), following)
         self._depth -= 1
 
     # Ops
 
-    def _op(self, op: Operation) -> bool:
-        """Refine the op's results, and say whether it was replaced."""
+    def _op(self, op: Operation) -> Sequence[Operation] | None:
+        """Refine the op's results. If it is replaced, give the new ops, which may know more."""
         try:
             # A branch that is never taken need not make sense for these shapes.
-            if (op.regions or isinstance(op, tf.BranchLike)) and self._fold(op):
-                return True
+            has_branches = op.regions or isinstance(op, tf.BranchLike)
+            if has_branches and (new_ops := self._fold(op)) is not None:
+                return new_ops
             self._refine(op)
         except VerifyException as failure:
             raise op_error(op, str(failure)) from None
-        return op.parent is not None and self._fold(op)
+        return self._fold(op)
 
-    def _fold(self, op: Operation) -> bool:
-        operands = tuple(op.operands)
-        if self._folder.rewrite(op) or (self._seeks_sizes and self._size_folder.rewrite(op)):
-            self._maybe_dead += operands
-            return True
-        return False
+    def _fold(self, op: Operation) -> Sequence[Operation] | None:
+        done = self._folder.rewrite(op) or (self._seeks_sizes and self._size_folder.rewrite(op))
+        return done.new_ops if isinstance(done, Rewrite) else None
 
     def _refine(self, op: Operation) -> None:
         if isinstance(op, mhlo.WhileOp | tf.WhileRegionOp):
