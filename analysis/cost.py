@@ -101,7 +101,8 @@ def arithmetic_of(op: Operation) -> int:
             return elements_in(first) * _for_each_step(op.regions[0])
         case mhlo.ReduceWindowOp() | mhlo.SelectAndScatterOp():
             windows = count if isinstance(op, mhlo.ReduceWindowOp) else elements_in(op.operands[1])
-            return windows * math.prod(op.window_dimensions) * sum(map(_for_each_step, op.regions))
+            steps = windows * math.prod(op.window_dimensions or ())
+            return steps * sum(map(_for_each_step, op.regions))
         case mhlo.GatherLike():
             return product * count
         case mhlo.ScatterOp():

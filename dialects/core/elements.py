@@ -44,7 +44,7 @@ class Kind(Flag):
         return other._value_ & self._value_ == other._value_
 
     @cache
-    def __str__(self) -> str:
+    def __str__(self) -> str:  # pyright: ignore[reportIncompatibleMethodOverride]
         return " or ".join(str(kind.name).lower() for kind in self)
 
 

@@ -30,7 +30,9 @@ def to_python(attr: Any) -> Any:
 
 def to_attribute(value: Any) -> Attribute:
     """Numbers take 64 bits."""
-    match value.item() if isinstance(value, np.generic) else value:
+    if isinstance(value, np.generic):
+        return to_attribute(value.item())
+    match value:
         case Attribute():
             return value
         case bool(flag):

@@ -29,7 +29,7 @@ from .roles import DATA, operand, operands
 
 class ElementwiseOp(ArrayOp, Elementwise):
     ACCEPTS: ClassVar = Kind.NUMBER
-    MAY_MISSTATE_SHAPES: ClassVar = False
+    MAY_MISSTATE_SHAPES: ClassVar[bool] = False
 
     def result_dims(self) -> Dims | None:
         return reduce(broadcast_dims, map(dims_of, self.operands))

@@ -27,7 +27,7 @@ from .roles import DATA, operands
 
 class _Product(ArrayOp):
     ACCEPTS: ClassVar = Kind.NUMBER
-    MAY_MISSTATE_SHAPES: ClassVar = False
+    MAY_MISSTATE_SHAPES: ClassVar[bool] = False
 
     def product_dims(self, a: Dims, b: Dims, swap_a: bool, swap_b: bool) -> Dims:
         rows, inner_a = reversed(a[-2:]) if swap_a else a[-2:]

@@ -1,5 +1,6 @@
 """TensorFlow's biases, softmaxes and batch normalization."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from xdsl.ir import Attribute, SSAValue
@@ -142,7 +143,7 @@ class _BatchNorm(DataOp):
     def channel_axis(self) -> int:
         return self.data_format.index("C")
 
-    def _types_for(self, images: list[SSAValue], vectors: list[SSAValue]) -> list[Attribute]:
+    def _types_for(self, images: list[SSAValue], vectors: Sequence[SSAValue]) -> list[Attribute]:
         """The type of an image, and that of a value for each channel."""
         rank, axis = len(self.data_format), self.channel_axis
         dims = list(dims_of(images[0], rank))

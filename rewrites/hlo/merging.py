@@ -33,11 +33,10 @@ def merge_sibling_dots(op: Any, x: Tensor, w: Constant, d: mhlo.DotDimensions) -
     free, first = other_axes(op.rhs.rank, paired), weights[0]
     if not free or math.prod(first.shape[i] for i in d.rhs_contracting_dimensions) < _FEWEST_TERMS:
         return Declined("the weights have no axis of their own, or the sums are short")
-    axis, dots = free[0], [each.get_user_of_unique_use() for each in weights]
+    axis, dots = free[0], list[Any](each.get_user_of_unique_use() for each in weights)
     forms = {(y.shape[:axis], y.shape[axis + 1 :], y.element) for y in weights}
-    if len(forms) > 1 or any(
-        dot.result.element != op.result.element or dot.algorithm for dot in dots
-    ):  # pyright: ignore[reportAttributeAccessIssue, reportOptionalMemberAccess]
+    is_alike = all(dot.result.element == op.result.element and not dot.algorithm for dot in dots)
+    if len(forms) > 1 or not is_alike:
         return Declined("the weights differ in more than their first free axis")
     joined = ops.constant(np.concatenate(list(map(constant_of, weights)), axis), first.element)
     product = ops.dot_general(x, joined, d, op.result.element, op.precision_config)

@@ -35,9 +35,7 @@ def contents():
 @pytest.fixture(autouse=True)
 def _files(call):
     Path("m.mlir").write_text(PROGRAM)
-    Path("rules.py").write_text(
-        "from xhlo.rewrites.hlo.merging import *"
-    )
+    Path("rules.py").write_text("from xhlo.rewrites.hlo.merging import *")
     Path("link.dot").symlink_to("m.mlir")
     Path("hard").hardlink_to("m.mlir")
     Path("model/variables").mkdir(parents=True)

@@ -19,7 +19,7 @@ _EXACT = mhlo.RearrangeOp, mhlo.SliceOp, mhlo.ConcatenateOp, mhlo.SelectOp, mhlo
 
 @cache
 def _signs() -> Array:
-    return np.random.default_rng(0).choice(np.float32([-1, 1]), _PERIOD)
+    return np.random.default_rng(0).choice(np.array([-1, 1], np.float32), _PERIOD)
 
 
 def signs(shape: Sequence[int], start: int = 0) -> Array:

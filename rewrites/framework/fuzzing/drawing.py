@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from enum import Enum, auto
 from functools import cache
 from itertools import combinations, permutations
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 from numpy.typing import ArrayLike
 from xdsl.dialects.builtin import f32, i8, i32, i64
@@ -174,7 +174,8 @@ class Draw:
             fill, seed = self.pick("fill", constants.FILLS), self.pick("seed", range(16))
             x = self.constant(constants.tensor(fill, seed, shape, element), element)
         elif isinstance(source, Source):
-            x = sketch.block.insert_arg(tensor_type(shape, element), len(sketch.block.args))
+            place = len(sketch.block.args)
+            x = cast(Tensor, sketch.block.insert_arg(tensor_type(shape, element), place))
         else:
             x = self.op(source, shape, element)
         sketch.paths[x] = self._path

@@ -1,7 +1,7 @@
 """The places at which a rule is tried: an op in a drawn program, or in one of its examples."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp, ReturnOp
@@ -60,7 +60,7 @@ class Sites:
         else:
             d.sketch.shapes.append(shape)
             roots = [d.op(d.pick("root", self._families), shape, element)]
-        results = [x for root in roots for x in root.owner.results]
+        results: list[Any] = [x for root in roots for x in cast(Any, root.owner).results]
         if d.seldom():  # The ops beneath have other users.
             inner = (x for op in ops.built() if op.operands for x in op.results)
             results += [x for x in inner if x not in results]

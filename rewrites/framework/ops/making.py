@@ -16,9 +16,9 @@ from ....dialects.core.tensors import tensor_type, with_element
 
 OpT = TypeVar("OpT", bound=Operation)
 F = TypeVar("F", bound=Callable[..., Any])
-# A pattern may give several classes, and `...` for an operand.
+# A pattern may give several classes, and `...` or a number for an operand.
 _Kinds = type[Operation] | tuple[type[Operation], ...]
-_Value = SSAValue | EllipsisType
+_Value = SSAValue | EllipsisType | complex
 
 
 def built() -> list[Operation]:

@@ -66,7 +66,7 @@ def match_argument(expected: object, x: Any, scope: Scope, found: Found) -> Iter
         yield from Number(expected).match(x, scope, found)
     elif isinstance(expected, list | tuple) and isinstance(x, list | tuple):
         yield from match_each(expected, x, lambda _: scope, scope, found)
-    elif np.array_equal(expected, x) if isinstance(x, np.ndarray) else expected == x:
+    elif np.array_equal(np.asarray(expected), x) if isinstance(x, np.ndarray) else expected == x:
         yield found
     else:
         scope.search.miss(found, None, "it has {} where the pattern has {}", x, expected)

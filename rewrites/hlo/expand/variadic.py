@@ -4,7 +4,7 @@ import math
 
 from ....dialects import mhlo
 from ....dialects.core.base import properties_of
-from ....dialects.core.tensors import element_of, other_axes
+from ....dialects.core.tensors import dims_of, element_of, other_axes
 from ...framework import Declined, Outcome, Tensor, ops, rule
 from ..eliminate.functions import expand_top_k
 from .regrouping import selects_in_any_grouping
@@ -49,6 +49,6 @@ def select_in_blocks(op: mhlo.ReduceOp) -> Outcome:
 @rule(mhlo.TopKOp)
 def sort_for_top_k(op: mhlo.TopKOp) -> Outcome:
     """topk(x, k) = slice(sort(x, iota), k), unless k is a small part of a long axis"""
-    if (op.operand.dims[-1] or 0) >= max(_LONG_ROW, _LOSERS_PER_WINNER * op.k):
+    if (dims_of(op.operand)[-1] or 0) >= max(_LONG_ROW, _LOSERS_PER_WINNER * op.k):
         return Declined("a routine selects so few without sorting")
     return expand_top_k.function(op)

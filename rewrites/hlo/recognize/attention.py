@@ -108,10 +108,9 @@ def recognize_attention(op: mhlo.DotLike) -> Outcome:
         source = _source(Placed(weights, aligned(weights)))
         call = source.value.owner
         if isinstance(call, mhlo.CompositeOp) and call.name_ == "xhlo.softmax":
-            axes = (
-                to_python(call.composite_attributes)["axes"] if mhlo.KEPT in call.attributes else ()
-            )
-            keys = _long([(source.axes or ())[axis] for axis in axes])
+            is_ours = mhlo.KEPT in call.attributes
+            axes: list[int] = to_python(call.composite_attributes)["axes"] if is_ours else []
+            keys = _long([source.axes[axis] for axis in axes] if source.axes else [])
             for scores in _readings(_Scores(Placed(call.inputs[0], source.axes))):
                 if len(keys) == 1 and (result := _attention(op, side, scores, keys[0])):
                     return result

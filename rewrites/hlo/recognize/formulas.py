@@ -38,12 +38,11 @@ _MOST_STEPS_TO_INPUT = 8
 
 def _behind(start: Tensor, steps: int, stops: tuple[type, ...] = ()) -> Iterator[Any]:
     """The value and those that it is a formula in, the nearest first."""
-    level, seen = [start], {start}
+    level, seen = list[Any]([start]), {start}
     for _ in range(steps):
         yield from level
-        ops = (
-            x.owner for x in level if isinstance(x.owner, _READ) and not isinstance(x.owner, stops)
-        )
+        makers = list[Any](x.owner for x in level if isinstance(x.owner, _READ))
+        ops = (op for op in makers if not isinstance(op, stops))
         level = list(dict.fromkeys(x for op in ops for x in op.operands if x not in seen))
         seen.update(level)
         if len(seen) > _MOST_OPS:
@@ -79,17 +78,17 @@ class Formula:
     def variance(self, axes: frozenset[int]) -> Polynomial:
         return self.mean(self.x**2, axes) - self.mean(self.x, axes) ** 2
 
-    def _depends(self, value: SSAValue) -> bool:
+    def _depends(self, value: Any) -> bool:
         self._steps += 1
         op = value.owner
         if value is self._x or self._steps > 4 * _MOST_OPS or not isinstance(op, _READ):
             return value is self._x
-        return any([self._depends(x) for x in op.operands])  # noqa: C419
+        return any([self._depends(x) for x in value.op.operands])  # noqa: C419
 
     def _atom(self, value: SSAValue, axes: Axes) -> Polynomial:
         return self.algebra.atom(Placed(value, axes), None, axes)
 
-    def _read(self, value: Any, axes: Axes) -> Polynomial:
+    def _read(self, value: Any, axes: Any) -> Polynomial:
         if (number := uniform_value(value)) is not None and element_kind(value) is Kind.FLOAT:
             *_, (written, _) = layers(value, axes, converts=True)
             if float(number) * 64 % 1:  # A short binary fraction was not rounded.

@@ -17,7 +17,7 @@ def _normalized(x: Any, axes: Any, mask: Any) -> Any:
     quotient = either(
         powers / total, powers * (1 / total), powers * total**-1, ops.exp(x - ops.log(total))
     )
-    return converting(broadcasting(either(quotient, ops.convert(quotient, ...))))
+    return converting(broadcasting(either(quotient, ops.make(mhlo.ConvertOp, quotient))))
 
 
 @rule(

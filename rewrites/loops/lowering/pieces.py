@@ -23,7 +23,7 @@ class Piece(NamedTuple):
     starts: Sequence[int]
     """Of the operand, in the result."""
 
-    def index(self, at: Sequence[Expr]) -> tuple[Expr, ...]:
+    def index_at(self, at: Sequence[Expr]) -> tuple[Expr, ...]:
         return tuple(i - start for i, start in zip(at, self.starts, strict=True))
 
 
@@ -45,7 +45,7 @@ def cuts_for(op: Operation, at: Sequence[Expr]) -> set[Cut] | None:
     """Those that keep each box of a nest that reads `at` to one piece. `None` if none would."""
     cuts: set[Cut] = set()
     for piece in pieces_of(op):
-        for i, size in zip(piece.index(at), shape_of(piece.operand), strict=True):
+        for i, size in zip(piece.index_at(at), shape_of(piece.operand), strict=True):
             for edge in (edge for edge in (0, size) if i.low < edge <= i.high):
                 if (axis := (i - i.constant).as_variable) is None:
                     return None
@@ -57,7 +57,7 @@ def source_of(op: Operation, at: Sequence[Expr]) -> tuple[SSAValue, tuple[Expr, 
     """The operand that gives an element, and where. The nest must have been cut."""
     assert cuts_for(op, at) == set()
     for piece in pieces_of(op):
-        index = piece.index(at)
+        index = piece.index_at(at)
         if all(map(Expr.is_within, index, shape_of(piece.operand))):
             return piece.operand, index
     assert isinstance(op, mhlo.PadOp)

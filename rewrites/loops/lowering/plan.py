@@ -177,7 +177,7 @@ class _Planner:
             self._hosts[op][read.nest.kernel], read.nest.kernel.cuts = None, cuts[read.nest]
             for piece in pieces:
                 own = self._reads[piece.operand]
-                inner, longer = _Read(read.nest, piece.index(read.at)), _Path(path.depth + 1)
+                inner, longer = _Read(read.nest, piece.index_at(read.at)), _Path(path.depth + 1)
                 own[inner] = longer.worst(own.get(inner, longer))
         self._stored.update(op.operands[len(pieces) :])
         return True

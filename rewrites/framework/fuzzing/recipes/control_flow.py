@@ -13,19 +13,20 @@ from ... import ops
 from ..drawing import RECIPES, Draw
 
 _MOST_BRANCHES = 12
+_FORMULAS: list[Callable[[Tensor, Tensor], Tensor]] = [
+    ops.add,
+    lambda x, _: x,
+    lambda _, y: y,
+    ops.multiply,
+    ops.maximum,
+    lambda x, _: x + 1,
+    lambda x, _: ops.full_like(x, 1),
+]
 
 
 def _formula(d: Draw) -> Callable[[Tensor, Tensor], Tensor]:
     """What a region makes of a value that it owns, and of another."""
-    return d.one_of(
-        ops.add,
-        lambda x, _: x,
-        lambda _, y: y,
-        ops.multiply,
-        ops.maximum,
-        lambda x, _: x + 1,
-        lambda x, _: ops.full_like(x, 1),
-    )
+    return d.one_of(*_FORMULAS)
 
 
 def _values(d: Draw, shape: Shape, element: Attribute) -> list[Tensor]:

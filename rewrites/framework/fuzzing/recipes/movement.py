@@ -140,8 +140,9 @@ def _slices(d: Draw, shape: Shape) -> tuple[mhlo.SliceAxes, list[int], list[int]
     vector = len(grid) - d.between(0, len(grid))
     if not (len(indexed) == 1 and vector == len(grid) and d.flag()):
         grid.insert(vector, len(indexed))
-    lists = offsets, collapsed, batch, [i + (i >= vector) for i in paired]
-    axes = mhlo.SliceAxes(*map(tuple, lists), d.order(len(indexed)).apply(indexed), vector)
+    of_operand = tuple(offsets), tuple(collapsed), tuple(batch)
+    of_indices = tuple(i + (i >= vector) for i in paired)
+    axes = mhlo.SliceAxes(*of_operand, of_indices, d.order(len(indexed)).apply(indexed), vector)
     return axes, extents, sizes, grid
 
 

@@ -15,7 +15,7 @@ from .....dialects.core.base import TensorOp, properties_of
 from .....dialects.core.elements import Kind, compute_type, value_range
 from .....dialects.core.operators import open_builder
 from .....dialects.core.ops import captured_by, returned_by
-from .....dialects.core.tensors import NotKnown, long_axes, size_of
+from .....dialects.core.tensors import NotKnown, element_of, long_axes, size_of
 from .....dialects.core.values import is_pure, may_fail, splat_of
 from ....framework import Declined, Outcome, Tensor, defined_by, inexact, ops, rule
 from .terms import VIEWS, Term, is_only_for, maker_beneath, reduced_term
@@ -160,13 +160,12 @@ def reduce_before_reshaping(op: mhlo.ReduceOp) -> Outcome:
     """reduce(reshape(x)) = reshape(reduce(x)), if no reduced axis is mixed with a kept one, and
     that is cheaper
     """
-    if len(op.inputs) > 1 or (reshape := defined_by(op.inputs[0], mhlo.ReshapeOp)) is None:
+    if len(op.results) > 1 or (reshape := defined_by(op.inputs[0], mhlo.ReshapeOp)) is None:
         return Declined("the one input is not a reshape")
     if (axes := axes_before_reshape(reshape, op.dimensions)) is None:
         return Declined("the reshape mixes reduced axes with others")
     x, shape = reshape.operand, op.results[0].shape
-    if not shape:
-        axes = range(x.rank)
+    axes = axes if shape else range(x.rank)
     return ops.reshape(ops.remake(op, x, *op.init_values, dimensions=axes), shape)
 
 
@@ -194,7 +193,7 @@ def take_extreme_before_scaling(op: mhlo.ReduceOp) -> Outcome:
 @rule(mhlo.ReduceOp)
 def reduce_to_a_fixed_value(op: mhlo.ReduceOp) -> Outcome:
     """reduce(x) = broadcast(c), if its body always gives c and x is not empty"""
-    given = returned_by(op.body)
+    given = list[Any](returned_by(op.body))
     is_inside = [op.is_ancestor(x.owner) for x in given]
     if any(inside and splat_of(x) is None for x, inside in zip(given, is_inside, strict=True)):
         return Declined("the body computes its result")
@@ -223,7 +222,7 @@ def drop_unused_input(op: mhlo.ReductionOp | mhlo.SortOp) -> Outcome:
         return Declined("every result is used, or the body has effects")
     owners = [i // 2 if sorts else i % total for i in range(2 * total)]
 
-    def wanted(results: Sequence[Tensor]) -> Sequence[Tensor]:
+    def wanted(results: Sequence[Any]) -> Sequence[Tensor]:
         return results if sorts else [results[i] for i in sorted(kept)]
 
     while more := {owners[i] for i in _arguments_read(body, wanted(returned_by(body)))} - kept:
@@ -234,7 +233,7 @@ def drop_unused_input(op: mhlo.ReductionOp | mhlo.SortOp) -> Outcome:
 
     def smaller_body(*new: Tensor) -> Sequence[Tensor]:
         given = dict(zip(arguments, new, strict=True))
-        all_of_them = (given.get(x) or ops.constant(0, x.element) for x in body.block.args)
+        all_of_them = (given.get(x) or ops.constant(0, element_of(x)) for x in body.block.args)
         return wanted(ops.inline_region(body, *all_of_them))
 
     operands = [x for i, x in enumerate(op.operands) if i % total in kept]

@@ -12,6 +12,7 @@ from xdsl.ir import Operation
 
 from .....analysis.cost import START
 from .....dialects import mhlo
+from .....dialects.core.base import TensorOp
 from .....dialects.core.elements import Kind, compute_type
 from .....dialects.core.operators import open_builder
 from .....dialects.core.tensors import NotKnown
@@ -52,7 +53,7 @@ class _Plan(NamedTuple):
 class SumOfProducts:
     """The product of its factors, summed over every label that the result lacks."""
 
-    def __init__(self, root: Operation, term: Term, summed: Mapping[int, int] = {}) -> None:
+    def __init__(self, root: TensorOp, term: Term, summed: Mapping[int, int] = {}) -> None:
         """`summed` has the sizes of the labels that are summed over above the term."""
         self._root, self._result = root, Term.of(root.results[0])
         self._regroups = may_regroup(term.value)
