@@ -16,7 +16,7 @@ def places_ahead(nest: Nest) -> list[Place]:
     outer = nest.op.parent_op()
     if not isinstance(outer, loop.NestOp) or len(outer.axes) != 1 or nest.reduced:
         return []
-    if not nest.is_perfect or nest.op.axes[-1].lanes == 1:
+    if not (nest.is_perfect and nest.axes) or nest.op.axes[-1].lanes == 1:
         return []
     if max(outer.body.ops, key=work_of) is not nest.op:
         return []
