@@ -1,33 +1,27 @@
 """Chooses an engine, and brings a function to the level that it runs."""
 
-import itertools
-import math
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable
 from importlib.util import find_spec
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from xdsl.dialects import arith
-from xdsl.dialects.builtin import IntegerAttr
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation
 
-from ..dialects import loop
-from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error, UsageError, suggestion
-from ..dialects.core.functions import is_lowered, module_of
+from ..dialects.core.functions import functions_of, is_lowered, module_of
 from ..rewrites.framework.driving.session import Session
+from .progress import activity
 from .running import run_around, run_passes
+from .tiers import Executable, Tiered
 
-Executable: TypeAlias = Callable[[Sequence[Array]], list[Array]]
+if TYPE_CHECKING:
+    from ..runtime.loops.native.outlining import Outlined
+
+Keep: TypeAlias = Callable[["Outlined"], None]
 
 ENGINES = ("auto", "tensor", "scalar", "vector", "native")
 WATCHING = "NaN-watching tensor"
 """The `tensor` engine, as it runs under `stop_at_nan`."""
-_OPERATIONS_PER_NEST = 500_000
-"""On `vector`, some tens of runs of such a nest take as long as compiling it."""
-_STARTING_A_NEST = 20_000
-"""What `vector` could have computed in the time."""
-_ASSUMED_TRIPS = 16
 
 
 def check_engine(engine: str) -> None:
@@ -43,10 +37,15 @@ def _has_llvmlite() -> bool:
     return find_spec("llvmlite") is not None
 
 
-def build(function: FuncOp, engine: str) -> Executable:
+def may_compile(engine: str) -> bool:
+    return engine == "native" or (engine == "auto" and _has_llvmlite())
+
+
+def build(function: FuncOp, engine: str, keep: Keep | None = None) -> Executable:
     """The function is prepared, and for a loop engine legalized too. Its module is changed.
 
-    Each engine is imported only when it is chosen.
+    `keep` is given the machine code, if there comes to be any and it has no effects. Each engine
+    is imported only when it is chosen.
     """
     if engine in ("tensor", WATCHING):
         if is_lowered(function):
@@ -60,6 +59,7 @@ def build(function: FuncOp, engine: str) -> Executable:
             if engine == WATCHING
             else TensorExecutable(function)
         )
+    start = time.perf_counter()
     if not is_lowered(function):
         function = run_around(function, "mhlo-optimize,mhlo-to-loops")
     elif engine != "scalar" and not _made_safe(function):
@@ -68,19 +68,37 @@ def build(function: FuncOp, engine: str) -> Executable:
         from ..runtime.loops.scalar import ScalarExecutable
 
         return ScalarExecutable(function)
-    if engine == "native" or (
-        engine == "auto" and is_worth_compiling(function) and _has_llvmlite()
-    ):
-        from ..runtime.loops.native.engine import NativeExecutable
-
-        session = Session()
-        session.trusted = module_of(function)
-        # Verifying would take as long as scheduling does.
-        run_passes(session.trusted, "xhlo-schedule", session, verifies=False)
-        return NativeExecutable(function)
+    from ..runtime.loops.routines import is_repeatable
     from ..runtime.loops.vector.engine import VectorExecutable
 
-    return VectorExecutable(function)
+    if not may_compile(engine):
+        return VectorExecutable(function)
+    if not is_repeatable(function):
+        return _compiled(function, None)
+    if engine == "native":
+        return _compiled(function, keep)
+
+    def compile() -> Executable:
+        """A copy, since another thread may be running the original."""
+        return _compiled(functions_of(module_of(function).clone())[function.sym_name.data], keep)
+
+    # Scheduling and LLVM take about as long as it took to get this far.
+    return Tiered(VectorExecutable(function), compile, time.perf_counter() - start)
+
+
+@activity("compiling for the native engine")
+def _compiled(function: FuncOp, keep: Keep | None) -> Executable:
+    from ..runtime.loops.native.engine import NativeExecutable
+    from ..runtime.loops.native.outlining import outline
+
+    session = Session()
+    session.trusted = module_of(function)
+    # Verifying would take as long as scheduling does.
+    run_passes(session.trusted, "xhlo-schedule", session, verifies=False)
+    outlined = outline(function)
+    if keep:
+        keep(outlined)
+    return NativeExecutable(outlined)
 
 
 def _made_safe(function: FuncOp) -> bool:
@@ -93,23 +111,3 @@ def _made_safe(function: FuncOp) -> bool:
 
     order_unproven_axes(function)
     return writes_before_reading(function.body.block)
-
-
-def is_worth_compiling(function: FuncOp) -> bool:
-    """The program alone decides, so results repeat."""
-    nests = sum(isinstance(op, loop.NestOp) for op in function.walk())
-    return _operations(function) > _OPERATIONS_PER_NEST * nests > 0
-
-
-def _operations(op: Operation) -> int:
-    inside = sum(_operations(x) for region in op.regions for x in region.block.ops)
-    if isinstance(op, loop.NestOp):
-        return _STARTING_A_NEST + inside * math.prod(axis.extent for axis in op.axes)
-    return inside * _likely_trips(op) if isinstance(op, loop.WhileOp) else inside or 1
-
-
-def _likely_trips(op: loop.WhileOp) -> int:
-    """A counted loop has its limit among the constants of its condition."""
-    condition = itertools.takewhile(lambda x: not isinstance(x, loop.ConditionOp), op.body.walk())
-    constants = (x.value for x in condition if isinstance(x, arith.ConstantOp))
-    return max([_ASSUMED_TRIPS, *(x.value.data for x in constants if isinstance(x, IntegerAttr))])

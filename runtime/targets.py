@@ -143,6 +143,8 @@ TARGETS: dict[str, Target] = {
     "interpreter.print": _print,
     "interpreter.probe": _probe,
 }
+WITHOUT_EFFECTS = {name for name in TARGETS if not name.startswith("interpreter.")}
+"""Those that are loaded later may have any."""
 
 
 def why_unknown(target: str) -> str:

@@ -3,14 +3,14 @@
 import os
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute
 
-from ..compiler.api import compile, load
-from ..compiler.engines import ENGINES, check_engine
-from ..compiler.program import Program
+from ..compiler.api import load
+from ..compiler.engines import ENGINES, WATCHING, check_engine
+from ..compiler.program import Program, Unread
 from ..compiler.progress import activity
 from ..compiler.specialize import as_callable
 from ..dialects.core.elements import Array
@@ -20,7 +20,7 @@ from ..dialects.entry import entry_function
 from ..runtime.profiling import Profile, profiling
 from . import flags
 from .archives import read_archive, write_results
-from .chunks import read_chunks
+from .chunks import Chunk, read_chunks
 from .command import command, report
 from .flags import Settings
 from .profiles import profile_table, write_trace
@@ -109,7 +109,7 @@ def _arguments_for(types: Sequence[Attribute], settings: Settings) -> list[Array
 def _entries(module: ModuleOp, settings: Settings) -> Sequence[str | None]:
     """In a file of tests, each public function without arguments is one. `None` is the default."""
     functions = functions_of(module)
-    if settings.entry or "main" in functions or not settings.split_input_file:
+    if settings.entry or "main" in functions:
         return [settings.entry]
     if not functions:
         return []
@@ -117,13 +117,21 @@ def _entries(module: ModuleOp, settings: Settings) -> Sequence[str | None]:
     return tests or [None]
 
 
+def _programs(chunk: Chunk, settings: Settings) -> Iterator[Program]:
+    engine = WATCHING if settings.stop_at_nan else settings.engine
+    allowed = settings.allow_unregistered_dialect
+    if settings.split_input_file:
+        module = chunk.parse(allow_unregistered=allowed)
+        yield from (Program(module, entry, engine) for entry in _entries(module, settings))
+    else:
+        yield Program(Unread(chunk.text, allowed, chunk.parse), settings.entry, engine)
+
+
 def _run_file(settings: Settings) -> int:
     failed = False
     for chunk in read_chunks(settings.file, at_separators=settings.split_input_file):
         try:
-            module = chunk.parse(allow_unregistered=settings.allow_unregistered_dialect)
-            for entry in _entries(module, settings):
-                program = compile(module, entry, settings.engine, stop_at_nan=settings.stop_at_nan)
+            for program in _programs(chunk, settings):
                 _run_program(program, settings)
         except UsageError:
             raise

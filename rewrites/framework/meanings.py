@@ -145,6 +145,10 @@ def _fitted(op: Operation, results: Sequence[Any], declared: Sequence[SSAValue])
     return [np.asarray(x).astype(dtype_of(element_of(like))) for x, like in pairs]
 
 
+def loaded_subjects() -> set[_Subject]:
+    return set(_EXPANSIONS)
+
+
 def decompose(module: ModuleOp, session: Session) -> None:
     if _EXPANSIONS:
         apply_rules(module, list(_EXPANSIONS.values()), session)

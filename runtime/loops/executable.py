@@ -18,6 +18,7 @@ from ...dialects.core.ops import returned_by
 from ...dialects.core.tensors import Shape, element_of, shape_of, size_of
 from ..memory import bytes_of, require_block_fits
 from ..profiling import timed
+from .heat import metered
 from .routines import gives_new_arrays, routine_for
 from .scalar_ops import scalar_function
 
@@ -43,17 +44,23 @@ def constant_contents(op: loop.ConstantOp) -> Array:
     return to_array(op.numbers).ravel().view(register_dtype(op.result))
 
 
+def require_runnable(function: FuncOp) -> None:
+    for value in (*function.args, *returned_by(function.body)):
+        if not loop.is_buffer(value):
+            raise op_error(function, f"must take and return buffers, not {value.type}")
+    require_block_fits(function.body.block, _allocated_bytes)
+
+
 class LoopExecutable:
-    def __init__(self, function: FuncOp) -> None:
-        self._block = function.body.block
-        for value in (*self._block.args, *returned_by(function.body)):
-            if not loop.is_buffer(value):
-                raise op_error(function, f"must take and return buffers, not {value.type}")
-        require_block_fits(self._block, _allocated_bytes)
+    def __init__(self, function: FuncOp, constants: Values | None = None) -> None:
+        """`constants` are values for some of the arguments, which a call then leaves out."""
+        self._block, self._constants = function.body.block, constants or {}
+        require_runnable(function)
         self._layouts: dict[SSAValue, tuple[np.dtype[Any], Shape]] = {}
-        self.prepare(self._block)
         self._run = self.plan_block(self._block)
-        self._arguments = [(x, register_dtype(x)) for x in self._block.args]
+        self._arguments = [
+            (x, register_dtype(x)) for x in self._block.args if x not in self._constants
+        ]
         self._terminator, self._results = self._block.last_op, list[tuple[SSAValue, bool]]()
         """Each result, and whether its memory is the call's to hand out."""
         handed_out = set[SSAValue]()
@@ -66,6 +73,7 @@ class LoopExecutable:
     def __call__(self, arguments: Sequence[Array]) -> list[Array]:
         pairs = zip(self._arguments, arguments, strict=True)
         values: Values = {x: array.ravel().view(dtype) for (x, dtype), array in pairs}
+        values |= self._constants
         with np.errstate(all="ignore"):
             self._run(values)
         assert self._terminator is not None
@@ -75,15 +83,12 @@ class LoopExecutable:
             results.append(array if is_ours else array.copy())
         return results
 
-    def prepare(self, body: Block) -> None:
-        """Called once the function is known to fit in memory, before it is planned."""
-
     def plan_nest(self, op: loop.NestOp) -> Step:
         """Runs the body once for each iteration, in order."""
         body, extents = self.plan_block(op.body.block), [axis.extent for axis in op.axes]
 
         def run(values: Values) -> None:
-            for iteration in iterations(extents):
+            for iteration in metered(iterations(extents)):
                 values.update(zip(op.body.block.args, map(np.int64, iteration), strict=True))
                 body(values)
 
@@ -93,8 +98,9 @@ class LoopExecutable:
         body = self.plan_block(op.body.block)
 
         def run(values: Values) -> None:
-            while not body(values):
-                pass
+            for _ in metered(itertools.count(), may_go_on=True):
+                if body(values):
+                    return
 
         return run
 
@@ -143,7 +149,7 @@ class LoopExecutable:
         steps = self.plan_ops([use for use in last_uses(block) if not isinstance(use[0], ReturnOp)])
 
         def run(values: Values) -> bool | None:
-            for step, dying in steps:
+            for step, dying in metered(steps):
                 if step(values):
                     return True
                 for value in dying:

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
+from xdsl.ir import Operation
+
 from ...dialects import loop
 from ...dialects.core.elements import Array, dtype_of
 from ...dialects.core.errors import op_error, suggestion
 from ...dialects.core.tensors import element_of, shape_of
 from ...dialects.mhlo import lapack_targets
 from .. import random_bits, sorting
-from ..targets import TARGETS, is_lower
+from ..targets import TARGETS, WITHOUT_EFFECTS, is_lower
 from . import shortcuts
 
 Routine: TypeAlias = Callable[..., Sequence[Array]]
@@ -63,3 +65,9 @@ def routine_for(op: loop.LibraryOp) -> Routine:
 def gives_new_arrays(op: loop.LibraryOp) -> bool:
     """Whether its results certainly share no memory with its inputs or with each other."""
     return op.routine.data in _ROUTINES and op.routine.data != "rng_bit_generator"
+
+
+def is_repeatable(function: Operation) -> bool:
+    """Whether nothing outside could tell that a run was abandoned and started again."""
+    names = {op.routine.data for op in function.walk() if isinstance(op, loop.LibraryOp)}
+    return "rng" not in names and names <= {*_ROUTINES, *WITHOUT_EFFECTS}

@@ -213,7 +213,7 @@ def test_kernels_compile_for_other_machines_without_a_support_library(triple):
     nests = [op for op in module.body.block.first_op.body.ops if isinstance(op, loop.NestOp)]
     assert nests
     for nest in nests:
-        frame, _ = kernels.write_kernel(nest, kernels.arguments_of(nest))
+        frame, _ = kernels.write_kernel(nest, kernels.form_of([nest])[1])
         code = jit.compile_object(frame.text(kernels.SIGNATURE), machine)
         assert code.startswith(b"\x7fELF")
         assert not re.search(rb"\0__[a-z_]+\d?\0", code)

@@ -1,14 +1,17 @@
 """Around the native engine's kernels: threads, memory, loops, fallbacks and `auto`."""
 
+import itertools
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from programs import assert_all_same, assert_same, function, one_op
 
 import xhlo
-from xhlo.compiler import engines
+from xhlo.compiler import engines, tiers
+from xhlo.runtime.loops import heat
 from xhlo.runtime.loops.native import kernels, nests, segments
 from xhlo.runtime.loops.native.buffers import Arena
 from xhlo.runtime.profiling import Profile, profiling
@@ -127,14 +130,26 @@ def test_the_profile_names_a_nest_that_is_handed_to_vector():
     assert_same(program(z), z * z, 1e-6)
 
 
-def test_auto_compiles_only_large_programs_and_only_with_llvmlite(monkeypatch):
-    small, large = integers(8, 8), integers(128, 128)
-    assert {*engines_used(matmul(small, small, "auto"), small, small)} == {"vector"}
-    assert {*engines_used(matmul(large, large, "auto"), large, large)} == {"native"}
+@pytest.fixture
+def ticking(monkeypatch):
+    """Each reading of the clock takes a millisecond, and no program is in the cache."""
+    clock = SimpleNamespace(perf_counter=itertools.count(step=0.001).__next__)
+    for module in engines, heat, tiers:
+        monkeypatch.setattr(module, "time", clock)
+    monkeypatch.setenv("XHLO_CACHE_DIR", "")
+
+
+def test_auto_compiles_what_is_called_often_but_only_with_llvmlite(monkeypatch, ticking):
+    x = integers(8, 8)
+    program = matmul(x, x, "auto")
+    used = [engines_used(program, x, x)[0] for _ in range(20)]
+    assert used == sorted(used, reverse=True) and (used[1], used[-1]) == ("vector", "native")
+    np.testing.assert_array_equal(program(x, x), x @ x)
     monkeypatch.setattr(engines, "find_spec", lambda name: None)
-    assert {*engines_used(matmul(large, large, "auto"), large, large)} == {"vector"}
+    program = matmul(x, x, "auto")
+    assert {engines_used(program, x, x)[0] for _ in range(20)} == {"vector"}
     with pytest.raises(xhlo.Error, match=r"needs llvmlite\nnote: pip install 'llvmlite"):
-        matmul(small, small)
+        matmul(x, x)
 
 
 COUNTING = """
@@ -209,8 +224,16 @@ def test_an_endless_loop_can_be_interrupted(monkeypatch, text, threads):
         signal.signal(signal.SIGVTALRM, previous)
 
 
-@pytest.mark.parametrize(("trips", "engine"), [(3, "vector"), (3000, "native")])
-def test_auto_compiles_a_loop_of_many_trips(trips, engine):
-    limit = f"%end = arith.constant {trips} : i64"
-    text = COUNTING.replace("%end = loop.load %limit[] : memref<i64>", limit)
-    assert {*engines_used(xhlo.compile(xhlo.parse(text)), 0)} == {engine}
+@pytest.mark.parametrize(("trips", "engine"), [(0, "vector"), (9_000_000, "native")])
+def test_auto_compiles_a_long_loop_during_its_first_call(ticking, trips, engine):
+    program = xhlo.compile(xhlo.parse(COUNTING))
+    with profiling(profile := Profile()):
+        count, sums = program(trips)
+    assert (count, *sums) == (trips, 4 * trips // 3, 2 * trips)
+    assert [*profile.totals.values()][-1].engine == engine
+
+
+def test_auto_never_repeats_an_effect(ticking, capsys):
+    printing = 'loop.library "interpreter.print" ins(%limit : memref<i64>)\n  loop.while {'
+    assert xhlo.compile(xhlo.parse(COUNTING.replace("loop.while {", printing)))(3000)[0] == 3000
+    assert capsys.readouterr().out == "tensor<i64> 3000\n"

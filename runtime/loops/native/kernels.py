@@ -1,13 +1,12 @@
 """Turns an outermost nest, or a `loop.while`, into the text of one LLVM function."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from xdsl.ir import SSAValue
 
+from ....analysis.forms import form_of
 from ....dialects import loop
-from ....dialects.core.elements import index
-from ....dialects.core.ops import captured_by
 from . import jit
 from .arithmetic import SCALARS
 from .assembly import I64, POINTER, Type, Value
@@ -29,59 +28,42 @@ _WORK_BETWEEN_PAUSES = 1 << 24
 
 
 class Kernel(NamedTuple):
-    library: jit.Library
-    code: int
-    """The address of the function."""
-    arguments: list[SSAValue]
-    """Each is passed by address, even a scalar."""
+    """It takes the values that its root captures, each by address, even a scalar."""
+
+    symbol: str
+    code: bytes
+    externals: tuple[str, ...]
+    """The functions of the C library that it calls."""
+    pauses: bool
     tasks: int
     work: int
     scratch_bytes: int
-    checks: list[tuple[int, int]]
+    checks: tuple[tuple[int, int], ...]
     """For each check, where its op is in a walk of the nest, and then the size of an access's axis
     or the place in `scratch` of a guard's inputs."""
 
 
-class Kernels:
-    """Compiles nests. Those that differ only in their arguments, like equal layers, share code."""
-
-    def __init__(self) -> None:
-        self._library = jit.Library()
-        self._by_form: dict[Hashable, Kernel] = {}
-
-    def of(self, op: Root) -> Kernel:
-        arguments = arguments_of(op)
-        if (kernel := self._by_form.get(form := _form_of(op, arguments))) is None:
-            kernel = self._by_form[form] = self._compile(op, arguments)
-        return kernel._replace(arguments=arguments)
-
-    def _compile(self, op: Root, arguments: list[SSAValue]) -> Kernel:
-        code, tasks = write_kernel(op, arguments)
-        address = self._library.load(code.text(SIGNATURE), list(code.externals))
-        positions = {inner: i for i, inner in enumerate(op.walk())} if code.checks else {}
-        checks = [(positions[access], size) for access, size in code.checks]
-        return Kernel(
-            self._library, address, arguments, tasks, work_of(op), code.scratch_bytes, checks
-        )
+def compile_kernels(roots: Sequence[Root]) -> list[tuple[Kernel, list[SSAValue]]]:
+    """Each with its arguments. Roots that differ only in those, like equal layers, share one."""
+    positions: dict[Hashable, int] = {}
+    written, uses = list[tuple[str, Kernel]](), list[tuple[int, list[SSAValue]]]()
+    for root in roots:
+        form, arguments = form_of([root])
+        if (position := positions.setdefault(form, len(written))) == len(written):
+            written.append(_written(root, arguments))
+        uses.append((position, arguments))
+    objects = jit.compile_all([text for text, _ in written])
+    kernels = [x._replace(**y._asdict()) for (_, x), y in zip(written, objects, strict=True)]
+    return [(kernels[position], arguments) for position, arguments in uses]
 
 
-def arguments_of(op: Root) -> list[SSAValue]:
-    return captured_by(op) + [x.result for x in op.walk() if isinstance(x, loop.ConstantOp)]
-
-
-def _form_of(nest: Root, arguments: list[SSAValue]) -> Hashable:
-    numbers = {value: i for i, value in enumerate(arguments)}
-    storages = list(map(loop.storage_of, arguments))
-    form: list[Hashable] = [(x.type, storages.index(loop.storage_of(x))) for x in arguments]
-    outer = loop.Variables()
-    form += [outer.of(x) for x in arguments if x.type == index]
-    for op in (op for op in nest.walk() if not isinstance(op, loop.ConstantOp)):
-        operands, blocks = tuple(numbers[x] for x in op.operands), [r.block for r in op.regions]
-        sizes = tuple(sum(not isinstance(x, loop.ConstantOp) for x in b.ops) for b in blocks)
-        form += op.name, operands, op.result_types, sizes, tuple(op.properties.items())
-        for value in (*op.results, *(x for block in blocks for x in block.args)):
-            numbers[value] = len(numbers)
-    return tuple(form)
+def _written(root: Root, arguments: list[SSAValue]) -> tuple[str, Kernel]:
+    """The text, and the kernel that still lacks its code."""
+    code, tasks = write_kernel(root, arguments)
+    positions = {op: i for i, op in enumerate(root.walk())} if code.checks else {}
+    checks = tuple((positions[op], detail) for op, detail in code.checks)
+    figures = isinstance(root, loop.WhileOp), tasks, work_of(root), code.scratch_bytes
+    return code.text(SIGNATURE), Kernel("", b"", tuple(code.externals), *figures, checks)
 
 
 def write_kernel(op: Root, arguments: list[SSAValue]) -> tuple[Frame, int]:

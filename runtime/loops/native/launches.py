@@ -134,9 +134,11 @@ class Fault(NamedTuple):
 
 class _Launcher:
     def __init__(self) -> None:
-        address, count, self._library = ctypes.c_void_p, ctypes.c_int64, jit.Library()
+        (launcher,) = jit.compile_all([_LAUNCHER])
+        address, count = ctypes.c_void_p, ctypes.c_int64
         prototype = ctypes.CFUNCTYPE(None, address, count, count, address, address)
-        self.run = prototype(self._library.load(_LAUNCHER, [_YIELD]))
+        self._library = jit.Library([launcher], [_YIELD])
+        self.run = prototype(self._library.addresses[launcher.symbol])
 
 
 _launcher = cache(_Launcher)

@@ -56,8 +56,6 @@ def write_op(code: Frame, op: Operation, variables: loop.Variables) -> None:
                         write_op(code, inner, loop.Variables())
         case loop.LibraryOp():
             code.guard(op)
-        case loop.ConstantOp():
-            pass  # It is an argument.
         case loop.AllocOp():
             code.values[op.result] = code.allocate(op.result)
         case loop.ViewOp():

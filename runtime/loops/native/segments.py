@@ -1,7 +1,7 @@
-"""Runs consecutive nests in one native call, with their temporary buffers in one block."""
+"""Runs consecutive kernels in one native call, with their temporary buffers in one block."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
@@ -9,13 +9,15 @@ from xdsl.ir import Operation, SSAValue
 from ....dialects import loop
 from ....dialects.core.affine import ceil_div
 from ....dialects.core.elements import Array, dtype_of
+from ....dialects.core.errors import Error
 from ....dialects.core.tensors import element_of
 from ...memory import bytes_of
 from ...profiling import is_profiling, timed
 from ..executable import Values, out_of_bounds, register_dtype
 from ..routines import routine_for
+from . import jit
 from .buffers import Arena, address_of, aligned, allocate
-from .kernels import UNFINISHED, Kernels, Root
+from .kernels import UNFINISHED, Kernel, Root
 from .launches import Address, Launch, Launches
 from .support import LONG_WORK
 from .threads import thread_count
@@ -29,23 +31,32 @@ _NO_BASE, _ARENA, _FIRST_ARRAY = range(3)
 """An address is an offset from nothing, from the arena, or from an array of the call."""
 
 
+class Call(NamedTuple):
+    """What one launch in a function stands for."""
+
+    kernel: Kernel
+    library: jit.Library
+    root: Root | None
+    """For errors and profiles. A function that was saved has lost it."""
+
+
 class Segment:
     def __init__(
         self,
         ops: Sequence[Operation],
         outputs: Sequence[SSAValue],
         known: Mapping[SSAValue, Array],
-        kernels: Kernels,
+        calls: Mapping[Operation, Call],
     ) -> None:
-        """`ops` are nests with what defines their buffers, or one `loop.while`.
+        """`ops` are launches with what defines their buffers. One that pauses must be alone.
 
-        `outputs` are needed afterwards. `known` has the contents of the constants, and of any
-        allocation that is one in effect.
+        `outputs` are needed afterwards. `known` has the contents of the constants.
         """
         self._defined = {result for op in ops for result in op.results}
-        self._nests = [op for op in ops if isinstance(op, Root)]
-        self._kernels = list(map(kernels.of, self._nests))
-        arguments = [self._root(x) for kernel in self._kernels for x in kernel.arguments]
+        self._calls = [calls[op] for op in ops if op in calls]
+        self._kernels = [call.kernel for call in self._calls]
+        uses = [list(map(self._root, op.operands)) for op in ops if op in calls]
+        arguments = [x for used in uses for x in used]
         escaping = dict.fromkeys(map(self._root, outputs))
         roots = list(dict.fromkeys([*arguments, *escaping]))
 
@@ -54,15 +65,15 @@ class Segment:
         self._input_types = [(x, _dtype_if_scalar(x)) for x in self._inputs]
         sizes = list(map(bytes_of, self._inputs))
         self._largest = sizes.index(max(sizes)) if sizes else 0
-        self._fresh = [x for x in escaping if x not in known and x in self._defined]
+        self._fresh = [x for x in escaping if x in self._defined]
         self._fresh_types = [(bytes_of(x), register_dtype(x)) for x in self._fresh]
         positions = {x: i for i, x in enumerate([*self._inputs, *self._fresh, *self._known])}
         self._outputs = [(value, positions[self._root(value)]) for value in outputs]
 
         places = {x: Address(_NO_BASE, address_of(array)) for x, array in self._known.items()}
         places |= {x: Address(i) for i, x in enumerate(self._inputs + self._fresh, _FIRST_ARRAY)}
-        self._arena_bytes = self._place_temporaries(places)
-        self._addresses = [[places[self._root(x)] for x in k.arguments] for k in self._kernels]
+        self._arena_bytes = _place_temporaries(uses, places)
+        self._addresses = [[places[x] for x in used] for used in uses]
 
         shared = (kernel.work for kernel in self._kernels if kernel.tasks > 1)
         self._most_threads = 1 + sum(shared) // _WORTH_WAKING
@@ -76,24 +87,14 @@ class Segment:
             value = value.owner.source
         return value
 
-    def _place_temporaries(self, places: dict[SSAValue, Address]) -> int:
-        uses = [dict.fromkeys(map(self._root, kernel.arguments)) for kernel in self._kernels]
-        last_use = {x: i for i, used in enumerate(uses) for x in used if x not in places}
-        arena = Arena()
-        for i, used in enumerate(uses):
-            new = (x for x in used if x not in places)
-            places |= {x: Address(_ARENA, arena.place(bytes_of(x))) for x in new}
-            for x in used:
-                if last_use.get(x) == i:
-                    arena.release(places[x].offset, bytes_of(x))
-        return arena.size
-
     def _launches_for(self, threads: int) -> Launches:
         launches: list[Launch] = []
-        for kernel, addresses in zip(self._kernels, self._addresses, strict=True):
+        for (kernel, library, _), addresses in zip(self._calls, self._addresses, strict=True):
             chunks = min(threads * _CHUNKS_PER_THREAD, kernel.work // _WORTH_A_CHUNK)
             grain = ceil_div(kernel.tasks, chunks) if threads > 1 and chunks else kernel.tasks
-            launches.append(Launch(kernel.code, addresses, kernel.tasks, grain))
+            launches.append(
+                Launch(library.addresses[kernel.symbol], addresses, kernel.tasks, grain)
+            )
         return Launches(launches, is_long=sum(x.work for x in self._kernels) > LONG_WORK)
 
     def _run(self, addresses: Sequence[int], source: int) -> None:
@@ -110,18 +111,22 @@ class Segment:
             while fault := launches.run(part, bases, scratches):
                 if fault.check == UNFINISHED:
                     continue
-                position, detail = self._kernels[part[fault.launch]].checks[fault.check - 1]
-                op = list(self._nests[part[fault.launch]].walk())[position]
+                kernel, _, root = self._calls[part[fault.launch]]
+                if root is None:
+                    raise Error("a check failed in a saved kernel")
+                position, detail = kernel.checks[fault.check - 1]
+                op = list(root.walk())[position]
                 if isinstance(op, loop.LibraryOp):  # In a `loop.while`, which has one thread.
                     routine_for(op)(op, *_scalars_in(block[self._arena_bytes + detail :], op))
                 assert isinstance(op, loop.AccessOp)
                 raise out_of_bounds(op, fault.subscript, detail)
 
         if is_profiling():
-            for i, nest in enumerate(self._nests):
-                timed(nest, run, "native")(range(i, i + 1))
-        elif self._nests:
-            run(range(len(self._nests)))
+            for i, call in enumerate(self._calls):
+                assert call.root is not None
+                timed(call.root, run, "native")(range(i, i + 1))
+        elif self._calls:
+            run(range(len(self._calls)))
 
     def __call__(self, values: Values) -> None:
         inputs = [np.asarray(values[x], dtype) for x, dtype in self._input_types]
@@ -132,6 +137,18 @@ class Segment:
         arrays = [*inputs, *fresh, *self._known.values()]
         for value, position in self._outputs:
             values[value] = arrays[position]
+
+
+def _place_temporaries(uses: list[list[SSAValue]], places: dict[SSAValue, Address]) -> int:
+    """Give a place to each buffer of each kernel that has none, and count the arena's bytes."""
+    last_use = {x: i for i, used in enumerate(uses) for x in used if x not in places}
+    arena = Arena()
+    for i, used in enumerate(map(dict.fromkeys, uses)):
+        places |= {x: Address(_ARENA, arena.place(bytes_of(x))) for x in used if x not in places}
+        for x in used:
+            if last_use.get(x) == i:
+                arena.release(places[x].offset, bytes_of(x))
+    return arena.size
 
 
 def _scalars_in(memory: Array, guard: loop.LibraryOp) -> Iterator[Array]:

@@ -12,6 +12,7 @@ from ....dialects.core.elements import Array
 from ....dialects.core.ops import captured_by
 from ...profiling import timed
 from ..executable import LoopExecutable, Step, Values
+from ..heat import metered
 from ..scalar_ops import constant_value
 from .blocks import Block
 from .body import Body
@@ -72,7 +73,7 @@ def _kernel(nest: Nest, initial: Any) -> Step:
             with np.errstate():  # It restores the buffer size.
                 if schedule.tiling.steps[schedule.layout[-1]] >= _UNBUFFERED_RUN:
                     np.setbufsize(_UNBUFFERED_RUN)
-                run_blocks(schedule.tiling.blocks(), values)
+                run_blocks(metered(schedule.tiling.blocks()), values)
         for buffer in schedule.widened:
             outer[buffer][:] = values[buffer]
 
