@@ -18,6 +18,7 @@ from ..rewrites.framework.library import all_rules, installed_rules
 from ..rewrites.framework.loading import RuleSource, load_rules
 from ..rewrites.framework.rules import NamedPattern
 from .engines import WATCHING, check_engine
+from .garbage import collecting_rarely
 from .importers.files import program_text
 from .passes import GivenRules, pass_class
 from .pipelines import Steps, passes_in
@@ -34,6 +35,7 @@ def require_module(module: object) -> None:
         raise TypeError(f"expected a module, as xhlo.load and xhlo.parse give, but got {given}")
 
 
+@collecting_rarely()
 def load(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
     """Read and verify a file of MLIR text, or a program that JAX, XLA or TensorFlow saved."""
     text, name = program_text(path), display_name(path)
@@ -42,6 +44,7 @@ def load(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> M
 
 
 @delaying_forks()
+@collecting_rarely()
 def apply(
     module: ModuleOp,
     pipeline: Steps,

@@ -10,6 +10,7 @@ from xdsl.dialects.func import FuncOp
 from ..dialects.core.errors import Error, UsageError, suggestion
 from ..dialects.core.functions import functions_of, is_lowered, module_of
 from ..rewrites.framework.driving.session import Session
+from .garbage import collecting_rarely
 from .progress import activity
 from .running import run_around, run_passes
 from .tiers import Executable, Tiered
@@ -61,7 +62,7 @@ def build(function: FuncOp, engine: str, keep: Keep | None = None) -> Executable
         )
     start = time.perf_counter()
     if not is_lowered(function):
-        function = run_around(function, "mhlo-optimize,mhlo-to-loops")
+        function = run_around(function, "mhlo-optimize,mhlo-to-loops", verifies=False)
     elif engine != "scalar" and not _made_safe(function):
         engine = "scalar"
     if engine == "scalar":
@@ -86,6 +87,7 @@ def build(function: FuncOp, engine: str, keep: Keep | None = None) -> Executable
     return Tiered(VectorExecutable(function), compile, time.perf_counter() - start)
 
 
+@collecting_rarely()
 @activity("compiling for the native engine")
 def _compiled(function: FuncOp, keep: Keep | None) -> Executable:
     from ..runtime.loops.native.engine import NativeExecutable

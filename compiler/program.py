@@ -23,6 +23,7 @@ from ..runtime.probes import probing
 from . import saved
 from .arguments import Signature
 from .engines import WATCHING, build, may_compile
+from .garbage import collecting_rarely
 from .progress import activity
 from .running import run_passes
 from .specialize import as_callable, legalize_or_ask, signature_types, specialize
@@ -74,6 +75,7 @@ class Program:
     """
 
     @delaying_forks()
+    @collecting_rarely()
     def __init__(self, module: ModuleOp | Unread, entry: str | None, engine: str, /) -> None:
         self._engine, uses_cache = engine, may_compile(engine) and disk.is_enabled()
         self._identity: object = None
@@ -134,6 +136,7 @@ class Program:
         return built
 
     @delaying_forks()
+    @collecting_rarely()
     def _recall_or_build(self, shapes: _Shapes, known: _Known) -> Executable | _NeedsValues:
         return self._recall(shapes, known) or self._build(shapes, known)
 

@@ -52,10 +52,10 @@ def _apply(step: ModulePass, module: ModuleOp, session: Session) -> None:
     verify(module)  # The passes after it rely on that.
 
 
-def run_around(function: FuncOp, pipeline: str) -> FuncOp:
+def run_around(function: FuncOp, pipeline: str, *, verifies: bool = True) -> FuncOp:
     """Change the function's module, and find the function again, since a pass may replace it."""
     module, name, position = module_of(function), function.sym_name.data, position_of(function)
-    run_passes(module, pipeline)
+    run_passes(module, pipeline, verifies=verifies)
     if (changed := functions_of(module).get(name)) is None:
         raise Error(f"@{name} cannot be the entry: {pipeline} removes it", position)
     return changed

@@ -1,4 +1,4 @@
-"""Keeps compiled kernels and programs on disk. Whatever goes wrong here, they are compiled again."""
+"""Keeps compiled kernels and programs on disk. If anything goes wrong, they are compiled again."""
 
 import hashlib
 import os

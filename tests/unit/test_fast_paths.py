@@ -146,12 +146,12 @@ def test_a_value_with_several_users_stays_in_a_register():
 
 
 def looping(state, step):
-    """Three trips of `%next = step(%x)`, from %a."""
+    """17 trips of `%next = step(%x)`, from %a: too many to be unrolled."""
     return f"""
     %zero = mhlo.constant dense<0> : tensor<i32>
     %w:2 = mhlo.while(%i = %zero, %x = %a) : tensor<i32>, {state}
     cond {{
-      %limit = mhlo.constant dense<3> : tensor<i32>
+      %limit = mhlo.constant dense<17> : tensor<i32>
       %go = mhlo.compare LT, %i, %limit : (tensor<i32>, tensor<i32>) -> tensor<i1>
       mhlo.return %go : tensor<i1>
     }} do {{
@@ -164,13 +164,13 @@ def looping(state, step):
 
 
 def test_a_loop_does_not_overwrite_what_it_has_yet_to_read():
-    x = counting(70)
+    x = counting(70, dtype=np.int32)
     t = type_of(x)
     step = f"""%back = "mhlo.reverse"(%x) {{dimensions = dense<0> : tensor<1xi64>}} : ({t}) -> {t}
       %twice = mhlo.add %x, %x : {t}
       %next = mhlo.subtract %twice, %back : {t}"""
     expected = x
-    for _ in range(3):
+    for _ in range(17):
         expected = 2 * expected - expected[::-1]
     check_body(looping(t, step), [x], [expected], engines=["native"])
 
@@ -181,7 +181,7 @@ def test_a_loop_packs_its_weights_once():
     body = looping(t, f'%next = "mhlo.dot"(%x, %b) : ({t}, {type_of(w)}) -> {t}')
     weights = scheduled(body, [x, w], [x]).split("loop.while")
     assert ["loop.load %arg1[" in part for part in weights] == [True, False]
-    check_body(body, [x, w], [x @ w @ w @ w], engines=["native"])
+    check_body(body, [x, w], [x @ np.linalg.matrix_power(w, 17)], engines=["native"])
 
 
 def sliced(name, source, x, rows, columns):
