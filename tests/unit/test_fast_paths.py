@@ -45,6 +45,12 @@ def test_top_k_of_long_rows(x, largest):
     check_op("mhlo.topk", [x], expected, options, engines=["vector"])
 
 
+def test_a_few_of_a_long_row_are_selected_without_sorting():
+    x = counting(2, 1500)
+    text = one_op("mhlo.topk", [x], [x[:, :7], x[:, :7].astype(np.int32)], "k = 7 : i64")
+    assert 'loop.library "top_k"' in xhlo.to_text(xhlo.apply(xhlo.parse(text), "xhlo-to-loops"))
+
+
 def check_scan(name, x, start, axis, is_reversed, expected, tolerance=0.0, engines=FAST_ENGINES):
     window, padding = [1] * x.ndim, [[0, 0] for _ in x.shape]
     window[axis], padding[axis][is_reversed] = x.shape[axis], x.shape[axis] - 1

@@ -6,7 +6,7 @@ from ....dialects import mhlo
 from ....dialects.core.base import properties_of
 from ....dialects.core.tensors import dims_of, element_of, other_axes
 from ...framework import Declined, Outcome, Tensor, ops, rule
-from ..eliminate.functions import expand_top_k
+from ..eliminate import functions  # Its rules, if imported by name, would count as this file's.
 from .regrouping import selects_in_any_grouping
 
 SELECTION_BLOCK = 16
@@ -51,4 +51,4 @@ def sort_for_top_k(op: mhlo.TopKOp) -> Outcome:
     """topk(x, k) = slice(sort(x, iota), k), unless k is a small part of a long axis"""
     if (dims_of(op.operand)[-1] or 0) >= max(_LONG_ROW, _LOSERS_PER_WINNER * op.k):
         return Declined("a routine selects so few without sorting")
-    return expand_top_k.function(op)
+    return functions.expand_top_k.function(op)
