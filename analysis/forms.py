@@ -19,6 +19,7 @@ def form_of(ops: Sequence[Operation]) -> tuple[Hashable, list[SSAValue]]:
                 numbers[x] = len(numbers)
                 captured.append(x)
         form.extend((op.name, *map(numbers.get, op.operands), *op.properties.items()))
+        form.extend(op.attributes.items())
         for x in op.results:
             numbers[x] = len(numbers)
             form.append(x.type)

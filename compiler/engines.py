@@ -83,8 +83,8 @@ def build(function: FuncOp, engine: str, keep: Keep | None = None) -> Executable
         """A copy, since another thread may be running the original."""
         return _compiled(functions_of(module_of(function).clone())[function.sym_name.data], keep)
 
-    # Scheduling and LLVM take about as long as it took to get this far.
-    return Tiered(VectorExecutable(function), compile, time.perf_counter() - start)
+    # Scheduling and LLVM take about twice as long as it took to get this far.
+    return Tiered(VectorExecutable(function), compile, 2 * (time.perf_counter() - start))
 
 
 @collecting_rarely()

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from programs import assert_all_same, assert_same, function, one_op
+from programs import assert_all_same, assert_same, function, one_op, type_of
 
 import xhlo
 from xhlo.compiler import engines, tiers
@@ -237,3 +237,23 @@ def test_auto_never_repeats_an_effect(ticking, capsys):
     printing = 'loop.library "interpreter.print" ins(%limit : memref<i64>)\n  loop.while {'
     assert xhlo.compile(xhlo.parse(COUNTING.replace("loop.while {", printing)))(3000)[0] == 3000
     assert capsys.readouterr().out == "tensor<i64> 3000\n"
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows", "length"),
+    [("FFT", 19, 1120), ("IFFT", 5, 4290), ("RFFT", 900, 36), ("IRFFT", 17, 2048)],
+)
+def test_rows_are_transformed_side_by_side_but_apart(kind, rows, length):
+    width = length // 2 + 1 if kind == "IRFFT" else length
+    x = random.standard_normal((rows, 2 * width), np.float32)
+    x = x[:, :width].copy() if kind == "RFFT" else x.view(np.complex64)
+    x[1, 3] = np.nan
+    expected = getattr(np.fft, kind.lower())(x.astype(np.result_type(x, float)))
+    expected = expected.astype(np.float32 if kind == "IRFFT" else np.complex64)
+    types = f"({type_of(x)}) -> {type_of(expected)}"
+    body = f"%r = stablehlo.fft %a, type = {kind}, length = [{length}] : {types}"
+    program = xhlo.compile(xhlo.parse(function(body, [x], [expected])), engine="native")
+    assert engines_used(program, x) == ["native"]
+    actual, sound = program(x), np.arange(rows) != 1
+    assert np.isnan(actual[1]).any()
+    np.testing.assert_allclose(actual[sound], expected[sound], 0, 1e-6 * np.nanmax(abs(expected)))

@@ -7,6 +7,7 @@ from ....dialects.core.elements import Kind
 from ....runtime.formulas.special import erf
 from ...framework import Declined, Outcome, Tensor, ops, rule
 from ...framework.tracing import trace_decoded
+from ..expand.variadic import start_of_sort
 
 _LARGE = 2.0**28
 """From here on, x * x + 1 is x * x even in f64."""
@@ -62,14 +63,4 @@ def expand_real_function(op: mhlo.UnaryOp) -> Outcome:
 @rule(mhlo.TopKOp)
 def expand_top_k(op: mhlo.TopKOp) -> Outcome:
     """topk(x, k) = slice(sort(x, iota), k)"""
-
-    def comes_first(x: Tensor, y: Tensor, *_: Tensor) -> Tensor:
-        order = "TOTALORDER" if x.kind is Kind.FLOAT else None
-        direction = "GT" if op.largest else "LT"
-        return ops.make(mhlo.CompareOp, x, y, comparison_direction=direction, compare_type=order)
-
-    sizes, axis = ops.sizes(op.operand), op.operand.rank - 1
-    ordered = ops.sort([op.operand, ops.iota(sizes, axis)], axis, comes_first)
-    if ops.as_shape(sizes) is None:
-        return [ops.dynamic_slice(x, [0] * len(sizes), [*sizes[:axis], op.k]) for x in ordered]
-    return [ops.slice_axis(x, axis, 0, op.k) for x in ordered]
+    return start_of_sort(op)

@@ -4,9 +4,9 @@ import math
 
 from ....dialects import mhlo
 from ....dialects.core.base import properties_of
+from ....dialects.core.elements import Kind
 from ....dialects.core.tensors import dims_of, element_of, other_axes
 from ...framework import Declined, Outcome, Tensor, ops, rule
-from ..eliminate import functions  # Its rules, if imported by name, would count as this file's.
 from .regrouping import selects_in_any_grouping
 
 SELECTION_BLOCK = 16
@@ -51,4 +51,17 @@ def sort_for_top_k(op: mhlo.TopKOp) -> Outcome:
     """topk(x, k) = slice(sort(x, iota), k), unless k is a small part of a long axis"""
     if (dims_of(op.operand)[-1] or 0) >= max(_LONG_ROW, _LOSERS_PER_WINNER * op.k):
         return Declined("a routine selects so few without sorting")
-    return functions.expand_top_k.function(op)
+    return start_of_sort(op)
+
+
+def start_of_sort(op: mhlo.TopKOp) -> list[Tensor]:
+    def comes_first(x: Tensor, y: Tensor, *_: Tensor) -> Tensor:
+        order = "TOTALORDER" if x.kind is Kind.FLOAT else None
+        direction = "GT" if op.largest else "LT"
+        return ops.make(mhlo.CompareOp, x, y, comparison_direction=direction, compare_type=order)
+
+    sizes, axis = ops.sizes(op.operand), op.operand.rank - 1
+    ordered = ops.sort([op.operand, ops.iota(sizes, axis)], axis, comes_first)
+    if ops.as_shape(sizes) is None:
+        return [ops.dynamic_slice(x, [0] * len(sizes), [*sizes[:axis], op.k]) for x in ordered]
+    return [ops.slice_axis(x, axis, 0, op.k) for x in ordered]

@@ -104,7 +104,7 @@ class Location:
         if key not in self.code.tiles:
             starts = (at._replace(offset=corner.offset + i * at.stride) for i in range(at.lanes))
             rows = [self._read(self._pointer(start), len(copies)) for start in starts]
-            self.code.tiles[key] = _transpose(rows)
+            self.code.tiles[key] = transposed(rows)
         return self.code.tiles[key][column]
 
     def store(self, value: Value, mask: Value | None = None) -> None:
@@ -140,7 +140,7 @@ def prefetch(code: Frame, place: Place, variables: loop.Variables) -> None:
     code.emit(f"call void @llvm.prefetch({pointer}, i32 0, i32 2, i32 1)")
 
 
-def _transpose(rows: list[Value]) -> list[Value]:
+def transposed(rows: list[Value]) -> list[Value]:
     """Swap the off-diagonal blocks of a square, at each size of block."""
     height, width = len(rows), rows[0].lanes
     size = 1 << (max(height, width) - 1).bit_length()

@@ -129,13 +129,19 @@ class Code:
     def __init__(self) -> None:
         self._entry: list[str] = []
         self._lines: list[str] = []
+        self._tables: list[str] = []
         self._known: dict[str, Value] = {}
         self._count, self._block = 0, "entry"
         self.externals: dict[str, str] = {}
         """The declaration of each library function that is called, by name."""
 
     def text(self, signature: str) -> str:
-        head = [*self.externals.values(), f"define {signature} nounwind {{", "entry:"]
+        head = [
+            *self._tables,
+            *self.externals.values(),
+            f"define {signature} nounwind {{",
+            "entry:",
+        ]
         return "\n".join([*head, *self._entry, *self._lines, "}", ""])
 
     def _fresh(self, prefix: str) -> str:
@@ -195,6 +201,12 @@ class Code:
         slot = Value(self, self._fresh("%s"), POINTER)
         self._entry.append(f"  {slot.name} = alloca {type}, align 64")
         return slot
+
+    def table(self, data: bytes) -> Value:
+        """Constant memory."""
+        name, spelled = self._fresh("@t"), "\\" + data.hex("\\")
+        self._tables.append(f'{name} = private constant [{len(data)} x i8] c"{spelled}", align 64')
+        return Value(self, name, POINTER)
 
     def offset(self, pointer: Value, scalar: str, count: Value | int) -> Value:
         if not isinstance(count, Value):

@@ -1,4 +1,4 @@
-"""The `native` engine. Library calls and rare nests run as they do on `vector`."""
+"""The `native` engine. Most library calls, and rare nests, run as they do on `vector`."""
 
 import itertools
 

@@ -84,6 +84,9 @@ class Frame(Code):
         if size <= min(_LARGEST_ON_THE_STACK, _MOST_ON_THE_STACK - used):
             self.on_stack[buffer] = self.on_stack.get(buffer, 0) + aligned(size)
             return self.variable(f"[{size} x i8]")
+        return self.private(size)
+
+    def private(self, size: int) -> Value:
         return self.offset(self.scratch, "i8", self._reserve(size))
 
     def _reserve(self, size: int) -> int:

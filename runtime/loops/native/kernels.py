@@ -1,4 +1,4 @@
-"""Turns an outermost nest, or a `loop.while`, into the text of one LLVM function."""
+"""Turns an outermost nest, a `loop.while` or a Fourier transform into one LLVM function."""
 
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple, TypeAlias
@@ -10,6 +10,7 @@ from ....dialects import loop
 from . import jit
 from .arithmetic import SCALARS
 from .assembly import I64, POINTER, Type, Value
+from .fourier import Transform, TransformWriter
 from .frame import Frame
 from .nests import NestWriter, write_op
 from .support import work_of
@@ -22,7 +23,7 @@ word at `stop` is not 0."""
 UNFINISHED = -1
 """What a `loop.while` gives when it pauses, so that Python can take a signal. Run it again."""
 
-Root: TypeAlias = loop.NestOp | loop.WhileOp
+Root: TypeAlias = loop.NestOp | loop.WhileOp | loop.LibraryOp
 
 _WORK_BETWEEN_PAUSES = 1 << 24
 
@@ -62,7 +63,9 @@ def _written(root: Root, arguments: list[SSAValue]) -> tuple[str, Kernel]:
     code, tasks = write_kernel(root, arguments)
     positions = {op: i for i, op in enumerate(root.walk())} if code.checks else {}
     checks = tuple((positions[op], detail) for op, detail in code.checks)
-    figures = isinstance(root, loop.WhileOp), tasks, work_of(root), code.scratch_bytes
+    transform = Transform.of(root)
+    work = transform.work if transform else work_of(root)
+    figures = isinstance(root, loop.WhileOp), tasks, work, code.scratch_bytes
     return code.text(SIGNATURE), Kernel("", b"", tuple(code.externals), *figures, checks)
 
 
@@ -82,6 +85,13 @@ def write_kernel(op: Root, arguments: list[SSAValue]) -> tuple[Frame, int]:
         code.emit(f"ret i64 {UNFINISHED}")
         return code, 1
     begin, end = Value(code, "%begin", I64), Value(code, "%end", I64)
-    tasks = NestWriter(code, op).write_tasks(begin, end)
+    if transform := Transform.of(op):
+        with code.loop(begin, end) as task:
+            code.heed_stop()
+            TransformWriter(code, transform).write(*map(code.operand, op.operands), task=task)
+        tasks = transform.tasks
+    else:
+        assert isinstance(op, loop.NestOp)
+        tasks = NestWriter(code, op).write_tasks(begin, end)
     code.emit("ret i64 0")
     return code, tasks

@@ -15,6 +15,7 @@ from ....dialects.core.elements import Array
 from ....dialects.core.ops import captured_by, erase
 from ..executable import Values, constant_contents, require_runnable
 from . import jit
+from .fourier import Transform
 from .kernels import Kernel, Root, compile_kernels
 from .segments import Call, Segment
 from .support import why_not_compiled, work_of
@@ -85,6 +86,8 @@ def _roots(block: Block) -> Iterator[Root]:
 
 def _is_one_kernel(op: Root) -> bool:
     """A heavy loop gains more from threads and from shared kernels."""
+    if isinstance(op, loop.LibraryOp):
+        return Transform.of(op) is not None
     is_heavy = isinstance(op, loop.WhileOp) and (
         work_of(op) >= _HEAVY_TRIP or sum(1 for _ in op.walk()) >= _LONG_BODY
     )

@@ -17,6 +17,8 @@ from .blocks import Addressing, Block
 from .operations import in_place
 
 _LONGEST_BLAS_SUM = 4096
+_FINDERS = {"maximum": np.argmax, "minimum": np.argmin}
+"""NumPy finds where a row's extreme or first NaN is in half the time that it takes to reduce it."""
 
 
 @cache
@@ -114,4 +116,9 @@ class Accumulator:
                 return (terms.reshape(-1, count) @ ones).reshape(shape)
             if (terms := np.moveaxis(x, self.axes, range(len(self.axes)))).flags.c_contiguous:
                 return (ones @ terms.reshape(count, -1)).reshape(shape)
+        find = _FINDERS.get(self.accumulation.combiner)
+        if find and x.dtype.char in "fd" and self.axes == (x.ndim - 1,) and x.flags.c_contiguous:
+            found = x.take(find(x, -1).ravel() + np.arange(0, x.size, count))
+            if found.all():  # Or else the sign of a zero may be wrong.
+                return found.reshape(*x.shape[:-1], 1)
         return combining.reduce(self.accumulation.combiner, x, self.axes)

@@ -18,7 +18,7 @@ from .blocks import Block
 from .body import Body
 from .schedule import Schedule
 
-_UNBUFFERED_RUN = 512
+_UNBUFFERED_RUN = 256
 """NumPy copies rows together into longer ones, which from this length costs more than it saves."""
 
 # glibc hands freed memory back to the system, to be faulted in again by the next nest, unless it
