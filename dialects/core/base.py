@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import singledispatch
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeAlias, TypeVar
 
-from xdsl.ir import Attribute, Dialect, Operation, OpResult, Region, SSAValue, SSAValues
+from xdsl.ir import Attribute, Dialect, Operation, Region, SSAValue
 from xdsl.irdl import AnyAttr, IRDLOperation, OptPropertyDef, irdl_op_definition, traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
@@ -15,7 +15,7 @@ from xdsl.traits import MemoryEffect, Pure
 from .elements import QuantizedType, involves_quantized
 from .operators import result_def
 from .properties import ELEMENTS, Codec, Prop, prop
-from .shortcuts import shorten_accessors
+from .shortcuts import create_plainly, results_for, shorten_accessors
 from .tensors import NotKnown, element_of, is_tensor, meet, require, require_runnable
 
 Types: TypeAlias = Attribute | Sequence[Attribute]
@@ -64,6 +64,8 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
     if TYPE_CHECKING:  # They hold `Tensor`s, which xDSL's own types cannot say.
         operands: Any
         results: Any
+    else:
+        create = classmethod(create_plainly)
     NAMES_RESULTS: ClassVar[bool] = False
     """Whether it prints several results under their declared names."""
 
@@ -95,7 +97,7 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
     ) -> Self:
         """Build the op from Python values. `type` is needed only where `infer` cannot tell."""
         encoded = {
-            (field := cls._property(name)).key: field.codec.encode(value)
+            (field := cls._property(name)).key: field.encode(value)
             for name, value in properties.items()
             if value is not None
         }
@@ -105,7 +107,7 @@ class TensorOp(IRDLOperation, metaclass=_PlainChecks):
         except Exception:
             op.drop_all_references()
             raise
-        op.results = SSAValues(OpResult(type, op, i) for i, type in enumerate(types))
+        op.results = results_for(op, types)
         return op
 
     @classmethod

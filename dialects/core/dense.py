@@ -23,7 +23,10 @@ def dense_from_bytes(data: bytes, type: Attribute) -> Dense:
     # All elements are equal if the data repeats itself one element further on.
     if len(data) > width and data.startswith(memoryview(data)[width:]):
         data = data[:width]
-    return Dense.new([type, BytesAttr(data)])
+    stored, attr = object.__new__(BytesAttr), object.__new__(Dense)  # xDSL's checks are slow.
+    vars(stored).update(data=data)
+    vars(attr).update(type=type, data=stored)
+    return attr
 
 
 def dense(

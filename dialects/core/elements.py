@@ -68,7 +68,7 @@ def is_quantized(type: Attribute) -> bool:
 def involves_quantized(op: Operation) -> bool:
     for values in op._operands, op.results:
         for value in values:
-            if QuantizedType in getattr(value.type, "element_type", None).__class__.__mro__:
+            if QuantizedType in getattr(value._type, "element_type", None).__class__.__mro__:
                 return True
     return False
 

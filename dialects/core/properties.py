@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from xdsl.dialects.builtin import (
@@ -53,6 +54,11 @@ class Codec(Generic[T]):
     """All its values, if they are few."""
 
 
+def _is_exact(value: object) -> bool:
+    """Whether all that equals it is encoded alike, as is not so of 0.0."""
+    return all(map(_is_exact, value)) if isinstance(value, tuple) else type(value) in (int, str)
+
+
 class Prop(property):
     """The descriptor behind `prop` and `optional`."""
 
@@ -61,6 +67,12 @@ class Prop(property):
         self.codec, self.default, self.required, self.key = codec, default, required, ""
         # Constants are left out, since a cache would keep a model's weights alive.
         self._decoded = codec.decode if codec.is_the_attribute else by_identity(codec.decode)
+        self._encoded = lru_cache(1024, typed=True)(codec.encode)
+
+    def encode(self, value: Any) -> Attribute:
+        """Ops share the attributes for their axes and sizes, which so are made and read once."""
+        key = tuple(value) if isinstance(value, list) else value
+        return self._encoded(key) if _is_exact(key) else self.codec.encode(value)
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.key = name.removesuffix("_")  # `name_` stands for a key that Operation has taken.

@@ -62,6 +62,8 @@ def splat_of(value: SSAValue) -> Array | None:
 def is_pure(op: Operation) -> bool:
     """Whether the op may be merged with its twin, or run again."""
     if isinstance(op, TensorOp):
+        if not op.regions:
+            return not op.HAS_EFFECTS
         inner = (inner for block in blocks_of(op) for inner in block.ops)
         return not op.HAS_EFFECTS and all(is_pure(x) or is_terminator(x) for x in inner)
     return bool(op.results) and traits.is_side_effect_free(op)
@@ -69,9 +71,13 @@ def is_pure(op: Operation) -> bool:
 
 def may_fail(op: Operation) -> bool:
     """Whether the op, or one inside it, checks values as it runs."""
+    if not op.regions:
+        return isinstance(op, TensorOp) and op.may_fail()
     return any(isinstance(inner, TensorOp) and inner.may_fail() for inner in op.walk())
 
 
 def is_dead(op: Operation) -> bool:
-    unused = all(result.first_use is None for result in op.results)
-    return unused and not is_terminator(op) and is_pure(op) and not may_fail(op)
+    for result in op.results:
+        if result.first_use is not None:
+            return False
+    return not is_terminator(op) and is_pure(op) and not may_fail(op)

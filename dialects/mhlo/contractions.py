@@ -1,6 +1,7 @@
 """Matrix products."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from xdsl.ir import Attribute
 from xdsl.parser import Parser
@@ -123,6 +124,12 @@ class ProductOp(MhloOp):
         return self.declared_element(element_of(self.lhs))
 
 
+@lru_cache(1024)
+def _roles(rank: int, batch: tuple[int, ...], contracting: tuple[int, ...]) -> DotAxes:
+    require_axes(batch + contracting, rank, "batching and contracting dimensions")
+    return DotAxes(batch, contracting, other_axes(rank, batch + contracting))
+
+
 class DotLike(ProductOp):
     @property
     def dimensions(self) -> DotDimensions:
@@ -130,14 +137,10 @@ class DotLike(ProductOp):
 
     @property
     def axes(self) -> tuple[DotAxes, DotAxes]:
-        def roles(rank: int, batch: tuple[int, ...], contracting: tuple[int, ...]) -> DotAxes:
-            require_axes(batch + contracting, rank, "batching and contracting dimensions")
-            return DotAxes(batch, contracting, other_axes(rank, batch + contracting))
-
         d = self.dimensions
         return (
-            roles(rank_of(self.lhs), d.lhs_batching_dimensions, d.lhs_contracting_dimensions),
-            roles(rank_of(self.rhs), d.rhs_batching_dimensions, d.rhs_contracting_dimensions),
+            _roles(rank_of(self.lhs), d.lhs_batching_dimensions, d.lhs_contracting_dimensions),
+            _roles(rank_of(self.rhs), d.rhs_batching_dimensions, d.rhs_contracting_dimensions),
         )
 
     def infer(self) -> Types:

@@ -6,13 +6,14 @@ from typing import TypeAlias
 
 from xdsl.ir import Operation, SSAValue
 
+from ...dialects.core.elements import involves_quantized
 from ...dialects.core.operators import open_builder
 from ...dialects.core.tensors import NotKnown
 from .builder import Builder
 from .savings import saving
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # Most tries end in one, and a frozen one is slow to make.
 class Declined:
     reason: str
     at: Operation | None = None
@@ -23,16 +24,22 @@ Outcome: TypeAlias = SSAValue | Sequence[SSAValue] | Declined
 
 
 class Attempt(Builder):
-    """The builder of one try of a rule, with what the rule and the driver tell each other."""
+    """The builder for the rules that are tried on an op, with what they and the driver tell."""
 
     def __init__(self, op: Operation, fast_math: bool, explains: bool) -> None:
         super().__init__()
-        self.fast_math, self.explains = fast_math, explains
+        self.op, self.fast_math, self.explains = op, fast_math, explains
+        self.is_quantized = involves_quantized(op)
         self.roots: Sequence[Operation] = (op,)
         """The ops whose results are replaced."""
         self.matched: Sequence[Operation] = ()
         """The ops that a pattern took, its roots included."""
         self.is_inexact = False
+
+    def start_again(self) -> None:
+        if self.built or self.functions:
+            self.discard()
+        self.roots, self.matched, self.is_inexact = (self.op,), (), False
 
 
 def inexact(reason: str = "the rewrite is inexact") -> None:

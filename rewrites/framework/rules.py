@@ -15,7 +15,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from ...dialects import mhlo
 from ...dialects.core.base import retype
-from ...dialects.core.elements import Kind, involves_quantized
+from ...dialects.core.elements import Kind
 from ...dialects.core.errors import Error, op_error
 from ...dialects.core.operators import open_builder
 from ...dialects.core.ops import captured_by
@@ -35,9 +35,10 @@ RuleFunction: TypeAlias = Callable[..., Outcome]
 
 @dataclass(frozen=True)
 class Rewrite:
-    """`values` replace the results of the roots, the first of which the rule was tried on."""
+    """`values` replace the results of the roots."""
 
     rule: "Rule"
+    tried_on: Operation
     roots: Sequence[Operation]
     new_ops: Sequence[Operation]
     values: Sequence[SSAValue]
@@ -148,38 +149,23 @@ class Rule(NamedPattern):
                 rewriter.erase(root)
 
 
-def propose(
-    rule: Rule, op: Operation, fast_math: bool = False, explains: bool = False
-) -> Rewrite | Declined:
+def propose(rule: Rule, op: Operation) -> Rewrite | Declined:
     """What the rule would do to an op of one of its roots. The program is not changed."""
-    if involves_quantized(op) and not (rule.quantized or op.name == "mhlo.transpose"):
+    with Attempt(op, rule.fast_math, explains=False) as attempt:
+        return try_rule(rule, attempt)
+
+
+def try_rule(rule: Rule, b: Attempt) -> Rewrite | Declined:
+    """As `propose`, in an open attempt, which a rule that declines leaves fit for the next."""
+    op = b.op
+    if b.is_quantized and not (rule.quantized or op.name == "mhlo.transpose"):
         return Declined("the op is on quantised values")
-    b = Attempt(op, fast_math or rule.fast_math, explains)
-    if not isinstance(values := _call(rule, op, b), Declined):
-        _check_values(rule, op, values)
-        if len(b.roots) == 1 or not (reason := why_not_together(b.roots, _inputs(b.built, values))):
-            _fit_types(rule, b.roots, values, b.built)
-            inherit(b.built, b.roots, values)
-            is_inexact = rule.fast_math or b.is_inexact
-            return Rewrite(rule, b.roots, b.built, values, b.functions, is_inexact, b.matched)
-        values = Declined(reason)
-    b.discard()
-    return values
-
-
-def _inputs(new_ops: Sequence[Operation], values: Sequence[SSAValue]) -> list[SSAValue]:
-    return [*values, *(x for new in new_ops for x in captured_by(new))]
-
-
-def _call(rule: Rule, op: Operation, b: Builder) -> list[Any] | Declined:
     try:
-        with b:
-            outcome = rule.function(op)
-            if isinstance(outcome, Declined) or outcome is None:
-                return outcome or Declined("the rule returned nothing")
-            return list(outcome) if isinstance(outcome, Iterable) else [outcome]  # It may be lazy.
+        outcome = rule.function(op)
+        if type(outcome) is not Declined and isinstance(outcome, Iterable):
+            outcome = list(outcome)  # It may be lazy.
     except NotKnown as unknown:
-        return Declined(str(unknown))
+        outcome = Declined(str(unknown))
     except VerifyException as failure:
         b.discard()
         raise op_error(op, str(failure), [f"found while applying {rule.name}"]) from None
@@ -187,6 +173,27 @@ def _call(rule: Rule, op: Operation, b: Builder) -> list[Any] | Declined:
         raise
     except Exception as failure:
         raise crash_of(rule, failure, op) from failure
+    if type(outcome) is not Declined:
+        outcome = _rewrite(rule, b, outcome)
+    if type(outcome) is Declined:
+        b.start_again()
+    return outcome
+
+
+def _rewrite(rule: Rule, b: Attempt, outcome: Any) -> Rewrite | Declined:
+    if outcome is None:
+        return Declined("the rule returned nothing")
+    _check_values(rule, b.op, values := outcome if isinstance(outcome, list) else [outcome])
+    if len(b.roots) > 1 and (reason := why_not_together(b.roots, _inputs(b.built, values))):
+        return Declined(reason)
+    _fit_types(rule, b.roots, values, b.built)
+    inherit(b.built, b.roots, values)
+    is_inexact = rule.fast_math or b.is_inexact
+    return Rewrite(rule, b.op, b.roots, b.built, values, b.functions, is_inexact, b.matched)
+
+
+def _inputs(new_ops: Sequence[Operation], values: Sequence[SSAValue]) -> list[SSAValue]:
+    return [*values, *(x for new in new_ops for x in captured_by(new))]
 
 
 def _check_values(rule: Rule, op: Operation, values: Sequence[object]) -> None:

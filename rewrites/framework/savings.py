@@ -72,8 +72,7 @@ def _unfolded(ops: Sequence[Operation], gone: set[Operation]) -> list[Operation]
         return x in stored
 
     def is_freed(x: SSAValue, op: Operation) -> bool:
-        users = (use.operation for use in x.uses)
-        return isinstance(op, mhlo.RearrangeOp) or all(y is op or y in gone for y in users)
+        return all(use.operation is op or use.operation in gone for use in x.uses)
 
     def folds(op: Operation) -> bool:
         if isinstance(op, ConstantLike) or not isinstance(op, TensorOp) or not op.FOLDS:

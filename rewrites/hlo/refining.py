@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
+from ...dialects import mhlo
+from ...dialects.core.values import dense_of, splat_of
 from ..framework.driving.driver import Driver
 from ..framework.driving.session import Session
 from ..framework.library import rules_in
@@ -38,8 +40,14 @@ def refine(module: ModuleOp, session: Session) -> None:
     settle(lambda: optimize_transposes(module, session))
 
 
-def _wiring(module: ModuleOp) -> dict[Operation, tuple[SSAValue, ...]]:
-    return {op: tuple(op.operands) for op in module.walk()}
+def _wiring(module: ModuleOp) -> dict[Operation, list[object]]:
+    """To a rule, one splat is as good as another of the same value."""
+    splats = {x: dense_of(x) for op in module.walk() for x in op.results if _is_splat(op)}
+    return {op: [splats.get(x, x) for x in op.operands] for op in module.walk()}
+
+
+def _is_splat(op: Operation) -> bool:
+    return isinstance(op, mhlo.ConstantOp) and splat_of(op.result) is not None
 
 
 def _with_users(ops: set[Operation]) -> set[Operation]:

@@ -1,4 +1,4 @@
-"""Applies rules until none fires. A rule only proposes: the driver replaces and erases."""
+"""Applies rules until none fires. A rule only try_rules: the driver replaces and erases."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -9,12 +9,12 @@ from ....dialects.core.ops import captured_by, erase
 from ....dialects.core.values import is_dead
 from ..casts import keep_declared_type
 from ..new_functions import FunctionPlacer
-from ..outcomes import Declined
+from ..outcomes import Attempt, Declined
 from ..patterns.index import Outline, outline_of
-from ..rules import NamedPattern, Rewrite, Rule, propose
+from ..rules import NamedPattern, Rewrite, Rule, try_rule
 from .changes import Change, Picture
 from .cycles import CycleWatch
-from .session import Session
+from .session import Observer, Session
 from .validity import check_connections
 from .xdsl_patterns import Album, Edits, XdslPattern
 
@@ -50,6 +50,7 @@ class Driver:
         self._by_outline: dict[Outline, list[NamedPattern]] = {}
         self._fast_math = session.fast_math
         self._observers = session.observers
+        self._explains = any(type(x).declined is not Observer.declined for x in self._observers)
         self._worklist: dict[Operation, None] = {}  # A stack without duplicates.
         self._cycles: CycleWatch | None = None
         self._album: Album | None = None
@@ -82,29 +83,32 @@ class Driver:
 
     def rewrite(self, op: Operation) -> Rewrite | Edits | None:
         """Apply the first rule that accepts the op, unless an earlier rewrite has erased it."""
-        for rule in self._rules_for(op) if op.parent else ():
-            outcome = self._apply(rule, op) if isinstance(rule, Rule) else self._edit(rule, op)
-            if not isinstance(outcome, Declined):
-                return outcome
-            for observer in self._observers:
-                observer.declined(rule, op, outcome)
-        return None
+        if op.parent is None or not (rules := self._rules_for(op)):
+            return None
+        with Attempt(op, self._fast_math, self._explains) as attempt:
+            for rule in rules:
+                outcome = try_rule(rule, attempt) if type(rule) is Rule else self._edit(rule, op)
+                if type(outcome) is not Declined:
+                    break
+                for observer in self._observers:
+                    observer.declined(rule, op, outcome)
+            else:
+                return None
+        return self._apply(outcome) if isinstance(outcome, Rewrite) else outcome
 
     def _rules_for(self, op: Operation) -> list[NamedPattern]:
-        """An observer is told why each rule of the op's class declines, so it gets them all."""
+        """To say why each rule of the op's class declines, all must be tried."""
         if (rules := self._by_outline.get(outline := outline_of(op))) is None:
             rules = [rule for rule in self._rules if isinstance(op, rule.roots)]
             rules = self._by_outline[outline] = [
                 rule
                 for rule in rules
-                if self._observers or _may_match(rule, outline, self._fast_math)
+                if self._explains or _may_match(rule, outline, self._fast_math)
             ]
         return rules
 
-    def _apply(self, rule: Rule, op: Operation) -> Rewrite | Declined:
-        rewrite = propose(rule, op, self._fast_math, explains=bool(self._observers))
-        if isinstance(rewrite, Declined):
-            return rewrite
+    def _apply(self, rewrite: Rewrite) -> Rewrite:
+        rule, op = rewrite.rule, rewrite.tried_on
         if rule in self._untrusted:
             check_connections(rewrite)
         block, pairs, first = op.parent, rewrite.pairs, rewrite.make_room()

@@ -1,11 +1,13 @@
 """Rules out most matches from the outline of an op, which many ops have in common."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
-from xdsl.ir import Operation
+from xdsl.ir import Block, Operation
 
 from ....dialects import mhlo
+from ....dialects.core.base import IdentityLike
 from ....dialects.core.elements import Kind
 from ....dialects.core.tensors import element_kind
 from ....dialects.core.values import is_constant
@@ -32,10 +34,17 @@ def outline_of(op: Operation) -> Outline:
     makers = frozenset([type(x.owner) for x in operands])
     if not isinstance(op, mhlo.ElementwiseOp):
         return Outline(type(op), makers)
-    numbers = [number.item() for x in operands if (number := uniform_value(x)) is not None]
-    elements = element_kind(op.lhs if isinstance(op, mhlo.CompareOp) else op.result)
-    has_constant = bool(numbers) or any(map(is_constant, operands))
+    elements = element_kind(operands[0] if isinstance(op, mhlo.CompareOp) else op.results[0])
+    fixed = [x for x in operands if _may_give_constants(type(x.owner))]
+    numbers = [number.item() for x in fixed if (number := uniform_value(x)) is not None]
+    has_constant = bool(numbers) or any(map(is_constant, fixed))
     return Outline(type(op), makers, elements, has_constant, _USUAL_NUMBERS.intersection(numbers))
+
+
+@cache
+def _may_give_constants(kind: type) -> bool:
+    computes = issubclass(kind, mhlo.ElementwiseOp | mhlo.DotLike | mhlo.ReductionOp | Block)
+    return not computes or kind is mhlo.ConvertOp or issubclass(kind, IdentityLike)
 
 
 def admits(pattern: object, op: Outline) -> bool:

@@ -1,10 +1,12 @@
 """Replaces calls by the bodies of their callees, within the limits on size and nesting."""
 
+from collections import Counter
 from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 from typing import TypeAlias
 
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation
 
@@ -12,6 +14,7 @@ from ....dialects import mhlo
 from ....dialects.core.errors import Error
 from ....dialects.core.functions import functions_of
 from ....dialects.core.limits import MAX_INLINED_OPS, MAX_NESTING, TOO_DEEP
+from ....dialects.core.ops import symbols_used_by
 from ...framework import ops
 from ...framework.builder import building_before
 from ...framework.casts import inline_with_casts, replace_op
@@ -20,6 +23,7 @@ from .reachability import is_root, keep_reachable
 
 _Calls: TypeAlias = dict[str, list[tuple[Operation, str]]]
 """For each function, the calls in it that are to be inlined, and their callees."""
+_TO_INLINE = "xhlo.inline"
 
 
 def inline_calls(module: ModuleOp, wanted: Callable[[Operation], bool] = lambda _: True) -> None:
@@ -33,10 +37,17 @@ def inline_calls(module: ModuleOp, wanted: Callable[[Operation], bool] = lambda 
         return
     ordered = {name: functions[name] for name in _callees_first(calls)}
     _require_within_limits(ordered, calls)
-    for name in ordered:
-        for call, callee in calls[name]:
-            _inline(call, functions[callee])
-    inlined = {functions[callee] for made in calls.values() for _, callee in made}
+    called = Counter(callee for made in calls.values() for _, callee in made)
+    used_otherwise = Counter(symbols_used_by(module)) - called
+    for call, _ in chain.from_iterable(calls.values()):
+        call.attributes[_TO_INLINE] = UnitAttr()
+    for name, function in ordered.items():
+        # To fill in the functions that will go too would take time quadratic in the depth.
+        if name not in called or name in used_otherwise or is_root(function):
+            pending = [call for call, _ in calls[name]]
+            for call in pending:
+                pending += _inline(call, functions[_callee_of(call) or ""])
+    inlined = set(map(functions.get, called))
     keep_reachable(module, (op for op in module.ops if op not in inlined or is_root(op)))
 
 
@@ -84,9 +95,11 @@ def _callees_first(calls: _Calls) -> list[str]:
                 calls[name] = [call for call in made if call[1] not in cycle]
 
 
-def _inline(call: Operation, callee: FuncOp) -> None:
+def _inline(call: Operation, callee: FuncOp) -> list[Operation]:
+    """Gives the copies of the callee's own calls that are to be inlined."""
     with building_before(call):
-        results = inline_with_casts(callee.body, call.operands)
-        for copy in ops.built():
-            copy.attributes.pop(ATTR_MAP, None)  # It means nothing outside the outlined function.
+        results, copies = inline_with_casts(callee.body, call.operands), ops.built()
+    for copy in copies:
+        copy.attributes.pop(ATTR_MAP, None)  # It means nothing outside the outlined function.
     replace_op(call, results)
+    return [op for copy in copies for op in copy.walk() if _TO_INLINE in op.attributes]

@@ -71,11 +71,9 @@ def _evaluated(op: Operation) -> list[Array] | Declined:
 
 
 def _freed(op: TensorOp) -> list[Array]:
-    """A constant that others use stays. It counts only if the op just rearranges it."""
-    operands = dict.fromkeys(op.operands)
-    if not isinstance(op, _KEEPS_SPLATS):
-        operands = [x for x in operands if all(use.operation is op for use in x.uses)]
-    return [stored_elements(attr) for x in operands if (attr := dense_of(x))]
+    """A constant that others use stays."""
+    own = (x for x in dict.fromkeys(op.operands) if all(use.operation is op for use in x.uses))
+    return [stored_elements(attr) for x in own if (attr := dense_of(x))]
 
 
 def _grows(op: TensorOp, types: Sequence[Attribute]) -> bool:
@@ -96,12 +94,12 @@ def fold_constants(op: TensorOp) -> Outcome:
 
 def folded(op: TensorOp, most: int | None = None, *, may_grow: bool = False) -> Outcome:
     """No result but a splat has more than `most` elements. With `may_grow`, that is all it asks."""
+    if not all(map(_is_known, op.operands)) or _captures(op):
+        return Declined("an operand is not a constant")
     if isinstance(op, ConstantLike | IdentityLike) or is_terminator(op) or not op.results:
         return Declined("there is nothing to fold")
     if not op.FOLDS:
         return Declined("the op must stay")
-    if not all(map(_is_known, op.operands)) or _captures(op):
-        return Declined("an operand is not a constant")
     types = op.inferred_types()
     if not is_pure(op) or not all(is_tensor(t) and element_kind(t) in Kind.ANY for t in types):
         return Declined("the op does more than give numbers")

@@ -7,11 +7,11 @@ from .....analysis.cost import cost_of
 from .....dialects import chlo, mhlo
 from .....dialects.core.base import TensorOp, properties_of
 from .....dialects.core.permutation import Permutation
-from .....dialects.core.values import splat_of
+from .....dialects.core.values import is_constant, splat_of
 from ....framework import Declined, Kind, Outcome, Tensor, defined_by, inexact, ops, rule
 from .reductions import axes_before_reshape
 from .sums import SumOfProducts, is_plain_dot, is_sum, may_regroup
-from .terms import Term, is_only_for, maker_beneath, reduced_term
+from .terms import VIEWS, Term, is_only_for, maker_beneath, reduced_term
 
 
 def _untransposed(value: Tensor, axes: mhlo.DotAxes) -> tuple[Tensor, Permutation]:
@@ -23,7 +23,7 @@ def _untransposed(value: Tensor, axes: mhlo.DotAxes) -> tuple[Tensor, Permutatio
     return value, Permutation.identity(value.rank)
 
 
-@rule(mhlo.DotLike)
+@rule(mhlo.DotLike, after=(mhlo.TransposeOp,))
 def fold_transpose_into_dot(op: mhlo.DotLike) -> Outcome:
     """dot(transpose(a, p), b) = dot_general(a, b) with a's axes renamed by p; likewise for b"""
     left, right = op.axes
@@ -43,9 +43,17 @@ def square_is_product(x: Tensor) -> Outcome:
     return ops.make(mhlo.MulOp, x, x)
 
 
+def _may_hold_factors(x: Tensor) -> bool:
+    is_product = isinstance(x.owner, mhlo.DotLike | mhlo.MulOp | mhlo.ReduceOp)
+    return may_regroup(x) if is_product else isinstance(x.owner, VIEWS) or is_constant(x)
+
+
 def _has_product(op: TensorOp) -> bool:
     if isinstance(op, mhlo.DotLike):
-        return True
+        return any(map(_may_hold_factors, op.operands))
+    if isinstance(op, mhlo.ReshapeOp) and (dot := defined_by(op.operand, mhlo.DotLike)):
+        # A dot can make or drop only the axes of size 1 that its operands have.
+        return any(1 in x.shape for x in dot.operands) or _has_product(dot)
     makers = [maker_beneath(x, op) for x in op.operands]
     if isinstance(op, mhlo.ReduceOp):
         return isinstance(makers[0], mhlo.MulOp | mhlo.DotLike)
@@ -62,10 +70,10 @@ def contract_in_cheapest_order(op: TensorOp) -> Outcome:
     For floats it needs --fast-math to take a factor out of a sum, as c is out of dot(c * x, y)
     """
     result = op.results[0]
-    if not _has_product(op) or len(op.results) > 1 or result.kind not in Kind.NUMBER:
-        return Declined("it holds no sum of products of numbers")
     if isinstance(op, mhlo.MulOp) and not may_regroup(result):
         return Declined("its factors may not be regrouped")
+    if not _has_product(op) or len(op.results) > 1 or result.kind not in Kind.NUMBER:
+        return Declined("it holds no sum of products of numbers")
     total = SumOfProducts(op, Term.of(result))
     if not total.products or (len(total.read) == 1 and not total.has_numbers):
         return Declined("it is as plain as it can be")
@@ -128,7 +136,7 @@ def _unreshaped(x: Tensor, axes: mhlo.DotAxes) -> tuple[Tensor, tuple[int, ...],
     return x, axes.batch, axes.contracting
 
 
-@rule(mhlo.DotLike, mhlo.ReshapeOp, if_cheaper=True)
+@rule(mhlo.DotLike, mhlo.ReshapeOp, after=(mhlo.DotLike, mhlo.ReshapeOp), if_cheaper=True)
 def multiply_before_reshaping(op: mhlo.DotLike | mhlo.ReshapeOp) -> Outcome:
     """dot(reshape(x), reshape(y)) = reshape(dot(x, y)), if the reshapes regroup only free axes, or
     if all axes are summed over, and that is cheaper
@@ -146,6 +154,8 @@ def multiply_before_reshaping(op: mhlo.DotLike | mhlo.ReshapeOp) -> Outcome:
         y, dimensions = ops.reshape(second.operand, x.shape), mhlo.DotDimensions((), (), axes, axes)
     else:
         (x, y), batch, summed = zip(*map(_unreshaped, dot.operands, (left, right)), strict=True)
+        if (x, y) == (dot.lhs, dot.rhs):
+            return Declined("the reshapes regroup axes that are paired")
         dimensions = mhlo.DotDimensions(*batch, *summed)
     product = ops.dot_general(x, y, dimensions, dot.result.element, dot.precision_config)
     return ops.reshape(product, op.result.shape)
