@@ -100,10 +100,9 @@ def create_plainly(
     return op
 
 
-def _accessor(field: BaseAccessor) -> Callable[[Any], Any]:
+def _accessor(field: BaseAccessor | BaseAttrAccessor) -> Callable[[Any], Any]:
     if type(field) is not BeforeVariadicSingleAccessor:
-        held = attrgetter("_operands" if field.construct is VarIRConstruct.OPERAND else "results")
-        return lambda op: _Values(x) if type(x := field.index(held(op))) is tuple else x
+        return lambda op: _Values(x) if type(x := field.__get__(op)) is tuple else x
     index = field.idx
     if field.construct is VarIRConstruct.OPERAND:
         return lambda op: op._operands[index]
@@ -112,11 +111,9 @@ def _accessor(field: BaseAccessor) -> Callable[[Any], Any]:
 
 def shorten_accessors(kind: Any) -> None:
     """For one of our ops: its operands as a whole, and its operands and results by name."""
-    fields = vars(kind).copy()
-    if not any(isinstance(field, BaseAttrAccessor) for field in fields.values()):
-        kind.operands = property(attrgetter("_operands"), _set_operands)
-    for name, field in fields.items():
-        if isinstance(field, BaseAccessor) and field.construct in _VALUES:
+    kind.operands = property(attrgetter("_operands"), _set_operands)
+    for name, field in vars(kind).copy().items():
+        if isinstance(field, BaseAccessor | BaseAttrAccessor) and field.construct in _VALUES:
             setattr(kind, name, property(_accessor(field)))
 
 

@@ -27,3 +27,11 @@ func.func @top(%x: tensor<?x5xf32>) -> tensor<?x2xi32> {
   %values, %indices = chlo.top_k(%x, k = 2) : tensor<?x5xf32> -> (tensor<?x2xf32>, tensor<?x2xi32>)
   return %indices : tensor<?x2xi32>
 }
+
+// A sort needs to know which axis is the last.
+// CHECK-LABEL: func.func @top_of_any_rank
+// CHECK: stablehlo.custom_call @mhlo.topk
+func.func @top_of_any_rank(%x: tensor<*xf32>) -> tensor<*xi32> {
+  %values, %indices = mhlo.topk(%x, k = 2) : tensor<*xf32> -> (tensor<*xf32>, tensor<*xi32>)
+  return %indices : tensor<*xi32>
+}
