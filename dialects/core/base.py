@@ -255,5 +255,6 @@ def dialect_in(namespace: Mapping[str, object], name: str) -> Dialect:
     found = (x.definition if isinstance(x, Codec) else x for x in namespace.values())
     classes = dict.fromkeys(x for x in found if isinstance(x, type))
     own = [x for x in classes if str(vars(x).get("name")).startswith(f"{name}.")]
-    ops = [x for x in own if issubclass(x, Operation)]
-    return Dialect(name, ops, [x for x in own if issubclass(x, Attribute)])
+    # A failing `issubclass` would ask each subclass of xDSL's abstract classes in turn.
+    ops, attributes = ([x for x in own if kind in x.__mro__] for kind in (Operation, Attribute))
+    return Dialect(name, ops, attributes)

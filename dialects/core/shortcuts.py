@@ -113,7 +113,7 @@ def shorten_accessors(kind: Any) -> None:
     """For one of our ops: its operands as a whole, and its operands and results by name."""
     kind.operands = property(attrgetter("_operands"), _set_operands)
     for name, field in vars(kind).copy().items():
-        if isinstance(field, BaseAccessor | BaseAttrAccessor) and field.construct in _VALUES:
+        if getattr(field, "construct", None) in _VALUES:
             setattr(kind, name, property(_accessor(field)))
 
 
