@@ -22,7 +22,8 @@ def use_cores(count: int) -> None:
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-count:])
     os.environ.update(dict.fromkeys(_THREAD_SETTINGS, str(count)))
     if count == 1:
-        os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false"
+        flags = os.environ.get("XLA_FLAGS", "")
+        os.environ["XLA_FLAGS"] = f"--xla_cpu_multi_thread_eigen=false {flags}"
 
 
 def add_cpu_time_flag(parser: argparse.ArgumentParser) -> None:

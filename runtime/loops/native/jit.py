@@ -11,6 +11,7 @@ from typing import NamedTuple
 import llvmlite
 import llvmlite.binding as llvm
 
+from ....analysis.machine import host
 from ....dialects.core.errors import Error
 from ....dialects.core.forks import delaying_forks, hold_across_forks
 from ... import cache as disk
@@ -64,6 +65,8 @@ class _Host:
         triple, self._cpu, self._features = llvm.get_process_triple(), llvm.get_host_cpu_name(), ""
         with suppress(RuntimeError):  # Not every host can list them.
             self._features = llvm.get_host_cpu_features().flatten()
+        if host().vector_bits < 512:  # NumPy may have been told to do without.
+            self._features = self._features.replace("+avx512", "-avx512")
         self.target, self._own = llvm.Target.from_triple(triple), threading.local()
         versions = _FORMAT, llvmlite.__version__, llvm.llvm_version_info
         self.identity = repr((versions, triple, self._cpu, self._features))
