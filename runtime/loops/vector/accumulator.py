@@ -6,7 +6,8 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from xdsl.ir import Operation
+from xdsl.dialects import arith
+from xdsl.ir import Operation, SSAValue
 
 from ....analysis.nests import Accumulation
 from ....dialects.core.elements import Array
@@ -24,6 +25,14 @@ _FINDERS = {"maximum": np.argmax, "minimum": np.argmin}
 @cache
 def _ones(dtype: np.dtype[Any]) -> Array:
     return np.ones(_LONGEST_BLAS_SUM, dtype)
+
+
+def _source(factor: SSAValue, addressing: Mapping[Operation, Addressing]) -> Addressing | None:
+    """The load that gives it, perhaps through conversions."""
+    op = factor.owner
+    while isinstance(op, arith.ExtFOp | arith.ExtSIOp | arith.ExtUIOp):
+        op = op.input.owner
+    return addressing.get(op) if isinstance(op, Operation) else None
 
 
 class Accumulator:
@@ -45,8 +54,7 @@ class Accumulator:
         self._combine = combine
 
         product = None if self.is_scatter else accumulation.product
-        owners = [x.owner for x in product.operands] if product else []
-        self.factors = [addressing.get(op) if isinstance(op, Operation) else None for op in owners]
+        self.factors = [_source(x, addressing) for x in product.operands] if product else []
         self.is_matrix_product = product is not None and self._reuses_a_factor()
         is_along_last_axis = self.axes == (len(self.where.strides) - 1,)
         is_inner_product = accumulation.is_float_sum and is_along_last_axis

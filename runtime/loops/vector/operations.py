@@ -97,8 +97,8 @@ def restrided(x: Array, order: list[int], out: Array | None = None) -> Array:
     """A copy of `x` whose axes lie in `order`, outermost first."""
     if out is None:
         out = np.empty([x.shape[axis] for axis in order], x.dtype).transpose(np.argsort(order))
-    if x.strides[order[-1]] % _CONFLICTING_STRIDE == 0:
-        x = _padded(x)  # Otherwise a column of it would fall into a few sets of the cache.
+    if abs(x.strides[order[-1]]) >= _CONFLICTING_STRIDE:
+        x = _padded(x)  # Otherwise a column would span many pages, or few sets of the cache.
     out[...] = x
     return out
 

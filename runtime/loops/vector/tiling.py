@@ -42,7 +42,8 @@ def for_locality(
     if (directions := len({order[0] for order in large})) > 1:  # Some of them are transposed.
         run = min(_TRANSPOSED_RUN, round(BLOCK_ITERATIONS ** (1 / directions)))
         for order in large:
-            _grow(steps, extents, order, run)
+            for count in range(len(order)):  # What lies beyond an axis does not lengthen its run.
+                _grow(steps, extents, order[: count + 1], run)
     _grow(steps, extents, leading, BLOCK_ITERATIONS)
     return steps
 
