@@ -8,7 +8,9 @@ from xdsl.dialects.builtin import (
     FileLineColLoc,
     FusedLoc,
     LocationAttr,
+    NameLoc,
     NoneAttr,
+    StringAttr,
     UnitAttr,
     UnknownLoc,
 )
@@ -43,3 +45,21 @@ def as_written(origin: LocationAttr) -> LocationAttr:
             case [FileLineColLoc(filename=file), written] if hasattr(file.data, "lines"):
                 return written
     return origin
+
+
+def scope_name(location: LocationAttr) -> str | None:
+    """JAX's name for an op, such as `jit(f)/encoder/tanh`. In a callee it starts afresh."""
+    written = as_written(origins_of(location)[0])
+    return written.desc.data if isinstance(written, NameLoc) else None
+
+
+def within(scope: str, location: LocationAttr) -> LocationAttr:
+    """The location of an op that is inlined where a call had this name."""
+
+    def renamed(origin: Any) -> LocationAttr:
+        if not isinstance(written := as_written(origin), NameLoc):
+            return origin
+        new = NameLoc(StringAttr(f"{scope}/{written.desc.data}"), written.location)
+        return new if written is origin else FusedLoc((parts_of(origin)[0], new), origin.metadata)
+
+    return joined(map(renamed, origins_of(location)))

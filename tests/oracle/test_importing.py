@@ -164,7 +164,7 @@ def test_error_names_the_python_line():
 
     module = from_tensorflow(product, tf.TensorSpec([None, None]), tf.TensorSpec([None, None]))
     line = inspect.getsourcelines(product)[1] + 1
-    with pytest.raises(xhlo.Error, match=rf"traced from .*test_importing\.py:{line}\b"):
+    with pytest.raises(xhlo.Error, match=rf"test_importing\.py:{line}:\d+: error"):
         xhlo.compile(module)(X, X)
 
 

@@ -69,7 +69,7 @@ def test_transformation(returned, name):
 def test_scopes_reach_xla_and_marks_do_not(returned):
     lowered = jax.jit(returned).lower(X, W)
     assert "optimization_barrier" not in lowered.as_text()
-    assert "recurrence/while/body" in lowered.compile().as_text()
+    assert "recurrence/while/body/closed_call/tanh" in lowered.compile().as_text()
 
 
 def test_trees_keys_and_python_numbers():

@@ -14,6 +14,7 @@ from ....dialects import mhlo
 from ....dialects.core.errors import Error
 from ....dialects.core.functions import functions_of
 from ....dialects.core.limits import MAX_INLINED_OPS, MAX_NESTING, TOO_DEEP
+from ....dialects.core.locations import scope_name, within
 from ....dialects.core.ops import symbols_used_by
 from ...framework import ops
 from ...framework.builder import building_before
@@ -101,5 +102,9 @@ def _inline(call: Operation, callee: FuncOp) -> list[Operation]:
         results, copies = inline_with_casts(callee.body, call.operands), ops.built()
     for copy in copies:
         copy.attributes.pop(ATTR_MAP, None)  # It means nothing outside the outlined function.
+    inlined = [op for copy in copies for op in copy.walk()]
+    if scope := scope_name(call.location):
+        for op in (op for op in inlined if op.location is not call.location):
+            op.location = within(scope, op.location)
     replace_op(call, results)
-    return [op for copy in copies for op in copy.walk() if _TO_INLINE in op.attributes]
+    return [op for op in inlined if _TO_INLINE in op.attributes]
