@@ -18,6 +18,7 @@ from .epilogues import Reduction, find_epilogue
 from .packing import needed_for
 from .pairs import paired
 from .register_tiles import RegisterTile, best_tile
+from .schedule import Plan
 from .transforms import simplified
 from .tree import accesses, iterations
 from .vectors import lanes_for, vectorize_rest
@@ -26,8 +27,8 @@ MOST_ROWS, MOST_COLUMNS = 32, 256
 """Of a register tile."""
 
 
-def optimize(contraction: Contraction, options: Options) -> str | None:
-    """Replace the nest by its schedule, or say why it is left."""
+def optimize(contraction: Contraction, options: Options) -> Plan | str:
+    """The nest's schedule, or why it should be left."""
     nest = contraction.nest
     if reason := why_not_compiled(nest.op):
         return reason
@@ -53,8 +54,7 @@ def optimize(contraction: Contraction, options: Options) -> str | None:
         reduction = paired(reduction, contraction.accumulation) or reduction
     steps = Blocking(contraction, reduction, tile, options, element_bytes).build()
     schedule = reduction.schedule
-    reduction.commit(vectorize_rest(schedule, schedule.peel(steps), options.machine))
-    return None
+    return reduction.plan(vectorize_rest(schedule, schedule.peel(steps), options.machine))
 
 
 def _is_packed(reduction: Reduction, tile: RegisterTile) -> bool:

@@ -1,6 +1,6 @@
 """A reduction together with the nest that starts it and the elementwise nest that follows it."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from xdsl.dialects.func import FuncOp
@@ -14,7 +14,7 @@ from ....dialects.core.affine import Expr
 from ....dialects.core.ops import captured_by
 from ....dialects.core.tensors import size_of
 from .candidates import is_private, is_schedulable
-from .schedule import Schedule
+from .schedule import Plan, Schedule
 from .transforms import temporary_over
 from .tree import Band, Compute, Load, Loop, Step, Store, accesses, substitute
 
@@ -156,5 +156,17 @@ class Reduction:
         body = [buffer, *self.begin(place), inner, *self.finish(place)]
         return Band(self.band.parallel, body)
 
-    def commit(self, peeled: Sequence[Step]) -> None:
-        self.schedule.replace(self.nests, peeled, spare=[self.total])
+    def plan(self, peeled: Sequence[Step]) -> Plan:
+        return Plan(self.schedule, self.nests, peeled, [self.total])
+
+
+def surroundings(nest: Nest) -> tuple[list[Operation], Hashable]:
+    """The nests that a `Reduction` of this one may take in, and what it would ask about others."""
+    fill, epilogue, parent = filled_before(nest), find_epilogue(nest), nest.op.parent_op()
+    nests: list[Operation] = [fill[0], nest.op] if fill else [nest.op]
+    nests += [] if isinstance(epilogue, str) else [epilogue.op]
+    storages = [access.storage for access in nest.accesses.values()]
+    constant = [isinstance(x.owner, loop.ConstantOp) for x in storages]
+    fixed = map(fixed_during(parent), storages) if isinstance(parent, loop.WhileOp) else ()
+    private = (is_private(x, nests) for x in nest.written)
+    return nests, (type(parent), bool(fill), *constant, *fixed, *private)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from xdsl.dialects.builtin import ModuleOp
@@ -23,9 +24,10 @@ from .cache_blocks import Options, Packing
 from .candidates import is_scheduled, perfect_nests
 from .contractions import MOST_COLUMNS, MOST_ROWS, optimize
 from .elementwise import merge_elementwise
-from .epilogues import Reduction, find_epilogue
+from .epilogues import Reduction, find_epilogue, surroundings
 from .hoisting import hoist_invariants
 from .packing import pack_loads, reread_loads, why_not_packed
+from .precedents import Precedents
 from .rows import fuse_rows
 from .schedule import Schedule
 from .transforms import tile
@@ -62,7 +64,8 @@ def fuse_epilogues(module: ModuleOp, session: Session) -> None:
         elif (fused := Reduction.of(nest).fused(epilogue)) is None:
             _remark(session, nest.op, "not fused: the two nests cut the result into different axes")
         else:
-            fused.commit(fused.schedule.peel([fused.per_element()]))
+            peeled = fused.schedule.peel([fused.per_element()])
+            fused.schedule.replace(fused.nests, peeled, spare=[fused.total])
 
 
 def detect_contractions(module: ModuleOp, session: Session) -> None:
@@ -125,11 +128,14 @@ def optimize_contractions(
     machine = replace(MACHINES.get(cpu) or host(), **described)
     sizes = _require_sizes(1, MOST_ROWS, mr=mr) | _require_sizes(1, MOST_COLUMNS, nr=nr)
     sizes |= _require_sizes(kc=kc, mc=mc, nc=nc)
-    options = Options(machine, **sizes, pack=pack, fuse=fuse)
+    options, precedents = Options(machine, **sizes, pack=pack, fuse=fuse), Precedents()
     for nest in perfect_nests(module):
         if is_scheduled(nest) or isinstance(found := find_contraction(nest), str):
             continue
-        if (reason := optimize(found, options)) and report:
+        nests, context = surroundings(nest)
+        if (
+            reason := precedents.follow(nests, partial(optimize, found, options), context)
+        ) and report:
             _remark(session, nest.op, f"not scheduled: {reason}")
 
 
@@ -158,9 +164,10 @@ def hoist(module: ModuleOp, session: Session) -> None:
 
 def vectorize(module: ModuleOp, session: Session, *, vector_bits: int | None = None) -> None:
     machine = replace(host(), **_require_sizes(vector_bits=vector_bits))
+    precedents = Precedents()
     for nest in perfect_nests(module):
         if nest.iterations > 1 and not is_scheduled(nest) and not why_not_compiled(nest.op):
-            vectorize_nest(nest, machine)
+            precedents.follow([nest.op], partial(vectorize_nest, nest, machine))
 
 
 def interchange(module: ModuleOp, session: Session, *, order: tuple[int, ...] = ()) -> None:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from xdsl.ir import Operation, SSAValue, Use
 
@@ -11,7 +12,7 @@ from ....dialects import loop
 from ....dialects.core.affine import Expr, Var, ceil_div
 from ....dialects.core.ops import erase
 from .tree import Band, Compute, Index, Load, Loop, Step, Store, iterations, substitute
-from .writer import write_before
+from .writer import Twins, write_before
 
 _FIRST_NEW_VARIABLE = 1 << 20
 """A position beyond those of the lifted variables."""
@@ -100,18 +101,31 @@ class Schedule:
         yield from ((start, 1) for start in range(whole, reached))
 
     def replace(
-        self, old: Sequence[Operation], steps: Sequence[Step], spare: Iterable[SSAValue] = ()
+        self,
+        old: Sequence[Operation],
+        steps: Sequence[Step],
+        spare: Iterable[SSAValue] = (),
+        twins: Twins | None = None,
     ) -> None:
         """Put peeled steps where the last of the old nests stands, and erase those.
 
         The spare buffers and their views go too, if nothing uses them now.
         """
-        write_before(old[-1], steps, self.variables)
+        write_before(old[-1], steps, self.variables, twins or {})
         for op in old:
             erase(op)
         for view in (view for buffer in spare for view in reversed(loop.views_of(buffer))):
             if view.first_use is None and isinstance(view.owner, Operation):
                 erase(view.owner)
+
+
+class Plan(NamedTuple):
+    """What to give `replace`."""
+
+    schedule: Schedule
+    old: Sequence[Operation]
+    steps: Sequence[Step]
+    spare: Sequence[SSAValue] = ()
 
 
 def _is_subscript(use: Use) -> bool:

@@ -14,7 +14,7 @@ from ....dialects import loop as loop_dialect
 from ....dialects.core.affine import ceil_div
 from ....dialects.core.elements import bits_of, index
 from ....runtime.loops.native.arithmetic import cost_of
-from .schedule import Schedule
+from .schedule import Plan, Schedule
 from .transforms import simplified
 from .tree import Band, Compute, Index, Load, Loop, Step, Store, accesses, iterations
 
@@ -69,7 +69,7 @@ class _Choice:
     """The loop along which tiles are read, to be transposed."""
 
 
-def vectorize_nest(nest: Nest, machine: Machine) -> None:
+def vectorize_nest(nest: Nest, machine: Machine) -> Plan:
     schedule = Schedule()
     band = schedule.lift(nest.op)
     if why_not_reordered(nest, [*nest.parallel, *nest.reduced]) is None:
@@ -79,7 +79,7 @@ def vectorize_nest(nest: Nest, machine: Machine) -> None:
     elif band.loops[-1].is_parallel:
         last = band.loops[-1].vectorized(lanes_for(band.body, machine))
         band = Band([*band.loops[:-1], last], band.body)
-    schedule.replace([nest.op], schedule.peel([band]))
+    return Plan(schedule, [nest.op], schedule.peel([band]))
 
 
 def _vectorize(

@@ -1,6 +1,7 @@
 """Writes trees back as ops of the loop dialect."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
@@ -11,16 +12,22 @@ from ....dialects.core.affine import Expr, Var
 from ....dialects.core.tensors import Shape, shape_of
 from .tree import Band, Compute, Index, Load, Step, Store, Temporary
 
+Twins: TypeAlias = Mapping[Any, Any]
+"""If steps were lifted from other nests: what stands here for each of their ops and captures."""
 
-def write_before(anchor: Operation, steps: Sequence[Step], variables: loop.Variables) -> None:
+
+def write_before(
+    anchor: Operation, steps: Sequence[Step], variables: loop.Variables, twins: Twins
+) -> None:
     """`variables` are those that the steps were lifted with."""
     block = Block()
-    _Writer(variables, anchor).write(steps, block)
+    _Writer(variables, anchor, twins).write(steps, block)
     Rewriter.inline_block(block, InsertPoint.before(anchor))
 
 
 class _Writer:
-    def __init__(self, variables: loop.Variables, anchor: Operation) -> None:
+    def __init__(self, variables: loop.Variables, anchor: Operation, twins: Twins) -> None:
+        self.twins = twins
         self.outside, self.anchor, self.variables = variables, anchor, loop.Variables()
         self.values: dict[Hashable, SSAValue] = {}
         self.views: dict[tuple[SSAValue, Shape], SSAValue] = {}
@@ -29,10 +36,15 @@ class _Writer:
     def write(self, steps: Sequence[Step], block: Block) -> None:
         for step in steps:
             op = self._op_for(step)
-            op.location = step.op.location if isinstance(step, Compute) else self.anchor.location
+            op.location = self._source_of(step).location
             block.add_op(op)
             if not isinstance(step, Band | Store):
                 self.values[step.result] = op.results[0]
+
+    def _source_of(self, step: Step) -> Operation:
+        if not isinstance(step, Compute):
+            return self.anchor
+        return self.twins.get(step.op, self.anchor) if self.twins else step.op
 
     def _op_for(self, step: Step) -> Operation:
         match step:
@@ -64,7 +76,7 @@ class _Writer:
 
     def _value(self, name: Hashable) -> SSAValue:
         """What has not been written is from outside the nest."""
-        value = self.values.get(name, name)
+        value = self.values.get(name) or self.twins.get(name, name)
         assert isinstance(value, SSAValue)
         return value
 
