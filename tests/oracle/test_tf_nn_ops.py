@@ -243,6 +243,7 @@ def test_fake_quantisation(bits, narrow):
         agree("FakeQuantWithMinMaxVars", x, *bounds, **settings)
     agree("FakeQuantWithMinMaxVars", x, np.float32(0), np.float32(0), **settings)
     agree("FakeQuantWithMinMaxVarsPerChannel", x, low, high, **settings)
+    agree("FakeQuantWithMinMaxVarsPerChannel", x, high, low, **settings)
 
 
 def test_fake_quantisation_passes_gradients_straight_through():

@@ -181,7 +181,8 @@ class _Landmarks:
 
 
 def _evaluate(op: Operation, operands: Sequence[Array]) -> Array | None:
-    with suppress(Error, TypeError):  # A value that was taken to be moved may be of another type.
+    # A value that was taken to be moved may be of another type.
+    with suppress(Error, TypeError, OverflowError):
         return Frame().evaluate(op, operands)[0] if isinstance(op, Elementwise) else None
 
 

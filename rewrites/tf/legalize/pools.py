@@ -104,4 +104,5 @@ def legalize_image_patches(op: tf.ExtractImagePatchesOp) -> Outcome:
 @legalization(tf.MaxPool3DGradOp, zero_if_empty=["grad"])
 def legalize_max_pool_3d_grad(op: tf.MaxPool3DGradOp) -> Outcome:
     """MaxPool3DGrad(x, y, dy) = the sum of dy over the windows whose y is within 1e-5 of x"""
-    return to_every_maximum(*op.operands, windows=op.windows(dims_of(op.orig_input)))
+    total = to_every_maximum(*op.operands, windows=op.windows(dims_of(op.orig_input)))
+    return total + 0  # TensorFlow starts from +0, so it never gives -0.

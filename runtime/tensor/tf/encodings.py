@@ -22,7 +22,8 @@ def fake_quant(op: tf.FakeQuantLike, x: Array, *bounds: Array) -> Array:
     step, per_unit = (high - low) / (last - first), (last - first) / (high - low)
     zero = np.floor(np.clip(first - low / step, first, last) + 0.5)
     least, most = (first - zero) * step, (last - zero) * step
-    level = np.floor((np.clip(x, least, most) - least) * per_unit - (zero - first) + 0.5)
+    clamped = np.maximum(np.minimum(x, most), least)  # The lower bound wins if the two cross.
+    level = np.floor((clamped - least) * per_unit - (zero - first) + 0.5)
     return np.where((low == 0) & (high == 0), 0, level * step)
 
 
