@@ -29,6 +29,7 @@ docs: $(VENV)/.installed-test
 	$(BIN)/python tests/support/function_page.py
 
 bench: $(VENV)/.installed-oracle
+	$(BIN)/python benchmarks/everyday.py
 	$(BIN)/python benchmarks/kernels.py
 	$(BIN)/python benchmarks/matmul.py
 	$(BIN)/python benchmarks/matmul.py --threads

@@ -1,11 +1,20 @@
 """Times the `vector` and `native` engines beside XLA:CPU, on one core, and checks their answers."""
 
 import argparse
-import statistics
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from timing import add_cpu_time_flag, clock_for, interleaved, machine, print_table, use_cores
+from timing import (
+    Row,
+    add_cpu_time_flag,
+    add_seed_flag,
+    clock_for,
+    interleaved,
+    machine,
+    over_seeds,
+    print_table,
+    use_cores,
+)
 
 use_cores(1)
 
@@ -32,16 +41,18 @@ def contenders_for(workload: Workload, engines: list[str]) -> dict[str, Callable
     return contenders
 
 
-def rows(settings: argparse.Namespace) -> Iterator[list[object]]:
-    engines, ratios = settings.engines.split(","), list[list[float]]()
-    clock = clock_for(settings.cpu_time)
-    for workload in workloads(settings.seed):
-        if any(word in workload.name for word in settings.names or [""]):
-            seconds = interleaved(contenders_for(workload, engines), settings.rounds, clock)
-            ratios.append([seconds[engine] / seconds["XLA"] for engine in engines])
-            yield [workload.name, seconds["XLA"] * 1000, *ratios[-1]]
-    yield ["Geometric mean", "", *map(statistics.geometric_mean, zip(*ratios, strict=True))]
-    yield ["Worst", "", *map(max, zip(*ratios, strict=True))]
+def rows(settings: argparse.Namespace, seed: int) -> Iterator[Row]:
+    engines, clock = settings.engines.split(","), clock_for(settings.cpu_time)
+    for i, workload in enumerate(workloads(seed)):
+        if any(word in workload.kind for word in settings.names or [""]):
+            xla, *ours = interleaved(
+                contenders_for(workload, engines), settings.rounds, clock
+            ).values()
+            title = f"{workload.kind}, {'any sizes' if i % 2 else 'multiples of 8'}"
+            yield (
+                title if settings.seed[1:] else workload.name,
+                [xla * 1000, *(x / xla for x in ours)],
+            )
 
 
 def main() -> None:
@@ -49,12 +60,14 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="run only the workloads that mention one of these")
     parser.add_argument("--engines", default="vector,native")
     parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--seed", type=int, default=0, help="draws the sizes")
+    add_seed_flag(parser)
     add_cpu_time_flag(parser)
     settings = parser.parse_args()
     print(f"{machine()}, jax {jax.__version__}, NumPy {np.__version__}\n")
     titles = [f"{engine} / XLA" for engine in settings.engines.split(",")]
-    print_table(["Workload", "XLA, ms", *titles], rows(settings))
+    print_table(
+        ["Workload", "XLA, ms", *titles], over_seeds(partial(rows, settings), settings.seed)
+    )
 
 
 if __name__ == "__main__":

@@ -8,12 +8,15 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 _THREAD_SETTINGS = "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "XHLO_NUM_THREADS"
 _SHORTEST_SAMPLE = 0.02
+
+Row = tuple[str, list[float]]
+"""A title, and then the peer's time and the ratios to it."""
 
 
 def use_cores(count: int) -> None:
@@ -28,6 +31,26 @@ def use_cores(count: int) -> None:
 
 def add_cpu_time_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
+
+
+def add_seed_flag(parser: argparse.ArgumentParser) -> None:
+    help = "draws the sizes; with several, each figure is their median"
+    parser.add_argument("--seed", type=int, nargs="+", default=[0], help=help)
+
+
+def over_seeds(rows: Callable[[int], Iterable[Row]], seeds: list[int]) -> Iterator[list[object]]:
+    """The median of each figure, and then of each seed's mean and worst ratios."""
+    seen: list[Sequence[Row]] = []
+    for alike in zip(*map(rows, seeds), strict=True):
+        seen.append(alike)
+        yield [alike[0][0], *_medians(figures for _, figures in alike)]
+    tables = [[figures[1:] for _, figures in table] for table in zip(*seen, strict=True)]
+    for title, summary in ("Geometric mean", statistics.geometric_mean), ("Worst", max):
+        yield [title, "", *_medians(map(summary, zip(*x, strict=True)) for x in tables)]
+
+
+def _medians(rows: Iterable[Iterable[float]]) -> list[float]:
+    return list(map(statistics.median, zip(*rows, strict=True)))
 
 
 def clock_for(cpu_time: bool) -> Callable[[], float]:

@@ -86,7 +86,7 @@ def _each_kind(near: Callable[..., tuple[int, ...]]) -> Iterator[Workload]:
     yield Workload("transpose 0231", transpose(0, 2, 3, 1), [near(16, 64, 56, 56)])
     yield Workload("transpose 3021", transpose(3, 0, 2, 1), [near(40, 40, 40, 48)])
     yield Workload("softmax", jax.nn.softmax, [near(1024, 1024)])
-    yield Workload("softmax", jax.nn.softmax, [near(3000, 320)])
+    yield Workload("softmax of short rows", jax.nn.softmax, [near(3000, 320)])
     rows, width = near(1536, 896)
     yield Workload("layer norm", layer_norm, [(rows, width), (width,), (width,)])
     yield Workload("GELU by tanh", jax.nn.gelu, [near(2048, 2048)])
