@@ -3,13 +3,15 @@
 With `--threads`, it times `native` on two threads beside one.
 """
 
+import argparse
 import os
 import sys
+from collections.abc import Iterator
 from functools import partial
 
-from timing import interleaved, machine, print_table, use_cores
+from timing import Row, add_seed_flag, interleaved, machine, over_seeds, print_table, use_cores
 
-IS_THREADED = sys.argv[1:] == ["--threads"]
+IS_THREADED = "--threads" in sys.argv
 use_cores(2 if IS_THREADED else 1)
 
 import numpy as np
@@ -33,18 +35,17 @@ def matrices(size: int) -> list[np.ndarray]:
     return list(np.random.default_rng(0).standard_normal((2, size, size), np.float32))
 
 
-def beside_blas(size: int, transposed: bool) -> list[object]:
+def beside_blas(size: int, transposed: bool) -> list[float]:
     a, b = matrices(size)
     contenders = {"NumPy": partial(np.matmul, *((a.T, b.T) if transposed else (a, b)))}
     for engine in "vector", "native":
         contenders[engine] = partial(compile_matmul(size, transposed, engine), a, b)
         np.testing.assert_allclose(contenders[engine](), contenders["NumPy"](), atol=1e-3)
     blas, vector, native = interleaved(contenders, rounds=15).values()
-    name = f"{'a.T @ b.T' if transposed else 'a @ b'}, {size}x{size}x{size}"
-    return [name, 2 * size**3 / blas / 1e9, vector / blas, native / blas]
+    return [2 * size**3 / blas / 1e9, vector / blas, native / blas]
 
 
-def on_two_threads(size: int) -> list[object]:
+def on_two_threads(size: int) -> list[float]:
     program, (a, b) = compile_matmul(size, False, "native"), matrices(size)
 
     def run(threads: int) -> np.ndarray:
@@ -53,15 +54,28 @@ def on_two_threads(size: int) -> list[object]:
 
     np.testing.assert_allclose(run(2), a @ b, atol=1e-3)
     one, two = interleaved({str(n): partial(run, n) for n in (1, 2)}, rounds=15).values()
-    return [f"a @ b, {size}x{size}x{size}", one * 1000, one / two]
+    return [one * 1000, two / one]
+
+
+def rows(seed: int) -> Iterator[Row]:
+    generator = np.random.default_rng(seed)
+    for usual, transposed in (1024, True), (1024, False), (2048, False):
+        size = round(usual * generator.uniform(0.75, 1.25))
+        title = f"{'a.T @ b.T' if transposed else 'a @ b'}, square, near {usual}"
+        if not (IS_THREADED and transposed):
+            yield title, on_two_threads(size) if IS_THREADED else beside_blas(size, transposed)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--threads", action="store_true")
+    add_seed_flag(parser)
+    seeds = parser.parse_args().seed
+    print(f"{machine()}, NumPy {np.__version__}\n")
+    header = ["f32 MatMul", "NumPy, GFLOP/s", "vector / NumPy", "native / NumPy"]
+    threaded = ["native", "One thread, ms", "Two / one"]
+    print_table(threaded if IS_THREADED else header, over_seeds(rows, seeds))
 
 
 if __name__ == "__main__":
-    if IS_THREADED:
-        header = ["native", "One thread, ms", "Speed-up on two"]
-        print_table(header, map(on_two_threads, (1024, 2048)))
-    else:
-        print(f"{machine()}, NumPy {np.__version__}\n")
-        cases = (1024, True), (1024, False), (2047, False)
-        header = ["f32 MatMul", "NumPy, GFLOP/s", "vector / NumPy", "native / NumPy"]
-        print_table(header, (beside_blas(*case) for case in cases))
+    main()

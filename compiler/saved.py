@@ -1,6 +1,7 @@
 """Keeps whole programs in the cache, under names that cover all that could change them."""
 
 import hashlib
+import itertools
 import os
 import struct
 import sys
@@ -15,6 +16,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Data, ParametrizedAttribute, Region, SSAValue
 
+from .. import __version__
 from ..analysis.machine import host
 from ..dialects import mhlo
 from ..dialects.core.elements import Array
@@ -76,13 +78,16 @@ def _name_for(identity: object) -> str:
 def _installation() -> str:
     """As for Python's own caches, a file counts as changed if its time or size has."""
     origins = (spec.origin for spec in map(find_spec, _LIBRARIES) if spec and spec.origin)
-    files = [*origins, *sorted(_sources(str(Path(__file__).parents[1])))]
-    states = [(file, (status := os.stat(file)).st_mtime_ns, status.st_size) for file in files]
-    return digest_of_text(repr((sys.version, states)))
+    states: list[object] = [sys.version, __version__]
+    with suppress(OSError):  # A package may be in an archive.
+        for file in itertools.chain(origins, _sources(str(Path(__file__).parents[1]))):
+            status = os.stat(file)
+            states.append((file, status.st_mtime_ns, status.st_size))
+    return digest_of_text(repr(states))
 
 
 def _sources(package: str) -> Iterator[str]:
-    for entry in os.scandir(package):
+    for entry in sorted(os.scandir(package), key=lambda entry: entry.name):
         if entry.name.endswith(".py"):
             yield entry.path
         elif entry.is_dir() and os.path.exists(os.path.join(entry.path, "__init__.py")):

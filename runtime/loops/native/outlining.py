@@ -68,12 +68,23 @@ def outline(function: FuncOp) -> Outlined:
     for buffer, nests in invariants.items():
         if all(nest in launches for nest in nests):
             _compute_once(outlined, buffer, [launches[nest] for nest in nests])
-    launched = {x for op in function.walk() for x in op.operands if x in outlined.constants}
-    for x in outlined.constants.keys() - launched:  # Such as weights, once they are packed.
-        del outlined.constants[x]
-        body.erase_arg(x, safe_erase=False)  # pyright: ignore[reportArgumentType]
-    function.update_function_type()
+    _drop_unused(outlined)
     return outlined
+
+
+def _drop_unused(outlined: Outlined) -> None:
+    """Such as weights, once they are packed. The nests that were taken out still use them."""
+    function, used = outlined.function, set[SSAValue]()
+    for op in reversed(list(function.walk())):
+        if isinstance(op, loop.ViewOp) and op.result not in used:
+            erase(op)
+        else:
+            used.update(op.operands)
+    for argument in reversed(function.args):
+        if argument in outlined.constants and argument not in used:
+            del outlined.constants[argument]
+            function.body.block.erase_arg(argument, safe_erase=False)
+    function.update_function_type()
 
 
 def _roots(block: Block) -> Iterator[Root]:
