@@ -68,8 +68,9 @@ def test_a_recalled_program_keeps_its_weights_library_calls_and_rare_nests(build
       %z = stablehlo.complex %p, %p : {z}
       %r = stablehlo.fft %z, type = FFT, length = [16] : ({z}) -> {z}"""
     expected = np.fft.fft(a @ b * (1 + 1j)).astype(np.complex64)
+    text = function(body, [a], [expected]).replace("xf32>", "xf32> {jax.name}", 1)
     for _ in range(2):
-        np.testing.assert_allclose(native(function(body, [a], [expected]))(a), expected, 1e-5, 1e-2)
+        np.testing.assert_allclose(native(text)(a), expected, 1e-5, 1e-2)
     assert len(builds) == 1
 
 

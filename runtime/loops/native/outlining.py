@@ -84,6 +84,7 @@ def _drop_unused(outlined: Outlined) -> None:
         if argument in outlined.constants and argument not in used:
             del outlined.constants[argument]
             function.body.block.erase_arg(argument, safe_erase=False)
+    function.arg_attrs = None
     function.update_function_type()
 
 
