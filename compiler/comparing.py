@@ -17,7 +17,7 @@ from ..dialects.entry import entry_function
 from ..rewrites.framework.checking.checker import Miscompile
 from ..rewrites.framework.checking.comparison import Comparison
 from ..rewrites.framework.checking.differences import Tolerance
-from ..rewrites.framework.checking.noise import Noise
+from ..rewrites.framework.checking.noise import Noise, RecordingFrame
 from ..rewrites.framework.checking.parting import parting_ops
 from ..rewrites.framework.checking.runs import Runner
 from ..rewrites.framework.checking.samples import Trial
@@ -44,8 +44,8 @@ class EngineRunner(Runner):
     def run(self, arrays: Sequence[Array]) -> list[Any]:
         return self._program.run(*arrays)
 
-    def steps_taken(self, arrays: Sequence[Array]) -> set[int]:
-        return set()  # An engine may take others.
+    def recorded(self, arrays: Sequence[Array]) -> RecordingFrame:
+        return RecordingFrame(self.module)  # Nothing, as an engine may take other steps.
 
     def run_noisily(self, arrays: Sequence[Array], noise: Noise) -> list[Any]:
         try:

@@ -153,6 +153,8 @@ class Comparison:
         if mismatch and mismatch.index is not None and (trial.is_special or not self._tolerance):
             if first_mismatch(expected, self._first.run(trial.arrays)):
                 return Unchecked("its results are random")
+            if self._fast_math and self._first.recorded(trial.arrays).has_overflowed:
+                return Unchecked("an inexact rule may assume no overflow", needs_context=True)
             is_clear, mismatch = self._roughly(trial, expected, actual)
             if not is_clear:
                 mismatch = self._beyond_rounding(trial.arrays, expected, actual)
@@ -200,7 +202,7 @@ class Comparison:
         sides = [side for side in sides if not side[0].is_lowered] or sides[:1]
         noise, mismatch = self._noise or self._new_noise([side for side, _ in sides]), None
         if not self._second.is_lowered:
-            noise.shared = self._first.steps_taken(arrays) & self._second.steps_taken(arrays)
+            noise.shared = self._first.recorded(arrays).steps & self._second.recorded(arrays).steps
         for _ in range(_NOISY_RUNS):
             for side, exact in sides:
                 noisy = self._run_noisily(side, arrays, noise)

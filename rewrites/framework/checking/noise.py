@@ -113,17 +113,23 @@ def _fingerprint(operands: Sequence[Any], results: Sequence[Any]) -> int:
     return hash(tuple(x.tobytes() for x in (*operands, *results) if _is_numeric(x)))
 
 
+def _has_infinity(values: Sequence[Any]) -> bool:
+    return any(is_inexact(x) and np.isinf(x).any() for x in values)
+
+
 class RecordingFrame(Frame):
     """Notes what each op on floats takes and gives."""
 
     def __init__(self, module: ModuleOp | None) -> None:
         super().__init__(module)
         self.steps: set[int] = set()
+        self.has_overflowed = False
 
     def evaluate(self, op: Operation, operands: Sequence[Any]) -> list[Any]:
         results = super().evaluate(op, operands)
         if operands and any(map(is_inexact, results)):
             self.steps.add(_fingerprint(operands, results))
+            self.has_overflowed |= _has_infinity(results) and not _has_infinity(operands)
         return results
 
 

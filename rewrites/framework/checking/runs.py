@@ -53,12 +53,12 @@ class Runner:
         self._loops.steps_left = self._max_steps
         return self._loops(arrays)
 
-    def steps_taken(self, arrays: Sequence[Array]) -> set[int]:
-        """A fingerprint of each op's operands and results, where `run` goes op by op."""
+    def recorded(self, arrays: Sequence[Array]) -> RecordingFrame:
+        """What each op did, where `run` goes op by op."""
         frame = RecordingFrame(self.module)
         if not self.is_lowered:
             self.run_in(frame, arrays)
-        return frame.steps
+        return frame
 
     def run_noisily(self, arrays: Sequence[Array], noise: Noise) -> list[Any]:
         """What another order of operations, or another math library, might have given."""

@@ -107,7 +107,7 @@ class Instance:
             built = _flattened(built)
         if isinstance(call, Binary) and kind.COMMUTES and d.flag():
             built.reverse()
-        return call.build(*built)
+        return call.build(*built, kind=kind)
 
     def _beside(self, kind: type, x: Tensor) -> Shape:
         """The shape of a further operand."""

@@ -98,12 +98,10 @@ class Judge:
             return Unchecked("an inexact rule may assume moderate values")
         rewritten = Runner(after.function, enclosing(after.function, ModuleOp))
         comparison = Comparison(original, rewritten, fast_math=after.is_inexact)
-        if not after.is_inexact and (arrays := _every_value(original.function)):
+        verdict = comparison.on_samples(*inputs)  # First, as ordinary values show which ops round.
+        arrays = not after.is_inexact and _every_value(original.function)
+        if arrays and isinstance(verdict, Same):
             verdict = comparison.on([Trial("every value", arrays)])
-        else:
-            verdict = Same(0)
-        if not isinstance(verdict, Different):
-            verdict = comparison.on_samples(*inputs)
         is_wrong = isinstance(verdict, Different)
         return Fault(self._rule, before, after, verdict) if is_wrong else verdict
 

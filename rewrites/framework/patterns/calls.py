@@ -37,7 +37,7 @@ class Call(Pattern):
     arguments: Sequence[Any]
     read: Reading
     build: Callable[..., Any]
-    """From a value for each of the arguments, the op's result."""
+    """From a value for each of the arguments, the op's result. `kind=` picks among its classes."""
     shown: Sequence[Any] | None = None
     """The arguments as they were written, where that is not how they are matched."""
     parameters: Sequence[str] = field(default=(), kw_only=True)

@@ -67,11 +67,10 @@ def _any_op(kind: Any, *operands: Any, **properties: Any) -> Call:
         if len(op.operands) == 2 and commutes(op):
             yield *settings, *op.operands[::-1]
 
-    def build(*arguments: Any) -> Any:
-        is_elementwise = issubclass(classes[0], mhlo.ElementwiseOp)
+    def build(*arguments: Any, kind: type[Operation] = classes[0]) -> Any:
         settings = dict(zip(properties, arguments[:count], strict=True))
-        make: Any = ops.elementwise if is_elementwise else ops.make
-        return make(classes[0], *arguments[count:], **settings)
+        make: Any = ops.elementwise if issubclass(kind, mhlo.ElementwiseOp) else ops.make
+        return make(kind, *arguments[count:], **settings)
 
     shown = [*operands, *(f"{key}={spelled(x)}" for key, x in properties.items())]
     is_binary = len(operands) == 2 and not properties and not isinstance(operands[1], Rest)
@@ -94,7 +93,11 @@ class _Results:
 
     def __getitem__(self, index: int) -> Pattern:
         first = self._first
-        return replace(first, result=index, build=lambda *x: first.build(*x).owner.results[index])
+
+        def build(*arguments: Any, **chosen: Any) -> Any:
+            return first.build(*arguments, **chosen).owner.results[index]
+
+        return replace(first, result=index, build=build)
 
 
 def _read_back(function: Callable[..., Any], given: inspect.BoundArguments) -> Call:
@@ -111,7 +114,7 @@ def _read_back(function: Callable[..., Any], given: inspect.BoundArguments) -> C
                     held["axes"] = tuple(axis - held["x"].rank for axis in held["axes"])
                 yield [held[key] for key in written]
 
-    def build(*arguments: Any) -> Any:
+    def build(*arguments: Any, **_: Any) -> Any:
         settings = {"keepdims": True} if keeps_axes else {}
         return function(**dict(zip(written, arguments, strict=True)), **settings)
 
@@ -136,7 +139,7 @@ def _mean(*arguments: Any, **settings: Any) -> Call:
     )
 
 
-def _divided(total: Any) -> Any:
+def _divided(total: Any, **_: Any) -> Any:
     source = (
         total.owner if isinstance(total.owner, mhlo.ReduceOp) else total.owner.operands[0].owner
     )

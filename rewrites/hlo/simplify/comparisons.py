@@ -4,7 +4,7 @@ import operator
 
 from ....analysis.ranges import USUAL_FLOATS, range_of
 from ....dialects.core.elements import value_range
-from ...framework import Declined, Equations, Kind, Outcome, Tensor, inexact, laws, ops, rule
+from ...framework import Declined, Equations, Kind, Outcome, Tensor, laws, ops, rule
 from ...framework.ops import compare, equal, maximum, minimum, not_equal
 from ...framework.patterns import Constant, either
 from ...framework.patterns.readings import MIRRORED
@@ -22,10 +22,8 @@ def compare_without_negation(d: str, x: Tensor, y: Tensor | None, c: Constant) -
         return Declined("the type may lack a sign")
     if x.kind is Kind.SIGNED and d not in _EQUALITIES:
         least = value_range(x.element)[0]
-        if y is None and range_of(c).low == least:
-            return Declined("the constant is its own negation")
-        if any(range_of(z).low == least for z in (x, y) if z is not None):
-            inexact("the least integer is its own negation")
+        if any(range_of(z).low == least for z in (x, c if y is None else y)):
+            return Declined("the least integer is its own negation")
     return compare(MIRRORED[d], x, -c if y is None else y)
 
 

@@ -52,8 +52,9 @@ def aligned(x: Array, labels: Sequence[Any], order: list[Any], needed: Collectio
 def einsum(op: mhlo.EinsumOp, lhs: Array, rhs: Array) -> Array:
     left, right, result = op.labels
     order, kept = list(dict.fromkeys(result + left + right)), len(result)
-    x = aligned(as_factor(op, lhs), left, order, order)
-    y = aligned(as_factor(op, rhs), right, order, order)
+    needed = {*result, *(set(left) & set(right))}  # As in TensorFlow, other sums come first.
+    x = aligned(as_factor(op, lhs), left, order, needed)
+    y = aligned(as_factor(op, rhs), right, order, needed)
     shape = np.broadcast_shapes(x.shape, y.shape)
     if 0 in shape:
         return np.zeros(shape[:kept], result_dtype(op))
