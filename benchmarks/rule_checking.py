@@ -1,7 +1,7 @@
 """Measures `check_rule` on the library: the rules that it reaches, and the planted faults it finds.
 
 A fault is one token changed in a rule's function. It is known to change a result if `check_rule`
-refutes it, if a longer search with another seed does, or if `--check-rewrites` does on a lit test.
+refutes it, if a search with another seed does, or if `--check-rewrites` does on a lit test.
 """
 
 import argparse
@@ -12,11 +12,11 @@ import random
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import CodeType, FunctionType
-from typing import Any
+from types import FunctionType
+from typing import Any, NamedTuple
 
 from timing import print_table
 from xdsl.dialects.builtin import ModuleOp
@@ -61,30 +61,32 @@ def changes_to(function: ast.FunctionDef) -> Iterator[tuple[ast.AST, str, Any]]:
                 yield node, "id", SWAPS[word]
 
 
-def faults_in(rule: xhlo.Rule) -> Iterator[tuple[str, FunctionType, Any]]:
-    """For each: where it is, the function, and how to compile that with the fault."""
+class Fault(NamedTuple):
+    function: FunctionType
+    definition: ast.FunctionDef
+    node: Any
+    field: str
+    wrong: Any
+
+    def planted(self) -> tuple[xhlo.Rule, str]:
+        """The rule, defined anew with the fault, and what the fault is."""
+        node, file = self.node, inspect.getfile(self.function)
+        right, was = getattr(node, self.field), ast.unparse(node)
+        setattr(node, self.field, self.wrong)
+        try:
+            names = dict(self.function.__globals__)
+            exec(compile(ast.Module([self.definition], []), file, "exec"), names)
+            place = f"{Path(file).name}:{node.lineno}:{node.col_offset + 1}"
+            return names[self.definition.name], f"{place}: `{was}` to `{ast.unparse(node)}`"
+        finally:
+            setattr(node, self.field, right)
+
+
+def faults_in(rule: xhlo.Rule) -> Iterator[Fault]:
     function = inspect.unwrap(rule.function)
-    file = inspect.getfile(function)
-    for node in ast.parse(Path(file).read_bytes()).body:
-        if isinstance(node, ast.FunctionDef) and node.name == function.__qualname__:
-            for change in changes_to(node):
-                place = f"{Path(file).name}:{change[0].lineno}:{change[0].col_offset + 1}"
-                yield place, function, (node, file, *change)
-
-
-@contextmanager
-def planted(function: FunctionType, fault: Any) -> Iterator[str]:
-    definition, file, node, field, wrong = fault
-    right, original, was = getattr(node, field), function.__code__, ast.unparse(node)
-    setattr(node, field, wrong)
-    try:
-        constants = compile(ast.Module([definition], []), file, "exec").co_consts
-        codes = (x for x in constants if isinstance(x, CodeType))
-        function.__code__ = next(x for x in codes if x.co_name == definition.name)
-        yield f"`{was}` to `{ast.unparse(node)}`"
-    finally:
-        setattr(node, field, right)
-        function.__code__ = original
+    for node in ast.parse(Path(inspect.getfile(function)).read_bytes()).body:
+        if isinstance(node, ast.FunctionDef) and node.name == function.__qualname__ == rule.name:
+            yield from (Fault(function, node, *change) for change in changes_to(node))
 
 
 @cache
@@ -133,18 +135,18 @@ def reach(programs: int) -> None:
 
 
 def detection(count: int, seed: int, programs: int) -> None:
-    faults = [(rule, *fault) for rule in all_rules() for fault in faults_in(rule)]
+    faults = [fault for rule in all_rules() for fault in faults_in(rule)]
     tally = Counter[str]()
-    for rule, place, function, fault in random.Random(seed).sample(faults, count):
-        with planted(function, fault) as change:
-            outcome = outcome_of(rule, programs=programs)
-            if outcome in ("passes", "never fires") and (
-                is_wrong_in_a_lit_test(rule)
-                or outcome_of(rule, programs=2 * programs, seed=1) == "wrong value"
-            ):
-                outcome += ", but is wrong"
+    for fault in random.Random(seed).sample(faults, count):
+        rule, change = fault.planted()
+        outcome = outcome_of(rule, programs=programs)
+        if outcome in ("passes", "never fires") and (
+            is_wrong_in_a_lit_test(rule)
+            or outcome_of(rule, programs=programs, seed=1) == "wrong value"
+        ):
+            outcome += ", but is wrong"
         tally[outcome] += 1
-        print(f"{place}: {rule.name}: {change}: {outcome}", flush=True)
+        print(f"{rule.name}: {change}: {outcome}", flush=True)
     print_table([f"Outcome, of {len(faults):,} faults", "Sampled"], tally.most_common())
 
 
