@@ -12,10 +12,11 @@ from typing import TypeAlias
 from xdsl.ir import Block, Operation, SSAValue
 
 from ....dialects import mhlo
-from ....dialects.core.dense import Dense
+from ....dialects.core.dense import Dense, stored_elements
 from ....dialects.core.permutation import Permutation
 from ....dialects.core.tensors import long_axes, rank_of, shape_of, size_of
 from ...framework import defined_by
+from ...framework.savings import FEW_ELEMENTS
 from .freedoms import Freedom, freedom_of
 from .views import Order, View, imposed, is_plain, view_made_by
 
@@ -93,8 +94,12 @@ def _imposed_on_each(labels: Order, choice: Choice) -> Choice:
 
 
 def comes_in_any_order(value: SSAValue) -> bool:
-    constant = defined_by(value, mhlo.ConstantOp)
-    return isinstance(constant.value, Dense) if constant else bool(defined_by(value, mhlo.IotaOp))
+    """Whether it can be made again in another order, with no more data in the program."""
+    if (constant := defined_by(value, mhlo.ConstantOp)) is None:
+        return bool(defined_by(value, mhlo.IotaOp))
+    if not isinstance(constant.value, Dense):
+        return False
+    return value.has_one_use() or stored_elements(constant.value).size <= FEW_ELEMENTS
 
 
 def operand_slots(op: Operation) -> Iterator[tuple[Operation, int, SSAValue]]:
