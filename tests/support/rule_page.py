@@ -35,6 +35,10 @@ def _files():
             yield topic, module, rules
 
 
+def _folder(file):
+    return file[0].rpartition(".")[0].replace(".", "/")
+
+
 def _row(rule):
     equation = rule.equation.replace("`", "").replace("|", "\\|")
     flag = " (under `--fast-math`)" if rule.fast_math else ""
@@ -43,9 +47,7 @@ def _row(rule):
 
 def rule_page():
     lines = [INTRODUCTION]
-    for folder, files in groupby(
-        _files(), lambda file: file[0].rpartition(".")[0].replace(".", "/")
-    ):
+    for folder, files in groupby(sorted(_files(), key=_folder), _folder):
         lines += [f"## {folder}", ""]
         for topic, module, rules in files:
             lines += [f"### {topic.replace('.', '/')}.py", "", first_paragraph(module.__doc__), ""]
