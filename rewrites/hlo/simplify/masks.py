@@ -29,7 +29,7 @@ def _compact(x: Tensor, depth: int = _DEPTH) -> Array | None:
     if isinstance(op, mhlo.IotaOp) and (size := x.shape[op.iota_dimension]) <= _MOST_ELEMENTS:
         shape = [size if axis == op.iota_dimension else 1 for axis in range(x.rank)]
         return np.arange(size).astype(x.dtype).reshape(shape)
-    if not depth or not isinstance(op, mhlo.ElementwiseOp | mhlo.BroadcastInDimOp):
+    if not depth or not isinstance(op, (*_READERS, mhlo.SliceOp)):
         return None
     operands = list[Array]()
     for operand in op.operands:
@@ -40,6 +40,9 @@ def _compact(x: Tensor, depth: int = _DEPTH) -> Array | None:
         axes = op.broadcast_dimensions
         new = [axis for axis in range(x.rank) if axis not in axes]
         return np.expand_dims(operands[0].transpose(np.argsort(axes)), new)
+    if isinstance(op, mhlo.SliceOp):
+        taken = zip(op.ranges, operands[0].shape, op.operand.shape, strict=True)
+        return operands[0][np.ix_(*(span if own == size else [0] for span, own, size in taken))]
     if np.broadcast(*operands).size > max(known.size for known in operands):
         return None  # It varies along more axes than any operand, as a triangle does.
     results = evaluate(op, np.broadcast_arrays(*operands))

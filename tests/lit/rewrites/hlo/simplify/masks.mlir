@@ -84,3 +84,16 @@ func.func @converted_iota() -> !m {
   %1 = mhlo.convert %0 : (tensor<20x30xi32>) -> !m
   return %1 : !m
 }
+
+// The columns are numbered 3, 5, 7 and so on.
+// CHECK-LABEL: @part_of_an_iota
+// CHECK: stablehlo.slice %arg0 [0:50, 0:2]
+// CHECK-NOT: select
+func.func @part_of_an_iota(%x: tensor<50x9xf32>, %y: tensor<50x9xf32>) -> tensor<50x9xf32> {
+  %all = stablehlo.iota dim = 1 : tensor<60x21xi32>
+  %columns = stablehlo.slice %all [4:54, 3:21:2] : (tensor<60x21xi32>) -> tensor<50x9xi32>
+  %limit = stablehlo.constant dense<7> : tensor<50x9xi32>
+  %mask = stablehlo.compare LT, %columns, %limit : (tensor<50x9xi32>, tensor<50x9xi32>) -> tensor<50x9xi1>
+  %r = stablehlo.select %mask, %x, %y : tensor<50x9xi1>, tensor<50x9xf32>
+  return %r : tensor<50x9xf32>
+}
