@@ -138,7 +138,11 @@ def detection(count: int, seed: int, programs: int) -> None:
     faults = [fault for rule in all_rules() for fault in faults_in(rule)]
     tally = Counter[str]()
     for fault in random.Random(seed).sample(faults, count):
-        rule, change = fault.planted()
+        try:
+            rule, change = fault.planted()
+        except TypeError:
+            tally["refused as it is defined"] += 1
+            continue
         outcome = outcome_of(rule, programs=programs)
         if outcome in ("passes", "never fires") and (
             is_wrong_in_a_lit_test(rule)

@@ -87,13 +87,14 @@ func.func @converted_iota() -> !m {
 
 // The columns are numbered 3, 5, 7 and so on.
 // CHECK-LABEL: @part_of_an_iota
-// CHECK: stablehlo.slice %arg0 [0:50, 0:2]
+// CHECK: "mhlo.slice"(%arg0) {{.*}} -> tensor<50x2xf32>
 // CHECK-NOT: select
 func.func @part_of_an_iota(%x: tensor<50x9xf32>, %y: tensor<50x9xf32>) -> tensor<50x9xf32> {
-  %all = stablehlo.iota dim = 1 : tensor<60x21xi32>
-  %columns = stablehlo.slice %all [4:54, 3:21:2] : (tensor<60x21xi32>) -> tensor<50x9xi32>
-  %limit = stablehlo.constant dense<7> : tensor<50x9xi32>
-  %mask = stablehlo.compare LT, %columns, %limit : (tensor<50x9xi32>, tensor<50x9xi32>) -> tensor<50x9xi1>
-  %r = stablehlo.select %mask, %x, %y : tensor<50x9xi1>, tensor<50x9xf32>
+  %all = "mhlo.iota"() <{iota_dimension = 1 : i64}> : () -> tensor<60x21xi32>
+  %columns = "mhlo.slice"(%all) <{start_indices = dense<[4, 3]> : tensor<2xi64>, limit_indices = dense<[54, 21]> : tensor<2xi64>, strides = dense<[1, 2]> : tensor<2xi64>}>
+    : (tensor<60x21xi32>) -> tensor<50x9xi32>
+  %limit = mhlo.constant dense<7> : tensor<50x9xi32>
+  %mask = mhlo.compare LT, %columns, %limit : (tensor<50x9xi32>, tensor<50x9xi32>) -> tensor<50x9xi1>
+  %r = mhlo.select %mask, %x, %y : tensor<50x9xi1>, tensor<50x9xf32>
   return %r : tensor<50x9xf32>
 }
