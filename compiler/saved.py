@@ -63,10 +63,9 @@ def recall(identity: object, rebuild: Callable[[], Executable]) -> Recalled | No
 def save(identity: object, entry: FuncOp, outlined: "Outlined") -> None:
     from ..runtime.loops.native.saving import to_bytes
 
-    if disk.has_room_for(sum(array.nbytes for array in outlined.constants.values())):
-        declaration = FuncOp(entry.sym_name.data, entry.function_type, Region(), "private")
-        declaration.attributes |= entry.attributes
-        disk.write(_name_for(identity), to_bytes(outlined, declaration))
+    declaration = FuncOp(entry.sym_name.data, entry.function_type, Region(), "private")
+    declaration.attributes |= entry.attributes
+    disk.write(_name_for(identity), *to_bytes(outlined, declaration))
 
 
 def _name_for(identity: object) -> str:

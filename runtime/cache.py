@@ -1,12 +1,17 @@
 """Keeps compiled kernels and programs on disk. If anything goes wrong, they are compiled again."""
 
 import hashlib
+import mmap
 import os
 import re
 import stat
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeAlias
+
+Bytes: TypeAlias = bytes | memoryview
 
 _SETTING = "XHLO_CACHE_DIR"
 
@@ -45,41 +50,42 @@ def _is_ours(status: os.stat_result) -> bool:
     return status.st_uid == os.geteuid() and not status.st_mode & stat.S_IWOTH
 
 
-def _digest(name: str, contents: bytes) -> bytes:
+def _digest(name: str, parts: Iterable[Bytes]) -> bytes:
     """With the name, so that a sound entry under the wrong one is refused too."""
     digest = hashlib.sha256(name.encode())
-    digest.update(contents)
+    for part in parts:
+        digest.update(part)
     return digest.digest()
 
 
-def read(name: str) -> bytes | None:
+def read(name: str) -> memoryview | None:
+    """The contents start at a page, so that they can hold aligned arrays."""
     if (directory := _directory(creates=False)) is None:
         return None
     with suppress(OSError), (directory / name).open("rb") as file:
-        digest, contents = file.read(_DIGEST_BYTES), file.read()
-        if _is_ours(os.fstat(file.fileno())) and digest == _digest(name, contents):
-            return contents
+        status, digest = os.fstat(file.fileno()), file.read(_DIGEST_BYTES)
+        if _is_ours(status) and _DIGEST_BYTES < status.st_size <= _MOST_BYTES:
+            contents = mmap.mmap(-1, status.st_size - _DIGEST_BYTES, access=mmap.ACCESS_COPY)
+            file.readinto(contents)
+            return memoryview(contents) if digest == _digest(name, [memoryview(contents)]) else None
     return None
 
 
-def has_room_for(size: int) -> bool:
-    """One entry should not push out all the others."""
-    return is_enabled() and size <= _MOST_BYTES // 2
-
-
-def write(name: str, contents: bytes) -> None:
-    if not has_room_for(len(contents)) or (directory := _directory(creates=True)) is None:
+def write(name: str, *parts: Bytes) -> None:
+    size = sum(map(len, parts))
+    is_modest = size <= _MOST_BYTES // 2  # One entry should not push out all the others.
+    if not is_modest or (directory := _directory(creates=True)) is None:
         return
     with suppress(OSError):
         descriptor, temporary = tempfile.mkstemp(".partial", dir=directory)
         try:
             with open(descriptor, "wb") as file:
-                file.writelines([_digest(name, contents), contents])
+                file.writelines([_digest(name, parts), *parts])
             os.replace(temporary, directory / name)
         finally:
             Path(temporary).unlink(missing_ok=True)
         # The name is as good as random, so the larger a write, the likelier it is to tidy up.
-        if int(name[:8], 16) % _BYTES_BETWEEN_PRUNINGS < len(contents):
+        if int(name[:8], 16) % _BYTES_BETWEEN_PRUNINGS < size:
             prune(directory, _MOST_BYTES)
 
 

@@ -142,7 +142,7 @@ def test_concurrent_writers_leave_one_whole_entry(monkeypatch, tmp_path):
     monkeypatch.setenv("XHLO_CACHE_DIR", str(tmp_path))
     key, codes = "a" * 64 + ".kernel", [bytes([i]) * 100_000 for i in range(16)]
     with ThreadPoolExecutor(4) as pool:
-        seen = pool.map(lambda code: cache.write(key, code) or cache.read(key), codes)
+        seen = pool.map(lambda code: cache.write(key, code) or bytes(cache.read(key)), codes)
         assert all(code in codes for code in seen)
     (entry,) = tmp_path.iterdir()
     entry.rename(tmp_path / f"{'b' * 64}.kernel")

@@ -80,7 +80,7 @@ class _Host:
                 self._own.machine = create(self._cpu, self._features, opt=2, jit=True)
             code = compile_object(text.replace("@function(", f"@{symbol}("), self._own.machine)
             disk.write(name, code)
-        return Object(symbol, code)
+        return Object(symbol, bytes(code))
 
 
 _host = cache(_Host)
