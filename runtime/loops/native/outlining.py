@@ -20,8 +20,8 @@ from .kernels import Kernel, Root, compile_kernels
 from .segments import Call, Segment
 from .support import why_not_compiled, work_of
 
-_HEAVY_TRIP = 1_000_000
-"""In instructions."""
+_HEAVY_TRIP = 5_000_000
+"""In instructions. Python takes about a tenth as long to drive such a trip."""
 _LONG_BODY = 3000
 """In ops."""
 
