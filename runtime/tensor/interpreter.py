@@ -138,10 +138,10 @@ class Frame:
         values = self._values = outer.new_child(own)
         try:
             for op, dying in body:
-                results = self.evaluate(op, [values[x] for x in op.operands])
+                results = self.evaluate(op, operands := [values[x] for x in op.operands])
                 own.update(zip(op.results, results, strict=True))
                 if check_shapes:
-                    _check_shapes(op, results)
+                    _check_shapes(op, operands, results)
                 for value in dying:
                     del own[value]
             return [values[x] for x in terminator.operands]
@@ -153,7 +153,10 @@ def _is_scalar(op: Operation) -> bool:
     return all(dims_if_ranked(x) == () for x in (*op.operands, *op.results))
 
 
-def _check_shapes(op: Operation, results: Sequence[Any]) -> None:
+def _check_shapes(op: Operation, operands: Sequence[Any], results: Sequence[Any]) -> None:
+    if isinstance(op, mhlo.ElementwiseOp) and len({x.shape for x in operands} - {()}) > 1:
+        shapes = " and ".join(str(list(x.shape)) for x in operands)  # NumPy has broadcast them.
+        raise op_error(op, f"needs operands of one shape, but got {shapes}")
     for value, array in zip(op.results, results, strict=True):
         if isinstance(array, np.ndarray) and not dims_agree(dims_if_ranked(value), array.shape):
             raise op_error(op, f"gave shape {list(array.shape)}, but its type is {value.type}")

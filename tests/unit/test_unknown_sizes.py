@@ -154,3 +154,17 @@ def test_real_dynamic_slice_clamps_its_start(constants):
     x = np.arange(24, dtype=np.float32).reshape(4, 6)
     arguments = [x, np.int32([-1, 4]), np.int32([1, 8]), np.int32([1, 2])]
     check_op("mhlo.real_dynamic_slice", arguments, x[0:2, 3:6:2], constants=constants)
+
+
+def test_mhlo_does_not_broadcast_sizes_that_turn_out_to_differ():
+    module = xhlo.parse("""
+    func.func @main(%x: tensor<?xi32>, %one: tensor<i32>, %n: tensor<1xi32>) -> tensor<?xi32> {
+      %0 = stablehlo.dynamic_broadcast_in_dim %one, %n, dims = []
+        : (tensor<i32>, tensor<1xi32>) -> tensor<?xi32>
+      %1 = stablehlo.add %x, %0 : tensor<?xi32>
+      return %1 : tensor<?xi32>
+    }""")
+    program = xhlo.compile(module, engine="tensor")
+    assert program(np.int32([8, 9]), np.int32(1), np.int32([2])).tolist() == [9, 10]
+    with pytest.raises(xhlo.Error, match=r"one shape, but got \[1\] and \[2\]"):
+        program(np.int32([8]), np.int32(1), np.int32([2]))

@@ -15,7 +15,8 @@ from ....runtime.numerics import compute_dtype, convert, kind_for, make_complex
 from ....runtime.tensor.interpreter import Frame
 
 _CONTRACTIONS = re.compile(r"dot|matmul|einsum|conv(?!ert)|fft|solve|cholesky", re.IGNORECASE)
-_SOLVERS = re.compile(r"solve|cholesky", re.IGNORECASE)
+_UNBOUNDED = re.compile(r"solve|cholesky|fft", re.IGNORECASE)
+"""These divide or rotate, so their result on magnitudes does not bound their partial results."""
 _RUN_OTHERS = "call", "while", "if", "case", "region", "composite", "graph", "fusion"
 """How the names of calls and control flow end. Their inner ops get their noise one by one."""
 _PLAIN_ARITHMETIC = re.compile(
@@ -181,13 +182,13 @@ class NoisyFrame(Frame):
             for pick in (np.maximum, np.minimum)
         )
         anything, is_vast = self._noise.any_result(), any(map(has_vast_values, operands))
-        solves = bool(_SOLVERS.search(op.name))  # They divide, so their terms have no such bound.
+        is_unbounded = bool(_UNBOUNDED.search(op.name))
 
         def blurred(x: Any, large: Any, small: Any) -> Any:
             if not (_has_full_range(x) and x.shape == large.shape == small.shape):
                 return x
             info, most, least = finfo(x.dtype), np.abs(widened(large)), np.abs(widened(small))
-            overflows = (most >= float(info.max)) | ((np.isnan(most) | solves) & is_vast)
+            overflows = (most >= float(info.max)) | ((np.isnan(most) | is_unbounded) & is_vast)
             underflows = (least < float(info.tiny)) & (most > 0)
             return np.where(overflows | underflows, anything.astype(x.dtype), x)
 
