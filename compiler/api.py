@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ..dialects.core.errors import UsageError
 from ..dialects.core.forks import delaying_forks
 from ..dialects.core.functions import module_of
+from ..dialects.core.garbage import collecting_rarely
 from ..dialects.core.ops import name_of
 from ..dialects.entry import entry_function
 from ..dialects.text.files import display_name
@@ -18,7 +19,6 @@ from ..rewrites.framework.library import all_rules, installed_rules
 from ..rewrites.framework.loading import RuleSource, load_rules
 from ..rewrites.framework.rules import NamedPattern
 from .engines import WATCHING, check_engine
-from .garbage import collecting_rarely
 from .importers.files import program_text
 from .passes import GivenRules, pass_class
 from .pipelines import Steps, passes_in
@@ -35,7 +35,6 @@ def require_module(module: object) -> None:
         raise TypeError(f"expected a module, as xhlo.load and xhlo.parse give, but got {given}")
 
 
-@collecting_rarely()
 def load(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
     """Read and verify a file of MLIR text, or a program that JAX, XLA or TensorFlow saved."""
     text, name = program_text(path), display_name(path)

@@ -9,8 +9,8 @@ from xdsl.dialects.func import FuncOp
 
 from ..dialects.core.errors import Error, UsageError, suggestion
 from ..dialects.core.functions import functions_of, is_lowered, module_of
+from ..dialects.core.garbage import collecting_rarely
 from ..rewrites.framework.driving.session import Session
-from .garbage import collecting_rarely
 from .progress import activity
 from .running import run_around, run_passes
 from .tiers import Executable, Tiered

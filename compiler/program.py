@@ -15,6 +15,7 @@ from ..dialects.core.elements import Array
 from ..dialects.core.errors import Error
 from ..dialects.core.forks import delaying_forks
 from ..dialects.core.functions import module_of
+from ..dialects.core.garbage import collecting_rarely
 from ..dialects.core.tensors import Shape, is_static, is_tensor, shape_of
 from ..dialects.entry import entry_function
 from ..rewrites.hlo.building.constraints import guard_dynamic_ops
@@ -23,7 +24,6 @@ from ..runtime.probes import probing
 from . import saved
 from .arguments import Signature
 from .engines import WATCHING, build, may_compile
-from .garbage import collecting_rarely
 from .progress import activity
 from .running import run_passes
 from .specialize import as_callable, legalize_or_ask, signature_types, specialize

@@ -21,7 +21,9 @@ def _launch(tool: str) -> int:
     gc.enable()
     if is_default:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-    return module.main()
+    status = module.main()
+    gc.freeze()  # Or Python would take seconds to free a large program on its way out.
+    return status
 
 
 graph, opt, reduce, run = (partial(_launch, tool) for tool in ("graph", "opt", "reduce", "run"))

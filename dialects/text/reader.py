@@ -28,6 +28,7 @@ from ..core.base import TensorOp
 from ..core.elements import index
 from ..core.errors import Error, UsageError, one_line, suggestion
 from ..core.forks import delaying_forks
+from ..core.garbage import collecting_rarely
 from ..core.limits import MAX_NESTING, TOO_DEEP
 from ..core.positions import Position, SourceName
 from ..core.spelling import set_spelling
@@ -49,6 +50,7 @@ _REWORDED = {" in block definition": "expected an operation, or the '}' that end
 
 
 @delaying_forks()
+@collecting_rarely()
 def parse(
     text: str, name: str = "<string>", *, allow_unregistered: bool = False, first_line: int = 1
 ) -> ModuleOp:
