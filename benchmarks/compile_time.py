@@ -22,10 +22,10 @@ IN_JAXLIB = """
 import sys
 from jaxlib.mlir import ir, passmanager
 from jaxlib.mlir._mlir_libs._jax_mlir_ext import register_dialects
-from jaxlib.mlir.dialects import mhlo, stablehlo
+from jaxlib.mlir.dialects import chlo, mhlo, stablehlo
 register_dialects(registry := ir.DialectRegistry())
 (context := ir.Context()).append_dialect_registry(registry)
-for register in stablehlo.register_dialect, mhlo.register_mhlo_dialect:
+for register in chlo.register_dialect, stablehlo.register_dialect, mhlo.register_mhlo_dialect:
     register(context)
 mhlo.register_mhlo_passes()
 module = ir.Module.parse(open(sys.argv[1]).read(), context)

@@ -49,6 +49,9 @@ class Var:
     def __str__(self) -> str:
         return f"{self.kind}{self.position}"
 
+    def __hash__(self) -> int:
+        return self.position  # They are hashed very often, and few share a position.
+
 
 @dataclass(frozen=True)
 class Division:

@@ -43,6 +43,9 @@ class _PlainChecks(ABCMeta):
 class BufferOp(IRDLOperation, metaclass=_PlainChecks):
     """An op of the level below tensors."""
 
+    if not TYPE_CHECKING:
+        create = classmethod(create_plainly)
+
 
 class TensorOp(IRDLOperation, metaclass=_PlainChecks):
     PROPS: ClassVar[Mapping[str, Prop]] = {}

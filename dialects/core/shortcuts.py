@@ -10,6 +10,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import UnknownLoc
 from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue, SSAValues, Use
+from xdsl.ir.core import BlockOps, RegionBlocks
 from xdsl.irdl.operations import (
     BaseAccessor,
     BaseAttrAccessor,
@@ -37,6 +38,18 @@ def _walk(op: Any, *, reverse: bool = False, region_first: bool = False) -> Iter
                     yield inner
     if region_first:
         yield op
+
+
+def _from_op(op: Any) -> Iterator[Operation]:
+    while op is not None:
+        current, op = op, op._next_op
+        yield current
+
+
+def _from_block(block: Any) -> Iterator[Block]:
+    while block is not None:
+        current, block = block, block._next_block
+        yield current
 
 
 class _Values(SSAValues[Any]):
@@ -134,6 +147,8 @@ _SHORTCUTS = {
     (Operation, "parent_op"): _parent_op,
     (Operation, "result_types"): property(lambda op: tuple([x._type for x in op.results])),
     (Operation, "walk"): _walk,
+    (BlockOps, "__iter__"): lambda ops: _from_op(ops.block._first_op),
+    (RegionBlocks, "__iter__"): lambda blocks: _from_block(blocks._region._first_block),
 }
 for (_class, _name), _shortcut in _SHORTCUTS.items():
     setattr(_class, _name, _shortcut)

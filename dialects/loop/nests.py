@@ -47,9 +47,13 @@ class Axis(NamedTuple):
         return self.lanes * self.unroll
 
 
-def _integers_in(array: DenseArrayBase[IntegerType]) -> Sequence[int]:
-    """Of an array of i64. Every access asks, and xDSL's `get_values` is several times slower."""
-    return struct.unpack(f"<{len(array.data.data) // 8}q", array.data.data)
+@lru_cache(maxsize=4096)
+def _axes(kinds: tuple[str, ...], *arrays: bytes | None) -> Sequence[Axis]:
+    """From the bytes of the extents, lanes and unrolls, which are i64. Every access asks."""
+    extents, lanes, unrolls = (
+        [1] * len(kinds) if x is None else struct.unpack(f"<{len(x) // 8}q", x) for x in arrays
+    )
+    return [Axis(*fields) for fields in zip(extents, kinds, lanes, unrolls, strict=True)]
 
 
 @lru_cache(maxsize=4096)
@@ -92,12 +96,9 @@ class NestOp(BufferOp):
 
     @property
     def axes(self) -> list[Axis]:
-        extents, kinds = _integers_in(self.extents), [kind.data for kind in self.kinds]
-        lanes, unrolls = (
-            [1] * len(kinds) if factors is None else _integers_in(factors)
-            for factors in (self.lanes, self.unrolls)
-        )
-        return [Axis(*fields) for fields in zip(extents, kinds, lanes, unrolls, strict=True)]
+        kinds = tuple([kind.data for kind in self.kinds.data])
+        arrays = self.extents, self.lanes, self.unrolls
+        return list(_axes(kinds, *(None if x is None else x.data.data for x in arrays)))
 
     def run_in_order(self, positions: Sequence[int]) -> None:
         """Withdraw the promise of these axes."""
@@ -189,7 +190,7 @@ class Variables:
     def _new_variable(self, value: SSAValue) -> Var:
         position = len(self._values)
         if isinstance(value, BlockArgument) and isinstance(nest := value.block.parent_op(), NestOp):
-            return variables_for([_integers_in(nest.extents)[value.index]], first=position)[0]
+            return variables_for([nest.axes[value.index].extent], first=position)[0]
         return Var("rt", position)
 
     def bounded(self, value: SSAValue, low: int, high: int) -> Expr:
