@@ -135,13 +135,12 @@ class Bench:
 
 def beside_peers(bench: Bench) -> Iterator[list[object]]:
     small, large = bench.file("small", chain(9)), bench.file("large", chain(10_000))
-    model = bench.file("model", text := transformer_gradient(32))
-    size = f"{text.count(' = stablehlo.'):,} ops from JAX"
+    model = bench.file("model", transformer_gradient(18))
     python = sys.executable, "-c"
     peers = [
         ("10 tf ops", small, PASSES, "xdsl-opt", [BIN / "xdsl-opt", ANY_DIALECT], 11),
         ("10,000 tf ops", large, PASSES, "TensorFlow", [*python, IN_TENSORFLOW], 3),
-        (size, model, "xhlo-optimize", "C++ MLIR", [*python, IN_JAXLIB], 3),
+        ("a transformer's gradient", model, "xhlo-optimize", "C++ MLIR", [*python, IN_JAXLIB], 3),
     ]
     for size, path, passes, peer, command, rounds in peers:
         commands = [[BIN / "xhlo-opt", path, "-p", passes], [*command, path]]
@@ -163,10 +162,11 @@ def main() -> None:
     print(f"{machine()}\n")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), parser.parse_args().cpu_time)
-        print_table(["Program", "xhlo, s", "Peer, s", "Ratio"], beside_peers(bench))
         header = ["xhlo-to-loops on 20,000 ops", "Seconds", "Peak MB", "Time / 2,000 ops"]
         shapes = chain, fan_out, deep_calls, many_functions
         print_table([*header, "Memory / 2,000 ops"], (growth(bench, shape) for shape in shapes))
+        # Last, since a child's peak memory starts at its parent's, and this imports JAX.
+        print_table(["Program", "xhlo, s", "Peer, s", "Ratio"], beside_peers(bench))
 
 
 if __name__ == "__main__":

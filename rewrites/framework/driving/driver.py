@@ -18,6 +18,9 @@ from .session import Observer, Session
 from .validity import check_connections
 from .xdsl_patterns import Album, Edits, XdslPattern
 
+_FEW_RULES = 1
+"""It is quicker to try so many than to rule them out."""
+
 
 def apply_rules(
     root: Operation, rules: Sequence[NamedPattern], session: Session | None = None
@@ -47,6 +50,7 @@ class Driver:
     def __init__(self, rules: Sequence[NamedPattern], session: Session) -> None:
         self._rules = [rule for rule in rules if session.fast_math or not rule.fast_math]
         self._untrusted = {rule for rule in self._rules if not _is_trusted(rule)}
+        self._by_class: dict[type[Operation], list[NamedPattern]] = {}
         self._by_outline: dict[Outline, list[NamedPattern]] = {}
         self._fast_math = session.fast_math
         self._observers = session.observers
@@ -98,13 +102,15 @@ class Driver:
 
     def _rules_for(self, op: Operation) -> list[NamedPattern]:
         """To say why each rule of the op's class declines, all must be tried."""
-        if (rules := self._by_outline.get(outline := outline_of(op))) is None:
-            rules = [rule for rule in self._rules if isinstance(op, rule.roots)]
-            rules = self._by_outline[outline] = [
-                rule
-                for rule in rules
-                if self._explains or _may_match(rule, outline, self._fast_math)
+        if (of_class := self._by_class.get(type(op))) is None:
+            of_class = self._by_class[type(op)] = [
+                x for x in self._rules if isinstance(op, x.roots)
             ]
+        if self._explains or len(of_class) <= _FEW_RULES:
+            return of_class
+        if (rules := self._by_outline.get(outline := outline_of(op))) is None:
+            rules = [rule for rule in of_class if _may_match(rule, outline, self._fast_math)]
+            self._by_outline[outline] = rules
         return rules
 
     def _apply(self, rewrite: Rewrite) -> Rewrite:
