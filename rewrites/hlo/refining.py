@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ...dialects import mhlo
 from ...dialects.core.values import dense_of, splat_of
@@ -42,7 +42,8 @@ def refine(module: ModuleOp, session: Session) -> None:
 
 def _wiring(module: ModuleOp) -> dict[Operation, list[object]]:
     """To a rule, one splat is as good as another of the same value."""
-    splats = {x: dense_of(x) for op in module.walk() for x in op.results if _is_splat(op)}
+    results = (x for op in module.walk() if _is_splat(op) for x in op.results)
+    splats: dict[SSAValue, object] = {x: dense_of(x) for x in results}
     return {op: [splats.get(x, x) for x in op.operands] for op in module.walk()}
 
 

@@ -92,7 +92,7 @@ class Driver:
         with Attempt(op, self._fast_math, self._explains) as attempt:
             for rule in rules:
                 outcome = try_rule(rule, attempt) if type(rule) is Rule else self._edit(rule, op)
-                if type(outcome) is not Declined:
+                if not isinstance(outcome, Declined):
                     break
                 for observer in self._observers:
                     observer.declined(rule, op, outcome)
