@@ -18,9 +18,6 @@ from .session import Observer, Session
 from .validity import check_connections
 from .xdsl_patterns import Album, Edits, XdslPattern
 
-_FEW_RULES = 1
-"""It is quicker to try so many than to rule them out."""
-
 
 def apply_rules(
     root: Operation, rules: Sequence[NamedPattern], session: Session | None = None
@@ -106,7 +103,7 @@ class Driver:
             of_class = self._by_class[type(op)] = [
                 x for x in self._rules if isinstance(op, x.roots)
             ]
-        if self._explains or len(of_class) <= _FEW_RULES:
+        if self._explains or not of_class:
             return of_class
         if (rules := self._by_outline.get(outline := outline_of(op))) is None:
             rules = [rule for rule in of_class if _may_match(rule, outline, self._fast_math)]
