@@ -5,12 +5,14 @@ import os
 import pytest
 from hypothesis import settings
 
+from xhlo.dialects.core.garbage import RARELY
+
 # TensorFlow's plain kernels define its ops. It reads this once, in whichever test imports it first.
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 # The workers fill the cores already.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # As in the commands: programs are many linked objects, which frequent collections only walk.
-gc.set_threshold(200_000, 50, 100)
+gc.set_threshold(*RARELY)
 
 settings.register_profile("repeatable", derandomize=True, database=None, deadline=None)
 settings.load_profile("repeatable")

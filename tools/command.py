@@ -11,6 +11,7 @@ from functools import partial
 
 from ..compiler.progress import showing_progress
 from ..dialects.core.errors import Error, UsageError
+from ..dialects.core.garbage import RARELY
 
 INTERRUPTED = 128 + signal.SIGINT
 """A shell's status for a process that a signal ended."""
@@ -36,8 +37,7 @@ def command(body: Callable[[Sequence[str]], int]) -> Callable[..., int]:
 def _run(body: Callable[[Sequence[str]], int], arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # The process is ours.
         arguments = sys.argv[1:]
-        # A program is millions of linked objects and little garbage, so collecting is wasted.
-        gc.set_threshold(200_000, 50, 100)
+        gc.set_threshold(*RARELY)
     try:
         try:
             with showing_progress(sys.stderr):

@@ -4,16 +4,16 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_RARELY = 200_000, 50, 100
+RARELY = 200_000, 50, 100
 
 
 @contextmanager
 def collecting_rarely() -> Iterator[None]:
     usual = gc.get_threshold()
-    if not 0 < usual[0] < _RARELY[0]:  # As inside another such block, perhaps on another thread.
+    if not 0 < usual[0] < RARELY[0]:  # As inside another such block, perhaps on another thread.
         yield
         return
-    gc.set_threshold(*_RARELY)
+    gc.set_threshold(*RARELY)
     try:
         yield
     finally:

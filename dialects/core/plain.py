@@ -1,7 +1,7 @@
 """Attributes as plain Python values, for the ops and dictionaries that have no codec."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from xdsl.dialects import builtin
@@ -30,8 +30,7 @@ def to_python(attr: Any) -> Any:
 
 def to_attribute(value: Any) -> Attribute:
     """Numbers take 64 bits."""
-    if isinstance(value, np.generic):
-        return to_attribute(value.item())
+    value = cast(Any, value.item() if isinstance(value, np.generic) else value)
     match value:
         case Attribute():
             return value

@@ -1,4 +1,4 @@
-"""Applies rules until none fires. A rule only try_rules: the driver replaces and erases."""
+"""Applies rules until none fires. A rule only proposes: the driver replaces and erases."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -88,7 +88,8 @@ class Driver:
             return None
         with Attempt(op, self._fast_math, self._explains) as attempt:
             for rule in rules:
-                outcome = try_rule(rule, attempt) if type(rule) is Rule else self._edit(rule, op)
+                is_rule = isinstance(rule, Rule)
+                outcome = try_rule(rule, attempt) if is_rule else self._edit(rule, op)
                 if not isinstance(outcome, Declined):
                     break
                 for observer in self._observers:

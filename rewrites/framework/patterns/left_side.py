@@ -93,8 +93,7 @@ class LeftSide:
             if not isinstance(outcome, Declined):
                 return outcome
             declined = declined or outcome
-            attempt.discard()
-            attempt.is_inexact = False
+            attempt.start_again()
         return declined or search.nearest_miss()
 
     def _is_inside_another(self, op: Operation, attempt: Attempt) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Attribute
 
-from .....dialects import chlo, mhlo
+from .....dialects import chlo, mhlo, tf
 from .....dialects.core.base import ConstantLike
 from .....dialects.core.dense import dense
 from .....dialects.core.elements import Kind, bits_of, real_type
@@ -61,7 +61,7 @@ def clamp(d: Draw, kind: Any, shape: Shape, element: Attribute) -> Tensor:
     return ops.make(kind, d.operand(bounds, x.element), x, d.operand(bounds, x.element))
 
 
-@RECIPES.row(mhlo.ConvertOp)
+@RECIPES.row(mhlo.ConvertOp, tf.CastOp)
 def convert(d: Draw, kind: Any, shape: Shape, element: Attribute) -> Tensor:
     x = d.operand(shape, d.element())
     return ops.make(kind, x, type=with_element(x, element))

@@ -9,16 +9,10 @@ from xdsl.ir import Attribute
 from .....dialects import tf
 from .....dialects.core.elements import Kind
 from .....dialects.core.operators import Tensor
-from .....dialects.core.tensors import Shape, tensor_type, with_element
+from .....dialects.core.tensors import Shape, tensor_type
 from ... import ops
 from ..drawing import RECIPES, Draw
 from ..settings import regrouped, settings_for
-
-
-@RECIPES.row(tf.CastOp)
-def cast(d: Draw, kind: Any, shape: Shape, element: Attribute) -> Tensor:
-    x = d.operand(shape, d.element())
-    return ops.make(kind, x, type=with_element(x, element))
 
 
 @RECIPES.row(tf.TransposeLike)
